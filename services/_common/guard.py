@@ -1,0 +1,129 @@
+"""The release guard's decisions: what a Job of one release may do to a schema in a given state.
+
+Flux can skip commits, and a revert is only another commit, so the compiler's veto is not enough. Nothing here does I/O.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
+
+
+class State(StrEnum):
+    INSTALLING = "installing"
+    IDLE = "idle"
+    UPGRADING = "upgrading"
+    ABORTED = "aborted"
+
+
+class Phase(StrEnum):
+    """How far an upgrade has come."""
+
+    NONE = ""
+    EXPANDING = "Expanding"
+    MIGRATING = "Migrating"
+    SYNCING = "Syncing"
+    ROLLING_UPDATE = "RollingUpdate"
+    CONTRACTING = "Contracting"
+
+
+@dataclass(frozen=True)
+class Record:
+    state: State
+    installed: str = ""
+    target: str = ""
+    phase: Phase = Phase.NONE
+    # Set before the first command after which the installed release can no longer use the schema.
+    irreversible: bool = False
+
+    def at(self, phase: Phase) -> "Record":
+        return replace(self, phase=phase, irreversible=self.irreversible or phase in (Phase.SYNCING, Phase.CONTRACTING))
+
+
+class Action(Enum):
+    INSTALL = auto()
+    SYNC = auto()
+    UPGRADE = auto()
+    ABORT = auto()
+    CONTRACT = auto()
+    NOTHING = auto()
+
+
+class RefusalError(Exception):
+    """Trying again cannot help: the spec or the database has to change."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def first_record(has_tables: bool, adopt: str | None) -> Record:
+    """The record for a schema that has none."""
+    if not has_tables:
+        return Record(State.INSTALLING)
+    if adopt is None:
+        raise RefusalError(
+            "AdoptionRequired",
+            "the database has tables but no record of its release; name that release in the Environment, "
+            "as spec.upgrade.services.<service>.adopt",
+        )
+    return Record(State.IDLE, installed=adopt)
+
+
+def before_rollout(record: Record, release: str) -> Action:
+    wanted = _ordinal(release)
+    if record.state is State.INSTALLING:
+        return Action.INSTALL
+    installed = _ordinal(record.installed)
+    if record.state is State.IDLE:
+        if wanted < installed:
+            raise RefusalError(
+                "DowngradeNotSupported",
+                f"the schema is at {record.installed}; going back to {release} needs a database restore",
+            )
+        if wanted > installed + 1:
+            raise RefusalError("UpgradePathInvalid", f"{record.installed} to {release} skips a release")
+        return Action.SYNC if wanted == installed else Action.UPGRADE
+    if release == record.target:
+        # Once the contract has begun, only the contract Job has work left.
+        return Action.NOTHING if record.phase is Phase.CONTRACTING else Action.UPGRADE
+    if wanted != installed:
+        raise RefusalError(
+            "UpgradeTargetChanged", f"finish the upgrade from {record.installed} to {record.target} before {release}"
+        )
+    if record.irreversible:
+        raise RefusalError(
+            "DowngradeNotSupported",
+            f"the upgrade to {record.target} is past its point of no return; finish it, or restore the database",
+        )
+    return Action.ABORT if record.state is State.UPGRADING else Action.NOTHING
+
+
+def after_rollout(record: Record, release: str) -> Action:
+    if serves(record, release):
+        return Action.NOTHING
+    rolled_out = record.phase in (Phase.ROLLING_UPDATE, Phase.CONTRACTING)
+    if record.state is State.UPGRADING and record.target == release and rolled_out:
+        return Action.CONTRACT
+    raise RefusalError("ContractNotDue", f"no upgrade to {release} is waiting for its contract: {describe(record)}")
+
+
+def serves(record: Record, release: str) -> bool:
+    """Whether `release` has the schema to itself, with no install or upgrade under way."""
+    return record.state in (State.IDLE, State.ABORTED) and record.installed == release
+
+
+def check_image(package: str, expected: str, found: str | None) -> None:
+    if found is None or found.split(".")[0] != expected.split(".")[0]:
+        raise RefusalError(
+            "ImageReleaseMismatch", f"this release needs {package} {expected}, but the image holds {found or 'none'}"
+        )
+
+
+def describe(record: Record) -> str:
+    return f"the schema is {record.state}, installed {record.installed or 'nothing'}, target {record.target or 'none'}"
+
+
+def _ordinal(release: str) -> int:
+    if not (match := re.fullmatch(r"([0-9]{4})\.([12])", release)):
+        raise RefusalError("VersionParseError", f"{release!r} is not a release such as 2026.1")
+    return int(match[1]) * 2 + int(match[2])

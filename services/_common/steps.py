@@ -1,0 +1,97 @@
+"""Run a descriptor's commands, and tell Kubernetes how the Job ended."""
+
+import argparse
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+# The Job's podFailurePolicy ends it at once on this status. Any other failure is retried.
+FINAL = 3
+
+TERMINATION_LOG = Path("/dev/termination-log")
+
+
+class StepFailedError(Exception):
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+@dataclass
+class Step:
+    command: list[str]
+    accept: list[int] = field(default_factory=lambda: [0])
+    repeat: list[int] = field(default_factory=list)
+
+
+def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
+    """Each `--GROUP=COMMAND` adds a step. `--accept` and `--repeat` take exit statuses for the step before them."""
+    steps: list[Step] = []
+
+    def step(text: str) -> Step:
+        steps.append(Step(shlex.split(text)))
+        return steps[-1]
+
+    def accept(text: str) -> None:
+        steps[-1].accept = [int(status) for status in text.split(",")]
+
+    def repeat(text: str) -> None:
+        steps[-1].repeat = [int(status) for status in text.split(",")]
+
+    for group in groups:
+        parser.add_argument(f"--{group}", type=step, action="append", default=[])
+    parser.add_argument("--accept", type=accept)
+    parser.add_argument("--repeat", type=repeat)
+
+
+class Runner:
+    """Runs steps until a deadline. After SIGTERM it lets the current one end, since MariaDB cannot roll back DDL."""
+
+    def __init__(self, seconds: int) -> None:
+        self._deadline = time.monotonic() + seconds
+        self._stopping = False
+        signal.signal(signal.SIGTERM, self._stop)
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def run(self, steps: list[Step], reason: str) -> None:
+        for step in steps:
+            while (status := self._once(step, reason)) in step.repeat:
+                pass
+            if status not in step.accept:
+                raise StepFailedError(reason, f"`{shlex.join(step.command)}` exited with status {status}")
+
+    def wait(self, what: str) -> None:
+        print(f"Waiting for {what}.")
+        self.check()
+        time.sleep(2)
+
+    def check(self) -> None:
+        if self._stopping:
+            raise StepFailedError("Interrupted", "the pod was asked to stop")
+        if self.seconds_left <= 0:
+            raise StepFailedError("DeadlineExceeded", "the Job's time is over")
+
+    def _once(self, step: Step, reason: str) -> int:
+        self.check()
+        print("+", shlex.join(step.command))
+        try:
+            return subprocess.run(step.command, check=False, timeout=self.seconds_left).returncode
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise StepFailedError(reason, str(error)) from error
+
+    def _stop(self, *_: object) -> None:
+        self._stopping = True
+
+
+def report(reason: str, message: str) -> None:
+    """Add a line to the log and to the container's termination message."""
+    print(f"{reason}: {message}", file=sys.stderr)
+    with TERMINATION_LOG.open("a") as log:
+        print(f"{reason}: {message}", file=log)

@@ -1,0 +1,87 @@
+apiVersion: forgec.dev/v1alpha1
+summary: Keeps tenants' secrets, in OpenBao.
+releases:
+  "2026.1": {package: barbican==22.0.0}
+  "2026.2": {package: barbican==23.0.0}
+databases:
+  - {name: barbican, section: database}
+account: {roles: [service]}
+catalog: {type: key-manager}
+
+rules:
+  - field: secretStore
+    refuse: (spec.secretStore.dedicated is none) == (spec.secretStore.external is none)
+    message: exactly one of `dedicated` and `external` must be set
+    help: "for an OpenBao of Barbican's own, write `secretStore: {dedicated: {}}`"
+  - field: secretStore.dedicated
+    warn: spec.secretStore.dedicated is not none
+    message: a dedicated OpenBao has one replica, and its unseal key sits in a Secret beside it
+    help: back up its volume, or use `secretStore.external` in production
+
+values:
+  store: "{{ name }}-store"
+  bao: "{{ name }}-bao"
+  baoUrl: https://{{ bao }}.{{ namespace }}.svc:8200
+
+config:
+  /etc/barbican/barbican.conf:
+    DEFAULT: {db_auto_create: false, host_href: "{{ url.public }}"}
+    oslo_middleware: {enable_proxy_headers_parsing: true}
+    queue: {enable: false}
+    secretstore: {enable_multiple_secret_stores: true, stores_lookup_suffix: "{{ store }}"}
+    secretstore:{{ store }}: {secret_store_plugin: vault_plugin, global_default: true}
+    vault_plugin:
+      vault_url: "{{ baoUrl }}"
+      use_ssl: true
+      ssl_ca_crt_file: /etc/barbican-secret-store-ca/ca.crt
+      kv_mountpoint: barbican
+      approle_role_id: barbican
+      approle_secret_id: {secret: "{{ store }}-approle", key: secret-id, verbatim: true}
+  /etc/barbican/barbican-api-paste.ini:
+    composite:main: {use: "egg:Paste#urlmap", /: barbican_version, /healthcheck: healthcheck, /v1: barbican-api-keystone}
+    pipeline:barbican_version: {pipeline: cors request_id http_proxy_to_wsgi microversion versionapp}
+    pipeline:barbican-api-keystone: {pipeline: cors request_id http_proxy_to_wsgi authtoken context microversion apiapp}
+    app:apiapp: {paste.app_factory: "barbican.api.app:create_main_app"}
+    app:healthcheck: {paste.app_factory: "oslo_middleware:Healthcheck.app_factory"}
+    app:versionapp: {paste.app_factory: "barbican.api.app:create_version_app"}
+    filter:authtoken: {paste.filter_factory: "keystonemiddleware.auth_token:filter_factory"}
+    filter:context: {paste.filter_factory: "barbican.api.middleware.context:ContextMiddleware.factory"}
+    filter:cors: {paste.filter_factory: "oslo_middleware.cors:filter_factory", oslo_config_project: barbican}
+    filter:http_proxy_to_wsgi: {paste.filter_factory: "oslo_middleware:HTTPProxyToWSGI.factory"}
+    filter:microversion: {paste.filter_factory: "barbican.api.middleware.microversion:MicroversionMiddleware.factory"}
+    filter:request_id: {paste.filter_factory: "oslo_middleware.request_id:RequestId.factory"}
+protected:
+  vault_plugin: [root_token_id]
+
+workloads:
+  api:
+    wsgi: barbican.wsgi.api:application
+    port: 9311
+    health: /healthcheck
+    mounts:
+      secret-store-ca:
+        path: /etc/barbican-secret-store-ca
+        secret: {secretName: "{{ bao }}-tls-ca", items: [{key: ca.crt, path: ca.crt}]}
+
+schema:
+  beforeRollout:
+    - run: [barbican-manage, db, upgrade]
+
+maintenance:
+  tasks:
+    db-clean:
+      schedule: "{{ spec.dbClean.schedule }}"
+      suspend: "{{ spec.dbClean.suspend }}"
+      deadline: 3600
+      steps:
+        - run:
+            - barbican-manage
+            - db
+            - clean
+            - --min-days
+            - "{{ spec.dbClean.retentionDays | string }}"
+            - "{{ '--soft-delete-expired-secrets' if spec.dbClean.softDeleteExpiredSecrets else none }}"
+            - "{{ '--clean-unassociated-projects' if spec.dbClean.cleanUnassociatedProjects else none }}"
+
+include:
+  - {file: openbao.yaml, when: spec.secretStore.dedicated is not none}

@@ -1,0 +1,98 @@
+"""The three places where a key set lives: its Secret, its backup in OpenBao, and a Job's working copy."""
+
+import base64
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import keyset
+import kube
+import openbao
+from keyset import KeysError, KeySet
+
+ROTATED_AT = "cobaltcore.c5c3.io/rotation-completed-at"
+ROTATED_BY = "forgec.dev/rotated-by"
+
+
+@dataclass
+class Published:
+    """One version of the Secret that the pods mount."""
+
+    secret: dict[str, Any]
+
+    @property
+    def keys(self) -> KeySet:
+        return {name: base64.b64decode(key).decode() for name, key in self.secret.get("data", {}).items()}
+
+    @property
+    def rotated_by(self) -> str | None:
+        return self._annotations.get(ROTATED_BY)
+
+    @property
+    def seconds_since_rotation(self) -> float:
+        at = self._annotations.get(ROTATED_AT)
+        return (datetime.now(UTC) - datetime.fromisoformat(at)).total_seconds() if at else float("inf")
+
+    @property
+    def _annotations(self) -> dict[str, str]:
+        return dict(self.secret["metadata"].get("annotations", {}))
+
+    def replace(self, keys: KeySet, rotated_by: str | None = None) -> None:
+        """Publish `keys`. This fails if the Secret has changed since it was read."""
+        annotations = self._annotations
+        if rotated_by:
+            annotations |= {ROTATED_BY: rotated_by, ROTATED_AT: f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"}
+        data = {name: base64.b64encode(key.encode()).decode() for name, key in keys.items()}
+        metadata = self.secret["metadata"] | {"annotations": annotations}
+        self.secret = kube.put("secrets", self.secret | {"metadata": metadata, "data": data})
+
+
+@dataclass
+class KeyStore:
+    kind: str
+    instance: str
+    backups: str
+
+    @property
+    def folder(self) -> Path:
+        return Path(f"/etc/keystone/{self.kind}-keys")
+
+    @property
+    def backup_path(self) -> str:
+        return f"{self.backups}/{self.kind}-keys"
+
+    def published(self) -> Published:
+        return Published(kube.get("secrets", f"{self.instance}-{self.kind}-keys"))
+
+    def backup(self) -> KeySet | None:
+        return openbao.read(self.backup_path)
+
+    def create_backup(self, keys: KeySet) -> None:
+        """Store a first key set. This fails if there has ever been another."""
+        openbao.create(self.backup_path, keys)
+
+    def back_up(self, keys: KeySet) -> None:
+        """Return only once OpenBao is seen to hold `keys`."""
+        if self.kind == "credential":
+            for key in keys.values():
+                _store(self._archive_path(keyset.fingerprint(key)), {"key": key})
+        _store(self.backup_path, keys)
+
+    def archived(self, fingerprint: str) -> str:
+        path = self._archive_path(fingerprint)
+        entry = openbao.read(path)
+        if entry is None:
+            raise KeysError(f"stored credentials need a key that is neither in the Secret nor in OpenBao at {path}")
+        return entry["key"]
+
+    def _archive_path(self, fingerprint: str) -> str:
+        # OpenBao keeps ten versions of a path, but last year's database backup needs last year's key.
+        return f"{self.backups}/credential-key/{fingerprint}"
+
+
+def _store(path: str, data: dict[str, str]) -> None:
+    if openbao.read(path) != data:
+        openbao.write(path, data)
+        if openbao.read(path) != data:
+            raise KeysError(f"OpenBao does not return what was written to {path}")
