@@ -1,0 +1,117 @@
+"""Builds images without a registry or a daemon. Each is cached under a hash of its recipe."""
+
+import fcntl
+import hashlib
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from . import pins
+from .archive import write_archive
+from .layout import CACHE, PACKAGE, tool
+from .process import Argv, run
+
+IMAGES = CACHE / "images"
+RECIPES = PACKAGE / "recipes"
+PAUSE_TAG = "localhost/pause:1"
+SERVICE_CONFIG = {
+    "User": "openstack",
+    "Env": ["PATH=/var/lib/openstack/bin:/usr/sbin:/usr/bin:/sbin:/bin", "LANG=C.UTF-8"],
+}
+
+
+def pause_image() -> Path:
+    source = RECIPES / "pause.c"
+
+    def build(target: Path, root: Path) -> None:
+        _run_nicely(["gcc", "-Os", "-static", "-s", "-o", root / "pause", source])
+        write_archive(target, PAUSE_TAG, {"Entrypoint": ["/pause"], "User": "65535:65535"}, [_pack(root)])
+
+    return _cached("pause", [source.read_text()], build)
+
+
+def service_image(service: str, release: str, packages: Sequence[str] | None = None) -> Path:
+    """ghcr.io/c5c3/SERVICE:RELEASE, from the descriptor's pins unless packages are given."""
+    wanted = [*(packages or pins.packages(service, release)), *pins.IN_EVERY_IMAGE]
+    frozen = pins.constraints(service, release)
+    if not frozen.exists():
+        raise FileNotFoundError(f"{frozen} is missing: run `python -m testbed freeze {service} {release}`")
+    tag = f"ghcr.io/c5c3/{service}:{release}"
+    return _venv_image(tag, wanted, frozen=frozen)
+
+
+def custom_image(tag: str, *, folder: Path | None = None, files: Mapping[str, str] | None = None) -> Path:
+    """The base with uWSGI and PyMySQL, plus a pip-installable folder, plus files (absolute path to text).
+
+    The tag must be a full reference, with a host. A file that starts with `#!` is made executable.
+    """
+    return _venv_image(tag, ["uwsgi==2.0.31", "pymysql==1.1.2"], folder=folder, files=files)
+
+
+def _base_layer() -> Path:
+    script = RECIPES / "base.sh"
+    return _cached("base", [script.read_text()], lambda target, _: _run_nicely(["unshare", "-m", script, target]))
+
+
+def _venv_image(
+    tag: str,
+    packages: Sequence[str],
+    *,
+    frozen: Path | None = None,
+    folder: Path | None = None,
+    files: Mapping[str, str] | None = None,
+) -> Path:
+    base, script = _base_layer(), RECIPES / "venv.sh"
+
+    def build(target: Path, root: Path) -> None:
+        arguments: list[str | Path] = [*packages, *(["--constraint", frozen] if frozen else [])]
+        if folder:  # a copy, because a build leaves files in its source
+            arguments.append(shutil.copytree(folder, root.with_name("source")))
+        _run_nicely(["unshare", "-m", script, root, tool("uv"), *arguments])
+        for name, text in (files or {}).items():
+            path = root / name.lstrip("/")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+            path.chmod(0o755 if text.startswith("#!") else 0o644)
+        write_archive(target, tag, SERVICE_CONFIG, [base, _pack(root)])
+
+    recipe = [tag, base.name, script.read_text(), SERVICE_CONFIG, sorted(packages), dict(files or {})]
+    recipe += [frozen.read_text() if frozen else None, _contents(folder) if folder else None]
+    return _cached(re.sub(r"[^\w.]+", "-", tag), recipe, build)
+
+
+def _contents(folder: Path) -> dict[str, str]:
+    paths = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
+
+
+def _cached(name: str, recipe: Sequence[object], build: Callable[[Path, Path], None]) -> Path:
+    """Call build(target, empty folder) unless this recipe was built before. A lock keeps it to one build at a time."""
+    key = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:12]
+    target = IMAGES / f"{name}@{key}.tar"
+    if target.exists():
+        return target
+    IMAGES.mkdir(parents=True, exist_ok=True)
+    with (IMAGES / "lock").open("w") as lock, tempfile.TemporaryDirectory(dir=IMAGES) as scratch:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not target.exists():
+            root, partial = Path(scratch, "root"), Path(scratch, "image.tar")
+            root.mkdir()
+            build(partial, root)
+            partial.rename(target)
+    return target
+
+
+def _pack(root: Path) -> Path:
+    layer = root.with_name("layer.tar")
+    _run_nicely(["tar", "-C", root, "-cf", layer, *sorted(os.listdir(root))])
+    return layer
+
+
+def _run_nicely(argv: Argv) -> None:
+    # A cache of our own, so that uv never reuses a uWSGI that was built with other options.
+    run(["nice", "-n", "10", *argv], env={**os.environ, "UV_CACHE_DIR": str(CACHE / "build/uv-cache")}, timeout=1800)

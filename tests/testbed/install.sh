@@ -1,0 +1,86 @@
+#!/bin/bash
+# Installs what the test bed runs on, skipping what is present. Needs root, Debian 12, micromamba and Go.
+# Usage: install.sh [debian] [conda] [venv] [controllers]     (default: all of them)
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+cache=${FORGEC_TESTBED:-$HOME/.cache/forgec-testbed}
+
+need() {
+  command -v "$1" > /dev/null || { echo "install.sh: $1 is missing" >&2; exit 1; }
+}
+
+install_debian() {
+  local package missing=()
+  for package in containerd runc containernetworking-plugins iproute2 iptables nftables conntrack tini mmdebstrap \
+    gcc libc6-dev python3-dev git openssl mariadb-server-core mariadb-client memcached shellcheck; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" > /dev/null
+}
+
+install_conda() {
+  local pair missing=() verb=create
+  for pair in kube-apiserver:kubernetes-server=1.34 kubelet:kubernetes-node=1.34 kubectl:kubernetes-client=1.34 \
+    etcd:etcd coredns:coredns kustomize:kustomize flux:flux vault:vault weed:seaweedfs traefik:traefik uv:uv; do
+    [ -x "$cache/conda/bin/${pair%%:*}" ] || missing+=("${pair#*:}")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  need micromamba
+  [ ! -d "$cache/conda/conda-meta" ] || verb=install
+  micromamba "$verb" -q -y -p "$cache/conda" -c conda-forge "${missing[@]}"
+}
+
+install_venv() {
+  local uv=$cache/conda/bin/uv venv=$cache/venv
+  cmp -s "$here/requirements.txt" "$venv/requirements.txt" && return 0
+  need "$uv"
+  "$uv" venv -q --allow-existing --python /usr/bin/python3 "$venv"
+  "$uv" pip install -q --compile-bytecode --python "$venv/bin/python" -r "$here/requirements.txt"
+  cp "$here/requirements.txt" "$venv/requirements.txt"
+}
+
+# go_tools NAME CRD_FOLDER REPLACEMENTS MODULE...
+# `go install MODULE@VERSION` refuses a module with replace directives, so these become tools of a scratch module
+# that repeats the directives.
+go_tools() (
+  local work=$cache/build/go-$1 crds=$2 replacements=$3 each
+  shift 3
+  [ ! -e "$work/done" ] || return 0
+  need go
+  export GOTOOLCHAIN=go1.27.3 CGO_ENABLED=0 GOBIN=$cache/bin
+  rm -rf "$work"
+  mkdir -p "$work" "$cache/crds"
+  cd "$work"
+  go mod init tools
+  for each in $replacements; do go mod edit -replace "$each"; done
+  go get -tool "$@"
+  go install -trimpath -ldflags='-s -w' tool
+  for each; do install -m 644 "$(go list -m -f '{{.Dir}}' "${each%@*}")/$crds"/*_*.yaml "$cache/crds"; done
+  touch "$work/done"
+)
+
+install_controllers() {
+  go_tools flux config/crd/bases \
+    'github.com/opencontainers/go-digest=github.com/opencontainers/go-digest@v1.0.1-0.20220411205349-bde1400a84be
+     sigs.k8s.io/kustomize/api=sigs.k8s.io/kustomize/api@v0.21.1
+     sigs.k8s.io/kustomize/kyaml=sigs.k8s.io/kustomize/kyaml@v0.21.1' \
+    github.com/fluxcd/source-controller@v1.10.3 github.com/fluxcd/kustomize-controller@v1.10.3
+  go_tools eso config/crds/bases \
+    'github.com/Masterminds/sprig/v3=github.com/external-secrets/sprig/v3@v3.3.0' \
+    github.com/external-secrets/external-secrets@v0.16.2
+}
+
+[ $# -gt 0 ] || set -- debian conda venv controllers
+mkdir -p "$cache"
+for part; do
+  case $part in
+    debian) install_debian ;;
+    conda) install_conda ;;
+    venv) install_venv ;;
+    controllers) install_controllers ;;
+    *) echo "install.sh: unknown part: $part" >&2; exit 2 ;;
+  esac
+done

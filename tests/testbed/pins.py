@@ -1,0 +1,45 @@
+"""Which Python packages go into a service's image: the descriptor's pins, and the committed freeze of the rest."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from .layout import PACKAGE, PROJECT, tool
+from .process import run
+
+IN_EVERY_IMAGE = ("uwsgi==2.0.31", "pymysql", "pymemcache", "python-memcached", "cryptography")
+
+
+def releases() -> list[tuple[str, str]]:
+    """Every (service, release) for which a descriptor names a Python package."""
+    services = sorted(path.parent.name for path in PROJECT.glob("services/*/service.yaml"))
+    return [(service, release) for service in services for release in _pins(service)]
+
+
+def packages(service: str, release: str) -> list[str]:
+    pins = _pins(service)
+    if release not in pins:
+        raise ValueError(f"services/{service}/service.yaml names no package for release {release}")
+    return pins[release]
+
+
+def constraints(service: str, release: str) -> Path:
+    return PACKAGE / "constraints" / f"{service}-{release}.txt"
+
+
+def freeze(service: str, release: str, wanted: Sequence[str], upper: Path | None = None) -> None:
+    """Resolve the packages anew, within OpenStack's upper constraints if given, and write the freeze."""
+    limits = ["--constraint", str(upper)] if upper else []
+    command = [tool("uv"), "pip", "compile", "-q", "--python=/usr/bin/python3", "--no-header", "--no-annotate"]
+    resolved = run([*command, *limits, "-"], stdin="\n".join([*wanted, *IN_EVERY_IMAGE]), timeout=900)
+    constraints(service, release).write_text(resolved.stdout)
+
+
+def _pins(service: str) -> dict[str, list[str]]:
+    descriptor = yaml.safe_load((PROJECT / "services" / service / "service.yaml").read_text())
+    return {
+        release: [entry["package"], *entry.get("extraPackages", [])]
+        for release, entry in descriptor.get("releases", {}).items()
+        if entry and "package" in entry
+    }
