@@ -68,7 +68,9 @@ def _venv_image(
     base, script = _base_layer(), RECIPES / "venv.sh"
 
     def build(target: Path, root: Path) -> None:
-        arguments: list[str | Path] = [*packages, *(["--constraint", frozen] if frozen else [])]
+        arguments: list[str | Path] = [*packages]
+        if frozen:
+            arguments += ["--constraint", frozen]
         if folder:  # a copy, because a build leaves files in its source
             arguments.append(shutil.copytree(folder, root.with_name("source")))
         _run_nicely(["unshare", "-m", script, root, tool("uv"), *arguments])
@@ -79,7 +81,7 @@ def _venv_image(
             path.chmod(0o755 if text.startswith("#!") else 0o644)
         write_archive(target, tag, SERVICE_CONFIG, [base, _pack(root)])
 
-    recipe = [tag, base.name, script.read_text(), SERVICE_CONFIG, sorted(packages), dict(files or {})]
+    recipe: list[object] = [tag, base.name, script.read_text(), SERVICE_CONFIG, sorted(packages), dict(files or {})]
     recipe += [frozen.read_text() if frozen else None, _contents(folder) if folder else None]
     return _cached(re.sub(r"[^\w.]+", "-", tag), recipe, build)
 

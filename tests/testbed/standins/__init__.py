@@ -1,0 +1,1 @@
+"""Stand-ins for the operators that the test bed cannot run. They do the same work, on real servers."""

@@ -1,0 +1,67 @@
+"""Stand-in for mariadb-operator's Backup: a real dump, uploaded to S3. A schedule is accepted and never runs."""
+
+import posixpath
+import subprocess
+from collections import Counter
+
+from ..api import Api, Object, is_true
+from ..layout import tool
+from ..s3_client import S3Client
+from .base import Waiting, host_of, is_deleted, now, state
+from .mariadb import MariaDBClient
+
+BACKOFF_LIMIT = 5
+
+
+class BackupStandIn(MariaDBClient):
+    def __init__(self, api: Api) -> None:
+        super().__init__(api)
+        self._failures: Counter[str] = Counter()
+
+    def poll(self) -> None:
+        self.each(self.api.items("Backup.k8s.mariadb.com", cached=True), self._reconcile)
+
+    def _reconcile(self, obj: Object) -> None:
+        if is_deleted(obj) or is_true(obj, "Complete"):
+            return
+        if "schedule" in obj["spec"]:
+            self.report(obj, state("Complete", False, "CronJobScheduled", "Scheduled"))
+            return
+        try:
+            self._back_up(obj)
+        except Waiting as error:
+            self.report(obj, state("Complete", False, "JobRunning", error))
+        except (OSError, RuntimeError, subprocess.TimeoutExpired) as error:
+            self._failures[obj["metadata"]["uid"]] += 1
+            gave_up = self._failures[obj["metadata"]["uid"]] > obj["spec"].get("backoffLimit", BACKOFF_LIMIT)
+            # As with the operator, Complete turns True on failure too.
+            self.report(obj, state("Complete", gave_up, "JobFailed" if gave_up else "JobRunning", error))
+        else:
+            self.report(obj, state("Complete", True, "JobComplete", "Success"))
+
+    def _back_up(self, obj: Object) -> None:
+        spec, s3 = obj["spec"], obj["spec"]["storage"].get("s3")
+        if not s3 or s3.get("tls", {}).get("enabled") or spec.get("compression", "none") != "none":
+            raise NotImplementedError("the stand-in knows only uncompressed backups to S3 without TLS")
+        mariadb = self.ready_server_of(obj)
+        keys = [self.selected(obj, s3[name]) for name in ("accessKeyIdSecretKeyRef", "secretAccessKeySecretKeyRef")]
+        scope = ["--databases", *spec["databases"]] if spec.get("databases") else ["--all-databases"]
+        login = ["--no-defaults", f"--host={host_of(mariadb)}", "--user=root"]
+        dump = subprocess.run(
+            [
+                tool("mariadb-dump"),
+                *login,
+                "--single-transaction",
+                "--events",
+                "--routines",
+                *scope,
+                *spec.get("args", []),
+            ],
+            env={"MYSQL_PWD": self.root_password(mariadb)},
+            capture_output=True,
+            timeout=300,
+        )
+        if dump.returncode != 0:
+            raise RuntimeError(dump.stderr.decode(errors="replace"))
+        key = posixpath.join(s3.get("prefix", "").strip("/"), f"backup.{now()}.sql")
+        S3Client(s3["endpoint"], *keys).put(s3["bucket"], key, dump.stdout)
