@@ -4,6 +4,7 @@ import base64
 import json
 import ssl
 import threading
+import time
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -13,6 +14,7 @@ from .net import Connection, HttpError
 
 Object = dict[str, Any]
 DISCOVERY = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+THROTTLED_TRIES = 20
 
 
 class NotFound(LookupError):
@@ -82,17 +84,23 @@ class Api:
     ) -> Object:
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type, "Accept": accept}
         data = None if body is None else json.dumps(body).encode()
-        try:
-            with self._lock:
-                try:
-                    content, _ = self._connection.exchange(method, path, data, headers, keep=True)
-                except (ConnectionError, ssl.SSLEOFError):  # the server closes idle connections
-                    content, _ = self._connection.exchange(method, path, data, headers, keep=True)
-        except HttpError as error:
-            if error.status == 404:
-                raise NotFound(f"{path.partition('?')[0]} does not exist") from None
-            raise
-        return dict(json.loads(content))
+        for _ in range(THROTTLED_TRIES):
+            try:
+                return dict(json.loads(self._exchange(method, path, data, headers)))
+            except HttpError as error:
+                if error.status == 404:
+                    raise NotFound(f"{path.partition('?')[0]} does not exist") from None
+                if error.status != 429:  # the first list of each kind is told to come back
+                    raise
+            time.sleep(0.5)
+        raise HttpError(429, f"{method} {path}")
+
+    def _exchange(self, method: str, path: str, data: bytes | None, headers: dict[str, str]) -> bytes:
+        with self._lock:
+            try:
+                return self._connection.exchange(method, path, data, headers, keep=True)[0]
+            except (ConnectionError, ssl.SSLEOFError):  # the server closes idle connections
+                return self._connection.exchange(method, path, data, headers, keep=True)[0]
 
     def _path_of(self, obj: Object) -> str:
         group, metadata = obj["apiVersion"].rpartition("/")[0], obj["metadata"]

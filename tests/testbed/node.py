@@ -105,9 +105,10 @@ def start_daemon(name: str, argv: Argv) -> None:
 
 
 def stop_daemon(name: str) -> None:
+    """SIGTERM, and SIGKILL three seconds later."""
     record = STATE / "pids" / name
     pid = int(record.read_text())  # in the node's numbering
-    script = 'kill "$1"; timeout 20 tail --pid "$1" -s 0.1 -f /dev/null || kill -KILL "$1"'
+    script = 'kill "$1"; timeout 3 tail --pid "$1" -s 0.1 -f /dev/null || kill -KILL "$1"'
     run(enter(["sh", "-c", script, "sh", str(pid)], STATE), env=ENVIRONMENT)
     record.unlink()
 

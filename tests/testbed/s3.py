@@ -30,6 +30,7 @@ class S3(S3Client):
             "-ip=127.0.0.1",
             "-ip.bind=127.0.0.1",
             "-master.telemetry=false",
+            "-master.electionTimeout=1s",
             "-master.volumeSizeLimitMB=256",
             "-volume.max=200",
             "-volume.port=9340",
