@@ -19,6 +19,7 @@ dashboard=$venv/lib/python3.11/site-packages/openstack_dashboard
 if [ -d $dashboard ]; then
   settings=$dashboard/local/local_settings.py
   cat > $settings <<PYTHON
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.dummy.DummyCache"}}
 COMPRESS_OFFLINE = True
 DEBUG = False
 SECRET_KEY = "only-used-to-build-assets"
@@ -26,6 +27,8 @@ STATIC_ROOT = "$venv/horizon-static"
 PYTHON
   $venv/bin/python -B -m django collectstatic --settings openstack_dashboard.settings --noinput -v 0
   $venv/bin/python -B -m django compress --settings openstack_dashboard.settings --force
+  # A block that fails to render is left out in silence, and every page then answers 500.
+  ls $venv/horizon-static/dashboard/js/angular_template_cache_preloads.* > /dev/null
   ln -sf /etc/openstack-dashboard/local_settings.py $settings
   mkdir -p "$root/etc/openstack-dashboard"
 fi
