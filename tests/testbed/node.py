@@ -84,7 +84,7 @@ def init_pid() -> int | None:
 def execute(
     argv: Argv, env: Mapping[str, str] | None = None, *, stdin: str = "", check: bool = True, timeout: float = 300
 ) -> subprocess.CompletedProcess[str]:
-    """Run a program of the machine in the node's network and DNS view, trusting the test CA."""
+    """Run a program of the machine in the node's network and DNS view, trusting the test CA. A timeout is exit 124."""
     return run(_bounded(argv, timeout), env=_environment(env), stdin=stdin, check=check, timeout=timeout + 15)
 
 
@@ -122,7 +122,7 @@ def enter(argv: Argv, folder: Path) -> list[str]:
 
 def _bounded(argv: Argv, seconds: float) -> list[str]:
     # nsenter passes no signal on, so its death is turned into one.
-    return enter(["setpriv", "--pdeathsig", "TERM", "timeout", "-v", "-k", "5", f"{seconds:g}", *argv], Path.cwd())
+    return enter(["setpriv", "--pdeathsig", "TERM", "timeout", "-k", "5", f"{seconds:g}", *argv], Path.cwd())
 
 
 def _environment(extra: Mapping[str, str] | None) -> dict[str, str]:
