@@ -10,12 +10,12 @@ catalog: {type: key-manager}
 
 rules:
   - field: secretStore
-    refuse: (spec.secretStore.dedicated is none) == (spec.secretStore.external is none)
-    message: exactly one of `dedicated` and `external` must be set
+    when: (spec.secretStore.dedicated is none) == (spec.secretStore.external is none)
+    error: exactly one of `dedicated` and `external` must be set
     help: "for an OpenBao of Barbican's own, write `secretStore: {dedicated: {}}`"
   - field: secretStore.dedicated
-    warn: spec.secretStore.dedicated is not none
-    message: a dedicated OpenBao has one replica, and its unseal key sits in a Secret beside it
+    when: spec.secretStore.dedicated is not none
+    warning: a dedicated OpenBao has one replica, and its unseal key sits in a Secret beside it
     help: back up its volume, or use `secretStore.external` in production
 
 values:

@@ -10,18 +10,18 @@ catalog: {type: image}
 
 rules:
   - field: backends
-    refuse: spec.backends | selectattr('isDefault') | list | length != 1
-    message: exactly one backend must be the default
+    when: spec.backends | selectattr('isDefault') | list | length != 1
+    error: exactly one backend must be the default
     help: "set `isDefault: true` on one backend, and on no other"
   - forEach: spec.backends
     field: backends[{{ index }}]
-    refuse: item.name in spec.backends[:index] | map(attribute='name')
-    message: there is already a backend named `{{ item.name }}`
+    when: item.name in spec.backends[:index] | map(attribute='name')
+    error: there is already a backend named `{{ item.name }}`
     help: give each backend a name of its own
   - forEach: spec.backends
     field: backends[{{ index }}]
-    refuse: not item.s3
-    message: a backend of type S3 needs an `s3` block
+    when: not item.s3
+    error: a backend of type S3 needs an `s3` block
     help: add `s3` with `endpoint`, `bucket` and `credentialsSecretRef`
 
 values:

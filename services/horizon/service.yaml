@@ -4,6 +4,7 @@ releases:
   "2026.1": {package: horizon==25.7.0}
   "2026.2": {package: horizon==27.0.0}
 requires: [keystone]
+cache: true
 
 values:
   publicHosts: "{{ [url.public | host] if spec.gateway or spec.publicEndpoint else [] }}"

@@ -6,17 +6,18 @@ releases:
 databases:
   - {name: "{{ plane.database }}", section: database}
 catalog: {type: identity, path: /v3}
+cache: true
 
 rules:
   - field: rotationInterval
-    refuse: spec.rotationInterval and spec.rotationInterval | seconds not in [86400, 604800]
-    message: a CronJob cannot rotate keys exactly every {{ spec.rotationInterval }}
+    when: spec.rotationInterval and spec.rotationInterval | seconds not in [86400, 604800]
+    error: a CronJob cannot rotate keys exactly every {{ spec.rotationInterval }}
     help: >-
       use 24h or 168h, or replace it with cron expressions in fernet.rotationSchedule and
       credentialKeys.rotationSchedule, such as "0 0 1 * *" for monthly
   - field: rotationInterval
-    warn: spec.rotationInterval and spec.fernet.rotationSchedule and spec.credentialKeys.rotationSchedule
-    message: this has no effect, since both kinds of keys have a rotationSchedule
+    when: spec.rotationInterval and spec.fernet.rotationSchedule and spec.credentialKeys.rotationSchedule
+    warning: this has no effect, since both kinds of keys have a rotationSchedule
     help: remove it
 
 values:
@@ -24,7 +25,7 @@ values:
   fernetSchedule: "{{ spec.fernet.rotationSchedule or rotation }}"
   # A service may present a token for this long: its lifetime, then the window for expired tokens.
   tokenSeconds: >-
-    {{ extraConfig('token', 'expiration', 3600) | int + extraConfig('token', 'allow_expired_window', 172800) | int }}
+    {{ extraNumber('token', 'expiration', 3600) + extraNumber('token', 'allow_expired_window', 172800) }}
   # One key per rotation in that time, the primary key and the staged one.
   fernetKeysNeeded: "{{ (tokenSeconds - 1) // (fernetSchedule | shortest_gap) + 3 }}"
   backups: openstack/keystone/{{ namespace }}/{{ name }}

@@ -1,0 +1,57 @@
+//! A ServiceAccount with the rights that one kind of pod needs, and no others.
+
+use k8s_openapi::api::core::v1::ServiceAccount;
+use k8s_openapi::api::rbac::v1::{PolicyRule, Role, RoleBinding, RoleRef, Subject};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+
+use super::draft::{Draft, named, texts};
+use crate::descriptor::{Access, AccessRule};
+use crate::resolve::Plane;
+
+/// On a ServiceAccount: the paths that it may read and write, from which its OpenBao policy is written.
+pub const OPENBAO_PATHS: &str = "forgec.dev/openbao-paths";
+
+/// The name of a ServiceAccount's role and policy in OpenBao. None of the parts has a dot, so no two collide.
+pub fn openbao_role(plane: &Plane, namespace: &str, account: &str) -> String {
+    format!("forgec.{}.{}.{namespace}.{account}", plane.namespace, plane.name)
+}
+
+pub fn drafts(name: &str, access: &Access) -> Vec<Draft> {
+    let paths = access.open_bao.join(" ");
+    let annotations = (!paths.is_empty()).then(|| texts([(OPENBAO_PATHS, paths.as_str())]));
+    let mut drafts = vec![Draft::new(ServiceAccount {
+        metadata: ObjectMeta { annotations, ..named(name) },
+        automount_service_account_token: Some(false),
+        ..Default::default()
+    })];
+    if !access.kubernetes.is_empty() {
+        drafts.push(Draft::new(Role {
+            metadata: named(name),
+            rules: Some(access.kubernetes.iter().map(rule).collect()),
+        }));
+        drafts.push(Draft::new(RoleBinding {
+            metadata: named(name),
+            role_ref: RoleRef {
+                api_group: "rbac.authorization.k8s.io".to_owned(),
+                kind: "Role".to_owned(),
+                name: name.to_owned(),
+            },
+            subjects: Some(vec![Subject {
+                kind: "ServiceAccount".to_owned(),
+                name: name.to_owned(),
+                ..Default::default()
+            }]),
+        }));
+    }
+    drafts
+}
+
+fn rule(rule: &AccessRule) -> PolicyRule {
+    PolicyRule {
+        api_groups: Some(vec![rule.group.clone()]),
+        resources: Some(vec![rule.resource.clone()]),
+        resource_names: rule.names.clone(),
+        verbs: rule.verbs.clone(),
+        non_resource_urls: None,
+    }
+}

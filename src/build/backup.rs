@@ -1,0 +1,51 @@
+//! Dumps of a service's schemas: one that gates each migration, and one on a schedule.
+
+use serde_json::{Value, json};
+
+use super::database::MARIADB_API;
+use super::draft::Draft;
+use crate::digest;
+use crate::object::Stage;
+use crate::resolve::{DatabaseServer, Plane, Service};
+
+/// The operator names a CronJob after a Backup.
+const NAME_LIMIT: usize = 52;
+
+pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
+    let (Some(backup), Some(DatabaseServer::Managed(server))) = (&plane.settings.backup, &service.database) else {
+        return Vec::new();
+    };
+    let s3 = &backup.s3;
+    let credential = |key| json!({"name": s3.credentials_secret_ref.name, "key": key});
+    let (scheme, endpoint) = s3.endpoint.split_once("://").unwrap_or_default();
+    // The operator deletes old dumps by folder, so each Backup has its own.
+    let draft = |label: &str, mut spec: Value| {
+        let folder = [s3.prefix.as_deref(), Some(&service.namespace), Some(&service.name), Some(label)];
+        spec["mariaDbRef"] = json!({"name": server.name});
+        spec["databases"] = service.descriptor.databases.iter().map(|schema| schema.name.as_str()).collect();
+        spec["storage"] = json!({"s3": {
+            "endpoint": endpoint.trim_end_matches('/'),
+            "tls": {"enabled": scheme == "https"},
+            "bucket": s3.bucket,
+            "prefix": folder.into_iter().flatten().collect::<Vec<_>>().join("/"),
+            "region": s3.region,
+            "accessKeyIdSecretKeyRef": credential("access-key-id"),
+            "secretAccessKeySecretKeyRef": credential("secret-access-key"),
+        }});
+        // Where a Backup writes cannot change, so another place needs another name.
+        let hash = digest::short(&json!([spec["storage"], spec["databases"]]).to_string());
+        let name = format!("{}-{}", service.name, label.replace('.', "-"));
+        Draft::custom(MARIADB_API, "Backup", &digest::suffixed(&name, &hash, NAME_LIMIT), spec)
+    };
+    let scheduled = json!({
+        "schedule": {"cron": backup.schedule, "suspend": backup.suspend},
+        "timeZone": "Etc/UTC",
+        "maxRetention": format!("{}h", backup.retention_days * 24),
+    });
+    // A century: the way back from an upgrade is deleted by a person or not at all.
+    let gate = json!({"maxRetention": "876000h"});
+    vec![
+        draft("scheduled", scheduled),
+        draft(&format!("before-{}-{}", service.release, service.upgrade.rerun), gate).stage(Stage::Backup),
+    ]
+}

@@ -1,0 +1,103 @@
+//! The Flux Kustomizations, which put a service's stages in order.
+//!
+//! An ordinary `dependsOn` holds for each commit: it blocks hotfixes while its far end is sick, and adds a wait.
+//! So only the edges that order an upgrade are ordinary. The others hold the first time only.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::draft::Draft;
+use crate::digest;
+use crate::object::{Object, Stage, Unit};
+use crate::resolve::Plane;
+
+const FIRST_TIME: &str = "has(dep.status.lastAppliedRevision)";
+/// The stages that an upgrade passes through, each of which waits for the one before it on every commit.
+const UPGRADE_ORDER: [Stage; 4] = [Stage::Backup, Stage::Migrate, Stage::Serve, Stage::Finish];
+
+pub fn kustomizations(plane: &Plane, objects: &[Object]) -> Vec<Object> {
+    let mut kinds = BTreeMap::<_, BTreeSet<_>>::new();
+    for object in objects {
+        kinds.entry(object.unit.clone()).or_default().insert((object.api_version(), object.kind()));
+        kinds.entry(object.last_unit()).or_default();
+    }
+    let flux = &plane.settings.flux;
+    let root = flux.path.as_ref().map_or_else(|| ".".to_owned(), |path| format!("./{path}"));
+    let kustomization = |(unit, kinds_here): (&Unit, &BTreeSet<(&str, &str)>)| {
+        let health: Vec<_> =
+            kinds_here.iter().filter_map(|(api_version, kind)| health(unit, api_version, kind)).collect();
+        let depends_on = depends_on(plane, unit, |unit| kinds.contains_key(unit));
+        let spec = json!({
+            "path": format!("{root}/out/{}/{}", plane.environment, unit.path()),
+            "sourceRef": flux.source_ref,
+            "dependsOn": (!depends_on.is_empty()).then_some(depends_on),
+            "prune": true,
+            "wait": true,
+            "healthCheckExprs": (!health.is_empty()).then_some(health),
+            "interval": "10m",
+            "retryInterval": "15s",
+            // A wait holds one of Flux's few workers. After a timeout the work goes on, and a retry sees it done.
+            "timeout": if matches!(unit, Unit::Service(_, Stage::Serve)) { "3m" } else { "1m" },
+        });
+        let draft = Draft::custom("kustomize.toolkit.fluxcd.io/v1", "Kustomization", &name(plane, unit), spec);
+        draft.into_object(Unit::Flux, &flux.namespace, &BTreeMap::from([("forgec.dev/plane", plane.namespace)]))
+    };
+    kinds.iter().map(kustomization).collect()
+}
+
+/// The environment's name is no part of this, since renaming a Kustomization deletes what it holds.
+fn name(plane: &Plane, unit: &Unit) -> String {
+    digest::fit(&format!("{}-{}", plane.namespace, unit.path().replace('/', "-")), 63)
+}
+
+fn depends_on(plane: &Plane, unit: &Unit, exists: impl Fn(&Unit) -> bool) -> Vec<Value> {
+    let Unit::Service(service, stage) = unit else { return Vec::new() };
+    let own = |stage| Unit::Service(service.clone(), stage);
+    let earlier = UPGRADE_ORDER.iter().position(|it| it == stage).map_or(&[][..], |index| &UPGRADE_ORDER[..index]);
+    let each_commit = match stage {
+        // K-ORC gives up for good on a refused connection.
+        Stage::Identity => plane.identity().map(|identity| Unit::Service(identity.key().to_owned(), Stage::Serve)),
+        _ => earlier.iter().rev().map(|stage| own(*stage)).find(&exists),
+    };
+    let first_time = match stage {
+        Stage::Serve | Stage::Finish if each_commit.is_some() => None,
+        Stage::Base => Some(Unit::Infra),
+        _ => Some(Some(own(Stage::Base)).filter(&exists).unwrap_or(Unit::Infra)),
+    };
+    let first_time = first_time.map(|unit| json!({"name": name(plane, &unit), "readyExpr": FIRST_TIME}));
+    first_time.into_iter().chain(each_commit.map(|unit| json!({"name": name(plane, &unit)}))).collect()
+}
+
+/// Flux takes a custom resource without a status for healthy, and cannot read conditions other than `Ready`.
+fn health(unit: &Unit, api_version: &str, kind: &str) -> Option<Value> {
+    let has = |test: &str| format!("status.conditions.exists(c, {test})");
+    let is = |condition: &str| has(&format!("c.type == '{condition}' && c.status == 'True'"));
+    let group = api_version.split('/').next().unwrap_or_default();
+    let (current, failed) = match (group, kind) {
+        ("external-secrets.io", "ExternalSecret") => {
+            let once = "(has(spec.refreshPolicy) && spec.refreshPolicy == 'CreatedOnce')";
+            let synced = "status.syncedResourceVersion.startsWith(string(metadata.generation) + '-')";
+            (format!("{} && ({once} || {synced})", is("Ready")), None)
+        }
+        // `Complete` is true after a failure as well. A scheduled Backup never completes, and is not waited for.
+        ("k8s.mariadb.com", "Backup") => {
+            let ended = |reason| has(&format!("c.type == 'Complete' && c.status == 'True' && c.reason == '{reason}'"));
+            matches!(unit, Unit::Service(_, Stage::Backup)).then(|| (ended("JobComplete"), Some(ended("JobFailed"))))?
+        }
+        ("cert-manager.io" | "external-secrets.io" | "k8s.mariadb.com" | "memcached.c5c3.io", _) => (is("Ready"), None),
+        ("openbao.org", "OpenBaoCluster") => (is("Available"), None),
+        ("openstack.k-orc.cloud", _) => {
+            let now = |test: &str| has(&format!("{test} && c.observedGeneration == metadata.generation"));
+            let settled = has("c.type == 'Progressing' && c.reason == 'Success'");
+            (
+                format!("{} && {settled}", now("c.type == 'Available' && c.status == 'True'")),
+                Some(now("c.type == 'Progressing' && c.reason in ['InvalidConfiguration', 'UnrecoverableError']")),
+            )
+        }
+        _ => return None,
+    };
+    let mut entry = json!({"apiVersion": api_version, "kind": kind, "current": current});
+    failed.into_iter().for_each(|failed| entry["failed"] = failed.into());
+    Some(entry)
+}

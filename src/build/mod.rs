@@ -1,0 +1,67 @@
+//! The fourth step: a plane becomes objects, each in its stage.
+
+mod access;
+mod alerts;
+mod autoscaler;
+mod backup;
+mod config;
+mod database;
+mod draft;
+mod flux;
+mod identity;
+mod infra;
+mod jobs;
+mod pod;
+mod secrets;
+mod store;
+mod workload;
+
+pub use access::{OPENBAO_PATHS, openbao_role};
+pub use store::{LOCAL_STORE_SUFFIX, STORE, STORE_ACCOUNT};
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use crate::descriptor::Manifest;
+use crate::object::{Object, Stage, Unit};
+use crate::resolve::{Plane, Service};
+use draft::Draft;
+
+pub fn build(plane: &Plane) -> Vec<Object> {
+    let services: Vec<_> = plane.services.iter().flat_map(|service| self::service(plane, service)).collect();
+    let mut objects = infra::objects(plane);
+    objects.extend(services);
+    objects.extend(flux::kustomizations(plane, &objects));
+    objects
+}
+
+fn service(plane: &Plane, service: &Service) -> Vec<Object> {
+    let mut drafts = Vec::new();
+    drafts.extend(config::config_maps(service));
+    drafts.extend(database::drafts(plane, service));
+    drafts.extend(secrets::drafts(service));
+    drafts.extend(identity::drafts(plane, service));
+    drafts.extend(workload::drafts(plane, service));
+    drafts.extend(jobs::drafts(plane, service));
+    drafts.extend(backup::drafts(plane, service));
+    drafts.extend(alerts::draft(plane, service));
+    drafts.extend(service.descriptor.manifests.iter().map(manifest));
+    drafts.extend(store::local(service, &drafts));
+
+    let labels = BTreeMap::from([(pod::NAME, service.key()), (pod::INSTANCE, service.name.as_str())]);
+    let place = |draft: Draft| {
+        let unit = Unit::Service(service.key().to_owned(), draft.stage);
+        draft.into_object(unit, &service.namespace, &labels)
+    };
+    drafts.into_iter().map(place).collect()
+}
+
+fn manifest(manifest: &Manifest) -> Draft {
+    let mut body = json!(manifest.object);
+    if let Some(metadata) = body["metadata"].as_object_mut() {
+        metadata.retain(|_, value| *value != json!({}));
+    }
+    let draft = Draft::new(body).stage(manifest.stage.unwrap_or(Stage::Base)).lifecycle(manifest.lifecycle);
+    if manifest.cluster_scoped { draft.cluster_scoped() } else { draft }
+}

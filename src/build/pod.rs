@@ -1,0 +1,217 @@
+//! What every pod of a service has: its image, config, secrets and a restricted security context.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::{
+    Capabilities, ConfigMapVolumeSource, Container, EnvVar, EnvVarSource, KeyToPath, ObjectFieldSelector,
+    PodSecurityContext, PodSpec, PodTemplateSpec, ResourceRequirements, SeccompProfile, SecretKeySelector,
+    SecretVolumeSource, SecurityContext, Volume, VolumeMount,
+};
+use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use serde_json::json;
+
+use super::access::openbao_role;
+use super::draft::{texts, unless_empty};
+use super::{config, secrets, store};
+use crate::descriptor::{Access, ConfigFormat, EnvValue, Pod, SecretKey};
+use crate::resolve::{self, ConfigFile, Plane, Service};
+use crate::spec::Resources;
+
+pub const NAME: &str = "app.kubernetes.io/name";
+pub const INSTANCE: &str = "app.kubernetes.io/instance";
+pub const COMPONENT: &str = "app.kubernetes.io/component";
+
+/// The user `openstack` of every image.
+const USER: i64 = 42424;
+pub const SCRIPTS: &str = "/opt/forgec";
+
+pub struct PodBuilder<'a> {
+    service: &'a Service<'a>,
+    env: BTreeMap<String, EnvVar>,
+    /// By name: the mount path and the volume.
+    volumes: BTreeMap<String, (String, Volume)>,
+    account: Option<String>,
+}
+
+impl<'a> PodBuilder<'a> {
+    pub fn new(service: &'a Service<'a>, extras: &Pod) -> Self {
+        let mut pod = Self { service, env: BTreeMap::new(), volumes: BTreeMap::new(), account: None };
+        pod.mount("tmp", "/tmp", Volume { empty_dir: Some(Default::default()), ..Default::default() });
+        pod.mount_config();
+        for (name, mount) in &extras.mounts {
+            pod.mount(name, &mount.path, mount.source.0.clone());
+        }
+        for (name, value) in &extras.env {
+            match value {
+                EnvValue::Text(text) => pod.set(name, text),
+                EnvValue::Secret(key) => pod.set_secret(name, key),
+            }
+        }
+        pod
+    }
+
+    /// Adds the secret options of the sections that `wanted` accepts.
+    pub fn secret_options(mut self, wanted: impl Fn(&str) -> bool) -> Self {
+        let service = self.service;
+        for (format, section, option, key) in service.config.iter().flat_map(ConfigFile::secrets) {
+            if wanted(section) {
+                let key = if format == ConfigFormat::Oslo { secrets::for_oslo(service, key) } else { key.clone() };
+                self.set_secret(&config::variable(service, format, section, option), &key);
+            }
+        }
+        self
+    }
+
+    /// Runs the pod as ServiceAccount `name`, if `access` grants anything.
+    pub fn access(mut self, plane: &Plane, name: &str, access: &Access) -> Self {
+        self.account = (!access.is_empty()).then(|| name.to_owned());
+        if !access.open_bao.is_empty() {
+            let bao = &plane.settings.open_bao;
+            self.set("BAO_ADDR", bao.address.trim_end_matches('/'));
+            self.set("BAO_AUTH_MOUNT", &bao.auth_mount);
+            self.set("BAO_KV_MOUNT", &bao.kv_mount);
+            self.set("BAO_ROLE", &openbao_role(plane, &self.service.namespace, name));
+            let secret_name = Some(store::CLIENT_CERTIFICATE.to_owned());
+            let secret = Some(SecretVolumeSource { secret_name, default_mode: Some(0o440), ..Default::default() });
+            self.mount("openbao-tls", "/etc/openbao-tls", Volume { secret, ..Default::default() });
+        }
+        self
+    }
+
+    /// Adds the scripts, and the ID by which they tell a retry of their Job from another Job.
+    pub fn scripts(mut self) -> Self {
+        self.mount("scripts", SCRIPTS, config_map(&config::scripts_name(self.service), &[]));
+        self.set("PYTHONUNBUFFERED", "1");
+        let field_path = "metadata.labels['batch.kubernetes.io/controller-uid']".to_owned();
+        let field_ref = Some(ObjectFieldSelector { field_path, api_version: None });
+        self.set_from("FORGEC_JOB", EnvVarSource { field_ref, ..Default::default() });
+        self
+    }
+
+    /// The pod's template. `container` and `spec` hold what is particular to it.
+    pub fn finish(
+        self,
+        labels: BTreeMap<String, String>,
+        resources: &Resources,
+        container: Container,
+        spec: PodSpec,
+    ) -> PodTemplateSpec {
+        let service = self.service;
+        let mount = |(name, (path, volume)): (&String, &(String, Volume))| VolumeMount {
+            name: name.clone(),
+            mount_path: path.clone(),
+            read_only: (volume.secret.is_some() || volume.config_map.is_some() || volume.projected.is_some())
+                .then_some(true),
+            ..Default::default()
+        };
+        let container = Container {
+            image: Some(service.image.clone()),
+            image_pull_policy: json!(service.pull_policy).as_str().map(str::to_owned),
+            command: container.command.map(|words| words.iter().map(|word| unexpanded(word)).collect()),
+            env: unless_empty(self.env.into_values().collect()),
+            volume_mounts: Some(self.volumes.iter().map(mount).collect()),
+            resources: Some(requirements(resources)),
+            security_context: Some(restricted()),
+            ..container
+        };
+        let release = service.release.to_string();
+        // The contract Job looks for pods of the service that run another release.
+        let mut all_labels =
+            texts([(NAME, service.key()), ("forgec.dev/service", &service.name), ("forgec.dev/release", &release)]);
+        all_labels.extend(labels);
+        let spec = PodSpec {
+            containers: vec![container],
+            volumes: Some(self.volumes.into_values().map(|(_, volume)| volume).collect()),
+            automount_service_account_token: Some(self.account.is_some()),
+            service_account_name: self.account,
+            enable_service_links: Some(false),
+            security_context: Some(PodSecurityContext {
+                // Mounted Secrets belong to root, and are readable only through this group.
+                fs_group: Some(USER),
+                run_as_user: Some(USER),
+                run_as_group: Some(USER),
+                run_as_non_root: Some(true),
+                seccomp_profile: Some(SeccompProfile { type_: "RuntimeDefault".to_owned(), localhost_profile: None }),
+                ..Default::default()
+            }),
+            ..spec
+        };
+        PodTemplateSpec {
+            metadata: Some(ObjectMeta { labels: Some(all_labels), ..Default::default() }),
+            spec: Some(spec),
+        }
+    }
+
+    fn mount_config(&mut self) {
+        let service = self.service;
+        let mut directories = BTreeMap::<_, Vec<_>>::new();
+        for file in &service.config {
+            directories.entry(file.directory()).or_default().push(file.name());
+        }
+        let several = directories.len() > 1;
+        for (index, (directory, files)) in directories.into_iter().enumerate() {
+            let name = if several { format!("config-{index}") } else { "config".to_owned() };
+            let source = config_map(&config::config_name(service), if several { &files } else { &[] });
+            self.mount(&name, directory, source);
+        }
+        if let Some(name) = &service.policy_config_map {
+            // Naming the key stops the pod when it is missing, where oslo.policy would fall back to its defaults.
+            let source = config_map(name, &["policy.yaml"]);
+            self.mount("policy", &resolve::policy_directory(service.key()), source);
+        }
+    }
+
+    fn mount(&mut self, name: &str, path: &str, source: Volume) {
+        self.volumes.insert(name.to_owned(), (path.to_owned(), Volume { name: name.to_owned(), ..source }));
+    }
+
+    fn set(&mut self, name: &str, value: &str) {
+        self.env.insert(
+            name.to_owned(),
+            EnvVar { name: name.to_owned(), value: Some(unexpanded(value)), value_from: None },
+        );
+    }
+
+    fn set_secret(&mut self, name: &str, key: &SecretKey) {
+        let selector = SecretKeySelector { name: key.secret.clone(), key: key.key.clone(), optional: None };
+        self.set_from(name, EnvVarSource { secret_key_ref: Some(selector), ..Default::default() });
+    }
+
+    fn set_from(&mut self, name: &str, source: EnvVarSource) {
+        self.env.insert(name.to_owned(), EnvVar { name: name.to_owned(), value: None, value_from: Some(source) });
+    }
+}
+
+/// A volume with `keys` of a ConfigMap, or with all of them if none is named.
+fn config_map(name: &str, keys: &[&str]) -> Volume {
+    let item = |key: &&str| KeyToPath { key: (*key).to_owned(), path: (*key).to_owned(), mode: None };
+    let items = unless_empty(keys.iter().map(item).collect());
+    let source = ConfigMapVolumeSource { name: name.to_owned(), items, ..Default::default() };
+    Volume { config_map: Some(source), ..Default::default() }
+}
+
+/// Kubernetes expands `$(NAME)` and reduces `$$` to `$` in commands and in variables' values.
+fn unexpanded(text: &str) -> String {
+    text.replace('$', "$$")
+}
+
+fn requirements(resources: &Resources) -> ResourceRequirements {
+    let quantities = |amounts: &BTreeMap<String, String>| {
+        unless_empty(amounts.iter().map(|(name, amount)| (name.clone(), Quantity(amount.clone()))).collect())
+    };
+    ResourceRequirements {
+        requests: quantities(&resources.requests),
+        limits: quantities(&resources.limits),
+        claims: None,
+    }
+}
+
+fn restricted() -> SecurityContext {
+    SecurityContext {
+        allow_privilege_escalation: Some(false),
+        read_only_root_filesystem: Some(true),
+        capabilities: Some(Capabilities { drop: Some(vec!["ALL".to_owned()]), add: None }),
+        ..Default::default()
+    }
+}

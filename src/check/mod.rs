@@ -1,0 +1,69 @@
+//! The second step: the rules between fields that a schema cannot express.
+
+mod environment;
+mod infrastructure;
+mod service;
+
+use crate::diagnostic::{Code, Report};
+use crate::field::Field;
+use crate::parse::Spec;
+use crate::scalar::Release;
+use crate::yaml::Node;
+
+pub fn check(spec: &Spec, report: &mut Report) {
+    let release = spec.plane.spec.open_stack_release;
+    if release < Release::FLOOR {
+        let help = "upgrade the plane with the tool that manages it now, then bring it here";
+        report.add(Code::ReleaseTooOld, spec.plane_document.at("spec.openStackRelease"), below_floor(release), help);
+    }
+    idle_fields(spec, report);
+    infrastructure::check(spec, report);
+    environment::check(spec, report);
+    for (name, service) in &spec.plane.spec.services {
+        service::check(spec, name, service, report);
+    }
+}
+
+fn below_floor(release: Release) -> String {
+    format!("the release \"{release}\" must be {} or later", Release::FLOOR)
+}
+
+/// Warns of what is valid but changes nothing.
+fn idle_fields(spec: &Spec, report: &mut Report) {
+    let document = &spec.plane_document;
+    let mut idle = |field: Field, why: String, help: &str| {
+        if document.root().find(&field).is_some() {
+            report.add(Code::NoEffect, document.at(field), why, help);
+        }
+    };
+    let entries = |path: &str| document.root().find(&path.into()).into_iter().flat_map(Node::entries);
+    for empty in entries("spec.services").filter(|entry| entry.value.is_null()) {
+        let why = format!("`{}` has no value, so the service is not rendered", empty.key);
+        idle(Field::from("spec.services").property(&empty.key), why, "write `{}` to run it with its defaults");
+    }
+    for name in spec.plane.spec.sizing.services.keys() {
+        if !spec.folders.contains_key(name) && !document.is_refused(&Field::from("spec.services").property(name)) {
+            let why = format!("`{name}` is sized but not declared");
+            idle(Field::from("spec.sizing").property(name), why, "add it to `spec.services`, or remove this");
+        }
+    }
+    for annotation in entries("metadata.annotations").filter(|entry| entry.key.starts_with("c5c3.io/")) {
+        let why = "this annotation steers CobaltCore's operator, which forgec replaces".to_owned();
+        idle(Field::from("metadata.annotations").entry(&annotation.key), why, "remove it");
+    }
+    let admin = &spec.plane.spec.korc.admin_credential;
+    if admin.application_credential.is_some() {
+        let why = "K-ORC logs in with the password, since minting a credential needs a live controller".to_owned();
+        idle("spec.korc.adminCredential.applicationCredential".into(), why, "remove it");
+    }
+    if admin.bootstrap_resources.is_some() {
+        let why = "this list has no effect, here as in CobaltCore".to_owned();
+        idle("spec.korc.adminCredential.bootstrapResources".into(), why, "remove it");
+    }
+    if spec.folders.is_empty() && !document.is_refused(&"spec.services".into()) {
+        for entry in entries("spec").filter(|entry| entry.key != "services") {
+            let why = "the plane has no service that could use this".to_owned();
+            idle(Field::from("spec").property(&entry.key), why, "declare services under `spec.services`");
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The command line. These comments are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+/// Compiles a CobaltCore ControlPlane spec, offline, into plain manifests for Flux.
+#[derive(Parser)]
+#[command(
+    name = "forgec",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  forgec init cloud         Start a project
+  forgec -C cloud render    Write cloud/out/ for every environment
+  forgec render --check     In CI: fail if out/ is not up to date
+
+Exit status:
+  0  Success
+  1  The input or the change is refused, or --check found drift
+  2  Wrong usage, or an I/O error"
+)]
+pub struct Arguments {
+    /// Run as if started in this folder
+    #[arg(short = 'C', value_name = "DIR", default_value = ".", hide_default_value = true, global = true)]
+    pub directory: PathBuf,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a project that renders as it is, with a pull request workflow
+    #[command(after_help = "Example:\n  forgec init cloud && forgec -C cloud render")]
+    Init {
+        /// Where to write it [default: the current folder]
+        dir: Option<PathBuf>,
+    },
+    /// Compile environments/<ENV>/ into out/<ENV>/
+    #[command(after_help = "\
+Examples:
+  forgec render                      Every environment
+  forgec render production           One environment
+  forgec render --check              Write nothing, and fail if out/ would change
+  forgec render --file plane.yaml    Print the objects of one file, outside any project")]
+    Render {
+        /// The environments [default: all]
+        #[arg(value_name = "ENV")]
+        environments: Vec<String>,
+        /// Write nothing, and fail if out/ differs from what would be written
+        #[arg(long)]
+        check: bool,
+        /// Compile this file (`-` for standard input) and print every object once
+        #[arg(long, conflicts_with_all = ["environments", "check"])]
+        file: Option<PathBuf>,
+    },
+    /// List the image references in the output, one per line
+    #[command(after_help = "Example:\n  forgec images production | xargs -n 1 podman pull")]
+    Images {
+        /// The environments [default: all]
+        #[arg(value_name = "ENV")]
+        environments: Vec<String>,
+    },
+    /// Print shell completions
+    #[command(after_help = "Example:\n  forgec completions bash > ~/.local/share/bash-completion/completions/forgec")]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}

@@ -1,0 +1,87 @@
+//! The `forgec` command. Results go to standard output, and everything else to standard error.
+
+mod args;
+mod render;
+mod session;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+
+use crate::project::{self, Project};
+use args::{Arguments, Command};
+
+/// How a command that ran to its end came out.
+enum Outcome {
+    Success,
+    Refused,
+}
+
+/// Runs `forgec` with the process's arguments, and returns its exit status.
+pub fn run() -> ExitCode {
+    let Arguments { directory, command } = Arguments::parse();
+    match dispatch(&directory, command) {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Refused) => ExitCode::from(1),
+        Err(error) => {
+            note(&format!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
+    match command {
+        Command::Init { dir } => init(&directory.join(dir.unwrap_or_default())),
+        Command::Render { file: Some(file), .. } => render::file(directory, &file),
+        Command::Render { environments, check: true, .. } => render::check(&Project::find(directory)?, &environments),
+        Command::Render { environments, .. } => render::write(&Project::find(directory)?, &environments),
+        Command::Images { environments } => images(&Project::find(directory)?, &environments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "forgec", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+fn init(folder: &Path) -> Result<Outcome> {
+    for path in project::scaffold(folder)? {
+        note(&format!("wrote {path}"));
+    }
+    note("Next: edit environments/dev/, run `forgec render`, and follow out/dev/README.md.");
+    Ok(Outcome::Success)
+}
+
+fn images(project: &Project, environments: &[String]) -> Result<Outcome> {
+    let names = project.environments(environments)?;
+    let Some(lists) = session::compile_all(project, &names, &Default::default(), |_, compiled| Ok(compiled.images()))?
+    else {
+        return Ok(Outcome::Refused);
+    };
+    let all: std::collections::BTreeSet<_> = lists.into_iter().flatten().collect();
+    print(&all.into_iter().map(|image| image + "\n").collect::<String>())
+}
+
+/// Writes a result. A reader that has seen enough, such as `head`, is no error.
+fn print(text: &str) -> Result<Outcome> {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write to standard output")
+        }
+        _ => Ok(Outcome::Success),
+    }
+}
+
+/// Writes a line for a person. If that fails, there is nobody left to tell.
+fn note(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// "1 file", "2 files".
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

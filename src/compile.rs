@@ -1,0 +1,65 @@
+//! The pipeline: inputs in, files and diagnostics out, with no I/O between.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use crate::descriptor::Catalog;
+use crate::diagnostic::Report;
+use crate::emit::{self, Tree};
+use crate::history::{self, LOCK_FILE, Lock};
+use crate::object::Object;
+use crate::parse::{self, Inputs};
+use crate::resolve::{self, Plane};
+use crate::source::InputFile;
+use crate::{build, check, name, patch};
+
+/// A plane that passed every check. Only this can be turned into output.
+pub struct Compiled<'a> {
+    plane: Plane<'a>,
+    objects: Vec<Object>,
+    lock: Lock,
+}
+
+/// Compiles one environment, and hands the result to `take` unless there are errors.
+///
+/// Each step goes on with whatever the earlier ones could save, so that one run reports every problem.
+pub fn compile<T>(
+    inputs: &Inputs,
+    previous_lock: Option<&InputFile>,
+    catalog: &Catalog,
+    take: impl FnOnce(Compiled) -> T,
+) -> (Option<T>, Report) {
+    let mut report = Report::default();
+    let Some(spec) = parse::parse(inputs, catalog, &mut report) else { return (None, report) };
+    check::check(&spec, &mut report);
+    let plane = resolve::resolve(&spec, &mut report);
+    let complete = !report.has_errors();
+
+    let mut objects = build::build(&plane);
+    let lock = Lock::new(&plane, &objects);
+    if name::check(&spec, &objects, &mut report) {
+        patch::patch(&spec, &mut objects, complete, &mut report);
+    }
+    name::add_hashes(&mut objects);
+    if let Some(previous) = previous_lock.and_then(|file| Lock::read(file, &mut report)) {
+        history::judge(&spec, &plane, &previous, &lock, &mut report);
+    }
+    ((!report.has_errors()).then(|| take(Compiled { plane, objects, lock })), report)
+}
+
+impl Compiled<'_> {
+    pub fn tree(self) -> Tree {
+        let mut tree = emit::tree(&self.plane, &self.objects);
+        tree.insert(LOCK_FILE.to_owned(), emit::yaml_file(&json!(self.lock)));
+        tree
+    }
+
+    pub fn stream(self) -> String {
+        emit::stream(&self.objects)
+    }
+
+    pub fn images(self) -> BTreeSet<String> {
+        emit::images(&self.objects)
+    }
+}

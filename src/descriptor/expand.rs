@@ -1,0 +1,134 @@
+//! Evaluates the expressions in a descriptor.
+//!
+//! The YAML is parsed first and its scalars are evaluated after, so a user's text is only ever a value.
+
+use std::sync::LazyLock;
+
+use minijinja::value::{Serde, merge_maps};
+use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, Value};
+
+use super::filters;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Span;
+use crate::yaml::{Entry, Kind, Node};
+
+type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut engine = Environment::new();
+    engine.set_undefined_behavior(UndefinedBehavior::Strict);
+    engine.set_formatter(|out, state, value| {
+        if value.is_none() {
+            return Err(Error::new(ErrorKind::InvalidOperation, "an absent value cannot be part of a text"));
+        }
+        minijinja::escape_formatter(out, state, value)
+    });
+    filters::register(&mut engine);
+    engine
+});
+
+/// The names that expressions can use.
+#[derive(Clone)]
+pub struct Scope(Value);
+
+impl Scope {
+    pub fn new(names: &serde_json::Value) -> Self {
+        Self(Value::from(Serde(names)))
+    }
+
+    pub fn with(&self, name: &str, value: Value) -> Self {
+        Self(merge_maps([self.0.clone(), Value::from_pairs([(name, value)])]))
+    }
+
+    pub fn with_json(&self, name: &str, value: &serde_json::Value) -> Self {
+        self.with(name, Value::from(Serde(value)))
+    }
+
+    pub fn expand(&self, node: &Node) -> Result<Node> {
+        let kind = match &node.kind {
+            Kind::Text(text) => return self.scalar(text, &node.span),
+            Kind::Null | Kind::Bare { .. } => node.kind.clone(),
+            Kind::List(items) => {
+                let expanded: Result<Vec<_>> = items.iter().map(|item| self.expand_item(item)).collect();
+                Kind::List(expanded?.into_iter().flatten().collect())
+            }
+            Kind::Map(entries) => {
+                let mut expanded = Vec::new();
+                for entry in entries.iter().filter(|entry| !matches!(entry.key.as_str(), "when" | "forEach")) {
+                    for scope in self.repetitions(&entry.value)? {
+                        let key = scope.text(&entry.key, &entry.key_span)?;
+                        let value = scope.present(&entry.value)?;
+                        expanded.extend(value.map(|value| Entry { key, key_span: entry.key_span.clone(), value }));
+                    }
+                }
+                Kind::Map(expanded)
+            }
+        };
+        Ok(Node { kind, span: node.span.clone() })
+    }
+
+    /// What one item of a list becomes: nothing, itself, or one item for each of its `forEach`.
+    pub fn expand_item(&self, item: &Node) -> Result<Vec<Node>> {
+        self.repetitions(item)?.iter().filter_map(|scope| scope.present(item).transpose()).collect()
+    }
+
+    /// The node's value, unless an expression made it `none`.
+    fn present(&self, node: &Node) -> Result<Option<Node>> {
+        self.expand(node).map(|expanded| (!expanded.is_null() || node.is_null()).then_some(expanded))
+    }
+
+    /// One scope for each time that `node` appears, after its `forEach` and its `when`.
+    fn repetitions(&self, node: &Node) -> Result<Vec<Self>> {
+        let mut scopes = vec![self.clone()];
+        if let Some(list) = node.get("forEach") {
+            let items = self.bare_expression(list)?.try_iter().map_err(|error| failure(&error, &list.span))?;
+            scopes =
+                items.enumerate().map(|(index, item)| self.with("item", item).with("index", index.into())).collect();
+        }
+        let Some(condition) = node.get("when") else { return Ok(scopes) };
+        let keep = |scope: Self| Ok(scope.bare_expression(condition)?.is_true().then_some(scope));
+        scopes.into_iter().filter_map(|scope| keep(scope).transpose()).collect()
+    }
+
+    /// A scalar that is one `{{ expression }}` and nothing else keeps that expression's type.
+    fn scalar(&self, text: &str, span: &Span) -> Result<Node> {
+        let inner = text.strip_prefix("{{").and_then(|it| it.strip_suffix("}}")).filter(|it| !it.contains("{{"));
+        let value = match inner {
+            Some(inner) => {
+                serde_json::to_value(self.expression(inner, span)?).map_err(|error| failure(&error, span))?
+            }
+            None => self.text(text, span)?.into(),
+        };
+        Ok(Node::from_json(value, span))
+    }
+
+    fn text(&self, text: &str, span: &Span) -> Result<String> {
+        if !text.contains("{{") && !text.contains("{%") {
+            return Ok(text.to_owned());
+        }
+        ENGINE.render_str(text, self.0.clone()).map_err(|error| failure(&error, span))
+    }
+
+    fn bare_expression(&self, node: &Node) -> Result<Value> {
+        let text = node.text().ok_or_else(|| failure(&"write it as text, without {{ }} around it", &node.span))?;
+        self.expression(text, &node.span)
+    }
+
+    fn expression(&self, text: &str, span: &Span) -> Result<Value> {
+        match ENGINE.compile_expression(text).and_then(|expression| expression.eval(self.0.clone())) {
+            Ok(value) if value.is_undefined() => Err(failure(&format!("`{}` is undefined", text.trim()), span)),
+            Ok(value) => Ok(value),
+            Err(error) => Err(failure(&error, span)),
+        }
+    }
+}
+
+fn failure(cause: &impl ToString, span: &Span) -> Box<Diagnostic> {
+    let cause = cause.to_string();
+    Box::new(Diagnostic {
+        code: Code::Descriptor,
+        place: span.clone().into(),
+        message: format!("this expression fails: {}", cause.split(" (in <").next().unwrap_or_default()),
+        help: "docs/descriptors.md lists the names and filters that an expression can use".to_owned(),
+    })
+}

@@ -1,0 +1,179 @@
+//! One service's folder, parsed but not yet evaluated.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{API, Descriptor, Header, Package, Rule, Scope};
+use crate::diagnostic::{Code, Diagnostic, Place, Report};
+use crate::field::Field;
+use crate::scalar::{Release, name};
+use crate::schema::{self, Schema};
+use crate::source::{InputFile, Source};
+use crate::yaml::{self, Kind, Node};
+
+const MAIN: &str = "service.yaml";
+const FIELDS: &str = "fields.yaml";
+const HEADER_KEYS: [&str; 5] = ["apiVersion", "summary", "releases", "requires", "catalog"];
+/// These are evaluated before the rest, each in its own way.
+const PRELUDE_KEYS: [&str; 3] = ["rules", "values", "include"];
+/// Folders of `out/<env>/` and keys of `sizing` that are not services.
+const RESERVED: [&str; 7] = ["infra", "flux", "openbao", "profile", "database", "cache", "messaging"];
+
+#[derive(Debug)]
+pub struct Folder {
+    pub name: String,
+    pub header: Header,
+    /// The JSON Schema of the service's own fields.
+    pub fields: Value,
+    /// Python files by name, which Jobs find in `/opt/forgec`.
+    pub scripts: BTreeMap<String, String>,
+    main: Node,
+    parts: BTreeMap<String, Node>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConfigFormat {
+    /// INI that oslo.config reads: `$` starts a substitution, and secrets come from the environment.
+    Oslo,
+    /// Any other INI, such as a paste file.
+    Ini,
+    Python,
+}
+
+impl ConfigFormat {
+    pub fn of(path: &str) -> Self {
+        match path.rsplit('.').next() {
+            Some("conf") => Self::Oslo,
+            Some("py") => Self::Python,
+            _ => Self::Ini,
+        }
+    }
+}
+
+impl Folder {
+    pub fn read<'a>(name: &str, files: impl Iterator<Item = &'a InputFile>, report: &mut Report) -> Option<Self> {
+        let (mut scripts, mut parts) = (BTreeMap::new(), BTreeMap::new());
+        for file in files {
+            let file_name = file.path.rsplit('/').next().unwrap_or_default().to_owned();
+            if file_name.ends_with(".py") {
+                scripts.insert(file_name, Source::decode(file, report)?.text.replace("\r\n", "\n"));
+            } else if file_name.ends_with(".yaml") {
+                let documents = yaml::read(&Source::decode(file, report)?).map_err(|error| report.push(*error)).ok()?;
+                parts.extend(documents.into_iter().next().map(|node| (file_name, node)));
+            }
+        }
+        let Some(main) = parts.remove(MAIN) else {
+            let place = Source::new(&format!("services/{name}/{MAIN}"), "").span(0..0);
+            report.add(
+                Code::Descriptor,
+                place,
+                "the service has no descriptor",
+                "write this file, or remove the folder",
+            );
+            return None;
+        };
+        if !name::is_label(name) || RESERVED.contains(&name) {
+            let help = format!("name the folder with a-z, 0-9 and dashes, and none of {}", RESERVED.join(", "));
+            report.add(Code::Descriptor, main.span.clone(), format!("`{name}` cannot be a service's name"), help);
+        }
+        let fields = parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields(&node, report))?;
+        let header = typed(select(&main, |key| HEADER_KEYS.contains(&key)), report)?;
+        Some(Self { name: name.to_owned(), header, fields, scripts, main, parts })
+    }
+
+    /// The package of `release`, if the descriptor knows that release.
+    pub fn package(&self, release: Release) -> Option<&Package> {
+        self.header.releases.get(&release)
+    }
+
+    pub fn is_identity(&self) -> bool {
+        self.header.catalog.as_ref().is_some_and(|row| row.service_type == "identity")
+    }
+
+    /// Whether the descriptor has the top-level `key`.
+    pub fn has(&self, key: &str) -> bool {
+        self.main.get(key).is_some()
+    }
+
+    /// The format of the file that takes `extraConfig`.
+    pub fn config_format(&self) -> Option<ConfigFormat> {
+        let files = self.main.get("config")?.entries().iter();
+        files.map(|file| ConfigFormat::of(&file.key)).find(|format| *format != ConfigFormat::Ini)
+    }
+
+    pub fn api_port(&self) -> Option<u16> {
+        self.main.get("workloads")?.get(API)?.get("port")?.text()?.parse().ok()
+    }
+
+    /// The names of the workloads.
+    pub fn workloads(&self) -> impl Iterator<Item = &str> {
+        self.main.get("workloads").into_iter().flat_map(Node::entries).map(|workload| workload.key.as_str())
+    }
+
+    pub fn runs_jobs(&self) -> bool {
+        self.has("schema") || self.has("jobs") || self.main.find(&"maintenance.tasks".into()).is_some()
+    }
+
+    /// The place of `field` in `service.yaml`.
+    pub fn at(&self, field: &Field) -> Place {
+        Place::new(self.main.locate(field), field)
+    }
+
+    /// The rules that fire for `scope`. One that cannot be evaluated goes to `report` and hides no other.
+    pub fn rules(&self, scope: &Scope, report: &mut Report) -> Vec<Rule> {
+        let mut fired = Vec::new();
+        for rule in self.main.get("rules").into_iter().flat_map(Node::items) {
+            match scope.expand_item(rule) {
+                Ok(nodes) => fired.extend(nodes.into_iter().filter_map(|node| typed(node, report))),
+                Err(error) => report.push(*error),
+            }
+        }
+        fired
+    }
+
+    pub fn evaluate(&self, scope: Scope, report: &mut Report) -> Option<Descriptor> {
+        typed(self.expand(scope).map_err(|error| report.push(*error)).ok()?, report)
+    }
+
+    fn expand(&self, mut scope: Scope) -> Result<Node, Box<Diagnostic>> {
+        for value in self.main.get("values").into_iter().flat_map(Node::entries) {
+            scope = scope.with_json(&value.key, &scope.expand(&value.value)?.to_json());
+        }
+        let mut body =
+            scope.expand(&select(&self.main, |key| !HEADER_KEYS.contains(&key) && !PRELUDE_KEYS.contains(&key)))?;
+        let includes = self.main.get("include").map(|node| scope.expand(node)).transpose()?;
+        for include in includes.iter().flat_map(Node::items) {
+            let part = include.get("file").and_then(Node::text).and_then(|file| self.parts.get(file));
+            let part = part.ok_or_else(|| Diagnostic {
+                code: Code::Descriptor,
+                place: include.span.clone().into(),
+                message: "there is no such file to include".to_owned(),
+                help: "give `file` the name of a .yaml file beside this one".to_owned(),
+            })?;
+            body.merge(scope.expand(part)?, |ours, theirs| ours.extend(theirs));
+        }
+        Ok(body)
+    }
+}
+
+fn own_fields(node: &Node, report: &mut Report) -> Option<Value> {
+    let fields = node.to_json();
+    let shape = if fields["properties"].is_object() { Ok(()) } else { Err("it has no `properties`".to_owned()) };
+    let help = "describe the service's own fields with `properties` and `required`";
+    let refuse = |why| report.add(Code::Descriptor, node.span.clone(), format!("not a JSON Schema: {why}"), help);
+    shape.and_then(|()| Schema::new(fields.clone())).map_err(refuse).ok().map(|_| fields)
+}
+
+fn select(map: &Node, wanted: impl Fn(&str) -> bool) -> Node {
+    let entries = map.entries().iter().filter(|entry| wanted(&entry.key)).cloned().collect();
+    Node { kind: Kind::Map(entries), span: map.span.clone() }
+}
+
+fn typed<T: DeserializeOwned + JsonSchema + 'static>(node: Node, report: &mut Report) -> Option<T> {
+    let before = report.errors();
+    let (mut document, value) = Schema::of::<T>().read(node, report);
+    schema::salvage(value, &mut document, report).filter(|_| report.errors() == before)
+}

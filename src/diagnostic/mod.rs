@@ -1,0 +1,107 @@
+//! What is wrong with the input, where, and how to fix it.
+
+mod code;
+mod print;
+
+pub use code::{Code, Severity};
+
+use crate::field::Field;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub code: Code,
+    pub place: Place,
+    pub message: String,
+    pub help: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub span: Span,
+    pub field: Field,
+    /// The line may hold a secret, so it is not shown.
+    pub private: bool,
+    /// An earlier error is about this field, and anything more would only be its echo.
+    pub already_refused: bool,
+}
+
+/// Collects diagnostics, so that one run reports every problem.
+#[derive(Debug, Default)]
+pub struct Report {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Diagnostic {
+    pub fn is_error(&self) -> bool {
+        self.code.severity() == Severity::Error
+    }
+}
+
+impl Place {
+    pub fn new(span: &Span, field: &Field) -> Self {
+        Self { span: span.clone(), field: field.clone(), private: false, already_refused: false }
+    }
+
+    pub fn private(self) -> Self {
+        Self { private: true, ..self }
+    }
+}
+
+impl From<Span> for Place {
+    fn from(span: Span) -> Self {
+        Self::new(&span, &Field::default())
+    }
+}
+
+impl Report {
+    pub fn add(&mut self, code: Code, place: impl Into<Place>, message: impl Into<String>, help: impl Into<String>) {
+        self.push(Diagnostic { code, place: place.into(), message: message.into(), help: help.into() });
+    }
+
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        if !diagnostic.place.already_refused {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.diagnostics.extend(other.diagnostics);
+    }
+
+    pub fn errors(&self) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors() > 0
+    }
+
+    /// The diagnostics in reading order, each once.
+    pub fn sorted(&self) -> Vec<&Diagnostic> {
+        fn key(diagnostic: &Diagnostic) -> (&str, usize, &str) {
+            let span = &diagnostic.place.span;
+            (&span.source.path, span.range.start, &diagnostic.message)
+        }
+        let mut sorted: Vec<_> = self.diagnostics.iter().collect();
+        sorted.sort_by_key(|diagnostic| key(diagnostic));
+        sorted.dedup_by_key(|diagnostic| key(diagnostic));
+        sorted
+    }
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let distances = candidates.into_iter().map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
+    distances.filter(|(distance, name)| *distance <= name.len().div_ceil(3)).min().map(|(_, name)| name)
+}
+
+/// "did you mean …?" if a candidate is near `word`, or else the list of them.
+pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    if let Some(name) = nearest(word, candidates.clone()) {
+        return format!("did you mean `{name}`?");
+    }
+    let names: Vec<_> = candidates.into_iter().map(|name| format!("`{name}`")).collect();
+    if names.is_empty() { "remove it".to_owned() } else { format!("use one of {}", names.join(", ")) }
+}

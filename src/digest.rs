@@ -1,0 +1,19 @@
+//! Short hashes for names.
+
+use sha2::{Digest, Sha256};
+
+/// The first eight hex digits of the text's SHA-256.
+pub fn short(text: &str) -> String {
+    Sha256::digest(text).iter().take(4).map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// `name` if it has at most `limit` characters, or else its start and a hash of the whole.
+pub fn fit(name: &str, limit: usize) -> String {
+    if name.len() <= limit { name.to_owned() } else { suffixed(name, &short(name), limit) }
+}
+
+/// `name-suffix`, with as much of `name` as `limit` leaves room for.
+pub fn suffixed(name: &str, suffix: &str, limit: usize) -> String {
+    let start: String = name.chars().take(limit.saturating_sub(suffix.len() + 1)).collect();
+    format!("{}-{suffix}", start.trim_end_matches(['-', '.']))
+}

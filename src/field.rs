@@ -1,0 +1,66 @@
+//! Paths to fields, spelled as CobaltCore spells them: `spec.services.glance.backends[0].name`.
+
+use std::fmt;
+
+#[derive(Clone, Debug, Default)]
+pub struct Field(Vec<Segment>);
+
+#[derive(Clone, Debug)]
+struct Segment {
+    name: String,
+    /// List indexes and keys of the user's choosing stand in brackets.
+    bracketed: bool,
+}
+
+impl Field {
+    /// Appends a path of our own writing, such as `backends[0].name`.
+    pub fn join(&self, path: &str) -> Self {
+        let mut field = self.clone();
+        for part in path.split(['.', '[']).filter(|part| !part.is_empty()) {
+            field.0.push(Segment { name: part.trim_end_matches(']').to_owned(), bracketed: part.ends_with(']') });
+        }
+        field
+    }
+
+    pub fn property(&self, name: &str) -> Self {
+        self.with(name.to_owned(), false)
+    }
+
+    pub fn entry(&self, key: impl ToString) -> Self {
+        self.with(key.to_string(), true)
+    }
+
+    pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.0.iter().map(|segment| segment.name.as_str())
+    }
+
+    /// Whether one of the two is, or contains, the other.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.names().zip(other.names()).all(|(ours, theirs)| ours == theirs)
+    }
+
+    fn with(&self, name: String, bracketed: bool) -> Self {
+        let mut field = self.clone();
+        field.0.push(Segment { name, bracketed });
+        field
+    }
+}
+
+impl From<&str> for Field {
+    fn from(path: &str) -> Self {
+        Self::default().join(path)
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for (index, Segment { name, bracketed }) in self.0.iter().enumerate() {
+            match (bracketed, index) {
+                (true, _) => write!(out, "[{}]", name.escape_debug())?,
+                (false, 0) => write!(out, "{}", name.escape_debug())?,
+                (false, _) => write!(out, ".{}", name.escape_debug())?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! The changes that are refused because of what is already running.
+
+use super::Lock;
+use crate::diagnostic::{Code, Place, Report};
+use crate::object::Stage;
+use crate::parse::Spec;
+use crate::resolve::Plane;
+use crate::scalar::Release;
+use crate::spec::Rollback;
+
+pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Report) {
+    for (field, old, new) in [("name", &old.name, &new.name), ("namespace", &old.namespace, &new.namespace)] {
+        if old != new {
+            let message = format!("the plane's {field} cannot change from \"{old}\" to \"{new}\"");
+            let help = "OpenBao paths and stored rows contain it; change it back, or make the new plane an environment of its own";
+            report.add(Code::Frozen, spec.plane_document.at(format!("metadata.{field}").as_str()), message, help);
+        }
+    }
+
+    let rollback = plane.settings.upgrade.rollback;
+    let place = spec.plane_document.at("spec.openStackRelease");
+    step("openStackRelease", old.release, new.release, rollback, &place, report);
+    let mut rolls_back = rollback == Some(Rollback { from: old.release, to: new.release });
+    for service in plane.services.iter().filter(|service| service.descriptor.schema.is_some()) {
+        let (key, place) = (service.key(), &service.release_place);
+        let (Some(before), Some(after)) = (old.services.get(key), new.services.get(key)) else { continue };
+        let (from, to) = (before.release, after.release);
+        rolls_back |= rollback == Some(Rollback { from, to });
+        if (from, to) != (old.release, new.release) {
+            step(key, from, to, rollback, place, report);
+        }
+        if from != to && before.stages != after.stages {
+            let message = "this changes a release and the Flux stages at once, so Flux could upgrade in the old order";
+            let help =
+                "turn backups or other stages on or off in one commit, let it land, and change the release in the next";
+            report.add(Code::GraphChange, place.clone(), message, help);
+        }
+        if to == from.next() && !after.stages.contains(&Stage::Backup) {
+            let message = format!("no backup is taken before the upgrade to {to}, and a restore is the only way back");
+            let help = "back the database up before you merge, or first set `spec.backup` in the Environment";
+            report.add(Code::NoBackup, place.clone(), message, help);
+        }
+    }
+    if rollback.is_some() && !rolls_back {
+        let help = "remove it once the rollback has landed, or it will let a later mistake through";
+        report.add(Code::NoEffect, spec.environment_document.at("spec.upgrade.rollback"), "this lifts no veto", help);
+    }
+}
+
+fn step(what: &str, from: Release, to: Release, rollback: Option<Rollback>, place: &Place, report: &mut Report) {
+    if to < from && rollback != Some(Rollback { from, to }) {
+        let message = format!(
+            "{what} downgrade from \"{from}\" to \"{to}\" is not permitted; database migrations are not reversible"
+        );
+        let help = format!(
+            "to abort an upgrade, or after restoring the database, set `spec.upgrade.rollback: {{from: \"{from}\", to: \"{to}\"}}` in the Environment"
+        );
+        report.add(Code::Downgrade, place.clone(), message, help);
+    } else if to > from.next() {
+        let message = format!("{what} upgrade from \"{from}\" to \"{to}\" skips a release (UpgradePathInvalid)");
+        report.add(
+            Code::SkippedRelease,
+            place.clone(),
+            message,
+            format!("upgrade to \"{}\" first, and let that finish", from.next()),
+        );
+    }
+}

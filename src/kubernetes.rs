@@ -1,0 +1,147 @@
+//! Whether the API server would take an object of one of its own kinds.
+
+use std::collections::BTreeSet;
+
+use k8s_openapi::Resource;
+use k8s_openapi::api::{apps, autoscaling, batch, core, networking, policy, rbac};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::field::Field;
+use crate::object::{self, Object, items, text};
+use crate::scalar::{cron, name, quantity};
+
+/// Checks the metadata of any object, and all of an object whose kind is built into Kubernetes.
+pub fn validate(object: &Object) -> Result<(), String> {
+    strictly::<ObjectMeta>(&object.body["metadata"]).map_err(|why| format!("in its metadata, {why}"))?;
+    labels(&object.body["metadata"])?;
+    macro_rules! any_of {
+        ($($kind:ty),+) => {$(
+            if (object.api_version(), object.kind()) == (<$kind>::API_VERSION, <$kind>::KIND) {
+                return strictly::<$kind>(&object.body).and_then(|_| meaning(object));
+            }
+        )+};
+    }
+    any_of!(apps::v1::DaemonSet, apps::v1::Deployment, apps::v1::StatefulSet, batch::v1::CronJob, batch::v1::Job);
+    any_of!(core::v1::ConfigMap, core::v1::Namespace, core::v1::Secret, core::v1::Service, core::v1::ServiceAccount);
+    any_of!(core::v1::PersistentVolumeClaim, networking::v1::NetworkPolicy, policy::v1::PodDisruptionBudget);
+    any_of!(
+        rbac::v1::ClusterRoleBinding,
+        rbac::v1::Role,
+        rbac::v1::RoleBinding,
+        autoscaling::v2::HorizontalPodAutoscaler
+    );
+    Ok(())
+}
+
+/// Reads a Kubernetes type. `k8s-openapi` skips unknown fields and makes up missing ones, which this refuses.
+pub fn strictly<T: DeserializeOwned + Serialize>(value: &Value) -> Result<T, String> {
+    let typed: T =
+        serde_path_to_error::deserialize(value).map_err(|error| format!("`{}`: {}", error.path(), error.inner()))?;
+    same_fields(value, &json!(typed), &Field::default()).map(|()| typed)
+}
+
+fn same_fields(given: &Value, read: &Value, at: &Field) -> Result<(), String> {
+    for (index, (given, read)) in items(given).iter().zip(items(read)).enumerate() {
+        same_fields(given, read, &at.entry(index))?;
+    }
+    let (Some(given), Some(read)) = (given.as_object(), read.as_object()) else { return Ok(()) };
+    for (key, value) in given.iter().filter(|(_, value)| !value.is_null()) {
+        let kept = read.get(key).ok_or_else(|| format!("`{}` is not a field", at.property(key)))?;
+        same_fields(value, kept, &at.property(key))?;
+    }
+    let made_up = read.keys().find(|key| given.get(*key).is_none_or(Value::is_null));
+    made_up.map_or(Ok(()), |key| Err(format!("`{}` is required", at.property(key))))
+}
+
+/// The API server's rules that a patch breaks most easily.
+fn meaning(object: &Object) -> Result<(), String> {
+    let spec = &object.body["spec"];
+    let needs_spec = !matches!(object.kind(), "ConfigMap" | "Namespace" | "Secret" | "ServiceAccount")
+        && !object.kind().contains("Role");
+    require(!needs_spec || spec.is_object(), "`spec` is required")?;
+    require(spec["replicas"].as_i64().is_none_or(|replicas| replicas >= 0), "`spec.replicas` is negative")?;
+    match object.kind() {
+        "Secret" => {
+            let is_empty = object.body.get("data").is_none() && object.body.get("stringData").is_none();
+            require(is_empty, "a Secret's values must stay out of git")?;
+        }
+        "CronJob" => cron::parse(text(&spec["schedule"])).map(drop).map_err(|invalid| invalid.message)?,
+        "PodDisruptionBudget" => {
+            let both = spec.get("minAvailable").is_some() && spec.get("maxUnavailable").is_some();
+            require(!both, "it has both `minAvailable` and `maxUnavailable`")?;
+        }
+        "Service" => {
+            let in_range = |port: &Value| port["port"].as_u64().is_some_and(|port| (1..=65535).contains(&port));
+            require(items(&spec["ports"]).iter().all(in_range), "a port is not between 1 and 65535")?;
+        }
+        _ => {}
+    }
+    if matches!(object.kind(), "CronJob" | "DaemonSet" | "Deployment" | "Job" | "StatefulSet") {
+        pod(object, object.pod_template().ok_or("it has no containers")?)?;
+    }
+    Ok(())
+}
+
+fn pod(object: &Object, template: &Value) -> Result<(), String> {
+    labels(&template["metadata"])?;
+    let mut selector = object.body["spec"]["selector"]["matchLabels"].as_object().into_iter().flatten();
+    let matches = selector.all(|(key, value)| template["metadata"]["labels"][key] == *value);
+    require(matches, "`spec.selector` does not match the pod template's labels")?;
+    require(!items(&template["spec"]["containers"]).is_empty(), "it has no containers")?;
+
+    let claims = items(&object.body["spec"]["volumeClaimTemplates"]).iter().map(|claim| &claim["metadata"]);
+    let volumes: BTreeSet<_> =
+        items(&template["spec"]["volumes"]).iter().chain(claims).map(|it| text(&it["name"])).collect();
+    let mut names = BTreeSet::new();
+    for container in object.containers() {
+        let name = text(&container["name"]);
+        require(
+            name::is_label(name) && names.insert(name),
+            &format!("the container name `{name}` is invalid or taken"),
+        )?;
+        require(!text(&container["image"]).is_empty(), &format!("the container `{name}` has no image"))?;
+        let policy = container["imagePullPolicy"].as_str();
+        require(matches!(policy, None | Some("Always" | "IfNotPresent" | "Never")), "`imagePullPolicy` is not valid")?;
+        for volume in items(&container["volumeMounts"]).iter().map(|mount| text(&mount["name"])) {
+            require(
+                volumes.contains(volume),
+                &format!("the container `{name}` mounts `{volume}`, which is no volume"),
+            )?;
+        }
+        resources(&container["resources"])?;
+    }
+    let mut modes = Vec::new();
+    object::walk(&template["spec"]["volumes"], &mut |key, value| {
+        modes.extend(value.as_i64().filter(|_| matches!(key, "mode" | "defaultMode")))
+    });
+    require(modes.iter().all(|mode| (0..=0o777).contains(mode)), "a file mode is above 0777; octal needs its leading 0")
+}
+
+fn resources(resources: &Value) -> Result<(), String> {
+    let amount = |value: &Value| quantity::parse(text(value)).map_err(|invalid| invalid.message);
+    let entries = |which| resources[which].as_object().into_iter().flatten();
+    entries("requests").chain(entries("limits")).try_for_each(|(_, value)| amount(value).map(drop))?;
+    for (name, request) in entries("requests") {
+        if let Some(limit) = resources["limits"].get(name) {
+            require(amount(request)? <= amount(limit)?, &format!("the request for {name} is above its limit"))?;
+        }
+    }
+    Ok(())
+}
+
+fn labels(metadata: &Value) -> Result<(), String> {
+    let entries = |which| metadata[which].as_object().into_iter().flatten();
+    for (key, _) in entries("labels").chain(entries("annotations")) {
+        require(name::is_qualified(key), &format!("{key:?} cannot be the key of a label or annotation"))?;
+    }
+    entries("labels").try_for_each(|(_, value)| {
+        require(name::is_label_value(text(value)), &format!("{value} cannot be a label's value"))
+    })
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
+}

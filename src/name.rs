@@ -1,0 +1,81 @@
+//! The sixth step: what cannot change in place is named by its content, and every name is checked.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diagnostic::{Code, Report};
+use crate::digest;
+use crate::field::Field;
+use crate::kubernetes;
+use crate::object::{self, Lifecycle, Object, Unit, text};
+use crate::parse::Spec;
+
+/// Hashes come after patches, so that a patched Job is a new Job.
+pub fn add_hashes(objects: &mut [Object]) {
+    let mut renamed = BTreeMap::new();
+    for object in objects.iter_mut().filter(|object| object.lifecycle == Lifecycle::Mounted) {
+        let content = format!("{}{}", object.body["data"], object.body["binaryData"]);
+        let name = digest::suffixed(&object.stem, &digest::short(&content), 253);
+        renamed.insert((object.namespace().to_owned(), object.stem.clone()), name.clone());
+        object.body["metadata"]["name"] = name.into();
+    }
+    for object in objects.iter_mut() {
+        let namespace = object.namespace().to_owned();
+        object::walk_mut(&mut object.body, &mut |key, reference| {
+            if matches!(key, "configMap" | "configMapRef" | "configMapKeyRef")
+                && let Some(name) = renamed.get(&(namespace.clone(), text(&reference["name"]).to_owned()))
+            {
+                reference["name"] = name.as_str().into();
+            }
+        });
+        if object.lifecycle == Lifecycle::RunOnce {
+            let hash = digest::short(&object.body["spec"].to_string());
+            object.body["metadata"]["name"] = digest::suffixed(&object.stem, &hash, 63).into();
+        }
+    }
+}
+
+/// Checks what was built, before patches can be blamed for it. Returns whether all is well.
+pub fn check(spec: &Spec, objects: &[Object], report: &mut Report) -> bool {
+    let plane = &spec.plane.metadata.name;
+    let excess = |object: &&Object| object.name().len().saturating_sub(limit(object));
+    if let Some(worst) =
+        objects.iter().filter(|object| excess(object) > 0 && object.name().starts_with(plane)).max_by_key(excess)
+    {
+        let budget = plane.len().saturating_sub(excess(&worst));
+        let message =
+            format!("the name has {} characters, but with these services it can have at most {budget}", plane.len());
+        let help = format!("shorten it: the {worst} is over Kubernetes' limit of {}", limit(worst));
+        report.add(Code::NameTooLong, spec.plane_document.at("metadata.name"), message, help);
+        return false;
+    }
+    let (mut seen, before) = (BTreeSet::new(), report.errors());
+    for object in objects {
+        let service = if let Unit::Service(service, _) = &object.unit { Some(service) } else { None };
+        if !seen.insert((object.group_version().0, object.kind(), object.namespace(), object.name())) {
+            let field =
+                service.map_or_else(|| Field::from("spec"), |service| Field::from("spec.services").property(service));
+            let help = "rename the Secret or server that the spec gives this name";
+            report.add(
+                Code::Conflict,
+                spec.plane_document.at(field),
+                format!("{object} would be rendered twice"),
+                help,
+            );
+        }
+        let folder = service.and_then(|service| spec.folders.get(service)).filter(|_| before == 0);
+        if let Some((folder, Err(why))) = folder.map(|folder| (folder, kubernetes::validate(object))) {
+            let message = format!("this descriptor yields an invalid {object}: {why}");
+            report.add(Code::Descriptor, folder.at(&Field::default()), message, "correct the part that describes it");
+        }
+    }
+    report.errors() == before
+}
+
+fn limit(object: &Object) -> usize {
+    match (object.api_version(), object.kind()) {
+        // Its Jobs' names have eleven more characters.
+        ("batch/v1", "CronJob") => 52,
+        ("v1", "Service") => 63,
+        _ => 253,
+    }
+}

@@ -1,0 +1,126 @@
+//! Sorts the documents of an environment's files by kind.
+
+use crate::diagnostic::{self, Code, Place, Report};
+use crate::field::Field;
+use crate::source::{InputFile, Source};
+use crate::yaml::{self, Node};
+
+const PLANE: (&str, &str) = ("c5c3.io/v1alpha1", "ControlPlane");
+const ENVIRONMENT: (&str, &str) = ("forgec.dev/v1alpha1", "Environment");
+
+/// The files, whose problems are held back until it is known which of them are patches.
+pub struct Files(Vec<File>);
+
+struct File {
+    path: String,
+    documents: Vec<Node>,
+    problems: Report,
+}
+
+impl Files {
+    pub fn read(files: &[InputFile]) -> Self {
+        let read = |file: &InputFile| {
+            let mut problems = Report::default();
+            let source = Source::decode(file, &mut problems);
+            let documents = source.and_then(|source| yaml::read(&source).map_err(|error| problems.push(*error)).ok());
+            let documents = documents.into_iter().flatten().flat_map(unwrap_list).collect();
+            File { path: file.path.clone(), documents, problems }
+        };
+        Self(files.iter().map(read).collect())
+    }
+
+    pub fn take_environment(&mut self, report: &mut Report) -> Option<Node> {
+        self.take_one(ENVIRONMENT, report)
+    }
+
+    pub fn forget<'a>(&mut self, paths: impl Iterator<Item = &'a str>) {
+        for path in paths {
+            self.0.retain(|file| file.path != path);
+        }
+    }
+
+    /// The ControlPlane. Every document that is left gets a diagnostic.
+    pub fn into_plane(mut self, location: &str, report: &mut Report) -> Option<Node> {
+        let before = report.errors();
+        let plane = self.take_one(PLANE, report);
+        for file in self.0 {
+            report.append(file.problems);
+            file.documents.iter().for_each(|document| explain_left_over(document, report));
+        }
+        if plane.is_none() && report.errors() == before {
+            let help = format!("add a .yaml file with `apiVersion: {}` and `kind: {}`", PLANE.0, PLANE.1);
+            report.add(Code::Document, Source::new(location, "").span(0..0), "there is no ControlPlane here", help);
+        }
+        plane
+    }
+
+    fn take_one(&mut self, (api_version, kind): (&str, &str), report: &mut Report) -> Option<Node> {
+        let wanted = |document: &mut Node| identity(document) == (Some(api_version), Some(kind));
+        let mut found = self.0.iter_mut().flat_map(|file| file.documents.extract_if(.., wanted).collect::<Vec<_>>());
+        let first = found.next()?;
+        for second in found {
+            let help = format!("an environment has one, and the first is in {}", first.span.source.path);
+            report.add(Code::Document, at(&second, "kind"), format!("this is a second {kind}"), help);
+        }
+        Some(first)
+    }
+}
+
+/// `kubectl get -o yaml` wraps what it prints in a List.
+fn unwrap_list(document: Node) -> Vec<Node> {
+    match (identity(&document), document.get("items")) {
+        ((Some("v1"), Some("List")), Some(items)) => items.items().to_vec(),
+        _ => vec![document],
+    }
+}
+
+fn explain_left_over(document: &Node, report: &mut Report) {
+    let ours = [PLANE, ENVIRONMENT];
+    let (api_version, kind) = identity(document);
+    let group = api_version.and_then(|it| it.split('/').next()).unwrap_or_default();
+    let is_upstream = group == "c5c3.io" || group.ends_with(".c5c3.io");
+    let meant = kind.and_then(|kind| diagnostic::nearest(kind, ours.map(|(_, kind)| kind)));
+    let meant = ours.into_iter().find(|(_, name)| Some(*name) == meant);
+    match (kind, meant) {
+        (Some(kind), Some((wanted, name))) if kind == name => {
+            let message = format!("a {kind} has `apiVersion: {wanted}`");
+            report.add(Code::Document, at(document, "apiVersion"), message, "correct the apiVersion");
+        }
+        (Some(kind), Some((_, name))) => {
+            report.add(
+                Code::Document,
+                at(document, "kind"),
+                format!("unknown kind `{kind}`"),
+                format!("did you mean `{name}`?"),
+            );
+        }
+        (Some(kind), None) if is_upstream || group == "forgec.dev" => {
+            let help = "this version of forgec cannot render it; move it out of the environment";
+            report.add(Code::Unsupported, at(document, "kind"), format!("the kind `{kind}` is not supported"), help);
+        }
+        // It may be a Secret, written on one line.
+        (Some(kind), None) => {
+            let help = "apply it by other means, and move it out of the environment";
+            report.add(
+                Code::ForeignDocument,
+                at(document, "kind").private(),
+                format!("this {kind} is not rendered"),
+                help,
+            );
+        }
+        (None, _) => {
+            let help =
+                "start it with `apiVersion` and `kind`; a patch file must be named in the Environment's `patches`";
+            report.add(Code::Document, at(document, "kind").private(), "this document has no `kind`", help);
+        }
+    }
+}
+
+fn identity(document: &Node) -> (Option<&str>, Option<&str>) {
+    (document.get("apiVersion").and_then(Node::text), document.get("kind").and_then(Node::text))
+}
+
+fn at(document: &Node, field: &str) -> Place {
+    let field = Field::from(field);
+    Place::new(document.locate(&field), &field)
+}

@@ -1,0 +1,99 @@
+//! The first step: an environment's files become typed documents, with defaults filled in.
+
+mod documents;
+mod plane_schema;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::descriptor::{Catalog, Folder};
+use crate::diagnostic::{Code, Report};
+use crate::field::Field;
+use crate::scalar::Release;
+use crate::schema::{self, Document, Schema};
+use crate::source::{InputFile, Source};
+use crate::spec::{ControlPlane, Environment};
+use crate::yaml::Node;
+use documents::Files;
+
+/// Reads the file at a path that is relative to the named file.
+pub type ReadRelative<'a> = &'a (dyn Fn(&str, &str) -> Result<InputFile, String> + Sync);
+
+pub struct Inputs<'a> {
+    /// The environment's name, unless a lone file is compiled.
+    pub name: Option<&'a str>,
+    /// What to blame when a document is missing: the folder, or the lone file.
+    pub location: String,
+    pub files: Vec<InputFile>,
+    pub read_relative: ReadRelative<'a>,
+}
+
+/// The valid parts of an environment's documents.
+pub struct Spec<'a> {
+    pub name: String,
+    pub plane: ControlPlane,
+    pub plane_document: Document,
+    pub environment: Environment,
+    pub environment_document: Document,
+    /// The folder of each declared service.
+    pub folders: BTreeMap<String, &'a Folder>,
+    /// The text of each patch that is in a file, by its index in `spec.patches`.
+    pub patch_files: BTreeMap<usize, Arc<Source>>,
+}
+
+pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> Option<Spec<'a>> {
+    let mut files = Files::read(&inputs.files);
+    let (environment, environment_document) = environment(files.take_environment(report), report);
+    let patch_files = patch_files(&environment, &environment_document, inputs, report);
+    files.forget(patch_files.values().map(|source| source.path.as_str()));
+    let root = files.into_plane(&inputs.location, report)?;
+
+    let schema = plane_schema::for_document(&root, catalog, report)?;
+    let (mut plane_document, mut value) = schema.read(root, report);
+    stand_in(&mut value, "metadata", "name", "plane".into());
+    stand_in(&mut value, "spec", "openStackRelease", Release::FLOOR.to_string().into());
+    let plane: ControlPlane = schema::salvage(value, &mut plane_document, report)?;
+
+    let folders =
+        plane.spec.services.keys().filter_map(|name| Some((name.clone(), catalog.get(name, report)?))).collect();
+    let name = inputs.name.or(environment.metadata.name.as_deref()).unwrap_or(&plane.metadata.name).to_owned();
+    Some(Spec { name, plane, plane_document, environment, environment_document, folders, patch_files })
+}
+
+fn environment(root: Option<Node>, report: &mut Report) -> (Environment, Document) {
+    let Some(root) = root else {
+        return (Environment::default(), Document::new(Node::from_json(json!({}), &Source::new("", "").span(0..0))));
+    };
+    let (mut document, value) = Schema::of::<Environment>().read(root, report);
+    (schema::salvage(value, &mut document, report).unwrap_or_default(), document)
+}
+
+fn patch_files(
+    environment: &Environment,
+    document: &Document,
+    inputs: &Inputs,
+    report: &mut Report,
+) -> BTreeMap<usize, Arc<Source>> {
+    let mut sources = BTreeMap::new();
+    for (index, patch) in environment.spec.patches.iter().enumerate() {
+        let Some(path) = &patch.path else { continue };
+        let place = document.at(Field::from("spec.patches").entry(index).property("path"));
+        match (inputs.read_relative)(&place.span.source.path, path) {
+            Ok(file) => sources.extend(Source::decode(&file, report).map(|source| (index, source))),
+            Err(cause) => {
+                let help = "give a path inside the project, relative to this file";
+                report.add(Code::Patch, place, format!("cannot read {path:?}: {cause}"), help);
+            }
+        }
+    }
+    sources
+}
+
+/// Fills a required field that has been reported as missing or wrong, so that the rest can still be checked.
+fn stand_in(document: &mut Value, block: &str, field: &str, value: Value) {
+    if document[block][field].is_null() {
+        document[block][field] = value;
+    }
+}

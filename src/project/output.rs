@@ -1,0 +1,120 @@
+//! Bringing `out/` to what was rendered, while touching no file that a person wrote.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use walkdir::WalkDir;
+
+use super::Project;
+use crate::emit::{MARKER, Tree};
+
+/// The start of a file's name until it is complete.
+const UNFINISHED: &str = ".forgec-";
+
+/// What differs between one folder of `out/` and its render. Paths are relative to the project.
+#[derive(Default)]
+pub struct Plan {
+    pub missing: BTreeMap<String, String>,
+    pub changed: BTreeMap<String, String>,
+    pub stale: Vec<String>,
+    pub unchanged: usize,
+}
+
+impl Plan {
+    pub fn is_empty(&self) -> bool {
+        self.missing.is_empty() && self.changed.is_empty() && self.stale.is_empty()
+    }
+}
+
+impl Project {
+    /// The folders of `out/` whose environment is gone.
+    pub fn orphaned_outputs(&self, environments: &[String]) -> Result<Vec<String>> {
+        if !self.root.join("out").is_dir() {
+            return Ok(Vec::new());
+        }
+        let folders = self.list("out", |path| path.is_dir() && !path.is_symlink())?;
+        Ok(folders.into_iter().filter(|name| !environments.contains(name)).collect())
+    }
+
+    pub fn plan(&self, environment: &str, tree: Tree) -> Result<Plan> {
+        let folder = format!("out/{environment}");
+        let mut plan = Plan {
+            missing: tree.into_iter().map(|(path, text)| (format!("{folder}/{path}"), text)).collect(),
+            ..Plan::default()
+        };
+        if let Some(link) = ["out", &folder].into_iter().find(|path| self.root.join(path).is_symlink()) {
+            bail!("{link} is a symbolic link, and forgec writes only inside the project; replace it with a folder");
+        }
+        if !self.root.join(&folder).exists() {
+            return Ok(plan);
+        }
+        for entry in WalkDir::new(self.root.join(&folder)).sort_by_file_name() {
+            let entry = entry.with_context(|| format!("cannot list {folder}"))?;
+            let path = entry.path().strip_prefix(&self.root)?.to_string_lossy().into_owned();
+            let in_the_way = || anyhow::anyhow!("{path} is in the way, and forgec did not write it; move or delete it");
+            if entry.file_type().is_dir() {
+                plan.missing.get(&path).map_or(Ok(()), |_| Err(in_the_way()))?;
+                continue;
+            }
+            let inside = format!("{path}/");
+            if plan.missing.range(inside.clone()..).next().is_some_and(|(wanted, _)| wanted.starts_with(&inside)) {
+                return Err(in_the_way());
+            }
+            let content = if entry.file_type().is_file() {
+                fs::read(entry.path()).with_context(|| format!("cannot read {path}"))?
+            } else {
+                Vec::new()
+            };
+            let is_ours = is_generated(&content) || entry.file_name().to_string_lossy().starts_with(UNFINISHED);
+            match plan.missing.remove(&path) {
+                Some(text) if text.as_bytes() == content => plan.unchanged += 1,
+                // An empty file holds nothing to lose.
+                Some(text) if is_ours || (entry.file_type().is_file() && content.is_empty()) => {
+                    drop(plan.changed.insert(path, text))
+                }
+                Some(_) => return Err(in_the_way()),
+                None if is_ours => plan.stale.push(path),
+                None => {}
+            }
+        }
+        Ok(plan)
+    }
+
+    pub fn apply(&self, plan: &Plan) -> Result<()> {
+        for (path, text) in plan.missing.iter().chain(&plan.changed) {
+            replace(&self.root.join(path), text).with_context(|| format!("cannot write {path}"))?;
+        }
+        for path in &plan.stale {
+            fs::remove_file(self.root.join(path)).with_context(|| format!("cannot delete {path}"))?;
+            // This stops at the first folder that still holds something.
+            let folders = Path::new(path).ancestors().skip(1).take_while(|folder| *folder != Path::new("out"));
+            let _ = folders.map(|folder| self.root.join(folder)).try_for_each(fs::remove_dir::<PathBuf>);
+        }
+        Ok(())
+    }
+}
+
+/// Whether the marker is on one of the first lines. A shebang or a conflict marker may stand before it.
+fn is_generated(content: &[u8]) -> bool {
+    let mut first_lines = content.split(|byte| *byte == b'\n').take(2);
+    first_lines.any(|line| String::from_utf8_lossy(line).contains(MARKER))
+}
+
+/// Writes beside the file and renames, so that no reader ever sees half of it.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if text.starts_with("#!") {
+        0o777
+    } else {
+        0o666
+    }));
+    let mut file = builder.prefix(UNFINISHED).tempfile_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}

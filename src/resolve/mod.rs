@@ -1,0 +1,112 @@
+//! The third step: profiles, overrides and descriptors are applied, and nothing is left to decide.
+
+mod backing;
+mod config;
+mod scope;
+mod service;
+mod sizing;
+
+pub use backing::{Cache, DatabaseServer, MariaDb, Memcached};
+pub use config::{ConfigFile, Content, Sections, Setting, policy_directory};
+pub use service::Service;
+pub use sizing::{Scale, Size};
+
+use crate::descriptor::{GeneratedSecret, SecretKey};
+use crate::diagnostic::{Code, Report};
+use crate::parse::Spec;
+use crate::scalar::Release;
+use crate::spec::{CloudCredentialsRef, EnvironmentSpec};
+use service::Outline;
+
+pub struct Plane<'a> {
+    /// The name of the environment, which appears in paths and in no object of the plane.
+    pub environment: &'a str,
+    pub name: &'a str,
+    pub namespace: &'a str,
+    pub release: Release,
+    pub settings: &'a EnvironmentSpec,
+    pub admin: Admin<'a>,
+    pub services: Vec<Service<'a>>,
+}
+
+pub struct Admin<'a> {
+    pub user: &'a str,
+    pub project: &'a str,
+    pub domain: &'a str,
+    pub password: Password,
+    pub clouds: &'a CloudCredentialsRef,
+}
+
+pub enum Password {
+    Generated(GeneratedSecret),
+    Given(SecretKey),
+}
+
+pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
+    let outlines: Vec<_> = spec.folders.values().filter_map(|folder| Outline::new(spec, folder, report)).collect();
+    let admin = admin(spec, &outlines);
+    let services =
+        outlines.iter().filter_map(|outline| Service::new(spec, outline, &outlines, &admin, report)).collect();
+    let metadata = &spec.plane.metadata;
+    let plane = Plane {
+        environment: &spec.name,
+        name: &metadata.name,
+        namespace: &metadata.namespace,
+        release: spec.plane.spec.open_stack_release,
+        settings: &spec.environment.spec,
+        admin,
+        services,
+    };
+    check_connections(spec, &plane, report);
+    plane
+}
+
+impl<'a> Plane<'a> {
+    pub fn identity(&self) -> Option<&Service<'a>> {
+        self.services.iter().find(|service| service.folder.is_identity())
+    }
+}
+
+impl Password {
+    pub fn secret_key(&self) -> SecretKey {
+        match self {
+            Self::Generated(secret) => SecretKey::new(&secret.name, &secret.key),
+            Self::Given(key) => key.clone(),
+        }
+    }
+}
+
+fn admin<'a>(spec: &'a Spec, outlines: &[Outline]) -> Admin<'a> {
+    let admin = &spec.plane.spec.korc.admin_credential;
+    let identity = outlines.iter().find(|outline| outline.folder.is_identity());
+    let password = match identity {
+        // A brownfield database may hold an administrator already, whose password must not be reset to a new one.
+        Some(Outline { name, namespace, .. }) if spec.plane.spec.infrastructure.database.host.is_none() => {
+            let secret = format!("{name}-admin-credentials");
+            Password::Generated(GeneratedSecret::password(secret, format!("bootstrap/{namespace}/{name}/admin")))
+        }
+        _ => {
+            let given = admin.password_secret_ref.as_ref();
+            let key = given.and_then(|secret| secret.key.as_deref()).unwrap_or("password");
+            Password::Given(SecretKey::new(given.map_or("keystone-admin", |secret| &secret.name), key))
+        }
+    };
+    let (user, project, domain) = (&admin.user_name, &admin.project_name, &admin.domain_name);
+    Admin { user, project, domain, password, clouds: &admin.cloud_credentials_ref }
+}
+
+fn check_connections(spec: &Spec, plane: &Plane, report: &mut Report) {
+    let managed = plane.services.iter().filter(|service| matches!(service.database, Some(DatabaseServer::Managed(_))));
+    let needed: u64 = managed.map(|service| service.connection_cap() * service.descriptor.databases.len() as u64).sum();
+    let allowed = plane.settings.database.max_connections;
+    if needed > allowed {
+        let place = if spec.environment_document.has("spec.database") {
+            spec.environment_document.at("spec.database.maxConnections")
+        } else {
+            spec.plane_document.at("spec.sizing")
+        };
+        let message = format!("the services may open {needed} database connections, but the server allows {allowed}");
+        let help = "raise `spec.database.maxConnections` in the Environment, which restarts the database, or run fewer processes";
+        report.add(Code::TooManyConnections, place, message, help);
+    }
+}

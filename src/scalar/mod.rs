@@ -1,0 +1,22 @@
+//! Small values with a grammar. Their parsers know nothing of YAML: the caller adds the place.
+
+pub mod cron;
+pub mod duration;
+pub mod name;
+pub mod quantity;
+mod release;
+
+pub use release::Release;
+
+/// What is wrong with a value, and what to write instead.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Invalid {
+    pub message: String,
+    pub help: &'static str,
+}
+
+impl Invalid {
+    pub fn new(text: &str, what: &str, help: &'static str) -> Self {
+        Self { message: format!("{text:?} is not {what}"), help }
+    }
+}

@@ -1,0 +1,32 @@
+//! Kubernetes' grammars for names.
+
+/// An RFC 1123 label.
+pub fn is_label(text: &str) -> bool {
+    text.len() <= 63 && is_word(text, "-") && !text.contains(|it: char| it.is_ascii_uppercase())
+}
+
+/// Labels joined by dots.
+pub fn is_subdomain(text: &str) -> bool {
+    text.len() <= 253 && text.split('.').all(is_label)
+}
+
+/// A key of a label or annotation.
+pub fn is_qualified(text: &str) -> bool {
+    let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
+    prefix.is_none_or(is_subdomain) && !name.is_empty() && is_label_value(name)
+}
+
+pub fn is_label_value(text: &str) -> bool {
+    text.is_empty() || (text.len() <= 63 && is_word(text, "-_."))
+}
+
+/// Letters and digits, with any of `inner` between them.
+pub fn is_word(text: &str, inner: &str) -> bool {
+    let plain = |it: char| it.is_ascii_alphanumeric();
+    text.starts_with(plain) && text.ends_with(plain) && consists_of(text, inner)
+}
+
+/// At least one character, and none but letters, digits and those of `others`.
+pub fn consists_of(text: &str, others: &str) -> bool {
+    !text.is_empty() && text.chars().all(|it| it.is_ascii_alphanumeric() || others.contains(it))
+}

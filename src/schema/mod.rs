@@ -1,0 +1,130 @@
+//! Reading a YAML tree under a JSON Schema, with every violation reported at its place.
+//!
+//! Beyond the standard, an object with `properties` allows no others, `format` names one of [`formats`], and
+//! `x-unsupported` marks what CobaltCore has and forgec does not.
+
+mod conform;
+mod document;
+mod formats;
+mod violation;
+
+pub use conform::fill_nulls;
+pub use document::Document;
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::diagnostic::{Code, Report};
+use crate::field::Field;
+use crate::yaml::Node;
+
+pub struct Schema {
+    json: Value,
+    validator: jsonschema::Validator,
+}
+
+impl Schema {
+    pub fn new(json: Value) -> Result<Self, String> {
+        let validator =
+            jsonschema::options().should_validate_formats(false).build(&json).map_err(|it| it.to_string())?;
+        Ok(Self { json, validator })
+    }
+
+    /// The schema of a type, which is compiled once.
+    #[expect(clippy::expect_used, reason = "the schema is derived from a type, so no input can break it")]
+    pub fn of<T: JsonSchema + 'static>() -> Arc<Self> {
+        static COMPILED: Mutex<BTreeMap<TypeId, Arc<Schema>>> = Mutex::new(BTreeMap::new());
+        let compile = || Arc::new(Self::new(json_of::<T>()).expect("schemars writes valid schemas"));
+        let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(compiled.entry(TypeId::of::<T>()).or_insert_with(compile))
+    }
+
+    /// What is valid in `root`, with defaults. The rest is reported and left out, so that later checks still run.
+    pub fn read(&self, root: Node, report: &mut Report) -> (Document, Value) {
+        let mut document = Document::new(root);
+        let mut problems = Vec::new();
+        let mut value = conform::conform(document.root(), &self.json, &Field::default(), &mut problems);
+        let violations =
+            self.validator.iter_errors(&value).map(|error| violation::describe(&error, &self.json, &document));
+        problems.extend(violations);
+        for problem in &problems {
+            remove(&mut value, &problem.place.field);
+        }
+        for problem in problems {
+            document.refuse(problem, report);
+        }
+        conform::fill_defaults(&mut value, &self.json);
+        (document, value)
+    }
+}
+
+/// Turns what [`Schema::read`] left into a `T`, dropping each block that has lost a required field.
+pub fn salvage<T: DeserializeOwned>(mut value: Value, document: &mut Document, report: &mut Report) -> Option<T> {
+    loop {
+        let error = match serde_path_to_error::deserialize(&value) {
+            Ok(typed) => return Some(typed),
+            Err(error) => error,
+        };
+        let field = error.path().iter().fold(Field::default(), |field, segment| match segment {
+            serde_path_to_error::Segment::Seq { index } => field.entry(index),
+            other => field.property(&other.to_string()),
+        });
+        report.add(Code::InvalidValue, document.at(field.clone()), error.inner().to_string(), "correct the value");
+        if !remove(&mut value, &field) {
+            return None;
+        }
+        document.mark_refused(field);
+    }
+}
+
+/// The JSON Schema of a type, in one piece. `null` is left out of it, since it means the same as an absent field.
+pub fn json_of<T: JsonSchema>() -> Value {
+    let without_null = RecursiveTransform(|schema: &mut schemars::Schema| {
+        if let Some(Value::Array(types)) = schema.get("type")
+            && let [only, null] = types.as_slice()
+            && null == "null"
+        {
+            schema.insert("type".to_owned(), only.clone());
+        }
+        if let Some(Value::Array(values)) = schema.get_mut("enum") {
+            values.retain(|value| !value.is_null());
+        }
+        if schema.get("default") == Some(&Value::Null) {
+            schema.remove("default");
+        }
+    });
+    let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true).with_transform(without_null);
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
+
+/// A schema transform that marks `names` as fields which CobaltCore has and forgec does not implement.
+pub fn unsupported(names: &'static [&'static str]) -> impl FnMut(&mut schemars::Schema) {
+    move |schema| {
+        if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+            properties.extend(names.iter().map(|name| ((*name).to_owned(), json!({"x-unsupported": {}}))));
+        }
+    }
+}
+
+/// Removes `field`. A list loses all its items, or the later ones would be reported under the wrong index.
+fn remove(value: &mut Value, field: &Field) -> bool {
+    fn remove_at(value: &mut Value, names: &[&str]) -> bool {
+        match (value, names) {
+            (Value::Object(map), [name]) => map.remove(*name).is_some(),
+            (Value::Object(map), [name, rest @ ..]) => map.get_mut(*name).is_some_and(|it| remove_at(it, rest)),
+            (Value::Array(items), [_]) => !std::mem::take(items).is_empty(),
+            (Value::Array(items), [index, rest @ ..]) => {
+                index.parse().ok().and_then(|index: usize| items.get_mut(index)).is_some_and(|it| remove_at(it, rest))
+            }
+            _ => false,
+        }
+    }
+    remove_at(value, &field.names().collect::<Vec<_>>())
+}

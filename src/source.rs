@@ -1,0 +1,73 @@
+//! Input files, and places in them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::diagnostic::{Code, Report};
+
+/// The largest file that is read. Real specs are a few kilobytes.
+pub const MAX_FILE_BYTES: usize = 1 << 20;
+
+/// A file as it was read, with the path that diagnostics show.
+#[derive(Clone, Debug)]
+pub struct InputFile {
+    pub path: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub path: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Span {
+    pub source: Arc<Source>,
+    pub range: Range<usize>,
+}
+
+impl Source {
+    pub fn new(path: &str, text: &str) -> Arc<Self> {
+        Arc::new(Self { path: path.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() })
+    }
+
+    pub fn decode(file: &InputFile, report: &mut Report) -> Option<Arc<Self>> {
+        if file.bytes.len() > MAX_FILE_BYTES {
+            let place = Self::new(&file.path, "").span(0..0);
+            report.add(Code::Syntax, place, "the file is larger than 1 MiB", "keep only the plane's documents in it");
+            return None;
+        }
+        match str::from_utf8(&file.bytes) {
+            Ok(text) => Some(Self::new(&file.path, text)),
+            Err(_) => {
+                let source = Self::new(&file.path, &String::from_utf8_lossy(&file.bytes));
+                let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+                report.add(Code::Encoding, source.span(at..at), "the file is not UTF-8", "save it as UTF-8");
+                None
+            }
+        }
+    }
+
+    /// The span of `range`, cut to the text, to whole characters and to its first line.
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
+        let boundary =
+            |at: usize| (0..=at.min(self.text.len())).rfind(|at| self.text.is_char_boundary(*at)).unwrap_or(0);
+        let (start, end) = (boundary(range.start), boundary(range.end.max(range.start)));
+        let length = self.text[start..end].find(['\r', '\n']).unwrap_or(end - start);
+        Span { source: Arc::clone(self), range: start..start + length }
+    }
+}
+
+impl Span {
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range.clone()]
+    }
+
+    /// The line and column where the span starts, both counted from 1.
+    pub fn position(&self) -> (usize, usize) {
+        let before = &self.source.text[..self.range.start];
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        (before.matches('\n').count() + 1, line.chars().count() + 1)
+    }
+}

@@ -1,0 +1,161 @@
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Infrastructure, NameRef, SecretRef, ServiceSpec, Sizing};
+use crate::scalar::Release;
+use crate::schema::unsupported;
+
+/// An OpenStack control plane.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[schemars(transform = super::allow_exported_metadata)]
+pub struct ControlPlane {
+    /// The plane's name and namespace.
+    pub metadata: PlaneMetadata,
+    /// What the plane consists of.
+    pub spec: ControlPlaneSpec,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct PlaneMetadata {
+    /// The start of every object's name. It cannot change later.
+    #[schemars(extend("format" = "service-name"))]
+    pub name: String,
+    /// Where the plane runs. It cannot change later.
+    #[serde(default = "default_namespace")]
+    #[schemars(extend("format" = "dns-label"))]
+    pub namespace: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(transform = unsupported(&["namespaceAssignments", "regionDescription", "secretStoreRef", "suspend"]))]
+pub struct ControlPlaneSpec {
+    /// The release that every service runs, such as "2026.1".
+    pub open_stack_release: Release,
+    /// The region that Keystone is bootstrapped with.
+    #[serde(default = "default_region")]
+    #[schemars(extend("format" = "openstack-name"))]
+    pub region: String,
+    /// When nodes pull the services' images. The default is `IfNotPresent` for a digest and `Always` for a tag.
+    pub image_pull_policy: Option<PullPolicy>,
+    /// The database and cache that the services share.
+    #[serde(default)]
+    pub infrastructure: Infrastructure,
+    /// The services to run. `{}` turns one on with its defaults.
+    #[serde(default)]
+    pub services: BTreeMap<String, ServiceSpec>,
+    /// Replicas and resources.
+    #[serde(default)]
+    pub sizing: Sizing,
+    /// Options for every service that has an INI file, by section. A service's own `extraConfig` wins.
+    #[serde(default)]
+    #[schemars(schema_with = "ini_schema")]
+    pub global_extra_config: BTreeMap<String, Value>,
+    /// Policy rules for every service that has policies. A service's own `policyOverrides` win.
+    pub global_policy_overrides: Option<Policy>,
+    /// The administrator, as whom K-ORC creates accounts and catalog rows.
+    #[serde(default)]
+    pub korc: Korc,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
+pub enum PullPolicy {
+    Always,
+    IfNotPresent,
+    Never,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Policy {
+    /// oslo.policy rules, by name.
+    #[schemars(extend("propertyNames" = {"format": "line"}, "additionalProperties" = {"type": "string", "minLength": 1}))]
+    pub rules: BTreeMap<String, String>,
+    /// A ConfigMap of yours with further rules under the key `policy.yaml`. `rules` win over it.
+    pub config_map_ref: Option<NameRef>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(transform = unsupported(&["serviceRegistrations"]))]
+pub struct Korc {
+    /// Who the administrator is.
+    pub admin_credential: AdminCredential,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AdminCredential {
+    /// The Secret that forgec writes the administrator's `clouds.yaml` to.
+    pub cloud_credentials_ref: CloudCredentialsRef,
+    /// With a brownfield database, the Secret that holds the administrator's password. The default is
+    /// `keystone-admin`, key `password`. With a managed database the password is generated.
+    pub password_secret_ref: Option<SecretRef>,
+    /// The administrator's user name.
+    #[schemars(extend("format" = "openstack-name"))]
+    pub user_name: String,
+    /// The administrator's project.
+    #[schemars(extend("format" = "openstack-name"))]
+    pub project_name: String,
+    /// The domain of both. Keystone's bootstrap always uses `Default`.
+    #[schemars(extend("enum" = ["Default"]))]
+    pub domain_name: String,
+    /// No effect: K-ORC logs in with the password, since minting a credential needs a live controller.
+    pub application_credential: Option<BTreeMap<String, Value>>,
+    /// No effect, as in CobaltCore.
+    pub bootstrap_resources: Option<Vec<Value>>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CloudCredentialsRef {
+    /// The entry's name in `clouds.yaml`.
+    #[schemars(length(max = 256), extend("format" = "line"))]
+    pub cloud_name: String,
+    /// The Secret's name.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    pub secret_name: String,
+}
+
+impl Default for AdminCredential {
+    fn default() -> Self {
+        Self {
+            cloud_credentials_ref: CloudCredentialsRef::default(),
+            password_secret_ref: None,
+            user_name: "admin".to_owned(),
+            project_name: "admin".to_owned(),
+            domain_name: "Default".to_owned(),
+            application_credential: None,
+            bootstrap_resources: None,
+        }
+    }
+}
+
+impl Default for CloudCredentialsRef {
+    fn default() -> Self {
+        Self { cloud_name: "admin".to_owned(), secret_name: "k-orc-clouds-yaml".to_owned() }
+    }
+}
+
+pub fn ini_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({
+        "type": "object",
+        "propertyNames": {"format": "option-section"},
+        "additionalProperties": {
+            "type": "object",
+            "propertyNames": {"format": "option-name"},
+            "additionalProperties": {"type": "string", "format": "option-value"},
+        },
+    })
+}
+
+fn default_namespace() -> String {
+    "openstack".to_owned()
+}
+
+fn default_region() -> String {
+    "RegionOne".to_owned()
+}

@@ -1,0 +1,265 @@
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::NameRef;
+use crate::scalar::Release;
+use crate::schema::unsupported;
+
+/// What CobaltCore's spec has no place for.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(transform = super::allow_exported_metadata)]
+pub struct Environment {
+    /// The environment's name.
+    pub metadata: EnvironmentMetadata,
+    /// The settings, all of which are optional.
+    pub spec: EnvironmentSpec,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+pub struct EnvironmentMetadata {
+    /// The name of the environment's folder. With `render --file` it stands in for that.
+    #[schemars(extend("format" = "secret-key"))]
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(transform = unsupported(&["cluster", "extends", "runner"]))]
+pub struct EnvironmentSpec {
+    /// How Flux finds the output.
+    pub flux: Flux,
+    /// The OpenBao that keeps passwords and keys.
+    pub open_bao: OpenBao,
+    /// Settings of the managed MariaDB.
+    pub database: DatabaseSettings,
+    /// Where the database is backed up: before each upgrade, and on a schedule.
+    pub backup: Option<Backup>,
+    /// Renders alerts for the Prometheus operator. Write `{}` for the defaults.
+    pub monitoring: Option<Monitoring>,
+    /// Controls for upgrades.
+    pub upgrade: Upgrade,
+    /// Changes to the rendered objects, as in a kustomization.
+    pub patches: Vec<Patch>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Flux {
+    /// The namespace of the Kustomizations.
+    #[schemars(extend("format" = "dns-label"))]
+    pub namespace: String,
+    /// The source that holds this repository.
+    pub source_ref: SourceRef,
+    /// The project's folder in the repository, if it is not the top.
+    #[schemars(extend("format" = "relative-path"))]
+    pub path: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default)]
+pub struct SourceRef {
+    /// The source's kind.
+    #[schemars(extend("enum" = ["GitRepository", "OCIRepository", "Bucket"]))]
+    pub kind: String,
+    /// The source's name.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    pub name: String,
+    /// The source's namespace. The default is that of the Kustomizations.
+    #[schemars(extend("format" = "dns-label"))]
+    pub namespace: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OpenBao {
+    /// The server's URL, as pods reach it.
+    #[schemars(extend("format" = "http-url"))]
+    pub address: String,
+    /// The key-value mount, version 2. Planes of the same name and namespace need different ones.
+    #[schemars(extend("format" = "relative-path"))]
+    pub kv_mount: String,
+    /// The Kubernetes auth mount of this cluster.
+    #[schemars(extend("format" = "relative-path"))]
+    pub auth_mount: String,
+    /// The cert-manager issuer of client certificates. Its CA must also have signed the server's certificate.
+    pub issuer_ref: IssuerRef,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default)]
+pub struct IssuerRef {
+    /// The issuer's kind.
+    #[schemars(extend("enum" = ["ClusterIssuer", "Issuer"]))]
+    pub kind: String,
+    /// The issuer's name.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DatabaseSettings {
+    /// The server's `max_connections`. Changing it restarts the database, so it does not follow the services' size.
+    #[schemars(range(min = 10, max = 100_000))]
+    pub max_connections: u64,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Backup {
+    /// The bucket that takes the dumps.
+    pub s3: BackupBucket,
+    /// When each service's schemas are dumped.
+    #[serde(default = "default_backup_schedule")]
+    #[schemars(extend("format" = "cron"))]
+    pub schedule: String,
+    /// Pauses the scheduled dumps. The one before an upgrade is still taken.
+    #[serde(default)]
+    pub suspend: bool,
+    /// How long scheduled dumps are kept.
+    #[serde(default = "default_backup_retention")]
+    #[schemars(range(min = 1, max = 36_500))]
+    pub retention_days: u32,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct BackupBucket {
+    /// The server's URL, without a path.
+    #[schemars(extend("format" = "http-url", "pattern" = "^https?://[^/?#]+/?$"))]
+    pub endpoint: String,
+    /// The bucket's name. It must exist.
+    #[schemars(extend("format" = "line"))]
+    pub bucket: String,
+    /// A folder in the bucket.
+    #[schemars(extend("format" = "relative-path"))]
+    pub prefix: Option<String>,
+    /// The region to sign requests for.
+    #[schemars(extend("format" = "line"))]
+    pub region: Option<String>,
+    /// A Secret with the keys `access-key-id` and `secret-access-key`.
+    pub credentials_secret_ref: NameRef,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Monitoring {
+    /// Labels by which your Prometheus selects rules.
+    #[schemars(extend(
+        "propertyNames" = {"format": "qualified-name"},
+        "additionalProperties" = {"type": "string", "format": "label-value"},
+    ))]
+    pub labels: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Upgrade {
+    /// Stops every phased upgrade after its rollout, while it can still be aborted.
+    pub hold_before_contract: bool,
+    /// Lifts the veto on exactly this downgrade: to abort an upgrade, or after restoring the database.
+    pub rollback: Option<Rollback>,
+    /// Controls for one service, by its name.
+    pub services: BTreeMap<String, ServiceUpgrade>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+pub struct Rollback {
+    /// The release that is committed now.
+    pub from: Release,
+    /// The release to go back to.
+    pub to: Release,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceUpgrade {
+    /// Keeps the service at the release before `openStackRelease`.
+    pub pin: Option<Release>,
+    /// Wins over `upgrade.holdBeforeContract`.
+    pub hold_before_contract: Option<bool>,
+    /// Raise this to run the service's Jobs, and its backup, again.
+    #[schemars(range(max = 1_000_000))]
+    pub rerun: u32,
+    /// The release of a database that has tables but was not installed by forgec.
+    pub adopt: Option<Release>,
+    /// How long a schema Job may take, in seconds. The default is 3600.
+    #[schemars(range(min = 30, max = 604_800))]
+    pub deadline_seconds: Option<u32>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Patch {
+    /// The objects to patch. A merge patch without it finds its object by its own `kind` and `metadata.name`.
+    pub target: Option<Target>,
+    /// A list of JSON 6902 operations, or a merge patch. Give this or `path`.
+    pub patch: Option<String>,
+    /// A file that holds the patch, relative to this file.
+    #[schemars(extend("format" = "line"))]
+    pub path: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Target {
+    /// A regular expression for the API group.
+    pub group: Option<String>,
+    /// A regular expression for the API version.
+    pub version: Option<String>,
+    /// A regular expression for the kind.
+    pub kind: Option<String>,
+    /// A regular expression for the name, without the hash that Jobs and ConfigMaps get afterwards.
+    pub name: Option<String>,
+    /// A regular expression for the namespace.
+    pub namespace: Option<String>,
+    /// A selector such as `app.kubernetes.io/name in (keystone, glance)`.
+    pub label_selector: Option<String>,
+    /// The same, for annotations.
+    pub annotation_selector: Option<String>,
+}
+
+impl Default for Flux {
+    fn default() -> Self {
+        Self { namespace: "flux-system".to_owned(), source_ref: SourceRef::default(), path: None }
+    }
+}
+
+impl Default for SourceRef {
+    fn default() -> Self {
+        Self { kind: "GitRepository".to_owned(), name: "flux-system".to_owned(), namespace: None }
+    }
+}
+
+impl Default for OpenBao {
+    fn default() -> Self {
+        Self {
+            address: "https://openbao.shared-services.svc:8200".to_owned(),
+            kv_mount: "kv-v2".to_owned(),
+            auth_mount: "kubernetes/management".to_owned(),
+            issuer_ref: IssuerRef::default(),
+        }
+    }
+}
+
+impl Default for IssuerRef {
+    fn default() -> Self {
+        Self { kind: "ClusterIssuer".to_owned(), name: "openbao-ca-issuer".to_owned() }
+    }
+}
+
+impl Default for DatabaseSettings {
+    fn default() -> Self {
+        Self { max_connections: 2000 }
+    }
+}
+
+fn default_backup_schedule() -> String {
+    "30 1 * * *".to_owned()
+}
+
+fn default_backup_retention() -> u32 {
+    30
+}

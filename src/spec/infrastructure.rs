@@ -1,0 +1,74 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::SecretRef;
+use crate::schema::unsupported;
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(transform = unsupported(&["messaging", "publishedDatabaseEndpoint", "publishedMessagingEndpoint"]))]
+pub struct Infrastructure {
+    /// A MariaDB that forgec renders, or with `host` one that exists already.
+    pub database: Database,
+    /// A Memcached that forgec renders, or with `servers` one that exists already.
+    pub cache: Cache,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(transform = unsupported(&["tls"]))]
+pub struct Database {
+    /// The MariaDB to render. The default name is `openstack-db`.
+    pub cluster_ref: Option<ClusterRef>,
+    /// An existing server, which must already have each service's schema.
+    #[schemars(extend("format" = "host"))]
+    pub host: Option<String>,
+    /// The server's port. The default is 3306.
+    #[schemars(range(min = 1))]
+    pub port: Option<u16>,
+    /// Keystone's schema. The default is `keystone`. The other services' schemas are named after them.
+    #[schemars(extend("format" = "sql-name"))]
+    pub database: Option<String>,
+    /// With `host`, the Secret with the keys `username` and `password`. The default name is `keystone-db`.
+    pub secret_ref: Option<SecretRef>,
+    /// Whether logins are fixed or leased from OpenBao.
+    #[schemars(extend("x-unsupported" = {"values": ["Dynamic"], "help": DYNAMIC_HELP}))]
+    pub credentials_mode: Option<CredentialsMode>,
+    /// 1, or at least 3 for Galera. Wins over `sizing.database.replicas`.
+    #[schemars(range(min = 1, max = 99))]
+    pub replicas: Option<i32>,
+    /// The size of each replica's volume. Wins over `sizing.database.storageSize`.
+    #[schemars(extend("format" = "storage-size"))]
+    pub storage_size: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Cache {
+    /// The Memcached to render. The default name is `openstack-memcached`.
+    pub cluster_ref: Option<ClusterRef>,
+    /// Existing servers, each as `host:port`.
+    #[schemars(extend("items" = {"type": "string", "format": "address"}))]
+    pub servers: Vec<String>,
+    /// The oslo.cache backend. The default is `dogpile.cache.pymemcache`.
+    #[schemars(extend("format" = "line"))]
+    pub backend: Option<String>,
+    /// Wins over `sizing.cache.replicas`.
+    #[schemars(range(min = 1, max = 64))]
+    pub replicas: Option<i32>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct ClusterRef {
+    /// The object's name, which is also that of its Service.
+    #[schemars(extend("format" = "service-name"))]
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+pub enum CredentialsMode {
+    Static,
+    Dynamic,
+}
+
+pub const DYNAMIC_HELP: &str = "a leased login expires unless a controller restarts the pods; use `Static`";

@@ -1,0 +1,59 @@
+//! The input documents as types. Their doc comments are the descriptions in the JSON Schema.
+
+mod control_plane;
+mod environment;
+mod infrastructure;
+mod service;
+mod sizing;
+
+pub use control_plane::*;
+pub use environment::*;
+pub use infrastructure::*;
+pub use service::*;
+pub use sizing::*;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A reference to an object by name.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+pub struct NameRef {
+    /// The object's name.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    pub name: String,
+}
+
+/// A Secret of yours, in the namespace where it is used.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+pub struct SecretRef {
+    /// The Secret's name.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    pub name: String,
+    /// The key in that Secret.
+    #[schemars(extend("format" = "secret-key"))]
+    pub key: Option<String>,
+}
+
+/// Lets a document keep what `kubectl get -o yaml` adds to it. Those fields describe the document, not the plane.
+fn allow_exported_metadata(schema: &mut schemars::Schema) {
+    const EXPORTED: [&str; 9] = [
+        "annotations",
+        "creationTimestamp",
+        "finalizers",
+        "generation",
+        "labels",
+        "managedFields",
+        "ownerReferences",
+        "resourceVersion",
+        "uid",
+    ];
+    let anything = serde_json::json!({});
+    if let Some(properties) = schema.get_mut("properties") {
+        for name in ["apiVersion", "kind", "status"] {
+            properties[name] = anything.clone();
+        }
+        for name in EXPORTED {
+            properties["metadata"]["properties"][name] = anything.clone();
+        }
+    }
+}

@@ -1,0 +1,83 @@
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{CredentialsMode, DYNAMIC_HELP, Policy, PullPolicy};
+use crate::schema::unsupported;
+
+/// The fields that all services have.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(transform = unsupported(&["dedicatedBackingServices", "namespace", "targetClusterRef"]))]
+pub struct ServiceSpec {
+    /// Deprecated: use `sizing.<service>.api.replicas`.
+    #[schemars(range(min = 1, max = 10_000))]
+    pub replicas: Option<i32>,
+    /// Replaces `ghcr.io/c5c3/<service>:<release>`. A tag that names a release sets this service's release.
+    pub image: Option<Image>,
+    /// Publishes the service through an HTTPRoute.
+    pub gateway: Option<Gateway>,
+    /// The URL that clients use. The default is `https://` and the gateway's host name.
+    #[schemars(length(max = 512), extend("format" = "http-url"))]
+    pub public_endpoint: Option<String>,
+    /// Further options, which win over the computed ones.
+    pub extra_config: BTreeMap<String, Value>,
+    /// Policy rules, which win over `globalPolicyOverrides`.
+    pub policy_overrides: Option<Policy>,
+    /// Overrides `infrastructure.database.credentialsMode` for this service.
+    #[schemars(extend("x-unsupported" = {"values": ["Dynamic"], "help": DYNAMIC_HELP}))]
+    pub database_credentials_mode: Option<CredentialsMode>,
+    /// The fields that the service's own folder defines.
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub own: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Image {
+    /// The image's name, with its registry.
+    #[schemars(extend("format" = "image-repository"))]
+    pub repository: String,
+    /// Give this or `digest`.
+    #[schemars(extend("format" = "image-tag"))]
+    pub tag: Option<String>,
+    /// Give this or `tag`.
+    #[schemars(extend("format" = "image-digest"))]
+    pub digest: Option<String>,
+    /// Wins over `imagePullPolicy`.
+    pub pull_policy: Option<PullPolicy>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Gateway {
+    /// The Gateway to attach to, which you provide.
+    pub parent_ref: ParentRef,
+    /// The host name that the route answers to.
+    #[schemars(extend("format" = "hostname"))]
+    pub hostname: String,
+    /// The prefix that the route matches. The default is `/`.
+    #[schemars(length(max = 1024), extend("format" = "url-path"))]
+    pub path: Option<String>,
+    /// Annotations for the HTTPRoute.
+    #[serde(default)]
+    #[schemars(extend("propertyNames" = {"format": "qualified-name"}))]
+    pub annotations: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ParentRef {
+    /// The Gateway's name.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    pub name: String,
+    /// The Gateway's namespace. The default is the route's.
+    #[schemars(extend("format" = "dns-label"))]
+    pub namespace: Option<String>,
+    /// One listener. The default is all of them.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    pub section_name: Option<String>,
+}

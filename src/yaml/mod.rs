@@ -1,0 +1,9 @@
+//! The only module that knows which YAML crates are used.
+
+mod node;
+mod read;
+mod write;
+
+pub use node::{Entry, Kind, Node};
+pub use read::{from_generated, read};
+pub use write::write;
