@@ -27,9 +27,11 @@ pub fn add_hashes(objects: &mut [Object]) {
                 reference["name"] = name.as_str().into();
             }
         });
-        if object.lifecycle == Lifecycle::RunOnce {
+        if object.lifecycle == Lifecycle::Immutable {
             let hash = digest::short(&object.body["spec"].to_string());
-            object.body["metadata"]["name"] = digest::suffixed(&object.stem, &hash, 63).into();
+            // An operator may name a CronJob after its own object.
+            let limit = if object.kind() == "Job" { 63 } else { 52 };
+            object.body["metadata"]["name"] = digest::suffixed(&object.stem, &hash, limit).into();
         }
     }
 }

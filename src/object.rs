@@ -51,9 +51,9 @@ pub enum Lifecycle {
     // A ConfigMap named by its content, which exists from before the first stage until after the last.
     #[serde(skip)]
     Mounted,
-    // A Job named by its content, since its template cannot change.
+    // Named by its content, since its spec cannot change: a Job or a Backup.
     #[serde(skip)]
-    RunOnce,
+    Immutable,
 }
 
 impl Object {

@@ -54,7 +54,7 @@ manifests:
     object:
       apiVersion: rbac.authorization.k8s.io/v1
       kind: ClusterRoleBinding
-      metadata: {name: "{{ bao }}-{{ (namespace ~ '/' ~ bao) | digest }}-auth-delegator"}
+      metadata: {name: "{{ namespace }}.{{ bao }}-auth-delegator"}
       roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "system:auth-delegator"}
       subjects:
         - {kind: ServiceAccount, name: "{{ bao }}-serviceaccount", namespace: "{{ namespace }}"}

@@ -4,12 +4,8 @@ use serde_json::{Value, json};
 
 use super::database::MARIADB_API;
 use super::draft::Draft;
-use crate::digest;
-use crate::object::Stage;
+use crate::object::{Lifecycle, Stage};
 use crate::resolve::{DatabaseServer, Plane, Service};
-
-/// The operator names a CronJob after a Backup.
-const NAME_LIMIT: usize = 52;
 
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let (Some(backup), Some(DatabaseServer::Managed(server))) = (&plane.settings.backup, &service.database) else {
@@ -32,10 +28,9 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
             "accessKeyIdSecretKeyRef": credential("access-key-id"),
             "secretAccessKeySecretKeyRef": credential("secret-access-key"),
         }});
-        // Where a Backup writes cannot change, so another place needs another name.
-        let hash = digest::short(&json!([spec["storage"], spec["databases"]]).to_string());
+        // Where a Backup writes cannot change, so it is named by its content.
         let name = format!("{}-{}", service.name, label.replace('.', "-"));
-        Draft::custom(MARIADB_API, "Backup", &digest::suffixed(&name, &hash, NAME_LIMIT), spec)
+        Draft::custom(MARIADB_API, "Backup", &name, spec).lifecycle(Lifecycle::Immutable)
     };
     let scheduled = json!({
         "schedule": {"cron": backup.schedule, "suspend": backup.suspend},

@@ -131,7 +131,7 @@ impl Run<'_> {
         }
         let job = batch::Job { metadata: named(&self.name(service)), spec: Some(spec), status: None };
         let mut drafts = self.account(service);
-        drafts.push(Draft::new(job).stage(stage).lifecycle(Lifecycle::RunOnce));
+        drafts.push(Draft::new(job).stage(stage).lifecycle(Lifecycle::Immutable));
         drafts
     }
 

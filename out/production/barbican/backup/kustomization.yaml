@@ -2,4 +2,4 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- backup-cloud-barbican-before-2026-1-0-8f4152df.yaml
+- backup-cloud-barbican-before-2026-1-0.yaml

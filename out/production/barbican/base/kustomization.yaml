@@ -2,10 +2,10 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- backup-cloud-barbican-scheduled-13ee110a.yaml
+- backup-cloud-barbican-scheduled.yaml
 - certificate-cloud-barbican-bao-tls-ca.yaml
 - certificate-cloud-barbican-bao-tls-server.yaml
-- clusterrolebinding-cloud-barbican-bao-6922443e-auth-delegator.yaml
+- clusterrolebinding-openstack.cloud-barbican-bao-auth-delegator.yaml
 - configmap-cloud-barbican-config.yaml
 - configmap-cloud-barbican-release.yaml
 - configmap-cloud-barbican-scripts.yaml

@@ -2,4 +2,4 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- backup-cloud-glance-before-2026-1-0-203f65b3.yaml
+- backup-cloud-glance-before-2026-1-0.yaml

@@ -2,7 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- backup-cloud-glance-scheduled-bf92d15c.yaml
+- backup-cloud-glance-scheduled.yaml
 - configmap-cloud-glance-config.yaml
 - configmap-cloud-glance-release.yaml
 - configmap-cloud-glance-scripts.yaml

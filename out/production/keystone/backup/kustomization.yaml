@@ -2,4 +2,4 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- backup-cloud-keystone-before-2026-1-0-d9d0b25c.yaml
+- backup-cloud-keystone-before-2026-1-0.yaml

@@ -2,7 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- backup-cloud-keystone-scheduled-9811551e.yaml
+- backup-cloud-keystone-scheduled.yaml
 - configmap-cloud-keystone-config.yaml
 - configmap-cloud-keystone-release.yaml
 - configmap-cloud-keystone-scripts.yaml

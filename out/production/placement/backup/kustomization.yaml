@@ -2,4 +2,4 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- backup-cloud-placement-before-2026-1-0-3d231595.yaml
+- backup-cloud-placement-before-2026-1-0.yaml

@@ -2,7 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- backup-cloud-placement-scheduled-3ccf1573.yaml
+- backup-cloud-placement-scheduled.yaml
 - configmap-cloud-placement-config.yaml
 - configmap-cloud-placement-release.yaml
 - configmap-cloud-placement-scripts.yaml

@@ -2,23 +2,20 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-glance-scheduled-bf92d15c
+  name: cloud-placement-before-2026-1-0-a47b8ca6
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
-    app.kubernetes.io/instance: cloud-glance
+    app.kubernetes.io/instance: cloud-placement
     app.kubernetes.io/managed-by: forgec
-    app.kubernetes.io/name: glance
+    app.kubernetes.io/name: placement
 spec:
   databases:
-  - glance
+  - placement
   mariaDbRef:
     name: openstack-db
-  maxRetention: 720h
-  schedule:
-    cron: 30 1 * * *
-    suspend: false
+  maxRetention: 876000h
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -26,10 +23,9 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-glance/scheduled
+      prefix: openstack/cloud-placement/before-2026.1-0
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key
       tls:
         enabled: true
-  timeZone: Etc/UTC

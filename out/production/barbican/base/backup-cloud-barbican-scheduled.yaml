@@ -2,17 +2,17 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-placement-scheduled-3ccf1573
+  name: cloud-barbican-scheduled-132594e6
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
-    app.kubernetes.io/instance: cloud-placement
+    app.kubernetes.io/instance: cloud-barbican
     app.kubernetes.io/managed-by: forgec
-    app.kubernetes.io/name: placement
+    app.kubernetes.io/name: barbican
 spec:
   databases:
-  - placement
+  - barbican
   mariaDbRef:
     name: openstack-db
   maxRetention: 720h
@@ -26,7 +26,7 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-placement/scheduled
+      prefix: openstack/cloud-barbican/scheduled
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key

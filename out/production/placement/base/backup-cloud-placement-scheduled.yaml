@@ -2,20 +2,23 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-keystone-before-2026-1-0-d9d0b25c
+  name: cloud-placement-scheduled-64e63f3c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
-    app.kubernetes.io/instance: cloud-keystone
+    app.kubernetes.io/instance: cloud-placement
     app.kubernetes.io/managed-by: forgec
-    app.kubernetes.io/name: keystone
+    app.kubernetes.io/name: placement
 spec:
   databases:
-  - keystone
+  - placement
   mariaDbRef:
     name: openstack-db
-  maxRetention: 876000h
+  maxRetention: 720h
+  schedule:
+    cron: 30 1 * * *
+    suspend: false
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -23,9 +26,10 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-keystone/before-2026.1-0
+      prefix: openstack/cloud-placement/scheduled
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key
       tls:
         enabled: true
+  timeZone: Etc/UTC

@@ -2,17 +2,17 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-barbican-scheduled-13ee110a
+  name: cloud-keystone-scheduled-11b68425
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
-    app.kubernetes.io/instance: cloud-barbican
+    app.kubernetes.io/instance: cloud-keystone
     app.kubernetes.io/managed-by: forgec
-    app.kubernetes.io/name: barbican
+    app.kubernetes.io/name: keystone
 spec:
   databases:
-  - barbican
+  - keystone
   mariaDbRef:
     name: openstack-db
   maxRetention: 720h
@@ -26,7 +26,7 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-barbican/scheduled
+      prefix: openstack/cloud-keystone/scheduled
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key

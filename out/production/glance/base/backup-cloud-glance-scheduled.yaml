@@ -2,20 +2,23 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-placement-before-2026-1-0-3d231595
+  name: cloud-glance-scheduled-f30db4bb
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
-    app.kubernetes.io/instance: cloud-placement
+    app.kubernetes.io/instance: cloud-glance
     app.kubernetes.io/managed-by: forgec
-    app.kubernetes.io/name: placement
+    app.kubernetes.io/name: glance
 spec:
   databases:
-  - placement
+  - glance
   mariaDbRef:
     name: openstack-db
-  maxRetention: 876000h
+  maxRetention: 720h
+  schedule:
+    cron: 30 1 * * *
+    suspend: false
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -23,9 +26,10 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-placement/before-2026.1-0
+      prefix: openstack/cloud-glance/scheduled
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key
       tls:
         enabled: true
+  timeZone: Etc/UTC

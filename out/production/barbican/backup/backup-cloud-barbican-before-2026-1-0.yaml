@@ -2,17 +2,17 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-glance-before-2026-1-0-203f65b3
+  name: cloud-barbican-before-2026-1-0-9a7094ac
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
-    app.kubernetes.io/instance: cloud-glance
+    app.kubernetes.io/instance: cloud-barbican
     app.kubernetes.io/managed-by: forgec
-    app.kubernetes.io/name: glance
+    app.kubernetes.io/name: barbican
 spec:
   databases:
-  - glance
+  - barbican
   mariaDbRef:
     name: openstack-db
   maxRetention: 876000h
@@ -23,7 +23,7 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-glance/before-2026.1-0
+      prefix: openstack/cloud-barbican/before-2026.1-0
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key

@@ -2,7 +2,7 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: cloud-barbican-bao-6922443e-auth-delegator
+  name: openstack.cloud-barbican-bao-auth-delegator
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:

@@ -2,7 +2,7 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-keystone-scheduled-9811551e
+  name: cloud-keystone-before-2026-1-0-5c438176
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -15,10 +15,7 @@ spec:
   - keystone
   mariaDbRef:
     name: openstack-db
-  maxRetention: 720h
-  schedule:
-    cron: 30 1 * * *
-    suspend: false
+  maxRetention: 876000h
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -26,10 +23,9 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-keystone/scheduled
+      prefix: openstack/cloud-keystone/before-2026.1-0
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key
       tls:
         enabled: true
-  timeZone: Etc/UTC
