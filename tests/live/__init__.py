@@ -1,0 +1,1 @@
+"""Scenarios against a real cluster. `tests/live/run` runs them."""

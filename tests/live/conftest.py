@@ -1,0 +1,33 @@
+"""Each file is one story on a cluster of its own: its tests run in order, and build on each other."""
+
+import os
+
+import pytest
+
+from testbed import Cluster
+
+from .plane import RECOMMENDED_FLAGS
+
+FIGURES = []
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    # For work on one scenario: use the cluster of `python -m testbed up`, and leave it up.
+    if os.environ.get("FORGEC_ATTACH"):
+        yield Cluster.attach()
+    else:
+        with Cluster(RECOMMENDED_FLAGS) as started:
+            yield started
+
+
+@pytest.fixture
+def figure(request):
+    """Records a measurement for the summary. Nothing is asserted about time."""
+    return lambda what, value: FIGURES.append(f"{request.node.path.stem}: {what}: {value}")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if FIGURES:
+        terminalreporter.section("measured")
+        terminalreporter.write_line("\n".join(FIGURES))

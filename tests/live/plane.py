@@ -1,0 +1,212 @@
+"""A control plane that is changed as a user changes it: edit the spec, `forgec render`, commit."""
+
+import os
+import subprocess
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from testbed import Cluster, Object, condition, is_true
+
+FORGEC = Path(os.environ.get("FORGEC", Path(__file__).parents[2] / "target/debug/forgec"))
+RECOMMENDED_FLAGS = ["--requeue-dependency=5s", "--concurrent=16", "--feature-gates=CancelHealthCheckOnNewRevision=true"]
+NAME, NAMESPACE, FLUX = "cloud", "openstack", "flux-system"
+BACKUP = {
+    "s3": {"endpoint": "http://s3.shared-services.svc:8333", "bucket": "backups", "credentialsSecretRef": {"name": "s3"}}
+}
+STATUS_COLUMNS = "NAME:.metadata.name,PHASE:.data.phase,FROM:.data.installed,TO:.data.target,REASON:.data.reason"
+
+
+def published(service: str) -> Object:
+    """The fields that put a service on the test bed's Gateway."""
+    host = f"{service}.cloud.test"
+    parent = {"name": "openstack-gw", "namespace": "openstack-gateway"}
+    return {"gateway": {"parentRef": parent, "hostname": host}, "publicEndpoint": f"https://{host}:8443"}
+
+
+class Plane:
+    def __init__(self, cluster: Cluster, services: Object, settings: Object | None = None) -> None:
+        self.cluster = cluster
+        self.folder = cluster.repo / "environments/test"
+        self.spec: Object = {
+            "openStackRelease": "2026.1",
+            "imagePullPolicy": "Never",
+            "sizing": {"profile": "Minimal"},
+            "services": services,
+        }
+        self.settings: Object = settings or {}
+        self.documents: list[Object] = []
+        self.revision, self.committed_at = "", 0.0
+        if (self.folder / "plane.yaml").exists():  # attached to a cluster that has a plane already
+            plane, environment, *self.documents = yaml.safe_load_all((self.folder / "plane.yaml").read_text())
+            self.spec, self.settings = plane["spec"], environment["spec"]
+
+    def install(self) -> None:
+        """Follow the generated README: seed the Secrets, commit, and point Flux at the output."""
+        labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+        self.cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE, "labels": labels}})
+        s3 = {"access-key-id": self.cluster.s3.access_key, "secret-access-key": self.cluster.s3.secret_key}
+        metadata = {"name": "s3", "namespace": NAMESPACE}
+        self.cluster.apply({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": s3})
+        self.commit("Install")
+        readme = (self.cluster.repo / "out/test/README.md").read_text()
+        self.cluster.apply(readme.split("```yaml\n")[1].split("```")[0])
+
+    def set(self, path: str, value: object) -> None:
+        """Set a field of the ControlPlane's spec, or remove it with None."""
+        _assign(self.spec, path, value)
+
+    def control(self, path: str, value: object) -> None:
+        """The same for the Environment's."""
+        _assign(self.settings, path, value)
+
+    def commit(self, message: str, *, past_the_veto: bool = False) -> None:
+        if past_the_veto:
+            (self.cluster.repo / "out/test/forgec.lock").unlink()
+            self.cluster.commit("Forget the lock")
+        metadata = {"name": NAME, "namespace": NAMESPACE}
+        plane = {"apiVersion": "c5c3.io/v1alpha1", "kind": "ControlPlane", "metadata": metadata, "spec": self.spec}
+        environment = {"apiVersion": "forgec.dev/v1alpha1", "kind": "Environment", "spec": self.settings}
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / "plane.yaml").write_text(yaml.safe_dump_all([plane, environment, *self.documents]))
+        self.forgec("render")
+        for image in self.forgec("images").split():
+            if image.startswith("ghcr.io/c5c3/"):
+                self.cluster.load_image(*image.removeprefix("ghcr.io/c5c3/").split(":"))
+        if self._git("status", "--porcelain", "out/test/openbao"):
+            self.cluster.run([self.cluster.repo / "out/test/openbao/apply.sh"], {**self.cluster.vault.env, "BAO": "vault"})
+        self.revision, self.committed_at = self.cluster.commit(message), time.monotonic()
+
+    def land(self, message: str, seconds: float = 400) -> str:
+        """Commit, wait until every stage is ready, and return how long that took."""
+        self.commit(message)
+        self.wait_ready(seconds=seconds)
+        return self.elapsed
+
+    @property
+    def elapsed(self) -> str:
+        return f"{time.monotonic() - self.committed_at:.0f} s"
+
+    def forgec(self, *arguments: str) -> str:
+        done = subprocess.run([FORGEC, "-C", self.cluster.repo, *arguments], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def wait_ready(self, stages: Iterable[str] = (), seconds: float = 400) -> None:
+        """Wait until these stages, or all, have applied the last commit and are healthy."""
+        files = (self.cluster.repo / "out/test/flux").glob("kustomization-*.yaml")
+        names = [f"{NAMESPACE}-{it}" for it in stages] or [path.stem.removeprefix("kustomization-") for path in files]
+        revision = self._git("rev-parse", "HEAD")
+
+        def pending() -> dict[str, str]:
+            found = {it["metadata"]["name"]: it for it in self.cluster.items("Kustomization", FLUX)}
+            stages = {name: found.get(name, {}) for name in names}
+            return {
+                name: condition(stage, "Ready").get("message", "not there")
+                for name, stage in stages.items()
+                if not (is_true(stage) and stage["status"].get("lastAppliedRevision", "").endswith(revision))
+            }
+
+        try:
+            self.cluster.wait_for(lambda: not pending(), seconds, "Flux")
+        except TimeoutError:
+            raise AssertionError(f"after {seconds} s, these stages are not ready:\n{yaml.safe_dump(pending())}") from None
+
+    def reconcile(self) -> None:
+        """Make Flux apply everything again now, as it does at each interval."""
+        token = str(time.time())
+        for stage in self.cluster.items("Kustomization", FLUX):
+            self.cluster.api.patch(stage, {"metadata": {"annotations": {"reconcile.fluxcd.io/requestedAt": token}}})
+
+        def handled() -> bool:
+            stages = self.cluster.items("Kustomization", FLUX)
+            return all(stage["status"].get("lastHandledReconcileAt") == token for stage in stages)
+
+        self.cluster.wait_for(handled, 200, "Flux to apply again")
+        self.wait_ready()
+
+    def get(self, kind: str, name: str) -> Object:
+        """The object `<plane>-<name>`."""
+        return self.cluster.get(kind, f"{NAME}-{name}", NAMESPACE)
+
+    def secret(self, name: str) -> dict[str, str]:
+        return self.cluster.secret(f"{NAME}-{name}", NAMESPACE)
+
+    def kubectl(self, *arguments: str, stdin: str = "") -> str:
+        return self.cluster.kubectl("-n", NAMESPACE, *arguments, stdin=stdin)
+
+    def pods(self, service: str, component: str = "api") -> list[Object]:
+        labels = f"forgec.dev/service={NAME}-{service},app.kubernetes.io/component={component}"
+        return self.cluster.items("Pod", NAMESPACE, labels)
+
+    def serving(self, service: str = "") -> dict[str, int]:
+        """The UID and restart count of each ready pod of the service's workloads, or of all services'."""
+        pods = self.cluster.items("Pod", NAMESPACE, "app.kubernetes.io/instance" + (service and f"={NAME}-{service}"))
+        return {
+            pod["metadata"]["uid"]: sum(it["restartCount"] for it in pod["status"]["containerStatuses"])
+            for pod in pods
+            if is_true(pod) and "deletionTimestamp" not in pod["metadata"]
+        }
+
+    def status(self, service: str) -> tuple[str, ...]:
+        """Phase, installed release, target and reason, as the documented command shows them."""
+        columns = f"custom-columns={STATUS_COLUMNS}"
+        rows = self.kubectl("get", "configmaps", "-l", "app.kubernetes.io/component=release", "-o", columns)
+        return next(tuple(row.split()[1:]) for row in rows.splitlines() if row.split()[0] == f"{NAME}-{service}-release")
+
+    def wait_status(self, service: str, seconds: float = 200, **wanted: str) -> None:
+        def reached() -> bool:
+            return wanted.items() <= self.get("ConfigMap", f"{service}-release")["data"].items()
+
+        self.cluster.wait_for(reached, seconds, f"{service} to report {wanted}")
+
+    def start_task(self, task: str) -> str:
+        job = f"{NAME}-{task}-{time.time_ns() % 10**9}"
+        self.kubectl("create", "job", f"--from=cronjob/{NAME}-{task}", job)
+        return job
+
+    def finish(self, job: str, seconds: float = 300) -> tuple[bool, str]:
+        """Whether the Job succeeded, and the termination messages of its pods."""
+
+        def ended() -> Object | None:
+            found = self.cluster.get("Job", job, NAMESPACE)
+            return found if is_true(found, "Complete") or is_true(found, "Failed") else None
+
+        succeeded = is_true(self.cluster.wait_for(ended, seconds, f"the Job {job}"), "Complete")
+        return succeeded, "".join(self.messages(job))
+
+    def messages(self, job: str) -> list[str]:
+        pods = self.cluster.items("Pod", NAMESPACE, f"batch.kubernetes.io/job-name={job}")
+        states = [it["state"] for pod in pods for it in pod["status"].get("containerStatuses", [])]
+        return [state["terminated"].get("message", "") for state in states if "terminated" in state]
+
+    def run_task(self, task: str) -> str:
+        succeeded, messages = self.finish(self.start_task(task))
+        assert succeeded, messages
+        return messages
+
+    def dumps(self, service: str, release: str) -> list[str]:
+        """The dumps that were taken before the service went to `release`, oldest first."""
+        prefix = f"{NAMESPACE}/{NAME}-{service}/before-{release}-"
+        keys = sorted((key for key in self.cluster.s3.keys("backups") if key.startswith(prefix)), key=os.path.basename)
+        return [self.cluster.s3.get("backups", key).decode() for key in keys]
+
+    def restore(self, schema: str, dump: str) -> None:
+        """The runbook's step: without the drop, tables that the upgrade added would survive."""
+        self.cluster.sql_script(f"DROP DATABASE `{schema}`;\n{dump}")
+
+    def _git(self, *arguments: str) -> str:
+        return subprocess.check_output(["git", "-C", self.cluster.repo, *arguments], text=True).strip()
+
+
+def _assign(tree: dict[str, Any], path: str, value: object) -> None:
+    *parents, leaf = path.split(".")
+    for name in parents:
+        tree = tree.setdefault(name, {})
+    if value is None:
+        tree.pop(leaf, None)
+    else:
+        tree[leaf] = value

@@ -1,0 +1,29 @@
+"""For each API, a round of requests that writes, reads and deletes. `Cloud.under_load` repeats them."""
+
+from testbed import Object
+
+from .cloud import call, url
+
+
+def scripts(token: str, services: list[str]) -> dict[str, list[Object]]:
+    def round_trip(service: str, path: str, body: Object, keep: list[str], item: str = "", **headers: str) -> list[Object]:
+        collection = url(service, path)
+        item = item or f"{collection}/{{made}}"
+        return [
+            {"request": call("POST", collection, token, body, **headers), "keep": keep},
+            {"request": call("GET", item, token, **headers)},
+            {"request": call("GET", collection, token, **headers)},
+            {"request": call("DELETE", item, token, **headers)},
+        ]
+
+    name = {"name": "load-{new}"}
+    validate = {"request": call("GET", url("keystone", "/v3/auth/tokens"), token, X_Subject_Token=token)}
+    secret = {"payload": "{new}", "payload_content_type": "text/plain"}
+    known = {
+        "keystone": [validate, *round_trip("keystone", "/v3/groups", {"group": name}, ["group", "id"])],
+        "glance": round_trip("glance", "/v2/images", name, ["id"]),
+        "placement": round_trip("placement", "/resource_providers", name, ["uuid"], OpenStack_API_Version="placement 1.20"),
+        "barbican": round_trip("barbican", "/v1/secrets", secret, ["secret_ref"], item="{made}"),
+        "horizon": [{"request": call("GET", url("horizon", "/auth/login/"), Accept="text/html")}],
+    }
+    return {service: known[service] for service in services}
