@@ -140,7 +140,7 @@ class Api:
 
 def condition(obj: Object, name: str) -> Object:
     """The object's condition of that type; empty if it has none."""
-    return next((each for each in obj.get("status", {}).get("conditions", []) if each["type"] == name), {})
+    return next((each for each in obj.get("status", {}).get("conditions") or [] if each["type"] == name), {})
 
 
 def is_true(obj: Object, name: str = "Ready") -> bool:
