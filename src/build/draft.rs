@@ -26,11 +26,7 @@ impl Draft {
     /// An object of a third-party kind. A field that is `null` in `spec` is left out.
     pub fn custom(api_version: &str, kind: &str, name: &str, spec: Value) -> Self {
         let mut body = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec});
-        object::walk_mut(&mut body, &mut |_, value| {
-            if let Some(map) = value.as_object_mut() {
-                map.retain(|_, field| !field.is_null());
-            }
-        });
+        drop_nulls(&mut body);
         Self::new(body)
     }
 
@@ -63,6 +59,17 @@ impl Draft {
         object.annotate(NO_SUBSTITUTION.0, NO_SUBSTITUTION.1);
         object.annotate_lifecycle();
         object
+    }
+}
+
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        Value::Object(map) => {
+            map.retain(|_, field| !field.is_null());
+            map.values_mut().for_each(drop_nulls);
+        }
+        _ => {}
     }
 }
 

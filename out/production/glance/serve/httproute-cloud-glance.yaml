@@ -16,7 +16,6 @@ spec:
   parentRefs:
   - name: public
     namespace: gateways
-    sectionName: null
   rules:
   - backendRefs:
     - name: cloud-glance

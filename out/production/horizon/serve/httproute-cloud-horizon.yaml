@@ -16,7 +16,6 @@ spec:
   parentRefs:
   - name: public
     namespace: gateways
-    sectionName: null
   rules:
   - backendRefs:
     - name: cloud-horizon
@@ -25,4 +24,3 @@ spec:
     - path:
         type: PathPrefix
         value: /
-    timeouts: null
