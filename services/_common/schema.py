@@ -56,7 +56,9 @@ class SchemaJob:
             (Phase.EXPANDING, self.args.expand, "ExpandFailed"),
             (Phase.MIGRATING, self.args.migrate, "MigrateFailed"),
         ]
-        for phase, commands, reason in phased if self.args.expand else [(Phase.SYNCING, self.args.sync, "DBSyncFailed")]:
+        for phase, commands, reason in (
+            phased if self.args.expand else [(Phase.SYNCING, self.args.sync, "DBSyncFailed")]
+        ):
             self.write(lease, upgrading.at(phase))
             self.runner.run(commands, reason)
         self.write(lease, lease.record.at(Phase.ROLLING_UPDATE))

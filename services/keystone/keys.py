@@ -47,7 +47,9 @@ def first_keys(store: KeyStore, in_use: bool) -> KeySet:
         print(f"Restoring the {store.kind} keys from OpenBao.")
         return keys
     if in_use:
-        raise KeysError(f"the database holds credentials, but OpenBao has no keys at {store.backup_path}; put them back")
+        raise KeysError(
+            f"the database holds credentials, but OpenBao has no keys at {store.backup_path}; put them back"
+        )
     keys = keyset.generate()
     store.create_backup(keys)
     return keys
