@@ -187,7 +187,7 @@ fn script(file: &str, service: &Service, deadline: u32) -> Vec<String> {
     vec!["python3".to_owned(), path, format!("--release={release}"), format!("--deadline={deadline}")]
 }
 
-fn databases<'a>(service: &'a Service) -> impl Iterator<Item = String> {
+fn databases(service: &Service) -> impl Iterator<Item = String> {
     let variable = |section| config::variable(service, ConfigFormat::Oslo, section, "connection");
     service.descriptor.databases.iter().map(move |schema| format!("--database={}", variable(&schema.section)))
 }
