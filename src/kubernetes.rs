@@ -17,6 +17,9 @@ use crate::scalar::{cron, name, quantity};
 pub fn validate(object: &Object) -> Result<(), String> {
     strictly::<ObjectMeta>(&object.body["metadata"]).map_err(|why| format!("in its metadata, {why}"))?;
     labels(&object.body["metadata"])?;
+    // This comes first, since a complaint about a value's type would quote the value.
+    let has_values = object.body.get("data").is_some() || object.body.get("stringData").is_some();
+    require(object.kind() != "Secret" || !has_values, "a Secret's values must stay out of git")?;
     macro_rules! any_of {
         ($($kind:ty),+) => {$(
             if (object.api_version(), object.kind()) == (<$kind>::API_VERSION, <$kind>::KIND) {
@@ -64,10 +67,6 @@ fn meaning(object: &Object) -> Result<(), String> {
     require(!needs_spec || spec.is_object(), "`spec` is required")?;
     require(spec["replicas"].as_i64().is_none_or(|replicas| replicas >= 0), "`spec.replicas` is negative")?;
     match object.kind() {
-        "Secret" => {
-            let is_empty = object.body.get("data").is_none() && object.body.get("stringData").is_none();
-            require(is_empty, "a Secret's values must stay out of git")?;
-        }
         "CronJob" => cron::parse(text(&spec["schedule"])).map(drop).map_err(|invalid| invalid.message)?,
         "PodDisruptionBudget" => {
             let both = spec.get("minAvailable").is_some() && spec.get("maxUnavailable").is_some();

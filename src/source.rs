@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::diagnostic::{Code, Report};
+use crate::diagnostic::{Code, Place, Report};
 
 /// The largest file that is read. Real specs are a few kilobytes.
 pub const MAX_FILE_BYTES: usize = 1 << 20;
@@ -43,7 +43,12 @@ impl Source {
             Err(_) => {
                 let source = Self::new(&file.path, &String::from_utf8_lossy(&file.bytes));
                 let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-                report.add(Code::Encoding, source.span(at..at), "the file is not UTF-8", "save it as UTF-8");
+                report.add(
+                    Code::Encoding,
+                    Place::from(source.span(at..at)).private(),
+                    "the file is not UTF-8",
+                    "save it as UTF-8",
+                );
                 None
             }
         }
@@ -62,6 +67,11 @@ impl Source {
 impl Span {
     pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
+    }
+
+    /// The whole line that the span is on.
+    pub fn line(&self) -> &str {
+        self.source.text.split('\n').nth(self.position().0 - 1).unwrap_or_default()
     }
 
     /// The line and column where the span starts, both counted from 1.

@@ -2,6 +2,7 @@
 
 mod code;
 mod print;
+pub mod secret;
 
 pub use code::{Code, Severity};
 

@@ -6,7 +6,7 @@ mod target;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::diagnostic::{self, Code, Place, Report};
+use crate::diagnostic::{self, Code, Place, Report, secret};
 use crate::field::Field;
 use crate::kubernetes;
 use crate::object::{self, Object};
@@ -38,7 +38,9 @@ pub fn patch(spec: &Spec, objects: &mut Vec<Object>, complete: bool, report: &mu
         for document in documents(spec, index, patch, &at, report) {
             if let Err(Failure { field, message, help }) = apply(patch.target.as_ref(), &document, objects, complete) {
                 let field = if field == "target" && patch.target.is_some() { field } else { body_field };
-                report.add(Code::Patch, at(field), message, help);
+                let on_secret = patch.target.as_ref().is_some_and(|target| target.kind.as_deref() == Some("Secret"))
+                    || patch.patch.as_deref().is_some_and(secret::mentions_secret_object);
+                report.add(Code::Patch, Place { private: on_secret, ..at(field) }, message, help);
             }
         }
     }
@@ -48,7 +50,7 @@ fn documents(spec: &Spec, index: usize, patch: &Patch, at: &impl Fn(&str) -> Pla
     let read = match (&patch.patch, &patch.path) {
         (Some(inline), None) => yaml::read(&Source::new("", inline)).map_err(|mut error| {
             error.message = format!("line {} of the patch: {}", error.place.span.position().0, error.message);
-            error.place = at("patch");
+            error.place = Place { private: error.place.private, ..at("patch") };
             error
         }),
         (None, Some(_)) => match spec.patch_files.get(&index) {

@@ -8,6 +8,8 @@ mod release;
 
 pub use release::Release;
 
+use crate::diagnostic::secret::holds_login;
+
 /// What is wrong with a value, and what to write instead.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Invalid {
@@ -17,6 +19,7 @@ pub struct Invalid {
 
 impl Invalid {
     pub fn new(text: &str, what: &str, help: &'static str) -> Self {
-        Self { message: format!("{text:?} is not {what}"), help }
+        let subject = if holds_login(text) { "this value".to_owned() } else { format!("{text:?}") };
+        Self { message: format!("{subject} is not {what}"), help }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_saphyr::{Location, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 
 use super::{Entry, Kind, Node};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Place, secret};
 use crate::source::{Source, Span};
 
 /// The documents of a file that a person wrote, without the empty ones.
@@ -38,7 +38,7 @@ fn syntax_error(error: &serde_saphyr::Error, source: &Arc<Source>) -> Diagnostic
     let span = error.location().map_or_else(|| source.span(0..0), |location| span(location, source));
     let rendered = error.render_with_formatter(&UserMessageFormatter);
     let message = rendered.split(" at line ").next().unwrap_or_default();
-    let line = source.text.lines().nth(span.position().0 - 1).unwrap_or_default();
+    let line = span.line();
     let (message, help) = if line.trim_start_matches(' ').starts_with('\t') {
         ("this line is indented with a tab", "YAML allows only spaces there")
     } else if source.text.lines().any(|line| line.starts_with("<<<<<<< ")) {
@@ -50,7 +50,8 @@ fn syntax_error(error: &serde_saphyr::Error, source: &Arc<Source>) -> Diagnostic
     } else {
         (message, "check the indentation here and above, and quote text that holds `: ` or starts with a symbol")
     };
-    Diagnostic { code: Code::Syntax, place: span.into(), message: message.to_owned(), help: help.to_owned() }
+    let place = Place { private: secret::mentions_secret_object(&source.text), ..span.into() };
+    Diagnostic { code: Code::Syntax, place, message: message.to_owned(), help: help.to_owned() }
 }
 
 fn node(raw: Spanned<Raw>, source: &Arc<Source>) -> Node {
