@@ -67,6 +67,10 @@ fn meaning(object: &Object) -> Result<(), String> {
     require(!needs_spec || spec.is_object(), "`spec` is required")?;
     require(spec["replicas"].as_i64().is_none_or(|replicas| replicas >= 0), "`spec.replicas` is negative")?;
     match object.kind() {
+        "Job" => {
+            let has_ttl = !spec["ttlSecondsAfterFinished"].is_null();
+            require(!has_ttl, "with `ttlSecondsAfterFinished`, Flux would run it again each time that it is deleted")?;
+        }
         "CronJob" => cron::parse(text(&spec["schedule"])).map(drop).map_err(|invalid| invalid.message)?,
         "PodDisruptionBudget" => {
             let both = spec.get("minAvailable").is_some() && spec.get("maxUnavailable").is_some();
