@@ -29,6 +29,25 @@ pub fn conform(node: &Node, schema: &Value, field: &Field, problems: &mut Vec<Di
             "false" | "no" | "off" => false.into(),
             _ => node.to_json(),
         },
+        (Kind::Bare { value, .. }, Some("integer")) if value.is_f64() => {
+            let whole = value.as_f64().and_then(|number| number.to_string().parse::<i64>().ok());
+            whole.map_or_else(|| value.clone(), Value::from)
+        }
+        (_, None) => untyped(node),
+        _ => node.to_json(),
+    }
+}
+
+/// A value of any type, as kubectl reads it. As text, the `no` in `DEBUG: no` would be true in Python.
+fn untyped(node: &Node) -> Value {
+    match &node.kind {
+        Kind::Map(entries) => entries.iter().map(|entry| (entry.key.clone(), untyped(&entry.value))).collect(),
+        Kind::List(items) => items.iter().map(untyped).collect(),
+        Kind::Text(text) if node.span.text() == text => match text.as_str() {
+            "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => true.into(),
+            "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => false.into(),
+            _ => node.to_json(),
+        },
         _ => node.to_json(),
     }
 }
