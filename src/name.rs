@@ -40,9 +40,13 @@ pub fn add_hashes(objects: &mut [Object]) {
 pub fn check(spec: &Spec, objects: &[Object], report: &mut Report) -> bool {
     let plane = &spec.plane.metadata.name;
     let excess = |object: &&Object| object.name().len().saturating_sub(limit(object));
-    if let Some(worst) =
-        objects.iter().filter(|object| excess(object) > 0 && object.name().starts_with(plane)).max_by_key(excess)
-    {
+    let too_long = objects.iter().filter(|object| excess(object) > 0 && object.name().starts_with(plane));
+    if let Some(worst) = too_long.max_by_key(excess) {
+        if let Unit::Service(service, _) = &worst.unit
+            && spec.plane_document.is_unsupported(&Field::from("spec.services").property(service))
+        {
+            return false;
+        }
         let budget = plane.len().saturating_sub(excess(&worst));
         let message =
             format!("the name has {} characters, but with these services it can have at most {budget}", plane.len());

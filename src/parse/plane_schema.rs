@@ -20,6 +20,11 @@ pub fn for_document(root: &Node, catalog: &Catalog, report: &mut Report) -> Opti
         services.insert(name.to_owned(), folder.map_or(json!({}), service));
         sizing.insert(name.to_owned(), folder.map_or(json!({}), components));
     }
+    for unknown in keys("spec.services") {
+        let marker =
+            json!({"x-unsupported": {"help": "there is no descriptor for this service; remove its sizing too"}});
+        sizing.entry(unknown).or_insert(marker);
+    }
     let mut json = schema::json_of::<ControlPlane>();
     let spec = &mut json["properties"]["spec"]["properties"];
     spec["services"] = json!({
@@ -31,6 +36,7 @@ pub fn for_document(root: &Node, catalog: &Catalog, report: &mut Report) -> Opti
             "help": "a service of your own needs a descriptor, in services/{}/service.yaml",
         },
     });
+    sizing.retain(|name, _| spec["sizing"]["properties"].get(name).is_none());
     extend(&mut spec["sizing"]["properties"], sizing);
     // Each folder's part has been compiled on its own, so the whole compiles too.
     Schema::new(json).ok()

@@ -69,10 +69,14 @@ fn conform_entry(entry: &Entry, parent: &Value, at: &Field, problems: &mut Vec<D
         }
     };
     if let Some(marker) = schema.get("x-unsupported") {
-        let only = marker["values"].as_array();
-        if only.is_none_or(|values| values.contains(&value.to_json())) {
-            let what =
-                if only.is_some() { format!("{key}: {}", value.text().unwrap_or_default()) } else { key.clone() };
+        let (only, except) = (marker["values"].as_array(), marker["except"].as_array());
+        let listed = |values: &Vec<Value>| values.contains(&value.to_json());
+        if only.is_none_or(listed) && !except.is_some_and(listed) {
+            let what = if only.or(except).is_some() {
+                format!("{key}: {}", value.text().unwrap_or_default())
+            } else {
+                key.clone()
+            };
             problems.push(Diagnostic {
                 code: Code::Unsupported,
                 place: Place::new(key_span, &field),

@@ -1,4 +1,4 @@
-use crate::diagnostic::{Diagnostic, Place, Report};
+use crate::diagnostic::{Code, Diagnostic, Place, Report};
 use crate::field::Field;
 use crate::yaml::Node;
 
@@ -7,11 +7,12 @@ use crate::yaml::Node;
 pub struct Document {
     root: Node,
     refused: Vec<Field>,
+    unsupported: Vec<Field>,
 }
 
 impl Document {
     pub fn new(root: Node) -> Self {
-        Self { root, refused: Vec::new() }
+        Self { root, refused: Vec::new(), unsupported: Vec::new() }
     }
 
     pub fn root(&self) -> &Node {
@@ -33,7 +34,15 @@ impl Document {
         self.refused.iter().any(|refused| refused.overlaps(field))
     }
 
+    /// Whether `field` asks for something that forgec cannot render, so that what it does render is beside the point.
+    pub fn is_unsupported(&self, field: &Field) -> bool {
+        self.unsupported.iter().any(|unsupported| unsupported.overlaps(field))
+    }
+
     pub fn refuse(&mut self, diagnostic: Diagnostic, report: &mut Report) {
+        if diagnostic.code == Code::Unsupported {
+            self.unsupported.push(diagnostic.place.field.clone());
+        }
         self.mark_refused(diagnostic.place.field.clone());
         report.push(diagnostic);
     }

@@ -1,7 +1,7 @@
 //! Reading a YAML tree under a JSON Schema, with every violation reported at its place.
 //!
 //! Beyond the standard, an object with `properties` allows no others, `format` names one of [`formats`], and
-//! `x-unsupported` marks what CobaltCore has and forgec does not.
+//! `x-unsupported` marks what CobaltCore has and forgec does not: the whole field, its `values`, or all `except` some.
 
 mod conform;
 mod document;

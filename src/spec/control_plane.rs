@@ -101,7 +101,7 @@ pub struct AdminCredential {
     #[schemars(extend("format" = "openstack-name"))]
     pub project_name: String,
     /// The domain of both. Keystone's bootstrap always uses `Default`.
-    #[schemars(extend("enum" = ["Default"]))]
+    #[schemars(extend("x-unsupported" = {"except": ["Default"], "help": "Keystone's bootstrap always uses `Default`"}))]
     pub domain_name: String,
     /// No effect: K-ORC logs in with the password, since minting a credential needs a live controller.
     pub application_credential: Option<BTreeMap<String, Value>>,
