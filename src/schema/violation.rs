@@ -65,7 +65,7 @@ fn follow<'a>(pointer: &str, root: &'a Value) -> (Field, &'a Value) {
 
 fn wanted(schema: &Value) -> (&'static str, &'static str) {
     match schema["type"].as_str() {
-        Some("string") => ("text", "write the value on this line; for none at all, write \"\""),
+        Some("string") => ("text", "write the value on this line, or below a `|`; for none at all, write \"\""),
         Some("integer") => ("a whole number", "write it in digits, without quotes"),
         Some("number") => ("a number", "write it in digits, without quotes"),
         Some("boolean") => ("a boolean", "write `true` or `false`"),

@@ -43,6 +43,11 @@ fn syntax_error(error: &serde_saphyr::Error, source: &Arc<Source>) -> Diagnostic
         ("this line is indented with a tab", "YAML allows only spaces there")
     } else if source.text.lines().any(|line| line.starts_with("<<<<<<< ")) {
         ("the file holds git's conflict markers", "finish the merge")
+    } else if line.starts_with("```") {
+        ("this is a Markdown fence", "remove it, and the one that closes it")
+    } else if let Some(number) = source.text.lines().position(has_stray_no_break_space) {
+        let help = "replace it with a plain space; it comes from copying out of a web page or a word processor";
+        (&*format!("line {} has a no-break space where YAML needs a space", number + 1), help)
     } else if error.budget_breach().is_some() {
         (message, "the file is past a limit on nesting, size or aliases; write it out more plainly")
     } else if message.contains("duplicate") {
@@ -52,6 +57,11 @@ fn syntax_error(error: &serde_saphyr::Error, source: &Arc<Source>) -> Diagnostic
     };
     let place = Place { private: secret::mentions_secret_object(&source.text), ..span.into() };
     Diagnostic { code: Code::Syntax, place, message: message.to_owned(), help: help.to_owned() }
+}
+
+fn has_stray_no_break_space(line: &str) -> bool {
+    let code = line.split('#').next().unwrap_or_default();
+    code.contains(":\u{a0}") || code.trim_start_matches([' ', '-']).starts_with('\u{a0}')
 }
 
 fn node(raw: Spanned<Raw>, source: &Arc<Source>) -> Node {
