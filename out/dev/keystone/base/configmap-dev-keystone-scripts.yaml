@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: dev-keystone-scripts-f27cf2e6
+  name: dev-keystone-scripts-c1526b4e
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -248,7 +248,9 @@ data:
             print(f"Restoring the {store.kind} keys from OpenBao.")
             return keys
         if in_use:
-            raise KeysError(f"the database holds credentials, but OpenBao has no keys at {store.backup_path}; put them back")
+            raise KeysError(
+                f"the database holds credentials, but OpenBao has no keys at {store.backup_path}; put them back"
+            )
         keys = keyset.generate()
         store.create_backup(keys)
         return keys
@@ -781,7 +783,9 @@ data:
                 (Phase.EXPANDING, self.args.expand, "ExpandFailed"),
                 (Phase.MIGRATING, self.args.migrate, "MigrateFailed"),
             ]
-            for phase, commands, reason in phased if self.args.expand else [(Phase.SYNCING, self.args.sync, "DBSyncFailed")]:
+            for phase, commands, reason in (
+                phased if self.args.expand else [(Phase.SYNCING, self.args.sync, "DBSyncFailed")]
+            ):
                 self.write(lease, upgrading.at(phase))
                 self.runner.run(commands, reason)
             self.write(lease, lease.record.at(Phase.ROLLING_UPDATE))

@@ -123,7 +123,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-f27cf2e6
+              name: dev-keystone-scripts-c1526b4e
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

@@ -104,7 +104,7 @@ spec:
               secretName: dev-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-f27cf2e6
+              name: dev-keystone-scripts-c1526b4e
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-7de9d4a1
+  name: dev-keystone-db-sync-0f8ffd09
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -145,6 +145,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-f27cf2e6
+          name: dev-keystone-scripts-c1526b4e
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-barbican-scripts-7b4b48e6
+  name: cloud-barbican-scripts-22deec01
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -502,7 +502,9 @@ data:
                 (Phase.EXPANDING, self.args.expand, "ExpandFailed"),
                 (Phase.MIGRATING, self.args.migrate, "MigrateFailed"),
             ]
-            for phase, commands, reason in phased if self.args.expand else [(Phase.SYNCING, self.args.sync, "DBSyncFailed")]:
+            for phase, commands, reason in (
+                phased if self.args.expand else [(Phase.SYNCING, self.args.sync, "DBSyncFailed")]
+            ):
                 self.write(lease, upgrading.at(phase))
                 self.runner.run(commands, reason)
             self.write(lease, lease.record.at(Phase.ROLLING_UPDATE))

@@ -97,7 +97,7 @@ spec:
               name: cloud-barbican-config-6e6480f5
           - name: scripts
             configMap:
-              name: cloud-barbican-scripts-7b4b48e6
+              name: cloud-barbican-scripts-22deec01
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

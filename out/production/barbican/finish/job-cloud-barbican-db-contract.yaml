@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-contract-6cc2f219
+  name: cloud-barbican-db-contract-10be209a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -97,6 +97,6 @@ spec:
           name: cloud-barbican-config-6e6480f5
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-7b4b48e6
+          name: cloud-barbican-scripts-22deec01
       - name: tmp
         emptyDir: {}

@@ -97,7 +97,7 @@ spec:
               name: cloud-glance-config-5974b5ac
           - name: scripts
             configMap:
-              name: cloud-glance-scripts-9544f871
+              name: cloud-glance-scripts-c60d221c
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

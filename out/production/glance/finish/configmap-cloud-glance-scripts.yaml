@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-glance-scripts-9544f871
+  name: cloud-glance-scripts-c60d221c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -474,7 +474,9 @@ data:
                 (Phase.EXPANDING, self.args.expand, "ExpandFailed"),
                 (Phase.MIGRATING, self.args.migrate, "MigrateFailed"),
             ]
-            for phase, commands, reason in phased if self.args.expand else [(Phase.SYNCING, self.args.sync, "DBSyncFailed")]:
+            for phase, commands, reason in (
+                phased if self.args.expand else [(Phase.SYNCING, self.args.sync, "DBSyncFailed")]
+            ):
                 self.write(lease, upgrading.at(phase))
                 self.runner.run(commands, reason)
             self.write(lease, lease.record.at(Phase.ROLLING_UPDATE))

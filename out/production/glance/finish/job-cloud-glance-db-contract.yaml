@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-88b54db6
+  name: cloud-glance-db-contract-d5f68a5a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -98,6 +98,6 @@ spec:
           name: cloud-glance-config-5974b5ac
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-9544f871
+          name: cloud-glance-scripts-c60d221c
       - name: tmp
         emptyDir: {}

@@ -123,7 +123,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-f27cf2e6
+              name: cloud-keystone-scripts-c1526b4e
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * *

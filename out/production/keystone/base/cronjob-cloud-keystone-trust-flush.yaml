@@ -104,7 +104,7 @@ spec:
               secretName: cloud-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-f27cf2e6
+              name: cloud-keystone-scripts-c1526b4e
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-6938a160
+  name: cloud-keystone-db-contract-bb00c14b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,6 +99,6 @@ spec:
           name: cloud-keystone-config-0022f6d9
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-f27cf2e6
+          name: cloud-keystone-scripts-c1526b4e
       - name: tmp
         emptyDir: {}

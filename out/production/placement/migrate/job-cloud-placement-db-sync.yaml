@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-sync-35dc62de
+  name: cloud-placement-db-sync-aa977910
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -101,6 +101,6 @@ spec:
           name: cloud-placement-config-dcd669f3
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-9544f871
+          name: cloud-placement-scripts-c60d221c
       - name: tmp
         emptyDir: {}
