@@ -13,7 +13,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import images, node, pins
+from . import extras, images, node, pins
 from .cluster import Cluster, exclusive
 
 
@@ -50,7 +50,7 @@ def main(arguments: list[str]) -> None:
             Cluster.attach().load_image(service, release)
         case ["images"]:
             print(images.pause_image(), flush=True)
-            for service, release in pins.releases():
+            for service, release in [*pins.releases(), *extras.DEBIAN]:
                 print(images.service_image(service, release), flush=True)
         case ["freeze", service, release, *upper] if len(upper) <= 1:
             pins.freeze(service, release, pins.packages(service, release), Path(upper[0]) if upper else None)

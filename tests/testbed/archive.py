@@ -8,7 +8,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 
-def write_archive(target: Path, tag: str, config: Mapping[str, object], layers: Sequence[Path]) -> None:
+def write_archive(
+    target: Path, tag: str, config: Mapping[str, object], layers: Sequence[Path], aliases: Sequence[str] = ()
+) -> None:
     digests = [_digest(layer) for layer in layers]
     documents = {
         "config.json": {
@@ -17,7 +19,9 @@ def write_archive(target: Path, tag: str, config: Mapping[str, object], layers: 
             "config": config,
             "rootfs": {"type": "layers", "diff_ids": [f"sha256:{digest}" for digest in digests]},
         },
-        "manifest.json": [{"Config": "config.json", "RepoTags": [tag], "Layers": [f"{d}.tar" for d in digests]}],
+        "manifest.json": [
+            {"Config": "config.json", "RepoTags": [tag, *aliases], "Layers": [f"{d}.tar" for d in digests]}
+        ],
     }
     with tarfile.open(target, "w") as archive:
         for name, document in documents.items():

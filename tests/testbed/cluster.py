@@ -21,7 +21,7 @@ LAST_LOGS = CACHE / "last-logs"
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 PROGRAMS = (
     "containerd runc tini iptables conntrack etcd kube-apiserver kubelet kubectl coredns source-controller "
-    "kustomize-controller external-secrets vault traefik weed mariadbd mariadb-dump memcached openstack"
+    "kustomize-controller external-secrets vault traefik weed mariadbd mariadb-dump memcached rabbitmq-server openstack"
 )
 
 

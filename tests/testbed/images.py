@@ -10,10 +10,10 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from . import pins
+from . import extras, pins
 from .archive import write_archive
 from .layout import CACHE, PACKAGE, tool
-from .process import Argv, run
+from .process import Argv, build_environment, run
 
 IMAGES = CACHE / "images"
 RECIPES = PACKAGE / "recipes"
@@ -36,12 +36,15 @@ def pause_image() -> Path:
 
 def service_image(service: str, release: str, packages: Sequence[str] | None = None) -> Path:
     """ghcr.io/c5c3/SERVICE:RELEASE, from the descriptor's pins unless packages are given."""
+    if (service, release) in extras.DEBIAN:
+        return _debian_image(_tag(service, release), RECIPES / extras.DEBIAN[service, release])
+    service = extras.ALIASES.get(service, service)
     wanted = [*(packages or pins.packages(service, release)), *pins.IN_EVERY_IMAGE]
     frozen = pins.constraints(service, release)
     if not frozen.exists():
         raise FileNotFoundError(f"{frozen} is missing: run `python -m testbed freeze {service} {release}`")
-    tag = f"ghcr.io/c5c3/{service}:{release}"
-    return _venv_image(tag, wanted, frozen=frozen)
+    aliases = [_tag(alias, release) for alias, original in extras.ALIASES.items() if original == service]
+    return _venv_image(_tag(service, release), wanted, frozen=frozen, files=extras.FILES.get(service), aliases=aliases)
 
 
 def custom_image(tag: str, *, folder: Path | None = None, files: Mapping[str, str] | None = None) -> Path:
@@ -50,6 +53,18 @@ def custom_image(tag: str, *, folder: Path | None = None, files: Mapping[str, st
     The tag must be a full reference, with a host. A file that starts with `#!` is made executable.
     """
     return _venv_image(tag, ["uwsgi==2.0.31", "pymysql==1.1.2"], folder=folder, files=files)
+
+
+def _tag(service: str, release: str) -> str:
+    return f"ghcr.io/c5c3/{service}:{release}"
+
+
+def _debian_image(tag: str, script: Path) -> Path:
+    def build(target: Path, root: Path) -> None:
+        _run_nicely(["unshare", "-m", script, root / "layer.tar"])
+        write_archive(target, tag, SERVICE_CONFIG, [root / "layer.tar"])
+
+    return _cached(tag, [tag, script.read_text(), SERVICE_CONFIG], build)
 
 
 def _base_layer() -> Path:
@@ -64,6 +79,7 @@ def _venv_image(
     frozen: Path | None = None,
     folder: Path | None = None,
     files: Mapping[str, str] | None = None,
+    aliases: Sequence[str] = (),
 ) -> Path:
     base, script = _base_layer(), RECIPES / "venv.sh"
 
@@ -79,11 +95,11 @@ def _venv_image(
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
             path.chmod(0o755 if text.startswith("#!") else 0o644)
-        write_archive(target, tag, SERVICE_CONFIG, [base, _pack(root)])
+        write_archive(target, tag, SERVICE_CONFIG, [base, _pack(root)], aliases)
 
     recipe: list[object] = [tag, base.name, script.read_text(), SERVICE_CONFIG, sorted(packages), dict(files or {})]
-    recipe += [frozen.read_text() if frozen else None, _contents(folder) if folder else None]
-    return _cached(re.sub(r"[^\w.]+", "-", tag), recipe, build)
+    recipe += [frozen.read_text() if frozen else None, _contents(folder) if folder else None, *aliases]
+    return _cached(tag, recipe, build)
 
 
 def _contents(folder: Path) -> dict[str, str]:
@@ -94,7 +110,8 @@ def _contents(folder: Path) -> dict[str, str]:
 def _cached(name: str, recipe: Sequence[object], build: Callable[[Path, Path], None]) -> Path:
     """Call build(target, empty folder) unless this recipe was built before. A lock keeps it to one build at a time."""
     key = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:12]
-    target = IMAGES / f"{name}@{key}.tar"
+    stem = re.sub(r"[^\w.]+", "-", name)
+    target = IMAGES / f"{stem}@{key}.tar"
     if target.exists():
         return target
     IMAGES.mkdir(parents=True, exist_ok=True)
@@ -116,4 +133,5 @@ def _pack(root: Path) -> Path:
 
 def _run_nicely(argv: Argv) -> None:
     # A cache of our own, so that uv never reuses a uWSGI that was built with other options.
-    run(["nice", "-n", "10", *argv], env={**os.environ, "UV_CACHE_DIR": str(CACHE / "build/uv-cache")}, timeout=1800)
+    environment = {**build_environment(), "UV_CACHE_DIR": str(CACHE / "build/uv-cache")}
+    run(["nice", "-n", "10", *argv], env=environment, timeout=1800)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs what the test bed runs on, skipping what is present. Needs root, Debian 12, micromamba and Go.
-# Usage: install.sh [debian] [conda] [venv] [controllers]     (default: all of them)
+# Usage: install.sh [debian] [conda] [rabbitmq] [venv] [controllers] [tempest]     (default: all but tempest)
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -33,13 +33,21 @@ install_conda() {
   micromamba "$verb" -q -y -p "$cache/conda" -c conda-forge "${missing[@]}"
 }
 
+# In an environment of its own, which keeps Erlang's Perl and libraries apart from the other programs.
+install_rabbitmq() {
+  [ ! -x "$cache/rabbitmq/bin/rabbitmq-server" ] || return 0
+  need micromamba
+  micromamba create -q -y -p "$cache/rabbitmq" -c conda-forge rabbitmq-server=4.2
+}
+
+# install_venv NAME REQUIREMENTS
 install_venv() {
-  local uv=$cache/conda/bin/uv venv=$cache/venv
-  cmp -s "$here/requirements.txt" "$venv/requirements.txt" && return 0
+  local uv=$cache/conda/bin/uv venv=$cache/$1 requirements=$here/$2
+  cmp -s "$requirements" "$venv/requirements.txt" && return 0
   need "$uv"
   "$uv" venv -q --allow-existing --python /usr/bin/python3 "$venv"
-  "$uv" pip install -q --compile-bytecode --python "$venv/bin/python" -r "$here/requirements.txt"
-  cp "$here/requirements.txt" "$venv/requirements.txt"
+  "$uv" pip install -q --compile-bytecode --python "$venv/bin/python" -r "$requirements"
+  cp "$requirements" "$venv/requirements.txt"
 }
 
 # go_tools NAME CRD_FOLDER REPLACEMENTS MODULE...
@@ -73,13 +81,15 @@ install_controllers() {
     github.com/external-secrets/external-secrets@v0.16.2
 }
 
-[ $# -gt 0 ] || set -- debian conda venv controllers
+[ $# -gt 0 ] || set -- debian conda rabbitmq venv controllers
 mkdir -p "$cache"
 for part; do
   case $part in
     debian) install_debian ;;
     conda) install_conda ;;
-    venv) install_venv ;;
+    rabbitmq) install_rabbitmq ;;
+    venv) install_venv venv requirements.txt ;;
+    tempest) install_venv tempest constraints/tempest.txt ;;
     controllers) install_controllers ;;
     *) echo "install.sh: unknown part: $part" >&2; exit 2 ;;
   esac

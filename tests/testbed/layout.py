@@ -27,7 +27,7 @@ SHARED_NAMESPACE = "shared-services"
 
 def tool(name: str) -> str:
     """The path of a program. What install.sh put into the cache wins over the machine's own."""
-    for folder in (CACHE / "bin", CACHE / "conda/bin", *map(Path, PATH.split(":"))):
+    for folder in (CACHE / "bin", CACHE / "conda/bin", CACHE / "rabbitmq/bin", *map(Path, PATH.split(":"))):
         if os.access(folder / name, os.X_OK):
             return str(folder / name)
     raise FileNotFoundError(f"{name} is missing: run {PACKAGE / 'install.sh'}")

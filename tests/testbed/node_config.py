@@ -67,7 +67,7 @@ KUBELET = {
     "oomScoreAdj": 0,
     "clusterDNS": [NODE_IP],
     "clusterDomain": "cluster.local",
-        "syncFrequency": "20s",  # how soon a pod sees a changed Secret; the default minute only slows the tests
+    "syncFrequency": "20s",  # how soon a pod sees a changed Secret; the default minute only slows the tests
     "resolvConf": "",
     "volumePluginDir": "/var/lib/flex",
     "imageGCHighThresholdPercent": 100,  # a collected image could not be pulled again

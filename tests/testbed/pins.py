@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from .layout import PACKAGE, PROJECT, tool
-from .process import run
+from .process import build_environment, run
 
 IN_EVERY_IMAGE = ("uwsgi==2.0.31", "pymysql", "pymemcache", "python-memcached", "cryptography")
 
@@ -32,7 +32,8 @@ def freeze(service: str, release: str, wanted: Sequence[str], upper: Path | None
     """Resolve the packages anew, within OpenStack's upper constraints if given, and write the freeze."""
     limits = ["--constraint", str(upper)] if upper else []
     command = [tool("uv"), "pip", "compile", "-q", "--python=/usr/bin/python3", "--no-header", "--no-annotate"]
-    resolved = run([*command, *limits, "-"], stdin="\n".join([*wanted, *IN_EVERY_IMAGE]), timeout=900)
+    requirements = "\n".join([*wanted, *IN_EVERY_IMAGE])
+    resolved = run([*command, *limits, "-"], env=build_environment(), stdin=requirements, timeout=900)
     constraints(service, release).write_text(resolved.stdout)
 
 

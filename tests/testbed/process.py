@@ -1,5 +1,6 @@
 """Running programs and waiting for things."""
 
+import os
 import shlex
 import subprocess
 import time
@@ -30,6 +31,11 @@ def run(
         output = (done.stdout[-2000:] + done.stderr[-4000:]).strip()
         raise CommandError(f"{shlex.join(words)} exited with {done.returncode}:\n{output}")
     return done
+
+
+def build_environment() -> dict[str, str]:
+    """The caller's, without PYTHONPATH: a relative `tests` would put a package's own tests ahead of the library."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
 def wait_for(predicate: Callable[[], T | None], seconds: float, what: str, interval: float = 0.5) -> T:

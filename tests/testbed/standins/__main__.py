@@ -18,6 +18,8 @@ from .mariadb_backup import BackupStandIn
 from .mariadb_sql import SqlStandIn
 from .memcached import MemcachedStandIn
 from .openbao import OpenBaoStandIn
+from .rabbitmq import RabbitmqStandIn
+from .storage import StorageStandIn
 
 STAND_INS: list[Callable[[Api], StandIn]] = [
     CertManagerStandIn,
@@ -27,6 +29,8 @@ STAND_INS: list[Callable[[Api], StandIn]] = [
     MemcachedStandIn,
     KorcStandIn,
     OpenBaoStandIn,
+    RabbitmqStandIn,
+    StorageStandIn,
 ]
 
 

@@ -2,8 +2,7 @@
 
 from ..api import Api, Object, is_true
 from ..layout import tool
-from ..net import connect
-from .base import StandIn, host_of, state
+from .base import StandIn, state
 from .servers import Servers
 
 PORT = 11211
@@ -23,15 +22,7 @@ class MemcachedStandIn(StandIn):
             self._servers.start(obj, [tool("memcached"), "-u", "nobody", "-t", "1", "-l", address, "-p", str(PORT)])
             ready = False
         else:
-            ready = is_true(obj) or _answers(obj)
+            ready = is_true(obj) or self._servers.answers(obj)
         reason = "MemcachedReady" if ready else "MemcachedNotReady"
         conditions = [state(kind, ready, reason, observed=obj) for kind in ("Ready", "Available")]
         self.report(obj, *conditions, observedGeneration=obj["metadata"]["generation"])
-
-
-def _answers(obj: Object) -> bool:
-    try:
-        connect(host_of(obj), PORT, 2).close()
-    except OSError:
-        return False
-    return True

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from ..api import Api, Object
 from ..layout import LOGS
+from ..net import connect
 from ..objects import expose
 from ..process import Argv, run
-from .base import is_deleted, key_of
+from .base import host_of, is_deleted, key_of
 
 _free_addresses = iter(ipaddress.ip_network("10.99.1.0/24").hosts())
 _allocating = threading.Lock()
@@ -43,6 +44,14 @@ class Servers:
         """Whether the object's server is alive, and was started with these settings."""
         server = self._running.get(key_of(obj))
         return server is not None and server.process.poll() is None and server.settings == settings
+
+    def answers(self, obj: Object) -> bool:
+        """Whether a connection through the object's Service is accepted."""
+        try:
+            connect(host_of(obj), self._port, 2).close()
+        except OSError:
+            return False
+        return True
 
     def start(self, obj: Object, argv: Argv, settings: object = None) -> None:
         self.stop(key_of(obj))

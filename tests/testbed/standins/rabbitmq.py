@@ -1,0 +1,51 @@
+"""Stand-in for the RabbitMQ cluster operator: one real node, whatever the number of replicas."""
+
+import secrets
+
+from .. import rabbitmq
+from ..api import Api, Object, is_true
+from ..layout import VOLUMES
+from ..objects import owned, secret
+from .base import StandIn, host_of, state
+from .servers import Servers
+
+# In every password, so that a transport URL works only if it is percent-encoded. There is no `/`: oslo.messaging
+# decodes the URL and hands it to kombu with that one character bare, so no spelling of it connects.
+AWKWARD = "@:+$ %?#"
+
+
+class RabbitmqStandIn(StandIn):
+    def __init__(self, api: Api) -> None:
+        super().__init__(api)
+        self._servers = Servers(api, rabbitmq.PORT)
+
+    def poll(self) -> None:
+        self.each(self._servers.retain(self.api.items("RabbitmqCluster", cached=True)), self._reconcile)
+
+    def _reconcile(self, obj: Object) -> None:
+        if not self._servers.runs(obj):
+            folder = VOLUMES / "rabbitmq" / obj["metadata"]["uid"]  # the queues go with the object
+            self._servers.start(obj, rabbitmq.prepare(folder, self._servers.address(obj), *self._default_user(obj)))
+            ready = False
+        else:
+            ready = is_true(obj, "AllReplicasReady") or self._servers.answers(obj)
+        self.report(
+            obj,
+            state("AllReplicasReady", ready, "AllPodsAreReady" if ready else "NotAllPodsReady"),
+            state("ReconcileSuccess", True, "Success"),
+            observedGeneration=obj["metadata"]["generation"],
+        )
+
+    def _default_user(self, obj: Object) -> tuple[str, str]:
+        """The name and password in the object's Secret, which is made if it is missing."""
+        name, namespace = f"{obj['metadata']['name']}-default-user", obj["metadata"]["namespace"]
+        data = {
+            "username": f"default_user_{secrets.token_hex(8)}".encode(),
+            "password": f"{secrets.token_hex(8)}{AWKWARD}{secrets.token_hex(8)}".encode(),
+            "host": host_of(obj).encode(),
+            "port": str(rabbitmq.PORT).encode(),
+        }
+        if self.api.find("Secret", name, namespace):
+            data |= self.api.secret(name, namespace)
+        self.api.apply(owned(secret(name, namespace, data), obj))
+        return data["username"].decode(), data["password"].decode()
