@@ -1,0 +1,49 @@
+//! A database or cache that exists already.
+
+use crate::support::{BACKUP, Project, text};
+
+const DATABASE: &str = "infrastructure: {database: {host: db.test, port: 3307, secretRef: {name: db-login}}}";
+
+#[test]
+fn an_existing_database_is_used_and_nothing_of_it_is_managed() {
+    let output = Project::full().spec(DATABASE).render();
+    assert!(!output.objects.values().any(|object| text(&object["apiVersion"]).starts_with("k8s.mariadb.com/")));
+    let connection = &output.get("ExternalSecret", "cloud-glance-db-connection")["spec"];
+    assert!(text(&connection["target"]["template"]["data"]["connection"]).contains("@db.test:3307/glance?"));
+    assert_eq!(connection["data"][0]["remoteRef"]["key"], "db-login");
+    assert!(output.has("Memcached"));
+}
+
+#[test]
+fn with_an_existing_database_the_readme_asks_for_its_login_and_the_administrators_password() {
+    let output = Project::small().spec(DATABASE).render();
+    assert!(output.files["README.md"].contains("| `db-login` | `password`, `username` |"));
+    assert!(output.files["README.md"].contains("| `keystone-admin` | `password` |"));
+    assert!(!output.has("Password"));
+}
+
+#[test]
+fn an_ipv6_address_is_bracketed_in_the_url() {
+    let output = Project::small().spec("infrastructure: {database: {host: 'fd00::7'}}").render();
+    assert!(output.get("ExternalSecret", "cloud-keystone-db-connection").to_string().contains("@[fd00::7]:3306/"));
+}
+
+#[test]
+fn existing_cache_servers_replace_memcached_in_every_config() {
+    let output = Project::full().spec("infrastructure: {cache: {servers: ['a.test:11211', 'b.test:11211']}}").render();
+    assert_eq!(output.option("keystone", "cache", "memcache_servers").unwrap(), "a.test:11211,b.test:11211");
+    assert!(output.config("horizon").contains(r#"["a.test:11211", "b.test:11211"]"#));
+    assert!(!output.has("Memcached") && !output.files.values().any(|text| text.contains("openstack-memcached")));
+}
+
+#[test]
+fn managing_an_existing_server_is_refused_and_sizing_it_gets_a_warning() {
+    let project = || {
+        let project = Project::small();
+        project.spec(DATABASE);
+        project
+    };
+    project().spec("infrastructure: {database: {clusterRef: {name: db}}}").refused(&["conflict"]);
+    project().settings(BACKUP).refused(&["conflict"]).says("spec.backup");
+    assert!(project().spec("sizing: {database: {replicas: 3}}").render().run.warns("no-effect"));
+}

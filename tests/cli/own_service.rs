@@ -1,0 +1,90 @@
+//! A project's own folder under `services/`.
+
+use crate::support::{Project, built_in_services};
+
+const DESCRIPTOR: &str = "services/ledger/service.yaml";
+pub const LEDGER: &str = r#"apiVersion: forgec.dev/v1alpha1
+summary: Counts things.
+releases:
+  "2026.1": {package: ledger==1.0.0}
+databases:
+  - {name: ledger, section: database}
+account: {roles: [service]}
+catalog: {type: counting}
+rules:
+  - {field: unit, when: spec.unit == 'cubit', error: nobody counts in cubits, help: use metres}
+config:
+  /etc/ledger/ledger.conf:
+    counting: {unit: "{{ spec.unit }}"}
+workloads:
+  api: {wsgi: "ledger.wsgi:application", port: 8100, health: /}
+schema:
+  beforeRollout:
+    - run: [ledger-manage, sync]
+maintenance:
+  none: Nothing piles up.
+"#;
+pub const FIELDS: &str = "properties:\n  unit: {description: What is counted., type: string, default: metre}\n";
+
+pub fn with_ledger(descriptor: &str) -> Project {
+    let project = Project::small();
+    project.write(DESCRIPTOR, descriptor).write("services/ledger/fields.yaml", FIELDS).spec("services: {ledger: {}}");
+    project
+}
+
+#[test]
+fn a_descriptor_alone_yields_a_whole_service() {
+    let output = with_ledger(LEDGER).render();
+    for kind in ["Deployment", "Service", "PodDisruptionBudget", "Database", "Grant", "Project"] {
+        assert_eq!(output.get(kind, "cloud-ledger")["metadata"]["labels"]["app.kubernetes.io/name"], "ledger");
+    }
+    assert!(output.get("Job", "cloud-ledger-db-sync").to_string().contains("ledger-manage sync"));
+    assert!(output.get("Endpoint", "cloud-ledger-internal").to_string().contains("cloud-ledger.openstack.svc:8100"));
+    assert_eq!(output.option("ledger", "counting", "unit").unwrap(), "metre");
+}
+
+#[test]
+fn its_own_fields_and_rules_are_checked_like_any_other() {
+    let with = |fields: &str| {
+        let project = with_ledger(LEDGER);
+        project.spec(&format!("services: {{ledger: {{{fields}}}}}"));
+        project
+    };
+    assert_eq!(with("unit: '{{ 1 + 1 }}'").render().option("ledger", "counting", "unit").unwrap(), "{{ 1 + 1 }}");
+    with("unti: inch").refused(&["unknown-field"]).says("did you mean `unit`?");
+    with("unit: cubit").refused(&["service-rule"]).says("nobody counts in cubits").says("spec.services.ledger.unit");
+}
+
+#[test]
+fn a_folder_named_like_a_built_in_service_replaces_it() {
+    assert!(built_in_services().contains_key("placement"));
+    let project = Project::small();
+    project.write("services/placement/service.yaml", LEDGER).write("services/placement/fields.yaml", FIELDS);
+    assert_eq!(
+        project.spec("services: {placement: {}}").render().container("placement")["ports"][0]["containerPort"],
+        8100
+    );
+}
+
+#[test]
+fn a_mistake_in_a_descriptor_is_reported_at_its_line() {
+    for (right, wrong, code, words) in [
+        ("health: /", "health: /, helth: /", "unknown-field", "service.yaml:15:"),
+        ("spec.unit }}", "spec.unti }}", "descriptor", "service.yaml:13:"),
+        ("port: 8100", "port: many", "invalid-value", "service.yaml:15:"),
+        ("maintenance:\n  none: Nothing piles up.\n", "", "missing-field", "`maintenance` is required"),
+        ("summary: Counts", "summary: a: Counts", "syntax", "service.yaml:2:"),
+    ] {
+        with_ledger(&LEDGER.replace(right, wrong)).refused(&[code]).says(words);
+    }
+}
+
+#[test]
+fn a_folder_without_a_descriptor_or_with_a_bad_schema_is_refused_only_when_used() {
+    let project = with_ledger(LEDGER);
+    project.write("services/ledger/fields.yaml", "properties: {unit: {type: word}}");
+    project.refused(&["descriptor"]).says("not a JSON Schema");
+    std::fs::remove_file(project.path(DESCRIPTOR)).unwrap();
+    project.refused(&["descriptor"]).says("has no descriptor");
+    project.spec("services: {ledger: null}").render();
+}

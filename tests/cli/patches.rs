@@ -1,0 +1,204 @@
+//! The Environment's `patches`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, SETTINGS, items, name, pod_template, text, yaml};
+
+const MARK: &str = "metadata: {labels: {marked: here}}";
+const DEPLOYMENT: &str = "{kind: Deployment, name: cloud-keystone}";
+
+fn with_patches(project: Project, patches: Value) -> Project {
+    project.edit(SETTINGS, &json!({"spec": {"patches": patches}}));
+    project
+}
+
+fn patched(target: &str, patch: &str) -> Project {
+    with_patches(Project::small(), json!([{"target": yaml(target), "patch": patch}]))
+}
+
+fn pod_patch(fields: &str) -> String {
+    format!("spec: {{template: {{spec: {{{fields}}}}}}}")
+}
+
+/// The kind and name of each object that `target` selects in a plane with Keystone and Placement.
+fn selected(target: &str) -> Vec<String> {
+    let output = patched(target, MARK).spec("services: {placement: {}}").render();
+    let marked = output.objects.values().filter(|object| object["metadata"]["labels"]["marked"] == "here");
+    marked.map(|object| format!("{} {}", text(&object["kind"]), name(object))).collect()
+}
+
+#[test]
+fn json_6902_operations_change_their_target_and_nothing_else() {
+    let operations = "
+        - {op: test, path: /spec/replicas, value: 3}
+        - {op: replace, path: /spec/replicas, value: 7}
+        - {op: copy, from: /spec/replicas, path: /spec/minReadySeconds}
+        - {op: remove, path: /spec/strategy}";
+    let output = patched(DEPLOYMENT, operations).render();
+    let spec = &output.get("Deployment", "cloud-keystone")["spec"];
+    assert_eq!([&spec["replicas"], &spec["minReadySeconds"], &spec["strategy"]], [&json!(7), &json!(7), &Value::Null]);
+    assert_eq!(output.changed(&Project::small().render()), [output.path("Deployment", "cloud-keystone")]);
+}
+
+#[test]
+fn a_merge_patch_matches_list_items_by_name_and_null_removes() {
+    let container =
+        "{name: keystone, env: [{name: ADDED, value: x}], livenessProbe: null, resources: {limits: {cpu: 2}}}";
+    let before = Project::small().render();
+    let after = patched(DEPLOYMENT, &pod_patch(&format!("containers: [{container}]"))).render();
+    let mut expected = before.container("keystone").clone();
+    expected["env"].as_array_mut().unwrap().push(json!({"name": "ADDED", "value": "x"}));
+    expected["resources"]["limits"]["cpu"] = "2".into();
+    expected.as_object_mut().unwrap().remove("livenessProbe").unwrap();
+    assert_eq!(after.container("keystone"), &expected);
+}
+
+#[test]
+fn a_merge_patch_can_delete_an_item_or_an_object_and_replace_a_list() {
+    let env = |items: &str| {
+        let patch = pod_patch(&format!("containers: [{{name: keystone, env: {items}}}]"));
+        patched(DEPLOYMENT, &patch).render().container("keystone")["env"].clone()
+    };
+    assert_eq!(env("[{$patch: replace}, {name: ONLY, value: x}]"), json!([{"name": "ONLY", "value": "x"}]));
+    assert!(!env("[{name: OS_DATABASE__CONNECTION, $patch: delete}]").to_string().contains("OS_DATABASE__CONNECTION"));
+    let output = patched("{kind: PodDisruptionBudget}", "$patch: delete").render();
+    assert!(
+        !output.has("PodDisruptionBudget") && !output.files["keystone/serve/kustomization.yaml"].contains("budget")
+    );
+}
+
+#[test]
+fn a_patch_file_beside_the_documents_finds_its_objects_by_their_own_names() {
+    let project = with_patches(Project::small(), json!([{"path": "./tuning.yaml"}]));
+    let deployment = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: cloud-keystone}, spec: {replicas: 9}}";
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: cloud-keystone}, spec: {type: NodePort}}";
+    let output = project.write("environments/test/tuning.yaml", format!("{deployment}\n---\n{service}")).render();
+    assert_eq!(output.get("Deployment", "cloud-keystone")["spec"]["replicas"], 9);
+    assert_eq!(output.get("Service", "cloud-keystone")["spec"]["type"], "NodePort");
+    assert_eq!(output.run.codes("warning"), [""; 0]);
+}
+
+#[test]
+fn a_patch_file_may_be_anywhere_in_the_project_and_nowhere_else() {
+    let from = |path| with_patches(Project::small(), json!([{"target": {"kind": "Namespace"}, "path": path}]));
+    let output = from("../../shared/mark.yaml").write("shared/mark.yaml", MARK).render();
+    assert_eq!(output.all("Namespace")[0]["metadata"]["labels"]["marked"], "here");
+    from("absent.yaml").refused(&["patch"]).says("spec.patches[0].path");
+    from("../../../mark.yaml").refused(&["patch"]).says("outside the project");
+    from("/mark.yaml").refused(&["patch"]).says("outside the project");
+}
+
+#[test]
+fn patches_apply_in_their_order() {
+    let patches = json!([
+        {"target": {"kind": "Deployment"}, "patch": MARK},
+        {"target": {"labelSelector": "marked"}, "patch": "spec: {replicas: 8}"},
+    ]);
+    assert_eq!(with_patches(Project::small(), patches).render().all("Deployment")[0]["spec"]["replicas"], 8);
+}
+
+#[test]
+fn each_selector_narrows_the_target() {
+    let (keystone, placement) = ("Deployment cloud-keystone", "Deployment cloud-placement");
+    assert_eq!(selected("{group: apps}"), [keystone, placement]);
+    assert_eq!(selected("{version: v1beta1}"), ["Memcached openstack-memcached"]);
+    assert_eq!(selected("{kind: 'Deploy.*', name: '.*-(placement|nova)'}"), [placement]);
+    assert_eq!(selected("{namespace: flux-system, name: '.*infra'}"), ["Kustomization openstack-infra"]);
+    let kept = "annotationSelector: kustomize.toolkit.fluxcd.io/prune=disabled";
+    assert_eq!(
+        selected(&format!("{{group: k8s.mariadb.com, name: cloud-keystone, {kept}}}")),
+        ["Database cloud-keystone"]
+    );
+    for (selector, expected) in [
+        ("NAME=keystone", keystone),
+        ("NAME == keystone", keystone),
+        ("NAME!=keystone", placement),
+        ("NAME in (nova, placement)", placement),
+        ("NAME notin (placement),NAME,!absent", keystone),
+    ] {
+        let selector = selector.replace("NAME", "app.kubernetes.io/name");
+        assert_eq!(selected(&format!("{{kind: Deployment, labelSelector: '{selector}'}}")), [expected], "{selector}");
+    }
+}
+
+#[test]
+fn a_patch_that_matches_nothing_is_refused_with_the_nearest_name() {
+    for (target, hint) in [
+        ("{kind: Deploymnet}", "did you mean `Deployment`?"),
+        ("{kind: Deployment, name: cloud-keyston}", "did you mean `cloud-keystone`?"),
+        ("{labelSelector: a=b}", "matches no object"),
+        ("{name: '*'}", "not a regular expression"),
+        ("{labelSelector: 'a in b'}", "not a selector"),
+    ] {
+        patched(target, MARK).refused(&["patch"]).says(hint).says("spec.patches[0].target");
+    }
+}
+
+#[test]
+fn a_patch_that_leaves_an_invalid_core_object_is_refused() {
+    for (patch, why) in [
+        ("spec: {replica: 2}", "`spec.replica` is not a field"),
+        ("spec: {replicas: two}", "spec.replicas"),
+        ("spec: {selector: null}", "`spec.selector` is required"),
+        ("spec: {selector: {matchLabels: {a: b}}}", "does not match"),
+        ("metadata: {labels: {a: 1}}", "metadata"),
+        ("metadata: {labels: {a: 'b c'}}", "label's value"),
+        (&pod_patch("containers: [{name: keyston}]"), "has no image"),
+        (&pod_patch("volumes: null"), "which is no volume"),
+        ("[{op: replace, path: /metadata/name, value: other}]", "renames"),
+        ("[{op: replace, path: /metadata, value: text}]", "renames"),
+        ("[{op: replace, path: '', value: 3}]", "renames"),
+    ] {
+        patched(DEPLOYMENT, patch).refused(&["patch"]).says(why).says("Deployment cloud-keystone");
+    }
+}
+
+#[test]
+fn a_malformed_patch_is_refused() {
+    for (patch, why) in [
+        ("[{op: remove, path: /spec/absent}]", "does not apply"),
+        ("[{op: set, path: /spec}]", "not a JSON 6902 patch"),
+        ("replicas", "single value"),
+        ("# nothing", "empty"),
+    ] {
+        patched(DEPLOYMENT, patch).refused(&["patch"]).says(why);
+    }
+    patched(DEPLOYMENT, "a: b\n c: d").refused(&["syntax"]).says("line 2 of the patch");
+    with_patches(Project::small(), json!([{"patch": MARK}])).refused(&["patch"]).says("add a `target`");
+    with_patches(Project::small(), json!([{"target": {}}])).refused(&["patch"]).says("exactly one of");
+}
+
+#[test]
+fn a_file_mode_is_octal_as_kubernetes_reads_it() {
+    let volume =
+        |mode| pod_patch(&format!("volumes: [{{name: added, secret: {{secretName: s, defaultMode: {mode}}}}}]"));
+    let output = patched(DEPLOYMENT, &volume("0400")).render();
+    let volumes = items(&pod_template(output.all("Deployment")[0])["spec"]["volumes"]);
+    assert_eq!(volumes.last().unwrap()["secret"]["defaultMode"], 256);
+    patched(DEPLOYMENT, &volume("644")).refused(&["patch"]).says("octal");
+}
+
+#[test]
+fn a_patched_job_gets_a_new_name_and_cannot_get_a_ttl() {
+    let (target, stem) = ("{kind: Job, name: cloud-keystone-db-sync}", "cloud-keystone-db-sync");
+    let output = patched(target, &pod_patch("priorityClassName: high")).render();
+    assert_ne!(name(output.get("Job", stem)), name(Project::small().render().get("Job", stem)));
+    patched(target, "spec: {ttlSecondsAfterFinished: 60}").refused(&["patch"]).says("Flux would run it again");
+}
+
+#[test]
+fn a_patched_config_map_gets_a_new_name_which_the_pods_follow() {
+    let stem = "cloud-keystone-config";
+    let output = patched(&format!("{{kind: ConfigMap, name: {stem}}}"), "data: {added: x}").render();
+    let renamed = name(output.get("ConfigMap", stem));
+    assert_ne!(renamed, name(Project::small().render().get("ConfigMap", stem)));
+    assert!(output.all("Deployment")[0].to_string().contains(renamed));
+}
+
+#[test]
+fn a_patch_cannot_put_a_value_into_a_secret_or_into_the_log() {
+    for patch in ["stringData: {a: 8675309}", "[{op: add, path: /data, value: {a: 8675309}}]"] {
+        let run = patched("{kind: Secret}", patch).refused(&["patch"]);
+        assert!(!run.says("stay out of git").stderr.contains("8675309"), "{}", run.stderr);
+    }
+}
