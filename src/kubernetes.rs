@@ -17,6 +17,9 @@ use crate::scalar::{cron, name, quantity};
 pub fn validate(object: &Object) -> Result<(), String> {
     strictly::<ObjectMeta>(&object.body["metadata"]).map_err(|why| format!("in its metadata, {why}"))?;
     labels(&object.body["metadata"])?;
+    if let Some(key) = object.metadata("annotations").into_keys().find(|key| name::breaks_kustomize(key)) {
+        return Err(format!("kustomize cannot build an annotation whose key is {key:?}"));
+    }
     // This comes first, since a complaint about a value's type would quote the value.
     let has_values = object.body.get("data").is_some() || object.body.get("stringData").is_some();
     require(object.kind() != "Secret" || !has_values, "a Secret's values must stay out of git")?;

@@ -16,6 +16,17 @@ pub fn is_qualified(text: &str) -> bool {
     prefix.is_none_or(is_subdomain) && !name.is_empty() && is_label_value(name)
 }
 
+/// Whether `key` would be no text without its quotes. kustomize drops those of an annotation's key, and then fails.
+pub fn breaks_kustomize(key: &str) -> bool {
+    let plain = key.replace('_', "").to_lowercase();
+    let in_radix =
+        |(prefix, radix)| plain.strip_prefix(prefix).is_some_and(|it| it.chars().all(|it| it.is_digit(radix)));
+    let is_number = plain.parse::<f64>().is_ok() || [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().any(in_radix);
+    let is_date = key.split('-').count() == 3 && key.split('-').all(|part| part.parse::<u16>().is_ok());
+    ["null", "true", "false"].iter().any(|word| word.eq_ignore_ascii_case(key))
+        || (key.starts_with(|it: char| it.is_ascii_digit()) && (is_number || is_date))
+}
+
 pub fn is_label_value(text: &str) -> bool {
     text.is_empty() || (text.len() <= 63 && is_word(text, "-_."))
 }

@@ -2,7 +2,9 @@
 
 use url::{Host, Url};
 
-use crate::scalar::name::{consists_of, is_label, is_label_value, is_qualified, is_subdomain, is_word};
+use crate::scalar::name::{
+    breaks_kustomize, consists_of, is_label, is_label_value, is_qualified, is_subdomain, is_word,
+};
 use crate::scalar::{Invalid, Release, cron, duration, quantity};
 
 pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
@@ -39,7 +41,12 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
             "a plain relative path",
             "join names of letters, digits, `.`, `_` and `-` with single slashes",
         ),
-        "qualified-name" => (is_qualified(text), "a valid key", "write `name` or `example.com/name`"),
+        "annotation-key" if breaks_kustomize(text) => {
+            (false, "a key that kustomize can build", "give it a prefix, as in `example.com/name`")
+        }
+        "annotation-key" | "qualified-name" => {
+            (is_qualified(text), "a valid key", "write `name` or `example.com/name`")
+        }
         "label-value" => (is_label_value(text), "a label value", "use at most 63 letters, digits and inner `-_.`"),
         "secret-key" => (
             text.len() <= 240 && consists_of(text, "._-") && text != "." && !text.starts_with(".."),

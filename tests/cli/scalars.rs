@@ -30,14 +30,27 @@ fn a_bare_release_is_read_as_written() {
 
 #[test]
 fn text_that_yaml_1_1_would_retype_is_written_in_quotes() {
-    let annotations = "{on: on, y: y, N: N, off: off, tilde: '~', 'null': 'null', 1_000: 1_000}";
+    let annotations = "{on: on, y: y, N: N, off: off, tilde: '~', nothing: 'null', thousand: 1_000}";
     let gateway = format!("gateway: {{parentRef: {{name: g}}, hostname: a.test, annotations: {annotations}}}");
     let output = keystone_with(&gateway).render();
     let route = output.files[output.path("HTTPRoute", "cloud-keystone")].replace('\'', "\"");
-    for word in ["on", "y", "N", "off", "null", "1_000"] {
+    for word in ["on", "y", "N", "off"] {
         assert!(route.contains(&format!("\"{word}\": \"{word}\"\n")), "{word} in {route}");
     }
-    assert!(route.contains("tilde: \"~\"\n"));
+    assert!([r#"tilde: "~""#, r#"nothing: "null""#, r#"thousand: "1_000""#].iter().all(|line| route.contains(line)));
+}
+
+#[test]
+fn an_annotation_key_that_kustomize_cannot_build_is_refused() {
+    let gateway = |key| format!("gateway: {{parentRef: {{name: g}}, hostname: a.test, annotations: {{'{key}': x}}}}");
+    for key in ["null", "True", "1_000", "0x1F", "2026.10", "2026-01-02"] {
+        keystone_with(&gateway(key)).refused(&["invalid-value"]).says("kustomize");
+    }
+    for key in ["1.2.3", "3a", "inf", "example.com/1"] {
+        assert_eq!(keystone_with(&gateway(key)).render().all("HTTPRoute")[0]["metadata"]["annotations"][key], "x");
+    }
+    let patch = r#"patches: [{target: {kind: Namespace}, patch: "metadata: {annotations: {'1': x}}"}]"#;
+    Project::small().settings(patch).refused(&["patch"]).says("kustomize");
 }
 
 #[test]
