@@ -93,6 +93,7 @@ fn fill(template: &str, names: &Value) -> String {
         engine.set_undefined_behavior(UndefinedBehavior::Strict);
         engine.add_global("marker", MARKER);
         engine.add_filter("sh", shell::quote);
+        engine.add_filter("quoted", shell::single_quoted);
         engine.add_template("apply.sh", include_str!("apply.sh.jinja")).expect("a valid template");
         engine.add_template("README.md", include_str!("README.md.jinja")).expect("a valid template");
         engine

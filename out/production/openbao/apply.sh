@@ -7,14 +7,16 @@
 #   apply.sh            makes the changes
 #   apply.sh --check    only lists them, and exits with 1 if there are any
 #
-# BAO names the CLI (default: bao). KUBERNETES_HOST is the API server's URL for an auth mount that has none yet.
+# BAO names the CLI (default: bao). An auth mount that is not configured yet is pointed at the cluster that OpenBao
+# runs in. For any other, set KUBERNETES_HOST to its API server's URL, KUBERNETES_CA_FILE to that server's CA, and
+# KUBERNETES_TOKEN_FILE to a token that may create TokenReviews.
 set -eu
-cd "$(dirname "$0")"
 
+policies=$(dirname "$0")/policies
 bao=${BAO:-bao}
-kv=kv-v2
-auth=kubernetes/management
-prefix=forgec.openstack.cloud.
+kv='kv-v2'
+auth='kubernetes/management'
+prefix='forgec.openstack.cloud.'
 wanted=' '
 changes=0
 
@@ -40,8 +42,8 @@ field() {
 # role NAME NAMESPACE SERVICE_ACCOUNT
 role() {
   wanted="$wanted$1 "
-  if [ "$(field "sys/policies/acl/$1" policy)" != "$(cat "policies/$1.hcl")" ]; then
-    change "write policy $1" policy write "$1" "policies/$1.hcl"
+  if [ "$(field "sys/policies/acl/$1" policy)" != "$(cat "$policies/$1.hcl")" ]; then
+    change "write policy $1" policy write "$1" "$policies/$1.hcl"
   fi
   found=
   for name in bound_service_account_namespaces bound_service_account_namespace_selector bound_service_account_names \
@@ -76,7 +78,9 @@ if [ -z "$(field "sys/auth/$auth" type)" ]; then
 fi
 if [ -z "$(field "auth/$auth/config" kubernetes_host)" ]; then
   change "configure auth/$auth" write "auth/$auth/config" \
-    kubernetes_host="${KUBERNETES_HOST:-https://kubernetes.default.svc}"
+    kubernetes_host="${KUBERNETES_HOST:-https://kubernetes.default.svc}" \
+    ${KUBERNETES_CA_FILE:+disable_local_ca_jwt=true "kubernetes_ca_cert=@$KUBERNETES_CA_FILE"} \
+    ${KUBERNETES_TOKEN_FILE:+"token_reviewer_jwt=@$KUBERNETES_TOKEN_FILE"}
 fi
 
 role forgec.openstack.cloud.openstack.cloud-keystone-credential-rotate openstack cloud-keystone-credential-rotate
