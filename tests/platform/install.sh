@@ -1,0 +1,15 @@
+#!/bin/bash
+# Installs what the platform tests run, into the test bed's cache. Needs Debian 12 and micromamba.
+set -euo pipefail
+
+cache=${FORGEC_TESTBED:-$HOME/.cache/forgec-testbed}
+"$(dirname "$0")/../testbed/install.sh" conda venv
+
+# conda-forge's prometheus has no promtool, and installing Debian's would start a server, so it is only unpacked.
+if [ ! -x "$cache/bin/promtool" ]; then
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+  (cd "$work" && { apt-get download -qq prometheus || { apt-get update -qq && apt-get download -qq prometheus; }; })
+  dpkg-deb --extract "$work"/prometheus_*.deb "$work"
+  install -D "$work/usr/bin/promtool" "$cache/bin/promtool"
+fi

@@ -1,0 +1,88 @@
+"""The planes that every test runs over, rendered into a temporary project."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from programs import forgec, run, yaml_files
+from testbed.layout import PROJECT
+
+SPECS = Path(__file__).parent / "specs"
+QUICK_START = "docs-quick-start-controlplane-1.yaml"
+
+
+@dataclass(frozen=True)
+class Plane:
+    root: Path
+    name: str
+
+    @property
+    def out(self) -> Path:
+        return self.root / "out" / self.name
+
+    def stages(self) -> dict[Path, Path]:
+        """The folder that each Flux Kustomization applies, by that Kustomization's file."""
+        files = sorted((self.out / "flux").glob("kustomization-*.yaml"))
+        assert files
+        return {file: self.root / load(file.read_text())[0]["spec"]["path"] for file in files}
+
+    def folders(self) -> list[Path]:
+        return [*self.stages().values(), self.out / "flux"]
+
+    def objects(self, kind: str | None = None) -> list[dict]:
+        found = [item for folder in self.folders() for item in objects_in(folder)]
+        return [item for item in found if kind in (None, item["kind"])]
+
+
+def load(stream: str) -> list[dict]:
+    return [document for document in yaml.load_all(stream, yaml.CSafeLoader) if document]
+
+
+def manifests_in(folder: Path) -> list[Path]:
+    return [file for file in sorted(folder.glob("*.yaml")) if file.name != "kustomization.yaml"]
+
+
+def objects_in(folder: Path) -> list[dict]:
+    return [item for file in manifests_in(folder) for item in load(file.read_text())]
+
+
+def corpus() -> list[Path]:
+    return yaml_files("FORGEC_CORPUS", "valid")
+
+
+@cache
+def render_file(file: Path):
+    return run(forgec(), "render", "--file", file, status=None)
+
+
+def sources() -> dict[str, list[Path]]:
+    """The input files of each environment."""
+    examples = {folder.name: sorted(folder.iterdir()) for folder in (PROJECT / "environments").glob("[!_.]*")}
+    upstream = [file for file in corpus() if file.name == QUICK_START or render_file(file).returncode == 0]
+    return examples | {file.stem: [file] for file in [*sorted(SPECS.glob("*.yaml")), *upstream]}
+
+
+def render(root: Path, name: str, files: list[Path]) -> Plane:
+    (root / "environments" / name).mkdir(parents=True)
+    for file in files:
+        (shutil.copytree if file.is_dir() else shutil.copyfile)(file, root / "environments" / name / file.name)
+    run(forgec(), "-C", root, "render", name)
+    return Plane(root, name)
+
+
+def render_longest(root: Path) -> Plane:
+    """The production example, with the longest name and namespace that forgec allows."""
+    (plane,) = load((PROJECT / "environments/production/controlplane.yaml").read_text())
+    (settings,) = load((PROJECT / "environments/production/environment.yaml").read_text())
+    settings["spec"].pop("patches", None)
+    plane["metadata"] = {"name": "n" * 63, "namespace": "s" * 63}
+    file = root / "longest.yaml"
+    file.write_text(yaml.safe_dump_all([plane, settings]))
+    refusal = run(forgec(), "render", "--file", file, status=1).stderr
+    plane["metadata"]["name"] = "n" * int(re.search(r"can have at most (\d+)", refusal)[1])
+    file.write_text(yaml.safe_dump_all([plane, settings]))
+    return render(root, "longest", [file])

@@ -1,0 +1,76 @@
+"""A real API server takes every object."""
+
+import json
+
+import pytest
+
+import api_server
+from planes import SPECS, load, manifests_in
+from programs import run
+
+
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    with api_server.start(tmp_path_factory.mktemp("kubernetes")) as api:
+        yield api
+
+
+def complaint(api, manifest):
+    """The server's refusal or its warnings, if it has any."""
+    response = api.apply(manifest)
+    return response.headers.get("Warning") if response.ok else response.text
+
+
+def first(api, plane, kind):
+    item = plane.objects(kind)[0]
+    api.create_namespace(item["metadata"]["namespace"])
+    assert complaint(api, json.dumps(item)) is None
+    return item
+
+
+def test_every_object_is_accepted_without_a_warning(api, plane):
+    for namespace in {item["metadata"].get("namespace") for item in plane.objects()} - {None}:
+        api.create_namespace(namespace)
+    files = [file for folder in plane.folders() for file in manifests_in(folder)]
+    complaints = {str(file.relative_to(plane.out)): complaint(api, file.read_text()) for file in files}
+    assert set(complaints.values()) == {None}, {file: text for file, text in complaints.items() if text}
+
+
+@pytest.mark.parametrize("kind", ["Deployment", "Job", "CronJob"])
+def test_a_pod_that_is_not_restricted_would_be_noticed(api, rendered, kind):
+    item = first(api, rendered("production"), kind)
+    pod = item["spec"].get("jobTemplate", item)["spec"]["template"]["spec"]
+    del pod["containers"][0]["securityContext"]
+    assert "would violate PodSecurity" in complaint(api, json.dumps(item))
+
+
+@pytest.mark.parametrize("kind", ["Deployment", "MariaDB"])
+def test_an_unknown_field_would_be_noticed(api, rendered, kind):
+    item = first(api, rendered("production"), kind)
+    item["spec"]["misspelt"] = 1
+    assert "misspelt" in complaint(api, json.dumps(item))
+
+
+def test_the_longest_plane_name_is_the_longest_that_the_server_takes(api, rendered):
+    plane = rendered("longest")
+    item = first(api, plane, "CronJob")
+    item["metadata"]["name"] = max((it["metadata"]["name"] for it in plane.objects("CronJob")), key=len)
+    assert complaint(api, json.dumps(item)) is None
+    item["metadata"]["name"] += "n"
+    assert "no more than 52 characters" in complaint(api, json.dumps(item))
+
+
+@pytest.mark.parametrize("through_kustomize", [False, True])
+def test_awkward_text_comes_back_through_kubectl_as_it_was_written(api, rendered, through_kustomize):
+    spec, settings = load((SPECS / "awkward.yaml").read_text())
+    (patch,) = load(settings["spec"]["patches"][0]["patch"])
+    written = {"annotations": spec["spec"]["services"]["keystone"]["gateway"]["annotations"], **patch["metadata"]}
+    folder = rendered("awkward").out / "keystone/serve"
+    stream = "---\n".join(file.read_text() for file in manifests_in(folder))
+    if through_kustomize:
+        stream = run("kustomize", "build", folder).stdout
+    api.create_namespace(spec["metadata"]["namespace"])
+    applied = api.kubectl("apply", "--server-side", "--dry-run=server", "--output=json", "--filename=-", stdin=stream)
+    (route,) = [item for item in json.loads(applied.stdout)["items"] if item["kind"] == "HTTPRoute"]
+    for which, entries in written.items():
+        assert {key: route["metadata"][which].get(key) for key in entries} == entries
