@@ -57,7 +57,7 @@ class Ledger:
 
     def kill(self, job):
         """SIGKILL the Job's running container, as the kernel does when memory runs out."""
-        (pod,) = [it for it in self.plane.pods("ledger", job) if it["status"]["phase"] == "Running"]
+        (pod,) = self.cluster.wait_for(lambda: list(filter(is_true, self.plane.pods("ledger", job))), 60, "the Job's pod")
         container = pod["status"]["containerStatuses"][0]["containerID"].removeprefix("containerd://")
         self.cluster.run(["ctr", "--namespace=k8s.io", "tasks", "kill", "--signal=KILL", container])
 
