@@ -16,6 +16,8 @@ use crate::scalar::{cron, name, quantity};
 /// Checks the metadata of any object, and all of an object whose kind is built into Kubernetes.
 pub fn validate(object: &Object) -> Result<(), String> {
     strictly::<ObjectMeta>(&object.body["metadata"]).map_err(|why| format!("in its metadata, {why}"))?;
+    let is_name = name::is_word(object.name(), ".:-") && object.name() == object.name().to_lowercase();
+    require(is_name, "its name may hold only a-z, 0-9 and inner dashes or dots")?;
     labels(&object.body["metadata"])?;
     if let Some(key) = object.metadata("annotations").into_keys().find(|key| name::breaks_kustomize(key)) {
         return Err(format!("kustomize cannot build an annotation whose key is {key:?}"));

@@ -161,9 +161,19 @@ impl Folder {
 
 fn own_fields(node: &Node, report: &mut Report) -> Option<Value> {
     let fields = node.to_json();
-    let shape = if fields["properties"].is_object() { Ok(()) } else { Err("it has no `properties`".to_owned()) };
+    // Only `properties` and `required` are grafted onto the plane's schema, where a reference would lead nowhere.
+    let mut keys = node.entries().iter().map(|entry| entry.key.as_str());
+    let mut stray = keys.find(|key| !["properties", "required", "type", "description"].contains(key));
+    crate::object::walk(&fields, &mut |key, _| stray = stray.or((key == "$ref").then_some(key)));
+    let shape = match stray {
+        Some(key) => Err(format!("`{key}` cannot be used here")),
+        None if fields["properties"].is_object() => Ok(()),
+        None => Err("it has no `properties`".to_owned()),
+    };
     let help = "describe the service's own fields with `properties` and `required`";
-    let refuse = |why| report.add(Code::Descriptor, node.span.clone(), format!("not a JSON Schema: {why}"), help);
+    let refuse = |why| {
+        report.add(Code::Descriptor, node.span.clone(), format!("not a JSON Schema that forgec can use: {why}"), help)
+    };
     shape.and_then(|()| Schema::new(fields.clone())).map_err(refuse).ok().map(|_| fields)
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 
 use crate::descriptor::{Catalog, ConfigFormat, Folder};
-use crate::diagnostic::Report;
+use crate::diagnostic::{Code, Report};
 use crate::schema::{self, Schema};
 use crate::spec::{self, Component, ControlPlane, ServiceSpec};
 use crate::yaml::Node;
@@ -38,8 +38,11 @@ pub fn for_document(root: &Node, catalog: &Catalog, report: &mut Report) -> Opti
     });
     sizing.retain(|name, _| spec["sizing"]["properties"].get(name).is_none());
     extend(&mut spec["sizing"]["properties"], sizing);
-    // Each folder's part has been compiled on its own, so the whole compiles too.
-    Schema::new(json).ok()
+    let refuse = |why| {
+        let message = format!("the services' fields do not fit into one schema: {why}");
+        report.add(Code::Descriptor, root.span.clone(), message, "simplify the fields.yaml of your own services");
+    };
+    Schema::new(json).map_err(refuse).ok()
 }
 
 fn service(folder: &Folder) -> Value {

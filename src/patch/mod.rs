@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::diagnostic::{self, Code, Place, Report, secret};
 use crate::field::Field;
 use crate::kubernetes;
-use crate::object::{self, Object};
+use crate::object::{self, Lifecycle, Object};
 use crate::parse::Spec;
 use crate::source::Source;
 use crate::spec::{Patch, Target};
@@ -80,6 +80,9 @@ fn apply(target: Option<&Target>, document: &Node, objects: &mut Vec<Object>, co
         return if complete { Err(nothing_matches(target, objects)) } else { Ok(()) };
     }
     if matches!(change, Change::Delete) {
+        if let Some(mounted) = objects.iter().find(|it| it.lifecycle == Lifecycle::Mounted && selector.matches(it)) {
+            return Err(Failure::new(format!("the patch deletes {mounted}, which pods mount"), "narrow its `target`"));
+        }
         objects.retain(|object| !selector.matches(object));
     }
     for object in objects.iter_mut().filter(|object| selector.matches(object)) {

@@ -88,3 +88,19 @@ fn a_folder_without_a_descriptor_or_with_a_bad_schema_is_refused_only_when_used(
     project.refused(&["descriptor"]).says("has no descriptor");
     project.spec("services: {ledger: null}").render();
 }
+
+#[test]
+fn a_schema_keyword_that_would_be_lost_is_refused() {
+    for (fields, keyword) in [
+        ("properties: {unit: {type: string}, other: {$ref: '#/properties/unit'}}", "`$ref`"),
+        ("{properties: {unit: {type: string}}, oneOf: [{required: [unit]}]}", "`oneOf`"),
+    ] {
+        with_ledger(LEDGER).write("services/ledger/fields.yaml", fields).refused(&["descriptor"]).says(keyword);
+    }
+}
+
+#[test]
+fn a_manifest_with_an_invalid_name_is_refused() {
+    let manifest = "manifests: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: ../Notes}}}]";
+    with_ledger(&format!("{LEDGER}{manifest}")).refused(&["descriptor"]).says("its name may hold only");
+}

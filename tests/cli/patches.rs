@@ -68,6 +68,11 @@ fn a_merge_patch_can_delete_an_item_or_an_object_and_replace_a_list() {
 }
 
 #[test]
+fn a_patch_cannot_delete_what_pods_mount() {
+    patched("{kind: ConfigMap}", "$patch: delete").refused(&["patch"]).says("which pods mount");
+}
+
+#[test]
 fn a_patch_file_beside_the_documents_finds_its_objects_by_their_own_names() {
     let project = with_patches(Project::small(), json!([{"path": "./tuning.yaml"}]));
     let deployment = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: cloud-keystone}, spec: {replicas: 9}}";
