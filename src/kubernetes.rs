@@ -19,9 +19,6 @@ pub fn validate(object: &Object) -> Result<(), String> {
     let is_name = name::is_word(object.name(), ".:-") && object.name() == object.name().to_lowercase();
     require(is_name, "its name may hold only a-z, 0-9 and inner dashes or dots")?;
     labels(&object.body["metadata"])?;
-    if let Some(key) = object.metadata("annotations").into_keys().find(|key| name::breaks_kustomize(key)) {
-        return Err(format!("kustomize cannot build an annotation whose key is {key:?}"));
-    }
     // This comes first, since a complaint about a value's type would quote the value.
     let has_values = object.body.get("data").is_some() || object.body.get("stringData").is_some();
     require(object.kind() != "Secret" || !has_values, "a Secret's values must stay out of git")?;
@@ -144,6 +141,7 @@ fn labels(metadata: &Value) -> Result<(), String> {
     let entries = |which| metadata[which].as_object().into_iter().flatten();
     for (key, _) in entries("labels").chain(entries("annotations")) {
         require(name::is_qualified(key), &format!("{key:?} cannot be the key of a label or annotation"))?;
+        require(!name::breaks_kustomize(key), &format!("kustomize cannot build a label or annotation named {key:?}"))?;
     }
     entries("labels").try_for_each(|(_, value)| {
         require(name::is_label_value(text(value)), &format!("{value} cannot be a label's value"))

@@ -16,7 +16,7 @@ pub fn is_qualified(text: &str) -> bool {
     prefix.is_none_or(is_subdomain) && !name.is_empty() && is_label_value(name)
 }
 
-/// Whether `key` would be no text without its quotes. kustomize drops those of an annotation's key, and then fails.
+/// Whether `key` would be no text without its quotes. In labels and annotations kustomize drops them, and fails.
 pub fn breaks_kustomize(key: &str) -> bool {
     let plain = key.replace('_', "").to_lowercase();
     let in_radix =

@@ -41,12 +41,10 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
             "a plain relative path",
             "join names of letters, digits, `.`, `_` and `-` with single slashes",
         ),
-        "annotation-key" if breaks_kustomize(text) => {
+        "qualified-name" if breaks_kustomize(text) => {
             (false, "a key that kustomize can build", "give it a prefix, as in `example.com/name`")
         }
-        "annotation-key" | "qualified-name" => {
-            (is_qualified(text), "a valid key", "write `name` or `example.com/name`")
-        }
+        "qualified-name" => (is_qualified(text), "a valid key", "write `name` or `example.com/name`"),
         "label-value" => (is_label_value(text), "a label value", "use at most 63 letters, digits and inner `-_.`"),
         "secret-key" => (
             text.len() <= 240 && consists_of(text, "._-") && text != "." && !text.starts_with(".."),

@@ -64,7 +64,7 @@ pub struct Gateway {
     pub path: Option<String>,
     /// Annotations for the HTTPRoute.
     #[serde(default)]
-    #[schemars(extend("propertyNames" = {"format": "annotation-key"}))]
+    #[schemars(extend("propertyNames" = {"format": "qualified-name"}))]
     pub annotations: BTreeMap<String, String>,
 }
 

@@ -41,7 +41,7 @@ fn text_that_yaml_1_1_would_retype_is_written_in_quotes() {
 }
 
 #[test]
-fn an_annotation_key_that_kustomize_cannot_build_is_refused() {
+fn a_label_or_annotation_key_that_kustomize_cannot_build_is_refused() {
     let gateway = |key| format!("gateway: {{parentRef: {{name: g}}, hostname: a.test, annotations: {{'{key}': x}}}}");
     for key in ["null", "True", "1_000", "0x1F", "2026.10", "2026-01-02"] {
         keystone_with(&gateway(key)).refused(&["invalid-value"]).says("kustomize");
@@ -49,7 +49,7 @@ fn an_annotation_key_that_kustomize_cannot_build_is_refused() {
     for key in ["1.2.3", "3a", "inf", "example.com/1"] {
         assert_eq!(keystone_with(&gateway(key)).render().all("HTTPRoute")[0]["metadata"]["annotations"][key], "x");
     }
-    let patch = r#"patches: [{target: {kind: Namespace}, patch: "metadata: {annotations: {'1': x}}"}]"#;
+    let patch = r#"patches: [{target: {kind: Namespace}, patch: "metadata: {labels: {'1': x}}"}]"#;
     Project::small().settings(patch).refused(&["patch"]).says("kustomize");
 }
 

@@ -38,8 +38,16 @@ class Plane:
         return [item for item in found if kind in (None, item["kind"])]
 
 
+class Loader(yaml.CSafeLoader):
+    """Reads a bare `=` or `<<` value as text, as Kubernetes does. PyYAML alone refuses both."""
+
+
+for tag in ("value", "merge"):
+    Loader.add_constructor(f"tag:yaml.org,2002:{tag}", Loader.construct_yaml_str)
+
+
 def load(stream: str) -> list[dict]:
-    return [document for document in yaml.load_all(stream, yaml.CSafeLoader) if document]
+    return [document for document in yaml.load_all(stream, Loader) if document]
 
 
 def manifests_in(folder: Path) -> list[Path]:

@@ -64,13 +64,18 @@ def test_the_longest_plane_name_is_the_longest_that_the_server_takes(api, render
 def test_awkward_text_comes_back_through_kubectl_as_it_was_written(api, rendered, through_kustomize):
     spec, settings = load((SPECS / "awkward.yaml").read_text())
     (patch,) = load(settings["spec"]["patches"][0]["patch"])
-    written = {"annotations": spec["spec"]["services"]["keystone"]["gateway"]["annotations"], **patch["metadata"]}
-    folder = rendered("awkward").out / "keystone/serve"
-    stream = "---\n".join(file.read_text() for file in manifests_in(folder))
-    if through_kustomize:
-        stream = run("kustomize", "build", folder).stdout
     api.create_namespace(spec["metadata"]["namespace"])
-    applied = api.kubectl("apply", "--server-side", "--dry-run=server", "--output=json", "--filename=-", stdin=stream)
-    (route,) = [item for item in json.loads(applied.stdout)["items"] if item["kind"] == "HTTPRoute"]
-    for which, entries in written.items():
-        assert {key: route["metadata"][which].get(key) for key in entries} == entries
+
+    def applied(stage, kind, name):
+        folder = rendered("awkward").out / "keystone" / stage
+        stream = "---\n".join(file.read_text() for file in manifests_in(folder))
+        if through_kustomize:
+            stream = run("kustomize", "build", folder).stdout
+        result = api.kubectl("apply", "--server-side", "--dry-run=server", "-ojson", "--filename=-", stdin=stream)
+        items = json.loads(result.stdout)["items"]
+        return next(item for item in items if (item["kind"], item["metadata"]["name"]) == (kind, name))
+
+    written = spec["spec"]["services"]["keystone"]["gateway"]["annotations"]
+    annotations = applied("serve", "HTTPRoute", "on-keystone")["metadata"]["annotations"]
+    assert {key: annotations.get(key) for key in written} == written
+    assert applied("base", "ConfigMap", "on-keystone-release")["data"] == patch["data"]

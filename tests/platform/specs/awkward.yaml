@@ -50,8 +50,7 @@ apiVersion: forgec.dev/v1alpha1
 kind: Environment
 spec:
   patches:
-    # These can be the keys of labels. kustomize fails on them as keys of annotations, so there they are refused.
-    - target: {kind: HTTPRoute}
+    # Flux fails on these as keys of labels or annotations, so there they are refused.
+    - target: {kind: ConfigMap, name: on-keystone-release}
       patch: |
-        metadata:
-          labels: {"null": "null", "True": "True", "1_000": "1_000", "0400": "0400", "2026.10": "2026.10"}
+        data: {"null": "null", "True": "True", "1_000": "1_000", "0400": "0400", "2026.10": "2026.10"}
