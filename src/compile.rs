@@ -38,7 +38,7 @@ pub fn compile<T>(
 
     let mut objects = build::build(&plane);
     let lock = Lock::new(&plane, &objects);
-    if name::check(&spec, &objects, &mut report) {
+    if name::check(&spec, &plane, &objects, &mut report) {
         patch::patch(&spec, &mut objects, complete, &mut report);
     }
     name::add_hashes(&mut objects);

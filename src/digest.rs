@@ -4,7 +4,11 @@ use sha2::{Digest, Sha256};
 
 /// The first eight hex digits of the text's SHA-256.
 pub fn short(text: &str) -> String {
-    Sha256::digest(text).iter().take(4).map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(text)[..4])
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// `name` if it has at most `limit` characters, or else its start and a hash of the whole.

@@ -1,5 +1,6 @@
 //! The sixth step: what cannot change in place is named by its content, and every name is checked.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{Code, Report};
@@ -8,6 +9,7 @@ use crate::field::Field;
 use crate::kubernetes;
 use crate::object::{self, Lifecycle, Object, Unit, text};
 use crate::parse::Spec;
+use crate::resolve::Plane;
 
 /// Hashes come after patches, so that a patched Job is a new Job.
 pub fn add_hashes(objects: &mut [Object]) {
@@ -37,21 +39,26 @@ pub fn add_hashes(objects: &mut [Object]) {
 }
 
 /// Checks what was built, before patches can be blamed for it. Returns whether all is well.
-pub fn check(spec: &Spec, objects: &[Object], report: &mut Report) -> bool {
-    let plane = &spec.plane.metadata.name;
-    let excess = |object: &&Object| object.name().len().saturating_sub(limit(object));
-    let too_long = objects.iter().filter(|object| excess(object) > 0 && object.name().starts_with(plane));
-    if let Some(worst) = too_long.max_by_key(excess) {
-        if let Unit::Service(service, _) = &worst.unit
-            && spec.plane_document.is_unsupported(&Field::from("spec.services").property(service))
-        {
-            return false;
-        }
-        let budget = plane.len().saturating_sub(excess(&worst));
+pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report) -> bool {
+    let owner = |object: &Object| {
+        plane.services.iter().find(|it| matches!(&object.unit, Unit::Service(key, _) if key == it.key()))
+    };
+    let excess = |object: &Object| object.name().len().saturating_sub(limit(object));
+    let mut too_long: Vec<_> =
+        objects.iter().filter(|it| excess(it) > 0).filter_map(|it| Some((it, owner(it)?))).collect();
+    // Only the tightest budget of each name is worth telling.
+    too_long.sort_by_key(|(object, service)| (service.given_name.0, Reverse(excess(object))));
+    too_long.dedup_by_key(|(_, service)| service.given_name.0);
+    let is_rendered = |key| !spec.plane_document.is_unsupported(&Field::from("spec.services").property(key));
+    for (worst, service) in too_long.iter().filter(|(_, service)| is_rendered(service.key())) {
+        let (name, place) = &service.given_name;
+        let budget = name.len().saturating_sub(excess(worst));
         let message =
-            format!("the name has {} characters, but with these services it can have at most {budget}", plane.len());
+            format!("the name has {} characters, but with these services it can have at most {budget}", name.len());
         let help = format!("shorten it: the {worst} is over Kubernetes' limit of {}", limit(worst));
-        report.add(Code::NameTooLong, spec.plane_document.at("metadata.name"), message, help);
+        report.add(Code::NameTooLong, place.clone(), message, help);
+    }
+    if !too_long.is_empty() {
         return false;
     }
     let (mut seen, before) = (BTreeSet::new(), report.errors());
@@ -68,7 +75,7 @@ pub fn check(spec: &Spec, objects: &[Object], report: &mut Report) -> bool {
                 help,
             );
         }
-        let folder = service.and_then(|service| spec.folders.get(service)).filter(|_| before == 0);
+        let folder = owner(object).map(|service| service.folder).filter(|_| before == 0);
         if let Some((folder, Err(why))) = folder.map(|folder| (folder, kubernetes::validate(object))) {
             let message = format!("this descriptor yields an invalid {object}: {why}");
             report.add(Code::Descriptor, folder.at(&Field::default()), message, "correct the part that describes it");
@@ -81,6 +88,8 @@ fn limit(object: &Object) -> usize {
     match (object.api_version(), object.kind()) {
         // Its Jobs' names have eleven more characters.
         ("batch/v1", "CronJob") => 52,
+        // Its pods get a label with its name and a hash.
+        ("apps/v1", "StatefulSet") => 52,
         ("v1", "Service") => 63,
         _ => 253,
     }

@@ -16,6 +16,8 @@ from database import Database
 from guard import Action, Phase, Record, RefusalError, State
 from record import Lease
 
+APPS = "apis/apps/v1"
+
 
 class SchemaJob:
     def __init__(self, args: argparse.Namespace) -> None:
@@ -73,9 +75,19 @@ class SchemaJob:
                 self.runner.check()
                 self.write(lease, lease.record.at(Phase.CONTRACTING))
                 self.runner.run(self.args.contract, "ContractFailed")
+                self.restart()
                 self.write(lease, Record(State.IDLE, installed=self.release))
         finally:
             lease.release()
+
+    def restart(self) -> None:
+        """Roll the pods that keep the RPC version which they agreed with the old release. A retry rolls none again."""
+        annotations = {"forgec.dev/upgraded-by": os.environ["FORGEC_JOB"]}
+        for name in self.args.restart:
+            kube.patch("deployments", name, {"spec": {"template": {"metadata": {"annotations": annotations}}}}, APPS)
+        for name in self.args.restart:
+            while not has_rolled(kube.get("deployments", name, APPS)):
+                self.runner.wait(f"{name} to restart")
 
     def contract_is_due(self) -> bool:
         self.seen = self.read()
@@ -122,6 +134,13 @@ class SchemaJob:
             print(f"Warning: could not update the status ConfigMap: {error}")
 
 
+def has_rolled(deployment: kube.Object) -> bool:
+    status = deployment["status"]
+    counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
+    seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
+    return seen and counts == {deployment["spec"]["replicas"]}
+
+
 def check_image(pin: str) -> None:
     package, _, expected = pin.partition("==")
     try:
@@ -140,6 +159,7 @@ def main() -> int:
     parser.add_argument("--deadline", type=int, required=True)
     parser.add_argument("--adopt", help="the release of a schema that has tables but no record")
     parser.add_argument("--database", type=Database.parse, action="append", help="the first holds the record")
+    parser.add_argument("--restart", action="append", default=[], help="a Deployment to roll after the contract")
     steps.add_options(parser, "sync", "expand", "migrate", "setup", "contract")
     args = parser.parse_args()
     job = SchemaJob(args)

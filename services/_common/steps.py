@@ -1,12 +1,14 @@
 """Run a descriptor's commands, and tell Kubernetes how the Job ended."""
 
 import argparse
+import re
 import shlex
 import signal
 import subprocess
 import sys
 import time
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 # The Job's podFailurePolicy ends it at once on this status. Any other failure is retried.
@@ -28,12 +30,17 @@ class Step:
     repeat: list[int] = field(default_factory=list)
 
 
+def dated(word: str, now: datetime) -> str:
+    """Fill in `{days-ago:N:FORMAT}`, for commands that take a date where the spec has an age."""
+    return re.sub(r"\{days-ago:([0-9]+):([^}]+)\}", lambda it: format(now - timedelta(days=int(it[1])), it[2]), word)
+
+
 def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
     """Each `--GROUP=COMMAND` adds a step. `--accept` and `--repeat` take exit statuses for the step before them."""
     steps: list[Step] = []
 
     def step(text: str) -> Step:
-        steps.append(Step(shlex.split(text)))
+        steps.append(Step([dated(word, datetime.now(UTC)) for word in shlex.split(text)]))
         return steps[-1]
 
     def accept(text: str) -> None:

@@ -31,6 +31,7 @@ values:
   backups: openstack/keystone/{{ namespace }}/{{ name }}
   keyOptions: ["--instance={{ name }}", "--backups={{ backups }}"]
   manage: [keystone-manage, --config-dir=/etc/keystone/keystone.conf.d]
+  trustDate: "--date={days-ago:{{ spec.trustFlush.retentionDays }}:%d-%m-%Y}"
   # Jobs work on a copy of the keys, which never reaches a disk.
   keyCopies:
     fernet-keys: {path: /etc/keystone/fernet-keys, emptyDir: {medium: Memory}}
@@ -128,7 +129,8 @@ maintenance:
       suspend: "{{ spec.trustFlush.suspend }}"
       deadline: 1800
       steps:
-        - run: "{{ ['python3', '/opt/forgec/trust_flush.py', spec.trustFlush.retentionDays | string] }}"
+        # The command takes a day and no time, so with no retention leave it out: it then means "now".
+        - run: "{{ manage + ['trust_flush'] + ([trustDate] if spec.trustFlush.retentionDays else []) }}"
       mounts:
         # keystone-manage refuses to load its backends without Fernet keys.
         fernet-keys:

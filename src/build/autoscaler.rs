@@ -1,16 +1,31 @@
-//! The HorizontalPodAutoscaler of a Deployment.
+//! The autoscalers of a Deployment.
 
 use k8s_openapi::api::autoscaling::v2::{
     CrossVersionObjectReference, HPAScalingPolicy, HPAScalingRules, HorizontalPodAutoscaler,
     HorizontalPodAutoscalerBehavior, HorizontalPodAutoscalerSpec, MetricSpec, MetricTarget, ResourceMetricSource,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+use serde_json::json;
 
-use super::draft::{Draft, named};
+use super::draft::{Draft, named, unless_empty};
 use crate::resolve::Scale;
-use crate::spec::{ScalingPolicy, ScalingRules};
+use crate::spec::{ScalingPolicy, ScalingRules, VerticalAutoscaling};
 
-pub fn draft(deployment: &str, scale: &Scale) -> Option<Draft> {
+pub fn vertical(deployment: &str, rules: &VerticalAutoscaling) -> Draft {
+    let bounds = json!({
+        "containerName": "*",
+        "minAllowed": unless_empty(rules.min_allowed.clone()),
+        "maxAllowed": unless_empty(rules.max_allowed.clone()),
+    });
+    let spec = json!({
+        "targetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": deployment},
+        "updatePolicy": {"updateMode": rules.update_mode, "minReplicas": rules.min_replicas},
+        "resourcePolicy": {"containerPolicies": [bounds]},
+    });
+    Draft::custom("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", deployment, spec)
+}
+
+pub fn horizontal(deployment: &str, scale: &Scale) -> Option<Draft> {
     let Scale::Auto { min, rules } = scale else { return None };
     let targets = [("cpu", rules.target_cpu_utilization), ("memory", rules.target_memory_utilization)];
     let spec = HorizontalPodAutoscalerSpec {

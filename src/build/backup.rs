@@ -4,11 +4,12 @@ use serde_json::{Value, json};
 
 use super::database::MARIADB_API;
 use super::draft::Draft;
+use crate::descriptor::DatabaseSchema;
 use crate::object::{Lifecycle, Stage};
 use crate::resolve::{DatabaseServer, Plane, Service};
 
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
-    let (Some(backup), Some(DatabaseServer::Managed(server))) = (&plane.settings.backup, &service.database) else {
+    let (Some(backup), Some(DatabaseServer::Managed(mariadb))) = (&plane.settings.backup, &service.database) else {
         return Vec::new();
     };
     let s3 = &backup.s3;
@@ -17,8 +18,8 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     // The operator deletes old dumps by folder, so each Backup has its own.
     let draft = |label: &str, mut spec: Value| {
         let folder = [s3.prefix.as_deref(), Some(&service.namespace), Some(&service.name), Some(label)];
-        spec["mariaDbRef"] = json!({"name": server.name});
-        spec["databases"] = service.descriptor.databases.iter().map(|schema| schema.name.as_str()).collect();
+        spec["mariaDbRef"] = json!({"name": mariadb.server.name});
+        spec["databases"] = service.descriptor.databases.iter().flat_map(DatabaseSchema::names).cloned().collect();
         spec["storage"] = json!({"s3": {
             "endpoint": endpoint.trim_end_matches('/'),
             "tls": {"enabled": scheme == "https"},

@@ -6,25 +6,53 @@ use std::fmt::Write;
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
 
-use super::draft::{Draft, named};
+use super::draft::{Draft, named, unless_empty};
+use super::pod::SCRIPTS;
 use crate::descriptor::ConfigFormat;
-use crate::object::Lifecycle;
+use crate::object::{self, Lifecycle, items};
 use crate::resolve::{ConfigFile, Content, Sections, Service, Setting};
 
 pub fn config_maps(service: &Service) -> Vec<Draft> {
-    let files = service.config.iter().map(|file| (file.name().to_owned(), text(service, file))).collect();
-    let scripts = if service.folder.runs_jobs() { service.folder.scripts.clone() } else { BTreeMap::new() };
-    let config_map = |(name, data): (String, BTreeMap<_, _>)| {
-        let config_map =
-            ConfigMap { metadata: named(&name), data: Some(data), immutable: Some(true), binary_data: None };
-        Draft::new(config_map).lifecycle(Lifecycle::Mounted)
-    };
-    let all = [(config_name(service), files), (scripts_name(service), scripts)];
-    all.into_iter().filter(|(_, data)| !data.is_empty()).map(config_map).collect()
+    let own = service.workloads.iter().map(|(key, workload)| (workload_config_name(service, key), &workload.config));
+    let all = [(config_name(service), &service.config)].into_iter().chain(own);
+    let texts =
+        |files: &Vec<ConfigFile>| files.iter().map(|file| (file.name().to_owned(), text(service, file))).collect();
+    all.filter_map(|(name, files)| mounted(&name, texts(files))).collect()
+}
+
+/// The scripts that the pods in `drafts` run, and those that these import.
+pub fn scripts(service: &Service, drafts: &[Draft]) -> Option<Draft> {
+    let mut wanted = Vec::new();
+    for draft in drafts {
+        object::walk(&draft.body["spec"], &mut |key, value| {
+            let words =
+                items(value).iter().filter(|_| key == "command").flat_map(|it| object::text(it).split([' ', '=']));
+            wanted
+                .extend(words.filter_map(|word| Some(word.strip_prefix(SCRIPTS)?.trim_start_matches('/').to_owned())));
+        });
+    }
+    let mut scripts = BTreeMap::new();
+    while let Some(name) = wanted.pop() {
+        let Some(text) = service.folder.scripts.get(&name).filter(|_| !scripts.contains_key(&name)) else { continue };
+        let imports = text.lines().filter_map(|line| line.strip_prefix("import ").or(line.strip_prefix("from ")));
+        wanted.extend(imports.filter_map(|rest| Some(format!("{}.py", rest.split(' ').next()?))));
+        scripts.insert(name, text.clone());
+    }
+    mounted(&scripts_name(service), scripts)
+}
+
+fn mounted(name: &str, data: BTreeMap<String, String>) -> Option<Draft> {
+    let config_map =
+        ConfigMap { metadata: named(name), data: Some(unless_empty(data)?), immutable: Some(true), binary_data: None };
+    Some(Draft::new(config_map).lifecycle(Lifecycle::Mounted))
 }
 
 pub fn config_name(service: &Service) -> String {
     format!("{}-config", service.name)
+}
+
+pub fn workload_config_name(service: &Service, workload: &str) -> String {
+    format!("{}-{workload}-config", service.name)
 }
 
 pub fn scripts_name(service: &Service) -> String {

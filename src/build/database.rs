@@ -5,12 +5,10 @@ use serde_json::json;
 use super::draft::Draft;
 use super::secrets::{self, Origin};
 use crate::descriptor::{DatabaseSchema, GeneratedSecret};
+use crate::go_template::ENCODE;
 use crate::resolve::{DatabaseServer, MariaDb, Plane, Service};
 
 pub const MARIADB_API: &str = "k8s.mariadb.com/v1alpha1";
-
-/// `urlquery` alone writes a space as `+`, which the login part of a URL does not decode.
-const ENCODE: &str = "urlquery | replace \"+\" \"%20\"";
 
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let Some(server) = &service.database else { return Vec::new() };
@@ -52,29 +50,31 @@ fn managed(
     // The operator then applies a changed password at once.
     credentials.body["spec"]["target"]["template"]["metadata"] = json!({"labels": {"k8s.mariadb.com/watch": ""}});
 
-    let sql = |kind, mut spec: serde_json::Value| {
-        spec["mariaDbRef"] = json!({"name": mariadb.name});
+    let sql = |kind, name: &str, mut spec: serde_json::Value| {
+        spec["mariaDbRef"] = json!({"name": mariadb.server.name});
         // The operator's default is to drop what is pruned.
         spec["cleanupPolicy"] = "Skip".into();
-        Draft::custom(MARIADB_API, kind, &login, spec)
+        Draft::custom(MARIADB_API, kind, name, spec)
     };
+    let user = json!({
+        "passwordSecretKeyRef": {"name": password.name, "key": password.key},
+        "maxUserConnections": service.connection_cap(),
+    });
     let mut drafts = secrets::seed(&password);
     drafts.extend([
         credentials,
         connection(service, schema, server, &login, &origin, &["password"]),
-        sql("Database", json!({"name": schema.name, "characterSet": "utf8", "collate": "utf8_general_ci"})).kept(),
-        sql(
-            "User",
-            json!({
-                "passwordSecretKeyRef": {"name": password.name, "key": password.key},
-                "maxUserConnections": service.connection_cap(),
-            }),
-        ),
-        sql(
-            "Grant",
-            json!({"username": login, "database": schema.name, "table": "*", "privileges": ["ALL PRIVILEGES"]}),
-        ),
+        sql("User", &login, user),
     ]);
+    for name in schema.names() {
+        let object = if *name == schema.name { login.clone() } else { format!("{login}-{}", name.replace('_', "-")) };
+        let grant = json!({"username": login, "database": name, "table": "*", "privileges": ["ALL PRIVILEGES"]});
+        drafts.push(
+            sql("Database", &object, json!({"name": name, "characterSet": "utf8", "collate": "utf8_general_ci"}))
+                .kept(),
+        );
+        drafts.push(sql("Grant", &object, grant));
+    }
     drafts
 }
 

@@ -65,8 +65,18 @@ fn depends_on(plane: &Plane, unit: &Unit, exists: impl Fn(&Unit) -> bool) -> Vec
         Stage::Base => Some(Unit::Infra),
         _ => Some(Some(own(Stage::Base)).filter(&exists).unwrap_or(Unit::Infra)),
     };
+    // A follower, such as a pool of compute nodes, rolls out after its service and before that service's contract.
+    let leader = plane.services.iter().find(|it| it.key() == service).and_then(|it| it.folder.follows());
+    let followers = plane.services.iter().filter(|it| it.folder.follows() == Some(service)).map(|it| it.key());
+    let across: Vec<_> = match stage {
+        Stage::Serve => leader.into_iter().collect(),
+        Stage::Finish => followers.collect(),
+        _ => Vec::new(),
+    };
+    let across = across.into_iter().map(|other| Unit::Service(other.to_owned(), Stage::Serve)).filter(&exists);
     let first_time = first_time.map(|unit| json!({"name": name(plane, &unit), "readyExpr": FIRST_TIME}));
-    first_time.into_iter().chain(each_commit.map(|unit| json!({"name": name(plane, &unit)}))).collect()
+    let each_commit = each_commit.into_iter().chain(across).map(|unit| json!({"name": name(plane, &unit)}));
+    first_time.into_iter().chain(each_commit).collect()
 }
 
 /// Flux takes a custom resource without a status for healthy, and cannot read conditions other than `Ready`.
@@ -86,6 +96,7 @@ fn health(unit: &Unit, api_version: &str, kind: &str) -> Option<Value> {
             matches!(unit, Unit::Service(_, Stage::Backup)).then(|| (ended("JobComplete"), Some(ended("JobFailed"))))?
         }
         ("cert-manager.io" | "external-secrets.io" | "k8s.mariadb.com" | "memcached.c5c3.io", _) => (is("Ready"), None),
+        ("rabbitmq.com", _) => (format!("{} && {}", is("AllReplicasReady"), is("ReconcileSuccess")), None),
         ("openbao.org", "OpenBaoCluster") => (is("Available"), None),
         ("openstack.k-orc.cloud", _) => {
             let now = |test: &str| has(&format!("{test} && c.observedGeneration == metadata.generation"));

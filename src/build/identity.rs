@@ -4,20 +4,18 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use super::secrets::{self, Origin};
-use crate::descriptor::{Account, CatalogRow, GeneratedSecret};
-use crate::digest;
+use crate::descriptor::CatalogRow;
 use crate::object::Stage;
-use crate::resolve::{Password, Plane, Service};
+use crate::resolve::{Account, Password, Plane, Service};
 use crate::scalar::name;
+use crate::{digest, go_template};
 
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     // Its bootstrap writes the identity service's own rows. K-ORC would delete them along with its objects.
     if service.folder.is_identity() {
         return admin(plane, service);
     }
-    let account = service.descriptor.account.as_ref().zip(service.account_password.as_ref());
-    let mut drafts =
-        account.map(|(account, password)| self::account(plane, service, account, password)).unwrap_or_default();
+    let mut drafts = accounts(plane, service);
     drafts.extend(service.folder.header.catalog.iter().flat_map(|row| catalog(plane, service, row)));
     drafts
 }
@@ -31,7 +29,7 @@ fn admin(plane: &Plane, service: &Service) -> Vec<Draft> {
         Password::Given(given) => (Vec::new(), Origin::Given { service, secret: &given.secret }, &given.key),
     };
     // JSON strings are YAML strings. There is no region, since K-ORC's endpoints have none and would not match.
-    let quoted = |text: &str| secrets::literal(&json!(text).to_string());
+    let quoted = |text: &str| go_template::literal(&json!(text).to_string());
     let clouds = |url: &str, interface: &str| {
         let lines = [
             "clouds:".to_owned(),
@@ -41,7 +39,7 @@ fn admin(plane: &Plane, service: &Service) -> Vec<Draft> {
             "    auth:".to_owned(),
             format!("      auth_url: {}", quoted(url)),
             format!("      username: {}", quoted(admin.user)),
-            format!("      password: {{{{ {} | toJson }}}}", secrets::value(key)),
+            format!("      password: {{{{ {} | toJson }}}}", go_template::value(key)),
             format!("      project_name: {}", quoted(admin.project)),
             format!("      user_domain_name: {}", quoted(admin.domain)),
             format!("      project_domain_name: {}", quoted(admin.domain)),
@@ -56,30 +54,34 @@ fn admin(plane: &Plane, service: &Service) -> Vec<Draft> {
     drafts
 }
 
-fn account(plane: &Plane, service: &Service, account: &Account, password: &GeneratedSecret) -> Vec<Draft> {
-    let name = &service.name;
+fn accounts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let imported = |kind, object: &str, row: &str| {
         korc(plane, kind, object, json!({"managementPolicy": "unmanaged", "import": {"filter": {"name": row}}}))
     };
-    // The user and project own resources in other services, so they stay when the service goes.
+    // Users and projects own resources in other services, so they stay when the service goes.
     let detached = |kind, object: &str, resource| {
         korc(plane, kind, object, json!({"managedOptions": {"onDelete": "detach"}, "resource": resource}))
     };
-    let user =
-        json!({"name": service.key(), "domainRef": name, "defaultProjectRef": name, "passwordRef": password.name});
-    let mut drafts = vec![
-        imported("Domain", name, plane.admin.domain),
-        detached("Project", name, json!({"name": format!("service-{}", service.key()), "domainRef": name})),
-        detached("User", name, user),
-    ];
-    for role in &account.roles {
-        let object = format!("{name}-{}", if name::is_label(role) { role.clone() } else { digest::short(role) });
-        drafts.push(imported("Role", &object, role));
-        drafts.push(detached(
-            "RoleAssignment",
-            &object,
-            json!({"roleRef": object, "userRef": name, "projectRef": name}),
-        ));
+    let domain = &service.name;
+    let mut drafts: Vec<_> =
+        service.accounts.first().map(|_| imported("Domain", domain, plane.admin.domain)).into_iter().collect();
+    for Account { name, user, project, roles, password } in &service.accounts {
+        // The first account in a project brings it.
+        let owner = service.accounts.iter().find(|it| it.project == *project).map_or(name, |it| &it.name);
+        if owner == name {
+            drafts.push(detached("Project", name, json!({"name": project, "domainRef": domain})));
+        }
+        let user = json!({"name": user, "domainRef": domain, "defaultProjectRef": owner, "passwordRef": password.name});
+        drafts.push(detached("User", name, user));
+        for role in roles {
+            let object = format!("{name}-{}", if name::is_label(role) { role.clone() } else { digest::short(role) });
+            drafts.push(imported("Role", &object, role));
+            drafts.push(detached(
+                "RoleAssignment",
+                &object,
+                json!({"roleRef": object, "userRef": name, "projectRef": owner}),
+            ));
+        }
     }
     drafts
 }

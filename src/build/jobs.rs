@@ -72,9 +72,16 @@ fn schema(plane: &Plane, service: &Service, plan: &SchemaPlan) -> Vec<Draft> {
     ];
     let plain = Pod::default();
     let sync = run(SYNC, "before-rollout", &plan.setup.pod, before.concat());
-    let mut contract =
-        run(CONTRACT, "after-rollout", &plain, options("contract", phases.map_or(&[], |it| &it.contract)));
+    let workloads = service.descriptor.workloads.iter().filter(|(_, workload)| workload.restart_after_upgrade);
+    let restarted: Vec<_> = workloads.map(|(key, _)| service.workload_name(key)).collect();
+    let restarts = restarted.iter().map(|name| format!("--restart={name}")).collect();
+    let after = [options("contract", phases.map_or(&[], |phases| &phases.contract)), restarts];
+    let mut contract = run(CONTRACT, "after-rollout", &plain, after.concat());
     contract.access.kubernetes.push(AccessRule::core("pods", &["list"], None));
+    if !restarted.is_empty() {
+        let rule = AccessRule::core("deployments", &["get", "patch"], Some(restarted));
+        contract.access.kubernetes.push(AccessRule { group: "apps".to_owned(), ..rule });
+    }
 
     // A pruned Job gets the time to finish its step, since MariaDB cannot roll back DDL.
     let mut drafts = sync.job(plane, service, Stage::Migrate, Some(deadline));
@@ -136,11 +143,13 @@ impl Run<'_> {
     }
 
     fn spec(&self, plane: &Plane, service: &Service, grace: Option<u32>) -> JobSpec {
-        let is_database = |section: &str| service.descriptor.databases.iter().any(|schema| schema.section == section);
-        let pod = PodBuilder::new(service, self.pod)
-            .secret_options(|section| self.uses_database && is_database(section))
-            .access(plane, &self.name(service), &self.access)
-            .scripts();
+        // What only serving needs, such as a store's keys, would let a missing Secret hold up the schema.
+        let mut pod = PodBuilder::new(service, self.pod)
+            .secret_options(|key| self.uses_database && service.derives(key))
+            .access(plane, &self.name(service), &self.access);
+        if self.command.iter().any(|word| word.contains(SCRIPTS)) {
+            pod = pod.scripts();
+        }
         let container =
             Container { name: self.key.to_owned(), command: Some(self.command.clone()), ..Default::default() };
         let spec = PodSpec {
@@ -150,7 +159,7 @@ impl Run<'_> {
         };
         JobSpec {
             // Without the instance label, no selector of the service's workloads matches these pods.
-            template: pod.finish(texts([(COMPONENT, self.key)]), &service.job_resources, container, spec),
+            template: pod.finish(texts([(COMPONENT, self.key)]), &service.jobs, container, spec),
             active_deadline_seconds: Some(self.deadline.into()),
             backoff_limit: Some(5),
             // A retry takes over its predecessor's lease, so the two must never overlap.
@@ -189,7 +198,10 @@ fn script(file: &str, service: &Service, deadline: u32) -> Vec<String> {
 
 fn databases(service: &Service) -> impl Iterator<Item = String> {
     let variable = |section| config::variable(service, ConfigFormat::Oslo, section, "connection");
-    service.descriptor.databases.iter().map(move |schema| format!("--database={}", variable(&schema.section)))
+    service.descriptor.databases.iter().flat_map(move |schema| {
+        let option = format!("--database={}", variable(&schema.section));
+        [option.clone()].into_iter().chain(schema.also.iter().map(move |name| format!("{option}/{name}")))
+    })
 }
 
 /// Steps as the scripts' options, in which a reviewer can read each command.

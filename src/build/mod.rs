@@ -11,13 +11,16 @@ mod flux;
 mod identity;
 mod infra;
 mod jobs;
+mod messaging;
 mod pod;
+mod program;
 mod secrets;
+mod servers;
 mod store;
 mod workload;
 
 pub use access::{OPENBAO_PATHS, openbao_role};
-pub use store::{LOCAL_STORE_SUFFIX, STORE, STORE_ACCOUNT};
+pub use store::{STORE, STORE_ACCOUNT};
 
 use std::collections::BTreeMap;
 
@@ -40,6 +43,7 @@ fn service(plane: &Plane, service: &Service) -> Vec<Object> {
     let mut drafts = Vec::new();
     drafts.extend(config::config_maps(service));
     drafts.extend(database::drafts(plane, service));
+    drafts.extend(messaging::draft(service));
     drafts.extend(secrets::drafts(service));
     drafts.extend(identity::drafts(plane, service));
     drafts.extend(workload::drafts(plane, service));
@@ -47,9 +51,10 @@ fn service(plane: &Plane, service: &Service) -> Vec<Object> {
     drafts.extend(backup::drafts(plane, service));
     drafts.extend(alerts::draft(plane, service));
     drafts.extend(service.descriptor.manifests.iter().map(manifest));
+    drafts.extend(config::scripts(service, &drafts));
     drafts.extend(store::local(service, &drafts));
 
-    let labels = BTreeMap::from([(pod::NAME, service.key()), (pod::INSTANCE, service.name.as_str())]);
+    let labels = BTreeMap::from([(pod::NAME, service.folder.name.as_str()), (pod::INSTANCE, service.name.as_str())]);
     let place = |draft: Draft| {
         let unit = Unit::Service(service.key().to_owned(), draft.stage);
         draft.into_object(unit, &service.namespace, &labels)

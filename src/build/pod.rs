@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::{
     Capabilities, ConfigMapVolumeSource, Container, EnvVar, EnvVarSource, KeyToPath, ObjectFieldSelector,
     PodSecurityContext, PodSpec, PodTemplateSpec, ResourceRequirements, SeccompProfile, SecretKeySelector,
-    SecretVolumeSource, SecurityContext, Volume, VolumeMount,
+    SecretVolumeSource, SecurityContext, Toleration, Volume, VolumeMount,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
@@ -14,9 +14,10 @@ use serde_json::json;
 use super::access::openbao_role;
 use super::draft::{texts, unless_empty};
 use super::{config, secrets, store};
-use crate::descriptor::{Access, ConfigFormat, EnvValue, Pod, SecretKey};
-use crate::resolve::{self, ConfigFile, Plane, Service};
-use crate::spec::Resources;
+use crate::descriptor::{Access, ConfigFormat, EnvValue, Pod, PodSpecPatch, SecretKey};
+use crate::merge;
+use crate::resolve::{self, Broker, ConfigFile, Footprint, Plane, Service};
+use crate::spec::{self, Resources};
 
 pub const NAME: &str = "app.kubernetes.io/name";
 pub const INSTANCE: &str = "app.kubernetes.io/instance";
@@ -32,13 +33,17 @@ pub struct PodBuilder<'a> {
     /// By name: the mount path and the volume.
     volumes: BTreeMap<String, (String, Volume)>,
     account: Option<String>,
+    extras: &'a Pod,
+    files: Vec<&'a ConfigFile>,
 }
 
 impl<'a> PodBuilder<'a> {
-    pub fn new(service: &'a Service<'a>, extras: &Pod) -> Self {
-        let mut pod = Self { service, env: BTreeMap::new(), volumes: BTreeMap::new(), account: None };
+    pub fn new(service: &'a Service<'a>, extras: &'a Pod) -> Self {
+        let mut pod =
+            Self { service, env: BTreeMap::new(), volumes: BTreeMap::new(), account: None, extras, files: Vec::new() };
         pod.mount("tmp", "/tmp", Volume { empty_dir: Some(Default::default()), ..Default::default() });
-        pod.mount_config();
+        pod = pod.config("config", &config::config_name(service), &service.config);
+        pod.mount_given();
         for (name, mount) in &extras.mounts {
             pod.mount(name, &mount.path, mount.source.0.clone());
         }
@@ -46,16 +51,32 @@ impl<'a> PodBuilder<'a> {
             match value {
                 EnvValue::Text(text) => pod.set(name, text),
                 EnvValue::Secret(key) => pod.set_secret(name, key),
+                EnvValue::Field { field } => pod.set_field(name, field),
             }
         }
         pod
     }
 
-    /// Adds the secret options of the sections that `wanted` accepts.
-    pub fn secret_options(mut self, wanted: impl Fn(&str) -> bool) -> Self {
+    /// Mounts the ConfigMap that holds `files`, once for each directory.
+    pub fn config(mut self, volume: &str, name: &str, files: &'a [ConfigFile]) -> Self {
+        let mut directories = BTreeMap::<_, Vec<_>>::new();
+        for file in files {
+            directories.entry(file.directory()).or_default().push(file.name());
+        }
+        let several = directories.len() > 1;
+        for (index, (directory, keys)) in directories.into_iter().enumerate() {
+            let volume = if several { format!("{volume}-{index}") } else { volume.to_owned() };
+            self.mount(&volume, directory, config_map(name, if several { &keys } else { &[] }));
+        }
+        self.files.extend(files);
+        self
+    }
+
+    /// Adds those secret options of the pod's config that `wanted` accepts.
+    pub fn secret_options(mut self, wanted: impl Fn(&SecretKey) -> bool) -> Self {
         let service = self.service;
-        for (format, section, option, key) in service.config.iter().flat_map(ConfigFile::secrets) {
-            if wanted(section) {
+        for (format, section, option, key) in self.files.clone().into_iter().flat_map(ConfigFile::secrets) {
+            if wanted(key) && !self.extras.without.iter().any(|it| it == section) {
                 let key = if format == ConfigFormat::Oslo { secrets::for_oslo(service, key) } else { key.clone() };
                 self.set_secret(&config::variable(service, format, section, option), &key);
             }
@@ -83,9 +104,7 @@ impl<'a> PodBuilder<'a> {
     pub fn scripts(mut self) -> Self {
         self.mount("scripts", SCRIPTS, config_map(&config::scripts_name(self.service), &[]));
         self.set("PYTHONUNBUFFERED", "1");
-        let field_path = "metadata.labels['batch.kubernetes.io/controller-uid']".to_owned();
-        let field_ref = Some(ObjectFieldSelector { field_path, api_version: None });
-        self.set_from("FORGEC_JOB", EnvVarSource { field_ref, ..Default::default() });
+        self.set_field("FORGEC_JOB", "metadata.labels['batch.kubernetes.io/controller-uid']");
         self
     }
 
@@ -93,7 +112,7 @@ impl<'a> PodBuilder<'a> {
     pub fn finish(
         self,
         labels: BTreeMap<String, String>,
-        resources: &Resources,
+        footprint: &Footprint,
         container: Container,
         spec: PodSpec,
     ) -> PodTemplateSpec {
@@ -111,14 +130,15 @@ impl<'a> PodBuilder<'a> {
             command: container.command.map(|words| words.iter().map(|word| unexpanded(word)).collect()),
             env: unless_empty(self.env.into_values().collect()),
             volume_mounts: Some(self.volumes.iter().map(mount).collect()),
-            resources: Some(requirements(resources)),
+            resources: Some(requirements(&footprint.resources)),
             security_context: Some(restricted()),
             ..container
         };
-        let release = service.release.to_string();
-        // The contract Job looks for pods of the service that run another release.
-        let mut all_labels =
-            texts([(NAME, service.key()), ("forgec.dev/service", &service.name), ("forgec.dev/release", &release)]);
+        let mut all_labels = texts([(NAME, service.folder.name.as_str()), ("forgec.dev/service", &service.name)]);
+        // The contract Job looks for pods that run another release. Elsewhere the label would only cause restarts.
+        if service.descriptor.schema.is_some() {
+            all_labels.insert("forgec.dev/release".to_owned(), service.release.to_string());
+        }
         all_labels.extend(labels);
         let spec = PodSpec {
             containers: vec![container],
@@ -126,6 +146,9 @@ impl<'a> PodBuilder<'a> {
             automount_service_account_token: Some(self.account.is_some()),
             service_account_name: self.account,
             enable_service_links: Some(false),
+            node_selector: unless_empty(footprint.placement.node_selector.clone()),
+            tolerations: unless_empty(footprint.placement.tolerations.iter().map(toleration).collect()),
+            priority_class_name: footprint.placement.priority_class(),
             security_context: Some(PodSecurityContext {
                 // Mounted Secrets belong to root, and are readable only through this group.
                 fs_group: Some(USER),
@@ -137,23 +160,20 @@ impl<'a> PodBuilder<'a> {
             }),
             ..spec
         };
+        let spec = patched(spec, &self.extras.pod_spec);
         PodTemplateSpec {
             metadata: Some(ObjectMeta { labels: Some(all_labels), ..Default::default() }),
             spec: Some(spec),
         }
     }
 
-    fn mount_config(&mut self) {
+    /// Mounts what the user provides: policy rules, and the broker's CA.
+    fn mount_given(&mut self) {
         let service = self.service;
-        let mut directories = BTreeMap::<_, Vec<_>>::new();
-        for file in &service.config {
-            directories.entry(file.directory()).or_default().push(file.name());
-        }
-        let several = directories.len() > 1;
-        for (index, (directory, files)) in directories.into_iter().enumerate() {
-            let name = if several { format!("config-{index}") } else { "config".to_owned() };
-            let source = config_map(&config::config_name(service), if several { &files } else { &[] });
-            self.mount(&name, directory, source);
+        if let Some(Broker::Brownfield { ca: Some(ca), .. }) = &service.broker {
+            let items = Some(vec![KeyToPath { key: ca.key.clone(), path: "ca.crt".to_owned(), mode: None }]);
+            let secret = Some(SecretVolumeSource { secret_name: Some(ca.secret.clone()), items, ..Default::default() });
+            self.mount("rabbitmq-ca", resolve::BROKER_CA_DIRECTORY, Volume { secret, ..Default::default() });
         }
         if let Some(name) = &service.policy_config_map {
             // Naming the key stops the pod when it is missing, where oslo.policy would fall back to its defaults.
@@ -166,7 +186,7 @@ impl<'a> PodBuilder<'a> {
         self.volumes.insert(name.to_owned(), (path.to_owned(), Volume { name: name.to_owned(), ..source }));
     }
 
-    fn set(&mut self, name: &str, value: &str) {
+    pub fn set(&mut self, name: &str, value: &str) {
         self.env.insert(
             name.to_owned(),
             EnvVar { name: name.to_owned(), value: Some(unexpanded(value)), value_from: None },
@@ -178,9 +198,26 @@ impl<'a> PodBuilder<'a> {
         self.set_from(name, EnvVarSource { secret_key_ref: Some(selector), ..Default::default() });
     }
 
+    fn set_field(&mut self, name: &str, path: &str) {
+        let field_ref = Some(ObjectFieldSelector { field_path: path.to_owned(), api_version: None });
+        self.set_from(name, EnvVarSource { field_ref, ..Default::default() });
+    }
+
     fn set_from(&mut self, name: &str, source: EnvVarSource) {
         self.env.insert(name.to_owned(), EnvVar { name: name.to_owned(), value: None, value_from: Some(source) });
     }
+}
+
+/// Applies a descriptor's `podSpec`, which was checked on its own when the descriptor was evaluated.
+fn patched(spec: PodSpec, patch: &PodSpecPatch) -> PodSpec {
+    let mut value = json!(spec);
+    let merged = merge::merge(&mut value, &patch.0).ok().and_then(|()| serde_json::from_value(value).ok());
+    merged.unwrap_or(spec)
+}
+
+fn toleration(given: &spec::Toleration) -> Toleration {
+    let spec::Toleration { key, operator, value, effect, toleration_seconds } = given.clone();
+    Toleration { key, operator, value, effect, toleration_seconds }
 }
 
 /// A volume with `keys` of a ConfigMap, or with all of them if none is named.

@@ -8,6 +8,7 @@ use super::draft::Draft;
 use super::store::{self, STORE};
 use crate::descriptor::{ConfigFormat, GeneratedSecret, SecretKey};
 use crate::digest;
+use crate::go_template::value;
 use crate::resolve::{ConfigFile, Service};
 
 pub const ESO_API: &str = "external-secrets.io/v1";
@@ -28,7 +29,7 @@ pub enum Origin<'a> {
 /// The service's generated secrets, and its escaped copies of the user's.
 pub fn drafts(service: &Service) -> Vec<Draft> {
     let mut copies = BTreeMap::<_, BTreeSet<_>>::new();
-    for (format, _, _, key) in service.config.iter().flat_map(ConfigFile::secrets) {
+    for (format, _, _, key) in service.all_config().flat_map(ConfigFile::secrets) {
         if format == ConfigFormat::Oslo && !key.verbatim && !is_generated(service, key) {
             copies.entry(key.secret.as_str()).or_default().insert(key.key.as_str());
         }
@@ -108,18 +109,8 @@ pub fn external(name: &str, origin: &Origin, keys: &[&str], template: Value) -> 
     Draft::custom(ESO_API, "ExternalSecret", name, spec)
 }
 
-/// The Go template expression for the value of `key`.
-pub fn value(key: &str) -> String {
-    if key.chars().all(|it| it.is_ascii_alphabetic()) { format!(".{key}") } else { format!("index . {}", json!(key)) }
-}
-
-/// `text`, as a Go template that prints it.
-pub fn literal(text: &str) -> String {
-    text.replace("{{", "{{ \"{{\" }}")
-}
-
 fn own_secrets<'a>(service: &'a Service) -> impl Iterator<Item = &'a GeneratedSecret> {
-    service.descriptor.secrets.iter().chain(&service.account_password)
+    service.descriptor.secrets.iter().chain(service.accounts.iter().map(|account| &account.password))
 }
 
 fn is_generated(service: &Service, key: &SecretKey) -> bool {

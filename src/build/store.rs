@@ -9,13 +9,12 @@ use super::draft::Draft;
 use super::secrets::ESO_API;
 use crate::descriptor::{Access, AccessRule};
 use crate::object::{items, text};
-use crate::resolve::{Plane, Service};
+use crate::resolve::{LOCAL_STORE_SUFFIX, Plane, Service};
 
 pub const STORE: &str = "openbao-tenant-store";
 pub const STORE_ACCOUNT: &str = "eso-tenant-auth";
 /// OpenBao's listener demands a client certificate. It identifies nobody: the ServiceAccount's token does that.
 pub const CLIENT_CERTIFICATE: &str = "eso-tenant-client-tls";
-pub const LOCAL_STORE_SUFFIX: &str = "-given-secrets";
 
 pub fn openbao(plane: &Plane, namespace: &str) -> Vec<Draft> {
     let bao = &plane.settings.open_bao;

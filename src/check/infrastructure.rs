@@ -1,4 +1,4 @@
-//! Rules for the database and the cache.
+//! Rules for the database, the cache and the broker.
 
 use crate::diagnostic::{Code, Report};
 use crate::parse::Spec;
@@ -31,9 +31,29 @@ pub fn check(spec: &Spec, report: &mut Report) {
             help,
         );
     }
+    if let Some(messaging) = &plane.infrastructure.messaging {
+        if messaging.secret_ref.is_some() && messaging.cluster_ref.is_some() {
+            let help = "keep `clusterRef` to have a RabbitMQ rendered, or `secretRef` to use an existing one";
+            report.add(
+                Code::Conflict,
+                document.at("spec.infrastructure.messaging"),
+                "both `clusterRef` and `secretRef` are set",
+                help,
+            );
+        }
+        if messaging.secret_ref.is_none() && messaging.tls.is_some() {
+            let help = "remove it, or name an existing broker in `secretRef`";
+            report.add(
+                Code::Conflict,
+                document.at("spec.infrastructure.messaging.tls"),
+                "a managed broker speaks no TLS",
+                help,
+            );
+        }
+    }
     let counts = [
         ("spec.infrastructure.database.replicas", database.replicas),
-        ("spec.sizing.database.replicas", plane.sizing.database.replicas),
+        ("spec.sizing.database.replicas", plane.sizing.database.placed.server.replicas),
     ];
     for (field, _) in counts.into_iter().filter(|(_, replicas)| *replicas == Some(2)) {
         let message = "two Galera nodes lose their quorum when either fails";
@@ -57,7 +77,10 @@ pub fn check(spec: &Spec, report: &mut Report) {
             "forgec does not size servers that exist already",
         );
     }
-    for field in ["database.replicas", "database.storageSize", "cache.replicas"] {
+    if plane.infrastructure.messaging.as_ref().is_none_or(|messaging| messaging.secret_ref.is_some()) {
+        idle(&["spec.infrastructure.messaging.replicas", "spec.sizing.messaging"], "the plane has no managed broker");
+    }
+    for field in ["database.replicas", "database.storageSize", "cache.replicas", "messaging.replicas"] {
         let winner = format!("spec.infrastructure.{field}");
         if document.has(winner.as_str()) {
             idle(&[&format!("spec.sizing.{field}")], &format!("`{winner}` is set too, and wins"));

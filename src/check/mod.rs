@@ -3,6 +3,7 @@
 mod environment;
 mod infrastructure;
 mod service;
+mod sizing;
 
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
@@ -18,9 +19,16 @@ pub fn check(spec: &Spec, report: &mut Report) {
     }
     idle_fields(spec, report);
     infrastructure::check(spec, report);
+    sizing::check(spec, report);
     environment::check(spec, report);
     for (name, service) in &spec.plane.spec.services {
         service::check(spec, name, service, report);
+    }
+    for own in &spec.documents {
+        service::required_services(spec, own.folder, report);
+        if let Some(image) = &own.spec.image {
+            service::image(image, &|path: &str| own.document.at(Field::from("spec").join(path)), report);
+        }
     }
 }
 

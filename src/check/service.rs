@@ -32,7 +32,7 @@ pub fn check(spec: &Spec, name: &str, service: &ServiceSpec, report: &mut Report
     }
 }
 
-fn required_services(spec: &Spec, folder: &Folder, report: &mut Report) {
+pub fn required_services(spec: &Spec, folder: &Folder, report: &mut Report) {
     let document = &spec.plane_document;
     let services = Field::from("spec.services");
     for needed in folder.header.requires.iter().filter(|needed| !spec.folders.contains_key(*needed)) {
@@ -41,7 +41,7 @@ fn required_services(spec: &Spec, folder: &Folder, report: &mut Report) {
             Code::MissingService,
             document.at(services.property(needed)),
             message,
-            format!("add `{needed}: {{}}` here"),
+            format!("add `{needed}: {{}}` under `spec.services`"),
         );
     }
     let logs_in = folder.has("account") || folder.header.catalog.is_some();
@@ -55,7 +55,7 @@ fn required_services(spec: &Spec, folder: &Folder, report: &mut Report) {
     }
 }
 
-fn image(image: &Image, at: &impl Fn(&str) -> Place, report: &mut Report) {
+pub fn image(image: &Image, at: &impl Fn(&str) -> Place, report: &mut Report) {
     if image.tag.is_some() == image.digest.is_some() {
         report.add(
             Code::Conflict,

@@ -36,6 +36,14 @@ impl Catalog {
         self.services.keys().map(String::as_str)
     }
 
+    /// The folder that compiles documents of this kind. Asking reads every folder.
+    pub fn for_kind(&self, api_version: &str, kind: &str, report: &mut Report) -> Option<&Folder> {
+        let compiles = |folder: &&Folder| {
+            folder.header.document.as_ref().is_some_and(|it| it.api_version == api_version && it.kind == kind)
+        };
+        self.names().filter_map(|name| self.get(name, report)).find(compiles)
+    }
+
     /// The folder of service `name`. If there is one and it is broken, its problems go to `report`.
     pub fn get(&self, name: &str, report: &mut Report) -> Option<&Folder> {
         let unread = self.services.get(name)?;

@@ -36,6 +36,10 @@ impl Scope {
         Self(Value::from(Serde(names)))
     }
 
+    pub fn extended(&self, names: &serde_json::Value) -> Self {
+        Self(merge_maps([self.0.clone(), Self::new(names).0]))
+    }
+
     pub fn with(&self, name: &str, value: Value) -> Self {
         Self(merge_maps([self.0.clone(), Value::from_pairs([(name, value)])]))
     }
@@ -53,8 +57,13 @@ impl Scope {
                 Kind::List(expanded?.into_iter().flatten().collect())
             }
             Kind::Map(entries) => {
-                let mut expanded = Vec::new();
-                for entry in entries.iter().filter(|entry| !matches!(entry.key.as_str(), "when" | "forEach")) {
+                let base =
+                    node.get("extends").map(|base| self.bare_expression(base).and_then(|it| to_node(it, &base.span)));
+                let mut expanded = base.transpose()?.map_or_else(Vec::new, |base| base.entries().to_vec());
+                expanded.retain(|inherited| node.get(&inherited.key).is_none());
+                for entry in
+                    entries.iter().filter(|entry| !matches!(entry.key.as_str(), "when" | "forEach" | "extends"))
+                {
                     for scope in self.repetitions(&entry.value)? {
                         let key = scope.text(&entry.key, &entry.key_span)?;
                         let value = scope.present(&entry.value)?;
@@ -93,13 +102,10 @@ impl Scope {
     /// A scalar that is one `{{ expression }}` and nothing else keeps that expression's type.
     fn scalar(&self, text: &str, span: &Span) -> Result<Node> {
         let inner = text.strip_prefix("{{").and_then(|it| it.strip_suffix("}}")).filter(|it| !it.contains("{{"));
-        let value = match inner {
-            Some(inner) => {
-                serde_json::to_value(self.expression(inner, span)?).map_err(|error| failure(&error, span))?
-            }
-            None => self.text(text, span)?.into(),
-        };
-        Ok(Node::from_json(value, span))
+        match inner {
+            Some(inner) => to_node(self.expression(inner, span)?, span),
+            None => Ok(Node::from_json(self.text(text, span)?.into(), span)),
+        }
     }
 
     fn text(&self, text: &str, span: &Span) -> Result<String> {
@@ -121,6 +127,10 @@ impl Scope {
             Err(error) => Err(failure(&error, span)),
         }
     }
+}
+
+fn to_node(value: Value, span: &Span) -> Result<Node> {
+    serde_json::to_value(value).map(|json| Node::from_json(json, span)).map_err(|error| failure(&error, span))
 }
 
 fn failure(cause: &impl ToString, span: &Span) -> Box<Diagnostic> {

@@ -1,12 +1,13 @@
 //! One service's folder, parsed but not yet evaluated.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{API, Descriptor, Header, Package, Rule, Scope};
+use super::{API, Descriptor, Header, Package, Rule, Scope, own_fields};
 use crate::diagnostic::{Code, Diagnostic, Place, Report};
 use crate::field::Field;
 use crate::scalar::{Release, name};
@@ -16,9 +17,9 @@ use crate::yaml::{self, Kind, Node};
 
 const MAIN: &str = "service.yaml";
 const FIELDS: &str = "fields.yaml";
-const HEADER_KEYS: [&str; 5] = ["apiVersion", "summary", "releases", "requires", "catalog"];
+const HEADER_KEYS: [&str; 7] = ["apiVersion", "summary", "releases", "requires", "catalog", "image", "document"];
 /// These are evaluated before the rest, each in its own way.
-const PRELUDE_KEYS: [&str; 3] = ["rules", "values", "include"];
+const PRELUDE_KEYS: [&str; 4] = ["exports", "rules", "values", "include"];
 /// Folders of `out/<env>/` and keys of `sizing` that are not services.
 const RESERVED: [&str; 7] = ["infra", "flux", "openbao", "profile", "database", "cache", "messaging"];
 
@@ -28,8 +29,8 @@ pub struct Folder {
     pub header: Header,
     /// The JSON Schema of the service's own fields.
     pub fields: Value,
-    /// Python files by name, which Jobs find in `/opt/forgec`.
-    pub scripts: BTreeMap<String, String>,
+    /// Python and shell files by name, which Jobs find in `/opt/forgec`.
+    pub scripts: Arc<BTreeMap<String, String>>,
     main: Node,
     parts: BTreeMap<String, Node>,
 }
@@ -58,7 +59,7 @@ impl Folder {
         let (mut scripts, mut parts) = (BTreeMap::new(), BTreeMap::new());
         for file in files {
             let file_name = file.path.rsplit('/').next().unwrap_or_default().to_owned();
-            if file_name.ends_with(".py") {
+            if file_name.ends_with(".py") || file_name.ends_with(".sh") {
                 scripts.insert(file_name, Source::decode(file, report)?.text.replace("\r\n", "\n"));
             } else if file_name.ends_with(".yaml") {
                 let documents = yaml::read(&Source::decode(file, report)?).map_err(|error| report.push(*error)).ok()?;
@@ -79,14 +80,18 @@ impl Folder {
             let help = format!("name the folder with a-z, 0-9 and dashes, and none of {}", RESERVED.join(", "));
             report.add(Code::Descriptor, main.span.clone(), format!("`{name}` cannot be a service's name"), help);
         }
-        let fields = parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields(&node, report))?;
+        let fields = parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields::read(&node, report))?;
         let header = typed(select(&main, |key| HEADER_KEYS.contains(&key)), report)?;
-        Some(Self { name: name.to_owned(), header, fields, scripts, main, parts })
+        Some(Self { name: name.to_owned(), header, fields, scripts: Arc::new(scripts), main, parts })
     }
 
     /// The package of `release`, if the descriptor knows that release.
     pub fn package(&self, release: Release) -> Option<&Package> {
         self.header.releases.get(&release)
+    }
+
+    pub fn follows(&self) -> Option<&str> {
+        self.header.document.as_ref()?.follows.as_deref()
     }
 
     pub fn is_identity(&self) -> bool {
@@ -100,17 +105,41 @@ impl Folder {
 
     /// The format of the file that takes `extraConfig`.
     pub fn config_format(&self) -> Option<ConfigFormat> {
-        let files = self.main.get("config")?.entries().iter();
+        let files = self.main.get("config")?.entries().iter().filter(|file| file.value.text().is_none());
         files.map(|file| ConfigFormat::of(&file.key)).find(|format| *format != ConfigFormat::Ini)
+    }
+
+    /// Whether there is one workload whatever the spec says. Names and selectors must not change with a `when`.
+    pub fn has_one_workload(&self) -> bool {
+        let workloads = self.main.get("workloads").map_or(&[][..], Node::entries);
+        matches!(workloads, [only] if only.value.get("forEach").is_none())
     }
 
     pub fn api_port(&self) -> Option<u16> {
         self.main.get("workloads")?.get(API)?.get("port")?.text()?.parse().ok()
     }
 
-    /// The names of the workloads.
-    pub fn workloads(&self) -> impl Iterator<Item = &str> {
-        self.main.get("workloads").into_iter().flat_map(Node::entries).map(|workload| workload.key.as_str())
+    /// The keys under `sizing.<service>`, each with the fields that it takes beyond resources and placement.
+    pub fn components(&self) -> BTreeMap<&str, Vec<&'static str>> {
+        let workloads = self.main.get("workloads").into_iter().flat_map(Node::entries);
+        let components = workloads.map(|workload| {
+            let has = |word| workload.value.get(word).is_some();
+            let optional = [
+                (!has("singleton"), &["replicas", "spreadConstraints"][..]),
+                (has("wsgi"), &["processes", "threads"]),
+                (has("workers"), &["workers"]),
+                (workload.key == API, &["autoscaling", "podDisruptionBudget"]),
+            ];
+            let fields = optional.into_iter().filter(|(applies, _)| *applies).flat_map(|(_, fields)| fields).copied();
+            (workload.value.get("sizing").and_then(Node::text).unwrap_or(&workload.key), fields.collect())
+        });
+        components.collect()
+    }
+
+    /// What the service tells other descriptors about itself.
+    pub fn exports(&self, scope: &Scope, report: &mut Report) -> Value {
+        let expanded = self.main.get("exports").and_then(|node| scope.expand(node).map_err(|it| report.push(*it)).ok());
+        expanded.map_or(json!({}), |node| node.to_json())
     }
 
     pub fn runs_jobs(&self) -> bool {
@@ -157,24 +186,6 @@ impl Folder {
         }
         Ok(body)
     }
-}
-
-fn own_fields(node: &Node, report: &mut Report) -> Option<Value> {
-    let fields = node.to_json();
-    // Only `properties` and `required` are grafted onto the plane's schema, where a reference would lead nowhere.
-    let mut keys = node.entries().iter().map(|entry| entry.key.as_str());
-    let mut stray = keys.find(|key| !["properties", "required", "type", "description"].contains(key));
-    crate::object::walk(&fields, &mut |key, _| stray = stray.or((key == "$ref").then_some(key)));
-    let shape = match stray {
-        Some(key) => Err(format!("`{key}` cannot be used here")),
-        None if fields["properties"].is_object() => Ok(()),
-        None => Err("it has no `properties`".to_owned()),
-    };
-    let help = "describe the service's own fields with `properties` and `required`";
-    let refuse = |why| {
-        report.add(Code::Descriptor, node.span.clone(), format!("not a JSON Schema that forgec can use: {why}"), help)
-    };
-    shape.and_then(|()| Schema::new(fields.clone())).map_err(refuse).ok().map(|_| fields)
 }
 
 fn select(map: &Node, wanted: impl Fn(&str) -> bool) -> Node {

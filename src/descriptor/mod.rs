@@ -4,12 +4,21 @@ mod catalog;
 mod expand;
 mod filters;
 mod folder;
+mod header;
+mod jobs;
+mod own_fields;
+mod pod;
 mod vocabulary;
+mod workload;
 
 pub use catalog::Catalog;
 pub use expand::Scope;
 pub use folder::{ConfigFormat, Folder};
+pub use header::*;
+pub use jobs::*;
+pub use pod::*;
 pub use vocabulary::*;
+pub use workload::*;
 
 /// The workload that the service's URL leads to. It is named like the service's instance, with no suffix.
 pub const API: &str = "api";

@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::build::LOCAL_STORE_SUFFIX;
 use crate::object::{self, Object, items, text};
+use crate::resolve::LOCAL_STORE_SUFFIX;
 
 /// By API group: what serves it, and the version whose schemas the output is tested against.
-const OPERATORS: [(&str, &str, &str); 9] = [
+const OPERATORS: [(&str, &str, &str); 11] = [
     ("kustomize.toolkit.fluxcd.io", "Flux", "2.7 or later"),
     ("external-secrets.io", "External Secrets Operator", "0.16.2 or later"),
     ("cert-manager.io", "cert-manager", "1.21"),
     ("k8s.mariadb.com", "mariadb-operator", "0.38"),
     ("memcached.c5c3.io", "memcached-operator (C5C3)", "0.4"),
+    ("rabbitmq.com", "RabbitMQ cluster-operator", "2.22"),
+    ("autoscaling.k8s.io", "Vertical Pod Autoscaler", "1.4 or later"),
     ("openstack.k-orc.cloud", "K-ORC", "a build with RoleAssignment, which 2.6.0 lacks"),
     ("openbao.org", "openbao-operator (dc-tec)", "0.4"),
     ("gateway.networking.k8s.io", "a Gateway API controller", "Gateway API 1.2 or later"),
@@ -40,9 +42,10 @@ pub fn given_secrets(objects: &[Object]) -> BTreeMap<(&str, &str), BTreeSet<&str
             "Secret" => object.name(),
             "ExternalSecret" => spec["target"]["name"].as_str().unwrap_or(object.name()),
             "Certificate" => text(&spec["secretName"]),
+            "RabbitmqCluster" => &format!("{}-default-user", object.name()),
             _ => continue,
         };
-        needed.remove(&(object.namespace(), made));
+        needed.retain(|secret, _| *secret != (object.namespace(), made));
     }
     needed
 }

@@ -24,8 +24,11 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
     });
     let policies =
         plane.services.iter().filter_map(|it| Some(format!("{}/{}", it.namespace, it.policy_config_map.as_ref()?)));
-    let services =
-        plane.services.iter().map(|it| json!({"key": it.key(), "release": it.release, "url": it.url.public}));
+    let services = plane
+        .services
+        .iter()
+        .filter(|it| it.folder.api_port().is_some())
+        .map(|it| json!({"key": it.key(), "release": it.release, "url": it.url.public}));
     let flux = &plane.settings.flux;
     let names = json!({
         "name": plane.name,

@@ -1,11 +1,13 @@
 //! Sorts the documents of an environment's files by kind.
 
+use crate::descriptor::{Catalog, Folder};
 use crate::diagnostic::{self, Code, Place, Report};
 use crate::field::Field;
 use crate::source::{InputFile, Source};
 use crate::yaml::{self, Node};
 
 const PLANE: (&str, &str) = ("c5c3.io/v1alpha1", "ControlPlane");
+const SIZING_PROFILE: (&str, &str) = ("c5c3.io/v1alpha1", "SizingProfile");
 const ENVIRONMENT: (&str, &str) = ("forgec.dev/v1alpha1", "Environment");
 
 /// The files, whose problems are held back until it is known which of them are patches.
@@ -39,6 +41,26 @@ impl Files {
         }
     }
 
+    pub fn take_sizing_profiles(&mut self) -> Vec<Node> {
+        self.take(|document| identity(document) == (Some(SIZING_PROFILE.0), Some(SIZING_PROFILE.1)))
+    }
+
+    /// The documents that some service's folder compiles.
+    pub fn take_own<'a>(&mut self, catalog: &'a Catalog, report: &mut Report) -> Vec<(&'a Folder, Node)> {
+        let mut folder = |document: &Node| match identity(document) {
+            (Some(api_version), Some(kind)) if (api_version, kind) != PLANE => {
+                catalog.for_kind(api_version, kind, report)
+            }
+            _ => None,
+        };
+        let own = self.take(|document| folder(document).is_some());
+        own.into_iter().filter_map(|document| Some((folder(&document)?, document))).collect()
+    }
+
+    fn take(&mut self, mut wanted: impl FnMut(&Node) -> bool) -> Vec<Node> {
+        self.0.iter_mut().flat_map(|file| file.documents.extract_if(.., |it| wanted(it)).collect::<Vec<_>>()).collect()
+    }
+
     /// The ControlPlane. Every document that is left gets a diagnostic.
     pub fn into_plane(mut self, location: &str, report: &mut Report) -> Option<Node> {
         let before = report.errors();
@@ -55,8 +77,7 @@ impl Files {
     }
 
     fn take_one(&mut self, (api_version, kind): (&str, &str), report: &mut Report) -> Option<Node> {
-        let wanted = |document: &mut Node| identity(document) == (Some(api_version), Some(kind));
-        let mut found = self.0.iter_mut().flat_map(|file| file.documents.extract_if(.., wanted).collect::<Vec<_>>());
+        let mut found = self.take(|document| identity(document) == (Some(api_version), Some(kind))).into_iter();
         let first = found.next()?;
         for second in found {
             let help = format!("an environment has one, and the first is in {}", first.span.source.path);
@@ -75,7 +96,7 @@ fn unwrap_list(document: Node) -> Vec<Node> {
 }
 
 fn explain_left_over(document: &Node, report: &mut Report) {
-    let ours = [PLANE, ENVIRONMENT];
+    let ours = [PLANE, ENVIRONMENT, SIZING_PROFILE];
     let (api_version, kind) = identity(document);
     let group = api_version.and_then(|it| it.split('/').next()).unwrap_or_default();
     let is_upstream = group == "c5c3.io" || group.ends_with(".c5c3.io");

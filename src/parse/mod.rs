@@ -1,7 +1,9 @@
 //! The first step: an environment's files become typed documents, with defaults filled in.
 
 mod documents;
+mod own_documents;
 mod plane_schema;
+mod sizing_profile;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,6 +19,7 @@ use crate::source::{InputFile, Source};
 use crate::spec::{ControlPlane, Environment};
 use crate::yaml::Node;
 use documents::Files;
+use own_documents::OwnDocument;
 
 /// Reads the file at a path that is relative to the named file.
 pub type ReadRelative<'a> = &'a (dyn Fn(&str, &str) -> Result<InputFile, String> + Sync);
@@ -39,6 +42,8 @@ pub struct Spec<'a> {
     pub environment_document: Document,
     /// The folder of each declared service.
     pub folders: BTreeMap<String, &'a Folder>,
+    /// The services that have a document of their own.
+    pub documents: Vec<OwnDocument<'a>>,
     /// The text of each patch that is in a file, by its index in `spec.patches`.
     pub patch_files: BTreeMap<usize, Arc<Source>>,
 }
@@ -48,18 +53,22 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
     let (environment, environment_document) = environment(files.take_environment(report), report);
     let patch_files = patch_files(&environment, &environment_document, inputs, report);
     files.forget(patch_files.values().map(|source| source.path.as_str()));
+    let profiles = files.take_sizing_profiles();
+    let own = files.take_own(catalog, report);
     let root = files.into_plane(&inputs.location, report)?;
 
     let schema = plane_schema::for_document(&root, catalog, report)?;
     let (mut plane_document, mut value) = schema.read(root, report);
     stand_in(&mut value, "metadata", "name", "plane".into());
     stand_in(&mut value, "spec", "openStackRelease", Release::FLOOR.to_string().into());
+    sizing_profile::apply(&mut value, &plane_document, profiles, catalog, report);
     let plane: ControlPlane = schema::salvage(value, &mut plane_document, report)?;
 
     let folders =
         plane.spec.services.keys().filter_map(|name| Some((name.clone(), catalog.get(name, report)?))).collect();
+    let documents = own_documents::read(own, &plane.metadata.namespace, report);
     let name = inputs.name.or(environment.metadata.name.as_deref()).unwrap_or(&plane.metadata.name).to_owned();
-    Some(Spec { name, plane, plane_document, environment, environment_document, folders, patch_files })
+    Some(Spec { name, plane, plane_document, environment, environment_document, folders, documents, patch_files })
 }
 
 fn environment(root: Option<Node>, report: &mut Report) -> (Environment, Document) {

@@ -7,26 +7,16 @@ use serde_json::{Map, Value, json};
 use crate::descriptor::{Catalog, ConfigFormat, Folder};
 use crate::diagnostic::{Code, Report};
 use crate::schema::{self, Schema};
-use crate::spec::{self, Component, ControlPlane, ServiceSpec};
+use crate::spec::{self, Component, ControlPlane, ServiceSpec, Sizing};
 use crate::yaml::Node;
 
 /// The schema for `root`. Only the folders of the services that it names are read.
 pub fn for_document(root: &Node, catalog: &Catalog, report: &mut Report) -> Option<Schema> {
-    let keys = |path: &str| root.find(&path.into()).into_iter().flat_map(Node::entries).map(|entry| entry.key.as_str());
-    let named: BTreeSet<_> = keys("spec.services").chain(keys("spec.sizing")).collect();
-    let (mut services, mut sizing) = (Map::new(), Map::new());
-    for name in catalog.names() {
-        let folder = if named.contains(name) { Some(catalog.get(name, report)?) } else { None };
-        services.insert(name.to_owned(), folder.map_or(json!({}), service));
-        sizing.insert(name.to_owned(), folder.map_or(json!({}), components));
-    }
-    for unknown in keys("spec.services") {
-        let marker =
-            json!({"x-unsupported": {"help": "there is no descriptor for this service; remove its sizing too"}});
-        sizing.entry(unknown).or_insert(marker);
-    }
     let mut json = schema::json_of::<ControlPlane>();
     let spec = &mut json["properties"]["spec"]["properties"];
+    let named = keys(root, "spec.services").chain(sized(root, "spec.sizing", &spec["sizing"])).collect();
+    let services = by_service(catalog, &named, service, report)?;
+    let mut sizing = by_service(catalog, &named, components, report)?;
     spec["services"] = json!({
         "description": spec["services"]["description"],
         "type": "object",
@@ -45,15 +35,80 @@ pub fn for_document(root: &Node, catalog: &Catalog, report: &mut Report) -> Opti
     Schema::new(json).map_err(refuse).ok()
 }
 
-fn service(folder: &Folder) -> Value {
+pub fn for_sizing_profile(root: &Node, catalog: &Catalog, report: &mut Report) -> Option<Schema> {
+    let mut spec = schema::json_of::<Sizing>();
+    spec["properties"]["base"] = spec["properties"]["profile"].clone();
+    retain(&mut spec, |field| !matches!(field, "profile" | "profileRef"));
+    let named = sized(root, "spec", &spec).collect();
+    extend(&mut spec["properties"], by_service(catalog, &named, components, report)?);
+    Schema::new(document(spec)).ok()
+}
+
+/// A named document with this `spec`.
+pub fn document(spec: Value) -> Value {
+    let metadata = json!({
+        "type": "object",
+        "required": ["name"],
+        "properties": {
+            "name": {"description": "The start of its objects' names.", "type": "string", "format": "service-name"},
+            "namespace": {"description": "The default is the plane's.", "type": "string", "format": "dns-label"},
+        },
+    });
+    let mut schema = schemars::json_schema!({
+        "type": "object",
+        "required": ["metadata", "spec"],
+        "properties": {"metadata": metadata, "spec": spec},
+    });
+    spec::allow_exported_metadata(&mut schema);
+    schema.to_value()
+}
+
+fn keys<'a>(root: &'a Node, path: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    root.find(&path.into()).into_iter().flat_map(Node::entries).map(|entry| entry.key.as_str())
+}
+
+/// The keys of a sizing block that have to be services.
+fn sized<'a>(root: &'a Node, path: &str, schema: &Value) -> impl Iterator<Item = &'a str> {
+    keys(root, path).filter(|key| schema["properties"].get(key).is_none())
+}
+
+/// A schema for each service that can stand in a plane. Those that are not `named` need only their key.
+fn by_service(
+    catalog: &Catalog,
+    named: &BTreeSet<&str>,
+    schema: fn(&Folder) -> Value,
+    report: &mut Report,
+) -> Option<Map<String, Value>> {
+    let mut schemas = Map::new();
+    // A misspelt name gets a list of the right ones, and only a folder knows whether it is among them.
+    let misspelt = named.iter().any(|name| !catalog.names().any(|known| known == *name));
+    for name in catalog.names() {
+        let folder = if misspelt || named.contains(name) { Some(catalog.get(name, report)?) } else { None };
+        let schema = match folder.map(|folder| (folder, &folder.header.document)) {
+            None => json!({}),
+            Some((folder, None)) => schema(folder),
+            Some(_) if !named.contains(name) => continue,
+            Some((_, Some(it))) => {
+                json!({"x-unsupported": {"help": format!("declare it with a document of kind {}", it.kind)}})
+            }
+        };
+        schemas.insert(name.to_owned(), schema);
+    }
+    Some(schemas)
+}
+
+pub fn service(folder: &Folder) -> Value {
     let mut json = schema::json_of::<ServiceSpec>();
     let format = folder.config_format();
+    let in_plane = folder.header.document.is_none();
     let applies = |field: &str| match field {
+        "image" => true,
         "extraConfig" => format.is_some(),
-        "policyOverrides" => format == Some(ConfigFormat::Oslo),
+        "openStackRelease" => folder.follows().is_some(),
+        "policyOverrides" => in_plane && format == Some(ConfigFormat::Oslo),
         "databaseCredentialsMode" => folder.has("databases"),
         "gateway" | "publicEndpoint" | "replicas" => folder.api_port().is_some(),
-        _ => true,
+        _ => in_plane,
     };
     let extra_config = match format {
         Some(ConfigFormat::Python) => json!({"propertyNames": {"format": "python-name"}}),
@@ -71,14 +126,16 @@ fn service(folder: &Folder) -> Value {
 }
 
 fn components(folder: &Folder) -> Value {
-    let component = |description: String, applies: fn(&str) -> bool| {
+    let component = |description: String, fields: &[&str]| {
         let mut json = schema::json_of::<Component>();
-        retain(&mut json, applies);
+        retain(&mut json, |field| matches!(field, "resources" | "priorityClassName") || fields.contains(&field));
         json!({"description": description, "type": "object", "properties": json["properties"]})
     };
-    let workloads = folder.workloads().map(|name| (name, component(format!("The pods of `{name}`."), |_| true)));
-    let for_jobs = |field: &str| matches!(field, "resources" | "priorityClassName");
-    let jobs = folder.runs_jobs().then(|| ("jobs", component("The pods of Jobs and CronJobs.".to_owned(), for_jobs)));
+    let workloads = folder.components().into_iter().map(|(name, fields)| {
+        let fields = [&fields[..], &["nodeSelector", "tolerations", "verticalAutoscaling"]].concat();
+        (name, component(format!("The pods of `{name}`."), &fields))
+    });
+    let jobs = folder.runs_jobs().then(|| ("jobs", component("The pods of Jobs and CronJobs.".to_owned(), &[])));
     let properties: Value = workloads.chain(jobs).collect();
     json!({"description": format!("The size of {}.", folder.name), "type": "object", "properties": properties})
 }

@@ -1,6 +1,5 @@
 //! The fifth step: the Environment's patches, as kustomize would apply them.
 
-mod merge;
 mod target;
 
 use serde::Deserialize;
@@ -8,12 +7,12 @@ use serde_json::Value;
 
 use crate::diagnostic::{self, Code, Place, Report, secret};
 use crate::field::Field;
-use crate::kubernetes;
 use crate::object::{self, Lifecycle, Object};
 use crate::parse::Spec;
 use crate::source::Source;
 use crate::spec::{Patch, Target};
 use crate::yaml::{self, Kind, Node};
+use crate::{kubernetes, merge};
 use target::Selector;
 
 /// Why a patch fails, and what to do.

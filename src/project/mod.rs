@@ -65,7 +65,7 @@ impl Project {
     pub fn catalog(&self) -> Result<Catalog> {
         let names =
             if self.root.join("services").is_dir() { self.list("services", |path| path.is_dir())? } else { Vec::new() };
-        let folder = |name: String| Ok((name.clone(), self.files(&format!("services/{name}"), &["yaml", "py"])?));
+        let folder = |name: String| Ok((name.clone(), self.files(&format!("services/{name}"), &["yaml", "py", "sh"])?));
         Ok(Catalog::new(names.into_iter().map(folder).collect::<Result<_>>()?))
     }
 

@@ -1,13 +1,30 @@
-//! The database and cache that a service uses.
+//! The database, cache and message broker that a service uses.
 
-use super::sizing;
+use super::sizing::{self, Footprint};
+use crate::descriptor::SecretKey;
 use crate::diagnostic::{Code, Report};
+use crate::field::Field;
 use crate::parse::Spec;
-use crate::spec::{Profile, Resources};
+use crate::spec::{AntiAffinity, ClusterRef, Placement, Resources, SecretRef, ServerSizing};
+
+/// Where the CA of a broker that speaks TLS is mounted.
+pub const BROKER_CA_DIRECTORY: &str = "/etc/rabbitmq-ca";
+
+/// A server that an operator runs for the plane.
+#[derive(Clone, Debug)]
+pub struct Server {
+    pub name: String,
+    pub namespace: String,
+    pub replicas: i32,
+    pub footprint: Footprint,
+    pub anti_affinity: AntiAffinity,
+    /// The disruption budget, if there is one.
+    pub max_unavailable: Option<i32>,
+}
 
 #[derive(Clone, Debug)]
 pub enum DatabaseServer {
-    Managed(MariaDb),
+    Managed(Box<MariaDb>),
     /// `secret` holds the one login that all services share.
     Brownfield {
         host: String,
@@ -18,28 +35,68 @@ pub enum DatabaseServer {
 
 #[derive(Clone, Debug)]
 pub struct MariaDb {
-    pub name: String,
-    pub namespace: String,
+    pub server: Server,
     pub port: u16,
-    pub replicas: i32,
     pub storage_size: String,
     pub applier_threads: u32,
-    pub resources: Resources,
 }
 
 #[derive(Clone, Debug)]
 pub struct Cache {
     pub servers: Vec<String>,
     pub backend: String,
-    pub managed: Option<Memcached>,
+    pub managed: Option<Server>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Memcached {
-    pub name: String,
-    pub namespace: String,
-    pub replicas: i32,
-    pub resources: Resources,
+pub enum Broker {
+    Managed(Server),
+    Brownfield { url: SecretKey, ca: Option<SecretKey> },
+}
+
+/// What tells the three classes of server apart.
+struct Class<'a> {
+    /// Its key under `infrastructure` and `sizing`.
+    key: &'static str,
+    name: &'a str,
+    replicas: Option<i32>,
+    sizing: &'a ServerSizing,
+    placement: Placement,
+    /// The CPU and memory of the Minimal profile.
+    minimal: (&'static str, &'static str),
+}
+
+impl Class<'_> {
+    fn server(self, spec: &Spec, namespace: &str, report: &mut Report) -> Server {
+        let (minimal, field) = (sizing::is_minimal(spec), Field::from("spec.sizing").property(self.key));
+        let profile = if minimal { sizing::fixed(self.minimal.0, self.minimal.1) } else { Resources::default() };
+        let replicas = self.replicas.or(self.sizing.replicas).unwrap_or(if minimal { 1 } else { 3 });
+        for several_only in ["antiAffinity", "podDisruptionBudget", "applierThreads"].map(|it| field.property(it)) {
+            if replicas == 1 && spec.plane_document.has(several_only.clone()) {
+                report.add(
+                    Code::NoEffect,
+                    spec.plane_document.at(several_only),
+                    "there is only one replica",
+                    "remove it",
+                );
+            }
+        }
+        let budget = &self.sizing.pod_disruption_budget;
+        let resources = sizing::merge(profile, &self.sizing.resources, spec, &field, report);
+        Server {
+            name: self.name.to_owned(),
+            namespace: namespace.to_owned(),
+            replicas,
+            footprint: Footprint { resources, placement: self.placement },
+            anti_affinity: if replicas > 1 {
+                self.sizing.anti_affinity.unwrap_or(AntiAffinity::Preferred)
+            } else {
+                AntiAffinity::Off
+            },
+            max_unavailable: (replicas > 1 && budget.enabled != Some(false))
+                .then(|| budget.max_unavailable.unwrap_or(1)),
+        }
+    }
 }
 
 impl DatabaseServer {
@@ -50,41 +107,30 @@ impl DatabaseServer {
             let secret = database.secret_ref.as_ref().map_or("keystone-db", |secret| &secret.name);
             return Self::Brownfield { host: host.clone(), port, secret: secret.to_owned() };
         }
-        let (replicas, storage_size, applier_threads, resources) = match sizing.profile.unwrap_or_default() {
-            Profile::Standard => (3, "100Gi", 4, Resources::default()),
-            Profile::Minimal => (1, "512Mi", 1, sizing::fixed("65m", "1Gi")),
+        let class = Class {
+            key: "database",
+            name: name_of(database.cluster_ref.as_ref(), "openstack-db"),
+            replicas: database.replicas,
+            sizing: &sizing.database.placed.server,
+            placement: sizing.database.placed.placement.or(&sizing.placement),
+            minimal: ("65m", "1Gi"),
         };
-        let replicas = database.replicas.or(sizing.database.replicas).unwrap_or(replicas);
-        if replicas == 1 && sizing.database.applier_threads.is_some() {
-            let place = spec.plane_document.at("spec.sizing.database.applierThreads");
-            report.add(Code::NoEffect, place, "one replica runs no Galera", "remove it");
-        }
-        Self::Managed(MariaDb {
-            name: database.cluster_ref.as_ref().and_then(|it| it.name.as_deref()).unwrap_or("openstack-db").to_owned(),
-            namespace: namespace.to_owned(),
+        let (storage_size, applier_threads) = if sizing::is_minimal(spec) { ("512Mi", 1) } else { ("100Gi", 4) };
+        let given_size = database.storage_size.as_deref().or(sizing.database.storage_size.as_deref());
+        Self::Managed(Box::new(MariaDb {
+            server: class.server(spec, namespace, report),
             port,
-            replicas,
-            storage_size: database
-                .storage_size
-                .as_deref()
-                .or(sizing.database.storage_size.as_deref())
-                .unwrap_or(storage_size)
-                .to_owned(),
+            storage_size: given_size.unwrap_or(storage_size).to_owned(),
             applier_threads: sizing.database.applier_threads.unwrap_or(applier_threads),
-            resources: sizing::merge(
-                resources,
-                &sizing.database.resources,
-                spec,
-                &"spec.sizing.database".into(),
-                report,
-            ),
-        })
+        }))
     }
 
     /// `host:port`, as it stands in a URL.
     pub fn address(&self) -> String {
         match self {
-            Self::Managed(MariaDb { name, namespace, port, .. }) => format!("{name}.{namespace}.svc:{port}"),
+            Self::Managed(mariadb) => {
+                format!("{}.{}.svc:{}", mariadb.server.name, mariadb.server.namespace, mariadb.port)
+            }
             Self::Brownfield { host, port, .. } if host.contains(':') => format!("[{host}]:{port}"),
             Self::Brownfield { host, port, .. } => format!("{host}:{port}"),
         }
@@ -93,22 +139,50 @@ impl DatabaseServer {
 
 impl Cache {
     pub fn new(spec: &Spec, namespace: &str, report: &mut Report) -> Self {
-        let (cache, sizing) = (&spec.plane.spec.infrastructure.cache, &spec.plane.spec.sizing);
+        let cache = &spec.plane.spec.infrastructure.cache;
         let backend = cache.backend.as_deref().unwrap_or("dogpile.cache.pymemcache").to_owned();
         if !cache.servers.is_empty() {
             return Self { servers: cache.servers.clone(), backend, managed: None };
         }
-        let (replicas, resources) = match sizing.profile.unwrap_or_default() {
-            Profile::Standard => (3, Resources::default()),
-            Profile::Minimal => (1, sizing::fixed("15m", "96Mi")),
+        let class = Class {
+            key: "cache",
+            name: name_of(cache.cluster_ref.as_ref(), "openstack-memcached"),
+            replicas: cache.replicas,
+            sizing: &spec.plane.spec.sizing.cache,
+            // Its operator has no fields for this.
+            placement: Placement::default(),
+            minimal: ("15m", "96Mi"),
         };
-        let name = cache.cluster_ref.as_ref().and_then(|it| it.name.as_deref()).unwrap_or("openstack-memcached");
-        let managed = Memcached {
-            name: name.to_owned(),
-            namespace: namespace.to_owned(),
-            replicas: cache.replicas.or(sizing.cache.replicas).unwrap_or(replicas),
-            resources: sizing::merge(resources, &sizing.cache.resources, spec, &"spec.sizing.cache".into(), report),
-        };
-        Self { servers: vec![format!("{name}.{namespace}.svc:11211")], backend, managed: Some(managed) }
+        let servers = vec![format!("{}.{namespace}.svc:11211", class.name)];
+        Self { servers, backend, managed: Some(class.server(spec, namespace, report)) }
     }
+}
+
+impl Broker {
+    pub fn new(spec: &Spec, report: &mut Report) -> Option<Self> {
+        let (messaging, sizing) = (spec.plane.spec.infrastructure.messaging.as_ref()?, &spec.plane.spec.sizing);
+        let key = |secret: &SecretRef, default| SecretKey::new(&secret.name, secret.key.as_deref().unwrap_or(default));
+        if let Some(secret) = &messaging.secret_ref {
+            let ca = messaging.tls.as_ref().map(|tls| key(&tls.ca_bundle_secret_ref, "ca.crt"));
+            return Some(Self::Brownfield { url: key(secret, "transport_url"), ca });
+        }
+        let class = Class {
+            key: "messaging",
+            name: name_of(messaging.cluster_ref.as_ref(), "openstack-rabbitmq"),
+            replicas: messaging.replicas,
+            sizing: &sizing.messaging.server,
+            placement: sizing.messaging.placement.or(&sizing.placement),
+            minimal: ("815m", "1Gi"),
+        };
+        Some(Self::Managed(class.server(spec, &spec.plane.metadata.namespace, report)))
+    }
+
+    /// Where the service `instance` finds its transport URL.
+    pub fn url_key(instance: &str) -> SecretKey {
+        SecretKey { verbatim: true, ..SecretKey::new(&format!("{instance}-transport-url"), "transport_url") }
+    }
+}
+
+fn name_of<'a>(reference: Option<&'a ClusterRef>, default: &'a str) -> &'a str {
+    reference.and_then(|reference| reference.name.as_deref()).unwrap_or(default)
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::service::Outline;
-use crate::descriptor::{ConfigFormat, Descriptor, GeneratedSecret, SecretKey};
+use super::outline::Outline;
+use crate::descriptor::{ConfigFiles, ConfigFormat, Descriptor, FileContent, SecretKey};
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
@@ -67,31 +67,44 @@ pub fn policy_directory(service: &str) -> String {
     format!("/etc/{service}-policy")
 }
 
-/// The files, and the name of the user's ConfigMap of policy rules. `login` is the password and the identity service.
-pub fn files(
+/// The files that every pod of the service gets, and the name of the user's ConfigMap of policy rules.
+pub fn shared(
     spec: &Spec,
     service: &Outline,
     descriptor: &Descriptor,
-    login: Option<(&GeneratedSecret, &Outline)>,
+    derived: &Value,
     report: &mut Report,
 ) -> (Vec<ConfigFile>, Option<String>) {
-    let (mut files, mut policy_config_map) = (Vec::new(), None);
-    for (path, described) in &descriptor.config {
-        let format = ConfigFormat::of(path);
-        let mut sections = Sections::new();
-        if format == ConfigFormat::Oslo {
-            overlay(&mut sections, &derived(spec, service, descriptor, login));
+    let (mut files, mut policy_files, mut policy_config_map) = (plain(&descriptor.config), Vec::new(), None);
+    for ConfigFile { path, content } in &mut files {
+        let Content::Options(format, sections) = content else { continue };
+        if *format == ConfigFormat::Oslo {
+            let described = std::mem::take(sections);
+            overlay(sections, derived);
             let policy = policy(spec, service);
-            files.extend(apply_policy(&mut sections, &policy, path, &service.folder.name));
+            policy_files.extend(apply_policy(sections, &policy, path, &service.key));
             policy_config_map = policy.config_map_ref.map(|reference| reference.name);
+            described.into_iter().for_each(|(name, options)| sections.entry(name).or_default().extend(options));
         }
-        overlay(&mut sections, &sectioned(format, described));
-        if format != ConfigFormat::Ini {
-            apply_extra(&mut sections, format, spec, service, descriptor, report);
+        if *format != ConfigFormat::Ini {
+            apply_extra(sections, *format, spec, service, descriptor, report);
         }
-        files.push(ConfigFile { path: path.clone(), content: Content::Options(format, sections) });
     }
+    files.extend(policy_files);
     (files, policy_config_map)
+}
+
+/// Files that hold only what the descriptor says.
+pub fn plain(files: &ConfigFiles) -> Vec<ConfigFile> {
+    let content = |path: &str, described: &FileContent| match described {
+        FileContent::Text(text) => Content::Text(text.clone()),
+        FileContent::Options(options) => {
+            let (format, mut sections) = (ConfigFormat::of(path), Sections::new());
+            overlay(&mut sections, &sectioned(format, options));
+            Content::Options(format, sections)
+        }
+    };
+    files.iter().map(|(path, described)| ConfigFile { path: path.clone(), content: content(path, described) }).collect()
 }
 
 fn sectioned(format: ConfigFormat, options: &Map<String, Value>) -> Value {
@@ -100,7 +113,7 @@ fn sectioned(format: ConfigFormat, options: &Map<String, Value>) -> Value {
 
 fn overlay(sections: &mut Sections, values: &Value) {
     for (section, options) in values.as_object().into_iter().flatten() {
-        for (option, value) in options.as_object().into_iter().flatten() {
+        for (option, value) in options.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
             let secret = SecretKey::deserialize(value).ok().filter(|_| value.is_object());
             let setting = secret.map_or_else(|| Setting::Computed(value.clone()), Setting::Secret);
             sections.entry(section.clone()).or_default().insert(option.clone(), setting);
@@ -108,44 +121,9 @@ fn overlay(sections: &mut Sections, values: &Value) {
     }
 }
 
-/// The options that follow from having a database or an account.
-fn derived(
-    spec: &Spec,
-    service: &Outline,
-    descriptor: &Descriptor,
-    login: Option<(&GeneratedSecret, &Outline)>,
-) -> Value {
-    let mut options = json!({DEFAULT: {"use_stderr": true}});
-    for schema in &descriptor.databases {
-        let secret = format!("{}-db-connection", schema.login_name(&service.name));
-        options[&schema.section] = json!({
-            "connection": SecretKey { verbatim: true, ..SecretKey::new(&secret, "connection") },
-            "connection_recycle_time": 600,
-            "max_retries": -1,
-        });
-    }
-    if let Some((password, identity)) = login {
-        let key = &service.folder.name;
-        let domain = &spec.plane.spec.korc.admin_credential.domain_name;
-        options["keystone_authtoken"] = json!({
-            "auth_type": "password",
-            "auth_url": identity.url.internal,
-            "www_authenticate_uri": identity.url.public,
-            "region_name": spec.plane.spec.region,
-            "username": key,
-            "password": SecretKey::new(&password.name, &password.key),
-            "project_name": format!("service-{key}"),
-            "user_domain_name": domain,
-            "project_domain_name": domain,
-            "memcached_servers": service.cache.servers.join(","),
-            "service_token_roles_required": true,
-        });
-    }
-    options
-}
-
 fn policy(spec: &Spec, service: &Outline) -> Policy {
-    let mut policy = spec.plane.spec.global_policy_overrides.clone().unwrap_or_default();
+    let mut policy =
+        spec.plane.spec.global_policy_overrides.clone().filter(|_| service.is_in_plane()).unwrap_or_default();
     let own = service.given.policy_overrides.clone().unwrap_or_default();
     policy.rules.extend(own.rules);
     Policy { config_map_ref: own.config_map_ref.or(policy.config_map_ref), ..policy }
@@ -178,7 +156,7 @@ fn apply_extra(
     report: &mut Report,
 ) {
     let key = &service.folder.name;
-    let global = (format == ConfigFormat::Oslo)
+    let global = (format == ConfigFormat::Oslo && service.is_in_plane())
         .then(|| (Field::from("spec.globalExtraConfig"), &spec.plane.spec.global_extra_config));
     for (block, given) in global.into_iter().chain([(service.field.join("extraConfig"), &service.given.extra_config)]) {
         let given = sectioned(format, &given.clone().into_iter().collect());
@@ -190,7 +168,7 @@ fn apply_extra(
             let name = sections.keys().find(|ours| same(ours, section)).unwrap_or(section).clone();
             let block = if format == ConfigFormat::Python { block.clone() } else { block.entry(section) };
             for (option, value) in options.as_object().into_iter().flatten() {
-                let place = spec.plane_document.at(block.entry(option));
+                let place = service.document.at(block.entry(option));
                 let protected =
                     descriptor.protected.iter().filter(|(ours, _)| same(ours, section)).flat_map(|(_, names)| names);
                 let current = sections.get(&name).into_iter().flatten().find(|(ours, _)| same(ours, option));

@@ -2,21 +2,26 @@
 
 mod backing;
 mod config;
+mod derived;
+mod outline;
 mod scope;
 mod service;
 mod sizing;
 
-pub use backing::{Cache, DatabaseServer, MariaDb, Memcached};
+pub use backing::{BROKER_CA_DIRECTORY, Broker, Cache, DatabaseServer, MariaDb, Server};
 pub use config::{ConfigFile, Content, Sections, Setting, policy_directory};
-pub use service::Service;
-pub use sizing::{Scale, Size};
+pub use service::{Account, Service};
+pub use sizing::{Footprint, Scale, Size};
 
 use crate::descriptor::{GeneratedSecret, SecretKey};
 use crate::diagnostic::{Code, Report};
 use crate::parse::Spec;
 use crate::scalar::Release;
 use crate::spec::{CloudCredentialsRef, EnvironmentSpec};
-use service::Outline;
+use outline::Outline;
+
+/// Follows a service's name in that of the SecretStore through which it reads the user's Secrets.
+pub const LOCAL_STORE_SUFFIX: &str = "-given-secrets";
 
 pub struct Plane<'a> {
     /// The name of the environment, which appears in paths and in no object of the plane.
@@ -26,6 +31,7 @@ pub struct Plane<'a> {
     pub release: Release,
     pub settings: &'a EnvironmentSpec,
     pub admin: Admin<'a>,
+    pub broker: Option<Broker>,
     pub services: Vec<Service<'a>>,
 }
 
@@ -43,10 +49,22 @@ pub enum Password {
 }
 
 pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
-    let outlines: Vec<_> = spec.folders.values().filter_map(|folder| Outline::new(spec, folder, report)).collect();
+    let outlines = outline::all(spec, report);
     let admin = admin(spec, &outlines);
-    let services =
-        outlines.iter().filter_map(|outline| Service::new(spec, outline, &outlines, &admin, report)).collect();
+    let broker = Broker::new(spec, report);
+    let mut failures = Report::default();
+    let scopes = scope::all(spec, &outlines, &admin, &mut failures);
+    let context = service::Context {
+        spec,
+        identity: outlines.iter().find(|it| it.folder.is_identity()),
+        broker: broker.as_ref(),
+    };
+    let resolve = |(outline, scope)| Service::new(&context, outline, scope, report, &mut failures);
+    let services = outlines.iter().zip(scopes).filter_map(resolve).collect();
+    // A descriptor may count on what the schemas and all rules promise, so it is at fault only if they are content.
+    if !report.has_errors() {
+        report.append(failures);
+    }
     let metadata = &spec.plane.metadata;
     let plane = Plane {
         environment: &spec.name,
@@ -55,6 +73,7 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         release: spec.plane.spec.open_stack_release,
         settings: &spec.environment.spec,
         admin,
+        broker,
         services,
     };
     check_connections(spec, &plane, report);

@@ -1,31 +1,73 @@
 //! The names that a descriptor's expressions can use. `docs/descriptors.md` lists them.
 
+use std::sync::Arc;
+
+use minijinja::{Error, ErrorKind};
 use serde_json::{Value, json};
 
-use super::Admin;
-use super::service::Outline;
+use super::outline::Outline;
+use super::{Admin, derived};
 use crate::descriptor::Scope;
+use crate::diagnostic::Report;
 use crate::parse::Spec;
 use crate::schema;
 
-pub fn of(spec: &Spec, service: &Outline, all: &[Outline], admin: &Admin) -> Scope {
-    let plane = &spec.plane.spec;
-    let mut fields = Value::Object(service.given.own.clone());
-    schema::fill_nulls(&mut fields, &service.folder.fields);
-    fields["gateway"] = json!(service.given.gateway);
-    fields["publicEndpoint"] = json!(service.given.public_endpoint);
-    let export =
-        |it: &Outline| (it.folder.name.clone(), json!({"name": it.name, "namespace": it.namespace, "url": it.url}));
+/// The scope of each service. Exports are evaluated first, and cannot see each other.
+pub fn all(spec: &Spec, outlines: &[Outline], admin: &Admin, failures: &mut Report) -> Vec<Scope> {
+    let identity = outlines.iter().find(|outline| outline.folder.is_identity());
+    let own: Vec<_> = outlines.iter().map(|outline| own_names(spec, outline, identity)).collect();
+    let scopes = |own: &[Value]| {
+        let shared = Scope::new(&shared_names(spec, outlines, own, admin));
+        outlines
+            .iter()
+            .zip(own)
+            .map(|(outline, names)| with_functions(shared.extended(names), spec, outline))
+            .collect::<Vec<_>>()
+    };
+    let mut exporting = own.clone();
+    for ((names, outline), scope) in exporting.iter_mut().zip(outlines).zip(scopes(&own)) {
+        names["exports"] = outline.folder.exports(&scope, failures);
+    }
+    scopes(&exporting)
+}
 
-    let names = json!({
+/// What a service knows of itself, and the others of it.
+fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Value {
+    let given = service.given;
+    let mut fields =
+        json!({"gateway": given.gateway, "publicEndpoint": given.public_endpoint, "extraConfig": given.extra_config});
+    given.own.iter().for_each(|(field, value)| fields[field] = value.clone());
+    schema::fill_nulls(&mut fields, &service.folder.fields);
+    json!({
         "spec": fields,
         "name": service.name,
+        "documentName": service.document_name,
         "namespace": service.namespace,
         "release": service.release,
         "image": service.image,
+        "imagePullPolicy": service.pull_policy,
         "url": service.url,
         "cache": {"servers": service.cache.servers, "backend": service.cache.backend},
-        "services": all.iter().map(export).collect::<Value>(),
+        "login": identity.map(|identity| derived::login(spec, service, identity)),
+        "givenSecrets": {"kind": "SecretStore", "name": service.name.clone() + super::LOCAL_STORE_SUFFIX},
+    })
+}
+
+fn shared_names(spec: &Spec, outlines: &[Outline], own: &[Value], admin: &Admin) -> Value {
+    let plane = &spec.plane.spec;
+    let (mut services, mut documents) = (json!({}), json!({}));
+    for (outline, names) in outlines.iter().zip(own) {
+        match &outline.folder.header.document {
+            None => services[&outline.key] = names.clone(),
+            Some(it) => documents[format!("{}/{}", it.kind, outline.document_name)] = names.clone(),
+        }
+    }
+    let messaging = plane.infrastructure.messaging.as_ref().map(|it| {
+        json!({"managed": it.secret_ref.is_none(), "caBundleSecretRef": it.tls.as_ref().map(|tls| &tls.ca_bundle_secret_ref)})
+    });
+    json!({
+        "services": services,
+        "documents": documents,
         "admin": {"user": admin.user, "project": admin.project, "password": admin.password.secret_key()},
         "openBao": spec.environment.spec.open_bao,
         "plane": {
@@ -33,12 +75,25 @@ pub fn of(spec: &Spec, service: &Outline, all: &[Outline], admin: &Admin) -> Sco
             "namespace": spec.plane.metadata.namespace,
             "region": plane.region,
             "database": plane.infrastructure.database.database.as_deref().unwrap_or("keystone"),
+            "messaging": messaging,
         },
-    });
-    let layers = [service.given.extra_config.clone(), plane.global_extra_config.clone()];
+    })
+}
+
+fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
+    let layers = [service.given.extra_config.clone(), spec.plane.spec.global_extra_config.clone()];
     let extra_number = move |section: &str, key: &str, default: u32| {
         let given = layers.iter().find_map(|layer| layer.get(section)?[key].as_str());
         given.and_then(|text| text.trim().parse().ok()).unwrap_or(default)
     };
-    Scope::new(&names).with("extraNumber", minijinja::Value::from_function(extra_number))
+    let scripts = Arc::clone(&service.folder.scripts);
+    let script = move |name: &str| {
+        scripts
+            .get(name)
+            .cloned()
+            .ok_or_else(|| Error::new(ErrorKind::InvalidOperation, format!("there is no script {name}")))
+    };
+    scope
+        .with("extraNumber", minijinja::Value::from_function(extra_number))
+        .with("script", minijinja::Value::from_function(script))
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::outline::Outline;
 use crate::descriptor::{API, Workload};
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
 use crate::scalar::quantity;
-use crate::spec::{Autoscaling, Component, Profile, Resources};
+use crate::spec::{Autoscaling, Budget, Component, Placement, Profile, Resources, Spread, VerticalAutoscaling};
 
 /// What a Python process of OpenStack takes, in MiB, unless its descriptor says otherwise.
 const PROCESS_MEMORY: u32 = 352;
@@ -19,7 +20,17 @@ pub struct Size {
     pub scale: Scale,
     pub processes: u32,
     pub threads: u32,
+    pub footprint: Footprint,
+    pub spread: Vec<Spread>,
+    pub budget: Budget,
+    pub vertical: Option<VerticalAutoscaling>,
+}
+
+/// What a pod takes from a node, and which nodes it can run on.
+#[derive(Clone, Debug)]
+pub struct Footprint {
     pub resources: Resources,
+    pub placement: Placement,
 }
 
 #[derive(Debug)]
@@ -43,26 +54,58 @@ impl Scale {
     }
 }
 
-pub fn workload(spec: &Spec, service: &str, name: &str, workload: &Workload, report: &mut Report) -> Size {
-    let (given, field) = component(spec, service, name);
-    let minimal = spec.plane.spec.sizing.profile == Some(Profile::Minimal);
+pub fn workload(spec: &Spec, outline: &Outline, name: &str, workload: &Workload, report: &mut Report) -> Size {
+    let service = &outline.key;
+    let (given, field) = component(spec, service, workload.sizing.as_deref().unwrap_or(name));
+    // A document of its own says how many pods it wants, whatever the plane's profile.
+    let minimal = is_minimal(spec) && outline.is_in_plane();
     let older = spec.plane.spec.services.get(service).and_then(|it| it.replicas).filter(|_| name == API);
-    let replicas = given.replicas.or(older).unwrap_or(if minimal || name != API { 1 } else { 3 });
-    let processes = given.processes.or(workload.processes).unwrap_or(if minimal { 1 } else { 2 });
+    let standard = workload.replicas.unwrap_or(if name == API { 3 } else { 1 });
+    let replicas = given.replicas.or(older).unwrap_or(if minimal { 1 } else { standard });
+    let forks = workload.wsgi.is_some() || workload.workers.is_some();
+    let processes =
+        given.processes.or(given.workers).or(workload.processes).unwrap_or(if forks && !minimal { 2 } else { 1 });
     let threads = given.threads.unwrap_or(1);
+
     let per_process =
         u64::from(workload.memory_per_process.unwrap_or(PROCESS_MEMORY)) + u64::from(threads - 1) * THREAD_MEMORY;
-    let resources = container(spec, &given, &field, u64::from(processes) * per_process, report);
+    // Workers are forked from a parent that has loaded as much as they have.
+    let loaded = u64::from(processes) + u64::from(workload.workers.is_some() && processes > 1);
+    let mut footprint = footprint(spec, &given, &workload.resources, &field, loaded * per_process, report);
+    if let Some(nodes) = &workload.nodes {
+        footprint.placement = nodes.placement.clone();
+    }
+    if given.autoscaling.is_some() && given.vertical_autoscaling.is_some() {
+        let message = "the two autoscalers would react to each other";
+        report.add(
+            Code::Conflict,
+            spec.plane_document.at(field.clone()),
+            message,
+            "keep `autoscaling` or `verticalAutoscaling`",
+        );
+    }
     let scale = match given.autoscaling {
         Some(rules) => autoscale(rules, replicas, spec, &field, report),
         None => Scale::Fixed(replicas),
     };
-    Size { scale, processes, threads, resources }
+    let spread = match given.spread_constraints {
+        _ if workload.singleton || workload.nodes.is_some() => Vec::new(),
+        none if none.is_empty() => ["topology.kubernetes.io/zone", "kubernetes.io/hostname"].map(soft_spread).into(),
+        given => given,
+    };
+    let budget = budget(given.pod_disruption_budget, scale.fewest(), spec, &field, report);
+    Size { scale, processes, threads, footprint, spread, budget, vertical: given.vertical_autoscaling }
 }
 
-pub fn jobs(spec: &Spec, service: &str, report: &mut Report) -> Resources {
-    let (given, field) = component(spec, service, "jobs");
-    container(spec, &given, &field, PROCESS_MEMORY.into(), report)
+/// Jobs run on the nodes that the API does.
+pub fn jobs(spec: &Spec, service: &str, report: &mut Report) -> Footprint {
+    let (mut given, field) = component(spec, service, "jobs");
+    given.placement = given.placement.or(&component(spec, service, API).0.placement);
+    footprint(spec, &given, &Resources::default(), &field, PROCESS_MEMORY.into(), report)
+}
+
+pub fn is_minimal(spec: &Spec) -> bool {
+    spec.plane.spec.sizing.profile == Some(Profile::Minimal)
 }
 
 /// A CPU request, and one figure for memory.
@@ -94,10 +137,17 @@ fn component(spec: &Spec, service: &str, name: &str) -> (Component, Field) {
     (given.cloned().unwrap_or_default(), Field::from("spec.sizing").property(service).property(name))
 }
 
-fn container(spec: &Spec, given: &Component, field: &Field, memory: u64, report: &mut Report) -> Resources {
-    let mut profile = Resources::default();
-    if spec.plane.spec.sizing.profile == Some(Profile::Minimal) {
-        profile.requests.insert("cpu".to_owned(), "15m".to_owned());
+fn footprint(
+    spec: &Spec,
+    given: &Component,
+    base: &Resources,
+    field: &Field,
+    memory: u64,
+    report: &mut Report,
+) -> Footprint {
+    let mut profile = base.clone();
+    if is_minimal(spec) {
+        profile.requests.entry("cpu".to_owned()).or_insert_with(|| "15m".to_owned());
     }
     let mut resources = merge(profile, &given.resources, spec, field, report);
     // A resource that is named at all is left as it is, so that a default never contradicts it.
@@ -108,7 +158,41 @@ fn container(spec: &Spec, given: &Component, field: &Field, memory: u64, report:
             resources.requests.insert(name, amount);
         }
     }
-    resources
+    Footprint { resources, placement: given.placement.or(&spec.plane.spec.sizing.placement) }
+}
+
+fn soft_spread(key: &str) -> Spread {
+    Spread { max_skew: 1, topology_key: key.to_owned(), when_unsatisfiable: "ScheduleAnyway".to_owned() }
+}
+
+fn budget(given: Option<Budget>, pods: i32, spec: &Spec, field: &Field, report: &mut Report) -> Budget {
+    // A lone pod must be evictable, or it would block every drain of its node.
+    let one = |applies: bool| applies.then(|| "1".to_owned());
+    let Some(budget) = given else { return Budget { min_available: one(pods > 1), max_unavailable: one(pods == 1) } };
+    let at = |path: &str| spec.plane_document.at(field.join("podDisruptionBudget").join(path));
+    // Kubernetes rounds percentages up.
+    let count = |text: &str| match text.strip_suffix('%') {
+        Some(percent) => (percent.parse::<i32>().unwrap_or(0) * pods + 99) / 100,
+        None => text.parse().unwrap_or(0),
+    };
+    let blocking = match (&budget.min_available, &budget.max_unavailable) {
+        (Some(least), None) => (count(least) >= pods).then_some("minAvailable"),
+        (None, Some(most)) => (count(most) == 0).then_some("maxUnavailable"),
+        _ => {
+            report.add(
+                Code::Conflict,
+                at(""),
+                "a budget needs exactly one of its two fields",
+                "give `minAvailable` or `maxUnavailable`",
+            );
+            None
+        }
+    };
+    if let Some(name) = blocking {
+        let message = format!("with {pods} as the fewest pods, none could ever be evicted");
+        report.add(Code::Conflict, at(name), message, "loosen the budget or add replicas, or nodes cannot be drained");
+    }
+    budget
 }
 
 fn autoscale(rules: Autoscaling, replicas: i32, spec: &Spec, field: &Field, report: &mut Report) -> Scale {

@@ -19,6 +19,19 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
         "http-url" => (is_http_url(text), "an http(s) URL", "write it in full, as in `https://cloud.example.com`"),
         "dns-label" => (is_label(text), "a DNS label", "use at most 63 of a-z, 0-9 and inner dashes"),
         "dns-subdomain" => (is_subdomain(text), "an object's name", "use a-z, 0-9 and inner dashes or dots"),
+        "dns-subdomain-or-empty" if text.is_empty() => return Ok(()),
+        "dns-subdomain-or-empty" => return check("dns-subdomain", text),
+        "count-or-percent" => (
+            text.strip_suffix('%').map_or(text.parse::<u16>().is_ok(), |it| it.parse::<u8>().is_ok_and(|it| it <= 100)),
+            "a number of pods or a percentage",
+            "write it as in `2` or `50%`",
+        ),
+        "ipv4-network" => {
+            (is_ipv4_network(text), "an IPv4 network", "write it as in `10.0.0.0/16`, with no host bits set")
+        }
+        "host-and-port" => {
+            (is_host_and_port(text), "a host", "write a name or an IPv4 address, with an optional `:port`")
+        }
         "service-name" => (
             is_label(text) && text.starts_with(|it: char| it.is_ascii_alphabetic()),
             "a name that a Service can start with",
@@ -115,6 +128,20 @@ fn is_route_path(text: &str) -> bool {
         && consists_of(text, "-/._~!$&'()*+,;=:@")
         && !text.contains("//")
         && text.split('/').all(plain)
+}
+
+fn is_ipv4_network(text: &str) -> bool {
+    let host_bits = || {
+        let (address, prefix) = text.split_once('/')?;
+        let prefix = prefix.parse::<u32>().ok().filter(|prefix| *prefix <= 32)?;
+        Some(address.parse::<std::net::Ipv4Addr>().ok()?.to_bits().checked_shl(prefix).unwrap_or(0))
+    };
+    host_bits() == Some(0)
+}
+
+fn is_host_and_port(text: &str) -> bool {
+    let (host, port) = text.split_once(':').unwrap_or((text, "1"));
+    text.len() <= 253 && is_word(host, ".-") && port.parse::<u16>().is_ok_and(|port| port > 0)
 }
 
 fn is_storage_size(text: &str) -> bool {

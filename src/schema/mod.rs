@@ -101,7 +101,11 @@ pub fn json_of<T: JsonSchema>() -> Value {
         }
     });
     let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true).with_transform(without_null);
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    // It may become a part of another schema.
+    schema.remove("$schema");
+    schema.remove("title");
+    schema.to_value()
 }
 
 /// A schema transform that marks `names` as fields which CobaltCore has and forgec does not implement.

@@ -148,10 +148,7 @@ pub struct BackupBucket {
 #[serde(default)]
 pub struct Monitoring {
     /// Labels by which your Prometheus selects rules.
-    #[schemars(extend(
-        "propertyNames" = {"format": "qualified-name"},
-        "additionalProperties" = {"type": "string", "format": "label-value"},
-    ))]
+    #[schemars(schema_with = "super::labels_schema")]
     pub labels: BTreeMap<String, String>,
 }
 

@@ -6,12 +6,14 @@ use crate::schema::unsupported;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-#[schemars(transform = unsupported(&["messaging", "publishedDatabaseEndpoint", "publishedMessagingEndpoint"]))]
+#[schemars(transform = unsupported(&["publishedDatabaseEndpoint", "publishedMessagingEndpoint"]))]
 pub struct Infrastructure {
     /// A MariaDB that forgec renders, or with `host` one that exists already.
     pub database: Database,
     /// A Memcached that forgec renders, or with `servers` one that exists already.
     pub cache: Cache,
+    /// The RabbitMQ that some services need. `{}` renders one, and `secretRef` names one that exists already.
+    pub messaging: Option<Messaging>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -56,6 +58,27 @@ pub struct Cache {
     /// Wins over `sizing.cache.replicas`.
     #[schemars(range(min = 1, max = 64))]
     pub replicas: Option<i32>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Messaging {
+    /// The RabbitmqCluster to render. The default name is `openstack-rabbitmq`.
+    pub cluster_ref: Option<ClusterRef>,
+    /// A Secret with the whole `rabbit://` URL of an existing broker. The default key is `transport_url`.
+    pub secret_ref: Option<SecretRef>,
+    /// Wins over `sizing.messaging.replicas`.
+    #[schemars(range(min = 1, max = 64))]
+    pub replicas: Option<i32>,
+    /// Connects to an existing broker over TLS.
+    pub tls: Option<MessagingTls>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct MessagingTls {
+    /// The CA of the broker's certificate. The default key is `ca.crt`.
+    pub ca_bundle_secret_ref: SecretRef,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

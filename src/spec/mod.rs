@@ -1,14 +1,18 @@
 //! The input documents as types. Their doc comments are the descriptions in the JSON Schema.
 
+mod autoscaling;
 mod control_plane;
 mod environment;
 mod infrastructure;
+mod scheduling;
 mod service;
 mod sizing;
 
+pub use autoscaling::*;
 pub use control_plane::*;
 pub use environment::*;
 pub use infrastructure::*;
+pub use scheduling::*;
 pub use service::*;
 pub use sizing::*;
 
@@ -35,7 +39,7 @@ pub struct SecretRef {
 }
 
 /// Lets a document keep what `kubectl get -o yaml` adds to it. Those fields describe the document, not the plane.
-fn allow_exported_metadata(schema: &mut schemars::Schema) {
+pub fn allow_exported_metadata(schema: &mut schemars::Schema) {
     const EXPORTED: [&str; 9] = [
         "annotations",
         "creationTimestamp",

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{CredentialsMode, DYNAMIC_HELP, Policy, PullPolicy};
+use crate::scalar::Release;
 use crate::schema::unsupported;
 
 /// The fields that all services have.
@@ -29,6 +30,8 @@ pub struct ServiceSpec {
     /// Overrides `infrastructure.database.credentialsMode` for this service.
     #[schemars(extend("x-unsupported" = {"values": ["Dynamic"], "help": DYNAMIC_HELP}))]
     pub database_credentials_mode: Option<CredentialsMode>,
+    /// The release, for a service that has a document of its own. The default is that of the service it belongs to.
+    pub open_stack_release: Option<Release>,
     /// The fields that the service's own folder defines.
     #[serde(flatten)]
     #[schemars(skip)]

@@ -1,0 +1,91 @@
+//! The words for a long-running pod.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{ConfigFiles, Pod};
+use crate::spec::{Gateway, Placement, Resources};
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(extend("oneOf" = [{"required": ["wsgi", "port", "health"]}, {"required": ["command"]}]))]
+pub struct Workload {
+    /// The WSGI application that uWSGI serves, as `module:name`. It needs `port` and `health`.
+    pub wsgi: Option<String>,
+    /// Further arguments for uWSGI.
+    #[serde(default)]
+    pub uwsgi: Vec<String>,
+    /// The program and its arguments. With `wsgi` there is none.
+    #[serde(default)]
+    pub command: Vec<String>,
+    /// A program that prepares the environment and then runs the rest of its arguments.
+    #[serde(default)]
+    pub launcher: Vec<String>,
+    /// The container's name. The default is `<service>-<workload>`.
+    pub container: Option<String>,
+    /// The port of the container and its Service.
+    pub port: Option<u16>,
+    /// A path that answers 200 without a login.
+    pub health: Option<String>,
+    /// The `Host` header of the probes.
+    pub health_host: Option<String>,
+    /// Without `health`, a command that succeeds once the program has started.
+    pub started: Option<Vec<String>>,
+    /// The route of a workload other than `api`.
+    pub gateway: Option<Gateway>,
+    /// How long the Gateway lets a request take.
+    pub request_timeout: Option<String>,
+    /// The seconds that the program gets to stop. The default is 30.
+    pub grace: Option<u32>,
+    /// Files that only this workload gets, in directories of their own.
+    #[serde(default)]
+    pub config: ConfigFiles,
+    /// Its key under `sizing.<service>`, if that is not its name.
+    pub sizing: Option<String>,
+    /// The number of pods in the Standard profile. The default is 3 for `api` and 1 for the others.
+    pub replicas: Option<i32>,
+    /// Exactly one pod runs, and it stops before its successor starts.
+    #[serde(default)]
+    pub singleton: bool,
+    /// One pod runs on each of these nodes, as a DaemonSet.
+    pub nodes: Option<Nodes>,
+    /// The number of uWSGI processes in every profile.
+    pub processes: Option<u32>,
+    /// The variable that tells the program how many workers to start.
+    pub workers: Option<String>,
+    /// The memory that each process needs, in MiB. The default is 352.
+    pub memory_per_process: Option<u32>,
+    /// Requests and limits, over the computed ones.
+    #[serde(default)]
+    pub resources: Resources,
+    /// The database connections that a process may hold beyond two for each thread.
+    #[serde(default)]
+    pub extra_connections: u32,
+    /// The pods restart once more when an upgrade ends, to drop the RPC version that they agreed with the old ones.
+    #[serde(default)]
+    pub restart_after_upgrade: bool,
+    #[serde(flatten)]
+    pub pod: Pod,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Nodes {
+    /// How the pods are replaced.
+    #[serde(default)]
+    pub update_strategy: UpdateStrategy,
+    #[serde(flatten)]
+    pub placement: Placement,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct UpdateStrategy {
+    /// With `OnDelete`, an upgrade waits until someone has deleted every old pod. The default is `RollingUpdate`.
+    #[serde(rename = "type")]
+    #[schemars(extend("enum" = ["RollingUpdate", "OnDelete"]))]
+    pub kind: Option<String>,
+    /// How many nodes roll at once, as a number or a percentage. The default is 1.
+    #[schemars(extend("format" = "count-or-percent"))]
+    pub max_unavailable: Option<String>,
+}

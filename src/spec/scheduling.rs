@@ -1,0 +1,101 @@
+//! What a pod needs from a node, and which nodes it may run on.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::schema::unsupported;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default)]
+#[schemars(transform = unsupported(&["claims"]))]
+pub struct Resources {
+    /// What the scheduler reserves.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(schema_with = "quantities_schema")]
+    pub requests: BTreeMap<String, String>,
+    /// What the container may use at most.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(schema_with = "quantities_schema")]
+    pub limits: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Placement {
+    /// Labels that a node must have.
+    #[schemars(schema_with = "labels_schema")]
+    pub node_selector: BTreeMap<String, String>,
+    /// Taints that the pods tolerate.
+    pub tolerations: Vec<Toleration>,
+    /// The pods' PriorityClass. "" means none, whatever the fallback says.
+    #[schemars(extend("format" = "dns-subdomain-or-empty"))]
+    pub priority_class_name: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Toleration {
+    /// The taint's key. Without it, `operator` must be `Exists`.
+    #[schemars(extend("format" = "qualified-name"))]
+    pub key: Option<String>,
+    /// The default is `Equal`.
+    #[schemars(extend("enum" = ["Equal", "Exists"]))]
+    pub operator: Option<String>,
+    /// The taint's value.
+    #[schemars(extend("format" = "label-value"))]
+    pub value: Option<String>,
+    /// The taint's effect. The default is any.
+    #[schemars(extend("enum" = ["NoSchedule", "PreferNoSchedule", "NoExecute"]))]
+    pub effect: Option<String>,
+    /// With `NoExecute`, how long a pod stays.
+    pub toleration_seconds: Option<i64>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Spread {
+    /// By how many pods two domains may differ.
+    #[schemars(range(min = 1, max = 10_000))]
+    pub max_skew: i32,
+    /// The node label that tells the domains apart.
+    #[schemars(extend("format" = "qualified-name"))]
+    pub topology_key: String,
+    /// What happens to a pod that cannot keep to it.
+    #[schemars(extend("enum" = ["DoNotSchedule", "ScheduleAnyway"]))]
+    pub when_unsatisfiable: String,
+}
+
+impl Placement {
+    /// This placement, with `fallback` for each field that it leaves unset.
+    pub fn or(&self, fallback: &Self) -> Self {
+        Self {
+            node_selector: if self.node_selector.is_empty() { fallback } else { self }.node_selector.clone(),
+            tolerations: if self.tolerations.is_empty() { fallback } else { self }.tolerations.clone(),
+            priority_class_name: self.priority_class_name.clone().or_else(|| fallback.priority_class_name.clone()),
+        }
+    }
+
+    pub fn priority_class(&self) -> Option<String> {
+        self.priority_class_name.clone().filter(|name| !name.is_empty())
+    }
+}
+
+pub fn labels_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({
+        "type": "object",
+        "propertyNames": {"format": "qualified-name"},
+        "additionalProperties": {"type": "string", "format": "label-value"},
+    })
+}
+
+pub(super) fn quantities(names: &[&str]) -> schemars::Schema {
+    let quantity = serde_json::json!({"description": "A quantity, as in `250m` or `1Gi`.", "type": "string", "format": "quantity"});
+    let properties: serde_json::Value = names.iter().map(|name| (*name, quantity.clone())).collect();
+    schemars::json_schema!({"type": "object", "properties": properties})
+}
+
+fn quantities_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    quantities(&["cpu", "memory", "ephemeral-storage"])
+}
