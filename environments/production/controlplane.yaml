@@ -7,6 +7,8 @@ metadata:
 spec:
   openStackRelease: "2026.1"
   region: eu-1
+  infrastructure:
+    messaging: {}
   sizing:
     profile: Standard
     database:
@@ -57,3 +59,30 @@ spec:
         hostname: dashboard.cloud.example.com
       extraConfig:
         SESSION_TIMEOUT: 3600
+    neutron:
+      gateway:
+        parentRef: *gateway
+        hostname: network.cloud.example.com
+      ovn:
+        centralRef: {name: ovn}
+      ovnDBSync: {}
+    nova:
+      gateway:
+        parentRef: *gateway
+        hostname: compute.cloud.example.com
+      consoleProxy:
+        gateway:
+          parentRef: *gateway
+          hostname: console.cloud.example.com
+    cinder:
+      gateway:
+        parentRef: *gateway
+        hostname: volume.cloud.example.com
+      backends:
+        - name: filer
+          type: NFS
+          nfs: {server: nfs.example.com, path: /volumes}
+      backupBackend:
+        name: archive
+        type: NFS
+        nfs: {server: nfs.example.com, path: /backups}

@@ -6,7 +6,7 @@ const DATABASE: &str = "infrastructure: {database: {host: db.test, port: 3307, s
 
 #[test]
 fn an_existing_database_is_used_and_nothing_of_it_is_managed() {
-    let output = Project::full().spec(DATABASE).render();
+    let output = Project::core().spec(DATABASE).render();
     assert!(!output.objects.values().any(|object| text(&object["apiVersion"]).starts_with("k8s.mariadb.com/")));
     let connection = &output.get("ExternalSecret", "cloud-glance-db-connection")["spec"];
     assert!(text(&connection["target"]["template"]["data"]["connection"]).contains("@db.test:3307/glance?"));
@@ -30,7 +30,7 @@ fn an_ipv6_address_is_bracketed_in_the_url() {
 
 #[test]
 fn existing_cache_servers_replace_memcached_in_every_config() {
-    let output = Project::full().spec("infrastructure: {cache: {servers: ['a.test:11211', 'b.test:11211']}}").render();
+    let output = Project::core().spec("infrastructure: {cache: {servers: ['a.test:11211', 'b.test:11211']}}").render();
     assert_eq!(output.option("keystone", "cache", "memcache_servers").unwrap(), "a.test:11211,b.test:11211");
     assert!(output.config("horizon").contains(r#"["a.test:11211", "b.test:11211"]"#));
     assert!(!output.has("Memcached") && !output.files.values().any(|text| text.contains("openstack-memcached")));

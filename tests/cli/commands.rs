@@ -76,7 +76,7 @@ fn check_lists_drift_and_writes_nothing() {
 
 #[test]
 fn file_prints_each_object_of_the_tree_once() {
-    let project = Project::full();
+    let project = Project::core();
     let printed = documents(&project.run(&["render", "--file", PLANE]).exits(0).stdout);
     assert!(!project.path("out").exists());
     let identity = |object: &Value| format!("{} {} {}", object["apiVersion"], object["kind"], name(object));

@@ -21,7 +21,7 @@ fn two_renders_are_equal() {
 
 #[test]
 fn key_order_folder_time_zone_and_locale_change_no_byte() {
-    let (project, other) = (Project::full(), Project::empty());
+    let (project, other) = (Project::core(), Project::empty());
     other.write("élsewhere too/environments/test/zz.yml", reversed(&yaml(&project.read(PLANE))));
     let variables = [("TZ", "Pacific/Kiritimati"), ("LC_ALL", "tr_TR.UTF-8"), ("RAYON_NUM_THREADS", "7")];
     Run::of(forgec(&other.path("élsewhere too")).arg("render").envs(variables)).exits(0);
@@ -67,7 +67,9 @@ fn scaling_from_1_to_3_changes_no_pod_template_and_not_the_database() {
         project.render()
     };
     let (one, three) = (scaled(1), scaled(3));
-    assert!(three.all("Deployment").iter().all(|deployment| deployment["spec"]["replicas"] == 3));
+    for service in built_in_services().keys() {
+        assert_eq!(three.get("Deployment", &format!("cloud-{service}"))["spec"]["replicas"], 3);
+    }
     assert_eq!(one.pod_templates(), three.pod_templates());
     assert_eq!(one.all("MariaDB"), three.all("MariaDB"));
 }

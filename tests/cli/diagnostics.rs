@@ -55,7 +55,6 @@ fn columns_count_characters() {
 #[test]
 fn what_is_not_implemented_is_refused_as_such_and_never_dropped() {
     for change in [
-        "infrastructure: {messaging: {}}",
         "infrastructure: {database: {credentialsMode: Dynamic}}",
         "korc: {adminCredential: {domainName: other}}",
         "services: {keystone: {mode: External}}",
@@ -69,10 +68,12 @@ fn what_is_not_implemented_is_refused_as_such_and_never_dropped() {
 }
 
 #[test]
-fn an_unknown_service_is_not_supported_and_its_sizing_is_not_called_a_typo() {
-    let project = Project::small();
-    project.spec("{services: {abacus: {}}, sizing: {abacus: {api: {replicas: 2}}}}");
-    project.refused(&["unknown-field", "unsupported"]).says("services/abacus/service.yaml");
+fn an_unknown_service_is_told_which_there_are_and_how_to_add_one() {
+    for block in ["services", "sizing"] {
+        let run = Project::small().spec(&format!("{block}: {{abacus: {{}}}}")).refused(&["unknown-field"]);
+        assert!(run.stderr.contains("`nova`") && !run.stderr.contains("`nova-compute`"), "{}", run.stderr);
+        assert_eq!(run.stderr.contains("services/abacus/service.yaml"), block == "services");
+    }
 }
 
 #[test]

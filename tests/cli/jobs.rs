@@ -46,7 +46,9 @@ fn no_jobs_pod_matches_a_service_or_a_disruption_budget() {
         let selects =
             |it: &&Value| labels.iter().all(|(key, value)| pod_template(it)["metadata"]["labels"][key] == *value);
         let kinds: Vec<_> = output.objects.values().filter(selects).map(|object| text(&object["kind"])).collect();
-        assert_eq!(kinds, ["Deployment"], "{selector}");
+        // The others select by a label that Kubernetes or an operator sets.
+        let is_ours = labels.contains_key("app.kubernetes.io/instance");
+        assert!(matches!((is_ours, &kinds[..]), (true, ["Deployment" | "StatefulSet"]) | (false, [])), "{selector}");
     }
 }
 
@@ -113,7 +115,7 @@ fn frequent_rotation_keeps_enough_keys_for_the_oldest_token() {
 #[test]
 fn a_name_one_past_the_budget_is_refused_and_the_message_names_the_budget() {
     let named = |length: usize| {
-        let project = Project::full();
+        let project = Project::core();
         project.edit(PLANE, &json!({"metadata": {"name": "n".repeat(length)}}));
         project
     };

@@ -6,6 +6,7 @@ mod support;
 
 mod brownfield;
 mod commands;
+mod compute;
 mod determinism;
 mod diagnostics;
 mod flux;

@@ -63,7 +63,8 @@ fn mutate_each_node(project: &Project, path: &str, text: &str) {
 
 #[test]
 fn a_wrong_value_anywhere_in_the_plane_causes_no_panic() {
-    mutate_each_node(&Project::small(), PLANE, &repository_file("environments/production/controlplane.yaml"));
+    let project = Project::core();
+    mutate_each_node(&project, PLANE, &project.read(PLANE));
 }
 
 #[test]

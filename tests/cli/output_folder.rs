@@ -15,7 +15,7 @@ fn every_file_says_near_its_top_that_it_is_generated() {
 
 #[test]
 fn dropping_a_service_deletes_its_files_and_spares_hand_written_ones() {
-    let project = Project::full();
+    let project = Project::core();
     let before = project.render();
     project.write("out/test/glance/serve/notes.txt", "mine").write("out/NOTES.md", "mine too");
     let after = project.spec("services: {glance: null}").render();

@@ -10,7 +10,7 @@ fn keystone(fields: &str) -> Project {
 
 #[test]
 fn a_global_option_reaches_every_ini_service_and_a_services_own_wins() {
-    let project = Project::full();
+    let project = Project::core();
     project.spec("globalExtraConfig: {DEFAULT: {debug: true, rpc_timeout: 9}}");
     let output = project.spec("services: {glance: {extraConfig: {DEFAULT: {debug: false}}}}").render();
     assert_eq!(output.option("placement", "DEFAULT", "debug").unwrap(), "true");
@@ -31,7 +31,7 @@ fn an_option_that_holds_a_secret_is_refused_in_any_spelling() {
     for section in ["database", "DATABASE"] {
         keystone(&format!("extraConfig: {{{section}: {{connection: x}}}}")).refused(&["protected-option"]);
     }
-    Project::full().spec("services: {horizon: {extraConfig: {SECRET_KEY: x}}}").refused(&["protected-option"]);
+    Project::core().spec("services: {horizon: {extraConfig: {SECRET_KEY: x}}}").refused(&["protected-option"]);
 }
 
 #[test]
@@ -43,14 +43,14 @@ fn text_cannot_add_a_line_or_a_section_to_an_ini_file() {
 
 #[test]
 fn a_dollar_expands_in_extra_config_and_nowhere_else() {
-    let output = Project::full().spec("{region: 'us$east', globalExtraConfig: {DEFAULT: {host: $my_ip}}}").render();
+    let output = Project::core().spec("{region: 'us$east', globalExtraConfig: {DEFAULT: {host: $my_ip}}}").render();
     assert_eq!(output.option("glance", "DEFAULT", "host").unwrap(), "$my_ip");
     assert_eq!(output.option("glance", "keystone_authtoken", "region_name").unwrap(), "us$$east");
 }
 
 #[test]
 fn text_stays_text_in_python_settings() {
-    let output = Project::full().spec(r#"services: {horizon: {extraConfig: {BRAND: "a\"\n{{ 1 + 1 }}"}}}"#).render();
+    let output = Project::core().spec(r#"services: {horizon: {extraConfig: {BRAND: "a\"\n{{ 1 + 1 }}"}}}"#).render();
     assert!(output.config("horizon").lines().any(|line| line == r#"BRAND = "a\"\n{{ 1 + 1 }}""#));
 }
 

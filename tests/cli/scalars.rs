@@ -72,7 +72,7 @@ fn a_bare_no_is_false_in_python_settings_and_a_quoted_one_is_text() {
 
 #[test]
 fn config_is_a_block_scalar_even_with_an_empty_or_padded_value() {
-    let output = Project::full().spec("globalExtraConfig: {DEFAULT: {empty: '', padded: 'a '}}").render();
+    let output = Project::core().spec("globalExtraConfig: {DEFAULT: {empty: '', padded: 'a '}}").render();
     assert_eq!(output.option("keystone", "DEFAULT", "empty").unwrap(), "");
     assert_eq!(output.option("keystone", "DEFAULT", "padded").unwrap(), "\"a \"");
     for service in built_in_services().keys() {

@@ -23,7 +23,7 @@ fn budget(output: &Output) -> (Option<u64>, Option<u64>) {
 #[test]
 fn standard_is_the_default_and_runs_three_of_everything_and_minimal_one() {
     for (profile, count) in [("null", 3), ("Standard", 3), ("Minimal", 1)] {
-        let output = Project::full().spec(&format!("sizing: {{profile: {profile}}}")).render();
+        let output = Project::core().spec(&format!("sizing: {{profile: {profile}}}")).render();
         for object in ["Deployment", "MariaDB", "Memcached"].into_iter().flat_map(|kind| output.all(kind)) {
             assert_eq!(object["spec"]["replicas"], count, "{profile}: {}", object["metadata"]);
         }

@@ -133,7 +133,7 @@ fn the_graph_and_the_release_can_change_one_after_the_other_but_not_at_once() {
 
 #[test]
 fn an_upgrade_without_a_backup_gets_one_warning() {
-    let project = Project::full();
+    let project = Project::core();
     assert!(!project.render().run.warns("no-backup"));
     let run = project.release("2026.2").render().run;
     assert_eq!(run.codes("warning").into_iter().filter(|code| *code == "no-backup").count(), 1);
@@ -141,7 +141,7 @@ fn an_upgrade_without_a_backup_gets_one_warning() {
 
 #[test]
 fn a_pinned_service_stays_as_it_is_while_the_others_upgrade() {
-    let project = Project::full();
+    let project = Project::core();
     let before = project.render();
     let after = project.release("2026.2").settings("upgrade: {services: {glance: {pin: '2026.1'}}}").render();
     assert!(!before.changed(&after).iter().any(|path| path.starts_with("glance/")));
@@ -172,7 +172,7 @@ fn a_hold_withholds_only_the_contract_job() {
 
 #[test]
 fn a_rerun_renames_the_services_jobs_and_backup_and_restarts_nothing() {
-    let project = Project::full();
+    let project = Project::core();
     let before = project.settings(BACKUP).render();
     let after = project.settings("upgrade: {services: {glance: {rerun: 1}}}").render();
     for job in job_names(&after) {

@@ -24,7 +24,11 @@ def url(service: str, path: str) -> str:
 
 
 def call(method: str, target: str, token: str = "", body: object = None, **headers: str) -> Object:
-    headers = {"X-Auth-Token": token, "Accept": "application/json", **{k.replace("_", "-"): v for k, v in headers.items()}}
+    headers = {
+        "X-Auth-Token": token,
+        "Accept": "application/json",
+        **{k.replace("_", "-"): v for k, v in headers.items()},
+    }
     if body is not None:
         headers.setdefault("Content-Type", "application/json")
     text = body if body is None or isinstance(body, str) else json.dumps(body)
@@ -64,7 +68,11 @@ class Cloud:
         """The request for an administrator's token."""
         admin = {"name": "admin", "domain": {"id": "default"}}
         identity = {"methods": ["password"], "password": {"user": {**admin, "password": self.password}}}
-        return call("POST", url("keystone", "/v3/auth/tokens"), body={"auth": {"identity": identity, "scope": {"project": admin}}})
+        return call(
+            "POST",
+            url("keystone", "/v3/auth/tokens"),
+            body={"auth": {"identity": identity, "scope": {"project": admin}}},
+        )
 
     def token(self) -> str:
         answer = self.send(self.login())
@@ -80,7 +88,9 @@ class Cloud:
         return str(self.json("POST", url("keystone", "/v3/credentials"), token, body)["credential"]["id"])
 
     def credential(self, credential: str) -> str:
-        return str(self.json("GET", url("keystone", f"/v3/credentials/{credential}"), self.token())["credential"]["blob"])
+        return str(
+            self.json("GET", url("keystone", f"/v3/credentials/{credential}"), self.token())["credential"]["blob"]
+        )
 
     @contextmanager
     def under_load(self, scripts: dict[str, list[Object]], pause: float, at_least: int = 1000) -> Iterator[Object]:

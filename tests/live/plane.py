@@ -12,10 +12,18 @@ import yaml
 from testbed import Cluster, Object, condition, is_true
 
 FORGEC = Path(os.environ.get("FORGEC", Path(__file__).parents[2] / "target/debug/forgec"))
-RECOMMENDED_FLAGS = ["--requeue-dependency=5s", "--concurrent=16", "--feature-gates=CancelHealthCheckOnNewRevision=true"]
+RECOMMENDED_FLAGS = [
+    "--requeue-dependency=5s",
+    "--concurrent=16",
+    "--feature-gates=CancelHealthCheckOnNewRevision=true",
+]
 NAME, NAMESPACE, FLUX = "cloud", "openstack", "flux-system"
 BACKUP = {
-    "s3": {"endpoint": "http://s3.shared-services.svc:8333", "bucket": "backups", "credentialsSecretRef": {"name": "s3"}}
+    "s3": {
+        "endpoint": "http://s3.shared-services.svc:8333",
+        "bucket": "backups",
+        "credentialsSecretRef": {"name": "s3"},
+    }
 }
 STATUS_COLUMNS = "NAME:.metadata.name,PHASE:.data.phase,FROM:.data.installed,TO:.data.target,REASON:.data.reason"
 
@@ -77,7 +85,9 @@ class Plane:
             if image.startswith("ghcr.io/c5c3/"):
                 self.cluster.load_image(*image.removeprefix("ghcr.io/c5c3/").split(":"))
         if self._git("status", "--porcelain", "out/test/openbao"):
-            self.cluster.run([self.cluster.repo / "out/test/openbao/apply.sh"], {**self.cluster.vault.env, "BAO": "vault"})
+            self.cluster.run(
+                [self.cluster.repo / "out/test/openbao/apply.sh"], {**self.cluster.vault.env, "BAO": "vault"}
+            )
         self.revision, self.committed_at = self.cluster.commit(message), time.monotonic()
 
     def land(self, message: str, seconds: float = 400) -> str:
@@ -113,7 +123,9 @@ class Plane:
         try:
             self.cluster.wait_for(lambda: not pending(), seconds, "Flux")
         except TimeoutError:
-            raise AssertionError(f"after {seconds} s, these stages are not ready:\n{yaml.safe_dump(pending())}") from None
+            raise AssertionError(
+                f"after {seconds} s, these stages are not ready:\n{yaml.safe_dump(pending())}"
+            ) from None
 
     def reconcile(self) -> None:
         """Make Flux apply everything again now, as it does at each interval."""
@@ -155,7 +167,9 @@ class Plane:
         """Phase, installed release, target and reason, as the documented command shows them."""
         columns = f"custom-columns={STATUS_COLUMNS}"
         rows = self.kubectl("get", "configmaps", "-l", "app.kubernetes.io/component=release", "-o", columns)
-        return next(tuple(row.split()[1:]) for row in rows.splitlines() if row.split()[0] == f"{NAME}-{service}-release")
+        return next(
+            tuple(row.split()[1:]) for row in rows.splitlines() if row.split()[0] == f"{NAME}-{service}-release"
+        )
 
     def wait_status(self, service: str, seconds: float = 200, **wanted: str) -> None:
         def reached() -> bool:

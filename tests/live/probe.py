@@ -44,7 +44,9 @@ def repeat(script: list[Json], pause: float, stop: threading.Event, results: lis
             call = json.loads(text)
             answer = request(**call)
             if not 200 <= answer["status"] < 300:
-                results.append(f"{time.strftime('%T')} {call['method']} {call['url']}: {answer['status']} {answer['text'][:200]}")
+                results.append(
+                    f"{time.strftime('%T')} {call['method']} {call['url']}: {answer['status']} {answer['text'][:200]}"
+                )
                 stop.wait(pause)
                 break
             results.append("")
@@ -73,7 +75,11 @@ def loop(scripts: dict[str, list[Json]], pause: float, at_least: int) -> Json:
     for thread in threads:
         thread.join()
     failures = [failure for each in results.values() for failure in each if failure]
-    return {"requests": {name: len(each) for name, each in results.items()}, "failures": failures, "outlasted": outlasted}
+    return {
+        "requests": {name: len(each) for name, each in results.items()},
+        "failures": failures,
+        "outlasted": outlasted,
+    }
 
 
 if __name__ == "__main__":

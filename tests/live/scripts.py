@@ -6,7 +6,9 @@ from .cloud import call, url
 
 
 def scripts(token: str, services: list[str]) -> dict[str, list[Object]]:
-    def round_trip(service: str, path: str, body: Object, keep: list[str], item: str = "", **headers: str) -> list[Object]:
+    def round_trip(
+        service: str, path: str, body: Object, keep: list[str], item: str = "", **headers: str
+    ) -> list[Object]:
         collection = url(service, path)
         item = item or f"{collection}/{{made}}"
         return [
@@ -22,7 +24,9 @@ def scripts(token: str, services: list[str]) -> dict[str, list[Object]]:
     known = {
         "keystone": [validate, *round_trip("keystone", "/v3/groups", {"group": name}, ["group", "id"])],
         "glance": round_trip("glance", "/v2/images", name, ["id"]),
-        "placement": round_trip("placement", "/resource_providers", name, ["uuid"], OpenStack_API_Version="placement 1.20"),
+        "placement": round_trip(
+            "placement", "/resource_providers", name, ["uuid"], OpenStack_API_Version="placement 1.20"
+        ),
         "barbican": round_trip("barbican", "/v1/secrets", secret, ["secret_ref"], item="{made}"),
         "horizon": [{"request": call("GET", url("horizon", "/auth/login/"), Accept="text/html")}],
     }

@@ -57,7 +57,9 @@ class Ledger:
 
     def kill(self, job):
         """SIGKILL the Job's running container, as the kernel does when memory runs out."""
-        (pod,) = self.cluster.wait_for(lambda: list(filter(is_true, self.plane.pods("ledger", job))), 60, "the Job's pod")
+        (pod,) = self.cluster.wait_for(
+            lambda: list(filter(is_true, self.plane.pods("ledger", job))), 60, "the Job's pod"
+        )
         container = pod["status"]["containerStatuses"][0]["containerID"].removeprefix("containerd://")
         self.cluster.run(["ctr", "--namespace=k8s.io", "tasks", "kill", "--signal=KILL", container])
 
@@ -268,7 +270,9 @@ def test_a_pruned_job_finishes_its_step_while_its_successor_waits_for_the_lease(
     ledger.rerun()
 
     def successor_waits():
-        pods = [it for it in plane.pods("ledger", "db-sync") if is_true(it) and "deletionTimestamp" not in it["metadata"]]
+        pods = [
+            it for it in plane.pods("ledger", "db-sync") if is_true(it) and "deletionTimestamp" not in it["metadata"]
+        ]
         return pods and "another Job to release" in plane.kubectl("logs", pods[0]["metadata"]["name"])
 
     cluster.wait_for(successor_waits, 120, "the next Job to wait")

@@ -72,7 +72,10 @@ def test_an_empty_cluster_converges_unattended(cluster, plane, figure):
 
 
 def test_the_real_client_uses_every_service_through_the_gateway(cluster, cloud, stored, assert_intact, tmp_path):
-    catalog = {row["Type"]: {it["interface"] for it in row["Endpoints"]} for row in cloud.openstack("catalog", "list", "-f", "json")}
+    catalog = {
+        row["Type"]: {it["interface"] for it in row["Endpoints"]}
+        for row in cloud.openstack("catalog", "list", "-f", "json")
+    }
     both = {"internal", "public"}
     assert catalog == {"identity": both | {"admin"}, "image": both, "placement": both, "key-manager": both}
 
@@ -86,7 +89,18 @@ def test_the_real_client_uses_every_service_through_the_gateway(cluster, cloud, 
 
 
 def test_a_user_logs_in_to_horizon_and_sees_the_image(cluster, cloud, tmp_path):
-    browser = ["curl", "-sS", "--fail", "--cacert", cluster.ca_file, "-L", "-b", tmp_path / "jar", "-c", tmp_path / "jar"]
+    browser = [
+        "curl",
+        "-sS",
+        "--fail",
+        "--cacert",
+        cluster.ca_file,
+        "-L",
+        "-b",
+        tmp_path / "jar",
+        "-c",
+        tmp_path / "jar",
+    ]
     login = url("horizon", "/auth/login/")
     token = cluster.run([*browser, login]).stdout.split('name="csrfmiddlewaretoken" value="')[1].split('"')[0]
     form = {"csrfmiddlewaretoken": token, "username": "admin", "password": cloud.password, "region": "default"}
@@ -101,7 +115,9 @@ def scale(plane, replicas):
     """Scale Placement, and return how long the commit took to be applied."""
     plane.set("sizing.placement.api.replicas", replicas)
     plane.commit(f"Scale to {replicas}")
-    plane.cluster.wait_for(lambda: plane.get("Deployment", "placement")["spec"]["replicas"] == replicas, 200, "the scale")
+    plane.cluster.wait_for(
+        lambda: plane.get("Deployment", "placement")["spec"]["replicas"] == replicas, 200, "the scale"
+    )
     return plane.elapsed
 
 
@@ -126,9 +142,13 @@ def test_scaling_restarts_nothing_and_the_budget_follows(cluster, plane, figure)
     assert plane.serving().items() < grown.items()
 
     (pod,) = [it for it in plane.pods("placement") if "deletionTimestamp" not in it["metadata"]]
-    cluster.wait_for(lambda: plane.get("PodDisruptionBudget", "placement")["status"]["disruptionsAllowed"], 60, "the budget")
+    cluster.wait_for(
+        lambda: plane.get("PodDisruptionBudget", "placement")["status"]["disruptionsAllowed"], 60, "the budget"
+    )
     eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod["metadata"]["name"]}}
-    answer = cluster.api.request("POST", f"/api/v1/namespaces/{NAMESPACE}/pods/{pod['metadata']['name']}/eviction", eviction)
+    answer = cluster.api.request(
+        "POST", f"/api/v1/namespaces/{NAMESPACE}/pods/{pod['metadata']['name']}/eviction", eviction
+    )
     assert answer["status"] == "Success"
 
 
@@ -210,10 +230,14 @@ def test_doubled_and_retried_rotations_lose_nothing(cluster, plane, cloud, store
 
 def test_with_s3_down_uploads_fail_and_glance_stays_ready(cluster, plane, cloud):
     token, pods = cloud.token(), plane.serving("glance")
-    image = cloud.json("POST", url("glance", "/v2/images"), token, {"disk_format": "raw", "container_format": "bare"})["id"]
+    image = cloud.json("POST", url("glance", "/v2/images"), token, {"disk_format": "raw", "container_format": "bare"})[
+        "id"
+    ]
     cluster.s3.stop()
     try:
-        upload = call("PUT", url("glance", f"/v2/images/{image}/file"), token, "data", Content_Type="application/octet-stream")
+        upload = call(
+            "PUT", url("glance", f"/v2/images/{image}/file"), token, "data", Content_Type="application/octet-stream"
+        )
         assert cloud.send(upload)["status"] >= 500
         assert cloud.json("GET", url("glance", f"/v2/images/{image}"), token)["status"] != "active"
         assert plane.serving("glance") == pods
@@ -225,7 +249,9 @@ def assert_changes_land(plane, replicas, suspend):
     plane.set("services.keystone.fernet.suspend", suspend)
     scale(plane, replicas)
     plane.wait_ready(["placement-serve"])
-    plane.cluster.wait_for(lambda: plane.get("CronJob", "keystone-fernet-rotate")["spec"]["suspend"] == suspend, 200, "the pause")
+    plane.cluster.wait_for(
+        lambda: plane.get("CronJob", "keystone-fernet-rotate")["spec"]["suspend"] == suspend, 200, "the pause"
+    )
     assert len(plane.serving("placement")) == replicas
 
 
@@ -262,8 +288,14 @@ def test_with_the_store_sealed_scaling_placement_and_pausing_rotation_still_land
 def test_a_removed_glance_keeps_its_database_and_finds_its_images_again(cluster, plane, cloud, assert_intact):
     plane.set("services.glance", None)
     plane.land("Remove Glance")
-    cluster.wait_for(lambda: not plane.pods("glance") and len(cluster.items("Kustomization", FLUX, "forgec.dev/plane")) == 23, 120, "the prune")
-    cluster.wait_for(lambda: not cluster.sql("SELECT id FROM keystone.service WHERE type = 'image'"), 60, "the catalog row to go")
+    cluster.wait_for(
+        lambda: not plane.pods("glance") and len(cluster.items("Kustomization", FLUX, "forgec.dev/plane")) == 23,
+        120,
+        "the prune",
+    )
+    cluster.wait_for(
+        lambda: not cluster.sql("SELECT id FROM keystone.service WHERE type = 'image'"), 60, "the catalog row to go"
+    )
     assert cluster.sql("SELECT COUNT(*) FROM glance.images WHERE name = 'kept'") == [(1,)]
 
     plane.set("services.glance", SERVICES["glance"])
@@ -299,7 +331,10 @@ def lose_the_cluster(cluster, plane):
     cluster.kubectl("-n", FLUX, "delete", "kustomizations", "--all")
     plane.kubectl("delete", "deployments,services", "-l", "app.kubernetes.io/name=keystone", "--cascade=foreground")
     cluster.kubectl("delete", "namespace", NAMESPACE, "--wait=false")
-    korc = [f"{kind}.openstack.k-orc.cloud" for kind in ("Domain", "Project", "User", "Role", "RoleAssignment", "Service", "Endpoint")]
+    korc = [
+        f"{kind}.openstack.k-orc.cloud"
+        for kind in ("Domain", "Project", "User", "Role", "RoleAssignment", "Service", "Endpoint")
+    ]
     sql = [f"{kind}.k8s.mariadb.com" for kind in ("Database", "User", "Grant")]
 
     def gone():

@@ -1,10 +1,5 @@
 """How single images differ from the rule: one tag, holding the Python packages that a descriptor names."""
 
-# Further Python packages, by service and release.
-PACKAGES = {
-    ("neutron", "2026.2"): ["eventlet"],  # Neutron 29 imports oslo_service.wsgi, which needs it and does not require it
-}
-
 # Further files, by absolute path.
 FILES = {
     "nova": {"/usr/share/novnc/vnc_lite.html": "<!DOCTYPE html><title>A placeholder for noVNC</title>\n"},

@@ -39,7 +39,7 @@ def service_image(service: str, release: str, packages: Sequence[str] | None = N
     if (service, release) in extras.DEBIAN:
         return _debian_image(_tag(service, release), RECIPES / extras.DEBIAN[service, release])
     service = extras.ALIASES.get(service, service)
-    wanted = [*(packages or pins.packages(service, release)), *pins.additions(service, release)]
+    wanted = [*(packages or pins.packages(service, release)), *pins.IN_EVERY_IMAGE]
     frozen = pins.constraints(service, release)
     if not frozen.exists():
         raise FileNotFoundError(f"{frozen} is missing: run `python -m testbed freeze {service} {release}`")

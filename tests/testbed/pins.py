@@ -5,7 +5,6 @@ from pathlib import Path
 
 import yaml
 
-from . import extras
 from .layout import PACKAGE, PROJECT, tool
 from .process import build_environment, run
 
@@ -25,11 +24,6 @@ def packages(service: str, release: str) -> list[str]:
     return pins[release]
 
 
-def additions(service: str, release: str) -> list[str]:
-    """What an image holds besides the descriptor's packages."""
-    return [*IN_EVERY_IMAGE, *extras.PACKAGES.get((service, release), [])]
-
-
 def constraints(service: str, release: str) -> Path:
     return PACKAGE / "constraints" / f"{service}-{release}.txt"
 
@@ -38,7 +32,7 @@ def freeze(service: str, release: str, wanted: Sequence[str], upper: Path | None
     """Resolve the packages anew, within OpenStack's upper constraints if given, and write the freeze."""
     limits = ["--constraint", str(upper)] if upper else []
     command = [tool("uv"), "pip", "compile", "-q", "--python=/usr/bin/python3", "--no-header", "--no-annotate"]
-    requirements = "\n".join([*wanted, *additions(service, release)])
+    requirements = "\n".join([*wanted, *IN_EVERY_IMAGE])
     resolved = run([*command, *limits, "-"], env=build_environment(), stdin=requirements, timeout=900)
     constraints(service, release).write_text(resolved.stdout)
 

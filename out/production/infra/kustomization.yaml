@@ -8,6 +8,8 @@ resources:
 - memcached-openstack-memcached.yaml
 - namespace-openstack.yaml
 - password-openstack-db-root.yaml
+- poddisruptionbudget-openstack-rabbitmq.yaml
 - pushsecret-openstack-db-root.yaml
+- rabbitmqcluster-openstack-rabbitmq.yaml
 - secretstore-openbao-tenant-store.yaml
 - serviceaccount-eso-tenant-auth.yaml

@@ -10,12 +10,23 @@ metadata:
   labels:
     app.kubernetes.io/managed-by: forgec
 spec:
+  affinity:
+    podAntiAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+      - podAffinityTerm:
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/instance: openstack-db
+          topologyKey: kubernetes.io/hostname
+        weight: 100
   galera:
     enabled: true
     replicaThreads: 4
   myCnf: |
     [mariadb]
     max_connections = 2000
+  podDisruptionBudget:
+    maxUnavailable: 1
   port: 3306
   replicas: 3
   resources:

@@ -9,4 +9,9 @@ metadata:
   labels:
     app.kubernetes.io/managed-by: forgec
 spec:
+  highAvailability:
+    antiAffinityPreset: soft
+    podDisruptionBudget:
+      enabled: true
+      maxUnavailable: 1
   replicas: 3

@@ -17,6 +17,7 @@ use walkdir::WalkDir;
 
 pub const PLANE: &str = "environments/test/controlplane.yaml";
 pub const SETTINGS: &str = "environments/test/environment.yaml";
+pub const NODES: &str = "environments/test/nodes.yaml";
 pub const BACKUP: &str = "backup: {s3: {endpoint: 'https://s3.test', bucket: dumps, credentialsSecretRef: {name: s3}}}";
 
 /// Keystone alone. Its last line opens Keystone's block, so that a test can append fields to it.
@@ -54,7 +55,17 @@ impl Project {
     pub fn full() -> Self {
         let production = yaml(&repository_file("environments/production/controlplane.yaml"));
         let project = Self::small();
-        project.spec(&format!("services: {}", production["spec"]["services"]));
+        let spec = &production["spec"];
+        project.spec(&format!("{{services: {}, infrastructure: {}}}", spec["services"], spec["infrastructure"]));
+        project.write(NODES, repository_file("environments/production/nodes.yaml"));
+        project
+    }
+
+    /// Of those, the ones that need no message broker.
+    pub fn core() -> Self {
+        let project = Self::full();
+        fs::remove_file(project.path(NODES)).unwrap();
+        project.spec("{services: {neutron: null, nova: null, cinder: null}, infrastructure: null}");
         project
     }
 
@@ -149,15 +160,16 @@ pub fn repository_file(path: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
-/// The releases that each built-in service's descriptor knows.
+/// The releases that the descriptor of each built-in service under `spec.services` knows.
 pub fn built_in_services() -> BTreeMap<String, Vec<String>> {
     let folders = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("services")).unwrap().map(Result::unwrap);
     let names = folders.filter(|it| it.path().is_dir()).map(|it| it.file_name().into_string().unwrap());
     let with_releases = |name: String| {
         let descriptor = yaml(&repository_file(&format!("services/{name}/service.yaml")));
-        (name, descriptor["releases"].as_object().unwrap().keys().cloned().collect())
+        Some((name, descriptor["releases"].as_object()?.keys().cloned().collect()))
     };
-    let services: BTreeMap<_, _> = names.filter(|name| !name.starts_with(['_', '.'])).map(with_releases).collect();
+    let services: BTreeMap<_, _> =
+        names.filter(|name| !name.starts_with(['_', '.'])).filter_map(with_releases).collect();
     assert!(!services.is_empty());
     services
 }

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: dev-keystone-scripts-c1526b4e
+  name: dev-keystone-scripts-bcf42a2a
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -743,6 +743,8 @@ data:
     from guard import Action, Phase, Record, RefusalError, State
     from record import Lease
 
+    APPS = "apis/apps/v1"
+
 
     class SchemaJob:
         def __init__(self, args: argparse.Namespace) -> None:
@@ -800,9 +802,19 @@ data:
                     self.runner.check()
                     self.write(lease, lease.record.at(Phase.CONTRACTING))
                     self.runner.run(self.args.contract, "ContractFailed")
+                    self.restart()
                     self.write(lease, Record(State.IDLE, installed=self.release))
             finally:
                 lease.release()
+
+        def restart(self) -> None:
+            """Roll the pods that keep the RPC version which they agreed with the old release. A retry rolls none again."""
+            annotations = {"forgec.dev/upgraded-by": os.environ["FORGEC_JOB"]}
+            for name in self.args.restart:
+                kube.patch("deployments", name, {"spec": {"template": {"metadata": {"annotations": annotations}}}}, APPS)
+            for name in self.args.restart:
+                while not has_rolled(kube.get("deployments", name, APPS)):
+                    self.runner.wait(f"{name} to restart")
 
         def contract_is_due(self) -> bool:
             self.seen = self.read()
@@ -849,6 +861,13 @@ data:
                 print(f"Warning: could not update the status ConfigMap: {error}")
 
 
+    def has_rolled(deployment: kube.Object) -> bool:
+        status = deployment["status"]
+        counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
+        seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
+        return seen and counts == {deployment["spec"]["replicas"]}
+
+
     def check_image(pin: str) -> None:
         package, _, expected = pin.partition("==")
         try:
@@ -867,6 +886,7 @@ data:
         parser.add_argument("--deadline", type=int, required=True)
         parser.add_argument("--adopt", help="the release of a schema that has tables but no record")
         parser.add_argument("--database", type=Database.parse, action="append", help="the first holds the record")
+        parser.add_argument("--restart", action="append", default=[], help="a Deployment to roll after the contract")
         steps.add_options(parser, "sync", "expand", "migrate", "setup", "contract")
         args = parser.parse_args()
         job = SchemaJob(args)
@@ -891,12 +911,14 @@ data:
     """Run a descriptor's commands, and tell Kubernetes how the Job ended."""
 
     import argparse
+    import re
     import shlex
     import signal
     import subprocess
     import sys
     import time
     from dataclasses import dataclass, field
+    from datetime import UTC, datetime, timedelta
     from pathlib import Path
 
     # The Job's podFailurePolicy ends it at once on this status. Any other failure is retried.
@@ -918,12 +940,17 @@ data:
         repeat: list[int] = field(default_factory=list)
 
 
+    def dated(word: str, now: datetime) -> str:
+        """Fill in `{days-ago:N:FORMAT}`, for commands that take a date where the spec has an age."""
+        return re.sub(r"\{days-ago:([0-9]+):([^}]+)\}", lambda it: format(now - timedelta(days=int(it[1])), it[2]), word)
+
+
     def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
         """Each `--GROUP=COMMAND` adds a step. `--accept` and `--repeat` take exit statuses for the step before them."""
         steps: list[Step] = []
 
         def step(text: str) -> Step:
-            steps.append(Step(shlex.split(text)))
+            steps.append(Step([dated(word, datetime.now(UTC)) for word in shlex.split(text)]))
             return steps[-1]
 
         def accept(text: str) -> None:
@@ -1022,18 +1049,4 @@ data:
 
     if __name__ == "__main__":
         sys.exit(main())
-  trust_flush.py: |
-    """Remove the trusts that expired or were deleted more than the given number of days ago."""
-
-    import os
-    import sys
-    from datetime import UTC, datetime, timedelta
-
-    from keyset import MANAGE
-
-    if __name__ == "__main__":
-        days = int(sys.argv[1])
-        # The command takes a day and no time, so with no retention leave it out: it then means "now".
-        before = ["--date", f"{datetime.now(UTC) - timedelta(days=days):%d-%m-%Y}"] if days else []
-        os.execvp(MANAGE[0], [*MANAGE, "trust_flush", *before])
 immutable: true

@@ -123,7 +123,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-c1526b4e
+              name: dev-keystone-scripts-bcf42a2a
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

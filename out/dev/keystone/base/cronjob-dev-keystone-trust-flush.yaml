@@ -46,7 +46,7 @@ spec:
             - --release=2026.2
             - --deadline=1800
             - --database=OS_DATABASE__CONNECTION
-            - --run=python3 /opt/forgec/trust_flush.py 0
+            - --run=keystone-manage --config-dir=/etc/keystone/keystone.conf.d trust_flush
             env:
             - name: FORGEC_JOB
               valueFrom:
@@ -104,7 +104,7 @@ spec:
               secretName: dev-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-c1526b4e
+              name: dev-keystone-scripts-bcf42a2a
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-0f8ffd09
+  name: dev-keystone-db-sync-8ebaab42
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -145,6 +145,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-c1526b4e
+          name: dev-keystone-scripts-bcf42a2a
       - name: tmp
         emptyDir: {}

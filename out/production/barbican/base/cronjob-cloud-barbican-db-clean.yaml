@@ -57,6 +57,11 @@ spec:
                 secretKeyRef:
                   name: cloud-barbican-db-connection
                   key: connection
+            - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
+              valueFrom:
+                secretKeyRef:
+                  name: cloud-barbican-credentials
+                  key: password.oslo
             - name: PYTHONUNBUFFERED
               value: "1"
             image: ghcr.io/c5c3/barbican:2026.1
@@ -97,7 +102,7 @@ spec:
               name: cloud-barbican-config-6e6480f5
           - name: scripts
             configMap:
-              name: cloud-barbican-scripts-22deec01
+              name: cloud-barbican-scripts-629d36d8
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

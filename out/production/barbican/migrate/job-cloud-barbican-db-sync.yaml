@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-sync-fbac2606
+  name: cloud-barbican-db-sync-c41692cb
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -56,6 +56,11 @@ spec:
             secretKeyRef:
               name: cloud-barbican-db-connection
               key: connection
+        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
+          valueFrom:
+            secretKeyRef:
+              name: cloud-barbican-credentials
+              key: password.oslo
         - name: PYTHONUNBUFFERED
           value: "1"
         image: ghcr.io/c5c3/barbican:2026.1
@@ -98,6 +103,6 @@ spec:
           name: cloud-barbican-config-6e6480f5
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-22deec01
+          name: cloud-barbican-scripts-629d36d8
       - name: tmp
         emptyDir: {}

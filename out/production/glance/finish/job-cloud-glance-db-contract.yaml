@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-d5f68a5a
+  name: cloud-glance-db-contract-cb1dcbee
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -56,6 +56,11 @@ spec:
             secretKeyRef:
               name: cloud-glance-db-connection
               key: connection
+        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
+          valueFrom:
+            secretKeyRef:
+              name: cloud-glance-credentials
+              key: password.oslo
         - name: PYTHONUNBUFFERED
           value: "1"
         image: ghcr.io/c5c3/glance:2026.1
@@ -98,6 +103,6 @@ spec:
           name: cloud-glance-config-5974b5ac
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-c60d221c
+          name: cloud-glance-scripts-3da5c6f2
       - name: tmp
         emptyDir: {}

@@ -27,7 +27,6 @@ spec:
         app.kubernetes.io/component: api
         app.kubernetes.io/instance: cloud-horizon
         app.kubernetes.io/name: horizon
-        forgec.dev/release: "2026.1"
         forgec.dev/service: cloud-horizon
     spec:
       automountServiceAccountToken: false

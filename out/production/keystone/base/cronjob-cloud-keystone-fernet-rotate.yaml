@@ -117,7 +117,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-c1526b4e
+              name: cloud-keystone-scripts-bcf42a2a
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * *

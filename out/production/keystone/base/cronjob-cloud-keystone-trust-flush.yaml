@@ -46,7 +46,7 @@ spec:
             - --release=2026.1
             - --deadline=1800
             - --database=OS_DATABASE__CONNECTION
-            - --run=python3 /opt/forgec/trust_flush.py 0
+            - --run=keystone-manage --config-dir=/etc/keystone/keystone.conf.d trust_flush
             env:
             - name: FORGEC_JOB
               valueFrom:
@@ -104,7 +104,7 @@ spec:
               secretName: cloud-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-c1526b4e
+              name: cloud-keystone-scripts-bcf42a2a
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

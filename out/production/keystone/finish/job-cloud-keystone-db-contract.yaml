@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-bb00c14b
+  name: cloud-keystone-db-contract-c5d13ded
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,6 +99,6 @@ spec:
           name: cloud-keystone-config-0022f6d9
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-c1526b4e
+          name: cloud-keystone-scripts-bcf42a2a
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-2ca2a0e6
+  name: cloud-keystone-db-sync-b31ed0fc
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -145,6 +145,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-c1526b4e
+          name: cloud-keystone-scripts-bcf42a2a
       - name: tmp
         emptyDir: {}

@@ -40,6 +40,14 @@ path "kv-v2/metadata/openstack/barbican/openstack/cloud/db" {
   capabilities = ["create", "read", "update"]
 }
 
+path "kv-v2/data/openstack/cinder/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/cinder/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
 path "kv-v2/data/openstack/glance/openstack/cloud/db" {
   capabilities = ["create", "read", "update"]
 }
@@ -56,11 +64,43 @@ path "kv-v2/metadata/openstack/keystone/openstack/cloud-barbican/service-account
   capabilities = ["create", "read", "update"]
 }
 
+path "kv-v2/data/openstack/keystone/openstack/cloud-cinder/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/keystone/openstack/cloud-cinder/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
 path "kv-v2/data/openstack/keystone/openstack/cloud-glance/service-accounts/credentials" {
   capabilities = ["create", "read", "update"]
 }
 
 path "kv-v2/metadata/openstack/keystone/openstack/cloud-glance/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/keystone/openstack/cloud-neutron-nova/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/keystone/openstack/cloud-neutron-nova/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/keystone/openstack/cloud-neutron/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/keystone/openstack/cloud-neutron/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/keystone/openstack/cloud-nova/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/keystone/openstack/cloud-nova/service-accounts/credentials" {
   capabilities = ["create", "read", "update"]
 }
 
@@ -77,6 +117,38 @@ path "kv-v2/data/openstack/keystone/openstack/cloud/db" {
 }
 
 path "kv-v2/metadata/openstack/keystone/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/neutron/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/neutron/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/nova-api/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/nova-api/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/nova/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/nova/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/nova/openstack/cloud/metadata" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/nova/openstack/cloud/metadata" {
   capabilities = ["create", "read", "update"]
 }
 

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-placement-scripts-c60d221c
+  name: cloud-placement-scripts-2c29976b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -247,84 +247,6 @@ data:
         context = ssl.create_default_context(cafile=ACCOUNT / "ca.crt")
         with urllib.request.urlopen(request, timeout=30, context=context) as response:
             return dict(json.load(response))
-  openbao.py: |
-    """Read and write OpenBao's key-value store as the pod's ServiceAccount."""
-
-    import functools
-    import json
-    import os
-    import ssl
-    import urllib.error
-    import urllib.request
-    from typing import Any
-
-    import kube
-
-    TLS = "/etc/openbao-tls"
-
-
-    class OpenBaoError(Exception):
-        """OpenBao gave no clear answer. It says nothing about whether an entry exists."""
-
-
-    def read(path: str) -> dict[str, str] | None:
-        """The entry at `path`, or None if there definitely has never been one."""
-        status, answer = _call("GET", _data(path), token=_login())
-        if status == 200:
-            return dict(answer["data"]["data"])
-        # A deleted version and a missing mount are 404 too, but come with metadata or an error.
-        if status == 404 and answer.get("errors") == []:
-            return None
-        if status == 404 and answer.get("data"):
-            raise OpenBaoError(f"{path} was deleted; bring it back with `bao kv undelete` or `bao kv rollback`")
-        raise OpenBaoError(f"reading {path}: status {status}: {answer.get('errors')}")
-
-
-    def write(path: str, data: dict[str, str]) -> None:
-        _post(_data(path), {"data": data}, token=_login())
-
-
-    def create(path: str, data: dict[str, str]) -> None:
-        """Write `path` only if it has no version yet."""
-        _post(_data(path), {"data": data, "options": {"cas": 0}}, token=_login())
-
-
-    def _data(path: str) -> str:
-        return f"{os.environ['BAO_KV_MOUNT']}/data/{path}"
-
-
-    def _login() -> str:
-        login = {"role": os.environ["BAO_ROLE"], "jwt": kube.token()}
-        return str(_post(f"auth/{os.environ['BAO_AUTH_MOUNT']}/login", login)["auth"]["client_token"])
-
-
-    def _post(path: str, body: dict[str, Any], token: str = "") -> dict[str, Any]:
-        status, answer = _call("POST", path, body, token)
-        if status != 200:
-            raise OpenBaoError(f"writing {path}: status {status}: {answer.get('errors')}")
-        return answer
-
-
-    def _call(method: str, path: str, body: dict[str, Any] | None = None, token: str = "") -> tuple[int, dict[str, Any]]:
-        url = f"{os.environ['BAO_ADDR']}/v1/{path}"
-        data = None if body is None else json.dumps(body).encode()
-        request = urllib.request.Request(url, data, {"X-Vault-Token": token}, method=method)
-        try:
-            try:
-                response = urllib.request.urlopen(request, timeout=10, context=_tls())
-            except urllib.error.HTTPError as refusal:
-                response = refusal
-            with response:
-                return response.status, json.load(response)
-        except (OSError, ValueError) as error:
-            raise OpenBaoError(f"{url}: {error}") from error
-
-
-    @functools.cache
-    def _tls() -> ssl.SSLContext:
-        context = ssl.create_default_context(cafile=f"{TLS}/ca.crt")
-        context.load_cert_chain(f"{TLS}/tls.crt", f"{TLS}/tls.key")
-        return context
   record.py: |
     """The guard's record: one InnoDB row in the service's own schema, so that a restore takes it back too.
 
@@ -436,6 +358,8 @@ data:
     from guard import Action, Phase, Record, RefusalError, State
     from record import Lease
 
+    APPS = "apis/apps/v1"
+
 
     class SchemaJob:
         def __init__(self, args: argparse.Namespace) -> None:
@@ -493,9 +417,19 @@ data:
                     self.runner.check()
                     self.write(lease, lease.record.at(Phase.CONTRACTING))
                     self.runner.run(self.args.contract, "ContractFailed")
+                    self.restart()
                     self.write(lease, Record(State.IDLE, installed=self.release))
             finally:
                 lease.release()
+
+        def restart(self) -> None:
+            """Roll the pods that keep the RPC version which they agreed with the old release. A retry rolls none again."""
+            annotations = {"forgec.dev/upgraded-by": os.environ["FORGEC_JOB"]}
+            for name in self.args.restart:
+                kube.patch("deployments", name, {"spec": {"template": {"metadata": {"annotations": annotations}}}}, APPS)
+            for name in self.args.restart:
+                while not has_rolled(kube.get("deployments", name, APPS)):
+                    self.runner.wait(f"{name} to restart")
 
         def contract_is_due(self) -> bool:
             self.seen = self.read()
@@ -542,6 +476,13 @@ data:
                 print(f"Warning: could not update the status ConfigMap: {error}")
 
 
+    def has_rolled(deployment: kube.Object) -> bool:
+        status = deployment["status"]
+        counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
+        seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
+        return seen and counts == {deployment["spec"]["replicas"]}
+
+
     def check_image(pin: str) -> None:
         package, _, expected = pin.partition("==")
         try:
@@ -560,6 +501,7 @@ data:
         parser.add_argument("--deadline", type=int, required=True)
         parser.add_argument("--adopt", help="the release of a schema that has tables but no record")
         parser.add_argument("--database", type=Database.parse, action="append", help="the first holds the record")
+        parser.add_argument("--restart", action="append", default=[], help="a Deployment to roll after the contract")
         steps.add_options(parser, "sync", "expand", "migrate", "setup", "contract")
         args = parser.parse_args()
         job = SchemaJob(args)
@@ -584,12 +526,14 @@ data:
     """Run a descriptor's commands, and tell Kubernetes how the Job ended."""
 
     import argparse
+    import re
     import shlex
     import signal
     import subprocess
     import sys
     import time
     from dataclasses import dataclass, field
+    from datetime import UTC, datetime, timedelta
     from pathlib import Path
 
     # The Job's podFailurePolicy ends it at once on this status. Any other failure is retried.
@@ -611,12 +555,17 @@ data:
         repeat: list[int] = field(default_factory=list)
 
 
+    def dated(word: str, now: datetime) -> str:
+        """Fill in `{days-ago:N:FORMAT}`, for commands that take a date where the spec has an age."""
+        return re.sub(r"\{days-ago:([0-9]+):([^}]+)\}", lambda it: format(now - timedelta(days=int(it[1])), it[2]), word)
+
+
     def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
         """Each `--GROUP=COMMAND` adds a step. `--accept` and `--repeat` take exit statuses for the step before them."""
         steps: list[Step] = []
 
         def step(text: str) -> Step:
-            steps.append(Step(shlex.split(text)))
+            steps.append(Step([dated(word, datetime.now(UTC)) for word in shlex.split(text)]))
             return steps[-1]
 
         def accept(text: str) -> None:
@@ -678,41 +627,4 @@ data:
         print(f"{reason}: {message}", file=sys.stderr)
         with TERMINATION_LOG.open("a") as log:
             print(f"{reason}: {message}", file=log)
-  task.py: |
-    """Run a maintenance task, unless an install or upgrade has the schema."""
-
-    import argparse
-    import sys
-
-    import guard
-    import record
-    import steps
-    from database import Database
-
-
-    def main() -> int:
-        parser = argparse.ArgumentParser(description=__doc__)
-        parser.add_argument("--release", required=True)
-        parser.add_argument("--deadline", type=int, required=True)
-        parser.add_argument("--database", type=Database.parse, help="the schema that holds the guard's record")
-        steps.add_options(parser, "run")
-        args = parser.parse_args()
-        try:
-            if args.database:
-                found = record.read(args.database)
-                if found is None or not guard.serves(found, args.release):
-                    # Not a success, so that a task which keeps skipping becomes overdue.
-                    raise guard.RefusalError("Skipped", guard.describe(found) if found else "the schema is not installed")
-            steps.Runner(args.deadline).run(args.run, "TaskFailed")
-        except guard.RefusalError as refusal:
-            steps.report(refusal.reason, str(refusal))
-            return steps.FINAL
-        except steps.StepFailedError as failure:
-            steps.report(failure.reason, str(failure))
-            return 1
-        return 0
-
-
-    if __name__ == "__main__":
-        sys.exit(main())
 immutable: true

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-contract-3a59f555
+  name: cloud-placement-db-contract-b4179650
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -50,6 +50,11 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
+          valueFrom:
+            secretKeyRef:
+              name: cloud-placement-credentials
+              key: password.oslo
         - name: OS_PLACEMENT_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -97,6 +102,6 @@ spec:
           name: cloud-placement-config-dcd669f3
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-c60d221c
+          name: cloud-placement-scripts-2c29976b
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-sync-aa977910
+  name: cloud-placement-db-sync-c396470d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -54,6 +54,11 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
+          valueFrom:
+            secretKeyRef:
+              name: cloud-placement-credentials
+              key: password.oslo
         - name: OS_PLACEMENT_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -101,6 +106,6 @@ spec:
           name: cloud-placement-config-dcd669f3
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-c60d221c
+          name: cloud-placement-scripts-2c29976b
       - name: tmp
         emptyDir: {}

@@ -1,0 +1,27 @@
+"""internal_tenant.py URL USER PROJECT DOMAIN COMMAND...: run the command with the IDs that own cached images.
+
+Cinder wants IDs in its config, and those exist only once Keystone has made the account.
+"""
+
+import json
+import os
+import sys
+import urllib.request
+
+if __name__ == "__main__":
+    url, user, project, domain, *command = sys.argv[1:]
+    # The variable is escaped for oslo.config.
+    password = os.environ["OS_SERVICE_USER__PASSWORD"].replace("$$", "$")
+    identity = {
+        "methods": ["password"],
+        "password": {"user": {"name": user, "domain": {"name": domain}, "password": password}},
+    }
+    login = {"auth": {"identity": identity, "scope": {"project": {"name": project, "domain": {"name": domain}}}}}
+    request = urllib.request.Request(
+        f"{url}/auth/tokens", json.dumps(login).encode(), {"Content-Type": "application/json"}
+    )
+    with urllib.request.urlopen(request, timeout=30) as response:
+        token = json.load(response)["token"]
+    os.environ["OS_DEFAULT__CINDER_INTERNAL_TENANT_USER_ID"] = token["user"]["id"]
+    os.environ["OS_DEFAULT__CINDER_INTERNAL_TENANT_PROJECT_ID"] = token["project"]["id"]
+    os.execvp(command[0], command)

@@ -1,0 +1,251 @@
+apiVersion: forgec.dev/v1alpha1
+summary: Provides block storage volumes.
+releases:
+  "2026.1": {package: cinder==28.0.0}
+  "2026.2": {package: cinder==29.0.0}
+databases:
+  - {name: cinder, section: database}
+messaging: true
+# Without `admin` it cannot delete the Barbican keys of encrypted volumes.
+account: {roles: [service, admin]}
+catalog: {type: block-storage, path: /v3}
+
+exports:
+  # Every place that holds data, with the field that describes it and the workload that uses it.
+  stores:
+    - {forEach: spec.backends, extends: item, field: "backends[{{ index }}]", workload: "volume-{{ item.name }}"}
+    - {when: spec.backupBackend, extends: spec.backupBackend, field: backupBackend, workload: backup}
+  sections: [default, barbican, coordination, cors, database, healthcheck, nova, privsep, profiler, ssl]
+
+rules:
+  - forEach: spec.backends
+    field: backends[{{ index }}]
+    when: item.name in spec.backends[:index] | map(attribute='name')
+    error: there is already a backend named `{{ item.name }}`
+    help: give each backend a name of its own
+  - forEach: spec.backends
+    field: backends[{{ index }}].name
+    when: item.name in exports.sections
+    error: Cinder's config has a section named `{{ item.name }}` already
+    help: choose another name
+  - forEach: spec.backends
+    field: backends[{{ index }}].name
+    when: item.name | length + plane.name | length > 40
+    error: this name and the plane's have more than 40 characters together
+    help: shorten one of them
+  - forEach: exports.stores
+    field: "{{ item.field }}"
+    when: (item.nfs is none, item.rbd is none) != (item.type == 'RBD', item.type == 'NFS')
+    error: a backend of type {{ item.type }} needs a `{{ item.type | lower }}` block, and no other
+    help: match the block to the type
+  - forEach: exports.stores | selectattr('rbd')
+    field: "{{ item.field }}.rbd.user"
+    when: item.rbd.user is startingwith 'client.'
+    error: Ceph adds `client.` itself
+    help: leave it out
+  - forEach: exports.stores | selectattr('rbd')
+    field: "{{ item.field }}.rbd.networks"
+    warning: this has no effect, since no NetworkPolicy is rendered
+    help: let Cinder's pods reach these networks in policies of your own
+  - forEach: "['fileSize', 'compression']"
+    field: backupBackend.{{ item }}
+    when: spec.backupBackend and spec.backupBackend.type == 'RBD' and spec.backupBackend[item]
+    warning: this has no effect on backups to Ceph
+    help: remove it
+
+values:
+  conf: --config-dir=/etc/cinder/cinder.conf.d
+  own: --config-dir=/etc/cinder/own.conf.d
+  backup: "{{ spec.backupBackend }}"
+  state: {path: /var/lib/cinder, emptyDir: {}}
+  # Cinder never mounts an export itself. It finds each at the path where it would have put it.
+  exportMounts:
+    "{{ item.workload }}":
+      forEach: exports.stores | selectattr('nfs')
+      path: >-
+        /var/lib/cinder/{{ 'backup_mount' if item.workload == 'backup' else 'mnt' }}/{{ (item.nfs.server ~ ':' ~ item.nfs.path) | md5 }}
+      csi:
+        driver: nfs.csi.k8s.io
+        volumeAttributes: {server: "{{ item.nfs.server }}", share: "{{ item.nfs.path }}", mountOptions: "{{ item.nfs.mountOptions }}"}
+  pools: "{{ exports.stores | selectattr('rbd') | list }}"
+  nfsDrivers:
+    "{{ item.name }}":
+      forEach: spec.backends | selectattr('nfs')
+      volume_driver: cinder.volume.drivers.nfs.NfsDriver
+      nfs_shares_config: /etc/cinder/own.conf.d/shares
+      nfs_mount_point_base: /var/lib/cinder/mnt
+      nfs_mount_options: "{{ item.nfs.mountOptions }}"
+      nas_secure_file_operations: "true"
+      nas_secure_file_permissions: "true"
+      nfs_sparsed_volumes: true
+      nfs_snapshot_support: false
+      nfs_qcow2_volumes: false
+  drivers:
+    extends: nfsDrivers
+    "{{ item.name }}":
+      forEach: spec.backends | selectattr('rbd')
+      volume_driver: cinder.volume.drivers.rbd.RBDDriver
+      rbd_ceph_conf: /etc/ceph/volume-{{ item.name }}.conf
+      rbd_cluster_name: "{{ item.rbd.clusterName }}"
+      rbd_pool: "{{ item.rbd.pool }}"
+      rbd_user: "{{ item.rbd.user }}"
+      rbd_secret_uuid: "{{ item.rbd.secretUUID }}"
+  backupDrivers:
+    NFS:
+      when: backup and backup.nfs
+      backup_driver: cinder.backup.drivers.nfs.NFSBackupDriver
+      backup_share: "{{ backup.nfs.server }}:{{ backup.nfs.path }}"
+      backup_mount_point_base: /var/lib/cinder/backup_mount
+      backup_mount_options: "{{ backup.nfs.mountOptions }}"
+      backup_file_size: "{{ backup.fileSize or 52428800 }}"
+      backup_compression_algorithm: "{{ backup.compression or 'zlib' }}"
+    RBD:
+      when: backup and backup.rbd
+      backup_driver: cinder.backup.drivers.ceph.CephBackupDriver
+      backup_ceph_conf: /etc/ceph/backup.conf
+      backup_ceph_pool: "{{ backup.rbd.pool }}"
+      backup_ceph_user: "{{ backup.rbd.user }}"
+  daemon:
+    started: [python3, /opt/pod/amqp_ready.py]
+    restartAfterUpgrade: true
+    # A change of owner would walk every volume of an export.
+    podSpec: {securityContext: {fsGroupChangePolicy: OnRootMismatch}}
+
+config:
+  /etc/cinder/cinder.conf.d/cinder.conf:
+    DEFAULT:
+      # Volumes record this name, so it must never be a pod's.
+      host: "{{ name }}"
+      auth_strategy: keystone
+      state_path: /var/lib/cinder
+      api_paste_config: /var/lib/openstack/etc/cinder/api-paste.ini
+      resource_query_filters_file: /var/lib/openstack/etc/cinder/resource_filters.json
+      image_conversion_dir: /var/lib/cinder/conversion
+      glance_api_servers: "{{ services.glance.url.internal if services.glance is defined else none }}"
+    service_user: {extends: login, send_service_user_token: true}
+    nova: {extends: login, interface: internal}
+    coordination: {backend_url: "file:///var/lib/cinder/coordination"}
+    oslo_concurrency: {lock_path: /var/lib/cinder/tmp}
+    oslo_middleware: {enable_proxy_headers_parsing: true}
+    "{{ item }}":
+      forEach: "['cinder_sys_admin', 'privsep_osbrick']"
+      helper_command: privsep-helper {{ conf }}
+      capabilities: ""
+    key_manager: {when: services.barbican is defined, backend: barbican}
+    barbican:
+      when: services.barbican is defined
+      barbican_endpoint: "{{ services.barbican.url.internal }}"
+      barbican_endpoint_type: internal
+      auth_endpoint: "{{ login.auth_url }}"
+  /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
+  /opt/pod/internal_tenant.py: "{{ script('internal_tenant.py') }}"
+protected:
+  DEFAULT: [auth_strategy, api_paste_config]
+  cinder_sys_admin: [helper_command, capabilities]
+  privsep_osbrick: [helper_command, capabilities]
+  key_manager: "{{ ['backend'] if services.barbican is defined else [] }}"
+  barbican: "{{ ['barbican_endpoint', 'auth_endpoint'] if services.barbican is defined else [] }}"
+
+# Each process keeps the oldest RPC version that it saw at its start, so all restart after an upgrade.
+workloads:
+  api:
+    wsgi: cinder.wsgi.api:application
+    uwsgi: ["--pyargv={{ conf }}"]
+    port: 8776
+    health: /healthcheck
+    restartAfterUpgrade: true
+    mounts: {state: "{{ state }}"}
+  scheduler:
+    extends: daemon
+    command: [cinder-scheduler, "{{ conf }}"]
+    env: {OS_DEFAULT__HOST: "{{ name }}-scheduler"}
+    mounts: {state: "{{ state }}"}
+  volume-{{ item.name }}:
+    forEach: spec.backends
+    extends: daemon
+    sizing: volume
+    singleton: true
+    launcher: >-
+      {{ ['python3', '/opt/pod/internal_tenant.py', login.auth_url, login.username, login.project_name, login.user_domain_name]
+      if item.imageVolumeCache and item.imageVolumeCache.enabled else [] }}
+    command: [cinder-volume, "{{ conf }}", "{{ own }}"]
+    memoryPerProcess: 704
+    config:
+      /etc/cinder/own.conf.d/backend.conf:
+        DEFAULT: {enabled_backends: "{{ item.name }}"}
+        "{{ item.name }}":
+          extends: drivers[item.name]
+          volume_backend_name: "{{ item.name }}"
+          backend_host: "{{ name }}"
+          image_volume_cache_enabled: "{{ item.imageVolumeCache.enabled if item.imageVolumeCache else none }}"
+          image_volume_cache_max_size_gb: "{{ item.imageVolumeCache.maxSizeGB if item.imageVolumeCache else none }}"
+          image_volume_cache_max_count: "{{ item.imageVolumeCache.maxCount if item.imageVolumeCache else none }}"
+      /etc/cinder/own.conf.d/shares: "{{ item.nfs.server ~ ':' ~ item.nfs.path if item.nfs else none }}"
+    mounts:
+      state: "{{ state }}"
+      export: "{{ exportMounts['volume-' ~ item.name] if item.nfs else none }}"
+      ceph: {when: item.rbd, path: /etc/ceph, secret: {secretName: "{{ name }}-volume-{{ item.name }}-ceph", defaultMode: 0440}}
+  backup:
+    when: backup
+    extends: daemon
+    singleton: true
+    command: [cinder-backup, "{{ conf }}", "{{ own }}"]
+    memoryPerProcess: 2032
+    config:
+      /etc/cinder/own.conf.d/{{ backup.name }}.conf:
+        DEFAULT: {extends: "backupDrivers[backup.type]", host: "{{ name }}-backup", backup_use_same_host: false}
+    env: {MALLOC_ARENA_MAX: "2"}
+    # It reads the volumes of every backend.
+    mounts:
+      extends: exportMounts
+      state: "{{ state }}"
+      ceph:
+        when: pools
+        path: /etc/ceph
+        projected: {defaultMode: 0440, sources: [{forEach: pools, secret: {name: "{{ name }}-{{ item.workload }}-ceph"}}]}
+
+schema:
+  beforeRollout:
+    - run: [cinder-manage, "{{ conf }}", db, sync]
+  phases:
+    expand: [{run: [cinder-manage, "{{ conf }}", db, sync]}]
+    # 2 is a failed check, which one volume without a service is enough for. The log names it.
+    migrate: [{run: [cinder-status, "{{ conf }}", upgrade, check], accept: [0, 1, 2]}]
+    contract: [{run: [cinder-manage, "{{ conf }}", db, online_data_migrations]}]
+
+maintenance:
+  tasks:
+    db-purge:
+      schedule: "{{ spec.dbPurge.schedule }}"
+      suspend: "{{ spec.dbPurge.suspend }}"
+      deadline: 3600
+      steps:
+        - run: [cinder-manage, "{{ conf }}", db, purge, "{{ spec.dbPurge.retentionDays | string }}"]
+
+manifests:
+  # Ceph's clients want the key inside a file of their own format.
+  - forEach: pools
+    object:
+      apiVersion: external-secrets.io/v1
+      kind: ExternalSecret
+      metadata: {name: "{{ name }}-{{ item.workload }}-ceph"}
+      spec:
+        refreshInterval: 5m
+        secretStoreRef: "{{ givenSecrets }}"
+        data: [{secretKey: key, remoteRef: {key: "{{ item.rbd.keySecretRef.name }}", property: userKey}}]
+        target:
+          # A running pod may still mount it when the backend leaves the spec.
+          creationPolicy: Orphan
+          template:
+            data:
+              "{{ item.workload }}.conf": |
+                [global]
+                mon_host = {{ item.rbd.monitors | join(',') }}
+                keyring = /etc/ceph/{{ item.rbd.clusterName }}.client.{{ item.rbd.user }}.keyring
+                log_file = /dev/null
+                admin_socket = /tmp/$cluster-$name.$pid.$cctid.asok
+                {{ '' }}
+              "{{ item.rbd.clusterName }}.client.{{ item.rbd.user }}.keyring": |
+                [client.{{ item.rbd.user }}]
+                key = {% raw %}{{ .key | trim }}{% endraw %}
+                {{ '' }}

@@ -1,0 +1,25 @@
+required: [ovn]
+properties:
+  ovn:
+    description: The OVN databases that Neutron programs.
+    type: object
+    required: [centralRef]
+    properties:
+      centralRef:
+        description: An `OVNCentral` document of this environment.
+        type: object
+        required: [name]
+        properties:
+          name: {description: The document's name., type: string, format: dns-subdomain}
+          namespace: {description: Its namespace. The default is the plane's., type: string, format: dns-label}
+  ovnDBSync:
+    description: A task that compares OVN with Neutron's database. It runs only with this block.
+    type: object
+    properties:
+      schedule: {description: When it runs., type: string, format: cron, default: "0 * * * *"}
+      suspend: {description: Pauses it., type: boolean, default: false}
+      syncMode:
+        description: "`log` only prints the differences. `repair` removes them, and can race with requests to the API."
+        type: string
+        enum: [log, repair]
+        default: log

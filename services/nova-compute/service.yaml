@@ -1,0 +1,111 @@
+apiVersion: forgec.dev/v1alpha1
+summary: Runs instances, on each node of a pool.
+requires: [nova]
+document: {apiVersion: nova.openstack.c5c3.io/v1alpha1, kind: NovaCompute, suffix: -nova-compute, follows: nova}
+messaging: true
+
+exports:
+  pool: true
+
+rules:
+  - field: novaRef.name
+    when: services.nova is defined and spec.novaRef.name != services.nova.name
+    error: the plane's Nova is named `{{ services.nova.name }}`
+    help: write that name
+  - field: libvirt
+    when: spec.libvirt is not none and spec.driver == 'fake'
+    error: the fake driver has no use for this
+    help: remove it, or `driver`
+  - field: libvirt.cpuModels
+    when: spec.libvirt and (spec.libvirt.cpuMode == 'custom') != (spec.libvirt.cpuModels is not none)
+    error: "`cpuModels` and `cpuMode: custom` go together"
+    help: set both, or neither
+  # Two selectors are disjoint only if they want different values for one label.
+  - forEach: documents | items | map('last') | selectattr('exports.pool', 'defined') | selectattr('name', 'lt', name)
+    field: nodeSelector
+    when: >-
+      dict(spec.nodeSelector, **item.spec.nodeSelector) == dict(item.spec.nodeSelector, **spec.nodeSelector)
+    warning: a node could be in this pool and in `{{ item.documentName }}`, and would then run two nova-computes
+    help: select both pools by different values of one label
+
+values:
+  nova: "{{ services.nova.exports }}"
+  real: "{{ spec.driver == 'libvirt' }}"
+  hostPaths:
+    - {name: state, path: /var/lib/nova, type: DirectoryOrCreate}
+    - {name: run-libvirt, path: /run/libvirt, type: DirectoryOrCreate}
+    - {name: run-ovs, path: /run/openvswitch, type: DirectoryOrCreate}
+    - {name: dev, path: /dev, type: Directory}
+    - {name: iscsi, path: /etc/iscsi, type: DirectoryOrCreate}
+    - {name: nvme, path: /etc/nvme, type: DirectoryOrCreate}
+    - {name: multipath, path: /etc/multipath, type: DirectoryOrCreate}
+    - {name: multipath-conf, path: /etc/multipath.conf, type: FileOrCreate}
+    - {name: cgroup, path: /sys/fs/cgroup, type: Directory}
+    - {name: modules, path: /lib/modules, type: Directory}
+
+config:
+  /etc/nova/compute.conf.d/nova-compute.conf:
+    extends: nova.clients
+    DEFAULT:
+      state_path: /var/lib/nova
+      compute_driver: "{{ 'libvirt.LibvirtDriver' if real else 'fake.FakeDriverWithoutFakeNodes' }}"
+      vif_plugging_is_fatal: "{{ none if real else false }}"
+      vif_plugging_timeout: "{{ none if real else 0 }}"
+    libvirt:
+      when: real
+      connection_uri: qemu:///system
+      virt_type: "{{ spec.libvirt and spec.libvirt.virtType or 'kvm' }}"
+      cpu_mode: "{{ spec.libvirt.cpuMode if spec.libvirt else none }}"
+      cpu_models: "{{ spec.libvirt.cpuModels | join(',') if spec.libvirt and spec.libvirt.cpuModels else none }}"
+      images_type: "{{ spec.libvirt.imagesType if spec.libvirt else none }}"
+      live_migration_scheme: tls
+      live_migration_with_native_tls: true
+    os_vif_ovs: {when: real, ovsdb_connection: "unix:/run/openvswitch/db.sock"}
+    oslo_concurrency: {lock_path: /var/lib/nova/tmp}
+    vnc: "{{ nova.vnc }}"
+  /opt/pod/prepare_node.py: "{{ script('prepare_node.py') }}"
+  /opt/pod/wait_for_chassis.py: "{{ script('wait_for_chassis.py') if real else none }}"
+  /opt/pod/amqp_ready.py: "{{ none if real else script('amqp_ready.py') }}"
+protected:
+  DEFAULT: [host, my_ip]
+  database: [connection]
+  api_database: [connection]
+  libvirt: [live_migration_inbound_addr]
+  vnc: [server_listen, server_proxyclient_address]
+
+workloads:
+  nova-compute:
+    container: nova-compute
+    launcher: >-
+      {{ ['python3', '/opt/pod/prepare_node.py', spec.driver] + (['python3', '/opt/pod/wait_for_chassis.py'] if real else []) }}
+    command: [nova-compute, --config-dir=/etc/nova/compute.conf.d]
+    # On the node's network, other programs' connections would count as well.
+    started: "{{ none if real else ['python3', '/opt/pod/amqp_ready.py'] }}"
+    grace: 200
+    nodes: {nodeSelector: "{{ spec.nodeSelector }}", tolerations: "{{ spec.tolerations }}", updateStrategy: "{{ spec.updateStrategy }}"}
+    memoryPerProcess: 752
+    resources: "{{ spec.resources }}"
+    env:
+      OS_DEFAULT__HOST: {field: spec.nodeName}
+      OS_DEFAULT__MY_IP: {field: status.hostIP}
+      OS_VNC__SERVER_LISTEN: {field: status.hostIP}
+      OS_VNC__SERVER_PROXYCLIENT_ADDRESS: {field: status.hostIP}
+      OS_LIBVIRT__LIVE_MIGRATION_INBOUND_ADDR: {field: status.hostIP}
+    mounts:
+      state: {when: not real, path: /var/lib/nova, emptyDir: {}}
+      "{{ item.name }}": {forEach: "hostPaths if real else []", path: "{{ item.path }}", hostPath: {path: "{{ item.path }}", type: "{{ item.type }}"}}
+    podSpec:
+      when: real
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      containers:
+        - name: nova-compute
+          securityContext: {$patch: replace, privileged: true, runAsUser: 0, runAsNonRoot: false}
+          volumeMounts:
+            # libvirtd on the node must see the volumes that Nova mounts.
+            - {name: state, mountPath: /var/lib/nova, mountPropagation: Bidirectional}
+            - {name: cgroup, mountPath: /sys/fs/cgroup, readOnly: true}
+            - {name: modules, mountPath: /lib/modules, readOnly: true}
+
+maintenance:
+  none: Nova's own tasks cover what compute nodes write.

@@ -1,0 +1,207 @@
+apiVersion: forgec.dev/v1alpha1
+summary: Schedules and manages virtual machines.
+releases:
+  "2026.1": {package: nova==33.0.0}
+  "2026.2": {package: nova==34.0.0}
+requires: [placement, neutron, glance]
+databases:
+  - {name: nova_api, section: api_database, login: api}
+  - {name: nova, section: database, also: [nova_cell0]}
+messaging: true
+# Cinder refuses attachments from a user with `service` alone.
+account: {roles: [service, admin]}
+otherAccounts:
+  hypervisor-operator:
+    {when: spec.hypervisorOperator is not none, user: hypervisor-operator, project: service-hypervisor-operator, roles: [admin]}
+catalog: {type: compute, path: /v2.1}
+
+exports:
+  metadataHost: "{{ name }}-metadata.{{ namespace }}.svc"
+  metadataSecret:
+    secret: "{{ spec.metadataSharedSecretRef.name if spec.metadataSharedSecretRef else name ~ '-metadata-secret' }}"
+    key: "{{ spec.metadataSharedSecretRef and spec.metadataSharedSecretRef.key or 'shared_secret' }}"
+  # The sections that compute nodes share. None names a region, since K-ORC's endpoints have none.
+  clients:
+    service_user: {extends: login, send_service_user_token: true}
+    placement: {extends: login, valid_interfaces: internal}
+    neutron: {extends: login, valid_interfaces: internal}
+    glance: {valid_interfaces: internal}
+    cinder: {when: services.cinder is defined, extends: login, catalog_info: "block-storage:cinder:internalURL"}
+    key_manager: {when: services.barbican is defined, backend: barbican}
+    barbican:
+      when: services.barbican is defined
+      auth_endpoint: "{{ login.auth_url }}"
+      barbican_endpoint_type: internal
+      send_service_user_token: true
+    upgrade_levels: {compute: auto}
+  vnc:
+    enabled: "{{ spec.consoleProxy.enabled }}"
+    novncproxy_base_url: >-
+      {{ 'https://' ~ spec.consoleProxy.gateway.hostname if spec.consoleProxy.gateway
+      else 'http://' ~ name ~ '-novncproxy.' ~ namespace ~ '.svc:6080' }}/vnc_lite.html
+
+rules:
+  - forEach: "[['metadataGateway', spec.metadataGateway], ['consoleProxy.gateway', spec.consoleProxy.gateway]]"
+    field: "{{ item[0] }}.path"
+    when: item[1] and item[1].path not in [none, '/']
+    error: this server answers only at the root of its host
+    help: remove the path, and give it a host name of its own
+  - field: consoleProxy
+    when: spec.consoleProxy.gateway and not spec.consoleProxy.enabled
+    error: a console proxy that is turned off cannot have a route
+    help: remove `gateway`, or turn the proxy on
+  - forEach: >-
+      [['metadataGateway', spec.metadataGateway, spec.gateway],
+       ['consoleProxy.gateway', spec.consoleProxy.gateway, spec.gateway],
+       ['consoleProxy.gateway', spec.consoleProxy.gateway, spec.metadataGateway]]
+    field: "{{ item[0] }}.hostname"
+    when: >-
+      item[1] and item[2] and item[1].hostname == item[2].hostname and item[1].parentRef.name == item[2].parentRef.name
+      and (item[1].parentRef.namespace or namespace) == (item[2].parentRef.namespace or namespace)
+      and (item[1].parentRef.sectionName in [none, item[2].parentRef.sectionName] or not item[2].parentRef.sectionName)
+    error: another route of Nova has this host name on the same listener
+    help: give each of Nova's routes a host name of its own
+  - field: remoteCompute
+    when: spec.remoteCompute and plane.messaging and plane.messaging.managed
+    error: a managed broker cannot be reached from outside the cluster
+    help: name a broker of your own in `spec.infrastructure.messaging.secretRef`
+  - field: spec.infrastructure.messaging.tls
+    when: spec.remoteCompute and plane.messaging and not plane.messaging.managed and not plane.messaging.caBundleSecretRef
+    error: remote compute nodes reach the broker only over TLS
+    help: add `tls.caBundleSecretRef`
+  - field: spec.services.keystone.publicEndpoint
+    when: spec.remoteCompute and services.keystone is defined and services.keystone.url.public is not startingwith 'https://'
+    error: remote compute nodes need Keystone published over https
+    help: give it a `gateway` or an https `publicEndpoint`
+  - forEach: "['glance', 'placement', 'neutron', 'cinder', 'barbican']"
+    field: spec.services.{{ item }}.publicEndpoint
+    when: spec.remoteCompute and item in services and services[item].url.public == services[item].url.internal
+    error: remote compute nodes cannot reach {{ item }}, which is not published
+    help: give it a `gateway` or a `publicEndpoint`
+
+values:
+  conf: --config-dir=/etc/nova/nova.conf.d
+  manage: [nova-manage, "{{ conf }}"]
+  cells: [python3, /opt/forgec/cells.py]
+  state: {state: {path: /var/lib/nova, emptyDir: {}}}
+  # The WSGI applications take no arguments, and want the paste file first.
+  wsgiFiles: /var/lib/openstack/etc/nova/api-paste.ini;/etc/nova/nova.conf.d/nova.conf
+
+secrets:
+  - when: not spec.metadataSharedSecretRef
+    name: "{{ exports.metadataSecret.secret }}"
+    key: shared_secret
+    path: openstack/nova/{{ namespace }}/{{ plane.name }}/metadata
+    length: 32
+
+config:
+  /etc/nova/nova.conf.d/nova.conf:
+    extends: exports.clients
+    DEFAULT: {state_path: /var/lib/nova}
+    api: {local_metadata_per_cell: false}
+    cache: {enabled: true, backend: "{{ cache.backend }}", memcache_servers: "{{ cache.servers | join(',') }}"}
+    scheduler: {discover_hosts_in_cells_interval: 300}
+    filter_scheduler: {build_failure_weight_multiplier: 0, shuffle_best_same_weighed_hosts: true}
+    oslo_concurrency: {lock_path: /var/lib/nova/tmp}
+    oslo_middleware: {enable_proxy_headers_parsing: true}
+    vnc: "{{ exports.vnc }}"
+  /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
+protected:
+  DEFAULT: [web]
+  cinder: "{{ exports.clients.cinder | list if services.cinder is defined else ['password'] }}"
+  key_manager: "{{ exports.clients.key_manager | list if services.barbican is defined else [] }}"
+  barbican: "{{ exports.clients.barbican | list if services.barbican is defined else [] }}"
+  neutron: [metadata_proxy_shared_secret]
+  oslo_messaging_rabbit: [ssl, ssl_ca_file]
+  vnc: [novncproxy_host, novncproxy_port]
+
+# Each process keeps the RPC version of the oldest compute node that it saw at its start, so all restart after an upgrade.
+workloads:
+  api:
+    wsgi: nova.wsgi.osapi_compute:application
+    port: 8774
+    health: /
+    restartAfterUpgrade: true
+    env: {OS_NOVA_CONFIG_FILES: "{{ wsgiFiles }}"}
+    mounts: "{{ state }}"
+  metadata:
+    wsgi: nova.wsgi.metadata:application
+    port: 8775
+    health: /
+    gateway: "{{ spec.metadataGateway }}"
+    restartAfterUpgrade: true
+    config:
+      /etc/nova/metadata.conf.d/metadata.conf:
+        neutron: {service_metadata_proxy: true, metadata_proxy_shared_secret: "{{ exports.metadataSecret }}"}
+    env: {OS_NOVA_CONFIG_FILES: "{{ wsgiFiles }};/etc/nova/metadata.conf.d/metadata.conf"}
+    mounts: "{{ state }}"
+  conductor: &daemon
+    command: [nova-conductor, "{{ conf }}"]
+    workers: OS_CONDUCTOR__WORKERS
+    started: [python3, /opt/pod/amqp_ready.py]
+    # Nova gives running builds up to 180 seconds.
+    grace: 200
+    restartAfterUpgrade: true
+    mounts: "{{ state }}"
+  scheduler:
+    <<: *daemon
+    command: [nova-scheduler, "{{ conf }}"]
+    workers: OS_SCHEDULER__WORKERS
+  novncproxy:
+    when: spec.consoleProxy.enabled
+    sizing: consoleProxy
+    command: [nova-novncproxy, "{{ conf }}", --web=/usr/share/novnc]
+    port: 6080
+    health: /vnc_lite.html
+    gateway: "{{ spec.consoleProxy.gateway }}"
+    # A console stays open for as long as its user likes.
+    requestTimeout: 0s
+    restartAfterUpgrade: true
+    # The proxy belongs to the cell. With this connection it would take itself for a top-level service.
+    without: [api_database]
+    mounts: "{{ state }}"
+
+schema:
+  beforeRollout:
+    - run: "{{ manage + ['api_db', 'sync'] }}"
+    - run: "{{ cells + ['ensure'] + manage }}"
+    - run: "{{ manage + ['db', 'sync'] }}"
+  phases:
+    expand:
+      - run: "{{ manage + ['api_db', 'sync'] }}"
+      - run: "{{ manage + ['db', 'sync'] }}"
+    migrate:
+      - {run: [nova-status, "{{ conf }}", upgrade, check], accept: [0, 1]}
+    contract:
+      - run: "{{ manage + ['db', 'online_data_migrations'] }}"
+      - run: "{{ cells + ['in-cell0'] + manage + ['db', 'online_data_migrations'] }}"
+
+maintenance:
+  tasks:
+    db-archive:
+      schedule: "{{ spec.dbArchive.schedule }}"
+      suspend: "{{ spec.dbArchive.suspend }}"
+      deadline: 3600
+      steps:
+        - run:
+            - nova-manage
+            - "{{ conf }}"
+            - db
+            - archive_deleted_rows
+            - --all-cells
+            - --until-complete
+            - --max_rows={{ spec.dbArchive.maxRows }}
+            - --sleep={{ spec.dbArchive.sleep }}
+            - "{{ '--before={days-ago:' ~ spec.dbArchive.retentionDays ~ ':%Y-%m-%d}' if spec.dbArchive.retentionDays else none }}"
+            - "{{ '--task-log' if spec.dbArchive.retentionDays else none }}"
+          accept: [0, 1] # 1: rows were moved
+    db-purge:
+      schedule: "{{ spec.dbPurge.schedule }}"
+      suspend: "{{ spec.dbPurge.suspend }}"
+      deadline: 3600
+      steps:
+        - run: [nova-manage, "{{ conf }}", db, purge, --all-cells, "--before={days-ago:{{ spec.dbPurge.retentionDays }}:%Y-%m-%d}"]
+          accept: [0, 3] # 3: nothing was old enough
+
+include:
+  - {file: handouts.yaml}

@@ -1,0 +1,67 @@
+required: [tls]
+properties:
+  tls:
+    description: Where the certificates come from. Each one of this issuer can write to both databases, so share it with nothing.
+    type: object
+    required: [issuerRef]
+    properties:
+      issuerRef:
+        description: A cert-manager issuer that delivers `ca.crt`.
+        type: object
+        required: [name]
+        properties:
+          name: {description: The issuer's name., type: string, format: dns-subdomain}
+          kind: {description: The issuer's kind., type: string, enum: [ClusterIssuer, Issuer], default: ClusterIssuer}
+  northbound: &database
+    description: One of the two databases. Its members, storage and election timer are fixed once it exists.
+    type: object
+    default: {}
+    properties:
+      replicas: {description: The members of the Raft cluster., type: integer, enum: [1, 3, 5], default: 3}
+      storage: &storage
+        description: The volume of each pod.
+        type: object
+        default: {}
+        properties:
+          size: {description: Its size., type: string, format: storage-size, default: 1Gi}
+          storageClassName: {description: Its class. The default is the cluster's., type: string, format: dns-subdomain}
+      electionTimerMs: {description: How long members wait for their leader., type: integer, minimum: 100, maximum: 600000, default: 1000}
+      inactivityProbeMs: {description: How long a client may be silent. 0 is for ever., type: integer, minimum: 0, maximum: 3600000, default: 60000}
+      externallyReachable: {description: Gives each member a node port., type: boolean, default: false}
+      nodePortBase:
+        description: The node port of member 0. The default is 30641 for the northbound database and 30651 for the southbound.
+        type: integer
+        minimum: 30000
+        maximum: 32763
+      resources: {description: The requests and limits of each member., x-shape: Resources}
+  southbound: *database
+  northd:
+    description: The daemon that translates between the two databases. One pod is active, and the others stand by.
+    type: object
+    default: {}
+    properties:
+      threads: {description: The threads that compute flows., type: integer, minimum: 1, maximum: 256, default: 1}
+      deployment:
+        description: Its pods.
+        type: object
+        default: {}
+        properties:
+          replicas: {description: How many., type: integer, minimum: 1, maximum: 100, default: 3}
+          resources: {description: Their requests and limits., x-shape: Resources}
+  relay:
+    description: Caching relays of the southbound database, which the chassis then use.
+    type: object
+    required: [replicas]
+    properties:
+      replicas: {description: How many., type: integer, minimum: 1, maximum: 1000}
+      resources: {description: Their requests and limits., x-shape: Resources}
+  backup:
+    description: The task that copies both databases to a volume.
+    type: object
+    default: {}
+    properties:
+      schedule: {description: When it runs., type: string, format: cron, default: "0 2 * * *"}
+      suspend: {description: Pauses it., type: boolean, default: false}
+      retentionDays: {description: How long copies are kept., type: integer, minimum: 1, maximum: 36500, default: 14}
+      storage: *storage
+      s3: {x-unsupported: {help: "remove it, and copy the backup volume elsewhere with your storage system's tools"}}
