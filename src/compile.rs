@@ -7,11 +7,10 @@ use serde_json::json;
 use crate::descriptor::Catalog;
 use crate::diagnostic::Report;
 use crate::emit::{self, Tree};
-use crate::history::{self, LOCK_FILE, Lock};
+use crate::history::{self, History, LOCK_FILE, Lock, Standing};
 use crate::object::Object;
 use crate::parse::{self, Inputs};
 use crate::resolve::{self, Plane};
-use crate::source::InputFile;
 use crate::{build, check, name, patch};
 
 /// A plane that passed every check. Only this can be turned into output.
@@ -21,31 +20,43 @@ pub struct Compiled<'a> {
     lock: Lock,
 }
 
+pub struct Compilation<T> {
+    /// Absent if there are errors.
+    pub result: Option<T>,
+    /// Absent if the plane's name and namespace are not known.
+    pub standing: Option<Standing>,
+    pub report: Report,
+}
+
 /// Compiles one environment, and hands the result to `take` unless there are errors.
 ///
 /// Each step goes on with whatever the earlier ones could save, so that one run reports every problem.
 pub fn compile<T>(
     inputs: &Inputs,
-    previous_lock: Option<&InputFile>,
+    history: &History,
     catalog: &Catalog,
     take: impl FnOnce(Compiled) -> T,
-) -> (Option<T>, Report) {
+) -> Compilation<T> {
     let mut report = Report::default();
-    let Some(spec) = parse::parse(inputs, catalog, &mut report) else { return (None, report) };
+    let Some(spec) = parse::parse(inputs, catalog, &mut report) else {
+        return Compilation { result: None, standing: None, report };
+    };
+    let previous = history.previous(&spec, &mut report);
+    history::floor(&spec, previous, &mut report);
     check::check(&spec, &mut report);
     let plane = resolve::resolve(&spec, &mut report);
     let complete = !report.has_errors();
 
     let mut objects = build::build(&plane);
-    let lock = Lock::new(&plane, &objects);
+    let lock = Lock::new(&spec, &plane, &objects);
     if name::check(&spec, &plane, &objects, &mut report) {
         patch::patch(&spec, &mut objects, complete, &mut report);
     }
     name::add_hashes(&mut objects);
-    if let Some(previous) = previous_lock.and_then(|file| Lock::read(file, &mut report)) {
-        history::judge(&spec, &plane, &previous, &lock, &mut report);
-    }
-    ((!report.has_errors()).then(|| take(Compiled { plane, objects, lock })), report)
+    history::judge(&spec, &plane, previous, &lock, &mut report);
+    let standing = Standing::new(&spec, &plane);
+    let result = (!report.has_errors()).then(|| take(Compiled { plane, objects, lock }));
+    Compilation { result, standing, report }
 }
 
 impl Compiled<'_> {

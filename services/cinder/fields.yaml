@@ -2,12 +2,14 @@ required: [backends]
 properties:
   backends:
     description: Where volumes are stored. A backend's name is recorded with its volumes, so never rename one.
+    x-stores: {by: name, why: its volumes can no longer be attached or deleted; migrate or delete them first}
     type: array
     minItems: 1
     maxItems: 32
     items:
       type: object
       required: [name, type]
+      x-frozen: {fields: [type], why: its volumes cannot be read by another driver; add a backend of another name}
       properties:
         name: {description: "The backend's name, and its section in the config.", type: string, format: dns-label, maxLength: 35}
         type: &type {description: The kind of storage., type: string, enum: [NFS, RBD]}
@@ -55,6 +57,8 @@ properties:
             maxCount: {description: Its volumes at most., type: integer, minimum: 1, maximum: 2147483647}
   backupBackend:
     description: Where backups of volumes go. Without it no backup service runs.
+    x-frozen: {fields: [type], why: its backups cannot be read by another driver; give the new backend another name}
+    x-stores: {by: type, why: the backups that were made there can no longer be restored or deleted}
     type: object
     required: [name, type]
     properties:

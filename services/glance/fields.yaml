@@ -2,6 +2,7 @@ required: [backends]
 properties:
   backends:
     description: Where images are stored. A backend's name is recorded with its images, so never rename one.
+    x-stores: {by: name, why: its images can no longer be read; copy them to another backend first}
     type: array
     minItems: 1
     maxItems: 32

@@ -14,6 +14,7 @@ properties:
           kind: {description: The issuer's kind., type: string, enum: [ClusterIssuer, Issuer], default: ClusterIssuer}
   northbound: &database
     description: One of the two databases. Its members, storage and election timer are fixed once it exists.
+    x-frozen: {fields: [replicas, storage.size, storage.storageClassName, electionTimerMs], why: the Raft cluster and its volumes are set up only once}
     type: object
     default: {}
     properties:

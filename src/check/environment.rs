@@ -64,7 +64,7 @@ fn controls(spec: &Spec, name: &str, report: &mut Report) {
             "keep it only if an upgrade is coming",
         );
     } else if pin < Release::FLOOR {
-        report.add(Code::ReleaseTooOld, at("pin"), super::below_floor(pin), "remove the pin");
+        report.add(Code::ReleaseTooOld, at("pin"), pin.below_floor(), "remove the pin");
     } else if pin.next() != release {
         let message = format!("a service can only stay one release behind the plane's {release}");
         report.add(Code::Conflict, at("pin"), message, "upgrade this service before the plane moves on");

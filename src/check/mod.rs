@@ -8,15 +8,10 @@ mod sizing;
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
-use crate::scalar::Release;
+use crate::scalar::name::consent_to_drop;
 use crate::yaml::Node;
 
 pub fn check(spec: &Spec, report: &mut Report) {
-    let release = spec.plane.spec.open_stack_release;
-    if release < Release::FLOOR {
-        let help = "upgrade the plane with the tool that manages it now, then bring it here";
-        report.add(Code::ReleaseTooOld, spec.plane_document.at("spec.openStackRelease"), below_floor(release), help);
-    }
     idle_fields(spec, report);
     infrastructure::check(spec, report);
     sizing::check(spec, report);
@@ -30,10 +25,6 @@ pub fn check(spec: &Spec, report: &mut Report) {
             service::image(image, &|path: &str| own.document.at(Field::from("spec").join(path)), report);
         }
     }
-}
-
-fn below_floor(release: Release) -> String {
-    format!("the release \"{release}\" must be {} or later", Release::FLOOR)
 }
 
 /// Warns of what is valid but changes nothing.
@@ -55,7 +46,8 @@ fn idle_fields(spec: &Spec, report: &mut Report) {
             idle(Field::from("spec.sizing").property(name), why, "add it to `spec.services`, or remove this");
         }
     }
-    for annotation in entries("metadata.annotations").filter(|entry| entry.key.starts_with("c5c3.io/")) {
+    let steers_operator = |key: &str| key.starts_with("c5c3.io/") && consent_to_drop(key).is_none();
+    for annotation in entries("metadata.annotations").filter(|entry| steers_operator(&entry.key)) {
         let why = "this annotation steers CobaltCore's operator, which forgec replaces".to_owned();
         idle(Field::from("metadata.annotations").entry(&annotation.key), why, "remove it");
     }

@@ -6,7 +6,6 @@ use crate::descriptor::{API, Folder};
 use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
 use crate::parse::Spec;
-use crate::scalar::Release;
 use crate::spec::{Image, ServiceSpec};
 
 pub fn check(spec: &Spec, name: &str, service: &ServiceSpec, report: &mut Report) {
@@ -62,14 +61,6 @@ pub fn image(image: &Image, at: &impl Fn(&str) -> Place, report: &mut Report) {
             at("image"),
             "an image needs exactly one of `tag` and `digest`",
             "give one of the two",
-        );
-    }
-    if let Some(release) = image.tag.as_deref().and_then(Release::of_tag).filter(|release| *release < Release::FLOOR) {
-        report.add(
-            Code::ReleaseTooOld,
-            at("image.tag"),
-            super::below_floor(release),
-            "use an image of a later release",
         );
     }
 }

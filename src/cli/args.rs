@@ -55,6 +55,8 @@ Examples:
         #[arg(long, conflicts_with_all = ["environments", "check"])]
         file: Option<PathBuf>,
     },
+    /// Report every problem, and write nothing
+    Check(super::check::Arguments),
     /// List the image references in the output, one per line
     #[command(after_help = "Example:\n  forgec images production | xargs -n 1 podman pull")]
     Images {

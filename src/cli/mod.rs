@@ -1,6 +1,7 @@
 //! The `forgec` command. Results go to standard output, and everything else to standard error.
 
 mod args;
+mod check;
 mod render;
 mod session;
 
@@ -39,6 +40,7 @@ fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
         Command::Render { file: Some(file), .. } => render::file(directory, &file),
         Command::Render { environments, check: true, .. } => render::check(&Project::find(directory)?, &environments),
         Command::Render { environments, .. } => render::write(&Project::find(directory)?, &environments),
+        Command::Check(arguments) => check::run(directory, &arguments),
         Command::Images { environments } => images(&Project::find(directory)?, &environments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,18 +1,13 @@
 //! `forgec render` in its three forms.
 
-use std::collections::BTreeMap;
-use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{Outcome, count, note, print, session};
-use crate::compile::compile;
-use crate::descriptor::Catalog;
 use crate::emit::Tree;
-use crate::parse::Inputs;
-use crate::project::{self, Plan, Project};
+use crate::project::{Plan, Project};
 
 pub fn write(project: &Project, environments: &[String]) -> Result<Outcome> {
     let Some(plans) = plans(project, environments)? else { return Ok(Outcome::Refused) };
@@ -45,17 +40,7 @@ pub fn check(project: &Project, environments: &[String]) -> Result<Outcome> {
 }
 
 pub fn file(directory: &Path, file: &Path) -> Result<Outcome> {
-    let input = if file == Path::new("-") {
-        project::read_from(io::stdin(), "<stdin>").context("cannot read standard input")?
-    } else {
-        project::read(&directory.join(file), &file.to_string_lossy())?
-    };
-    let read_relative = |_: &str, path: &str| {
-        let path = file.with_file_name("").join(path);
-        project::read(&directory.join(&path), &path.to_string_lossy()).map_err(|error| error.root_cause().to_string())
-    };
-    let inputs = Inputs { name: None, location: input.path.clone(), files: vec![input], read_relative: &read_relative };
-    let (stream, report) = compile(&inputs, None, &Catalog::new(BTreeMap::new()), |compiled| compiled.stream());
+    let (stream, report) = session::examine_file(directory, file, |compiled| compiled.stream())?;
     session::show(&report);
     stream.map_or(Ok(Outcome::Refused), |stream| print(&stream))
 }
@@ -63,9 +48,10 @@ pub fn file(directory: &Path, file: &Path) -> Result<Outcome> {
 /// What has to change in each folder of `out/`. It is all worked out before anything is written.
 fn plans(project: &Project, wanted: &[String]) -> Result<Option<Vec<(String, Plan)>>> {
     let names = project.environments(wanted)?;
-    let locks = project.previous_locks(&names)?;
+    let history = project.history(None)?;
     let plan = |name: &str, tree| Ok((name.to_owned(), project.plan(name, tree)?));
-    let Some(mut plans) = session::compile_all(project, &names, &locks, |name, compiled| plan(name, compiled.tree()))?
+    let Some(mut plans) =
+        session::compile_all(project, &names, &history, |name, compiled| plan(name, compiled.tree()))?
     else {
         return Ok(None);
     };

@@ -1,44 +1,71 @@
 //! Compiling several environments, and showing what is wrong with them.
 
 use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::{count, note};
 use crate::compile::{Compiled, compile};
+use crate::descriptor::Catalog;
 use crate::diagnostic::Report;
+use crate::history::History;
 use crate::parse::Inputs;
-use crate::project::Project;
-use crate::source::InputFile;
+use crate::project::{self, Project};
 
 /// What `take` makes of each environment, or `None` if any is refused. The diagnostics of all are printed.
 pub fn compile_all<T: Send>(
     project: &Project,
     environments: &[String],
-    locks: &BTreeMap<String, InputFile>,
+    history: &History,
     take: impl Fn(&str, Compiled) -> Result<T> + Sync,
 ) -> Result<Option<Vec<T>>> {
+    let (results, report) = examine_all(project, environments, history, take)?;
+    show(&report);
+    Ok((!report.has_errors()).then_some(results))
+}
+
+/// What `take` makes of each environment that has no error of its own, and the diagnostics of all.
+pub fn examine_all<T: Send>(
+    project: &Project,
+    environments: &[String],
+    history: &History,
+    take: impl Fn(&str, Compiled) -> Result<T> + Sync,
+) -> Result<(Vec<T>, Report)> {
     let catalog = project.catalog()?;
     let read_relative = |from: &str, path: &str| project.read_relative(from, path);
-    let one = |name: &String| match project.environment_files(name) {
-        Ok(files) => {
-            let inputs = Inputs {
-                name: Some(name),
-                location: format!("environments/{name}"),
-                files,
-                read_relative: &read_relative,
-            };
-            compile(&inputs, locks.get(name), &catalog, |compiled| take(name, compiled))
-        }
-        Err(error) => (Some(Err(error)), Report::default()),
+    let one = |name: &String| {
+        let (location, files) = (format!("environments/{name}"), project.environment_files(name)?);
+        let inputs = Inputs { name: Some(name), location, files, read_relative: &read_relative };
+        Ok(compile(&inputs, history, &catalog, |compiled| take(name, compiled)))
     };
-    let (results, reports): (Vec<_>, Vec<_>) = environments.par_iter().map(one).unzip();
-    let mut report = Report::default();
-    reports.into_iter().for_each(|each| report.append(each));
-    show(&report);
-    let results = results.into_iter().flatten().collect::<Result<Vec<_>>>()?;
-    Ok((!report.has_errors()).then_some(results))
+    let (mut results, mut standings, mut report) = (Vec::new(), Vec::new(), Report::default());
+    for compilation in environments.par_iter().map(one).collect::<Vec<Result<_>>>() {
+        let compilation = compilation?;
+        results.extend(compilation.result.transpose()?);
+        standings.extend(compilation.standing);
+        report.append(compilation.report);
+    }
+    history.judge_fleet(environments, &standings, &mut report);
+    Ok((results, report))
+}
+
+/// What `take` makes of one file outside any project, unless it has errors. `-` is standard input.
+pub fn examine_file<T>(directory: &Path, file: &Path, take: impl FnOnce(Compiled) -> T) -> Result<(Option<T>, Report)> {
+    let input = if file == Path::new("-") {
+        project::read_from(io::stdin(), "<stdin>").context("cannot read standard input")?
+    } else {
+        project::read(&directory.join(file), &file.to_string_lossy())?
+    };
+    let read_relative = |_: &str, path: &str| {
+        let path = file.with_file_name("").join(path);
+        project::read(&directory.join(&path), &path.to_string_lossy()).map_err(|error| error.root_cause().to_string())
+    };
+    let inputs = Inputs { name: None, location: input.path.clone(), files: vec![input], read_relative: &read_relative };
+    let compilation = compile(&inputs, &History::default(), &Catalog::new(BTreeMap::new()), take);
+    Ok((compilation.result, compilation.report))
 }
 
 pub fn show(report: &Report) {

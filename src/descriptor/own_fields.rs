@@ -27,6 +27,7 @@ pub fn read(node: &Node, report: &mut Report) -> Option<Value> {
             _ => problem = Some(format!("there is no shape `{name}`")),
         }
     });
+    object::walk(&fields, &mut |_, field| problem = problem.take().or_else(|| schema::misannotated(field)));
     if let Some(why) = problem.or_else(|| Schema::new(fields.clone()).err()) {
         let help = "describe the service's own fields with `properties` and `required`";
         report.add(Code::Descriptor, node.span.clone(), format!("not a JSON Schema that forgec can use: {why}"), help);

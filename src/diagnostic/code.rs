@@ -56,6 +56,8 @@ codes! {
     ServiceAdvice = Warning "service-advice",
     /// The release is older than any that forgec supports.
     ReleaseTooOld = Error "release-too-old",
+    /// The release is below the floor, and admitted only because it has not changed.
+    ReleaseBelowFloor = Warning "release-below-floor",
     /// The release is newer than the service's descriptor, so the newest known layout is rendered.
     ReleaseUnknown = Warning "release-unknown",
     /// `extraConfig` sets an option that holds a secret or that another field controls.
@@ -78,6 +80,16 @@ codes! {
     SkippedRelease = Error "skipped-release",
     /// The change alters something that stored data depends on.
     Frozen = Error "frozen",
+    /// The change drops a service or an environment without saying so.
+    Dropped = Error "dropped",
+    /// The change removes a backend that holds data.
+    StoreRemoved = Warning "store-removed",
+    /// The change shortens the time for which something is kept.
+    RetentionShrinks = Warning "retention-shrinks",
+    /// An image override keeps a new release from taking effect.
+    ImageHoldsRelease = Warning "image-holds-release",
+    /// Two planes use one namespace of one cluster.
+    NamespaceClaimed = Error "namespace-claimed",
     /// The change alters a service's release and its Flux stages at once. Flux could run the upgrade in the old order.
     GraphChange = Error "graph-change",
     /// The change upgrades a schema, and no backup is taken first.

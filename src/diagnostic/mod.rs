@@ -1,6 +1,7 @@
 //! What is wrong with the input, where, and how to fix it.
 
 mod code;
+mod machine;
 mod print;
 pub mod secret;
 

@@ -3,9 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::declaration::declarations;
+use super::fleet::{self, Claim};
+use super::frozen;
 use crate::diagnostic::{Code, Report};
 use crate::object::{Object, Stage, Unit};
+use crate::parse::Spec;
 use crate::resolve::{Plane, Service};
 use crate::scalar::Release;
 use crate::source::{InputFile, Source};
@@ -14,19 +19,32 @@ use crate::yaml;
 pub const LOCK_FILE: &str = "forgec.lock";
 const FORMAT: u32 = 1;
 
+/// A field that was added to this format has a default, so that older locks are still read.
 #[derive(Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Lock {
     format: u32,
     pub name: String,
     pub namespace: String,
     pub release: Release,
     pub services: BTreeMap<String, LockedService>,
+    #[serde(default)]
+    pub facts: BTreeMap<String, Value>,
+    #[serde(default)]
+    pub claims: Vec<Claim>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_deletion: bool,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct LockedService {
     pub release: Release,
     pub stages: BTreeSet<Stage>,
+    /// The image, if the spec overrides it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub facts: BTreeMap<String, Value>,
 }
 
 /// What every format has.
@@ -36,14 +54,26 @@ struct Versioned {
 }
 
 impl Lock {
-    pub fn new(plane: &Plane, objects: &[Object]) -> Self {
+    pub fn new(spec: &Spec, plane: &Plane, objects: &[Object]) -> Self {
+        let facts = frozen::facts(spec, plane);
+        let facts = |service: Option<&str>| {
+            let own = facts.iter().filter(|fact| fact.service.as_deref() == service && !fact.goes_without_saying());
+            own.map(|fact| (fact.key.clone(), fact.value.clone())).collect()
+        };
         let service = |service: &Service| {
             let units = objects.iter().flat_map(|object| [object.unit.clone(), object.last_unit()]);
             let stages = units.filter_map(|unit| match unit {
                 Unit::Service(owner, stage) if owner == service.key() => Some(stage),
                 _ => None,
             });
-            (service.key().to_owned(), LockedService { release: service.release, stages: stages.collect() })
+            let is_overridden = declarations(spec).any(|it| it.key == service.key() && it.given.image.is_some());
+            let locked = LockedService {
+                release: service.release,
+                stages: stages.collect(),
+                image: is_overridden.then(|| service.image.clone()),
+                facts: facts(Some(service.key())),
+            };
+            (service.key().to_owned(), locked)
         };
         Self {
             format: FORMAT,
@@ -51,6 +81,9 @@ impl Lock {
             namespace: plane.namespace.to_owned(),
             release: plane.release,
             services: plane.services.iter().map(service).collect(),
+            facts: facts(None),
+            claims: fleet::claims(spec, plane).into_keys().collect(),
+            allow_deletion: spec.environment.spec.allow_deletion,
         }
     }
 

@@ -1,6 +1,7 @@
 //! The disk and git: where the inputs come from, and where the output goes.
 #![expect(clippy::disallowed_methods, reason = "this is one of the two ends that do I/O")]
 
+mod base;
 mod git;
 mod output;
 mod scaffold;
@@ -8,7 +9,6 @@ mod scaffold;
 pub use output::Plan;
 pub use scaffold::scaffold;
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -17,7 +17,6 @@ use anyhow::{Context, Result, bail};
 
 use crate::descriptor::Catalog;
 use crate::diagnostic;
-use crate::history::LOCK_FILE;
 use crate::source::{InputFile, MAX_FILE_BYTES};
 
 const ENVIRONMENTS: &str = "environments";
@@ -81,19 +80,6 @@ impl Project {
             }
         }
         read(&self.root.join(&inside), &inside.to_string_lossy()).map_err(|error| error.root_cause().to_string())
-    }
-
-    /// Each environment's lock at git's `HEAD`, so that an uncommitted render can be taken back. Outside git, on disk.
-    pub fn previous_locks(&self, environments: &[String]) -> Result<BTreeMap<String, InputFile>> {
-        let paths: Vec<_> = environments.iter().map(|name| format!("out/{name}/{LOCK_FILE}")).collect();
-        let locks = if git::is_tracked(&self.root) {
-            git::read_at(&self.root, "HEAD", &paths)?
-        } else {
-            let on_disk =
-                |path: &String| self.root.join(path).is_file().then(|| read(&self.root.join(path), path)).transpose();
-            paths.iter().map(on_disk).collect::<Result<_>>()?
-        };
-        Ok(environments.iter().zip(locks).filter_map(|(name, lock)| Some((name.clone(), lock?))).collect())
     }
 
     fn files(&self, folder: &str, extensions: &[&str]) -> Result<Vec<InputFile>> {

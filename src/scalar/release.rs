@@ -23,6 +23,11 @@ impl Release {
         tag.split('-').next()?.parse().ok().filter(|release: &Self| release.year >= 2010)
     }
 
+    /// The refusal of a release below the floor, in the words that CobaltCore uses.
+    pub fn below_floor(self) -> String {
+        format!("the release \"{self}\" must be {} or later", Self::FLOOR)
+    }
+
     pub fn next(self) -> Self {
         if self.half == 1 { Self { half: 2, ..self } } else { Self { year: self.year + 1, half: 1 } }
     }

@@ -3,11 +3,13 @@
 //! Beyond the standard, an object with `properties` allows no others, `format` names one of [`formats`], and
 //! `x-unsupported` marks what CobaltCore has and forgec does not: the whole field, its `values`, or all `except` some.
 
+mod annotations;
 mod conform;
 mod document;
 mod formats;
 mod violation;
 
+pub use annotations::{Frozen, Stores, misannotated};
 pub use conform::fill_nulls;
 pub use document::Document;
 

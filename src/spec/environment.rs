@@ -27,8 +27,14 @@ pub struct EnvironmentMetadata {
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[schemars(transform = unsupported(&["cluster", "extends", "runner"]))]
+#[schemars(transform = unsupported(&["extends", "runner"]))]
 pub struct EnvironmentSpec {
+    /// The cluster that the plane runs in. Planes that name the same one may not share a namespace. The default is
+    /// the environment's name.
+    #[schemars(extend("format" = "secret-key"))]
+    pub cluster: Option<String>,
+    /// Lets a later change delete the environment's folder.
+    pub allow_deletion: bool,
     /// How Flux finds the output.
     pub flux: Flux,
     /// The OpenBao that keeps passwords and keys.

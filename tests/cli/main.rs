@@ -5,11 +5,14 @@
 mod support;
 
 mod brownfield;
+mod check;
 mod commands;
 mod compute;
 mod determinism;
 mod diagnostics;
+mod fleet;
 mod flux;
+mod frozen;
 mod jobs;
 mod mutation;
 mod output_folder;

@@ -18,7 +18,7 @@ fn dropping_a_service_deletes_its_files_and_spares_hand_written_ones() {
     let project = Project::core();
     let before = project.render();
     project.write("out/test/glance/serve/notes.txt", "mine").write("out/NOTES.md", "mine too");
-    let after = project.spec("services: {glance: null}").render();
+    let after = project.drop_service("glance").render();
 
     let gone: Vec<_> = before.files.keys().filter(|path| !after.files.contains_key(*path)).collect();
     assert!(gone.iter().all(|path| path.contains("glance")), "{gone:?}");

@@ -104,6 +104,13 @@ impl Project {
         self.edit(SETTINGS, &serde_json::json!({"spec": yaml(change)}))
     }
 
+    /// Removes a service, and says that this is meant.
+    pub fn drop_service(&self, service: &str) -> &Self {
+        let annotations = serde_json::json!({format!("c5c3.io/allow-{service}-deletion"): "true"});
+        self.edit(PLANE, &serde_json::json!({"metadata": {"annotations": annotations}}));
+        self.spec(&format!("services: {{{service}: null}}"))
+    }
+
     pub fn release(&self, release: &str) -> &Self {
         self.spec(&format!("openStackRelease: '{release}'"))
     }

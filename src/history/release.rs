@@ -1,6 +1,7 @@
-//! The changes that are refused because of what is already running.
+//! The steps from one release to another that are refused, or that draw a warning.
 
 use super::Lock;
+use super::declaration::declarations;
 use crate::diagnostic::{Code, Place, Report};
 use crate::object::Stage;
 use crate::parse::Spec;
@@ -9,14 +10,6 @@ use crate::scalar::Release;
 use crate::spec::Rollback;
 
 pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Report) {
-    for (field, old, new) in [("name", &old.name, &new.name), ("namespace", &old.namespace, &new.namespace)] {
-        if old != new {
-            let message = format!("the plane's {field} cannot change from \"{old}\" to \"{new}\"");
-            let help = "OpenBao paths and stored rows contain it; change it back, or make the new plane an environment of its own";
-            report.add(Code::Frozen, spec.plane_document.at(format!("metadata.{field}").as_str()), message, help);
-        }
-    }
-
     let rollback = plane.settings.upgrade.rollback;
     let place = spec.plane_document.at("spec.openStackRelease");
     step("openStackRelease", old.release, new.release, rollback, &place, report);
@@ -41,9 +34,32 @@ pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Re
             report.add(Code::NoBackup, place.clone(), message, help);
         }
     }
+    if new.release > old.release {
+        stuck_images(spec, old, new, report);
+    }
     if rollback.is_some() && !rolls_back {
         let help = "remove it once the rollback has landed, or it will let a later mistake through";
         report.add(Code::NoEffect, spec.environment_document.at("spec.upgrade.rollback"), "this lifts no veto", help);
+    }
+}
+
+/// Warns of each override that stays as it is while the plane moves on.
+fn stuck_images(spec: &Spec, old: &Lock, new: &Lock, report: &mut Report) {
+    for service in declarations(spec) {
+        let has_own_version = service.folder.header.image.as_ref().is_some_and(|image| image.contains(':'));
+        let (Some(before), Some(after)) = (old.services.get(&service.key), new.services.get(&service.key)) else {
+            continue;
+        };
+        let tagged = service.given.image.as_ref().and_then(|image| Release::of_tag(image.tag.as_deref()?));
+        let is_stuck = match tagged {
+            Some(release) => release < new.release,
+            None => after.image.is_some() && before.image == after.image && before.release < after.release,
+        };
+        if is_stuck && !has_own_version {
+            let message = format!("this override keeps {} from getting the code of {}", service.key, new.release);
+            let help = format!("name an image of {}, or remove the override", new.release);
+            report.add(Code::ImageHoldsRelease, service.at("image"), message, help);
+        }
     }
 }
 

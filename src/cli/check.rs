@@ -1,0 +1,69 @@
+//! `forgec check`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use serde_json::json;
+
+use super::{Outcome, count, note, print, session};
+use crate::project::Project;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  forgec check                                       Every environment, against the locks at HEAD
+  forgec check --base origin/main --format github    In a pull request: annotate the lines at fault
+  forgec check --file plane.yaml --format json       One file, outside any project")]
+pub struct Arguments {
+    /// The environments [default: all]
+    #[arg(value_name = "ENV")]
+    environments: Vec<String>,
+    /// Check this file (`-` for standard input), with no previous render to judge it against
+    #[arg(long, conflicts_with_all = ["environments", "base"])]
+    file: Option<PathBuf>,
+    /// Judge the change against the merge base with this git ref, instead of against HEAD
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// How to print the diagnostics
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// For people, on standard error
+    Text,
+    /// One document, on standard output
+    Json,
+    /// Annotations for GitHub Actions, on standard output
+    Github,
+}
+
+pub fn run(directory: &Path, arguments: &Arguments) -> Result<Outcome> {
+    let (report, prefix) = match &arguments.file {
+        Some(file) => (session::examine_file(directory, file, |_| ())?.1, String::new()),
+        None => {
+            let project = Project::find(directory)?;
+            let names = project.environments(&arguments.environments)?;
+            let base = arguments.base.as_deref().map(|base| project.merge_base(base)).transpose()?;
+            let history = project.history(base.as_deref())?;
+            (session::examine_all(&project, &names, &history, |_, _| Ok(()))?.1, project.prefix())
+        }
+    };
+    let diagnostics = report.sorted();
+    match arguments.format {
+        Format::Text => diagnostics.iter().for_each(|diagnostic| note(&format!("{}\n", diagnostic.styled()))),
+        Format::Json => {
+            let diagnostics: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.json()).collect();
+            print(&format!("{:#}\n", json!({"version": 1, "diagnostics": diagnostics})))?;
+        }
+        Format::Github => drop(print(&diagnostics.iter().map(|it| it.github(&prefix) + "\n").collect::<String>())?),
+    }
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    match diagnostics.first() {
+        None => note("No problems found."),
+        Some(_) => note(&format!("{} and {}.", count(errors, "error"), count(diagnostics.len() - errors, "warning"))),
+    }
+    Ok(if errors == 0 { Outcome::Success } else { Outcome::Refused })
+}

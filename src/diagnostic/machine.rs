@@ -1,0 +1,47 @@
+//! Diagnostics for programs.
+
+use serde_json::{Value, json};
+
+use super::{Diagnostic, Severity};
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+impl Diagnostic {
+    pub fn json(&self) -> Value {
+        let (line, column) = self.place.span.position();
+        json!({
+            "severity": self.code.severity().name(),
+            "code": self.code.name(),
+            "message": self.message,
+            "field": self.place.field.to_string(),
+            "file": self.place.span.source.path,
+            "line": line,
+            "column": column,
+            "help": self.help,
+        })
+    }
+
+    /// A workflow command of GitHub Actions. It finds files from the repository's top, so `prefix` leads from there.
+    pub fn github(&self, prefix: &str) -> String {
+        let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+        let (span, field) = (&self.place.span, self.place.field.to_string());
+        let (line, column) = span.position();
+        let at = if field.is_empty() { field } else { format!("\nat {field}") };
+        format!(
+            "::{} file={},line={line},col={column},endColumn={},title={}::{}",
+            self.code.severity().name(),
+            property(&format!("{prefix}{}", span.source.path)),
+            column + span.text().chars().count(),
+            self.code.name(),
+            data(&format!("{}{at}\nhelp: {}", self.message, self.help)),
+        )
+    }
+}

@@ -1,0 +1,108 @@
+//! Rules between the environments of a project.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::declaration::declarations;
+use super::{History, Lock};
+use crate::diagnostic::{Code, Place, Report};
+use crate::parse::Spec;
+use crate::resolve::Plane;
+use crate::source::Source;
+
+/// A namespace that a plane uses, and no other may.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+pub struct Claim {
+    /// Absent for the cluster that is named like the environment, so that renaming that changes no lock.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cluster: Option<String>,
+    namespace: String,
+}
+
+/// What the other environments need to know of one.
+pub struct Standing {
+    environment: String,
+    plane: (String, String),
+    claims: BTreeMap<Claim, Place>,
+}
+
+pub fn claims(spec: &Spec, plane: &Plane) -> BTreeMap<Claim, Place> {
+    let home = &spec.environment.spec.cluster;
+    let own = Claim { cluster: home.clone(), namespace: plane.namespace.to_owned() };
+    let mut claims = BTreeMap::from([(own, spec.plane_document.at("metadata.namespace"))]);
+    for declared in declarations(spec) {
+        let Some(service) = plane.services.iter().find(|service| service.key() == declared.key) else { continue };
+        let cluster = declared.text("targetClusterRef.name").map(str::to_owned).or_else(|| home.clone());
+        let claim = Claim { cluster, namespace: service.namespace.clone() };
+        claims.entry(claim).or_insert_with(|| declared.at("namespace.name"));
+    }
+    claims
+}
+
+impl Standing {
+    pub fn new(spec: &Spec, plane: &Plane) -> Option<Self> {
+        let identity = (plane.name.to_owned(), plane.namespace.to_owned());
+        let is_known = !spec.plane_document.is_refused(&"metadata".into());
+        is_known.then(|| Self { environment: spec.name.clone(), plane: identity, claims: claims(spec, plane) })
+    }
+}
+
+impl History {
+    /// Judges the environments that were compiled against each other. The rest count as their locks describe them.
+    pub fn judge_fleet(&self, asked: &[String], compiled: &[Standing], report: &mut Report) {
+        let others = self.present.iter().filter(|name| !asked.contains(name));
+        let locked = others.filter_map(|name| Some((name, self.read(name, &mut Report::default())?)));
+        let mut holders = BTreeMap::<(&str, &str), BTreeSet<&str>>::new();
+        let from_locks = locked.flat_map(|(name, lock)| lock.claims.iter().map(move |claim| (name, claim)));
+        let from_specs = compiled.iter().flat_map(|it| it.claims.keys().map(move |claim| (&it.environment, claim)));
+        for (environment, claim) in from_locks.chain(from_specs) {
+            holders.entry(claim.of(environment)).or_default().insert(environment);
+        }
+        for Standing { environment, claims, .. } in compiled {
+            for (claim, place) in claims {
+                let (cluster, namespace) = claim.of(environment);
+                let mut rivals = holders.get(&(cluster, namespace)).into_iter().flatten();
+                let Some(rival) = rivals.find(|holder| *holder != environment) else { continue };
+                let message = format!(
+                    "the environment `{rival}` uses the namespace `{namespace}` of the cluster `{cluster}` too"
+                );
+                let help = "give each plane namespaces of its own, or correct `spec.cluster` in the Environment";
+                report.add(Code::NamespaceClaimed, place.clone(), message, help);
+            }
+        }
+        if asked.len() == self.present.len() {
+            self.judge_gone(compiled, report);
+        }
+    }
+
+    fn judge_gone(&self, compiled: &[Standing], report: &mut Report) {
+        let is_new = |name: &String| !self.locks.contains_key(name);
+        let mut new: Vec<_> = compiled.iter().filter(|it| is_new(&it.environment)).map(|it| &it.plane).collect();
+        // A new environment that has errors may be an old one under another name.
+        if new.len() < self.present.iter().filter(|name| is_new(name)).count() {
+            return;
+        }
+        for environment in self.gone() {
+            let Some(Lock { name, namespace, allow_deletion: false, .. }) = self.read(environment, report) else {
+                continue;
+            };
+            if let Some(renamed) = new.iter().position(|plane| (&plane.0, &plane.1) == (name, namespace)) {
+                new.swap_remove(renamed);
+                continue;
+            }
+            let place = Source::new(&format!("environments/{environment}"), "").span(0..0);
+            let message = format!("this change drops the environment `{environment}`, and with it the plane `{name}`");
+            let help = "bring it back and set `spec.allowDeletion: true` in its Environment; once that is merged, \
+                        the folder can go";
+            report.add(Code::Dropped, place, message, help);
+        }
+    }
+}
+
+impl Claim {
+    /// The cluster and the namespace.
+    fn of<'a>(&'a self, environment: &'a str) -> (&'a str, &'a str) {
+        (self.cluster.as_deref().unwrap_or(environment), &self.namespace)
+    }
+}

@@ -1,0 +1,78 @@
+//! The state that a change is judged against.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use anyhow::{Context, Result, bail};
+
+use super::{Project, git, read};
+use crate::history::{History, LOCK_FILE};
+
+impl Project {
+    /// The commit at which `HEAD` left `base`.
+    pub fn merge_base(&self, base: &str) -> Result<String> {
+        if !git::is_tracked(&self.root) {
+            bail!("there is no `{base}` to compare with, since {} is not in a git repository", self.root.display());
+        }
+        let ask = |arguments: &[&str]| Ok::<_, anyhow::Error>(answer(&run(&self.root, arguments)?));
+        let name = format!("{base}^{{commit}}");
+        let found = run(&self.root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name])?;
+        let Some(commit) = answer(&found) else {
+            match String::from_utf8_lossy(&found.stderr).trim() {
+                "" => bail!("git has no commit `{base}`; correct the name, or fetch it first"),
+                cause => bail!("git cannot find `{base}`: {cause}"),
+            }
+        };
+        if let Some(common) = ask(&["merge-base", &commit, "HEAD"])? {
+            return Ok(common);
+        }
+        if ask(&["rev-parse", "--is-shallow-repository"])?.is_some_and(|shallow| shallow == "true") {
+            bail!("this shallow clone lacks the merge base of `{base}` and HEAD; run `git fetch --unshallow`");
+        }
+        bail!("`{base}` and HEAD have no commit in common; name the branch that this one will be merged into")
+    }
+
+    /// The locks at `revision`. The default is git's `HEAD`, so that an uncommitted render can be taken back, and
+    /// outside git the disk.
+    pub fn history(&self, revision: Option<&str>) -> Result<History> {
+        let present = self.environments(&[])?;
+        let revision = revision.or(git::is_tracked(&self.root).then_some("HEAD"));
+        let gone = match revision {
+            Some(revision) => self.outputs_at(revision)?.into_iter().filter(|name| !present.contains(name)).collect(),
+            None => self.orphaned_outputs(&present)?,
+        };
+        let names = [&present[..], &gone].concat();
+        let paths: Vec<_> = names.iter().map(|name| format!("out/{name}/{LOCK_FILE}")).collect();
+        let on_disk =
+            |path: &String| self.root.join(path).is_file().then(|| read(&self.root.join(path), path)).transpose();
+        let locks = match revision {
+            Some(revision) => git::read_at(&self.root, revision, &paths)?,
+            None => paths.iter().map(on_disk).collect::<Result<_>>()?,
+        };
+        Ok(History::new(present, names.into_iter().zip(locks).filter_map(|(name, lock)| Some((name, lock?)))))
+    }
+
+    /// The project's folder in its repository, with a slash at the end unless it is the top.
+    pub fn prefix(&self) -> String {
+        let top = self.root.ancestors().find(|folder| folder.join(".git").exists());
+        let inside = top.and_then(|top| self.root.strip_prefix(top).ok());
+        inside.into_iter().flatten().map(|name| format!("{}/", name.to_string_lossy())).collect()
+    }
+
+    /// The folders of `out/` at `revision`. Before the first commit there are none.
+    fn outputs_at(&self, revision: &str) -> Result<Vec<String>> {
+        let listing = answer(&run(&self.root, &["ls-tree", "-d", "-z", "--name-only", revision, "--", "out/"])?);
+        let paths = listing.iter().flat_map(|listing| listing.split('\0'));
+        // No environment's name has a line break, and git would take one for the end of a request.
+        Ok(paths.filter_map(|path| path.strip_prefix("out/")).filter(|it| !it.contains('\n')).map(Into::into).collect())
+    }
+}
+
+fn run(folder: &Path, arguments: &[&str]) -> Result<Output> {
+    let output = Command::new("git").args(arguments).current_dir(folder).output();
+    output.context("cannot run git, which is needed to read the committed forgec.lock")
+}
+
+fn answer(output: &Output) -> Option<String> {
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+}

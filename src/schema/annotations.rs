@@ -1,0 +1,49 @@
+//! The annotations with which a service's own fields ask `forgec.lock` to remember them.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+/// `x-frozen`: what cannot change once it is rendered, and why.
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+pub enum Frozen {
+    Value(String),
+    /// These fields of a block. A block of another `name` is another block.
+    Fields {
+        fields: Vec<String>,
+        why: String,
+    },
+}
+
+/// `x-stores`: the block, or each item of the list, holds data. One is told from another `by` a field.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stores {
+    pub by: String,
+    pub why: String,
+}
+
+/// What is wrong with the annotations of one field. A veto that is misspelt must not pass for none.
+pub fn misannotated(schema: &Value) -> Option<String> {
+    let block = schema.get("items").unwrap_or(schema);
+    let lacks = |block: &Value, path: &str| path.split('.').fold(block, |it, name| &it["properties"][name]).is_null();
+    schema.as_object()?.iter().find_map(|(key, value)| {
+        let (is_right, form) = match key.as_str() {
+            "x-frozen" => {
+                let is_right = Frozen::deserialize(value).is_ok_and(|frozen| match frozen {
+                    Frozen::Value(_) => true,
+                    Frozen::Fields { fields, .. } => !fields.iter().any(|path| lacks(schema, path)),
+                });
+                (is_right, "a reason, or `fields` of this block and `why`")
+            }
+            "x-stores" => {
+                (Stores::deserialize(value).is_ok_and(|it| !lacks(block, &it.by)), "`by`, a field's name, and `why`")
+            }
+            _ => {
+                let near = ["x-frozen", "x-stores"].into_iter().find(|name| strsim::osa_distance(key, name) <= 2);
+                return near.filter(|_| key.starts_with("x-")).map(|name| format!("`{key}` should be `{name}`"));
+            }
+        };
+        (!is_right).then(|| format!("`{key}` takes {form}"))
+    })
+}

@@ -1,0 +1,69 @@
+//! Rules between the environments of a project.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{PLANE, Project, SMALL};
+
+/// `test` and `other`, whose planes are alike, with `spec` in the Environment of `other`.
+fn pair(spec: &str) -> Project {
+    let project = Project::small();
+    let settings = format!("{{apiVersion: forgec.dev/v1alpha1, kind: Environment, spec: {{{spec}}}}}");
+    project.write("environments/other/plane.yaml", format!("{SMALL}---\n{settings}"));
+    project
+}
+
+#[test]
+fn planes_may_have_the_same_namespace_only_in_different_clusters() {
+    pair("").render();
+    pair("cluster: eu-2").settings("cluster: eu-1").render();
+    let project = pair("cluster: eu-1");
+    let run = project.settings("cluster: eu-1").refused(&["namespace-claimed"; 2]);
+    run.says("`other` uses the namespace `openstack` of the cluster `eu-1`").says("metadata.namespace");
+    project.edit(PLANE, &json!({"metadata": {"namespace": "second"}})).render();
+    pair("cluster: test").refused(&["namespace-claimed"; 2]);
+}
+
+#[test]
+fn an_environment_that_is_not_named_counts_as_its_lock_describes_it() {
+    let project = pair("cluster: eu-1");
+    project.render();
+    let run = project.settings("cluster: eu-1").run(&["check", "test"]).exits(1);
+    assert_eq!(run.codes("error"), ["namespace-claimed"]);
+}
+
+#[test]
+fn an_environment_can_be_deleted_only_after_a_commit_that_allows_it() {
+    for (spec, allowed) in [("", false), ("allowDeletion: true", true)] {
+        let project = pair(spec);
+        project.render();
+        fs::remove_dir_all(project.commit().path("environments/other")).unwrap();
+        if allowed {
+            project.render();
+            assert!(!project.path("out/other").exists());
+        } else {
+            project.refused(&["dropped"]).says("environments/other").says("spec.allowDeletion");
+            fs::remove_dir_all(project.path("out/other")).unwrap();
+            project.commit().run(&["check", "--base=HEAD~"]).exits(1).says("drops the environment `other`");
+        }
+    }
+}
+
+#[test]
+fn a_renamed_environment_keeps_its_history() {
+    let project = Project::small();
+    project.release("2026.2").render();
+    project.commit().release("2026.1");
+    fs::rename(project.path("environments/test"), project.path("environments/moved")).unwrap();
+    project.refused(&["downgrade"]);
+}
+
+#[test]
+fn one_new_environment_stands_for_only_one_that_is_gone() {
+    let project = pair("");
+    project.render();
+    fs::remove_dir_all(project.path("environments/other")).unwrap();
+    fs::rename(project.path("environments/test"), project.path("environments/moved")).unwrap();
+    project.refused(&["dropped"]);
+}
