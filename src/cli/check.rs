@@ -58,7 +58,9 @@ pub fn run(directory: &Path, arguments: &Arguments) -> Result<Outcome> {
             let diagnostics: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.json()).collect();
             print(&format!("{:#}\n", json!({"version": 1, "diagnostics": diagnostics})))?;
         }
-        Format::Github => drop(print(&diagnostics.iter().map(|it| it.github(&prefix) + "\n").collect::<String>())?),
+        Format::Github => {
+            print(&diagnostics.iter().map(|diagnostic| diagnostic.github(&prefix) + "\n").collect::<String>())?;
+        }
     }
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     match diagnostics.first() {

@@ -79,7 +79,7 @@ fn a_tasks_knobs_change_its_cron_job_and_restart_nothing() {
     let before = project.render();
     let knobs = "{schedule: '5 4 * * *', suspend: true, retentionDays: 17, maxRows: 4321}";
     let after = project.spec(&format!("services: {{glance: {{dbPurge: {knobs}}}}}")).render();
-    assert_eq!(before.changed(&after), [after.path("CronJob", "cloud-glance-db-purge")]);
+    assert_eq!(before.changed(&after), ["forgec.lock", after.path("CronJob", "cloud-glance-db-purge")]);
     let cron_job = after.get("CronJob", "cloud-glance-db-purge");
     assert_eq!(schedule(&after, "glance-db-purge"), "5 4 * * *");
     assert_eq!(cron_job["spec"]["suspend"], true);

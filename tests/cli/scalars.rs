@@ -72,9 +72,11 @@ fn a_bare_no_is_false_in_python_settings_and_a_quoted_one_is_text() {
 
 #[test]
 fn config_is_a_block_scalar_even_with_an_empty_or_padded_value() {
-    let output = Project::core().spec("globalExtraConfig: {DEFAULT: {empty: '', padded: 'a '}}").render();
-    assert_eq!(output.option("keystone", "DEFAULT", "empty").unwrap(), "");
-    assert_eq!(output.option("keystone", "DEFAULT", "padded").unwrap(), "\"a \"");
+    let output = Project::full()
+        .spec("globalExtraConfig: {DEFAULT: {instance_format: '', instance_uuid_format: 'a '}}")
+        .render();
+    assert_eq!(output.option("keystone", "DEFAULT", "instance_format").unwrap(), "");
+    assert_eq!(output.option("keystone", "DEFAULT", "instance_uuid_format").unwrap(), "\"a \"");
     for service in built_in_services().keys() {
         let path = output.path("ConfigMap", &format!("cloud-{service}-config"));
         for file in output.objects[path]["data"].as_object().unwrap().keys() {
