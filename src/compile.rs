@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::descriptor::Catalog;
 use crate::diagnostic::Report;
+use crate::diff::Snapshot;
 use crate::emit::{self, Tree};
 use crate::history::{self, History, LOCK_FILE, Lock, Standing};
 use crate::object::Object;
@@ -60,10 +61,15 @@ pub fn compile<T>(
 }
 
 impl Compiled<'_> {
-    pub fn tree(self) -> Tree {
+    pub fn tree(&self) -> Tree {
         let mut tree = emit::tree(&self.plane, &self.objects);
         tree.insert(LOCK_FILE.to_owned(), emit::yaml_file(&json!(self.lock)));
         tree
+    }
+
+    pub fn snapshot(self) -> Snapshot {
+        let files = self.tree();
+        Snapshot::new(files, self.objects.into_iter().map(|object| (emit::path(&self.plane, &object), object)))
     }
 
     pub fn stream(self) -> String {

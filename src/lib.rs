@@ -19,6 +19,8 @@ mod emit;
 
 mod history;
 
+mod diff;
+
 // What strings the steps together, and the two ends that do I/O.
 mod cli;
 mod compile;

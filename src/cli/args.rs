@@ -19,7 +19,8 @@ Examples:
 Exit status:
   0  Success
   1  The input or the change is refused, or --check found drift
-  2  Wrong usage, or an I/O error"
+  2  Wrong usage, or an I/O error
+  3  diff --exit-code found changes"
 )]
 pub struct Arguments {
     /// Run as if started in this folder
@@ -57,6 +58,13 @@ Examples:
     },
     /// Report every problem, and write nothing
     Check(super::check::Arguments),
+    /// Say what the inputs change against the committed out/, and what that does in the cluster
+    #[command(after_help = "\
+Examples:
+  forgec diff                                         What is not committed yet
+  forgec diff production --base origin/main           What merging this branch does to one environment
+  forgec diff --base origin/main --format markdown    A pull request comment")]
+    Diff(super::diff::Options),
     /// List the image references in the output, one per line
     #[command(after_help = "Example:\n  forgec images production | xargs -n 1 podman pull")]
     Images {

@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod diff;
 mod render;
 mod session;
 
@@ -19,6 +20,7 @@ use args::{Arguments, Command};
 enum Outcome {
     Success,
     Refused,
+    Changed,
 }
 
 /// Runs `forgec` with the process's arguments, and returns its exit status.
@@ -27,6 +29,7 @@ pub fn run() -> ExitCode {
     match dispatch(&directory, command) {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Refused) => ExitCode::from(1),
+        Ok(Outcome::Changed) => ExitCode::from(3),
         Err(error) => {
             note(&format!("error: {error:#}"));
             ExitCode::from(2)
@@ -41,6 +44,7 @@ fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
         Command::Render { environments, check: true, .. } => render::check(&Project::find(directory)?, &environments),
         Command::Render { environments, .. } => render::write(&Project::find(directory)?, &environments),
         Command::Check(arguments) => check::run(directory, &arguments),
+        Command::Diff(options) => diff::run(&Project::find(directory)?, &options),
         Command::Images { environments } => images(&Project::find(directory)?, &environments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

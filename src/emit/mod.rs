@@ -4,6 +4,8 @@ mod needs;
 mod openbao;
 mod readme;
 
+pub use needs::{given_secrets, operators};
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
@@ -74,6 +76,11 @@ pub fn images(objects: &[Object]) -> BTreeSet<String> {
 
 pub fn yaml_file(value: &Value) -> String {
     format!("# {MARKER}\n{}", yaml::write(value))
+}
+
+/// The object's file. A mounted ConfigMap has two, and this is the one whose removal deletes it.
+pub fn path(plane: &Plane, object: &Object) -> String {
+    format!("{}/{}", object.last_unit().path(), file_name(plane, object))
 }
 
 fn file_name(plane: &Plane, object: &Object) -> String {

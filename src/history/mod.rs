@@ -8,6 +8,7 @@ mod lock;
 mod own_fields;
 mod release;
 mod removal;
+mod rename;
 
 pub use fleet::Standing;
 pub use floor::floor;

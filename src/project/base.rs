@@ -1,10 +1,10 @@
 //! The state that a change is judged against.
 
-use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Output;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
+use super::git::run;
 use super::{Project, git, read};
 use crate::history::{History, LOCK_FILE};
 
@@ -66,11 +66,6 @@ impl Project {
         // No environment's name has a line break, and git would take one for the end of a request.
         Ok(paths.filter_map(|path| path.strip_prefix("out/")).filter(|it| !it.contains('\n')).map(Into::into).collect())
     }
-}
-
-fn run(folder: &Path, arguments: &[&str]) -> Result<Output> {
-    let output = Command::new("git").args(arguments).current_dir(folder).output();
-    output.context("cannot run git, which is needed to read the committed forgec.lock")
 }
 
 fn answer(output: &Output) -> Option<String> {

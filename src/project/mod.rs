@@ -4,9 +4,11 @@
 mod base;
 mod git;
 mod output;
+mod revision;
 mod scaffold;
 
 pub use output::Plan;
+pub use revision::Revision;
 pub use scaffold::scaffold;
 
 use std::fs::{self, File};

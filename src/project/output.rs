@@ -97,9 +97,10 @@ impl Project {
     }
 }
 
-/// Whether the marker is on one of the first lines. A shebang or a conflict marker may stand before it.
-fn is_generated(content: &[u8]) -> bool {
-    let mut first_lines = content.split(|byte| *byte == b'\n').take(2);
+/// Whether the marker is on one of the first lines. A shebang and git's conflict markers may stand before it.
+pub(super) fn is_generated(content: &[u8]) -> bool {
+    let is_conflict = |line: &[u8]| [b"<<<<<<<", b"|||||||", b"======="].iter().any(|it| line.starts_with(*it));
+    let mut first_lines = content.split(|byte| *byte == b'\n').filter(|line| !is_conflict(line)).take(2);
     first_lines.any(|line| String::from_utf8_lossy(line).contains(MARKER))
 }
 

@@ -10,6 +10,7 @@ mod commands;
 mod compute;
 mod determinism;
 mod diagnostics;
+mod diff;
 mod fleet;
 mod flux;
 mod frozen;

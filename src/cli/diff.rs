@@ -1,0 +1,154 @@
+//! `forgec diff`.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use rayon::prelude::*;
+
+use super::{Outcome, print, session};
+use crate::compile::{Compilation, compile};
+use crate::descriptor::Catalog;
+use crate::diagnostic::Report;
+use crate::diff::{self, Diff, Snapshot};
+use crate::emit::Tree;
+use crate::history::{History, Standing};
+use crate::parse::Inputs;
+use crate::project::{Project, Revision};
+
+#[derive(Args)]
+pub struct Options {
+    /// The environments [default: all, and those that are removed]
+    #[arg(value_name = "ENV")]
+    environments: Vec<String>,
+    /// Compare with out/ at the commit where HEAD left this branch, tag or commit
+    #[arg(long, value_name = "REF", default_value = "HEAD")]
+    base: String,
+    /// Who reads it: a terminal, a pull request or a program
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Exit with 3 if anything changes
+    #[arg(long)]
+    exit_code: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+struct Comparison<'a> {
+    project: &'a Project,
+    catalog: Catalog,
+    base: Revision<'a>,
+    history: History,
+}
+
+pub fn run(project: &Project, options: &Options) -> Result<Outcome> {
+    let base = project.revision(&options.base)?;
+    let history = project.history(base.commit.as_deref())?;
+    let comparison = Comparison { project, catalog: project.catalog()?, base, history };
+    let (diffs, report) = comparison.all(&options.environments)?;
+    session::show(&report);
+    print(&match options.format {
+        Format::Text if AutoStream::choice(&io::stdout()) == ColorChoice::Never => {
+            anstream::adapter::strip_str(&diff::text(&diffs)).to_string()
+        }
+        Format::Text => diff::text(&diffs),
+        Format::Markdown => diff::markdown(&diffs),
+        Format::Json => diff::json(&diffs),
+    })?;
+    Ok(if report.has_errors() {
+        Outcome::Refused
+    } else if options.exit_code && !diffs.iter().all(Diff::is_empty) {
+        Outcome::Changed
+    } else {
+        Outcome::Success
+    })
+}
+
+impl Comparison<'_> {
+    fn all(&self, wanted: &[String]) -> Result<(Vec<Diff>, Report)> {
+        let present = self.project.environments(&[])?;
+        let gone: Vec<_> = self.base.environments().filter(|name| !present.contains(name)).cloned().collect();
+        let renames = self.renames(&present)?;
+        let (named_gone, named): (Vec<_>, Vec<_>) = wanted.iter().cloned().partition(|name| gone.contains(name));
+        let is_wanted = |name: &String| wanted.is_empty() || named_gone.contains(name);
+        let mut names =
+            if named.is_empty() && !wanted.is_empty() { named } else { self.project.environments(&named)? };
+        names.extend(renames.iter().filter(|(_, old)| is_wanted(old)).map(|(new, _)| new.clone()));
+        names.sort();
+        names.dedup();
+
+        let one = |name: &String| self.one(name, renames.get(name).unwrap_or(name));
+        let (mut diffs, mut standings, mut report) = (Vec::new(), Vec::new(), Report::default());
+        for result in names.par_iter().map(one).collect::<Vec<_>>() {
+            let (diff, standing, its_report) = result?;
+            diffs.push(diff);
+            standings.extend(standing);
+            report.append(its_report);
+        }
+        for name in gone.iter().filter(|name| is_wanted(name) && !renames.values().any(|old| old == *name)) {
+            let nothing = Snapshot::default();
+            let old = Snapshot::read(self.base.tree(name, &Tree::new())?, &nothing);
+            diffs.extend(Some(diff::between(name, name, &old, &nothing)).filter(|diff| !diff.is_empty()));
+        }
+        diffs.sort_by(|one, other| one.name.cmp(&other.name));
+
+        let mut fleet = Report::default();
+        self.history.judge_fleet(&names, &standings, &mut fleet);
+        for diff in &mut diffs {
+            let folder = Path::new("environments").join(&diff.name);
+            diff.refuse(
+                fleet.sorted().into_iter().filter(|it| Path::new(&it.place.span.source.path).starts_with(&folder)),
+            );
+        }
+        report.append(fleet);
+        Ok((diffs, report))
+    }
+
+    /// The environment `name`, against the folder `old_name` of the base.
+    fn one(&self, name: &str, old_name: &str) -> Result<(Diff, Option<Standing>, Report)> {
+        let Compilation { result, standing, report } = self.compile(name, &self.history)?;
+        // What only history refuses still compiles, and a reviewer wants to see what was asked for.
+        let new = if result.is_some() { result } else { self.compile(name, &History::default())?.result };
+        let mut diff = match new {
+            Some(new) => {
+                let old = Snapshot::read(self.base.tree(old_name, &new.files)?, &new);
+                diff::between(name, old_name, &old, &new)
+            }
+            None => Diff::empty(name),
+        };
+        diff.refuse(report.sorted());
+        Ok((diff, standing, report))
+    }
+
+    /// The old name of each new environment that holds the plane of one that has vanished.
+    fn renames(&self, present: &[String]) -> Result<BTreeMap<String, String>> {
+        let (mut vanished, mut renames) = (self.history.vanished().collect::<Vec<_>>(), BTreeMap::new());
+        for name in present.iter().filter(|name| !self.base.environments().any(|old| old == *name)) {
+            if !vanished.is_empty()
+                && let Some(plane) = self.compile(name, &History::default())?.result.and_then(|it| it.plane)
+                && let Some(index) = vanished.iter().position(|(_, old)| *old == (&plane.name, &plane.namespace))
+            {
+                renames.insert(name.clone(), vanished.remove(index).0.clone());
+            }
+        }
+        Ok(renames)
+    }
+
+    fn compile(&self, name: &str, history: &History) -> Result<Compilation<Snapshot>> {
+        let inputs = Inputs {
+            name: Some(name),
+            location: format!("environments/{name}"),
+            files: self.project.environment_files(name)?,
+            read_relative: &|from, path| self.project.read_relative(from, path),
+        };
+        Ok(compile(&inputs, history, &self.catalog, |compiled| compiled.snapshot()))
+    }
+}

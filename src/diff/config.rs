@@ -1,0 +1,104 @@
+//! The differences between two texts: by option if they are config, or else by line.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::fields::{self, FieldChange};
+use crate::yaml;
+
+/// The values of each option, of which there are several if it is given several times.
+type Options = BTreeMap<String, Vec<String>>;
+
+pub fn between(path: &str, old: &str, new: &str) -> Vec<FieldChange> {
+    // Much that is not meant as YAML reads as YAML.
+    let formats: &[fn(&str) -> Option<Options>] =
+        if path.ends_with(".yaml]") { &[rules] } else { &[assignments, grants] };
+    let by_option = formats.iter().find_map(|read| Some(options(path, &read(old)?, &read(new)?)));
+    // A change to a comment or to the order has no option to show for it.
+    by_option.filter(|changes| !changes.is_empty()).unwrap_or_else(|| {
+        let lines = |text: &str| text.lines().map(str::to_owned).collect::<Vec<_>>();
+        fields::sequences(path, &lines(old), &lines(new))
+    })
+}
+
+fn options(path: &str, old: &Options, new: &Options) -> Vec<FieldChange> {
+    let names: BTreeSet<_> = old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name)).collect();
+    let option = |name: &String| {
+        let [old, new] = [old, new].map(|options| options.get(name).map_or(&[][..], Vec::as_slice));
+        let named = |change| FieldChange { option: Some(name.clone()), ..change };
+        fields::sequences(path, old, new).into_iter().map(named).collect::<Vec<_>>()
+    };
+    names.into_iter().flat_map(option).collect()
+}
+
+/// INI, and Python settings.
+fn assignments(text: &str) -> Option<Options> {
+    let (mut options, mut section) = (Options::new(), "");
+    for line in text.lines().filter(|line| !matches!(*line, "" | "import os")) {
+        let (name, value) = if let Some(comment) = line.strip_prefix('#') {
+            let Some((name, variable)) = comment.split_once(" comes from ") else { continue };
+            (name.trim(), format!("(from {variable})"))
+        } else if line.starts_with('[') && line.ends_with(']') {
+            section = line;
+            continue;
+        } else {
+            let (name, value) = line.split_once('=').filter(|(name, _)| !name.trim_end().contains(' '))?;
+            (name.trim_end(), value.trim().to_owned())
+        };
+        options.entry(format!("{section} {name}").trim_start().to_owned()).or_default().push(value);
+    }
+    Some(options)
+}
+
+/// An OpenBao policy.
+fn grants(text: &str) -> Option<Options> {
+    let (mut options, mut path) = (Options::new(), "");
+    for line in text.lines().filter(|line| !matches!(*line, "" | "}") && !line.starts_with('#')) {
+        match line.strip_prefix("  capabilities = ") {
+            Some(list) => {
+                let capabilities = list.split(['[', ']', '"', ',', ' ']).filter(|word| !word.is_empty());
+                options.insert(path.to_owned(), vec![capabilities.collect::<Vec<_>>().join(", ")]);
+            }
+            None => path = line.strip_prefix("path \"")?.strip_suffix("\" {")?,
+        }
+    }
+    Some(options)
+}
+
+/// A flat YAML map, as oslo.policy reads.
+fn rules(text: &str) -> Option<Options> {
+    let rules: Option<BTreeMap<String, Value>> = yaml::from_generated(text).ok()?;
+    let rule = |(name, value): (String, Value)| Some((name, vec![value.as_str()?.to_owned()]));
+    rules.into_iter().flatten().map(rule).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn changes(old: &str, new: &str) -> Vec<String> {
+        changes_in("data[file]", old, new)
+    }
+
+    fn changes_in(path: &str, old: &str, new: &str) -> Vec<String> {
+        let line = |it: FieldChange| [it.option, it.before, it.after].map(Option::unwrap_or_default).join("|");
+        between(path, old, new).into_iter().map(line).collect()
+    }
+
+    #[test]
+    fn each_format_is_compared_by_option() {
+        assert_eq!(changes("[a]\nx = 1\n\n[b]\nx = 1\n", "[a]\nx = 1\n\n[b]\nx = 2\n"), ["[b] x|1|2"]);
+        assert_eq!(changes("[a]\nx = 1\n", "[a]\nx = 1\nx = 2\n"), ["[a] x||2"]);
+        assert_eq!(changes("[a]\nx = 1\n", "[a]\n# x comes from OS_A__X\n"), ["[a] x|1|(from OS_A__X)"]);
+        assert_eq!(changes("import os\n\nA = 1\n", "import os\n\nA = {\"b\": 2}\n"), ["A|1|{\"b\": 2}"]);
+        assert_eq!(changes_in("data[policy.yaml]", "", "\"image:add\": \"role:admin\"\n"), ["image:add||role:admin"]);
+        assert_eq!(changes("", "path \"kv/a\" {\n  capabilities = [\"read\", \"list\"]\n}\n"), ["kv/a||read, list"]);
+    }
+
+    #[test]
+    fn anything_else_is_compared_by_line() {
+        assert_eq!(changes("def f():\n    x = 1\n", "def f():\n    x = 2\n"), ["|    x = 1|    x = 2"]);
+        assert_eq!(changes("# one\nx = 1\n", "# two\nx = 1\n"), ["|# one|# two"]);
+    }
+}

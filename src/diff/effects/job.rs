@@ -1,0 +1,28 @@
+//! What runs once because it is new: Jobs, and the Backups that have no schedule.
+
+use super::cause;
+use crate::diff::Sides;
+use crate::diff::effect::{Effect, Kind, Subject};
+use crate::diff::pair::Pair;
+use crate::diff::words::{code, listed};
+
+pub fn effect(sides: &Sides, pair: &Pair) -> Option<Effect> {
+    let new = pair.created()?;
+    let reason = match (new.group_version().0, new.kind()) {
+        ("batch", "Job") if new.body["spec"]["suspend"] == true => return None,
+        ("batch", "Job") if pair.before().is_none() => "runs, since it is new".to_owned(),
+        ("batch", "Job") => format!("runs again: {}", cause::release(pair).unwrap_or_else(|| causes(sides, pair))),
+        ("k8s.mariadb.com", "Backup") if new.body["spec"].get("schedule").is_none() => {
+            "dumps the service's databases, and its schema Job waits for that".to_owned()
+        }
+        _ => return None,
+    };
+    Some(Effect::new(Kind::Job, Subject::of_pair(pair), reason))
+}
+
+/// The options are told where the pods roll, so here the ConfigMap's name is enough.
+fn causes(sides: &Sides, pair: &Pair) -> String {
+    let config_maps = cause::config_maps(sides, pair).into_iter().filter_map(Pair::after);
+    let causes = config_maps.map(|it| format!("{} changes", code(&it.stem))).chain(cause::fields(pair, "spec"));
+    Some(listed(causes, 3)).filter(|it| !it.is_empty()).unwrap_or_else(|| "it has a new name".to_owned())
+}

@@ -1,0 +1,119 @@
+//! What a person has to do, and whether before or after the merge.
+
+use std::collections::BTreeSet;
+
+use crate::diff::change::{Action, Change};
+use crate::diff::effect::{Effect, Kind, Subject};
+use crate::diff::words::{code, listed};
+use crate::diff::{Sides, Snapshot};
+use crate::emit;
+use crate::object::{self, items, text};
+
+pub fn effects(sides: &Sides) -> Vec<Effect> {
+    let step = |reason| Effect::new(Kind::Manual, Subject::environment(sides.name), reason);
+    let mut effects: Vec<_> = operators(sides).into_iter().chain(images(sides)).map(step).collect();
+    effects.extend(secrets(sides));
+    effects.extend(references(sides));
+    effects.extend([openbao(sides), flux(sides), unreadable(sides)].into_iter().flatten().map(step));
+    effects
+}
+
+fn operators(sides: &Sides) -> Vec<String> {
+    let known = emit::operators(&sides.old.objects);
+    let new = emit::operators(&sides.new.objects).into_iter().filter(|operator| !known.contains(operator));
+    new.map(|(name, version)| format!("Before the merge, install {name}: {version}")).collect()
+}
+
+fn images(sides: &Sides) -> Option<String> {
+    let images = &emit::images(&sides.new.objects) - &emit::images(&sides.old.objects);
+    let names = listed(images.iter().map(|image| code(image)), images.len());
+    (!images.is_empty()).then(|| format!("Before the merge, if the nodes pull from a mirror, copy {names} to it"))
+}
+
+fn secrets(sides: &Sides) -> Vec<Effect> {
+    let known = emit::given_secrets(&sides.old.objects);
+    let step = |((namespace, name), keys): ((&str, &str), BTreeSet<&str>)| {
+        let before = known.get(&(namespace, name));
+        let keys = before.map_or_else(|| keys.clone(), |known| &keys - known);
+        let (secret, words) = (code(&format!("{namespace}/{name}")), listed(keys.iter().map(|key| code(key)), 10));
+        let task = match (before, keys.is_empty()) {
+            (Some(_), true) => return None,
+            (Some(_), false) => format!("add {words} to the Secret {secret}"),
+            (None, true) => format!("create the Secret {secret}"),
+            (None, false) => format!("create the Secret {secret} with {words}"),
+        };
+        let subject = Subject::named(format!("Secret/{namespace}/{name}"));
+        Some(Effect::new(Kind::Manual, subject, format!("Before the merge, {task}")))
+    };
+    emit::given_secrets(&sides.new.objects).into_iter().filter_map(step).collect()
+}
+
+fn references(sides: &Sides) -> Vec<Effect> {
+    let step = |(kind, namespace, name): &(&str, &str, &str)| {
+        let shown = code(format!("{namespace}/{name}").trim_start_matches('/'));
+        let subject = Subject::named(format!("{kind}/{namespace}/{name}"));
+        Effect::new(Kind::Manual, subject, format!("Before the merge, see that the {kind} {shown} exists"))
+    };
+    foreign(sides.new).difference(&foreign(sides.old)).map(step).collect()
+}
+
+/// The Gateways, issuers and ConfigMaps that the output names and does not hold, by kind, namespace and name.
+fn foreign(snapshot: &Snapshot) -> BTreeSet<(&str, &str, &str)> {
+    let mut named = BTreeSet::new();
+    for object in &snapshot.objects {
+        let here = object.namespace();
+        object::walk(&object.body["spec"], &mut |key, value| match (key, value["kind"].as_str()) {
+            ("parentRefs", _) => named.extend(
+                items(value).iter().map(|it| ("Gateway", it["namespace"].as_str().unwrap_or(here), text(&it["name"]))),
+            ),
+            ("issuerRef", Some("ClusterIssuer")) => drop(named.insert(("ClusterIssuer", "", text(&value["name"])))),
+            ("issuerRef", kind) => drop(named.insert((kind.unwrap_or("Issuer"), here, text(&value["name"])))),
+            ("configMap" | "configMapRef" | "configMapKeyRef", _) if value["optional"] != true => {
+                named.insert(("ConfigMap", here, text(&value["name"])));
+            }
+            _ => {}
+        });
+    }
+    &named - &snapshot.objects.iter().map(|it| (it.kind(), it.namespace(), it.name())).collect()
+}
+
+/// The script grants and revokes in one go. If it only revokes, it can wait until nothing uses what it takes away.
+fn openbao(sides: &Sides) -> Option<String> {
+    let gives = |file: &Change| file.action == Action::Add || file.fields.iter().any(|field| field.after.is_some());
+    let script = code(&format!("out/{}/openbao/apply.sh", sides.name));
+    if sides.files.is_empty() || sides.new.files.is_empty() {
+        None
+    } else if sides.files.iter().any(gives) {
+        Some(format!("Before the merge, run {script} as an OpenBao administrator"))
+    } else {
+        Some(format!("After the merge, run {script} as an OpenBao administrator, to revoke what is no longer used"))
+    }
+}
+
+/// The Kustomization that a cluster's owner writes by hand holds the environment's name.
+fn flux(sides: &Sides) -> Option<String> {
+    let [old, new] = [sides.old_name, sides.name].map(|name| code(&format!("out/{name}/flux")));
+    let readme = code(&format!("out/{}/README.md", sides.name));
+    match (sides.old.files.is_empty(), sides.new.files.is_empty()) {
+        (true, false) => Some(format!("After the merge, point Flux at {new}, as {readme} shows")),
+        (false, true) => Some(format!(
+            "After the merge, delete the Kustomization that points at {old}. Until then the plane runs on, and Flux \
+             reports a missing path. Its roles and secrets stay in OpenBao"
+        )),
+        _ if old != new => Some(format!(
+            "After the merge, change the path of the Kustomization that points at {old} to {new}. Keep its name: \
+             deleting it deletes the plane's workloads"
+        )),
+        _ => None,
+    }
+}
+
+fn unreadable(sides: &Sides) -> Option<String> {
+    let files = listed(sides.old.unreadable.iter().map(|path| code(&format!("out/{}/{path}", sides.old_name))), 3);
+    (!files.is_empty()).then(|| {
+        format!(
+            "Before the merge, see what the cluster has in place of {files}. At the base that is no valid manifest, \
+             so Flux could not apply its stage, and here it counts as absent"
+        )
+    })
+}

@@ -1,0 +1,44 @@
+//! What Flux, Kubernetes and the schema Jobs do with a change. Each file predicts one kind of thing.
+
+mod access;
+mod blocked;
+mod cause;
+mod job;
+mod manual;
+mod removal;
+mod upgrade;
+mod workload;
+
+pub use access::widens;
+
+use super::Sides;
+use super::effect::Effect;
+use super::pair::Pair;
+use super::snapshot::flux_policy;
+
+pub fn all(sides: &Sides) -> Vec<Effect> {
+    let mut effects = Vec::new();
+    for pair in sides.pairs {
+        let blocked = blocked::effect(sides, pair);
+        if blocked.is_none() && is_applied(pair) {
+            effects.extend(workload::effects(sides, pair));
+            effects.extend(job::effect(sides, pair));
+            effects.extend(removal::recreated(sides, pair));
+        }
+        effects.extend(blocked);
+        effects.extend(removal::removed(sides, pair));
+    }
+    effects.extend(upgrade::effects(sides));
+    effects.extend(manual::effects(sides));
+    effects.sort_by_key(|effect| effect.kind);
+    effects
+}
+
+/// Whether Flux writes the new state of the object to the cluster.
+fn is_applied(pair: &Pair) -> bool {
+    pair.after().is_some_and(|new| match flux_policy(new, "ssa").as_str() {
+        "ignore" => false,
+        "ifnotpresent" => pair.created().is_some(),
+        _ => flux_policy(new, "reconcile") != "disabled",
+    })
+}

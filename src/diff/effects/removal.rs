@@ -1,0 +1,62 @@
+//! What Flux deletes, and what it lets go of.
+
+use super::blocked;
+use crate::diff::Sides;
+use crate::diff::effect::{Effect, Kind, Subject};
+use crate::diff::pair::Pair;
+use crate::diff::snapshot::{flux_policy, identity};
+use crate::object::{Object, Stage, Unit};
+
+pub fn removed(sides: &Sides, pair: &Pair) -> Option<Effect> {
+    let old = if let Pair::Removed(old) = pair { old } else { pair.replaced()? };
+    if !is_pruned(sides, old) {
+        let reason = "stays in the cluster with its data, and Flux no longer manages it";
+        return Some(Effect::new(Kind::Orphan, Subject::of(old), reason));
+    }
+    let what = match old.kind() {
+        "PersistentVolumeClaim" | "Namespace" | "RabbitmqCluster" => "is deleted with its data",
+        _ => "is deleted",
+    };
+    // Flux prunes nothing when its folder is gone: it only fails.
+    let when = if sides.new.files.is_empty() { " once the environment's own Kustomization is" } else { "" };
+    // Giving way to a successor is a change, and no loss.
+    pair.after().is_none().then(|| Effect::new(Kind::Delete, Subject::of(old), format!("{what}{when}")))
+}
+
+/// An object that stays in git, and is deleted on the way all the same.
+pub fn recreated(sides: &Sides, pair: &Pair) -> Option<Effect> {
+    let (old, new) = pair.before().zip(pair.after()).filter(|_| pair.created().is_none())?;
+    if let Some(fields) = blocked::immutable(pair) {
+        let reason = format!("is deleted and created again, by force: {fields}");
+        return Some(Effect::new(Kind::Delete, Subject::of(new), reason));
+    }
+    let moves = identity(sides.old.owner(old)?) != identity(sides.new.owner(new)?);
+    let is_taken_first = match (old.last_unit(), new.last_unit()) {
+        // Only these stages wait for each other on every commit.
+        (Unit::Service(from, later), Unit::Service(to, earlier)) => {
+            from == to && Stage::Backup <= earlier && earlier < later && later <= Stage::Finish
+        }
+        _ => false,
+    };
+    let reason = "moves to another Kustomization, and the old one may delete it before the new one takes it over";
+    (moves && !is_taken_first && is_pruned(sides, old))
+        .then(|| Effect { conditional: true, ..Effect::new(Kind::Delete, Subject::of(new), reason) })
+}
+
+/// Flux reads the annotations from the live object, so those of the old render count.
+fn is_pruned(sides: &Sides, old: &Object) -> bool {
+    let is_spared = ["prune", "reconcile"].iter().any(|policy| flux_policy(old, policy) == "disabled")
+        || flux_policy(old, "ssa") == "ignore";
+    !is_spared && sides.old.owner(old).is_none_or(|owner| prunes(sides, owner))
+}
+
+fn prunes(sides: &Sides, owner: &Object) -> bool {
+    let successor = sides.new.objects.iter().find(|it| identity(it) == identity(owner));
+    let spec = &successor.unwrap_or(owner).body["spec"];
+    let by_policy = match spec["deletionPolicy"].as_str().filter(|_| successor.is_none()) {
+        Some("Orphan") => false,
+        Some("Delete" | "WaitForTermination") => true,
+        _ => spec["prune"] == true,
+    };
+    by_policy && spec["suspend"] != true && (successor.is_some() || is_pruned(sides, owner))
+}

@@ -1,0 +1,109 @@
+//! Pods that restart, start or stop.
+
+use super::cause;
+use crate::diff::effect::{Effect, Kind, Subject};
+use crate::diff::pair::Pair;
+use crate::diff::words::{count, listed};
+use crate::diff::{Sides, Snapshot};
+use crate::object::Object;
+
+/// The servers whose pods an operator makes.
+const SERVERS: [&str; 4] = ["MariaDB", "Memcached", "RabbitmqCluster", "OpenBaoCluster"];
+/// What those operators do not put into the pods.
+const OUTSIDE_PODS: [&str; 5] = [
+    "spec.replicas",
+    "spec.storage",
+    "spec.persistence",
+    "spec.podDisruptionBudget",
+    "spec.highAvailability.podDisruptionBudget",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pods {
+    Fixed(usize),
+    Autoscaled(usize, usize),
+    PerNode,
+}
+
+pub fn effects(sides: &Sides, pair: &Pair) -> Vec<Effect> {
+    let is_workload = |it: &&Object| it.group_version().0 == "apps" || SERVERS.contains(&it.kind());
+    let Some(new) = pair.after().filter(is_workload) else { return Vec::new() };
+    let pods = Pods::of(sides.new, new);
+    let Some(old) = pair.before() else {
+        return vec![Effect::new(Kind::Scale, Subject::of(new), format!("is new, and starts {}", pods.words()))];
+    };
+    let before = Pods::of(sides.old, old);
+    let restart = if [before, pods].contains(&Pods::Fixed(0)) {
+        None
+    } else if new.pod_template().is_some() {
+        rollout(sides, pair, new, pods).filter(|_| old.pod_template() != new.pod_template())
+    } else {
+        server_restart(pair, new, pods)
+    };
+    restart.into_iter().chain(scale(before, pods).map(|why| Effect::new(Kind::Scale, Subject::of(new), why))).collect()
+}
+
+fn rollout(sides: &Sides, pair: &Pair, new: &Object, pods: Pods) -> Option<Effect> {
+    let causes =
+        cause::release(pair).into_iter().chain(cause::options(sides, pair)).chain(cause::fields(pair, "spec.template"));
+    let (spec, pods, causes) = (&new.body["spec"], pods.words(), listed(causes, 3));
+    let causes = if causes.is_empty() { "its pod template changes".to_owned() } else { causes };
+    let (kind, what) = if spec["updateStrategy"]["type"] == "OnDelete" {
+        (Kind::Manual, "keeps its old pods until you delete them, after the merge".to_owned())
+    } else if spec["paused"] == true {
+        (Kind::Blocked, "keeps its old pods while it is paused".to_owned())
+    } else if spec["strategy"]["type"] == "Recreate" {
+        (Kind::Rollout, format!("is down while it replaces {pods}"))
+    } else {
+        (Kind::Rollout, format!("rolls {pods}"))
+    };
+    Some(Effect::new(kind, Subject::of(new), format!("{what}: {causes}")))
+}
+
+fn server_restart(pair: &Pair, new: &Object, pods: Pods) -> Option<Effect> {
+    let inside = pair.fields().iter().filter(|it| it.is_in("spec") && !OUTSIDE_PODS.iter().any(|path| it.is_in(path)));
+    let causes = Some(listed(cause::phrases(&inside.collect::<Vec<_>>()), 3)).filter(|it| !it.is_empty())?;
+    let reason = format!("may have {} restarted by its operator: {causes}", pods.words());
+    Some(Effect { conditional: true, ..Effect::new(Kind::Rollout, Subject::of(new), reason) })
+}
+
+fn scale(before: Pods, after: Pods) -> Option<String> {
+    Some(match (before, after) {
+        _ if before == after => return None,
+        (Pods::Fixed(from), Pods::Fixed(_)) => format!("scales from {from} to {}", after.words()),
+        // Flux gives up `replicas`, and Kubernetes fills in its default.
+        (Pods::Fixed(from @ 2..), Pods::Autoscaled(..)) => {
+            format!(
+                "drops from {from} pods to 1 as autoscaling is turned on, until the autoscaler sets {}",
+                after.words()
+            )
+        }
+        (Pods::Autoscaled(..), Pods::Fixed(_)) => format!("is no longer autoscaled, and goes to {}", after.words()),
+        _ => format!("is autoscaled to {}, from {}", after.words(), before.words()),
+    })
+}
+
+impl Pods {
+    pub fn of(snapshot: &Snapshot, workload: &Object) -> Self {
+        let number = |value: &serde_json::Value| value.as_u64().and_then(|it| it.try_into().ok()).unwrap_or(1);
+        let autoscaler = snapshot.of_kind("HorizontalPodAutoscaler").find(|it| {
+            let target = &it.body["spec"]["scaleTargetRef"];
+            it.namespace() == workload.namespace()
+                && target["kind"] == workload.kind()
+                && target["name"] == workload.name()
+        });
+        match autoscaler.map(|it| &it.body["spec"]) {
+            _ if workload.kind() == "DaemonSet" => Self::PerNode,
+            Some(spec) => Self::Autoscaled(number(&spec["minReplicas"]), number(&spec["maxReplicas"])),
+            None => Self::Fixed(number(&workload.body["spec"]["replicas"])),
+        }
+    }
+
+    pub fn words(self) -> String {
+        match self {
+            Self::Fixed(number) => count(number, "pod"),
+            Self::Autoscaled(least, most) => format!("{least} to {most} pods"),
+            Self::PerNode => "a pod on each of its nodes".to_owned(),
+        }
+    }
+}

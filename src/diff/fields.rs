@@ -1,0 +1,192 @@
+//! The fields in which two objects differ.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use serde_json::Value;
+use similar::{Algorithm, DiffTag};
+
+use super::config;
+use crate::object::{Object, items};
+
+/// The old and the new name of each object that is named by its content.
+pub type Renames<'a> = BTreeSet<(&'a str, &'a str)>;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FieldChange {
+    /// As in `spec.template.spec.containers[api].image`.
+    pub path: String,
+    /// If the field holds a config file, the option in it, as in `[DEFAULT] debug`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub option: Option<String>,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+impl FieldChange {
+    pub fn new(path: &str, before: Option<String>, after: Option<String>) -> Self {
+        Self { path: path.to_owned(), option: None, before, after }
+    }
+
+    pub fn is_image(&self) -> bool {
+        self.path.ends_with("].image")
+    }
+
+    /// The file's name, if this is in a file of a ConfigMap.
+    pub fn file(&self) -> Option<&str> {
+        self.path.strip_prefix("data[")?.strip_suffix(']')
+    }
+
+    /// The path, without what a person does not need to find the field.
+    pub fn short_path(&self) -> &str {
+        let in_pod = self.path.split_once("spec.template.spec.").map(|(_, rest)| rest);
+        if self.is_image() { "image" } else { self.file().or(in_pod).unwrap_or(&self.path) }
+    }
+
+    /// Whether this is the field `path`, or one below it.
+    pub fn is_in(&self, path: &str) -> bool {
+        self.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    }
+}
+
+pub fn of_object(old: &Object, new: &Object, renames: &Renames) -> Vec<FieldChange> {
+    let mut changes = between("", &old.body, &new.body, renames);
+    // forgec renders no Secret's values, but someone may have committed some by hand.
+    let is_secret = |change: &&mut FieldChange| change.is_in("data") || change.is_in("stringData");
+    for change in changes.iter_mut().filter(|change| new.kind() == "Secret" && is_secret(change)) {
+        change.option = None;
+        change.before.iter_mut().chain(&mut change.after).for_each(|value| *value = "(hidden)".to_owned());
+    }
+    changes
+}
+
+pub fn between(path: &str, old: &Value, new: &Value, renames: &Renames) -> Vec<FieldChange> {
+    if old == new {
+        return Vec::new();
+    }
+    let both = |test: fn(&Value) -> bool| [old, new].into_iter().all(|value| test(value) || value.is_null());
+    let changes = match (old.as_str(), new.as_str()) {
+        (Some(old), Some(new)) if renames.contains(&(old, new)) => return Vec::new(),
+        (old, new) if both(Value::is_string) && old.iter().chain(&new).any(|text| text.contains('\n')) => {
+            config::between(path, old.unwrap_or_default(), new.unwrap_or_default())
+        }
+        _ if both(Value::is_object) => maps(path, old, new, renames),
+        _ if both(Value::is_array) => lists(path, items(old), items(new), renames),
+        _ => Vec::new(),
+    };
+    // Two maps or lists that differ in no part differ only in hashed names.
+    if !changes.is_empty() || (old.is_object() && new.is_object()) || (old.is_array() && new.is_array()) {
+        return changes;
+    }
+    let (mut before, mut after) = (shown(old), shown(new));
+    if before == after {
+        (before, after) = (Some(old.to_string()), Some(new.to_string()));
+    }
+    vec![FieldChange::new(path, before, after)]
+}
+
+/// The items that leave and enter a sequence. One that takes another's place is a change of it.
+pub fn sequences(path: &str, old: &[String], new: &[String]) -> Vec<FieldChange> {
+    let mut changes = Vec::new();
+    for operation in similar::capture_diff_slices(Algorithm::Myers, old, new) {
+        let (tag, before, after) = operation.as_tag_tuple();
+        let length = if tag == DiffTag::Equal { 0 } else { before.len().max(after.len()) };
+        let (before, after) = (&old[before], &new[after]);
+        changes.extend((0..length).map(|at| FieldChange::new(path, before.get(at).cloned(), after.get(at).cloned())));
+    }
+    changes
+}
+
+fn maps(path: &str, old: &Value, new: &Value, renames: &Renames) -> Vec<FieldChange> {
+    let keys: BTreeSet<_> = [old, new].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys()).collect();
+    let child = |key: &String| {
+        let is_word = !key.is_empty() && key.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        let path = match (is_word, path) {
+            (true, "") => key.clone(),
+            (true, _) => format!("{path}.{key}"),
+            (false, _) => format!("{path}[{key}]"),
+        };
+        between(&path, &old[key], &new[key], renames)
+    };
+    keys.into_iter().filter(|key| old[*key] != new[*key]).flat_map(child).collect()
+}
+
+fn lists(path: &str, old: &[Value], new: &[Value], renames: &Renames) -> Vec<FieldChange> {
+    if let (Some(old_names), Some(new_names)) = (names(old), names(new)) {
+        return named_lists(path, (old, &old_names), (new, &new_names), renames);
+    }
+    if old.len() == new.len() && old.iter().all(Value::is_object) {
+        let item = |(index, (old, new))| between(&format!("{path}[{index}]"), old, new, renames);
+        return old.iter().zip(new).enumerate().flat_map(item).collect();
+    }
+    let texts = |list: &[Value]| list.iter().map(|item| shown(item).unwrap_or_default()).collect::<Vec<_>>();
+    sequences(path, &texts(old), &texts(new))
+}
+
+type Named<'a> = (&'a [Value], &'a [&'a str]);
+
+fn named_lists(path: &str, old: Named, new: Named, renames: &Renames) -> Vec<FieldChange> {
+    let find = |list: &'_ [Value], name: &str| list.iter().find(|item| item["name"] == name).cloned();
+    let mut changes = Vec::new();
+    for name in old.1.iter().chain(new.1.iter().filter(|name| !old.1.contains(name))) {
+        let path = format!("{path}[{name}]");
+        changes.extend(match (find(old.0, name), find(new.0, name)) {
+            (Some(old), Some(new)) => between(&path, &old, &new, renames),
+            (old, new) => vec![FieldChange::new(&path, old.map(unnamed), new.map(unnamed))],
+        });
+    }
+    let shared = |names: &[&str], others: &[&str]| {
+        names.iter().filter(|name| others.contains(name)).copied().collect::<Vec<_>>().join(", ")
+    };
+    let (before, after) = (shared(old.1, new.1), shared(new.1, old.1));
+    changes.extend((before != after).then(|| FieldChange::new(path, Some(before), Some(after))));
+    changes
+}
+
+/// The names of a list's items, if each has its own.
+fn names(list: &[Value]) -> Option<Vec<&str>> {
+    let names: Vec<_> = list.iter().map(|item| item["name"].as_str()).collect::<Option<_>>()?;
+    (names.iter().collect::<BTreeSet<_>>().len() == names.len()).then_some(names)
+}
+
+fn unnamed(mut item: Value) -> String {
+    item.as_object_mut().map(|map| map.remove("name"));
+    item.to_string()
+}
+
+fn shown(value: &Value) -> Option<String> {
+    (!value.is_null()).then(|| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn changes(old: Value, new: Value) -> Vec<String> {
+        let renames = Renames::from([("config-1", "config-2")]);
+        let line = |it: FieldChange| format!("{}: {:?} {:?}", it.path, it.before, it.after).replace("Some", "");
+        between("", &old, &new, &renames).into_iter().map(line).collect()
+    }
+
+    #[test]
+    fn items_are_matched_by_name_and_a_new_order_is_a_change() {
+        let (a, b) = (json!({"name": "a", "value": 1}), json!({"name": "b"}));
+        assert_eq!(changes(json!({"env": [b]}), json!({"env": [a, b]})), [r#"env[a]: None ("{\"value\":1}")"#]);
+        assert_eq!(changes(json!({"env": [a, b]}), json!({"env": [b, a]})), [r#"env: ("a, b") ("b, a")"#]);
+    }
+
+    #[test]
+    fn a_hashed_name_is_no_change_wherever_it_stands() {
+        let pod = |name| json!({"volumes": [{"name": "v", "configMap": {"name": name}}], "envFrom": [{"ref": name}]});
+        assert_eq!(changes(pod("config-1"), pod("config-2")), [""; 0]);
+        assert_eq!(changes(pod("config-1"), pod("other")).len(), 2);
+    }
+
+    #[test]
+    fn what_looks_the_same_or_is_empty_still_shows() {
+        assert_eq!(changes(json!({"port": 80}), json!({"port": "80"})), [r#"port: ("80") ("\"80\"")"#]);
+        assert_eq!(changes(json!({}), json!({"emptyDir": {}})), [r#"emptyDir: None ("{}")"#]);
+    }
+}

@@ -1,0 +1,105 @@
+//! One render of an environment, as files and as objects.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::emit::Tree;
+use crate::history::LOCK_FILE;
+use crate::object::{Lifecycle, Object, Stage, Unit, text};
+use crate::yaml;
+
+#[derive(Default)]
+pub struct Snapshot {
+    pub files: Tree,
+    pub plane: Option<PlaneName>,
+    pub(super) objects: Vec<Object>,
+    /// The file of each object, in the same order.
+    pub(super) paths: Vec<String>,
+    /// Files that should hold an object and do not, as after a merge with a conflict left in it.
+    pub(super) unreadable: Vec<String>,
+}
+
+/// What makes a plane the same plane, whatever its environment is called.
+#[derive(Clone, Deserialize)]
+pub struct PlaneName {
+    pub name: String,
+    pub namespace: String,
+}
+
+/// What makes an object the same object to the API server: group, kind, namespace and name.
+pub type Identity<'a> = (&'a str, &'a str, &'a str, &'a str);
+
+impl Snapshot {
+    pub fn new(files: Tree, objects: impl IntoIterator<Item = (String, Object)>) -> Self {
+        let (paths, objects) = objects.into_iter().collect::<BTreeMap<_, _>>().into_iter().unzip();
+        let plane = files.get(LOCK_FILE).and_then(|text| yaml::from_generated(text).ok());
+        Self { files, plane, objects, paths, unreadable: Vec::new() }
+    }
+
+    /// Reads files back. Those that `other` has too are not parsed again.
+    pub fn read(files: Tree, other: &Self) -> Self {
+        let (mut objects, mut unreadable) = (BTreeMap::new(), Vec::new());
+        for (path, content) in &files {
+            let Some(unit) = unit(path).filter(|_| !is_early_copy(path, &files)) else { continue };
+            let known = other.paths.binary_search(path).ok().filter(|_| other.files.get(path) == Some(content));
+            match known.and_then(|index| other.objects.get(index).cloned()).or_else(|| parse(content, unit)) {
+                Some(object) => drop(objects.insert(path.clone(), object)),
+                None => unreadable.push(path.clone()),
+            }
+        }
+        Self { unreadable, ..Self::new(files, objects) }
+    }
+
+    pub(super) fn of_kind(&self, kind: &str) -> impl Iterator<Item = &Object> {
+        self.objects.iter().filter(move |object| object.kind() == kind)
+    }
+
+    /// The Flux Kustomization that applies and prunes `object`. Those of `flux/` belong to the user's own.
+    pub(super) fn owner(&self, object: &Object) -> Option<&Object> {
+        let folder = format!("/{}", object.last_unit().path());
+        let applies = |it: &&Object| it.unit == Unit::Flux && text(&it.body["spec"]["path"]).ends_with(&folder);
+        self.objects.iter().find(applies)
+    }
+}
+
+pub fn identity(object: &Object) -> Identity<'_> {
+    (object.group_version().0, object.kind(), object.namespace(), object.name())
+}
+
+/// One of the annotations by which an object tells Flux how to treat it, in lower case.
+pub fn flux_policy(object: &Object, name: &str) -> String {
+    text(&object.body["metadata"]["annotations"][format!("kustomize.toolkit.fluxcd.io/{name}")]).to_lowercase()
+}
+
+/// The unit of a file that holds an object.
+fn unit(path: &str) -> Option<Unit> {
+    match path.strip_suffix(".yaml")?.split('/').collect::<Vec<_>>().as_slice() {
+        [.., "kustomization"] => None,
+        ["infra", _] => Some(Unit::Infra),
+        ["flux", _] => Some(Unit::Flux),
+        [service, stage, _] => {
+            // Another version of forgec may have stages that this one lacks.
+            let stage = serde_json::from_value((*stage).into()).unwrap_or(Stage::Base);
+            Some(Unit::Service((*service).to_owned(), stage))
+        }
+        _ => None,
+    }
+}
+
+/// A mounted ConfigMap is listed in the first stage, which only creates it, and in the last, which owns it.
+fn is_early_copy(path: &str, files: &Tree) -> bool {
+    let folder = |stage: Stage| format!("/{}/configmap-", stage.name());
+    path.contains(&folder(Stage::Base))
+        && files.contains_key(&path.replace(&folder(Stage::Base), &folder(Stage::Finish)))
+}
+
+fn parse(content: &str, unit: Unit) -> Option<Object> {
+    let body: Value = yaml::from_generated(content).ok()?;
+    let name = body["metadata"]["name"].as_str().filter(|_| body["kind"].is_string())?;
+    let is_hash = |suffix: &str| suffix.len() == 8 && suffix.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let may_be_hashed = matches!(text(&body["kind"]), "ConfigMap" | "Job" | "Backup");
+    let stem = name.rsplit_once('-').filter(|(_, suffix)| may_be_hashed && is_hash(suffix)).map_or(name, |it| it.0);
+    Some(Object { stem: stem.to_owned(), body, unit, lifecycle: Lifecycle::Ordinary })
+}
