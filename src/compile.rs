@@ -53,9 +53,11 @@ pub fn compile<T>(
     if name::check(&spec, &plane, &objects, &mut report) {
         patch::patch(&spec, &mut objects, complete, &mut report);
     }
+    build::check_images(&spec, &objects, &mut report);
     name::add_hashes(&mut objects);
     history::judge(&spec, &plane, previous, &lock, &mut report);
     let standing = Standing::new(&spec, &plane);
+    let report = spec.respell(report);
     let result = (!report.has_errors()).then(|| take(Compiled { plane, objects, lock }));
     Compilation { result, standing, report }
 }

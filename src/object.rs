@@ -21,6 +21,8 @@ pub struct Object {
 pub enum Unit {
     /// What all services of the plane stand on.
     Infra,
+    /// The same, on the target cluster of this name.
+    RemoteInfra(String),
     Service(String, Stage),
     /// The Kustomizations themselves.
     Flux,
@@ -126,10 +128,15 @@ impl fmt::Display for Object {
 }
 
 impl Unit {
+    pub fn infra(cluster: Option<&str>) -> Self {
+        cluster.map_or(Self::Infra, |cluster| Self::RemoteInfra(cluster.to_owned()))
+    }
+
     /// The folder below `out/<env>/`.
     pub fn path(&self) -> String {
         match self {
             Self::Infra => "infra".to_owned(),
+            Self::RemoteInfra(cluster) => format!("infra-{cluster}"),
             Self::Service(service, stage) => format!("{service}/{}", stage.name()),
             Self::Flux => "flux".to_owned(),
         }

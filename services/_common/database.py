@@ -3,9 +3,11 @@
 import os
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 import pymysql
+
+from database_tls import connect_options
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Database:
 
     def connect(self) -> "pymysql.Connection[Any]":
         url = urlsplit(self.url)
-        options: dict[str, Any] = dict(parse_qsl(url.query))
+        options = connect_options(url.query)
         return pymysql.connect(
             host=url.hostname,
             port=url.port or 3306,

@@ -6,7 +6,16 @@ properties:
     type: object
     properties:
       dedicated: {description: "An OpenBao of Barbican's own, with one replica. Write `{}`.", type: object, properties: {}}
-      external: {x-unsupported: {}}
+      external:
+        description: An OpenBao or Vault of yours.
+        type: object
+        required: [url, credentialsSecretRef]
+        properties:
+          url: {description: "The server's URL, with https.", type: string, format: http-url}
+          credentialsSecretRef: {description: An AppRole's Secret with the keys `role-id` and `secret-id`., x-shape: NameRef}
+          caBundleSecretRef: {description: A Secret with the server's CA under `ca.crt`., x-shape: NameRef}
+          kvMountpoint: {description: The key-value mount., type: string, format: line, default: barbican}
+          namespace: {description: "A namespace of the server, not of Kubernetes.", type: string, format: line}
   dbClean:
     description: The task that removes soft-deleted rows. Its command has no row limit.
     type: object

@@ -67,6 +67,8 @@ manifests:
       metadata: {name: "{{ bao }}"}
       spec:
         version: 2.6.1
+        image: "{{ images.servers.secretStore }}"
+        initContainer: {when: images.servers.secretStoreInit, image: "{{ images.servers.secretStoreInit }}"}
         profile: Development
         replicas: 1
         storage: {size: 1Gi}

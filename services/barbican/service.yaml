@@ -7,6 +7,7 @@ databases:
   - {name: barbican, section: database}
 account: {roles: [service]}
 catalog: {type: key-manager}
+calls: [{url: "{{ baoUrl }}"}]
 
 rules:
   - field: secretStore
@@ -17,11 +18,17 @@ rules:
     when: spec.secretStore.dedicated is not none
     warning: a dedicated OpenBao has one replica, and its unseal key sits in a Secret beside it
     help: back up its volume, or use `secretStore.external` in production
+  - field: secretStore.external.url
+    when: spec.secretStore.external and spec.secretStore.external.url is not startingwith 'https://'
+    error: tenants' secrets would travel unencrypted
+    help: start the URL with `https://`
 
 values:
   store: "{{ name }}-store"
   bao: "{{ name }}-bao"
-  baoUrl: https://{{ bao }}.{{ namespace }}.svc:8200
+  given: "{{ spec.secretStore.external }}"
+  baoUrl: "{{ given.url if given else 'https://' ~ bao ~ '.' ~ namespace ~ '.svc:8200' }}"
+  caSecret: "{{ given.caBundleSecretRef and given.caBundleSecretRef.name if given else bao ~ '-tls-ca' }}"
 
 config:
   /etc/barbican/barbican.conf:
@@ -33,10 +40,14 @@ config:
     vault_plugin:
       vault_url: "{{ baoUrl }}"
       use_ssl: true
-      ssl_ca_crt_file: /etc/barbican-secret-store-ca/ca.crt
-      kv_mountpoint: barbican
-      approle_role_id: barbican
-      approle_secret_id: {secret: "{{ store }}-approle", key: secret-id, verbatim: true}
+      ssl_ca_crt_file: "{{ '/etc/barbican-secret-store-ca/ca.crt' if caSecret else none }}"
+      kv_mountpoint: "{{ given.kvMountpoint if given else 'barbican' }}"
+      namespace: "{{ given.namespace if given else none }}"
+      approle_role_id: "{{ {'secret': given.credentialsSecretRef.name, 'key': 'role-id'} if given else 'barbican' }}"
+      approle_secret_id:
+        secret: "{{ given.credentialsSecretRef.name if given else store ~ '-approle' }}"
+        key: secret-id
+        verbatim: "{{ not given }}"
   /etc/barbican/barbican-api-paste.ini:
     composite:main: {use: "egg:Paste#urlmap", /: barbican_version, /healthcheck: healthcheck, /v1: barbican-api-keystone}
     pipeline:barbican_version: {pipeline: cors request_id http_proxy_to_wsgi microversion versionapp}
@@ -60,8 +71,9 @@ workloads:
     health: /healthcheck
     mounts:
       secret-store-ca:
+        when: caSecret
         path: /etc/barbican-secret-store-ca
-        secret: {secretName: "{{ bao }}-tls-ca", items: [{key: ca.crt, path: ca.crt}]}
+        secret: {secretName: "{{ caSecret }}", items: [{key: ca.crt, path: ca.crt}]}
 
 schema:
   beforeRollout:

@@ -6,6 +6,7 @@ releases:
 databases:
   - {name: cinder, section: database}
 messaging: true
+calls: [{service: glance}, {service: nova}, {service: barbican}]
 # Without `admin` it cannot delete the Barbican keys of encrypted volumes.
 account: {roles: [service, admin]}
 catalog: {type: block-storage, path: /v3}
@@ -45,8 +46,9 @@ rules:
     help: leave it out
   - forEach: exports.stores | selectattr('rbd')
     field: "{{ item.field }}.rbd.networks"
+    when: not networkPolicy
     warning: this has no effect, since no NetworkPolicy is rendered
-    help: let Cinder's pods reach these networks in policies of your own
+    help: "set `spec.networkPolicies: {}` in the Environment, or admit these networks in policies of your own"
   - forEach: "['fileSize', 'compression']"
     field: backupBackend.{{ item }}
     when: spec.backupBackend and spec.backupBackend.type == 'RBD' and spec.backupBackend[item]
@@ -164,6 +166,7 @@ workloads:
     forEach: spec.backends
     extends: daemon
     sizing: volume
+    calls: [{forEach: "item.rbd.networks if item.rbd else []", network: "{{ item }}"}]
     singleton: true
     launcher: >-
       {{ ['python3', '/opt/pod/internal_tenant.py', login.auth_url, login.username, login.project_name, login.user_domain_name]
@@ -191,6 +194,7 @@ workloads:
     singleton: true
     command: [cinder-backup, "{{ conf }}", "{{ own }}"]
     memoryPerProcess: 2032
+    calls: [{forEach: "pools | map(attribute='rbd.networks') | flatten", network: "{{ item }}"}]
     config:
       /etc/cinder/own.conf.d/{{ backup.name }}.conf:
         DEFAULT: {extends: "backupDrivers[backup.type]", host: "{{ name }}-backup", backup_use_same_host: false}

@@ -46,8 +46,78 @@ properties:
         description: Also purges the images table. That frees the IDs of deleted images for reuse by anyone.
         type: boolean
         default: false
-  importFiltering: {x-unsupported: {}}
-  importPlugins: {x-unsupported: {}}
-  staging: {x-unsupported: {}}
-  imageCache: {x-unsupported: {}}
-  quotas: {x-unsupported: {}}
+  importFiltering:
+    description: Which URLs web-download may fetch. Of each pair of lists, give only one.
+    type: object
+    default: {}
+    properties:
+      allowedSchemes: &schemes
+        description: The only schemes. The default is `https`.
+        type: array
+        maxItems: 64
+        default: []
+        items: {type: string, enum: [http, https]}
+      disallowedSchemes: {<<: *schemes, description: Glance ignores it beside the allowed schemes.}
+      allowedHosts: &hosts
+        description: The only hosts.
+        type: array
+        maxItems: 64
+        default: []
+        items: {type: string, maxLength: 253, pattern: '^[^,\[\]\s]+$'}
+      disallowedHosts: {<<: *hosts, description: "Hosts to refuse, besides loopback, cloud metadata and the Kubernetes API."}
+      allowedPorts: &ports
+        description: The only ports. The default is 443.
+        type: array
+        maxItems: 64
+        default: []
+        items: {type: integer, minimum: 1, maximum: 65535}
+      disallowedPorts: {<<: *ports, description: Glance ignores it beside the allowed ports.}
+  importPlugins:
+    description: What an import does to an image, in the order decompression, conversion, metadata.
+    type: object
+    default: {}
+    properties:
+      decompression: {description: "Unpacks gzip, zip and LHA. Write `{}`.", type: object, properties: {}}
+      conversion:
+        description: Converts every image to one format.
+        type: object
+        properties:
+          outputFormat: {description: That format., type: string, enum: [qcow2, raw, vmdk], default: raw}
+      injectMetadata:
+        description: Adds properties to every image.
+        type: object
+        required: [properties]
+        properties:
+          properties:
+            description: The properties.
+            type: object
+            minProperties: 1
+            maxProperties: 64
+            additionalProperties: {type: string, maxLength: 255}
+          ignoreUserRoles:
+            description: Users with one of these roles are exempt.
+            type: array
+            maxItems: 64
+            default: [admin]
+            items: {type: string, format: openstack-name}
+  staging:
+    description: The two scratch volumes of each pod. A pod that overfills one is evicted.
+    type: object
+    default: {}
+    properties:
+      sizeLimit: {description: The size of each. The default is 10Gi., type: string, format: quantity}
+      unbounded: {description: Leaves only the node's disk as their limit., type: boolean, default: false}
+  imageCache:
+    description: Keeps downloaded images in each pod. Write `{}` for the defaults.
+    type: object
+    properties:
+      sizeLimit: {description: The size of its volume. It is pruned to 80% of that., type: string, format: quantity, default: 10Gi}
+      maintenanceInterval: {description: How often it is pruned and cleaned., type: string, format: duration, default: 5m}
+  quotas:
+    description: The default limits of each project, which are registered in Keystone. `{}` already enforces them.
+    type: object
+    properties:
+      imageSizeTotal: &size {description: The size of all its images., type: string, format: quantity, default: 2147483647Mi}
+      imageStageTotal: {<<: *size, description: The size of its staged imports.}
+      imageCountTotal: &count {description: The number of its images., type: integer, minimum: 1, maximum: 2147483647, default: 2147483647}
+      imageCountUploading: {<<: *count, description: The number of its uploads at one time.}

@@ -7,6 +7,20 @@ databases:
   - {name: glance, section: database}
 account: {roles: [service]}
 catalog: {type: image}
+calls:
+  - {forEach: spec.backends, url: "{{ item.s3.endpoint }}"}
+  - {forEach: allowed.Ports, ports: "{{ [item, item] }}"}
+
+exports:
+  limits:
+    when: spec.quotas
+    type: image
+    user: "{{ login.username }}"
+    defaults:
+      image_size_total: "{{ spec.quotas.imageSizeTotal | bytes // 1048576 }}"
+      image_stage_total: "{{ spec.quotas.imageStageTotal | bytes // 1048576 }}"
+      image_count_total: "{{ spec.quotas.imageCountTotal }}"
+      image_count_uploading: "{{ spec.quotas.imageCountUploading }}"
 
 rules:
   - field: backends
@@ -23,10 +37,73 @@ rules:
     when: not item.s3
     error: a backend of type S3 needs an `s3` block
     help: add `s3` with `endpoint`, `bucket` and `credentialsSecretRef`
+  - forEach: "['Schemes', 'Hosts', 'Ports']"
+    field: importFiltering
+    when: spec.importFiltering['allowed' ~ item] and spec.importFiltering['disallowed' ~ item]
+    error: both `allowed{{ item }}` and `disallowed{{ item }}` are set
+    help: keep one of the two
+  - forEach: "['Schemes', 'Ports']"
+    field: importFiltering.disallowed{{ item }}
+    when: spec.importFiltering['disallowed' ~ item] and not spec.importFiltering['allowed' ~ item]
+    warning: Glance ignores this list, since `allowed{{ item }}` has a default
+    help: name what is allowed instead
+  - forEach: "[['Schemes', 'https'], ['Ports', 443]]"
+    field: importFiltering.allowed{{ item[0] }}
+    when: spec.importFiltering['allowed' ~ item[0]] | reject('eq', item[1]) | list
+    warning: this lets users make Glance call more than {{ item[1] }}, inside the cluster too
+    help: narrow it with `allowedHosts`, or with a NetworkPolicy
+  - forEach: "['staging', 'imageCache']"
+    field: "{{ item }}.sizeLimit"
+    when: spec[item] and spec[item].sizeLimit and spec[item].sizeLimit | bytes < 1048576
+    error: the limit is below 1Mi
+    help: raise it; `100m` is a tenth of a byte, and `100Mi` is a hundred mebibytes
+  - field: staging
+    when: spec.staging.unbounded and spec.staging.sizeLimit
+    error: both `unbounded` and `sizeLimit` are set
+    help: keep one of the two
+  - field: staging.sizeLimit
+    when: spec.importPlugins.decompression is not none and not (spec.staging.sizeLimit or spec.staging.unbounded)
+    error: an unpacked image can be far larger than its download, so the limit must be your choice
+    help: set `staging.sizeLimit` or `staging.unbounded`
+  - field: imageCache.maintenanceInterval
+    when: spec.imageCache and spec.imageCache.maintenanceInterval | seconds < 60
+    error: the interval is below a minute
+    help: use `1m` or more
+  - forEach: spec.importPlugins.injectMetadata.properties | items if spec.importPlugins.injectMetadata else []
+    field: importPlugins.injectMetadata.properties
+    when: >-
+      not item[0] or item[0] | length > 255 or ':' in item[0] or item | map('trim') | list != item | list
+      or [',', '\n', '\r'] | select('in', item | join) | list
+    error: Glance cannot read the property {{ item[0] | json }} from its config
+    help: leave out commas, line breaks and outer spaces, and give it a name of 1 to 255 characters without `:`
+  - forEach: "['imageSizeTotal', 'imageStageTotal']"
+    field: quotas.{{ item }}
+    when: >-
+      spec.quotas and (spec.quotas[item] | bytes % 1048576 or spec.quotas[item] | bytes < 1048576
+      or spec.quotas[item] | bytes // 1048576 > 2147483647)
+    error: Keystone keeps this limit as a whole number of MiB, from 1 to 2147483647
+    help: write it as in `512Mi` or `100Gi`
 
 values:
   # Glance records a store's ID with each image, so this prefix must never change.
   store: "{{ name }}-"
+  filtering: "{{ spec.importFiltering }}"
+  allowed:
+    Schemes: "{{ filtering.allowedSchemes or ['https'] }}"
+    Hosts: "{{ filtering.allowedHosts }}"
+    Ports: "{{ filtering.allowedPorts or [443] }}"
+  # web-download fetches whatever URL a user names, so keep it away from the cluster's own addresses.
+  ownHosts: [localhost, 127.0.0.1, 0.0.0.0, "::1", 169.254.169.254, kubernetes, kubernetes.default,
+             kubernetes.default.svc, kubernetes.default.svc.cluster.local]
+  plugins: "{{ spec.importPlugins }}"
+  pluginNames:
+    - "{{ 'image_decompression' if plugins.decompression is not none else none }}"
+    - "{{ 'image_conversion' if plugins.conversion else none }}"
+    - "{{ 'inject_image_metadata' if plugins.injectMetadata else none }}"
+  scratch: {sizeLimit: "{{ none if spec.staging.unbounded else spec.staging.sizeLimit or '10Gi' }}"}
+  cacheDirectory: /var/lib/glance/image-cache
+  # Glance writes past its own limit between two prunings.
+  cacheBytes: "{{ spec.imageCache.sizeLimit | bytes // 10 * 8 if spec.imageCache else none }}"
 
 config:
   /etc/glance/glance-api.conf:
@@ -36,6 +113,10 @@ config:
         '' if loop.last else ',' }}{% endfor %}
       # Staging is local to each pod, which rules out glance-direct.
       enabled_import_methods: "[web-download,copy-image]"
+      image_cache_dir: "{{ cacheDirectory if spec.imageCache else none }}"
+      image_cache_driver: "{{ 'sqlite' if spec.imageCache else none }}"
+      image_cache_max_size: "{{ cacheBytes }}"
+      use_keystone_limits: "{{ true if spec.quotas else none }}"
     glance_store:
       default_backend: "{{ store }}{{ (spec.backends | selectattr('isDefault') | first).name }}"
     "{{ store }}{{ item.name }}":
@@ -48,26 +129,42 @@ config:
       s3_store_secret_key: {secret: "{{ item.s3.credentialsSecretRef.name }}", key: secret-access-key}
     os_glance_staging_store: {filesystem_store_datadir: /var/lib/glance/staging}
     os_glance_tasks_store: {filesystem_store_datadir: /var/lib/glance/tasks-work}
-    # web-download fetches whatever URL a user names, so keep it away from the cluster's own addresses.
     import_filtering_opts:
-      allowed_schemes: "[https]"
-      disallowed_schemes: "[]"
-      allowed_hosts: "[]"
-      disallowed_hosts: "[localhost,127.0.0.1,0.0.0.0,::1,169.254.169.254,kubernetes,kubernetes.default,\
-        kubernetes.default.svc,kubernetes.default.svc.cluster.local]"
-      allowed_ports: "[443]"
-      disallowed_ports: "[]"
+      allowed_schemes: "[{{ allowed.Schemes | join(',') }}]"
+      disallowed_schemes: "[{{ filtering.disallowedSchemes | join(',') }}]"
+      allowed_hosts: "[{{ allowed.Hosts | join(',') }}]"
+      disallowed_hosts: "[{{ '' if allowed.Hosts else (ownHosts + filtering.disallowedHosts) | unique | join(',') }}]"
+      allowed_ports: "[{{ allowed.Ports | join(',') }}]"
+      disallowed_ports: "[{{ filtering.disallowedPorts | join(',') }}]"
+    image_import_opts: {when: pluginNames, image_import_plugins: "[{{ pluginNames | join(',') }}]"}
+    image_conversion: {when: plugins.conversion, output_format: "{{ plugins.conversion.outputFormat }}"}
+    inject_metadata_properties:
+      when: plugins.injectMetadata
+      inject: "{{ plugins.injectMetadata.properties | items | map('join', ':') | join(',') }}"
+      ignore_user_roles: "{{ plugins.injectMetadata.ignoreUserRoles | join(',') }}"
+    oslo_limit:
+      when: spec.quotas
+      extends: login
+      project_name: "{{ none }}"
+      project_domain_name: "{{ none }}"
+      system_scope: all
+      valid_interfaces: "{{ 'internal' if cluster == services.keystone.cluster else 'public' }}"
+      endpoint_service_type: image
+      endpoint_service_name: glance
+      endpoint_interface: internal
     oslo_concurrency: {lock_path: /tmp}
     oslo_middleware: {enable_proxy_headers_parsing: true}
     paste_deploy: {flavor: keystone, config_file: /etc/glance/glance-api-paste.ini}
   /etc/glance/glance-api-paste.ini:
     composite:glance-api-keystone: {paste.composite_factory: "glance.api:root_app_factory", /: api, /healthcheck: healthcheck}
-    pipeline:api: {pipeline: cors http_proxy_to_wsgi versionnegotiation authtoken context rootapp}
+    pipeline:api:
+      pipeline: cors http_proxy_to_wsgi versionnegotiation authtoken context {{ 'cache ' if spec.imageCache else '' }}rootapp
     composite:rootapp: {paste.composite_factory: "glance.api:root_app_factory", /: apiversions, /v2: apiv2app}
     app:apiversions: {paste.app_factory: "glance.api.versions:create_resource"}
     app:apiv2app: {paste.app_factory: "glance.api.v2.router:API.factory"}
     app:healthcheck: {paste.app_factory: "oslo_middleware:Healthcheck.app_factory"}
     filter:authtoken: {paste.filter_factory: "keystonemiddleware.auth_token:filter_factory", delay_auth_decision: true}
+    filter:cache: {when: spec.imageCache, paste.filter_factory: "glance.api.middleware.cache:CacheFilter.factory"}
     filter:context: {paste.filter_factory: "glance.api.middleware.context:ContextMiddleware.factory"}
     filter:cors:
       paste.filter_factory: oslo_middleware.cors:filter_factory
@@ -77,7 +174,7 @@ config:
     filter:versionnegotiation:
       paste.filter_factory: glance.api.middleware.version_negotiation:VersionNegotiationFilter.factory
 protected:
-  DEFAULT: [image_cache_dir, image_cache_driver, image_cache_max_size]
+  DEFAULT: [image_cache_dir, image_cache_driver, image_cache_max_size, use_keystone_limits]
   import_filtering_opts: [allowed_schemes, disallowed_schemes, allowed_hosts, disallowed_hosts, allowed_ports, disallowed_ports]
   image_import_opts: [image_import_plugins]
   image_conversion: [output_format]
@@ -94,8 +191,21 @@ workloads:
     memoryPerProcess: 1024
     env: {OS_GLANCE_CONFIG_DIR: /etc/glance}
     mounts:
-      staging: {path: /var/lib/glance/staging, emptyDir: {sizeLimit: 10Gi}}
-      tasks-work: {path: /var/lib/glance/tasks-work, emptyDir: {sizeLimit: 10Gi}}
+      staging: {path: /var/lib/glance/staging, emptyDir: "{{ scratch }}"}
+      tasks-work: {path: /var/lib/glance/tasks-work, emptyDir: "{{ scratch }}"}
+      image-cache: {when: spec.imageCache, path: "{{ cacheDirectory }}", emptyDir: {sizeLimit: "{{ spec.imageCache.sizeLimit }}"}}
+    config:
+      /opt/pod/prune_cache.py: "{{ script('prune_cache.py') if spec.imageCache else none }}"
+    sidecars:
+      cache-maintenance:
+        when: spec.imageCache
+        command:
+          - python3
+          - /opt/pod/prune_cache.py
+          - "{{ cacheDirectory }}"
+          - "{{ cacheBytes | string }}"
+          - "{{ spec.imageCache.maintenanceInterval | seconds | string }}"
+        resources: {requests: {cpu: 25m, memory: 256Mi}, limits: {memory: 256Mi}}
 
 schema:
   beforeRollout:

@@ -5,8 +5,53 @@ releases:
   "2026.2": {package: horizon==27.0.0}
 requires: [keystone]
 cache: true
+calls: [{forEach: services, when: "services[item].name != name", service: "{{ item }}"}]
+
+rules:
+  - field: publicEndpoint
+    when: spec.publicEndpoint and spec.publicEndpoint | length > 499
+    error: the URL has more than 499 characters
+    help: shorten it
+  - field: multiDomain
+    when: spec.multiDomain and spec.multiDomain.domainDropdown and not (spec.multiDomain.enabled and spec.multiDomain.domainChoices)
+    error: "a dropdown needs `enabled: true` and `domainChoices`"
+    help: set both, or remove `domainDropdown`
+  - field: multiDomain
+    when: spec.multiDomain and not spec.multiDomain.enabled and not spec.multiDomain.domainDropdown
+    warning: "this has no effect without `enabled: true`"
+    help: set that, or remove the block
+  - field: multiDomain.domainChoices
+    when: spec.multiDomain and spec.multiDomain.enabled and spec.multiDomain.domainChoices and not spec.multiDomain.domainDropdown
+    warning: this has no effect without a dropdown
+    help: "set `domainDropdown: true`, or remove the choices"
+  - forEach: spec.multiDomain.domainChoices if spec.multiDomain else []
+    field: multiDomain.domainChoices[{{ index }}].name
+    when: item.name in spec.multiDomain.domainChoices[:index] | map(attribute='name')
+    error: the domain `{{ item.name }}` is in the list already
+    help: remove one of the two
+  - field: session.backend
+    when: spec.session and spec.session.backend == 'Cache' and (cache.replicas or 1) > 1
+    warning: the managed cache has several replicas under one name, and a session is found only on the one that stored it
+    help: "give Horizon `dedicatedBackingServices: {cache: {replicas: 1}}`, or list each server in `servers`"
+  - field: publicEndpoint
+    when: >-
+      services.keystone.exports.providers
+      and not ((spec.gateway or spec.publicEndpoint) and (services.keystone.spec.gateway or services.keystone.spec.publicEndpoint))
+    warning: the login page offers no single sign-on, since a browser must reach both Horizon and Keystone
+    help: give both a `gateway` or a `publicEndpoint`
 
 values:
+  keystone: "{{ services.keystone }}"
+  inCache: "{{ spec.session is not none and spec.session.backend == 'Cache' }}"
+  domains: "{{ spec.multiDomain if spec.multiDomain and spec.multiDomain.enabled else none }}"
+  hasDomains: "{{ domains is not none or 'LDAP' in keystone.exports.backends | map(attribute='type') }}"
+  hasSso: >-
+    {{ (spec.gateway or spec.publicEndpoint) and (keystone.spec.gateway or keystone.spec.publicEndpoint)
+    and keystone.exports.providers }}
+  ssoChoices:
+    - {id: credentials, label: Keystone Credentials}
+    - {forEach: keystone.exports.providers, id: "{{ item.id }}_{{ item.protocol }}", label: "{{ item.id }}"}
+  ssoIds: "{{ ssoChoices[1:] | map(attribute='id') | list }}"
   publicHosts: "{{ [url.public | host] if spec.gateway or spec.publicEndpoint else [] }}"
 
 secrets:
@@ -26,8 +71,20 @@ config:
       {{ ['localhost', name, name ~ '.' ~ namespace, name ~ '.' ~ namespace ~ '.svc',
       name ~ '.' ~ namespace ~ '.svc.cluster.local'] + publicHosts }}
     OPENSTACK_KEYSTONE_URL: "{{ services.keystone.url.internal }}"
-    OPENSTACK_ENDPOINT_TYPE: internalURL
-    SESSION_ENGINE: django.contrib.sessions.backends.signed_cookies
+    OPENSTACK_ENDPOINT_TYPE: "{{ 'publicURL' if cluster or keystone.cluster else 'internalURL' }}"
+    OPENSTACK_KEYSTONE_MULTIDOMAIN_SUPPORT: "{{ hasDomains or none }}"
+    OPENSTACK_KEYSTONE_DEFAULT_DOMAIN: "{{ domains.defaultDomain if domains else none }}"
+    OPENSTACK_KEYSTONE_DOMAIN_DROPDOWN: "{{ domains and domains.domainDropdown or none }}"
+    OPENSTACK_KEYSTONE_DOMAIN_CHOICES: "{{ domains.domainChoices | pairs('name', 'label') if domains and domains.domainDropdown else none }}"
+    WEBSSO_ENABLED: "{{ true if hasSso else none }}"
+    WEBSSO_CHOICES: "{{ ssoChoices | pairs('id', 'label') if hasSso else none }}"
+    WEBSSO_INITIAL_CHOICE: "{{ 'credentials' if hasSso else none }}"
+    WEBSSO_IDP_MAPPING: "{{ ssoIds | zip(keystone.exports.providers | pairs('id', 'protocol')) | to_map if hasSso else none }}"
+    WEBSSO_KEYSTONE_URL: "{{ keystone.url.public if hasSso else none }}"
+    # Otherwise Horizon would validate the token at whatever URL the browser names.
+    WEBSSO_USE_HTTP_REFERER: "{{ false if hasSso else none }}"
+    SESSION_ENGINE: django.contrib.sessions.backends.{{ 'cache' if inCache else 'signed_cookies' }}
+    SESSION_CACHE_ALIAS: "{{ 'sessions' if inCache else none }}"
     CACHES:
       default:
         BACKEND: django.core.cache.backends.memcached.PyMemcacheCache
@@ -35,6 +92,12 @@ config:
         # The cache holds the names of compressed assets, which differ between the images of a rollout.
         KEY_PREFIX: "{{ image | digest }}"
         OPTIONS: {connect_timeout: 1, timeout: 1, ignore_exc: true}
+      # Without that prefix, sessions outlive an upgrade.
+      sessions:
+        when: inCache
+        BACKEND: django.core.cache.backends.memcached.PyMemcacheCache
+        LOCATION: "{{ cache.servers }}"
+        OPTIONS: {connect_timeout: 1, timeout: 1}
     # The image's assets were built for these three.
     COMPRESS_OFFLINE: true
     STATIC_ROOT: /var/lib/openstack/horizon-static
@@ -50,6 +113,8 @@ config:
       root: {level: INFO, handlers: [stderr]}
 protected:
   DEFAULT:
+    - "{{ 'SESSION_ENGINE' if spec.session else none }}"
+    - "{{ 'CACHES' if inCache else none }}"
     - WEBSSO_ENABLED
     - WEBSSO_CHOICES
     - WEBSSO_IDP_MAPPING
@@ -73,4 +138,4 @@ workloads:
     processes: 2
 
 maintenance:
-  none: Horizon has no database, and its sessions live in cookies.
+  none: Horizon has no database, and its sessions expire by themselves.

@@ -22,6 +22,7 @@ properties:
     properties:
       rotationSchedule: {description: When to rotate. Wins over `rotationInterval`., type: string, format: cron}
       suspend: {description: Pauses scheduled rotation., type: boolean, default: false}
+      maxActiveKeys: {description: Keystone always keeps three., type: integer, minimum: 3, maximum: 10000, default: 3}
   trustFlush:
     description: The task that removes expired and deleted trusts.
     type: object
@@ -30,11 +31,12 @@ properties:
       schedule: {description: When it runs., type: string, format: cron, default: "0 * * * *"}
       suspend: {description: Pauses it., type: boolean, default: false}
       retentionDays: {description: How long such trusts are kept., type: integer, minimum: 0, maximum: 36500, default: 0}
-  mode:
-    description: Who runs Keystone.
-    type: string
-    enum: [Managed, External]
-    x-unsupported: {values: [External]}
-  external: {x-unsupported: {}}
-  federationProxyImage: {x-unsupported: {}}
-  caBundleSecretRef: {x-unsupported: {}}
+  federationProxyImage:
+    description: The Apache in front of Keystone, with an OIDC or SAML backend. The default follows the tag `latest`.
+    x-shape: Image
+  trustedDashboards:
+    description: Where single sign-on may hand tokens to, besides the plane's Horizon, as in `https://host/auth/websso/`.
+    type: array
+    maxItems: 32
+    default: []
+    items: {type: string, format: http-url}

@@ -8,6 +8,74 @@ databases:
 catalog: {type: identity, path: /v3}
 cache: true
 
+standalone:
+  apiVersion: keystone.openstack.c5c3.io/v1alpha1
+  kind: Keystone
+  required: [image, database, cache, bootstrap.adminPasswordSecretRef]
+  moves:
+    autoscaling: sizing.keystone.api.autoscaling
+    bootstrap.adminPasswordSecretRef: korc.adminCredential.passwordSecretRef
+    bootstrap.adminUser: korc.adminCredential.userName
+    bootstrap.publicEndpoint: services.keystone.publicEndpoint
+    bootstrap.region: region
+    cache: infrastructure.cache
+    credentialKeys: services.keystone.credentialKeys
+    database: infrastructure.database
+    deployment.nodeSelector: sizing.keystone.api.nodeSelector
+    deployment.priorityClassName: sizing.keystone.api.priorityClassName
+    deployment.replicas: sizing.keystone.api.replicas
+    deployment.resources: sizing.keystone.api.resources
+    deployment.tolerations: sizing.keystone.api.tolerations
+    deployment.topologySpreadConstraints: sizing.keystone.api.spreadConstraints
+    extraConfig: services.keystone.extraConfig
+    federation.proxyImage: services.keystone.federationProxyImage
+    federation.trustedDashboards: services.keystone.trustedDashboards
+    fernet: services.keystone.fernet
+    gateway: services.keystone.gateway
+    image: services.keystone.image
+    networkPolicy: services.keystone.networkPolicy
+    openStackRelease: openStackRelease
+    policyOverrides: services.keystone.policyOverrides
+    secretStoreRef: secretStoreRef
+    trustFlush.schedule: services.keystone.trustFlush.schedule
+    trustFlush.suspend: services.keystone.trustFlush.suspend
+    trustFlush.retentionDays: services.keystone.trustFlush.retentionDays
+    uwsgi.processes: sizing.keystone.api.processes
+    uwsgi.threads: sizing.keystone.api.threads
+  refused:
+    deployment.preStopSleepSeconds: {except: 5, help: &patch patch the Deployment in the Environment's `patches`}
+    deployment.strategy: {help: *patch}
+    deployment.terminationGracePeriodSeconds: {except: 30, help: *patch}
+    logging.debug: {except: false, help: set `debug` under `extraConfig.DEFAULT`}
+    logging.format: {except: text, help: set `use_json` under `extraConfig.DEFAULT`}
+    logging.level: {except: INFO, help: &levels set `debug` or `default_log_levels` under `extraConfig.DEFAULT`}
+    logging.perLoggerLevels: {help: *levels}
+    middleware: {help: "remove it: Keystone loads no paste file, so it has never had an effect"}
+    passwordRotation.enabled: {except: false, help: &rotation a scheduled change needs a live controller; docs/from-cobaltcore.md has the steps}
+    passwordRotation.passwordLength: {except: 32, help: *rotation}
+    passwordRotation.schedule: {except: "0 0 1 * *", help: *rotation}
+    passwordRotation.suspend: {except: false, help: *rotation}
+    plugins: {help: write each plugin's options under its section in `extraConfig`}
+    targetClusterRef: {help: "remove it, and point that cluster's Flux at the output"}
+    trustFlush.args: {help: use `trustFlush.retentionDays`}
+    uwsgi.harakiri: {help: *patch}
+    uwsgi.httpKeepAlive: {except: true, help: *patch}
+    uwsgi.httpKeepAliveTimeout: {help: *patch}
+
+exports:
+  backends:
+    - forEach: documents | items
+      when: item[1].kind == 'KeystoneIdentityBackend'
+      name: "{{ item[1].documentName }}"
+      extends: item[1].spec
+  # The backends that users reach through the proxy.
+  providers:
+    - forEach: documents | items
+      when: item[1].kind == 'KeystoneIdentityBackend' and (item[1].spec.oidc or item[1].spec.saml)
+      name: "{{ item[1].documentName }}"
+      id: "{{ (item[1].spec.oidc or item[1].spec.saml).identityProviderName or item[1].documentName }}"
+      protocol: "{{ (item[1].spec.oidc or item[1].spec.saml).protocolID }}"
+
 rules:
   - field: rotationInterval
     when: spec.rotationInterval and spec.rotationInterval | seconds not in [86400, 604800]
@@ -19,6 +87,23 @@ rules:
     when: spec.rotationInterval and spec.fernet.rotationSchedule and spec.credentialKeys.rotationSchedule
     warning: this has no effect, since both kinds of keys have a rotationSchedule
     help: remove it
+  - field: credentialKeys.maxActiveKeys
+    when: spec.credentialKeys.maxActiveKeys != 3
+    warning: this has no effect, since Keystone always keeps three credential keys
+    help: remove it
+  - field: federationProxyImage
+    when: spec.federationProxyImage and (spec.federationProxyImage.tag is none) == (spec.federationProxyImage.digest is none)
+    error: an image needs exactly one of `tag` and `digest`
+    help: give one of the two
+  - forEach: "['federationProxyImage', 'trustedDashboards']"
+    field: "{{ item }}"
+    when: spec[item] and not exports.providers and not external
+    warning: this has no effect without an OIDC or SAML backend
+    help: add the KeystoneIdentityBackend documents to the environment, or remove this
+  - field: federationProxyImage
+    when: exports.providers and not spec.federationProxyImage and 'ghcr.io/c5c3/keystone-federation-proxy:latest' not in images.digests
+    warning: the federation proxy follows the tag `latest`, so two pods may run different builds
+    help: name an image with a digest here
 
 values:
   rotation: "{{ '0 0 * * *' if spec.rotationInterval and spec.rotationInterval | seconds == 86400 else '0 0 * * 0' }}"
@@ -32,6 +117,18 @@ values:
   keyOptions: ["--instance={{ name }}", "--backups={{ backups }}"]
   manage: [keystone-manage, --config-dir=/etc/keystone/keystone.conf.d]
   trustDate: "--date={days-ago:{{ spec.trustFlush.retentionDays }}:%d-%m-%Y}"
+  backendsFile: /opt/pod/backends.json
+  ldap: "{{ exports.backends | selectattr('ldap') | list }}"
+  dashboards: >-
+    {{ spec.trustedDashboards + ([services.horizon.url.public ~ '/auth/websso/']
+    if services.horizon is defined and (services.horizon.spec.gateway or services.horizon.spec.publicEndpoint) else []) }}
+  limits: [{forEach: services | items, when: "item[1].exports.limits is defined", extends: "item[1].exports.limits"}]
+  proxyImage: "{{ spec.federationProxyImage }}"
+  # keystone-manage and Keystone's own code refuse to load their backends without Fernet keys.
+  fernetMount:
+    fernet-keys:
+      path: /etc/keystone/fernet-keys
+      secret: {secretName: "{{ name }}-fernet-keys", defaultMode: 0440}
   # Jobs work on a copy of the keys, which never reaches a disk.
   keyCopies:
     fernet-keys: {path: /etc/keystone/fernet-keys, emptyDir: {medium: Memory}}
@@ -52,6 +149,8 @@ config:
     identity: {default_domain_id: default}
     oslo_middleware: {enable_proxy_headers_parsing: true}
     token: {provider: fernet}
+protected:
+  federation: "{{ ['trusted_dashboard'] if dashboards else [] }}"
 
 workloads:
   api:
@@ -59,6 +158,8 @@ workloads:
     wsgi: keystone.wsgi.api:application
     uwsgi: [--pyargv=--config-dir=/etc/keystone/keystone.conf.d]
     port: 5000
+    # The proxy takes over the port, so the Service is the same before and after it arrives.
+    bind: "{{ '127.0.0.1:5001' if exports.providers else none }}"
     health: /v3
     mounts:
       "{{ item }}-keys":
@@ -71,6 +172,17 @@ workloads:
             # Without credential keys Keystone would encrypt under a public one. Naming key 0 makes the kubelet
             # refuse an empty Secret, and keep the last good keys in a running pod.
             - secret: {name: "{{ name }}-{{ item }}-keys", items: [{key: "0", path: "0"}]}
+    sidecars:
+      federation-proxy:
+        when: exports.providers
+        sizing: federationProxy
+        image: >-
+          {{ 'ghcr.io/c5c3/keystone-federation-proxy:latest' if not proxyImage
+          else proxyImage.repository ~ ('@' ~ proxyImage.digest if proxyImage.digest else ':' ~ proxyImage.tag) }}
+        pullPolicy: "{{ proxyImage and proxyImage.pullPolicy }}"
+        command: [apache2, -DFOREGROUND, -f, /etc/keystone-federation-proxy/httpd-base.conf]
+        mounts: [proxy-config, tmp]
+        resources: {requests: {cpu: 25m, memory: 64Mi}, limits: {memory: 256Mi}}
 
 schema:
   beforeRollout:
@@ -86,11 +198,16 @@ schema:
     steps:
       - run: "{{ ['python3', '/opt/forgec/keys.py', 'ensure'] + keyOptions }}"
       - run: "{{ manage + ['bootstrap'] }}"
+      # This runs without any backend too: the last one may just have left, and its proxy with it.
+      - run: "{{ ['python3', '/opt/forgec/retire.py'] + ([backendsFile] if exports.backends else []) }}"
+      - when: plane.regionDescription is not none
+        run: [python3, /opt/forgec/region.py]
     env:
       OS_BOOTSTRAP_USERNAME: "{{ admin.user }}"
       OS_BOOTSTRAP_PASSWORD: "{{ admin.password }}"
       OS_BOOTSTRAP_PROJECT_NAME: "{{ admin.project }}"
       OS_BOOTSTRAP_REGION_ID: "{{ plane.region }}"
+      REGION_DESCRIPTION: "{{ plane.regionDescription }}"
       OS_BOOTSTRAP_ADMIN_URL: "{{ url.internal }}"
       OS_BOOTSTRAP_INTERNAL_URL: "{{ url.internal }}"
       OS_BOOTSTRAP_PUBLIC_URL: "{{ url.public }}"
@@ -131,11 +248,16 @@ maintenance:
       steps:
         # The command takes a day and no time, so with no retention leave it out: it then means "now".
         - run: "{{ manage + ['trust_flush'] + ([trustDate] if spec.trustFlush.retentionDays else []) }}"
-      mounts:
-        # keystone-manage refuses to load its backends without Fernet keys.
-        fernet-keys:
-          path: /etc/keystone/fernet-keys
-          secret: {secretName: "{{ name }}-fernet-keys", defaultMode: 0440}
+      mounts: "{{ fernetMount }}"
+
+jobs:
+  register-limits:
+    when: limits
+    stage: finish
+    deadline: 3600
+    database: true
+    run: [python3, /opt/forgec/quotas.py, "{{ limits | json }}"]
+    mounts: "{{ fernetMount }}"
 
 manifests:
   # Flux creates these empty and never touches them again, so the Jobs need no right to create Secrets.
@@ -146,3 +268,7 @@ manifests:
       kind: Secret
       metadata: {name: "{{ name }}-{{ item }}-keys"}
       type: Opaque
+
+include:
+  - {file: backends.yaml, when: exports.backends}
+  - {file: federation.yaml, when: exports.providers}

@@ -7,6 +7,7 @@ releases:
 databases:
   - {name: neutron, section: database}
 messaging: true
+calls: [{service: nova}, {ports: [6641, 6642]}]
 account: {roles: [service]}
 otherAccounts:
   # Without `admin`, Nova answers port events with 404 and boots time out.
@@ -123,6 +124,7 @@ maintenance:
   tasks:
     ovn-db-sync:
       when: spec.ovnDBSync is not none
+      calls: [{ports: [6641, 6642]}]
       schedule: "{{ spec.ovnDBSync.schedule }}"
       suspend: "{{ spec.ovnDBSync.suspend }}"
       deadline: 3600

@@ -8,6 +8,7 @@ databases:
   - {name: nova_api, section: api_database, login: api}
   - {name: nova, section: database, also: [nova_cell0]}
 messaging: true
+calls: [{service: cinder}, {service: barbican}]
 # Cinder refuses attachments from a user with `service` alone.
 account: {roles: [service, admin]}
 otherAccounts:
@@ -61,6 +62,10 @@ rules:
       and (item[1].parentRef.sectionName in [none, item[2].parentRef.sectionName] or not item[2].parentRef.sectionName)
     error: another route of Nova has this host name on the same listener
     help: give each of Nova's routes a host name of its own
+  - field: spec.sizing.nova.consoleProxy
+    when: not spec.consoleProxy.enabled and 'consoleProxy' in sized
+    error: a console proxy that is turned off cannot be sized
+    help: remove this, or turn the proxy on
   - field: remoteCompute
     when: spec.remoteCompute and plane.messaging and plane.messaging.managed
     error: a managed broker cannot be reached from outside the cluster
@@ -150,6 +155,7 @@ workloads:
   novncproxy:
     when: spec.consoleProxy.enabled
     sizing: consoleProxy
+    calls: [{ports: [5900, 65535]}]
     command: [nova-novncproxy, "{{ conf }}", --web=/usr/share/novnc]
     port: 6080
     health: /vnc_lite.html

@@ -13,7 +13,13 @@ pub const OPENBAO_PATHS: &str = "forgec.dev/openbao-paths";
 
 /// The name of a ServiceAccount's role and policy in OpenBao. None of the parts has a dot, so no two collide.
 pub fn openbao_role(plane: &Plane, namespace: &str, account: &str) -> String {
-    format!("forgec.{}.{}.{namespace}.{account}", plane.namespace, plane.name)
+    format!("{}{namespace}.{account}", openbao_prefix(plane, plane.cluster_of(namespace)))
+}
+
+/// What the plane's roles on one cluster start with, and no other's.
+pub fn openbao_prefix(plane: &Plane, cluster: Option<&str>) -> String {
+    let cluster = cluster.map(|name| format!("-{}", name.replace('.', "_"))).unwrap_or_default();
+    format!("forgec{cluster}.{}.{}.", plane.namespace, plane.name)
 }
 
 pub fn drafts(name: &str, access: &Access) -> Vec<Draft> {

@@ -7,8 +7,11 @@ use super::secrets::{self, Origin};
 use crate::descriptor::{DatabaseSchema, GeneratedSecret};
 use crate::go_template::ENCODE;
 use crate::resolve::{DatabaseServer, MariaDb, Plane, Service};
+use crate::spec::TlsMode;
 
 pub const MARIADB_API: &str = "k8s.mariadb.com/v1alpha1";
+/// Where the CA and the client certificate are mounted.
+pub const TLS_DIRECTORY: &str = "/etc/db-tls";
 
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let Some(server) = &service.database else { return Vec::new() };
@@ -21,12 +24,26 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
                 schema,
                 server,
                 &user,
-                &Origin::Given { service, secret },
+                &Origin::Given { owner: &service.name, secret },
                 &["username", "password"],
             )]
         }
     };
-    service.descriptor.databases.iter().flat_map(for_schema).collect()
+    let certificate = client_certificate(plane, service).filter(|_| matches!(server, DatabaseServer::Managed(_)));
+    service.descriptor.databases.iter().flat_map(for_schema).chain(certificate).collect()
+}
+
+/// The certificate that CobaltCore issues, if the spec refers to it.
+fn client_certificate(plane: &Plane, service: &Service) -> Option<Draft> {
+    let name = format!("{}-db-client", service.name);
+    service.database_tls.as_ref().filter(|tls| tls.client_cert_secret_ref.name == name)?;
+    let spec = json!({
+        "secretName": name,
+        "commonName": service.name,
+        "usages": ["digital signature", "key encipherment", "client auth"],
+        "issuerRef": {"kind": "ClusterIssuer", "name": plane.settings.database.cluster_issuer},
+    });
+    Some(Draft::custom("cert-manager.io/v1", "Certificate", &name, spec))
 }
 
 fn managed(
@@ -39,7 +56,9 @@ fn managed(
     let login = schema.login_name(&service.name);
     let path = format!("openstack/{}/{}/{}/db", schema.login_name(service.key()), service.namespace, plane.name);
     let password = GeneratedSecret::password(format!("{login}-db-credentials"), path);
-    let origin = Origin::OpenBao { path: &password.path };
+    let generated = Origin::OpenBao { path: &password.path };
+    let origin =
+        mariadb.password_secret.as_ref().map_or(generated, |secret| Origin::Given { owner: &service.name, secret });
 
     let mut credentials = secrets::external(
         &password.name,
@@ -60,7 +79,7 @@ fn managed(
         "passwordSecretKeyRef": {"name": password.name, "key": password.key},
         "maxUserConnections": service.connection_cap(),
     });
-    let mut drafts = secrets::seed(&password);
+    let mut drafts = if mariadb.password_secret.is_some() { Vec::new() } else { secrets::seed(&password) };
     drafts.extend([
         credentials,
         connection(service, schema, server, &login, &origin, &["password"]),
@@ -91,10 +110,12 @@ fn connection(
         server.address(),
         schema.name
     );
-    secrets::external(
-        &format!("{}-db-connection", schema.login_name(&service.name)),
-        origin,
-        keys,
-        json!({"connection": url}),
-    )
+    let (target, mut template) = (service.connection_key(schema), json!({"connection": url}));
+    if let Some(tls) = &service.database_tls {
+        // Given `ssl_verify_cert` as well, PyMySQL would drop the three files that SQLAlchemy hands it.
+        let files =
+            format!("ssl_ca={TLS_DIRECTORY}/ca.crt&ssl_cert={TLS_DIRECTORY}/tls.crt&ssl_key={TLS_DIRECTORY}/tls.key");
+        template[&target.key] = format!("{url}&{files}&ssl_check_hostname={}", tls.mode == TlsMode::VerifyFull).into();
+    }
+    secrets::external(&target.secret, origin, keys, template)
 }

@@ -32,6 +32,8 @@ pub fn kustomizations(plane: &Plane, objects: &[Object]) -> Vec<Object> {
             "path": format!("{root}/out/{}/{}", plane.environment, unit.path()),
             "sourceRef": flux.source_ref,
             "dependsOn": (!depends_on.is_empty()).then_some(depends_on),
+            "kubeConfig": cluster(plane, unit).map(|name| json!({"secretRef": {"name": name, "key": "kubeconfig"}})),
+            "suspend": plane.suspend.then_some(true),
             "prune": true,
             "wait": true,
             "healthCheckExprs": (!health.is_empty()).then_some(health),
@@ -51,19 +53,29 @@ fn name(plane: &Plane, unit: &Unit) -> String {
     digest::fit(&format!("{}-{}", plane.namespace, unit.path().replace('/', "-")), 63)
 }
 
+/// The target cluster that a unit is applied to. K-ORC's objects stay with the plane.
+fn cluster<'a>(plane: &'a Plane, unit: &'a Unit) -> Option<&'a str> {
+    match unit {
+        Unit::RemoteInfra(cluster) => Some(cluster),
+        Unit::Infra | Unit::Flux | Unit::Service(_, Stage::Identity) => None,
+        Unit::Service(key, _) => plane.cluster_of(&plane.services.iter().find(|it| it.key() == key)?.namespace),
+    }
+}
+
 fn depends_on(plane: &Plane, unit: &Unit, exists: impl Fn(&Unit) -> bool) -> Vec<Value> {
     let Unit::Service(service, stage) = unit else { return Vec::new() };
     let own = |stage| Unit::Service(service.clone(), stage);
     let earlier = UPGRADE_ORDER.iter().position(|it| it == stage).map_or(&[][..], |index| &UPGRADE_ORDER[..index]);
     let each_commit = match stage {
         // K-ORC gives up for good on a refused connection.
-        Stage::Identity => plane.identity().map(|identity| Unit::Service(identity.key().to_owned(), Stage::Serve)),
+        Stage::Identity => plane.identity().map(|it| Unit::Service(it.key().to_owned(), Stage::Serve)).filter(&exists),
         _ => earlier.iter().rev().map(|stage| own(*stage)).find(&exists),
     };
+    let infra = Some(Unit::infra(cluster(plane, unit))).filter(&exists);
     let first_time = match stage {
         Stage::Serve | Stage::Finish if each_commit.is_some() => None,
-        Stage::Base => Some(Unit::Infra),
-        _ => Some(Some(own(Stage::Base)).filter(&exists).unwrap_or(Unit::Infra)),
+        Stage::Base => infra,
+        _ => Some(own(Stage::Base)).filter(&exists).or(infra),
     };
     // A follower, such as a pool of compute nodes, rolls out after its service and before that service's contract.
     let leader = plane.services.iter().find(|it| it.key() == service).and_then(|it| it.folder.follows());

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use super::secrets::{self, Origin};
+use super::store;
 use crate::descriptor::CatalogRow;
 use crate::object::Stage;
 use crate::resolve::{Account, Password, Plane, Service};
@@ -16,6 +17,9 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
         return admin(plane, service);
     }
     let mut drafts = accounts(plane, service);
+    if service.namespace != plane.namespace {
+        drafts.extend(service.accounts.iter().map(|it| secrets::reader(&it.password).stage(Stage::Identity)));
+    }
     drafts.extend(service.folder.header.catalog.iter().flat_map(|row| catalog(plane, service, row)));
     drafts
 }
@@ -26,7 +30,9 @@ fn admin(plane: &Plane, service: &Service) -> Vec<Draft> {
         Password::Generated(secret) => {
             (secrets::generated(secret), Origin::OpenBao { path: &secret.path }, &secret.key)
         }
-        Password::Given(given) => (Vec::new(), Origin::Given { service, secret: &given.secret }, &given.key),
+        Password::Given(given) => {
+            (Vec::new(), Origin::Given { owner: &service.name, secret: &given.secret }, &given.key)
+        }
     };
     // JSON strings are YAML strings. There is no region, since K-ORC's endpoints have none and would not match.
     let quoted = |text: &str| go_template::literal(&json!(text).to_string());
@@ -46,11 +52,26 @@ fn admin(plane: &Plane, service: &Service) -> Vec<Draft> {
         ];
         lines.join("\n") + "\n"
     };
-    let template = json!({
-        "clouds.yaml": clouds(&service.url.internal, "internal"),
-        "public-clouds.yaml": clouds(&service.url.public, "public"),
-    });
-    drafts.push(secrets::external(&admin.clouds.secret_name, &origin, &[key], template));
+    let (given, url) = (service.given, &service.url);
+    let own_interface = given.external.as_ref().and_then(|external| external.endpoint_type.as_deref());
+    let for_korc = match given.is_external() || given.cluster().is_some() {
+        true => clouds(&url.public, own_interface.unwrap_or("public")),
+        false => clouds(&url.internal, "internal"),
+    };
+    let template = json!({"clouds.yaml": for_korc, "public-clouds.yaml": clouds(&url.public, "public")});
+    let mut secret = secrets::external(&admin.clouds.secret_name, &origin, &[key], template);
+    let ca = given.external.as_ref().map_or(&given.ca_bundle_secret_ref, |external| &external.ca_bundle_secret_ref);
+    if let Some(ca) = ca {
+        // K-ORC reads the CA from this key. It may come from another store than the password.
+        let store = json!({"kind": "SecretStore", "name": store::local_name(&service.name)});
+        let remote = json!({"key": ca.name, "property": ca.key_or("ca.crt")});
+        let spec = &mut secret.body["spec"];
+        spec["target"]["template"]["data"]["cacert"] = "{{ .forgecCa }}".into();
+        if let Some(data) = spec["data"].as_array_mut() {
+            data.push(json!({"secretKey": "forgecCa", "remoteRef": remote, "sourceRef": {"storeRef": store}}));
+        }
+    }
+    drafts.push(if service.namespace == plane.namespace { secret } else { secret.stage(Stage::Identity) });
     drafts
 }
 
@@ -99,7 +120,11 @@ fn catalog(plane: &Plane, service: &Service, row: &CatalogRow) -> Vec<Draft> {
             name,
             json!({"resource": {"name": service.key(), "type": row.service_type, "enabled": true}}),
         ),
-        endpoint("internal", &service.url.internal),
+        // A URL inside a target cluster is of no use to the others.
+        endpoint(
+            "internal",
+            if service.given.cluster().is_some() { &service.url.public } else { &service.url.internal },
+        ),
         endpoint("public", &service.url.public),
     ]
 }

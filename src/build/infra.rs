@@ -1,39 +1,61 @@
-//! What the services of a plane share: namespaces, the secret store, and the managed servers.
+//! What the services of a plane stand on: namespaces, secret stores, and the managed servers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::core::v1::Namespace;
 
 use super::draft::{Draft, named};
-use super::{servers, store};
+use super::{messaging, servers, store};
 use crate::object::{Object, Unit};
-use crate::resolve::{Broker, DatabaseServer, Plane};
+use crate::resolve::{Broker, DatabaseServer, Plane, STORE, Service};
+use crate::spec::Owner;
 
-pub fn objects(plane: &Plane) -> Vec<Object> {
-    // By namespace and name, so that a server is rendered once however many services use it.
-    let mut groups = BTreeMap::from([((plane.namespace, ""), namespace(plane, plane.namespace))]);
+/// `services` are the objects of all services.
+pub fn objects(plane: &Plane, services: &[Object]) -> Vec<Object> {
+    // By namespace, class and name, so that a thing is rendered once however many services use it.
+    let mut groups = BTreeMap::from([((plane.namespace, "namespace", ""), vec![namespace(plane.namespace)])]);
     for service in &plane.services {
-        if let Some(DatabaseServer::Managed(server)) = &service.database {
-            groups.entry((&server.server.namespace, "database")).or_insert_with(|| servers::mariadb(plane, server));
+        if let Some(own) = service.given.namespace.as_ref().filter(|own| own.lifecycle == Owner::Managed) {
+            groups.insert((&own.name, "namespace", ""), vec![namespace(&own.name)]);
         }
-        if let Some(server) = service.cache.as_ref().and_then(|cache| cache.managed.as_ref()) {
-            groups.entry((&server.namespace, "cache")).or_insert_with(|| vec![servers::memcached(server)]);
+        if let Some(DatabaseServer::Managed(mariadb)) = &service.database
+            && !mariadb.server.exists
+        {
+            let key = (service.namespace.as_str(), "database", mariadb.server.name.as_str());
+            groups.entry(key).or_insert_with(|| servers::mariadb(plane, mariadb));
+        }
+        if let Some(server) = service.cache.as_ref().and_then(|cache| cache.managed.as_ref()).filter(|it| !it.exists) {
+            let key = (server.namespace.as_str(), "cache", server.name.as_str());
+            groups.entry(key).or_insert_with(|| vec![servers::memcached(plane, server)]);
         }
     }
     if let Some(Broker::Managed(server)) = &plane.broker {
-        groups.insert((&server.namespace, "messaging"), servers::rabbitmq(server));
+        groups.insert((&server.namespace, "messaging", &server.name), servers::rabbitmq(plane, server));
     }
-    let place = |((namespace, _), drafts): ((&str, _), Vec<Draft>)| {
-        drafts.into_iter().map(|draft| draft.into_object(Unit::Infra, namespace, &BTreeMap::new())).collect::<Vec<_>>()
+    let in_openbao = |object: &&Object| {
+        object.body["spec"]["secretStoreRef"]["name"] == STORE
+            || object.body["spec"]["secretStoreRef"]["name"] == plane.store.name
+            || object.metadata("annotations").contains_key(super::OPENBAO_PATHS)
     };
-    groups.into_iter().flat_map(place).collect()
+    for namespace in services.iter().filter(in_openbao).map(Object::namespace) {
+        groups.entry((namespace, "store", "")).or_insert_with(|| store::openbao(plane, namespace));
+    }
+
+    let mut objects = Vec::new();
+    for ((namespace, ..), drafts) in groups {
+        let unit = Unit::infra(plane.cluster_of(namespace));
+        objects.extend(drafts.into_iter().map(|draft| draft.into_object(unit.clone(), namespace, &BTreeMap::new())));
+    }
+    // On another cluster, the user provides the broker's Secrets.
+    let is_apart =
+        |it: &&Service| it.broker.is_some() && it.namespace != plane.namespace && it.given.cluster().is_none();
+    let apart: BTreeSet<_> = plane.services.iter().filter(is_apart).map(|service| &service.namespace).collect();
+    for namespace in apart {
+        objects.extend(plane.broker.iter().flat_map(|broker| messaging::delivery(plane, broker, namespace)));
+    }
+    objects
 }
 
-fn namespace(plane: &Plane, name: &str) -> Vec<Draft> {
-    let mut drafts =
-        vec![Draft::new(Namespace { metadata: named(name), ..Default::default() }).cluster_scoped().kept()];
-    if !plane.services.is_empty() {
-        drafts.extend(store::openbao(plane, name));
-    }
-    drafts
+fn namespace(name: &str) -> Draft {
+    Draft::new(Namespace { metadata: named(name), ..Default::default() }).cluster_scoped().kept()
 }

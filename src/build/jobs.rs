@@ -34,14 +34,14 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let descriptor = &service.descriptor;
     let schema = descriptor.schema.iter().flat_map(|plan| schema(plane, service, plan));
     let tasks = descriptor.maintenance.tasks.iter().flat_map(|(key, task)| cron_job(plane, service, key, task));
-    let others = descriptor.jobs.iter().flat_map(|(key, Job { stage, deadline, run, pod })| {
+    let others = descriptor.jobs.iter().flat_map(|(key, Job { stage, deadline, database, run, pod })| {
         let run = Run {
             key,
             command: run.clone(),
             deadline: *deadline,
             pod,
             access: pod.access.clone(),
-            uses_database: false,
+            uses_database: *database,
         };
         run.job(plane, service, *stage, None)
     });

@@ -9,9 +9,11 @@ mod database;
 mod draft;
 mod flux;
 mod identity;
+mod images;
 mod infra;
 mod jobs;
 mod messaging;
+mod network;
 mod pod;
 mod program;
 mod secrets;
@@ -19,8 +21,9 @@ mod servers;
 mod store;
 mod workload;
 
-pub use access::{OPENBAO_PATHS, openbao_role};
-pub use store::{STORE, STORE_ACCOUNT};
+pub use access::{OPENBAO_PATHS, openbao_prefix, openbao_role};
+pub use images::{check_images, image_pointers};
+pub use store::{STORE_ACCOUNT, reads};
 
 use std::collections::BTreeMap;
 
@@ -33,8 +36,12 @@ use draft::Draft;
 
 pub fn build(plane: &Plane) -> Vec<Object> {
     let services: Vec<_> = plane.services.iter().flat_map(|service| self::service(plane, service)).collect();
-    let mut objects = infra::objects(plane);
+    let mut objects = infra::objects(plane, &services);
     objects.extend(services);
+    for object in &mut objects {
+        store::use_given(plane, object);
+        images::locate(&plane.settings.images, object);
+    }
     objects.extend(flux::kustomizations(plane, &objects));
     objects
 }
@@ -44,7 +51,7 @@ fn service(plane: &Plane, service: &Service) -> Vec<Object> {
     drafts.extend(config::config_maps(service));
     drafts.extend(database::drafts(plane, service));
     drafts.extend(messaging::draft(service));
-    drafts.extend(secrets::drafts(service));
+    drafts.extend(secrets::drafts(plane, service));
     drafts.extend(identity::drafts(plane, service));
     drafts.extend(workload::drafts(plane, service));
     drafts.extend(jobs::drafts(plane, service));
@@ -52,12 +59,23 @@ fn service(plane: &Plane, service: &Service) -> Vec<Object> {
     drafts.extend(alerts::draft(plane, service));
     drafts.extend(service.descriptor.manifests.iter().map(manifest));
     drafts.extend(config::scripts(service, &drafts));
-    drafts.extend(store::local(service, &drafts));
+    drafts.extend(network::drafts(plane, service, &drafts));
+
+    // K-ORC's objects stay in the plane's namespace, so that no other gets the administrator's password.
+    let namespace = |draft: &Draft| if draft.stage == Stage::Identity { plane.namespace } else { &service.namespace };
+    let readers = |wanted: &str| drafts.iter().filter(|draft| namespace(draft) == wanted).collect::<Vec<_>>();
+    let mut stores = store::local(&service.name, &service.namespace, &readers(&service.namespace));
+    if service.namespace != plane.namespace {
+        let at_home = store::local(&service.name, plane.namespace, &readers(plane.namespace));
+        stores.extend(at_home.into_iter().map(|draft| draft.stage(Stage::Identity)));
+    }
+    drafts.extend(stores);
 
     let labels = BTreeMap::from([(pod::NAME, service.folder.name.as_str()), (pod::INSTANCE, service.name.as_str())]);
     let place = |draft: Draft| {
         let unit = Unit::Service(service.key().to_owned(), draft.stage);
-        draft.into_object(unit, &service.namespace, &labels)
+        let namespace = namespace(&draft);
+        draft.into_object(unit, namespace, &labels)
     };
     drafts.into_iter().map(place).collect()
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::{
     Capabilities, ConfigMapVolumeSource, Container, EnvVar, EnvVarSource, KeyToPath, ObjectFieldSelector,
-    PodSecurityContext, PodSpec, PodTemplateSpec, ResourceRequirements, SeccompProfile, SecretKeySelector,
-    SecretVolumeSource, SecurityContext, Toleration, Volume, VolumeMount,
+    PodSecurityContext, PodSpec, PodTemplateSpec, ProjectedVolumeSource, ResourceRequirements, SeccompProfile,
+    SecretKeySelector, SecretProjection, SecretVolumeSource, SecurityContext, Toleration, Volume, VolumeMount,
+    VolumeProjection,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
@@ -13,7 +14,7 @@ use serde_json::json;
 
 use super::access::openbao_role;
 use super::draft::{texts, unless_empty};
-use super::{config, secrets, store};
+use super::{config, database, secrets, store};
 use crate::descriptor::{Access, ConfigFormat, EnvValue, Pod, PodSpecPatch, SecretKey};
 use crate::merge;
 use crate::resolve::{self, Broker, ConfigFile, Footprint, Plane, Service};
@@ -79,6 +80,9 @@ impl<'a> PodBuilder<'a> {
             if wanted(key) && !self.extras.without.iter().any(|it| it == section) {
                 let key = if format == ConfigFormat::Oslo { secrets::for_oslo(service, key) } else { key.clone() };
                 self.set_secret(&config::variable(service, format, section, option), &key);
+                if let Some(tls) = service.database_tls.as_ref().filter(|_| service.is_connection(&key.secret)) {
+                    self.mount("db-tls", database::TLS_DIRECTORY, database_certificates(tls));
+                }
             }
         }
         self
@@ -88,7 +92,7 @@ impl<'a> PodBuilder<'a> {
     pub fn access(mut self, plane: &Plane, name: &str, access: &Access) -> Self {
         self.account = (!access.is_empty()).then(|| name.to_owned());
         if !access.open_bao.is_empty() {
-            let bao = &plane.settings.open_bao;
+            let bao = plane.open_bao(self.service.given.cluster());
             self.set("BAO_ADDR", bao.address.trim_end_matches('/'));
             self.set("BAO_AUTH_MOUNT", &bao.auth_mount);
             self.set("BAO_KV_MOUNT", &bao.kv_mount);
@@ -215,6 +219,22 @@ fn patched(spec: PodSpec, patch: &PodSpecPatch) -> PodSpec {
     merged.unwrap_or(spec)
 }
 
+fn database_certificates(tls: &spec::DatabaseTls) -> Volume {
+    let source = |name: &String, files: &[(&str, &str)]| {
+        let item =
+            |(key, path): &(&str, &str)| KeyToPath { key: (*key).to_owned(), path: (*path).to_owned(), mode: None };
+        let secret =
+            SecretProjection { name: name.clone(), items: Some(files.iter().map(item).collect()), optional: None };
+        VolumeProjection { secret: Some(secret), ..Default::default() }
+    };
+    let sources = vec![
+        source(&tls.ca_bundle_secret_ref.name, &[(tls.ca_bundle_secret_ref.key_or("ca.crt"), "ca.crt")]),
+        source(&tls.client_cert_secret_ref.name, &[("tls.crt", "tls.crt"), ("tls.key", "tls.key")]),
+    ];
+    let projected = ProjectedVolumeSource { default_mode: Some(0o440), sources: Some(sources) };
+    Volume { projected: Some(projected), ..Default::default() }
+}
+
 fn toleration(given: &spec::Toleration) -> Toleration {
     let spec::Toleration { key, operator, value, effect, toleration_seconds } = given.clone();
     Toleration { key, operator, value, effect, toleration_seconds }
@@ -229,11 +249,11 @@ fn config_map(name: &str, keys: &[&str]) -> Volume {
 }
 
 /// Kubernetes expands `$(NAME)` and reduces `$$` to `$` in commands and in variables' values.
-fn unexpanded(text: &str) -> String {
+pub fn unexpanded(text: &str) -> String {
     text.replace('$', "$$")
 }
 
-fn requirements(resources: &Resources) -> ResourceRequirements {
+pub fn requirements(resources: &Resources) -> ResourceRequirements {
     let quantities = |amounts: &BTreeMap<String, String>| {
         unless_empty(amounts.iter().map(|(name, amount)| (name.clone(), Quantity(amount.clone()))).collect())
     };

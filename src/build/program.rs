@@ -5,9 +5,12 @@ use k8s_openapi::api::core::v1::{
     TCPSocketAction,
 };
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString::Int;
+use serde_json::json;
 
-use crate::descriptor::Workload;
+use super::pod;
+use crate::descriptor::{Sidecar, Workload};
 use crate::resolve::Size;
+use crate::spec::Resources;
 
 /// How long a pod keeps serving after it is told to stop, while proxies learn that it is going.
 const DRAIN_SECONDS: i64 = 5;
@@ -54,10 +57,32 @@ pub fn container(name: String, workload: &Workload, size: &Size) -> Container {
     }
 }
 
+/// An init container that takes what it does not say from `main`. With `restartPolicy` it runs until `main` has ended.
+pub fn sidecar(name: &str, sidecar: &Sidecar, resources: &Resources, main: &Container) -> Container {
+    let mounts = main.volume_mounts.iter().flatten();
+    let mounts = mounts.filter(|mount| sidecar.mounts.as_ref().is_none_or(|wanted| wanted.contains(&mount.name)));
+    let own_policy = json!(sidecar.pull_policy).as_str().map(str::to_owned);
+    Container {
+        name: name.to_owned(),
+        command: Some(sidecar.command.iter().map(|word| pod::unexpanded(word)).collect()),
+        image: sidecar.image.clone().or_else(|| main.image.clone()),
+        image_pull_policy: own_policy.or_else(|| main.image_pull_policy.clone()),
+        env: main.env.clone().filter(|_| sidecar.image.is_none()),
+        volume_mounts: Some(mounts.cloned().collect()),
+        resources: Some(pod::requirements(resources)),
+        restart_policy: (!sidecar.init).then(|| "Always".to_owned()),
+        security_context: main.security_context.clone(),
+        ..Default::default()
+    }
+}
+
 fn uwsgi(module: &str, workload: &Workload, size: &Size) -> Vec<String> {
     let common = [
         "uwsgi",
-        &format!("--http=:{}", workload.port.unwrap_or_default()),
+        &format!(
+            "--http={}",
+            workload.bind.clone().unwrap_or_else(|| format!(":{}", workload.port.unwrap_or_default()))
+        ),
         &format!("--module={module}"),
         &format!("--processes={}", size.processes),
         &format!("--threads={}", size.threads),

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::draft::Draft;
-use super::store::{self, STORE};
+use super::store;
 use crate::descriptor::{ConfigFormat, GeneratedSecret, SecretKey};
 use crate::digest;
 use crate::go_template::value;
-use crate::resolve::{ConfigFile, Service};
+use crate::resolve::{ConfigFile, Plane, STORE, Service};
 
 pub const ESO_API: &str = "external-secrets.io/v1";
 const GENERATOR_API: &str = "generators.external-secrets.io/v1alpha1";
@@ -19,15 +19,25 @@ pub enum Origin<'a> {
     OpenBao {
         path: &'a str,
     },
-    /// A Secret of the user's, read through the service's own store.
+    /// A Secret of the user's, read through the store of `owner`.
     Given {
-        service: &'a Service<'a>,
+        owner: &'a str,
         secret: &'a str,
     },
 }
 
+impl Origin<'_> {
+    /// The store's name, and the entry in it.
+    pub fn parts(&self) -> (String, &str) {
+        match self {
+            Self::OpenBao { path } => (STORE.to_owned(), path),
+            Self::Given { owner, secret } => (store::local_name(owner), secret),
+        }
+    }
+}
+
 /// The service's generated secrets, and its escaped copies of the user's.
-pub fn drafts(service: &Service) -> Vec<Draft> {
+pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let mut copies = BTreeMap::<_, BTreeSet<_>>::new();
     for (format, _, _, key) in service.all_config().flat_map(ConfigFile::secrets) {
         if format == ConfigFormat::Oslo && !key.verbatim && !is_generated(service, key) {
@@ -37,7 +47,13 @@ pub fn drafts(service: &Service) -> Vec<Draft> {
     let copy = |(secret, keys): (&str, BTreeSet<&str>)| {
         let template = keys.iter().map(|key| (*key, escaped(key))).collect();
         let keys: Vec<_> = keys.into_iter().collect();
-        let mut draft = external(&copy_name(service, secret), &Origin::Given { service, secret }, &keys, template);
+        // What another service generates in another namespace is read from OpenBao.
+        let elsewhere = plane.services.iter().filter(|other| other.namespace != service.namespace);
+        let origin = match elsewhere.flat_map(own_secrets).find(|generated| generated.name == secret) {
+            Some(generated) => Origin::OpenBao { path: &generated.path },
+            None => Origin::Given { owner: &service.name, secret },
+        };
+        let mut draft = external(&copy_name(service, secret), &origin, &keys, template);
         // These come and go with the spec, while pods that need them may still be running.
         draft.body["spec"]["target"]["creationPolicy"] = "Orphan".into();
         draft
@@ -58,6 +74,13 @@ pub fn for_oslo(service: &Service, key: &SecretKey) -> SecretKey {
 
 /// A random value that is written to OpenBao unless one is there, and a Secret that follows OpenBao.
 pub fn generated(secret: &GeneratedSecret) -> Vec<Draft> {
+    let mut drafts = seed(secret);
+    drafts.push(reader(secret));
+    drafts
+}
+
+/// The Secret alone.
+pub fn reader(secret: &GeneratedSecret) -> Draft {
     let GeneratedSecret { name, key, path, .. } = secret;
     let escaped_key = escaped_key(key);
     let template = json!({key: format!("{{{{ {} }}}}", value(key)), escaped_key: escaped(key)});
@@ -69,9 +92,7 @@ pub fn generated(secret: &GeneratedSecret) -> Vec<Draft> {
         spec["target"]["immutable"] = true.into();
         reader = reader.kept();
     }
-    let mut drafts = seed(secret);
-    drafts.push(reader);
-    drafts
+    reader
 }
 
 /// The generator, and the PushSecret that stores its value once.
@@ -94,10 +115,7 @@ pub fn seed(GeneratedSecret { name, key, path, length, .. }: &GeneratedSecret) -
 
 /// The Secret `name`, whose entries are the Go templates in `template` over `keys` of `origin`.
 pub fn external(name: &str, origin: &Origin, keys: &[&str], template: Value) -> Draft {
-    let (store, source) = match origin {
-        Origin::OpenBao { path } => (STORE.to_owned(), path),
-        Origin::Given { service, secret } => (store::local_name(service), secret),
-    };
+    let (store, source) = origin.parts();
     let data: Vec<_> =
         keys.iter().map(|key| json!({"secretKey": key, "remoteRef": {"key": source, "property": key}})).collect();
     let spec = json!({

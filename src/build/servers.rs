@@ -12,19 +12,28 @@ use super::pod::{INSTANCE, NAME};
 use super::secrets;
 use crate::descriptor::GeneratedSecret;
 use crate::resolve::{MariaDb, Plane, Server};
-use crate::spec::AntiAffinity;
+use crate::spec::{AntiAffinity, TlsMode};
 
 pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
     let server @ Server { name, namespace, replicas, footprint, .. } = &mariadb.server;
     // The volumes outlive the cluster's Secrets, and they only open with the password that they were made with.
     let root = GeneratedSecret::password(format!("{name}-root"), format!("infrastructure/{namespace}/{name}/root"));
+    let images = &plane.settings.images.servers;
+    let agent = images.database_agent.as_ref().map(|image| json!({"image": image}));
+    let issuer = json!({"kind": "ClusterIssuer", "name": plane.settings.database.cluster_issuer});
+    let tls = mariadb.tls.as_ref().map(|tls| {
+        let required = tls.mode != TlsMode::Prefer;
+        json!({"enabled": true, "required": required, "serverCertIssuerRef": issuer, "clientCertIssuerRef": issuer})
+    });
     let spec = json!({
+        "image": images.database,
+        "tls": tls,
         "replicas": replicas,
         "port": mariadb.port,
         "storage": {"size": mariadb.storage_size},
         "rootPasswordSecretKeyRef": {"name": root.name, "key": root.key},
         "myCnf": format!("[mariadb]\nmax_connections = {}\n", plane.settings.database.max_connections),
-        "galera": (*replicas > 1).then(|| json!({"enabled": true, "replicaThreads": mariadb.applier_threads})),
+        "galera": (*replicas > 1).then(|| json!({"enabled": true, "replicaThreads": mariadb.applier_threads, "agent": agent, "initContainer": agent})),
         "resources": filled(&footprint.resources),
         "nodeSelector": filled(&footprint.placement.node_selector),
         "tolerations": filled(&footprint.placement.tolerations),
@@ -38,7 +47,7 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
     drafts
 }
 
-pub fn memcached(server: &Server) -> Draft {
+pub fn memcached(plane: &Plane, server: &Server) -> Draft {
     let preset = match server.anti_affinity {
         AntiAffinity::Required => Some("hard"),
         AntiAffinity::Preferred => Some("soft"),
@@ -47,6 +56,7 @@ pub fn memcached(server: &Server) -> Draft {
     let budget = server.max_unavailable.map(|most| json!({"enabled": true, "maxUnavailable": most}));
     let availability = json!({"antiAffinityPreset": preset, "podDisruptionBudget": budget});
     let spec = json!({
+        "image": plane.settings.images.servers.cache,
         "replicas": server.replicas,
         "resources": filled(&server.footprint.resources),
         "highAvailability": (preset.is_some() || budget.is_some()).then_some(availability),
@@ -54,13 +64,14 @@ pub fn memcached(server: &Server) -> Draft {
     Draft::custom("memcached.c5c3.io/v1beta1", "Memcached", &server.name, spec)
 }
 
-pub fn rabbitmq(server: &Server) -> Vec<Draft> {
+pub fn rabbitmq(plane: &Plane, server: &Server) -> Vec<Draft> {
     let placement = &server.footprint.placement;
     let (nodes, priority) = (filled(&placement.node_selector), placement.priority_class());
     let pod = json!({"containers": [], "nodeSelector": nodes, "priorityClassName": priority});
     let spec = json!({
         "replicas": server.replicas,
         "resources": filled(&server.footprint.resources),
+        "image": plane.settings.images.servers.messaging,
         "tolerations": filled(&placement.tolerations),
         "affinity": affinity(server, NAME),
         "override": (nodes.is_some() || priority.is_some()).then(|| json!({"statefulSet": {"spec": {"template": {"spec": pod}}}})),

@@ -2,22 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::access::{self, openbao_role};
 use super::draft::Draft;
 use super::secrets::ESO_API;
 use crate::descriptor::{Access, AccessRule};
-use crate::object::{items, text};
-use crate::resolve::{LOCAL_STORE_SUFFIX, Plane, Service};
+use crate::object::{Object, items, text};
+use crate::resolve::{LOCAL_STORE_SUFFIX, Plane, STORE};
 
-pub const STORE: &str = "openbao-tenant-store";
 pub const STORE_ACCOUNT: &str = "eso-tenant-auth";
 /// OpenBao's listener demands a client certificate. It identifies nobody: the ServiceAccount's token does that.
 pub const CLIENT_CERTIFICATE: &str = "eso-tenant-client-tls";
 
 pub fn openbao(plane: &Plane, namespace: &str) -> Vec<Draft> {
-    let bao = &plane.settings.open_bao;
+    let bao = plane.open_bao(plane.cluster_of(namespace));
     let certificate = json!({
         "secretName": CLIENT_CERTIFICATE,
         "commonName": STORE_ACCOUNT,
@@ -39,28 +38,47 @@ pub fn openbao(plane: &Plane, namespace: &str) -> Vec<Draft> {
             "serviceAccountRef": {"name": STORE_ACCOUNT},
         }},
     });
-    let mut drafts = access::drafts(STORE_ACCOUNT, &Access::default());
-    drafts.push(Draft::custom("cert-manager.io/v1", "Certificate", CLIENT_CERTIFICATE, certificate));
-    drafts.push(Draft::custom(ESO_API, "SecretStore", STORE, json!({"provider": {"vault": provider}})));
+    // Jobs that call OpenBao need the certificate even where the store is the user's.
+    let mut drafts = vec![Draft::custom("cert-manager.io/v1", "Certificate", CLIENT_CERTIFICATE, certificate)];
+    if !plane.store_is_given {
+        drafts.extend(access::drafts(STORE_ACCOUNT, &Access::default()));
+        drafts.push(Draft::custom(ESO_API, "SecretStore", STORE, json!({"provider": {"vault": provider}})));
+    }
     drafts
 }
 
-pub fn local_name(service: &Service) -> String {
-    format!("{}{LOCAL_STORE_SUFFIX}", service.name)
+/// Points an object that uses OpenBao at the store that the spec names.
+pub fn use_given(plane: &Plane, object: &mut Object) {
+    for pointer in ["/spec/secretStoreRef", "/spec/secretStoreRefs/0"] {
+        if let Some(reference) = object.body.pointer_mut(pointer).filter(|it| it["name"] == STORE) {
+            *reference = json!(plane.store);
+        }
+    }
 }
 
-/// A store that can read exactly those Secrets of the user's that `drafts` take values from.
-pub fn local(service: &Service, drafts: &[Draft]) -> Vec<Draft> {
-    let name = local_name(service);
-    let readers = drafts.iter().map(|draft| &draft.body["spec"]).filter(|spec| spec["secretStoreRef"]["name"] == name);
-    let secrets: BTreeSet<_> =
-        readers.flat_map(|spec| items(&spec["data"])).map(|it| text(&it["remoteRef"]["key"])).collect();
+/// Each `remoteRef` of an ExternalSecret, with the name of the store that it is read from.
+pub fn reads(body: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    items(&body["spec"]["data"]).iter().filter_map(move |item| {
+        let store = item.pointer("/sourceRef/storeRef").unwrap_or(&body["spec"]["secretStoreRef"]);
+        Some((store["name"].as_str()?, &item["remoteRef"]))
+    })
+}
+
+pub fn local_name(owner: &str) -> String {
+    format!("{owner}{LOCAL_STORE_SUFFIX}")
+}
+
+/// A store that can read exactly those Secrets in `namespace` that `drafts` take values from.
+pub fn local(owner: &str, namespace: &str, drafts: &[&Draft]) -> Vec<Draft> {
+    let name = local_name(owner);
+    let read = drafts.iter().flat_map(|draft| reads(&draft.body)).filter(|(store, _)| *store == name);
+    let secrets: BTreeSet<_> = read.map(|(_, remote)| text(&remote["key"])).collect();
     if secrets.is_empty() {
         return Vec::new();
     }
     let rule = AccessRule::core("secrets", &["get"], Some(secrets.into_iter().map(str::to_owned).collect()));
     let provider = json!({
-        "remoteNamespace": service.namespace,
+        "remoteNamespace": namespace,
         "server": {
             "url": "https://kubernetes.default.svc",
             "caProvider": {"type": "ConfigMap", "name": "kube-root-ca.crt", "key": "ca.crt"},

@@ -20,7 +20,7 @@ use super::{access, autoscaler, config, program};
 use crate::descriptor::{API, UpdateStrategy, Workload};
 use crate::object::Stage;
 use crate::resolve::{ConfigFile, Plane, Scale, Service, Size};
-use crate::spec::{Gateway, Spread};
+use crate::spec::{Gateway, Resources, Spread};
 
 struct Parts<'a> {
     service: &'a Service<'a>,
@@ -28,14 +28,15 @@ struct Parts<'a> {
     name: String,
     workload: &'a Workload,
     size: &'a Size,
+    sidecars: &'a BTreeMap<String, Resources>,
     config: &'a [ConfigFile],
 }
 
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let mut drafts = Vec::new();
     for ((key, workload), resolved) in service.descriptor.workloads.iter().zip(service.workloads.values()) {
-        let (size, config) = (&resolved.size, &resolved.config);
-        let parts = Parts { service, key, name: service.workload_name(key), workload, size, config };
+        let (size, sidecars, config) = (&resolved.size, &resolved.sidecars, &resolved.config);
+        let parts = Parts { service, key, name: service.workload_name(key), workload, size, sidecars, config };
         let gateway = if key == API { service.gateway } else { workload.gateway.as_ref() };
         let served = [
             Some(match &workload.nodes {
@@ -123,7 +124,15 @@ impl Parts<'_> {
             pod.set(variable, &size.processes.to_string());
         }
         let name = workload.container.clone().unwrap_or_else(|| format!("{}-{}", self.service.folder.name, self.key));
-        pod.finish(self.labels(), &size.footprint, program::container(name, workload, size), spec)
+        let mut template = pod.finish(self.labels(), &size.footprint, program::container(name, workload, size), spec);
+        let mut sidecars: Vec<_> = workload.sidecars.iter().zip(self.sidecars.values()).collect();
+        sidecars.sort_by_key(|((_, sidecar), _)| !sidecar.init);
+        for ((name, sidecar), resources) in sidecars {
+            let Some(spec) = &mut template.spec else { break };
+            let container = spec.containers.first().map(|main| program::sidecar(name, sidecar, resources, main));
+            spec.init_containers.get_or_insert_default().extend(container);
+        }
+        template
     }
 
     fn service(&self, port: u16) -> Draft {

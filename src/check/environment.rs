@@ -18,23 +18,45 @@ pub fn check(spec: &Spec, report: &mut Report) {
         let message = format!("the environment is named after its folder, `{}`", spec.name);
         report.add(Code::NoEffect, document.at("metadata.name"), message, "use the same name here");
     }
-    if spec.plane.spec.infrastructure.database.host.is_some() {
-        if settings.backup.is_some() {
-            let message = "forgec can back up only a database that it manages";
-            let help = "remove this, and back the server up by its own means before each upgrade";
-            report.add(Code::Conflict, document.at("spec.backup"), message, help);
-        }
-        if document.has("spec.database") {
-            report.add(
-                Code::NoEffect,
-                document.at("spec.database"),
-                "the database is not managed by forgec",
-                "remove it",
-            );
-        }
-    }
+    databases(spec, report);
     if !spec.plane_document.is_refused(&"spec.services".into()) {
         settings.upgrade.services.keys().for_each(|name| controls(spec, name, report));
+    }
+}
+
+fn databases(spec: &Spec, report: &mut Report) {
+    let document = &spec.environment_document;
+    let is_run = |key: &&String| spec.plane.spec.services.get(*key).is_some_and(|service| !service.is_external());
+    let users = spec.folders.iter().filter(|(_, folder)| folder.has("databases")).map(|(key, _)| key).filter(is_run);
+    let (managed, existing): (Vec<_>, Vec<_>) = users.partition(|key| spec.database(key).0.host.is_none());
+    if spec.environment.spec.backup.is_some() {
+        let help = "back an existing server up by its own means before each upgrade";
+        match (managed.first(), existing.first()) {
+            (None, Some(_)) => {
+                let message = "forgec can back up only a database that it manages";
+                report.add(Code::Conflict, document.at("spec.backup"), message, format!("remove this, and {help}"));
+            }
+            (Some(_), Some(key)) => {
+                let message = format!("the database of {key} is not managed by forgec, and is not backed up");
+                report.add(Code::NoBackup, document.at("spec.backup"), message, help);
+            }
+            (None, None) => {
+                report.add(Code::NoEffect, document.at("spec.backup"), "no service has a database", "remove it")
+            }
+            (Some(_), None) => {}
+        }
+    }
+    let has_tls = managed.iter().any(|key| spec.database(key).0.active_tls().is_some());
+    let settings = [
+        (
+            "spec.database.maxConnections",
+            !managed.is_empty() && spec.standalone.is_none(),
+            "the database is not managed by forgec",
+        ),
+        ("spec.database.clusterIssuer", has_tls, "no managed database has `tls`"),
+    ];
+    for (field, _, why) in settings.into_iter().filter(|(field, applies, _)| !applies && document.has(*field)) {
+        report.add(Code::NoEffect, document.at(field), why, "remove it");
     }
 }
 

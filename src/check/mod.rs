@@ -1,7 +1,10 @@
 //! The second step: the rules between fields that a schema cannot express.
 
 mod environment;
+mod external;
 mod infrastructure;
+mod network;
+mod placement;
 mod service;
 mod sizing;
 
@@ -9,11 +12,15 @@ use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
 use crate::scalar::name::consent_to_drop;
+use crate::spec::ServiceSpec;
 use crate::yaml::Node;
 
 pub fn check(spec: &Spec, report: &mut Report) {
     idle_fields(spec, report);
+    external::check(spec, report);
     infrastructure::check(spec, report);
+    placement::check(spec, report);
+    network::check(spec, report);
     sizing::check(spec, report);
     environment::check(spec, report);
     for (name, service) in &spec.plane.spec.services {
@@ -25,6 +32,13 @@ pub fn check(spec: &Spec, report: &mut Report) {
             service::image(image, &|path: &str| own.document.at(Field::from("spec").join(path)), report);
         }
     }
+}
+
+/// The services, with the identity service first: of two that conflict, the later one is blamed.
+fn in_order<'a>(spec: &'a Spec) -> Vec<(&'a str, &'a ServiceSpec)> {
+    let mut services: Vec<_> = spec.plane.spec.services.iter().map(|(key, service)| (key.as_str(), service)).collect();
+    services.sort_by_key(|(key, _)| spec.identity().is_none_or(|(identity, _)| identity != *key));
+    services
 }
 
 /// Warns of what is valid but changes nothing.
@@ -59,6 +73,10 @@ fn idle_fields(spec: &Spec, report: &mut Report) {
     if admin.bootstrap_resources.is_some() {
         let why = "this list has no effect, here as in CobaltCore".to_owned();
         idle("spec.korc.adminCredential.bootstrapResources".into(), why, "remove it");
+    }
+    if spec.plane.spec.sizing.secret_store.is_some() {
+        let why = "openbao-operator 0.4 takes no resources for its server".to_owned();
+        idle("spec.sizing.secretStore".into(), why, "remove it, and use a LimitRange in that namespace");
     }
     if spec.folders.is_empty() && !document.is_refused(&"spec.services".into()) {
         for entry in entries("spec").filter(|entry| entry.key != "services") {

@@ -73,7 +73,13 @@ fn public_endpoint(endpoint: &str, service: &ServiceSpec, folder: &Folder, place
         let help = "give only the scheme, the host and the port";
         report.add(Code::InvalidValue, place.clone(), "the URL has a path, a query or a fragment", help);
     }
-    let Some(gateway) = &service.gateway else { return };
+    let Some(gateway) = &service.gateway else {
+        if url.scheme() == "http" && !folder.is_identity() {
+            let message = "clients would send their tokens to this URL unencrypted";
+            report.add(Code::ServiceAdvice, place.clone(), message, "publish the service over https");
+        }
+        return;
+    };
     if url.scheme() != "https" {
         let message = "a service behind a gateway is published over https";
         report.add(Code::Conflict, place.clone(), message, "start the URL with `https://`");

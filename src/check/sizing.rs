@@ -62,6 +62,10 @@ fn contradiction(toleration: &Toleration) -> Option<(&'static str, &'static str)
         Some(("a toleration without a key needs `operator: Exists`", "add one of the two"))
     } else if exists && toleration.value.as_ref().is_some_and(|value| !value.is_empty()) {
         Some(("`operator: Exists` takes no value", "remove one of the two"))
+    } else if matches!(toleration.operator.as_deref(), Some("Lt" | "Gt"))
+        && toleration.value.as_ref().is_none_or(|value| value.parse::<i64>().is_err())
+    {
+        Some(("`Lt` and `Gt` compare whole numbers", "give one as `value`"))
     } else if toleration.toleration_seconds.is_some() && toleration.effect.as_deref() != Some("NoExecute") {
         Some(("`tolerationSeconds` needs `effect: NoExecute`", "set that effect, or remove the seconds"))
     } else {

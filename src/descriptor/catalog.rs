@@ -44,6 +44,14 @@ impl Catalog {
         self.names().filter_map(|name| self.get(name, report)).find(compiles)
     }
 
+    /// The folder whose service a document of this kind declares without a ControlPlane.
+    pub fn for_standalone(&self, api_version: &str, kind: &str, report: &mut Report) -> Option<&Folder> {
+        let compiles = |folder: &&Folder| {
+            folder.header.standalone.as_ref().is_some_and(|it| it.api_version == api_version && it.kind == kind)
+        };
+        self.names().filter_map(|name| self.get(name, report)).find(compiles)
+    }
+
     /// The folder of service `name`. If there is one and it is broken, its problems go to `report`.
     pub fn get(&self, name: &str, report: &mut Report) -> Option<&Folder> {
         let unread = self.services.get(name)?;

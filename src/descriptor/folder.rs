@@ -17,7 +17,10 @@ use crate::yaml::{self, Kind, Node};
 
 const MAIN: &str = "service.yaml";
 const FIELDS: &str = "fields.yaml";
-const HEADER_KEYS: [&str; 7] = ["apiVersion", "summary", "releases", "requires", "catalog", "image", "document"];
+/// What is rendered in place of `service.yaml` when someone else runs the service.
+const EXTERNAL: &str = "external.yaml";
+const HEADER_KEYS: [&str; 8] =
+    ["apiVersion", "summary", "releases", "requires", "catalog", "image", "document", "standalone"];
 /// These are evaluated before the rest, each in its own way.
 const PRELUDE_KEYS: [&str; 4] = ["exports", "rules", "values", "include"];
 /// Folders of `out/<env>/` and keys of `sizing` that are not services.
@@ -134,6 +137,21 @@ impl Folder {
             (workload.value.get("sizing").and_then(Node::text).unwrap_or(&workload.key), fields.collect())
         });
         components.collect()
+    }
+
+    /// The keys under `sizing.<service>` that take only resources.
+    pub fn sized_sidecars(&self) -> impl Iterator<Item = &str> {
+        let workloads = self.main.get("workloads").into_iter().flat_map(Node::entries);
+        let sidecars = workloads.filter_map(|workload| workload.value.get("sidecars")).flat_map(Node::entries);
+        sidecars.filter_map(|sidecar| sidecar.value.get("sizing")?.text())
+    }
+
+    pub fn can_be_external(&self) -> bool {
+        self.is_identity() && self.parts.contains_key(EXTERNAL)
+    }
+
+    pub fn evaluate_external(&self, scope: &Scope, report: &mut Report) -> Option<Descriptor> {
+        typed(scope.expand(self.parts.get(EXTERNAL)?).map_err(|error| report.push(*error)).ok()?, report)
     }
 
     /// What the service tells other descriptors about itself.

@@ -29,6 +29,8 @@ pub struct Header {
     pub image: Option<String>,
     /// The service is declared by documents of this kind, any number of them, and not under `spec.services`.
     pub document: Option<DocumentKind>,
+    /// A document of this kind can stand in for the ControlPlane, and then declares this service alone.
+    pub standalone: Option<Standalone>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -64,4 +66,30 @@ pub struct DocumentKind {
     pub suffix: String,
     /// The service whose release it runs. It rolls out after that one, and before that one's contract.
     pub follows: Option<String>,
+    /// The document may name any namespace, which must exist. The descriptor's rules say which are allowed.
+    #[serde(default)]
+    pub any_namespace: bool,
+}
+
+/// How a document is rewritten into a ControlPlane. Paths are below `spec`, and joined with dots.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Standalone {
+    pub api_version: String,
+    pub kind: String,
+    /// The fields that it must have.
+    pub required: Vec<String>,
+    /// Where each field goes in the ControlPlane.
+    pub moves: BTreeMap<String, String>,
+    /// The fields that have no place there.
+    pub refused: BTreeMap<String, Refusal>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Refusal {
+    /// The one value that is accepted, since it is what forgec does anyway.
+    pub except: Option<serde_json::Value>,
+    /// What to do instead.
+    pub help: String,
 }

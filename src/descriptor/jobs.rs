@@ -98,6 +98,9 @@ pub struct Job {
     /// The seconds after which it has failed.
     #[schemars(range(min = 1))]
     pub deadline: u32,
+    /// Whether it gets the service's logins. The release guard does not stop it.
+    #[serde(default)]
+    pub database: bool,
     /// The program and its arguments. It must be safe to repeat.
     #[schemars(length(min = 1))]
     pub run: Vec<String>,

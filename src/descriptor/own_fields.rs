@@ -6,7 +6,7 @@ use super::UpdateStrategy;
 use crate::diagnostic::{Code, Report};
 use crate::object;
 use crate::schema::{self, Schema};
-use crate::spec::{self, Gateway, NameRef, Resources, SecretRef, Toleration};
+use crate::spec::{self, Gateway, Image, NameRef, Resources, SecretRef, Toleration};
 use crate::yaml::Node;
 
 pub fn read(node: &Node, report: &mut Report) -> Option<Value> {
@@ -40,6 +40,7 @@ pub fn read(node: &Node, report: &mut Report) -> Option<Value> {
 fn shape(name: &str) -> Option<Value> {
     Some(match name {
         "Gateway" => schema::json_of::<Gateway>(),
+        "Image" => schema::json_of::<Image>(),
         "NameRef" => schema::json_of::<NameRef>(),
         "SecretRef" => schema::json_of::<SecretRef>(),
         "Resources" => schema::json_of::<Resources>(),

@@ -43,11 +43,26 @@ pub struct Pod {
     pub mounts: BTreeMap<String, Mount>,
     /// What the pod may do in Kubernetes and OpenBao. Without it, the pod gets no token.
     pub access: Access,
+    /// What the pod connects to, beyond what follows from its logins. NetworkPolicies are written from it.
+    pub calls: Vec<Call>,
     /// Sections whose secret options this pod does not get.
     pub without: Vec<String>,
     /// A merge patch over the pod's spec, for what no other word says.
     #[schemars(with = "Map<String, Value>")]
     pub pod_spec: PodSpecPatch,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Call {
+    /// The API of this service, if the plane has it.
+    Service(String),
+    /// The port of this URL.
+    Url(String),
+    /// The first and the last of a range of TCP ports, anywhere.
+    Ports([u16; 2]),
+    /// Any port in this network.
+    Network(String),
 }
 
 #[derive(Debug, Deserialize)]

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Job, Maintenance, SchemaPlan, Workload};
+use super::{Call, Job, Maintenance, SchemaPlan, Workload};
 use crate::object::{Lifecycle, Stage};
 
 /// Config files by path. `.conf` and `.ini` files hold sections of options, and a `.py` file holds settings.
@@ -37,6 +37,9 @@ pub struct Descriptor {
     /// Whether the config uses `cache.servers`. An account implies it.
     #[serde(default)]
     pub cache: bool,
+    /// What every workload connects to, beyond the identity service and those in `requires`.
+    #[serde(default)]
+    pub calls: Vec<Call>,
     /// Random values that are born in the cluster and kept in OpenBao.
     #[serde(default)]
     pub secrets: Vec<GeneratedSecret>,
@@ -156,6 +159,9 @@ pub struct Rule {
     pub warning: Option<String>,
     /// What to do about it.
     pub help: String,
+    /// The line may hold a secret, so it is not shown.
+    #[serde(default)]
+    pub private: bool,
 }
 
 impl DatabaseSchema {

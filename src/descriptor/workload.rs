@@ -1,10 +1,12 @@
 //! The words for a long-running pod.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{ConfigFiles, Pod};
-use crate::spec::{Gateway, Placement, Resources};
+use crate::spec::{Gateway, Placement, PullPolicy, Resources};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -25,6 +27,11 @@ pub struct Workload {
     pub container: Option<String>,
     /// The port of the container and its Service.
     pub port: Option<u16>,
+    /// Where uWSGI listens, when a sidecar takes `port` and passes requests on.
+    pub bind: Option<String>,
+    /// Further containers, by name.
+    #[serde(default)]
+    pub sidecars: BTreeMap<String, Sidecar>,
     /// A path that answers 200 without a login.
     pub health: Option<String>,
     /// The `Host` header of the probes.
@@ -66,6 +73,29 @@ pub struct Workload {
     pub restart_after_upgrade: bool,
     #[serde(flatten)]
     pub pod: Pod,
+}
+
+/// A container that starts before the workload's own, and stops after it.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Sidecar {
+    /// The program and its arguments.
+    #[schemars(length(min = 1))]
+    pub command: Vec<String>,
+    /// It runs to its end before any other container starts.
+    #[serde(default)]
+    pub init: bool,
+    /// An image of its own. It then gets none of the pod's environment.
+    pub image: Option<String>,
+    /// When that image is pulled. The default is the service's policy.
+    #[serde(rename = "pullPolicy")]
+    pub pull_policy: Option<PullPolicy>,
+    /// The only volumes that it gets. The default is all of the pod's.
+    pub mounts: Option<Vec<String>>,
+    /// Requests and limits.
+    pub resources: Resources,
+    /// The key under `sizing.<service>` whose `resources` go over these.
+    pub sizing: Option<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

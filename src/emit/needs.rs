@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use crate::build::reads;
 use crate::object::{self, Object, items, text};
 use crate::resolve::LOCAL_STORE_SUFFIX;
 
@@ -35,6 +36,13 @@ pub fn given_secrets(objects: &[Object]) -> BTreeMap<(&str, &str), BTreeSet<&str
         for (name, key) in references(object) {
             needed.entry((object.namespace(), name)).or_default().extend(key);
         }
+        for (store, remote) in reads(&object.body).filter(|(store, _)| store.ends_with(LOCAL_STORE_SUFFIX)) {
+            let is_store =
+                |it: &&Object| (it.kind(), it.namespace(), it.name()) == ("SecretStore", object.namespace(), store);
+            let provider = objects.iter().find(is_store).map(|it| &it.body["spec"]["provider"]["kubernetes"]);
+            let namespace = provider.map_or(object.namespace(), |it| text(&it["remoteNamespace"]));
+            needed.entry((namespace, text(&remote["key"]))).or_default().extend(remote["property"].as_str());
+        }
     }
     for object in objects {
         let spec = &object.body["spec"];
@@ -54,14 +62,11 @@ pub fn given_secrets(objects: &[Object]) -> BTreeMap<(&str, &str), BTreeSet<&str
 fn references(object: &Object) -> Vec<(&str, Option<&str>)> {
     let spec = &object.body["spec"];
     let mut found: Vec<(&Value, &Value)> = Vec::new();
-    if text(&spec["secretStoreRef"]["name"]).ends_with(LOCAL_STORE_SUFFIX) {
-        found.extend(
-            items(&spec["data"]).iter().map(|item| (&item["remoteRef"]["key"], &item["remoteRef"]["property"])),
-        );
-    }
     object::walk(spec, &mut |field, value| {
         if field == "secretKeyRef" || field.ends_with("SecretKeyRef") {
             found.push((&value["name"], &value["key"]));
+        } else if field == "imagePullSecrets" {
+            found.extend(items(value).iter().map(|secret| (&secret["name"], &Value::Null)));
         } else if field == "secret" {
             let name = value.get("secretName").unwrap_or(&value["name"]);
             found.push((name, &Value::Null));

@@ -1,12 +1,12 @@
 //! OpenBao's policies, read off the objects so that they grant what those use and nothing else.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use serde_json::json;
 
 use super::{MARKER, Tree};
-use crate::build::{OPENBAO_PATHS, STORE, STORE_ACCOUNT, openbao_role};
+use crate::build::{OPENBAO_PATHS, STORE_ACCOUNT, openbao_prefix, openbao_role, reads};
 use crate::object::{Object, items, text};
 use crate::resolve::Plane;
 
@@ -18,34 +18,35 @@ enum Grant {
     Push,
 }
 
+/// Each cluster has an auth mount of its own, and so a script of its own.
 pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
-    let bao = &plane.settings.open_bao;
-    let (mut tree, mut roles) = (Tree::new(), Vec::new());
-    for ((namespace, account), grants) in grants(objects) {
-        let name = openbao_role(plane, namespace, account);
-        tree.insert(format!("openbao/policies/{name}.hcl"), policy(&bao.kv_mount, &grants));
-        roles.push(json!({"name": name, "namespace": namespace, "account": account}));
+    let (mut tree, grants) = (Tree::new(), grants(&plane.store.name, objects));
+    for cluster in plane.services.iter().map(|it| it.given.cluster()).chain([None]).collect::<BTreeSet<_>>() {
+        let (bao, mut roles) = (plane.open_bao(cluster), Vec::new());
+        let folder = cluster.map_or_else(|| "openbao".to_owned(), |cluster| format!("openbao/clusters/{cluster}"));
+        for ((namespace, account), grants) in grants.iter().filter(|((it, _), _)| plane.cluster_of(it) == cluster) {
+            let name = openbao_role(plane, namespace, account);
+            tree.insert(format!("{folder}/policies/{name}.hcl"), policy(&bao.kv_mount, grants));
+            roles.push(json!({"name": name, "namespace": namespace, "account": account}));
+        }
+        let names = json!({"bao": bao, "roles": roles, "prefix": openbao_prefix(plane, cluster), "cluster": cluster});
+        tree.insert(format!("{folder}/apply.sh"), super::fill("apply.sh", &names));
     }
-    let prefix = format!("forgec.{}.{}.", plane.namespace, plane.name);
-    tree.insert(
-        "openbao/apply.sh".to_owned(),
-        super::fill("apply.sh", &json!({"bao": bao, "roles": roles, "prefix": prefix})),
-    );
     tree
 }
 
 /// What each ServiceAccount may do, by its namespace and name.
-fn grants(objects: &[Object]) -> BTreeMap<(&str, &str), BTreeMap<&str, Grant>> {
+fn grants<'a>(store: &str, objects: &'a [Object]) -> BTreeMap<(&'a str, &'a str), BTreeMap<&'a str, Grant>> {
     let mut accounts = BTreeMap::<_, BTreeMap<_, _>>::new();
     for object in objects {
         let spec = &object.body["spec"];
         let (account, grant, paths): (_, _, Vec<_>) = match object.kind() {
-            "ExternalSecret" if spec["secretStoreRef"]["name"] == STORE => {
-                let single = items(&spec["data"]).iter().map(|item| &item["remoteRef"]["key"]);
+            "ExternalSecret" if spec["secretStoreRef"]["name"] == store => {
+                let single = reads(&object.body).filter(|(from, _)| *from == store).map(|(_, remote)| &remote["key"]);
                 let whole = items(&spec["dataFrom"]).iter().map(|item| &item["extract"]["key"]);
                 (STORE_ACCOUNT, Grant::Read, single.chain(whole).filter_map(|key| key.as_str()).collect())
             }
-            "PushSecret" if spec["secretStoreRefs"][0]["name"] == STORE => {
+            "PushSecret" if spec["secretStoreRefs"][0]["name"] == store => {
                 let paths = items(&spec["data"]).iter().map(|item| text(&item["match"]["remoteRef"]["remoteKey"]));
                 (STORE_ACCOUNT, Grant::Push, paths.collect())
             }

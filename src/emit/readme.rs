@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::needs;
-use crate::object::{Object, items};
-use crate::resolve::Plane;
+use crate::object::{Object, Unit, items};
+use crate::resolve::{DatabaseServer, MariaDb, Plane, Service};
 
 pub fn text(plane: &Plane, objects: &[Object]) -> String {
     let of_kind = |kind| objects.iter().filter(move |object| object.kind() == kind);
@@ -29,6 +29,14 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         .iter()
         .filter(|it| it.folder.api_port().is_some())
         .map(|it| json!({"key": it.key(), "release": it.release, "url": it.url.public}));
+    let made: BTreeSet<_> = of_kind("Namespace").map(Object::name).collect();
+    let used = objects.iter().filter(|object| object.unit != Unit::Flux).map(Object::namespace);
+    let servers = plane.services.iter().flat_map(|service| {
+        let caches = service.cache.iter().filter_map(|cache| Some(("Memcached", cache.managed.as_ref()?)));
+        caches.chain(mariadb(service).map(|it| ("MariaDB", &it.server))).filter(|(_, server)| server.exists)
+    });
+    let servers = servers.map(|(kind, server)| format!("{kind} `{}/{}`", server.namespace, server.name));
+    let issued = plane.services.iter().filter_map(mariadb).any(|it| it.tls.is_some());
     let flux = &plane.settings.flux;
     let names = json!({
         "name": plane.name,
@@ -40,10 +48,22 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "operators": needs::operators(objects),
         "gateways": gateways.collect::<BTreeSet<_>>(),
         "policies": policies.collect::<BTreeSet<_>>(),
+        "clusters": plane.services.iter().filter_map(|it| it.given.cluster()).collect::<BTreeSet<_>>(),
+        "namespaces": used.filter(|name| !name.is_empty() && !made.contains(name)).collect::<BTreeSet<_>>(),
+        "store": plane.store_is_given.then_some(&plane.store),
+        "servers": servers.collect::<BTreeSet<_>>(),
+        "issuer": issued.then_some(&plane.settings.database.cluster_issuer),
         "given": given,
         "generated": generated,
-        "login": plane.identity().map(|identity| json!({"namespace": identity.namespace, "clouds": plane.admin.clouds})),
+        "login": plane.identity().map(|_| json!({"namespace": plane.namespace, "clouds": plane.admin.clouds})),
         "cronJobs": of_kind("CronJob").map(|object| [object.namespace(), object.name()]).collect::<Vec<_>>(),
     });
     super::fill("README.md", &names)
+}
+
+fn mariadb<'a>(service: &'a Service) -> Option<&'a MariaDb> {
+    match service.database.as_ref()? {
+        DatabaseServer::Managed(mariadb) => Some(mariadb),
+        DatabaseServer::Brownfield { .. } => None,
+    }
 }

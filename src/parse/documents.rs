@@ -57,18 +57,39 @@ impl Files {
         own.into_iter().filter_map(|document| Some((folder(&document)?, document))).collect()
     }
 
+    /// The document that stands in for a ControlPlane, if there is one and no ControlPlane.
+    pub fn take_standalone<'a>(&mut self, catalog: &'a Catalog, report: &mut Report) -> Option<(&'a Folder, Node)> {
+        let kinds: Vec<_> = self.0.iter().flat_map(|file| &file.documents).map(identity).collect();
+        let has_plane = kinds.contains(&(Some(PLANE.0), Some(PLANE.1)));
+        let mut others = kinds.into_iter().filter(|(_, kind)| *kind != Some(PLANE.1));
+        let folder = others.find_map(|(api_version, kind)| catalog.for_standalone(api_version?, kind?, report))?;
+        let kind = folder.header.standalone.as_ref()?;
+        let root = self.take_one((&kind.api_version, &kind.kind), report)?;
+        if has_plane {
+            let message = format!("a {} stands in for a ControlPlane, and this environment has one", kind.kind);
+            let help = "remove the one that CobaltCore's operator made, or give each an environment of its own";
+            report.add(Code::Document, at(&root, "kind"), message, help);
+        }
+        (!has_plane).then_some((folder, root))
+    }
+
     fn take(&mut self, mut wanted: impl FnMut(&Node) -> bool) -> Vec<Node> {
         self.0.iter_mut().flat_map(|file| file.documents.extract_if(.., |it| wanted(it)).collect::<Vec<_>>()).collect()
+    }
+
+    /// Gives every document that is left a diagnostic.
+    pub fn finish(self, report: &mut Report) {
+        for file in self.0 {
+            report.append(file.problems);
+            file.documents.iter().for_each(|document| explain_left_over(document, report));
+        }
     }
 
     /// The ControlPlane. Every document that is left gets a diagnostic.
     pub fn into_plane(mut self, location: &str, report: &mut Report) -> Option<Node> {
         let before = report.errors();
         let plane = self.take_one(PLANE, report);
-        for file in self.0 {
-            report.append(file.problems);
-            file.documents.iter().for_each(|document| explain_left_over(document, report));
-        }
+        self.finish(report);
         if plane.is_none() && report.errors() == before {
             let help = format!("add a .yaml file with `apiVersion: {}` and `kind: {}`", PLANE.0, PLANE.1);
             report.add(Code::Document, Source::new(location, "").span(0..0), "there is no ControlPlane here", help);
@@ -116,8 +137,8 @@ fn explain_left_over(document: &Node, report: &mut Report) {
             );
         }
         (Some(kind), None) if is_upstream || group == "forgec.dev" => {
-            let help = "this version of forgec cannot render it; move it out of the environment";
-            report.add(Code::Unsupported, at(document, "kind"), format!("the kind `{kind}` is not supported"), help);
+            let message = format!("the kind `{kind}` is not supported");
+            report.add(Code::Unsupported, at(document, "kind"), message, instead_of(kind));
         }
         // It may be a Secret, written on one line.
         (Some(kind), None) => {
@@ -134,6 +155,25 @@ fn explain_left_over(document: &Node, report: &mut Report) {
                 "start it with `apiVersion` and `kind`; a patch file must be named in the Environment's `patches`";
             report.add(Code::Document, at(document, "kind").private(), "this document has no `kind`", help);
         }
+    }
+}
+
+/// What to do in place of a kind of CobaltCore's that only a live controller can honour.
+fn instead_of(kind: &str) -> &'static str {
+    match kind {
+        "CredentialRotation" => "it asks a controller for a one-off action; docs/from-cobaltcore.md has the steps",
+        "KeystoneUser" | "KeystoneProject" | "KeystoneRoleAssignment" | "KeystoneCatalogEntry" => {
+            "tenants' orders need a live controller; declare a KeystoneService with an `account` or a `catalog`"
+        }
+        "KeystoneApplicationCredential" => {
+            "tenants' orders need a live controller; declare a KeystoneService, and create the credential as its user"
+        }
+        "MariaDBDatabase" => {
+            "tenants' orders need a live controller; apply mariadb-operator's Database, User and Grant"
+        }
+        "RabbitMQVhost" => "tenants' orders need a live controller; use RabbitMQ's messaging-topology-operator",
+        "SecretAggregate" => "it has no controller in CobaltCore either; remove it",
+        _ => "declare services under `spec.services` of the ControlPlane, and move this out of the environment",
     }
 }
 

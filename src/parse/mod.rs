@@ -4,19 +4,20 @@ mod documents;
 mod own_documents;
 mod plane_schema;
 mod sizing_profile;
+mod standalone;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::descriptor::{Catalog, Folder};
+use crate::descriptor::{Catalog, Folder, Standalone};
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::scalar::Release;
 use crate::schema::{self, Document, Schema};
 use crate::source::{InputFile, Source};
-use crate::spec::{ControlPlane, Environment};
+use crate::spec::{self, ControlPlane, Environment, ServiceSpec};
 use crate::yaml::Node;
 use documents::Files;
 use own_documents::OwnDocument;
@@ -46,6 +47,53 @@ pub struct Spec<'a> {
     pub documents: Vec<OwnDocument<'a>>,
     /// The text of each patch that is in a file, by its index in `spec.patches`.
     pub patch_files: BTreeMap<usize, Arc<Source>>,
+    /// The kind of document that `plane` was rewritten from. Its servers exist already, as do its passwords.
+    pub standalone: Option<&'a Standalone>,
+}
+
+impl Spec<'_> {
+    /// The key and the block of the identity service.
+    pub fn identity(&self) -> Option<(&str, &ServiceSpec)> {
+        let (key, _) = self.folders.iter().find(|(_, folder)| folder.is_identity())?;
+        Some((key, self.plane.spec.services.get(key)?))
+    }
+
+    /// The database that service `key` uses, and the field that describes it.
+    pub fn database(&self, key: &str) -> (&spec::Database, Field) {
+        let own = self.dedicated(key).and_then(|servers| servers.database.as_ref());
+        (own.unwrap_or(&self.plane.spec.infrastructure.database), server_field(own.map(|_| key), "database"))
+    }
+
+    /// The same for its cache.
+    pub fn cache(&self, key: &str) -> (&spec::Cache, Field) {
+        let own = self.dedicated(key).and_then(|servers| servers.cache.as_ref());
+        (own.unwrap_or(&self.plane.spec.infrastructure.cache), server_field(own.map(|_| key), "cache"))
+    }
+
+    /// What exists already may hold an administrator, whose password must not be reset to a new one.
+    pub fn admin_password_is_given(&self) -> bool {
+        let exists = |(key, service): (_, &ServiceSpec)| service.is_external() || self.database(key).0.host.is_some();
+        self.standalone.is_some()
+            || self.plane.spec.infrastructure.database.host.is_some()
+            || self.identity().is_none_or(exists)
+    }
+
+    pub fn dedicated(&self, key: &str) -> Option<&spec::DedicatedServers> {
+        self.plane.spec.services.get(key)?.dedicated_backing_services.as_ref()
+    }
+
+    /// `report`, with fields spelled as in the document that the user wrote.
+    pub fn respell(&self, report: Report) -> Report {
+        match self.standalone {
+            Some(kind) => standalone::respell(kind, &report),
+            None => report,
+        }
+    }
+}
+
+fn server_field(owner: Option<&str>, class: &str) -> Field {
+    let dedicated = |key| Field::from("spec.services").property(key).property("dedicatedBackingServices");
+    owner.map_or_else(|| Field::from("spec.infrastructure"), dedicated).property(class)
 }
 
 pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> Option<Spec<'a>> {
@@ -55,7 +103,14 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
     files.forget(patch_files.values().map(|source| source.path.as_str()));
     let profiles = files.take_sizing_profiles();
     let own = files.take_own(catalog, report);
-    let root = files.into_plane(&inputs.location, report)?;
+    let (root, standalone) = match files.take_standalone(catalog, report) {
+        Some((folder, root)) => {
+            files.finish(report);
+            let kind = folder.header.standalone.as_ref()?;
+            (standalone::lower(&root, folder, kind, report), Some(kind))
+        }
+        None => (files.into_plane(&inputs.location, report)?, None),
+    };
 
     let schema = plane_schema::for_document(&root, catalog, report)?;
     let (mut plane_document, mut value) = schema.read(root, report);
@@ -68,7 +123,17 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
         plane.spec.services.keys().filter_map(|name| Some((name.clone(), catalog.get(name, report)?))).collect();
     let documents = own_documents::read(own, &plane.metadata.namespace, report);
     let name = inputs.name.or(environment.metadata.name.as_deref()).unwrap_or(&plane.metadata.name).to_owned();
-    Some(Spec { name, plane, plane_document, environment, environment_document, folders, documents, patch_files })
+    Some(Spec {
+        name,
+        plane,
+        plane_document,
+        environment,
+        environment_document,
+        folders,
+        documents,
+        patch_files,
+        standalone,
+    })
 }
 
 fn environment(root: Option<Node>, report: &mut Report) -> (Environment, Document) {

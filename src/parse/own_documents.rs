@@ -12,6 +12,7 @@ use crate::yaml::Node;
 pub struct OwnDocument<'a> {
     pub folder: &'a Folder,
     pub name: String,
+    pub namespace: String,
     pub spec: ServiceSpec,
     pub document: Document,
 }
@@ -39,7 +40,8 @@ pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, namespace: &str, report: &mut Re
         let own = own.filter_map(|(field, _)| value.get_mut("spec")?.as_object_mut()?.remove_entry(field)).collect();
         let Some(Typed { metadata, spec }) = schema::salvage(value, &mut document, report) else { continue };
         let spec = ServiceSpec { own, ..spec };
-        if metadata.namespace.is_some_and(|own| own != namespace) {
+        let own_namespace = metadata.namespace.unwrap_or_else(|| namespace.to_owned());
+        if own_namespace != namespace && !folder.header.document.as_ref().is_some_and(|kind| kind.any_namespace) {
             let message = format!("this runs in the plane's namespace, `{namespace}`");
             report.add(Code::Unsupported, document.at("metadata.namespace"), message, "use that one, or leave it out");
         }
@@ -48,7 +50,7 @@ pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, namespace: &str, report: &mut Re
             report.add(Code::Document, document.at("metadata.name"), message, "rename or remove one of them");
             continue;
         }
-        documents.push(OwnDocument { folder, name: metadata.name, spec, document });
+        documents.push(OwnDocument { folder, name: metadata.name, namespace: own_namespace, spec, document });
     }
     documents.sort_by(|one, other| (&one.folder.name, &one.name).cmp(&(&other.folder.name, &other.name)));
     documents

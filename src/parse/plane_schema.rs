@@ -102,7 +102,9 @@ pub fn service(folder: &Folder) -> Value {
     let format = folder.config_format();
     let in_plane = folder.header.document.is_none();
     let applies = |field: &str| match field {
-        "image" => true,
+        "image" => folder.has("workloads") || folder.has("include") || folder.runs_jobs(),
+        "mode" | "external" => folder.can_be_external(),
+        "caBundleSecretRef" => folder.is_identity(),
         "extraConfig" => format.is_some(),
         "openStackRelease" => folder.follows().is_some(),
         "policyOverrides" => in_plane && format == Some(ConfigFormat::Oslo),
@@ -115,6 +117,11 @@ pub fn service(folder: &Folder) -> Value {
         _ => spec::ini_schema(&mut schemars::SchemaGenerator::default()).to_value(),
     };
     extend(&mut json["properties"]["extraConfig"], extra_config.as_object().cloned().unwrap_or_default());
+    let uses = |class: &str| match class {
+        "database" => folder.has("databases"),
+        _ => folder.has("cache") || folder.has("account"),
+    };
+    retain(&mut json["properties"]["dedicatedBackingServices"], uses);
     retain(&mut json, applies);
     extend(&mut json["properties"], folder.fields["properties"].as_object().cloned().unwrap_or_default());
     json!({
@@ -136,7 +143,12 @@ fn components(folder: &Folder) -> Value {
         (name, component(format!("The pods of `{name}`."), &fields))
     });
     let jobs = folder.runs_jobs().then(|| ("jobs", component("The pods of Jobs and CronJobs.".to_owned(), &[])));
-    let properties: Value = workloads.chain(jobs).collect();
+    let sidecars = folder.sized_sidecars().map(|name| {
+        let mut json = component(format!("The container `{name}`."), &[]);
+        retain(&mut json, |field| field == "resources");
+        (name, json)
+    });
+    let properties: Value = workloads.chain(jobs).chain(sidecars).collect();
     json!({"description": format!("The size of {}.", folder.name), "type": "object", "properties": properties})
 }
 

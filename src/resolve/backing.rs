@@ -5,7 +5,7 @@ use crate::descriptor::SecretKey;
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
-use crate::spec::{AntiAffinity, ClusterRef, Placement, Resources, SecretRef, ServerSizing};
+use crate::spec::{AntiAffinity, ClusterRef, DatabaseTls, Placement, Resources, SecretRef, ServerSizing};
 
 /// Where the CA of a broker that speaks TLS is mounted.
 pub const BROKER_CA_DIRECTORY: &str = "/etc/rabbitmq-ca";
@@ -20,6 +20,8 @@ pub struct Server {
     pub anti_affinity: AntiAffinity,
     /// The disruption budget, if there is one.
     pub max_unavailable: Option<i32>,
+    /// Someone else applies its object, and the plane only refers to it.
+    pub exists: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +41,9 @@ pub struct MariaDb {
     pub port: u16,
     pub storage_size: String,
     pub applier_threads: u32,
+    pub tls: Option<DatabaseTls>,
+    /// The user's Secret with the logins' `password`, in place of generated ones.
+    pub password_secret: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +63,7 @@ pub enum Broker {
 struct Class<'a> {
     /// Its key under `infrastructure` and `sizing`.
     key: &'static str,
-    name: &'a str,
+    name: String,
     replicas: Option<i32>,
     sizing: &'a ServerSizing,
     placement: Placement,
@@ -84,7 +89,8 @@ impl Class<'_> {
         let budget = &self.sizing.pod_disruption_budget;
         let resources = sizing::merge(profile, &self.sizing.resources, spec, &field, report);
         Server {
-            name: self.name.to_owned(),
+            name: self.name,
+            exists: spec.standalone.is_some(),
             namespace: namespace.to_owned(),
             replicas,
             footprint: Footprint { resources, placement: self.placement },
@@ -100,16 +106,18 @@ impl Class<'_> {
 }
 
 impl DatabaseServer {
-    pub fn new(spec: &Spec, namespace: &str, report: &mut Report) -> Self {
-        let (database, sizing) = (&spec.plane.spec.infrastructure.database, &spec.plane.spec.sizing);
+    pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
+        let (database, sizing) = (spec.database(key).0, &spec.plane.spec.sizing);
+        let own = spec.dedicated(key).and_then(|servers| servers.database.as_ref());
+        let default = own.map_or("openstack-db".to_owned(), |_| format!("{}-{key}-db", spec.plane.metadata.name));
+        let secret = database.secret_ref.as_ref().map_or("keystone-db", |secret| &secret.name).to_owned();
         let port = database.port.unwrap_or(3306);
         if let Some(host) = &database.host {
-            let secret = database.secret_ref.as_ref().map_or("keystone-db", |secret| &secret.name);
-            return Self::Brownfield { host: host.clone(), port, secret: secret.to_owned() };
+            return Self::Brownfield { host: host.clone(), port, secret };
         }
         let class = Class {
             key: "database",
-            name: name_of(database.cluster_ref.as_ref(), "openstack-db"),
+            name: name_of(database.cluster_ref.as_ref(), &default),
             replicas: database.replicas,
             sizing: &sizing.database.placed.server,
             placement: sizing.database.placed.placement.or(&sizing.placement),
@@ -122,6 +130,8 @@ impl DatabaseServer {
             port,
             storage_size: given_size.unwrap_or(storage_size).to_owned(),
             applier_threads: sizing.database.applier_threads.unwrap_or(applier_threads),
+            tls: database.active_tls().cloned(),
+            password_secret: spec.standalone.map(|_| secret),
         }))
     }
 
@@ -138,15 +148,18 @@ impl DatabaseServer {
 }
 
 impl Cache {
-    pub fn new(spec: &Spec, namespace: &str, report: &mut Report) -> Self {
-        let cache = &spec.plane.spec.infrastructure.cache;
+    pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
+        let cache = spec.cache(key).0;
+        let own = spec.dedicated(key).and_then(|servers| servers.cache.as_ref());
+        let default =
+            own.map_or("openstack-memcached".to_owned(), |_| format!("{}-{key}-cache", spec.plane.metadata.name));
         let backend = cache.backend.as_deref().unwrap_or("dogpile.cache.pymemcache").to_owned();
         if !cache.servers.is_empty() {
             return Self { servers: cache.servers.clone(), backend, managed: None };
         }
         let class = Class {
             key: "cache",
-            name: name_of(cache.cluster_ref.as_ref(), "openstack-memcached"),
+            name: name_of(cache.cluster_ref.as_ref(), &default),
             replicas: cache.replicas,
             sizing: &spec.plane.spec.sizing.cache,
             // Its operator has no fields for this.
@@ -161,7 +174,7 @@ impl Cache {
 impl Broker {
     pub fn new(spec: &Spec, report: &mut Report) -> Option<Self> {
         let (messaging, sizing) = (spec.plane.spec.infrastructure.messaging.as_ref()?, &spec.plane.spec.sizing);
-        let key = |secret: &SecretRef, default| SecretKey::new(&secret.name, secret.key.as_deref().unwrap_or(default));
+        let key = |secret: &SecretRef, default| SecretKey::new(&secret.name, secret.key_or(default));
         if let Some(secret) = &messaging.secret_ref {
             let ca = messaging.tls.as_ref().map(|tls| key(&tls.ca_bundle_secret_ref, "ca.crt"));
             return Some(Self::Brownfield { url: key(secret, "transport_url"), ca });
@@ -183,6 +196,6 @@ impl Broker {
     }
 }
 
-fn name_of<'a>(reference: Option<&'a ClusterRef>, default: &'a str) -> &'a str {
-    reference.and_then(|reference| reference.name.as_deref()).unwrap_or(default)
+fn name_of(reference: Option<&ClusterRef>, default: &str) -> String {
+    reference.and_then(|reference| reference.name.as_deref()).unwrap_or(default).to_owned()
 }

@@ -7,11 +7,12 @@ use super::service::Context;
 use super::{BROKER_CA_DIRECTORY, Broker};
 use crate::descriptor::{DatabaseSchema, Descriptor, SecretKey};
 use crate::parse::Spec;
+use crate::spec::{DatabaseTls, TlsMode};
 
 pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) -> Value {
     let mut options = json!({"DEFAULT": {"use_stderr": true}});
     for schema in &descriptor.databases {
-        let connection = connection_key(&service.name, schema);
+        let connection = connection_key(&service.name, schema, context.spec.database(&service.key).0.active_tls());
         options[&schema.section] = json!({"connection": connection, "connection_recycle_time": 600, "max_retries": -1});
     }
     if let Some(identity) = context.identity.filter(|_| descriptor.account.is_some()) {
@@ -20,6 +21,8 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
         authtoken["region_name"] = context.spec.plane.spec.region.as_str().into();
         authtoken["memcached_servers"] = service.cache.servers.join(",").into();
         authtoken["service_token_roles_required"] = true.into();
+        // Tokens are validated at the catalog's URL, and the internal one resolves only in its own cluster.
+        authtoken["interface"] = (service.cluster() != identity.cluster()).then_some("public").into();
         options["keystone_authtoken"] = authtoken;
     }
     if let Some(broker) = context.broker.filter(|_| descriptor.messaging) {
@@ -37,11 +40,14 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
     options
 }
 
-pub fn connection_key(instance: &str, schema: &DatabaseSchema) -> SecretKey {
-    SecretKey {
-        verbatim: true,
-        ..SecretKey::new(&format!("{}-db-connection", schema.login_name(instance)), "connection")
-    }
+/// A URL with TLS has a key of its own: pods that lack the certificates keep theirs, and a change restarts the pods.
+pub fn connection_key(instance: &str, schema: &DatabaseSchema, tls: Option<&DatabaseTls>) -> SecretKey {
+    let key = match tls.map(|tls| tls.mode) {
+        None | Some(TlsMode::Disabled) => "connection",
+        Some(TlsMode::Prefer | TlsMode::Require | TlsMode::VerifyCa) => "connection-verify-ca",
+        Some(TlsMode::VerifyFull) => "connection-verify-full",
+    };
+    SecretKey { verbatim: true, ..SecretKey::new(&format!("{}-db-connection", schema.login_name(instance)), key) }
 }
 
 /// The options with which keystoneauth logs in as the service's own user.
@@ -49,7 +55,7 @@ pub fn login(spec: &Spec, service: &Outline, identity: &Outline) -> Value {
     let domain = &spec.plane.spec.korc.admin_credential.domain_name;
     json!({
         "auth_type": "password",
-        "auth_url": identity.url.internal,
+        "auth_url": identity.url_from(service).internal,
         "username": service.key,
         "password": SecretKey::new(&format!("{}-credentials", service.name), "password"),
         "project_name": service.project(),

@@ -7,21 +7,26 @@ mod outline;
 mod scope;
 mod service;
 mod sizing;
+mod utilization;
 
 pub use backing::{BROKER_CA_DIRECTORY, Broker, Cache, DatabaseServer, MariaDb, Server};
 pub use config::{ConfigFile, Content, Sections, Setting, policy_directory};
 pub use service::{Account, Service};
 pub use sizing::{Footprint, Scale, Size};
 
+use std::collections::BTreeMap;
+
 use crate::descriptor::{GeneratedSecret, SecretKey};
 use crate::diagnostic::{Code, Report};
 use crate::parse::Spec;
 use crate::scalar::Release;
-use crate::spec::{CloudCredentialsRef, EnvironmentSpec};
+use crate::spec::{CloudCredentialsRef, EnvironmentSpec, OpenBao, StoreRef};
 use outline::Outline;
 
 /// Follows a service's name in that of the SecretStore through which it reads the user's Secrets.
 pub const LOCAL_STORE_SUFFIX: &str = "-given-secrets";
+/// The SecretStore for OpenBao that is rendered in each namespace.
+pub const STORE: &str = "openbao-tenant-store";
 
 pub struct Plane<'a> {
     /// The name of the environment, which appears in paths and in no object of the plane.
@@ -31,6 +36,10 @@ pub struct Plane<'a> {
     pub release: Release,
     pub settings: &'a EnvironmentSpec,
     pub admin: Admin<'a>,
+    pub suspend: bool,
+    /// The store through which External Secrets reaches OpenBao, and whether the user provides it.
+    pub store: StoreRef,
+    pub store_is_given: bool,
     pub broker: Option<Broker>,
     pub services: Vec<Service<'a>>,
 }
@@ -73,6 +82,9 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         release: spec.plane.spec.open_stack_release,
         settings: &spec.environment.spec,
         admin,
+        suspend: spec.plane.spec.suspend,
+        store: store(spec),
+        store_is_given: spec.plane.spec.secret_store_ref.is_some(),
         broker,
         services,
     };
@@ -84,6 +96,30 @@ impl<'a> Plane<'a> {
     pub fn identity(&self) -> Option<&Service<'a>> {
         self.services.iter().find(|service| service.folder.is_identity())
     }
+
+    /// The target cluster that `namespace` is on. A namespace of the plane is on only one.
+    pub fn cluster_of(&self, namespace: &str) -> Option<&'a str> {
+        self.services.iter().filter(|service| service.namespace == namespace).find_map(|it| it.given.cluster())
+    }
+
+    /// OpenBao, as the pods of `cluster` reach it.
+    pub fn open_bao(&self, cluster: Option<&str>) -> OpenBao {
+        let shared = self.settings.open_bao.clone();
+        let Some(cluster) = cluster else { return shared };
+        let own = self.settings.target_clusters.get(cluster);
+        let (address, mount) =
+            own.map(|it| (it.open_bao_address.clone(), it.open_bao_auth_mount.clone())).unwrap_or_default();
+        OpenBao {
+            address: address.unwrap_or(shared.address),
+            auth_mount: mount.unwrap_or_else(|| format!("kubernetes/{cluster}")),
+            ..shared
+        }
+    }
+}
+
+fn store(spec: &Spec) -> StoreRef {
+    let rendered = || StoreRef { kind: "SecretStore".to_owned(), name: STORE.to_owned() };
+    spec.plane.spec.secret_store_ref.clone().unwrap_or_else(rendered)
 }
 
 impl Password {
@@ -99,8 +135,7 @@ fn admin<'a>(spec: &'a Spec, outlines: &[Outline]) -> Admin<'a> {
     let admin = &spec.plane.spec.korc.admin_credential;
     let identity = outlines.iter().find(|outline| outline.folder.is_identity());
     let password = match identity {
-        // A brownfield database may hold an administrator already, whose password must not be reset to a new one.
-        Some(Outline { name, namespace, .. }) if spec.plane.spec.infrastructure.database.host.is_none() => {
+        Some(Outline { name, namespace, .. }) if !spec.admin_password_is_given() => {
             let secret = format!("{name}-admin-credentials");
             Password::Generated(GeneratedSecret::password(secret, format!("bootstrap/{namespace}/{name}/admin")))
         }
@@ -115,8 +150,14 @@ fn admin<'a>(spec: &'a Spec, outlines: &[Outline]) -> Admin<'a> {
 }
 
 fn check_connections(spec: &Spec, plane: &Plane, report: &mut Report) {
-    let managed = plane.services.iter().filter(|service| matches!(service.database, Some(DatabaseServer::Managed(_))));
-    let needed: u64 = managed.map(|service| service.connection_cap() * service.descriptor.databases.len() as u64).sum();
+    let mut by_server = BTreeMap::<_, u64>::new();
+    for service in &plane.services {
+        let Some(DatabaseServer::Managed(mariadb)) = &service.database else { continue };
+        let logins = if mariadb.server.exists { 0 } else { service.descriptor.databases.len() as u64 };
+        *by_server.entry((&mariadb.server.namespace, &mariadb.server.name)).or_default() +=
+            service.connection_cap() * logins;
+    }
+    let needed = by_server.into_values().max().unwrap_or(0);
     let allowed = plane.settings.database.max_connections;
     if needed > allowed {
         let place = if spec.environment_document.has("spec.database") {

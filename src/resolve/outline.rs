@@ -45,14 +45,21 @@ pub fn all<'a>(spec: &'a Spec, report: &mut Report) -> Vec<Outline<'a>> {
     let mut outlines = Vec::new();
     for (key, given) in &spec.plane.spec.services {
         let Some(folder) = spec.folders.get(key) else { continue };
+        let metadata = &spec.plane.metadata;
+        let namespace = given.namespace.as_ref().map_or(&metadata.namespace, |own| &own.name);
         let declaration =
-            Declaration { folder, given, document: &spec.plane_document, name: &spec.plane.metadata.name };
+            Declaration { folder, given, document: &spec.plane_document, name: &metadata.name, namespace };
         outlines.push(declaration.outline(spec, None, report));
     }
     for own in &spec.documents {
         let leader = outlines.iter().find(|outline| Some(outline.key.as_str()) == own.folder.follows());
-        let declaration =
-            Declaration { folder: own.folder, given: &own.spec, document: &own.document, name: &own.name };
+        let declaration = Declaration {
+            folder: own.folder,
+            given: &own.spec,
+            document: &own.document,
+            name: &own.name,
+            namespace: &own.namespace,
+        };
         outlines.push(declaration.outline(spec, leader, report));
     }
     outlines
@@ -63,15 +70,17 @@ struct Declaration<'a> {
     given: &'a ServiceSpec,
     document: &'a Document,
     name: &'a str,
+    namespace: &'a str,
 }
 
 impl<'a> Declaration<'a> {
     fn outline(self, spec: &Spec, leader: Option<&Outline>, report: &mut Report) -> Outline<'a> {
-        let Self { folder, given, document, name: document_name } = self;
+        let Self { folder, given, document, name: document_name, namespace } = self;
         let (key, name, field) = match &folder.header.document {
             None => (
                 folder.name.clone(),
-                format!("{document_name}-{}", folder.name),
+                spec.standalone
+                    .map_or_else(|| format!("{document_name}-{}", folder.name), |_| document_name.to_owned()),
                 Field::from("spec.services").property(&folder.name),
             ),
             Some(kind) => (
@@ -96,18 +105,17 @@ impl<'a> Declaration<'a> {
             report.add(Code::ReleaseUnknown, release_place.clone(), message, "use a forgec that knows this release");
         }
 
-        let image = image(folder, given, release);
+        let image = spec.environment.spec.images.locate(&image(folder, given, release));
         let own_policy = given.image.as_ref().and_then(|image| image.pull_policy);
         let default_policy = if image.contains('@') { PullPolicy::IfNotPresent } else { PullPolicy::Always };
-        let namespace = spec.plane.metadata.namespace.clone();
         Outline {
             pull_policy: own_policy.or(spec.plane.spec.image_pull_policy).unwrap_or(default_policy),
-            url: Urls::new(folder, given, &name, &namespace),
-            cache: Cache::new(spec, &namespace, report),
+            url: Urls::new(folder, given, &name, namespace),
+            cache: Cache::new(spec, &key, namespace, report),
             folder,
             key,
             name,
-            namespace,
+            namespace: namespace.to_owned(),
             given,
             document,
             field,
@@ -126,6 +134,16 @@ impl Outline<'_> {
         self.folder.header.document.is_none()
     }
 
+    pub fn cluster(&self) -> Option<&str> {
+        self.given.cluster()
+    }
+
+    /// Its URLs as `viewer` can use them: from another cluster there is only the public one.
+    pub fn url_from(&self, viewer: &Outline) -> Urls {
+        let Urls { internal, public } = self.url.clone();
+        Urls { internal: if self.cluster() == viewer.cluster() { internal } else { public.clone() }, public }
+    }
+
     /// The Keystone project of the service's own user.
     pub fn project(&self) -> String {
         format!("service-{}", self.key)
@@ -134,6 +152,9 @@ impl Outline<'_> {
 
 impl Urls {
     fn new(folder: &Folder, given: &ServiceSpec, name: &str, namespace: &str) -> Self {
+        if let Some(external) = &given.external {
+            return Self { internal: external.auth_url.clone(), public: external.auth_url.clone() };
+        }
         let path = folder.header.catalog.as_ref().map_or("", |row| &row.path);
         let internal = format!("http://{name}.{namespace}.svc:{}{path}", folder.api_port().unwrap_or(80));
         let routed = given.gateway.as_ref().map(|gateway| format!("https://{}", gateway.hostname));

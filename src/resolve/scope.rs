@@ -1,5 +1,6 @@
 //! The names that a descriptor's expressions can use. `docs/descriptors.md` lists them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use minijinja::{Error, ErrorKind};
@@ -9,20 +10,24 @@ use super::outline::Outline;
 use super::{Admin, derived};
 use crate::descriptor::Scope;
 use crate::diagnostic::Report;
+use crate::field::Field;
 use crate::parse::Spec;
 use crate::schema;
+use crate::yaml::Node;
 
 /// The scope of each service. Exports are evaluated first, and cannot see each other.
 pub fn all(spec: &Spec, outlines: &[Outline], admin: &Admin, failures: &mut Report) -> Vec<Scope> {
     let identity = outlines.iter().find(|outline| outline.folder.is_identity());
     let own: Vec<_> = outlines.iter().map(|outline| own_names(spec, outline, identity)).collect();
     let scopes = |own: &[Value]| {
-        let shared = Scope::new(&shared_names(spec, outlines, own, admin));
-        outlines
-            .iter()
-            .zip(own)
-            .map(|(outline, names)| with_functions(shared.extended(names), spec, outline))
-            .collect::<Vec<_>>()
+        // The services' URLs depend on the cluster from which they are seen.
+        let (mut by_cluster, mut scopes) = (BTreeMap::new(), Vec::new());
+        for (outline, names) in outlines.iter().zip(own) {
+            let shared = || Scope::new(&shared_names(spec, outlines, own, admin, outline));
+            let scope = by_cluster.entry(outline.cluster()).or_insert_with(shared).extended(names);
+            scopes.push(with_functions(scope, spec, outline));
+        }
+        scopes
     };
     let mut exporting = own.clone();
     for ((names, outline), scope) in exporting.iter_mut().zip(outlines).zip(scopes(&own)) {
@@ -33,7 +38,7 @@ pub fn all(spec: &Spec, outlines: &[Outline], admin: &Admin, failures: &mut Repo
 
 /// What a service knows of itself, and the others of it.
 fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Value {
-    let given = service.given;
+    let (given, sizing) = (service.given, Field::from("spec.sizing").property(&service.key));
     let mut fields =
         json!({"gateway": given.gateway, "publicEndpoint": given.public_endpoint, "extraConfig": given.extra_config});
     given.own.iter().for_each(|(field, value)| fields[field] = value.clone());
@@ -41,40 +46,55 @@ fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Valu
     json!({
         "spec": fields,
         "name": service.name,
+        "kind": service.folder.header.document.as_ref().map(|document| &document.kind),
+        "cluster": service.cluster(),
+        "sized": spec.plane_document.root().find(&sizing).map_or(&[][..], Node::entries).iter().map(|it| &it.key).collect::<Vec<_>>(),
+        "external": given.external.as_ref().map(|it| json!({"serviceName": it.catalog.identity_service_name})),
+        "networkPolicy": given.network_policy.is_some() || spec.environment.spec.network_policies.is_some(),
         "documentName": service.document_name,
         "namespace": service.namespace,
         "release": service.release,
         "image": service.image,
         "imagePullPolicy": service.pull_policy,
         "url": service.url,
-        "cache": {"servers": service.cache.servers, "backend": service.cache.backend},
+        "cache": {"servers": service.cache.servers, "backend": service.cache.backend, "replicas": service.cache.managed.as_ref().map(|it| it.replicas)},
         "login": identity.map(|identity| derived::login(spec, service, identity)),
         "givenSecrets": {"kind": "SecretStore", "name": service.name.clone() + super::LOCAL_STORE_SUFFIX},
     })
 }
 
-fn shared_names(spec: &Spec, outlines: &[Outline], own: &[Value], admin: &Admin) -> Value {
+fn shared_names(spec: &Spec, outlines: &[Outline], own: &[Value], admin: &Admin, viewer: &Outline) -> Value {
     let plane = &spec.plane.spec;
     let (mut services, mut documents) = (json!({}), json!({}));
     for (outline, names) in outlines.iter().zip(own) {
         match &outline.folder.header.document {
-            None => services[&outline.key] = names.clone(),
+            None => {
+                services[&outline.key] = names.clone();
+                services[&outline.key]["url"] = json!(outline.url_from(viewer));
+            }
             Some(it) => documents[format!("{}/{}", it.kind, outline.document_name)] = names.clone(),
         }
     }
     let messaging = plane.infrastructure.messaging.as_ref().map(|it| {
         json!({"managed": it.secret_ref.is_none(), "caBundleSecretRef": it.tls.as_ref().map(|tls| &tls.ca_bundle_secret_ref)})
     });
+    let own_namespaces = plane.services.values().filter_map(|service| Some(&service.namespace.as_ref()?.name));
+    let open = own_namespaces.chain([&spec.plane.metadata.namespace]);
+    let database = spec.database(spec.identity().map_or("", |(key, _)| key)).0;
     json!({
         "services": services,
+        "images": spec.environment.spec.images,
+        "openBaoStore": super::store(spec),
         "documents": documents,
-        "admin": {"user": admin.user, "project": admin.project, "password": admin.password.secret_key()},
+        "admin": {"user": admin.user, "project": admin.project, "domain": admin.domain, "password": admin.password.secret_key(), "clouds": admin.clouds},
         "openBao": spec.environment.spec.open_bao,
         "plane": {
             "name": spec.plane.metadata.name,
             "namespace": spec.plane.metadata.namespace,
             "region": plane.region,
-            "database": plane.infrastructure.database.database.as_deref().unwrap_or("keystone"),
+            "database": database.database.as_deref().unwrap_or("keystone"),
+            "regionDescription": plane.region_description,
+            "registrationNamespaces": open.chain(&plane.korc.service_registrations.allowed_namespaces).collect::<Vec<_>>(),
             "messaging": messaging,
         },
     })

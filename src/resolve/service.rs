@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::config::{self, ConfigFile};
 use super::outline::{Outline, Urls};
-use super::{Broker, Cache, DatabaseServer, Footprint, Size, derived, sizing};
-use crate::descriptor::{API, Descriptor, Folder, GeneratedSecret, Rule, Scope, SecretKey, Workload};
+use super::{Broker, Cache, DatabaseServer, Footprint, Size, derived, sizing, utilization};
+use crate::descriptor::{API, DatabaseSchema, Descriptor, Folder, GeneratedSecret, Rule, Scope, SecretKey, Workload};
 use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
 use crate::parse::Spec;
 use crate::scalar::Release;
-use crate::spec::{Gateway, PullPolicy, ServiceUpgrade};
+use crate::spec::{DatabaseTls, Gateway, PullPolicy, Resources, ServiceSpec, ServiceUpgrade};
 
 /// Room in each login's cap for the Jobs, the guard and someone with a console.
 const SPARE_CONNECTIONS: u64 = 10;
@@ -23,6 +23,7 @@ pub struct Service<'a> {
     /// The name in the spec that `name` starts with, and where that is written.
     pub given_name: (&'a str, Place),
     pub namespace: String,
+    pub given: &'a ServiceSpec,
     pub release: Release,
     /// The field that sets `release`.
     pub release_place: Place,
@@ -32,6 +33,7 @@ pub struct Service<'a> {
     pub gateway: Option<&'a Gateway>,
     pub descriptor: Descriptor,
     pub database: Option<DatabaseServer>,
+    pub database_tls: Option<DatabaseTls>,
     pub cache: Option<Cache>,
     pub broker: Option<Broker>,
     pub accounts: Vec<Account>,
@@ -46,6 +48,8 @@ pub struct Service<'a> {
 
 pub struct SizedWorkload {
     pub size: Size,
+    /// One for each of the descriptor's.
+    pub sidecars: BTreeMap<String, Resources>,
     pub config: Vec<ConfigFile>,
 }
 
@@ -82,27 +86,37 @@ impl<'a> Service<'a> {
             let place = spec.plane_document.at("spec.infrastructure.messaging");
             report.add(Code::MissingField, place, format!("{} needs a message broker", folder.name), help);
         }
-        let descriptor = folder.evaluate(scope, failures)?;
+        let descriptor = match outline.given.is_external() {
+            true => folder.evaluate_external(&scope, failures)?,
+            false => folder.evaluate(scope, failures)?,
+        };
+        let has_database = !descriptor.databases.is_empty();
         let derived = derived::options(context, outline, &descriptor);
         let (config, policy_config_map) = config::shared(spec, outline, &descriptor, &derived, report);
         let sized = |(name, workload): (&String, &Workload)| {
             let size = sizing::workload(spec, outline, name, workload, report);
-            (name.clone(), SizedWorkload { size, config: config::plain(&workload.config) })
+            let sidecars = sizing::sidecars(spec, key, workload, report);
+            utilization::check(spec, key, workload, &size, &sidecars, report);
+            (name.clone(), SizedWorkload { size, sidecars, config: config::plain(&workload.config) })
         };
+        let workloads = descriptor.workloads.iter().map(sized).collect();
+        unused_sizing(spec, key, &descriptor, report);
         Some(Self {
-            workloads: descriptor.workloads.iter().map(sized).collect(),
+            workloads,
             folder,
             key: key.clone(),
             name: outline.name.clone(),
             given_name: (outline.document_name, outline.document.at("metadata.name")),
             namespace: namespace.clone(),
+            given: outline.given,
             release: outline.release,
             release_place: outline.release_place.clone(),
             image: outline.image.clone(),
             pull_policy: outline.pull_policy,
             url: outline.url.clone(),
             gateway: outline.given.gateway.as_ref(),
-            database: (!descriptor.databases.is_empty()).then(|| DatabaseServer::new(spec, namespace, report)),
+            database: has_database.then(|| DatabaseServer::new(spec, key, namespace, report)),
+            database_tls: spec.database(key).0.active_tls().filter(|_| has_database).cloned(),
             cache: (descriptor.cache || descriptor.account.is_some()).then(|| outline.cache.clone()),
             broker: context.broker.filter(|_| descriptor.messaging).cloned(),
             accounts: context.identity.map(|identity| accounts(outline, identity, &descriptor)).unwrap_or_default(),
@@ -132,9 +146,19 @@ impl<'a> Service<'a> {
         self.config.iter().chain(self.workloads.values().flat_map(|workload| &workload.config))
     }
 
+    /// Where the service finds the URL of `schema`.
+    pub fn connection_key(&self, schema: &DatabaseSchema) -> SecretKey {
+        derived::connection_key(&self.name, schema, self.database_tls.as_ref())
+    }
+
+    /// Whether `secret` holds the URL of one of its databases.
+    pub fn is_connection(&self, secret: &str) -> bool {
+        self.descriptor.databases.iter().any(|schema| self.connection_key(schema).secret == secret)
+    }
+
     /// Whether `key` is one of the service's own logins: to its databases, the broker or Keystone.
     pub fn derives(&self, key: &SecretKey) -> bool {
-        self.descriptor.databases.iter().any(|schema| derived::connection_key(&self.name, schema) == *key)
+        self.is_connection(&key.secret)
             || Broker::url_key(&self.name) == *key
             || self.accounts.iter().any(|account| account.password.name == key.secret)
     }
@@ -150,14 +174,32 @@ impl<'a> Service<'a> {
 }
 
 fn apply_rules(spec: &Spec, outline: &Outline, fired: Vec<Rule>, report: &mut Report) {
-    for Rule { field, error, warning, help } in fired {
+    for Rule { field, error, warning, help, private } in fired {
         let place = if field.starts_with("spec.") {
             spec.plane_document.at(field.as_str())
         } else {
             outline.document.at(outline.field.join(&field))
         };
+        let place = Place { private, ..place };
         for (code, message) in [(Code::ServiceRule, error), (Code::ServiceAdvice, warning)] {
             message.into_iter().for_each(|message| report.add(code, place.clone(), message, &help));
+        }
+    }
+}
+
+/// Warns of sizing for a workload or a sidecar that the spec turns off.
+fn unused_sizing(spec: &Spec, key: &str, descriptor: &Descriptor, report: &mut Report) {
+    let workloads = descriptor.workloads.iter();
+    let sidecars =
+        descriptor.workloads.values().flat_map(|it| it.sidecars.values()).filter_map(|it| it.sizing.as_ref());
+    let used: Vec<_> = workloads.map(|(name, it)| it.sizing.as_ref().unwrap_or(name)).chain(sidecars).collect();
+    let sized = spec.plane.spec.sizing.services.get(key).into_iter().flat_map(BTreeMap::keys);
+    for name in sized.filter(|name| *name != "jobs" && !used.contains(name)) {
+        let field = Field::from("spec.sizing").property(key).property(name);
+        // A profile is shared by planes that run different things.
+        if spec.plane_document.has(field.clone()) {
+            let message = format!("with this spec, {key} does not run `{name}`");
+            report.add(Code::NoEffect, spec.plane_document.at(field), message, "remove it");
         }
     }
 }

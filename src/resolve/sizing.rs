@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::outline::Outline;
-use crate::descriptor::{API, Workload};
+use crate::descriptor::{API, Sidecar, Workload};
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
@@ -95,6 +95,14 @@ pub fn workload(spec: &Spec, outline: &Outline, name: &str, workload: &Workload,
     };
     let budget = budget(given.pod_disruption_budget, scale.fewest(), spec, &field, report);
     Size { scale, processes, threads, footprint, spread, budget, vertical: given.vertical_autoscaling }
+}
+
+pub fn sidecars(spec: &Spec, service: &str, workload: &Workload, report: &mut Report) -> BTreeMap<String, Resources> {
+    let sized = |(name, sidecar): (&String, &Sidecar)| {
+        let (given, field) = component(spec, service, sidecar.sizing.as_deref().unwrap_or_default());
+        (name.clone(), merge(sidecar.resources.clone(), &given.resources, spec, &field, report))
+    };
+    workload.sidecars.iter().map(sized).collect()
 }
 
 /// Jobs run on the nodes that the API does.

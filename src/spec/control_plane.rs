@@ -4,9 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Infrastructure, NameRef, SecretRef, ServiceSpec, Sizing};
+use super::{Infrastructure, NameRef, NamespaceAssignment, SecretRef, ServiceRegistrations, ServiceSpec, Sizing};
 use crate::scalar::Release;
-use crate::schema::unsupported;
 
 /// An OpenStack control plane.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -31,7 +30,6 @@ pub struct PlaneMetadata {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(transform = unsupported(&["namespaceAssignments", "regionDescription", "secretStoreRef", "suspend"]))]
 pub struct ControlPlaneSpec {
     /// The release that every service runs, such as "2026.1".
     pub open_stack_release: Release,
@@ -39,6 +37,18 @@ pub struct ControlPlaneSpec {
     #[serde(default = "default_region")]
     #[schemars(extend("format" = "openstack-name"))]
     pub region: String,
+    /// The region's description in Keystone. Without it, the one that is there stays.
+    #[schemars(length(max = 255), extend("format" = "option-value"))]
+    pub region_description: Option<String>,
+    /// Suspends every Flux Kustomization of the plane. What runs keeps running.
+    #[serde(default)]
+    pub suspend: bool,
+    /// A store of yours for the plane's OpenBao, in place of the one that is rendered in each namespace.
+    pub secret_store_ref: Option<StoreRef>,
+    /// No effect: the tenants' order kinds need a live controller.
+    #[serde(default)]
+    #[schemars(length(max = 32))]
+    pub namespace_assignments: Vec<NamespaceAssignment>,
     /// When nodes pull the services' images. The default is `IfNotPresent` for a digest and `Always` for a tag.
     pub image_pull_policy: Option<PullPolicy>,
     /// The database and cache that the services share.
@@ -61,6 +71,17 @@ pub struct ControlPlaneSpec {
     pub korc: Korc,
 }
 
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+pub struct StoreRef {
+    /// The store's kind.
+    #[serde(default = "default_store_kind")]
+    #[schemars(extend("enum" = ["ClusterSecretStore", "SecretStore"]))]
+    pub kind: String,
+    /// The store's name.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    pub name: String,
+}
+
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
 pub enum PullPolicy {
     Always,
@@ -80,10 +101,11 @@ pub struct Policy {
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[schemars(transform = unsupported(&["serviceRegistrations"]))]
 pub struct Korc {
     /// Who the administrator is.
     pub admin_credential: AdminCredential,
+    /// Who may register services of their own.
+    pub service_registrations: ServiceRegistrations,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -100,8 +122,8 @@ pub struct AdminCredential {
     /// The administrator's project.
     #[schemars(extend("format" = "openstack-name"))]
     pub project_name: String,
-    /// The domain of both. Keystone's bootstrap always uses `Default`.
-    #[schemars(extend("x-unsupported" = {"except": ["Default"], "help": "Keystone's bootstrap always uses `Default`"}))]
+    /// The domain of both. Only an external Keystone can have another than `Default`.
+    #[schemars(extend("format" = "openstack-name"))]
     pub domain_name: String,
     /// No effect: K-ORC logs in with the password, since minting a credential needs a live controller.
     pub application_credential: Option<BTreeMap<String, Value>>,
@@ -154,6 +176,10 @@ pub fn ini_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
 
 fn default_namespace() -> String {
     "openstack".to_owned()
+}
+
+fn default_store_kind() -> String {
+    "ClusterSecretStore".to_owned()
 }
 
 fn default_region() -> String {

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::NameRef;
+use super::{Images, NameRef, NetworkRules, TargetCluster};
 use crate::scalar::Release;
 use crate::schema::unsupported;
 
@@ -45,6 +45,12 @@ pub struct EnvironmentSpec {
     pub backup: Option<Backup>,
     /// Renders alerts for the Prometheus operator. Write `{}` for the defaults.
     pub monitoring: Option<Monitoring>,
+    /// A mirror, digests and pull secrets for the images.
+    pub images: Images,
+    /// Renders NetworkPolicies for every service under `spec.services`. Write `{}` for the derived rules alone.
+    pub network_policies: Option<NetworkRules>,
+    /// Settings of each cluster that a `targetClusterRef` names.
+    pub target_clusters: BTreeMap<String, TargetCluster>,
     /// Controls for upgrades.
     pub upgrade: Upgrade,
     /// Changes to the rendered objects, as in a kustomization.
@@ -111,6 +117,9 @@ pub struct DatabaseSettings {
     /// The server's `max_connections`. Changing it restarts the database, so it does not follow the services' size.
     #[schemars(range(min = 10, max = 100_000))]
     pub max_connections: u64,
+    /// With `tls`, the cert-manager ClusterIssuer of the server's certificate and of generated client certificates.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    pub cluster_issuer: String,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -255,7 +264,7 @@ impl Default for IssuerRef {
 
 impl Default for DatabaseSettings {
     fn default() -> Self {
-        Self { max_connections: 2000 }
+        Self { max_connections: 2000, cluster_issuer: "openstack-db-ca-issuer".to_owned() }
     }
 }
 

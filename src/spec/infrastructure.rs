@@ -2,11 +2,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::SecretRef;
-use crate::schema::unsupported;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default)]
-#[schemars(transform = unsupported(&["publishedDatabaseEndpoint", "publishedMessagingEndpoint"]))]
+#[serde(default, rename_all = "camelCase")]
 pub struct Infrastructure {
     /// A MariaDB that forgec renders, or with `host` one that exists already.
     pub database: Database,
@@ -14,11 +12,16 @@ pub struct Infrastructure {
     pub cache: Cache,
     /// The RabbitMQ that some services need. `{}` renders one, and `secretRef` names one that exists already.
     pub messaging: Option<Messaging>,
+    /// No effect: only the tenants' order kinds use it.
+    #[schemars(length(max = 262), extend("format" = "address"))]
+    pub published_database_endpoint: Option<String>,
+    /// No effect: only the tenants' order kinds use it.
+    #[schemars(length(max = 262), extend("format" = "address"))]
+    pub published_messaging_endpoint: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[schemars(transform = unsupported(&["tls"]))]
 pub struct Database {
     /// The MariaDB to render. The default name is `openstack-db`.
     pub cluster_ref: Option<ClusterRef>,
@@ -42,6 +45,38 @@ pub struct Database {
     /// The size of each replica's volume. Wins over `sizing.database.storageSize`.
     #[schemars(extend("format" = "storage-size"))]
     pub storage_size: Option<String>,
+    /// Encrypts the connections of every pod that uses the database.
+    pub tls: Option<DatabaseTls>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DatabaseTls {
+    /// Clients check the CA in every mode, and the host name with `verify-full`. With `prefer`, a managed server
+    /// still admits clients without TLS. The default is `require`.
+    #[serde(default)]
+    pub mode: TlsMode,
+    /// The CA of the server's certificate. The default key is `ca.crt`.
+    pub ca_bundle_secret_ref: SecretRef,
+    /// A Secret with `tls.crt` and `tls.key`. With a managed server, `<plane>-<service>-db-client` is issued for you.
+    pub client_cert_secret_ref: SecretRef,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum TlsMode {
+    Disabled,
+    Prefer,
+    #[default]
+    Require,
+    VerifyCa,
+    VerifyFull,
+}
+
+impl Database {
+    pub fn active_tls(&self) -> Option<&DatabaseTls> {
+        self.tls.as_ref().filter(|tls| tls.mode != TlsMode::Disabled)
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -3,7 +3,10 @@
 mod autoscaling;
 mod control_plane;
 mod environment;
+mod images;
 mod infrastructure;
+mod network;
+mod placement;
 mod scheduling;
 mod service;
 mod sizing;
@@ -11,7 +14,10 @@ mod sizing;
 pub use autoscaling::*;
 pub use control_plane::*;
 pub use environment::*;
+pub use images::*;
 pub use infrastructure::*;
+pub use network::*;
+pub use placement::*;
 pub use scheduling::*;
 pub use service::*;
 pub use sizing::*;
@@ -36,6 +42,12 @@ pub struct SecretRef {
     /// The key in that Secret.
     #[schemars(extend("format" = "secret-key"))]
     pub key: Option<String>,
+}
+
+impl SecretRef {
+    pub fn key_or<'a>(&'a self, default: &'a str) -> &'a str {
+        self.key.as_deref().unwrap_or(default)
+    }
 }
 
 /// Lets a document keep what `kubectl get -o yaml` adds to it. Those fields describe the document, not the plane.

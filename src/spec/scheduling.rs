@@ -5,11 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::schema::unsupported;
-
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
-#[schemars(transform = unsupported(&["claims"]))]
+#[schemars(transform = refuse_claims)]
 pub struct Resources {
     /// What the scheduler reserves.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -40,8 +38,8 @@ pub struct Toleration {
     /// The taint's key. Without it, `operator` must be `Exists`.
     #[schemars(extend("format" = "qualified-name"))]
     pub key: Option<String>,
-    /// The default is `Equal`.
-    #[schemars(extend("enum" = ["Equal", "Exists"]))]
+    /// The default is `Equal`. `Lt` and `Gt` need the feature gate TaintTolerationComparisonOperators.
+    #[schemars(extend("enum" = ["Equal", "Exists", "Lt", "Gt"]))]
     pub operator: Option<String>,
     /// The taint's value.
     #[schemars(extend("format" = "label-value"))]
@@ -79,6 +77,13 @@ impl Placement {
 
     pub fn priority_class(&self) -> Option<String> {
         self.priority_class_name.clone().filter(|name| !name.is_empty())
+    }
+}
+
+fn refuse_claims(schema: &mut schemars::Schema) {
+    let help = "a claim needs `resourceClaims` on the pod, which no field sets; add both with a patch";
+    if let Some(properties) = schema.get_mut("properties") {
+        properties["claims"] = serde_json::json!({"x-unsupported": {"help": help}});
     }
 }
 

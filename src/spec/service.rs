@@ -4,14 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{CredentialsMode, DYNAMIC_HELP, Policy, PullPolicy};
+use super::{
+    CredentialsMode, DYNAMIC_HELP, DedicatedServers, ExternalIdentity, NameRef, NetworkRules, Owner, Policy,
+    PullPolicy, SecretRef, ServiceNamespace,
+};
 use crate::scalar::Release;
-use crate::schema::unsupported;
 
 /// The fields that all services have.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[schemars(transform = unsupported(&["dedicatedBackingServices", "namespace", "targetClusterRef"]))]
 pub struct ServiceSpec {
     /// Deprecated: use `sizing.<service>.api.replicas`.
     #[schemars(range(min = 1, max = 10_000))]
@@ -30,12 +31,41 @@ pub struct ServiceSpec {
     /// Overrides `infrastructure.database.credentialsMode` for this service.
     #[schemars(extend("x-unsupported" = {"values": ["Dynamic"], "help": DYNAMIC_HELP}))]
     pub database_credentials_mode: Option<CredentialsMode>,
+    /// A database or cache for this service alone.
+    pub dedicated_backing_services: Option<DedicatedServers>,
+    /// A namespace of its own. Its database, cache and secret store follow it there.
+    pub namespace: Option<ServiceNamespace>,
+    /// Another cluster, by the name of the Secret in Flux's namespace that has its `kubeconfig`.
+    pub target_cluster_ref: Option<NameRef>,
+    /// Renders NetworkPolicies for this service, with these rules beside the derived ones.
+    pub network_policy: Option<NetworkRules>,
+    /// With `External` nothing is run, and accounts and catalog rows are kept in someone else's identity service.
+    pub mode: Owner,
+    /// That identity service.
+    pub external: Option<ExternalIdentity>,
+    /// On a target cluster, the CA with which K-ORC trusts its public URL. The default key is `ca.crt`.
+    pub ca_bundle_secret_ref: Option<SecretRef>,
     /// The release, for a service that has a document of its own. The default is that of the service it belongs to.
     pub open_stack_release: Option<Release>,
     /// The fields that the service's own folder defines.
     #[serde(flatten)]
     #[schemars(skip)]
     pub own: Map<String, Value>,
+}
+
+impl ServiceSpec {
+    /// The target cluster's name.
+    pub fn cluster(&self) -> Option<&str> {
+        self.target_cluster_ref.as_ref().map(|cluster| cluster.name.as_str())
+    }
+
+    pub fn is_external(&self) -> bool {
+        self.mode == Owner::External
+    }
+
+    pub fn is_published(&self) -> bool {
+        self.gateway.is_some() || self.public_endpoint.is_some()
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -4,11 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Autoscaling, NameRef, Placement, Resources, Spread, VerticalAutoscaling};
-use crate::schema::unsupported;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[schemars(transform = unsupported(&["secretStore"]))]
 pub struct Sizing {
     /// The values for whatever is not set here: three of everything (the default), or one.
     pub profile: Option<Profile>,
@@ -20,6 +18,8 @@ pub struct Sizing {
     pub cache: ServerSizing,
     /// The managed RabbitMQ.
     pub messaging: PlacedServerSizing,
+    /// No effect: openbao-operator takes no resources for its server.
+    pub secret_store: Option<SecretStoreSizing>,
     /// For each component that does not set its own.
     #[serde(flatten)]
     pub placement: Placement,
@@ -27,6 +27,13 @@ pub struct Sizing {
     #[serde(flatten)]
     #[schemars(skip)]
     pub services: BTreeMap<String, BTreeMap<String, Component>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct SecretStoreSizing {
+    /// Requests and limits.
+    #[expect(dead_code, reason = "it has no effect")]
+    pub resources: Option<Resources>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]

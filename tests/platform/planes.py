@@ -3,7 +3,6 @@
 import re
 import shutil
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import yaml
@@ -62,22 +61,32 @@ def corpus() -> list[Path]:
     return yaml_files("FORGEC_CORPUS", "valid")
 
 
-@cache
-def render_file(file: Path):
-    return run(forgec(), "render", "--file", file, status=None)
+def completed(file: Path) -> str:
+    """The file's text. CobaltCore applies Neutron's OVNCentral separately, and forgec needs it in the environment."""
+    text = file.read_text()
+    for plane in (document for document in load(text) if document["kind"] == "ControlPlane"):
+        if neutron := (plane["spec"].get("services") or {}).get("neutron"):
+            central = {"apiVersion": "ovn.openstack.c5c3.io/v1alpha1", "kind": "OVNCentral"}
+            central["metadata"] = {"name": neutron["ovn"]["centralRef"]["name"]}
+            central["spec"] = {"tls": {"issuerRef": {"name": "ovn-ca"}}}
+            text += "\n---\n" + yaml.safe_dump(central)
+    return text
 
 
 def sources() -> dict[str, list[Path]]:
     """The input files of each environment."""
     examples = {folder.name: sorted(folder.iterdir()) for folder in (PROJECT / "environments").glob("[!_.]*")}
-    upstream = [file for file in corpus() if file.name == QUICK_START or render_file(file).returncode == 0]
-    return examples | {file.stem: [file] for file in [*sorted(SPECS.glob("*.yaml")), *upstream]}
+    return examples | {file.stem: [file] for file in [*sorted(SPECS.glob("*.yaml")), *corpus()]}
 
 
 def render(root: Path, name: str, files: list[Path]) -> Plane:
     (root / "environments" / name).mkdir(parents=True)
     for file in files:
-        (shutil.copytree if file.is_dir() else shutil.copyfile)(file, root / "environments" / name / file.name)
+        copy = root / "environments" / name / file.name
+        if file in corpus():
+            copy.write_text(completed(file))
+        else:
+            (shutil.copytree if file.is_dir() else shutil.copyfile)(file, copy)
     run(forgec(), "-C", root, "render", name)
     return Plane(root, name)
 

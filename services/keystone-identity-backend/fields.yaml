@@ -1,0 +1,226 @@
+required: [keystoneRef, type, domain]
+properties:
+  keystoneRef: {description: "The Keystone that it belongs to: `<plane>-keystone`, or a standalone one's name.", x-shape: NameRef}
+  type: {description: The kind of backend. It needs the block of the same name., type: string, enum: [LDAP, OIDC, SAML]}
+  domain:
+    description: The domain that holds its users.
+    type: object
+    required: [name]
+    properties:
+      name: {description: The domain's name., type: string, maxLength: 64, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
+      mode: {description: "`Manage` creates it if need be. `Adopt` demands that it exists.", type: string, enum: [Manage, Adopt], default: Manage}
+      deletionPolicy: {description: No effect. A domain is never deleted., type: string, enum: [Retain, Delete], default: Retain}
+      description: {description: The description of a managed domain., type: string, format: line, maxLength: 1024}
+  ldap:
+    description: A directory, which Keystone only reads.
+    type: object
+    required: [url, suffix, bindCredentialsSecretRef, users]
+    properties:
+      url: {description: The server., type: string, pattern: '^ldaps?://[^\s@]+$'}
+      suffix: &line {description: The directory's base DN., type: string, format: line}
+      bindCredentialsSecretRef: {description: A Secret with the keys `username` and `password`., x-shape: SecretRef}
+      users:
+        description: Where the users are.
+        type: object
+        required: [treeDN]
+        properties:
+          <<: &entries
+            treeDN: {<<: *line, description: The DN that is searched.}
+            filter: {<<: *line, description: A filter that they must match.}
+            objectClass: {<<: *line, description: Their object class.}
+            idAttribute: {<<: *line, description: The attribute that never changes.}
+            nameAttribute: {<<: *line, description: The attribute with the name.}
+          mailAttribute: {<<: *line, description: The attribute with the mail address.}
+      groups:
+        description: Where the groups are.
+        type: object
+        required: [treeDN]
+        properties:
+          <<: *entries
+          memberAttribute: {<<: *line, description: The attribute that lists the members.}
+      readOnly: {description: Keystone never writes to a directory., type: boolean, default: true}
+      tls:
+        description: Trust for `ldaps://`.
+        type: object
+        required: [caBundleSecretRef]
+        properties:
+          caBundleSecretRef: {description: The server's CA. The default key is `ca.crt`., x-shape: SecretRef}
+      pool:
+        description: The pool of connections.
+        type: object
+        properties:
+          enabled: {description: Whether there is one. Keystone's default is true., type: boolean}
+          size: {description: Its connections., type: integer, minimum: 1, maximum: 10000}
+  extraOptions:
+    description: Further options of `[ldap]`.
+    type: object
+    maxProperties: 32
+    propertyNames: {format: option-name}
+    additionalProperties: {type: string, format: option-value, maxLength: 1024}
+  oidc:
+    description: An OpenID Connect provider.
+    type: object
+    required: [issuer, clientID, clientSecretRef]
+    properties:
+      issuer: &url {description: The provider's `iss`., type: string, format: http-url}
+      clientID: {<<: *line, description: Keystone's client there.}
+      clientSecretRef: {description: That client's secret. The default key is `clientSecret`., x-shape: SecretRef}
+      providerMetadataURL: {<<: *url, description: Its discovery document. The default is the issuer's well-known one.}
+      endpoints:
+        description: In place of a discovery document.
+        type: object
+        required: [authorizationEndpoint, tokenEndpoint, jwksURI]
+        properties:
+          authorizationEndpoint: {<<: *url, description: Where browsers log in.}
+          tokenEndpoint: {<<: *url, description: Where codes become tokens.}
+          jwksURI: {<<: *url, description: The provider's keys.}
+          userinfoEndpoint: {<<: *url, description: Where further claims are read.}
+          endSessionEndpoint: {<<: *url, description: Where browsers log out.}
+          introspectionEndpoint: {<<: *url, description: Where bearer tokens are checked.}
+      protocolID: &protocol
+        description: The protocol's name in Keystone's URLs. Keystone has login plugins for these only.
+        type: string
+        enum: [openid, mapped, saml2]
+        default: openid
+      identityProviderName: &provider
+        description: The provider's name in Keystone. The default is the document's.
+        type: string
+        pattern: "^[A-Za-z0-9_-]{1,56}$"
+      remoteIDAttribute: &claim
+        description: The header that names the issuer, as a WSGI variable.
+        type: string
+        # The proxy strips each spelling with dashes and underscores, of which there are up to 128.
+        pattern: "^HTTP_[A-Z0-9.]+(_[A-Z0-9.]*){0,7}$"
+        default: HTTP_OIDC_ISS
+      scopes:
+        description: The scopes to ask for.
+        type: array
+        minItems: 1
+        default: [openid, email, profile]
+        items: {type: string, pattern: "^[!-~]+$"}
+      responseType:
+        description: The flow.
+        type: string
+        enum: [code, id_token, id_token token, code id_token, code token, code id_token token]
+        default: code
+      sessionType: {description: Whether the session outlives the browser., type: string, enum: [client-cookie, client-cookie-persistent], default: client-cookie}
+      stateInputHeaders: {description: What a login is bound to., type: string, enum: [none, user-agent, x-forwarded-for, both], default: none}
+      oauth2Introspection:
+        description: Lets command-line clients log in with a bearer token. Only one backend can have it.
+        type: object
+        required: [enabled]
+        properties:
+          enabled: {description: Whether it is on., type: boolean}
+          tlsVerify: {description: Whether the endpoint's certificate is checked., type: boolean, default: true}
+  saml:
+    description: A SAML provider. Only one backend can have it.
+    type: object
+    required: [idpEntityID, idpMetadata]
+    properties:
+      idpEntityID: {<<: *line, description: The provider's entity ID.}
+      idpMetadata:
+        description: The provider's metadata, in exactly one of three ways.
+        type: object
+        properties:
+          inline: {description: The XML., type: string, minLength: 1}
+          secretRef: {description: A Secret with it. The default key is `idp-metadata.xml`., x-shape: SecretRef}
+          url: {<<: *url, description: Where a Job fetches it., pattern: "^https://"}
+      protocolID: {<<: *protocol, default: mapped}
+      identityProviderName: *provider
+      remoteIDAttribute: {<<: *claim, default: HTTP_MELLON_IDP}
+      sp:
+        description: Keystone's side.
+        type: object
+        default: {}
+        properties:
+          certificateSecretRef: {description: "A Secret with `tls.crt` and `tls.key`, in place of a generated pair.", x-shape: SecretRef}
+      forwardAttributes:
+        description: The attributes that mappings can read, each as `HTTP_MELLON_<NAME>`.
+        type: array
+        maxItems: 32
+        items: {type: string, pattern: "^[A-Za-z0-9_.-]+$"}
+  mappings:
+    description: Keystone's mapping rules, which turn claims into users and groups.
+    type: array
+    maxItems: 32
+    items:
+      type: object
+      required: [local, remote]
+      properties:
+        remote:
+          description: The claims that the rule reads and tests.
+          type: array
+          minItems: 1
+          items:
+            type: object
+            required: [type]
+            properties:
+              type: {description: "The claim as a WSGI variable, as in `HTTP_OIDC_EMAIL`.", type: string, pattern: "^HTTP_[A-Z0-9.]+(_[A-Z0-9.]*){0,7}$"}
+              anyOneOf: &texts {description: It must have one of these values., type: array, items: {type: string}}
+              notAnyOf: {<<: *texts, description: It must have none of these values.}
+              whitelist: {<<: *texts, description: Only these values are passed on.}
+              blacklist: {<<: *texts, description: These values are not passed on.}
+              regex: {description: Whether those are regular expressions., type: boolean, default: false}
+        local:
+          description: What the user then is. `{0}` stands for the first claim that is passed on.
+          type: array
+          minItems: 1
+          items:
+            type: object
+            properties:
+              domain: &domain
+                description: A domain.
+                type: object
+                properties: &named
+                  id: {<<: *line, description: Its ID.}
+                  name: {<<: *line, description: Its name.}
+              user:
+                description: The user.
+                type: object
+                properties:
+                  <<: *named
+                  domain: *domain
+                  email: {<<: *line, description: The mail address.}
+                  type: {description: Whether the user must exist already., type: string, enum: [ephemeral, local]}
+              group: {description: A group of the user's., type: object, properties: {<<: *named, domain: *domain}}
+              groups: {<<: *line, description: "Groups by name, in `domain`."}
+              groupIds: {<<: *line, description: Groups by ID.}
+              projects:
+                description: Projects that are created for the user.
+                type: array
+                items:
+                  type: object
+                  required: [name, roles]
+                  properties:
+                    name: {<<: *line, description: The project's name.}
+                    roles:
+                      description: The user's roles there.
+                      type: array
+                      minItems: 1
+                      items: {type: object, required: [name], properties: {name: {<<: *line, description: The role's name.}}}
+  groups:
+    description: Groups to create in the domain, for the mappings to name. One that leaves this list stays, with its roles.
+    type: array
+    maxItems: 32
+    items:
+      type: object
+      required: [name]
+      properties:
+        name: {<<: *line, description: The group's name., maxLength: 64}
+        description: {<<: *line, description: Its description.}
+        roleAssignments:
+          description: Its roles.
+          type: array
+          items:
+            type: object
+            required: [role]
+            properties:
+              role: {<<: *line, description: A role that exists.}
+              domain: {description: Grants it on the backend's domain. Give this or `project`., type: boolean, default: false}
+              project:
+                description: Grants it on a project that exists.
+                type: object
+                required: [name]
+                properties:
+                  name: {<<: *line, description: The project's name.}
+                  domainName: {<<: *line, description: The project's domain. The default is the backend's.}

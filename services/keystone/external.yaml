@@ -1,0 +1,14 @@
+# With `mode: External`. The import turns Ready once K-ORC has logged in and found exactly one identity service.
+maintenance:
+  none: Someone else runs this Keystone.
+manifests:
+  - stage: identity
+    object:
+      apiVersion: openstack.k-orc.cloud/v1alpha1
+      kind: Service
+      metadata: {name: "{{ plane.name }}-identity-service"}
+      spec:
+        cloudCredentialsRef: "{{ admin.clouds }}"
+        managementPolicy: unmanaged
+        import:
+          filter: {type: identity, name: "{{ external.serviceName }}"}

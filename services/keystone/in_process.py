@@ -1,0 +1,16 @@
+"""Keystone's own managers, on its database. They work before any API pod does, and need no password."""
+
+from typing import Any
+
+import keystone.conf
+from keystone.common import provider_api, sql
+from keystone.server import backends
+
+
+def load(config_directory: str = "/etc/keystone/keystone.conf.d") -> Any:
+    keystone.conf.configure()
+    sql.initialize()
+    keystone.conf.set_external_opts_defaults()
+    keystone.conf.CONF(args=[f"--config-dir={config_directory}"], project="keystone")
+    backends.load_backends()
+    return provider_api.ProviderAPIs

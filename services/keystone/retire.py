@@ -1,0 +1,28 @@
+"""retire.py [SPEC]: disable our identity providers whose claims the coming pods will no longer strip from requests.
+
+Left enabled, such a provider would log in anyone who sends those headers. Its users and their projects stay.
+"""
+
+import json
+import sys
+
+from backend_spec import MARKER, Spec, claims_of
+from database import Database
+
+ENABLED = """
+SELECT provider.id, protocol.remote_id_attribute, mapping.rules FROM identity_provider provider
+JOIN federation_protocol protocol ON protocol.idp_id = provider.id JOIN mapping ON mapping.id = protocol.mapping_id
+WHERE provider.enabled AND provider.description = %s
+"""
+
+
+def retire(database: Database, spec: Spec) -> None:
+    kept = {provider.id for provider in spec.providers}
+    for provider, remote_id, rules in database.query(ENABLED, MARKER):
+        if provider not in kept or not claims_of(json.loads(rules)) | {remote_id} <= spec.claims():
+            database.query("UPDATE identity_provider SET enabled = 0 WHERE id = %s", provider)
+            print(f"The identity provider {provider} is disabled.")
+
+
+if __name__ == "__main__":
+    retire(Database.from_environment("OS_DATABASE__CONNECTION"), Spec.read(sys.argv[1]) if sys.argv[1:] else Spec("", []))

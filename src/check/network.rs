@@ -1,0 +1,73 @@
+//! Rules for what the user adds to the NetworkPolicies.
+
+use std::net::IpAddr;
+
+use crate::diagnostic::{Code, Report};
+use crate::field::Field;
+use crate::parse::Spec;
+use crate::schema::Document;
+use crate::spec::{NetworkRules, Peer};
+
+pub fn check(spec: &Spec, report: &mut Report) {
+    let shared = spec.environment.spec.network_policies.iter();
+    let shared = shared.map(|rules| (&spec.environment_document, Field::from("spec.networkPolicies"), rules));
+    let own = spec.plane.spec.services.iter().filter_map(|(key, service)| {
+        let field = Field::from("spec.services").property(key).join("networkPolicy");
+        Some((&spec.plane_document, field, service.network_policy.as_ref()?))
+    });
+    let all: Vec<_> = shared.chain(own).collect();
+    all.iter().for_each(|(document, field, given)| rules(document, field, given, report));
+
+    let admits_addresses = all.iter().flat_map(|(.., rules)| &rules.ingress).any(|peer| peer.ip_block.is_some());
+    let node_service = spec.documents.iter().find(|own| own.folder.follows().is_some());
+    if let (Some((document, field, _)), Some(own), false) = (all.first(), node_service, admits_addresses) {
+        let message = format!("{} calls the APIs from its nodes' addresses, which no rule admits", own.folder.name);
+        let help = "add the nodes' network to `ingress`, as `ipBlock: {cidr: ...}`";
+        report.add(Code::ServiceAdvice, document.at(field.clone()), message, help);
+    }
+}
+
+fn rules(document: &Document, field: &Field, rules: &NetworkRules, report: &mut Report) {
+    let mut peers = |list: Field, peers: &[Peer]| {
+        for (index, (path, message, help)) in peers.iter().enumerate().filter_map(|(at, it)| Some((at, fault(it)?))) {
+            report.add(Code::InvalidValue, document.at(list.entry(index).join(path)), message, help);
+        }
+    };
+    peers(field.join("ingress"), &rules.ingress);
+    for (index, rule) in rules.additional_egress.iter().enumerate() {
+        peers(field.join("additionalEgress").entry(index).join("to"), rule.to.as_deref().unwrap_or_default());
+    }
+}
+
+/// The path, message and help of what the API server would refuse.
+fn fault(peer: &Peer) -> Option<(&'static str, &'static str, &'static str)> {
+    let selectors: Vec<_> = peer.namespace_selector.iter().chain(&peer.pod_selector).collect();
+    if selectors.is_empty() == peer.ip_block.is_none() {
+        return Some(("", "a peer has either selectors or an `ipBlock`", "give one of the two"));
+    }
+    let mut conditions = selectors.iter().flat_map(|selector| selector.match_expressions.iter().flatten());
+    if conditions.any(|it| it.operator.ends_with("In") != it.values.is_some()) {
+        return Some(("", "`In` and `NotIn` need `values`, and the other operators take none", "correct the selector"));
+    }
+    let block = peer.ip_block.as_ref()?;
+    let Some((start, width, prefix)) = network(&block.cidr) else {
+        return Some(("ipBlock.cidr", "this is not a network", "write it as in `10.0.0.0/16` or `fd00::/64`"));
+    };
+    let is_inside = |part: &String| {
+        network(part).is_some_and(|(address, bits, length)| {
+            bits == width && length > prefix && (address ^ start).checked_shr(width - prefix).unwrap_or(0) == 0
+        })
+    };
+    let stray = !block.except.iter().flatten().all(is_inside);
+    stray.then_some(("ipBlock.except", "this is not a part of `cidr`", "name smaller networks inside it"))
+}
+
+/// The address, its number of bits, and the prefix length.
+fn network(text: &str) -> Option<(u128, u32, u32)> {
+    let (address, prefix) = text.split_once('/')?;
+    let (address, width) = match address.parse().ok()? {
+        IpAddr::V4(address) => (address.to_bits().into(), 32),
+        IpAddr::V6(address) => (address.to_bits(), 128),
+    };
+    Some((address, width, prefix.parse().ok().filter(|length| *length <= width && !prefix.starts_with('+'))?))
+}
