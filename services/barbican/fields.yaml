@@ -2,7 +2,9 @@ required: [secretStore]
 properties:
   secretStore:
     description: Where the secrets are kept. Changing it orphans every secret that was stored before.
-    x-frozen: {fields: [dedicated], why: every secret that is stored would stay behind in the old store}
+    x-frozen:
+      fields: [dedicated, external.url, external.namespace, external.kvMountpoint]
+      why: every secret that is stored would stay behind in the old store
     type: object
     properties:
       dedicated: {description: "An OpenBao of Barbican's own, with one replica. Write `{}`.", type: object, properties: {}}

@@ -1,14 +1,14 @@
 required: [keystoneRef, type, domain]
 properties:
   keystoneRef: {description: "The Keystone that it belongs to: `<plane>-keystone`, or a standalone one's name.", x-shape: NameRef}
-  type: {description: The kind of backend. It needs the block of the same name., type: string, enum: [LDAP, OIDC, SAML]}
+  type: {description: The kind of backend. It needs the block of the same name., type: string, enum: [LDAP, OIDC, SAML], x-frozen: its users would get other IDs}
   domain:
     description: The domain that holds its users.
     type: object
     required: [name]
     properties:
-      name: {description: The domain's name., type: string, maxLength: 64, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
-      mode: {description: "`Manage` creates it if need be. `Adopt` demands that it exists.", type: string, enum: [Manage, Adopt], default: Manage}
+      name: {description: The domain's name., x-frozen: its users and their roles would stay behind, type: string, maxLength: 64, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
+      mode: {description: "`Manage` creates it if need be. `Adopt` demands that it exists.", type: string, enum: [Manage, Adopt], x-frozen: the domain would change its owner, default: Manage}
       deletionPolicy: {description: No effect. A domain is never deleted., type: string, enum: [Retain, Delete], default: Retain}
       description: {description: The description of a managed domain., type: string, format: line, maxLength: 1024}
   ldap:

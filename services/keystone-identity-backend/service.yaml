@@ -115,7 +115,9 @@ rules:
     help: remove it
   - forEach: spec.mappings or []
     field: mappings[{{ index }}].remote
-    when: item.remote | selectattr('anyOneOf') | selectattr('notAnyOf') | list or item.remote | selectattr('whitelist') | selectattr('blacklist') | list
+    when: >-
+      item.remote | map('items') | map('map', 'last') | map('select', 'sequence') | map('reject', 'string')
+      | map('select') | map('list') | map('length') | select('gt', 1) | list
     error: Keystone takes only one of `anyOneOf`, `notAnyOf`, `whitelist` and `blacklist` in a condition
     help: write one condition for each
   - forEach: spec.groups or []

@@ -11,6 +11,7 @@ properties:
     description: A service's rows in the catalog.
     type: object
     required: [serviceType]
+    x-frozen: {fields: [serviceType, serviceName], why: clients find the service by it}
     properties:
       serviceType: {description: The service type., type: string, format: dns-label}
       serviceName: {description: The service's name. The default is the document's., type: string, format: openstack-name}
@@ -30,6 +31,7 @@ properties:
     description: A user, whose `password` and `clouds.yaml` arrive in the Secret `<name>-credentials`.
     type: object
     required: [project]
+    x-frozen: {fields: [userName, domainName, project.name, project.create], why: K-ORC cannot move a user}
     properties:
       userName: {description: The user's name. The default is the document's., type: string, format: openstack-name}
       domainName: {description: The domain of the user and the project. The default is the administrator's., type: string, format: openstack-name}

@@ -31,7 +31,8 @@ pub fn claims(spec: &Spec, plane: &Plane) -> BTreeMap<Claim, Place> {
     let home = &spec.environment.spec.cluster;
     let own = Claim { cluster: home.clone(), namespace: plane.namespace.to_owned() };
     let mut claims = BTreeMap::from([(own, spec.plane_document.at("metadata.namespace"))]);
-    for declared in declarations(spec) {
+    // A tenant may register with several planes from one namespace.
+    for declared in declarations(spec).filter(|it| it.folder.header.document.is_none()) {
         let Some(service) = plane.services.iter().find(|service| service.key() == declared.key) else { continue };
         let cluster = declared.text("targetClusterRef.name").map(str::to_owned).or_else(|| home.clone());
         let claim = Claim { cluster, namespace: service.namespace.clone() };

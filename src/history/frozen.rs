@@ -16,7 +16,7 @@ const IN_PLACE: &str = "the operator cannot reshape a running MariaDB";
 const MOVES_SERVICE: &str = "the service's keys and data would stay behind";
 
 /// Blocks that any service may have, and few do. The lock names them only where they are present.
-const COMMON: [&str; 3] = ["namespace", "targetClusterRef", "dedicatedBackingServices"];
+const COMMON: [&str; 5] = ["namespace", "targetClusterRef", "dedicatedBackingServices", "mode", "standalone"];
 
 /// One thing that the lock remembers.
 pub struct Fact {
@@ -125,6 +125,8 @@ fn of_service(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fac
         return facts;
     }
     let mut freeze = |key: &str, value: Value, why| add(key, value, declared.at(key), why);
+    freeze("mode", json!(declared.given.is_external().then_some("External")), MOVES_SERVICE);
+    freeze("standalone", json!(spec.standalone.map(|it| &it.kind)), "every object would get another name");
     for block in ["namespace", "targetClusterRef"] {
         freeze(block, json!(declared.has(block).then(|| json!({}))), MOVES_SERVICE);
         if declared.has(block) {

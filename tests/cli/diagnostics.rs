@@ -57,7 +57,6 @@ fn what_is_not_implemented_is_refused_as_such_and_never_dropped() {
     for change in [
         "infrastructure: {database: {credentialsMode: Dynamic}}",
         "korc: {adminCredential: {domainName: other}}",
-        "services: {keystone: {mode: External}}",
     ] {
         Project::small().spec(change).refused(&["unsupported"]).says("is not supported");
     }

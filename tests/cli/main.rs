@@ -2,8 +2,10 @@
 #![expect(clippy::unwrap_used, clippy::panic, reason = "a helper that panics fails its test")]
 #![expect(clippy::disallowed_methods, reason = "the tests stand outside the pure core")]
 
+mod fixture;
 mod support;
 
+mod air_gap;
 mod brownfield;
 mod check;
 mod commands;
@@ -14,13 +16,18 @@ mod diff;
 mod fleet;
 mod flux;
 mod frozen;
+mod identity;
 mod jobs;
 mod mutation;
+mod network;
 mod output_folder;
 mod overrides;
 mod own_service;
 mod patches;
+mod placement;
 mod scalars;
+mod service_fields;
 mod sizing;
 mod snapshots;
+mod standalone;
 mod vetoes;

@@ -1,27 +1,36 @@
-"""CobaltCore's own specs."""
+"""CobaltCore's own specs. Each valid one is also a `plane` of the other tests."""
 
-import re
+import csv
+import json
+import os
+from pathlib import Path
 
 import pytest
 
-from planes import QUICK_START, corpus, load, render_file
-from testbed.layout import PROJECT
+from planes import QUICK_START, completed, corpus, load
+from programs import forgec, run, yaml_files
+
+
+def expected_fields() -> dict[str, str]:
+    with Path(os.environ["FORGEC_CORPUS"], "expected.tsv").open() as file:
+        return {row["file"]: row["field"] for row in csv.DictReader(file, delimiter="\t")}
 
 
 def test_the_quick_start_renders_unchanged_with_a_deployment_for_each_service():
     (file,) = [file for file in corpus() if file.name == QUICK_START]
     (spec,) = load(file.read_text())
-    result = render_file(file)
-    assert result.returncode == 0, result.stderr
-    deployments = {item["metadata"]["name"] for item in load(result.stdout) if item["kind"] == "Deployment"}
+    objects = load(run(forgec(), "render", "--file", file).stdout)
+    deployments = {item["metadata"]["name"] for item in objects if item["kind"] == "Deployment"}
     assert deployments >= {f"{spec['metadata']['name']}-{service}" for service in spec["spec"]["services"]}
 
 
 @pytest.mark.parametrize("file", corpus(), ids=lambda file: file.stem)
-def test_a_valid_spec_renders_or_is_refused_only_for_what_is_not_implemented(file):
-    result = render_file(file)
-    errors = re.findall(r"^error.*", result.stderr, re.MULTILINE)
-    assert result.returncode == (1 if errors else 0), result.stderr
-    for error in errors:
-        service = re.fullmatch(r"error\[unknown-field\]: the service `(.+)` is not supported", error)
-        assert error.startswith("error[unsupported]") or (service and not (PROJECT / "services" / service[1]).exists())
+def test_a_valid_spec_renders(file):
+    assert load(run(forgec(), "render", "--file=-", stdin=completed(file)).stdout)
+
+
+@pytest.mark.parametrize("file", yaml_files("FORGEC_CORPUS", "invalid"), ids=lambda file: file.stem)
+def test_an_invalid_spec_is_refused_at_the_field_that_cobaltcore_names(file):
+    report = json.loads(run(forgec(), "check", "--format=json", "--file", file, status=1).stdout)
+    fields = [it["field"] for it in report["diagnostics"] if it["severity"] == "error"]
+    assert expected_fields()[f"invalid/{file.name}"] in fields
