@@ -37,6 +37,8 @@ def write(spec: Spec, given: Path, fetched: Path, folder: Path) -> None:
             f"OIDCMetadataDir {_quoted(folder / 'metadata')}",
             f"OIDCRedirectURI {_quoted(origin + REDIRECT)}",
             "OIDCClaimPrefix OIDC-",
+            # Without it, the URL to come back to would get the pod's own port.
+            "OIDCXForwardedHeaders X-Forwarded-Proto",
             f"OIDCSessionType {oidc[0].settings['sessionType'].replace('-persistent', ':persistent')}",
             f"OIDCStateInputHeaders {oidc[0].settings['stateInputHeaders']}",
             *_location(REDIRECT, ["AuthType openid-connect", "Require valid-user"]),

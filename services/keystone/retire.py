@@ -19,7 +19,9 @@ WHERE provider.enabled AND provider.description = %s
 def retire(database: Database, spec: Spec) -> None:
     kept = {provider.id for provider in spec.providers}
     for provider, remote_id, rules in database.query(ENABLED, MARKER):
-        if provider not in kept or not claims_of(json.loads(rules)) | {remote_id} <= spec.claims():
+        # Keystone encodes the rules twice.
+        believed = claims_of(json.loads(json.loads(rules))) | {remote_id}
+        if provider not in kept or not believed <= spec.claims():
             database.query("UPDATE identity_provider SET enabled = 0 WHERE id = %s", provider)
             print(f"The identity provider {provider} is disabled.")
 

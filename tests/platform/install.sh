@@ -5,6 +5,13 @@ set -euo pipefail
 cache=${FORGEC_TESTBED:-$HOME/.cache/forgec-testbed}
 "$(dirname "$0")/../testbed/install.sh" conda venv
 
+# These packages hold the federation proxy's programs, and start no server.
+if [ ! -e /usr/lib/apache2/modules/mod_auth_mellon.so ] || [ ! -e /usr/lib/apache2/modules/mod_auth_openidc.so ]; then
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends apache2-bin \
+    libapache2-mod-auth-mellon libapache2-mod-auth-openidc > /dev/null
+fi
+
 # conda-forge's prometheus has no promtool, and installing Debian's would start a server, so it is only unpacked.
 if [ ! -x "$cache/bin/promtool" ]; then
   work=$(mktemp -d)
