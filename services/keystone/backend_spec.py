@@ -53,7 +53,9 @@ class Provider:
             return dict[str, str](self.settings["idpMetadata"]).get("url")
         if "endpoints" in self.settings:
             return None
-        return str(self.settings.get("providerMetadataURL", f"{self.remote_id.rstrip('/')}/.well-known/openid-configuration"))
+        return str(
+            self.settings.get("providerMetadataURL", f"{self.remote_id.rstrip('/')}/.well-known/openid-configuration")
+        )
 
     def rules(self) -> list[Object]:
         """Its mapping, as Keystone spells it."""
@@ -62,7 +64,10 @@ class Provider:
         def renamed(entry: Object) -> Object:
             return {names.get(key, key): value for key, value in entry.items() if value not in (False, [])}
 
-        return [{part: [renamed(it) for it in rule[part]] for part in ("local", "remote")} for rule in self.backend["mappings"]]
+        return [
+            {part: [renamed(it) for it in rule[part]] for part in ("local", "remote")}
+            for rule in self.backend["mappings"]
+        ]
 
     def claims(self) -> set[str]:
         """The WSGI variables that Keystone believes."""

@@ -69,7 +69,9 @@ def store_key_pair(name: str) -> None:
     """The provider has been told this certificate, so it is made only once."""
     secret = kube.get("secrets", name)
     if not secret.get("data"):
-        kube.put("secrets", secret | {"data": {key: base64.b64encode(it).decode() for key, it in key_pair(name).items()}})
+        kube.put(
+            "secrets", secret | {"data": {key: base64.b64encode(it).decode() for key, it in key_pair(name).items()}}
+        )
 
 
 if __name__ == "__main__":

@@ -47,7 +47,10 @@ def write(spec: Spec, given: Path, fetched: Path, folder: Path) -> None:
         own = given / provider.name
         if provider.is_oidc:
             lines += _oidc(provider, own, fetched, folder / "metadata")
-            guard = ["AuthType openid-connect", f"OIDCDiscoverURL {origin}{REDIRECT}?iss={quote(provider.remote_id, '')}"]
+            guard = [
+                "AuthType openid-connect",
+                f"OIDCDiscoverURL {origin}{REDIRECT}?iss={quote(provider.remote_id, '')}",
+            ]
             direct = ["AuthType auth-openidc", guard[1]] if _introspects(provider) else guard
         else:
             lines += _saml(provider, origin, own, fetched, folder)

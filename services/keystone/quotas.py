@@ -25,7 +25,11 @@ def register(apis: Any, wanted: dict[str, Any]) -> bool:
     apis.assignment_api.create_system_grant_for_user(user["id"], reader["id"])
     limits = apis.unified_limit_api
     # K-ORC's endpoints have no region, so neither have these.
-    known = {(it["service_id"], it["resource_name"]): it for it in limits.list_registered_limits(Hints()) if not it["region_id"]}
+    known = {
+        (it["service_id"], it["resource_name"]): it
+        for it in limits.list_registered_limits(Hints())
+        if not it["region_id"]
+    }
     for service in services:
         for name, default in wanted["defaults"].items():
             if found := known.get((service["id"], name)):

@@ -48,7 +48,9 @@ def _group(apis: Any, domain: str, group: Object) -> None:
     for grant in group.get("roleAssignments", []):
         scope = {"domain_id": domain}
         if project := grant.get("project"):
-            owner = apis.resource_api.get_domain_by_name(project["domainName"])["id"] if "domainName" in project else domain
+            owner = (
+                apis.resource_api.get_domain_by_name(project["domainName"])["id"] if "domainName" in project else domain
+            )
             scope = {"project_id": apis.resource_api.get_project_by_name(project["name"], owner)["id"]}
         role = apis.role_api.get_unique_role_by_name(grant["role"])
         apis.assignment_api.create_grant(role["id"], group_id=found["id"], **scope)

@@ -27,4 +27,6 @@ def retire(database: Database, spec: Spec) -> None:
 
 
 if __name__ == "__main__":
-    retire(Database.from_environment("OS_DATABASE__CONNECTION"), Spec.read(sys.argv[1]) if sys.argv[1:] else Spec("", []))
+    retire(
+        Database.from_environment("OS_DATABASE__CONNECTION"), Spec.read(sys.argv[1]) if sys.argv[1:] else Spec("", [])
+    )

@@ -84,10 +84,9 @@ impl Spec<'_> {
 
     /// `report`, with fields spelled as in the document that the user wrote.
     pub fn respell(&self, report: Report) -> Report {
-        match self.standalone {
-            Some(kind) => standalone::respell(kind, &report),
-            None => report,
-        }
+        let (Some(kind), Some(key)) = (self.standalone, self.folders.keys().next()) else { return report };
+        let tag = self.plane_document.at(Field::from("spec.services").property(key).join("image.tag"));
+        standalone::respell(kind, &tag.span, &report)
     }
 }
 

@@ -8,6 +8,7 @@ use crate::descriptor::{Folder, Standalone};
 use crate::diagnostic::{self, Code, Place, Report};
 use crate::field::Field;
 use crate::scalar::Release;
+use crate::source::Span;
 use crate::yaml::{Entry, Kind, Node};
 
 pub fn lower(root: &Node, folder: &Folder, kind: &Standalone, report: &mut Report) -> Node {
@@ -44,8 +45,8 @@ pub fn lower(root: &Node, folder: &Folder, kind: &Standalone, report: &mut Repor
     lowered
 }
 
-/// `report`, with each field spelled as the standalone document spells it.
-pub fn respell(kind: &Standalone, report: &Report) -> Report {
+/// `report`, with each field spelled as the standalone document spells it. `tag` is where its image's tag is.
+pub fn respell(kind: &Standalone, tag: &Span, report: &Report) -> Report {
     let mut respelled = Report::default();
     for mut diagnostic in report.sorted().into_iter().cloned() {
         let field = diagnostic.place.field.to_string();
@@ -55,6 +56,9 @@ pub fn respell(kind: &Standalone, report: &Report) -> Report {
         });
         if let Some((from, rest)) = original.min_by_key(|(_, rest)| rest.len()) {
             diagnostic.place.field = Field::from("spec").join(from).join(rest);
+        }
+        if field == "spec.openStackRelease" && diagnostic.place.span.range == tag.range {
+            diagnostic.place.field = "spec.image.tag".into();
         }
         respelled.push(diagnostic);
     }

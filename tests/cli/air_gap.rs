@@ -8,7 +8,8 @@ fn every_image_comes_from_the_mirror_and_is_listed() {
     let listed = fixture("placed").run(&["images"]).exits(0).stdout;
     let listed: Vec<_> = listed.lines().map(|image| image.strip_prefix("mirror.example.com/cloud/").unwrap()).collect();
     let keystone = format!("c5c3/keystone:2026.1@sha256:{}", "1".repeat(64));
-    let services = ["c5c3/barbican:2026.1", "c5c3/cinder:2026.1", "c5c3/glance:2026.1", "c5c3/horizon:2026.1", &keystone];
+    let services =
+        ["c5c3/barbican:2026.1", "c5c3/cinder:2026.1", "c5c3/glance:2026.1", "c5c3/horizon:2026.1", &keystone];
     let servers = ["library/mariadb:11.4.5", "library/memcached:1.6", "library/rabbitmq:4.1-management"];
     assert_eq!(listed, [&services[..], &servers, &["mariadb-operator/mariadb-operator:0.38.1"]].concat());
 }
@@ -18,7 +19,10 @@ fn every_pod_gets_the_pull_secret_and_a_pinned_image_is_not_pulled_again() {
     let output = fixture("placed").render();
     for (path, template) in output.pod_templates() {
         assert_eq!(template["spec"]["imagePullSecrets"][0]["name"], "mirror", "{path}");
-        assert_eq!(template["spec"]["containers"][0]["imagePullPolicy"] == "IfNotPresent", path.starts_with("keystone/"));
+        assert_eq!(
+            template["spec"]["containers"][0]["imagePullPolicy"] == "IfNotPresent",
+            path.starts_with("keystone/")
+        );
     }
     assert!(output.all("MariaDB").iter().all(|it| it["spec"]["imagePullSecrets"].is_array()));
     assert!(output.files["README.md"].contains("| `placed-volumes` | `mirror` |"));

@@ -54,10 +54,9 @@ fn columns_count_characters() {
 
 #[test]
 fn what_is_not_implemented_is_refused_as_such_and_never_dropped() {
-    for change in [
-        "infrastructure: {database: {credentialsMode: Dynamic}}",
-        "korc: {adminCredential: {domainName: other}}",
-    ] {
+    for change in
+        ["infrastructure: {database: {credentialsMode: Dynamic}}", "korc: {adminCredential: {domainName: other}}"]
+    {
         Project::small().spec(change).refused(&["unsupported"]).says("is not supported");
     }
     Project::small().settings("runner: {}").refused(&["unsupported"]);

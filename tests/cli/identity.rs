@@ -18,7 +18,9 @@ fn with_an_external_keystone_nothing_runs_and_korc_gets_its_url_and_ca() {
     let output = fixture("external").render();
     assert!(!output.has("Deployment") && !output.has("Job") && !output.has("MariaDB"));
     let clouds = &output.get("ExternalSecret", "k-orc-clouds-yaml")["spec"]["target"]["template"]["data"];
-    for line in ["interface: public", r#"auth_url: "https://identity.example.com/v3""#, r#"user_domain_name: "operators""#] {
+    for line in
+        ["interface: public", r#"auth_url: "https://identity.example.com/v3""#, r#"user_domain_name: "operators""#]
+    {
         assert!(text(&clouds["clouds.yaml"]).contains(line), "{line}");
     }
     assert!(clouds["cacert"].is_string() && output.files["README.md"].contains("| `their-ca` | `ca.crt` |"));
@@ -53,21 +55,31 @@ fn who_runs_keystone_cannot_change() {
 fn a_store_of_the_users_replaces_the_rendered_one_and_still_gets_a_policy() {
     let output = Project::small().spec("secretStoreRef: {name: ours}").render();
     assert!(!output.files.values().any(|file| file.contains("openbao-tenant-store")));
-    assert_eq!(output.all("PushSecret")[0]["spec"]["secretStoreRefs"], json!([{"kind": "ClusterSecretStore", "name": "ours"}]));
-    assert!(output.files["openbao/policies/forgec.openstack.cloud.openstack.eso-tenant-auth.hcl"].contains("/cloud-keystone/admin"));
+    assert_eq!(
+        output.all("PushSecret")[0]["spec"]["secretStoreRefs"],
+        json!([{"kind": "ClusterSecretStore", "name": "ours"}])
+    );
+    assert!(
+        output.files["openbao/policies/forgec.openstack.cloud.openstack.eso-tenant-auth.hcl"]
+            .contains("/cloud-keystone/admin")
+    );
     output.get("Certificate", "eso-tenant-client-tls");
 }
 
 #[test]
 fn a_tenant_gets_its_own_password_and_no_other() {
     let output = fixture("placed").render();
-    let template = &output.within("placed-tenant", "ExternalSecret", "billing-credentials")["spec"]["target"]["template"];
+    let template =
+        &output.within("placed-tenant", "ExternalSecret", "billing-credentials")["spec"]["target"]["template"];
     let clouds = yaml(&text(&template["data"]["clouds.yaml"]).replace("{{ .password | toJson }}", "x"));
     assert_eq!(clouds["clouds"]["admin"]["auth"]["username"], "billing");
     let policy = &output.files["openbao/policies/forgec.placed.far.placed-tenant.eso-tenant-auth.hcl"];
-    assert!(policy.lines().filter(|line| line.starts_with("path")).all(|line| line.contains("/placed-tenant/billing/")));
+    assert!(
+        policy.lines().filter(|line| line.starts_with("path")).all(|line| line.contains("/placed-tenant/billing/"))
+    );
     let user = output.all("User").into_iter().find(|it| it["spec"]["resource"]["name"] == "billing").unwrap();
-    for (kind, field) in [("ExternalSecret", "passwordRef"), ("Project", "defaultProjectRef"), ("Domain", "domainRef")] {
+    for (kind, field) in [("ExternalSecret", "passwordRef"), ("Project", "defaultProjectRef"), ("Domain", "domainRef")]
+    {
         output.within("placed", kind, text(&user["spec"]["resource"][field]));
     }
 }
@@ -101,16 +113,22 @@ fn the_proxy_is_the_only_way_in_and_sees_none_of_keystones_secrets() {
 fn a_provider_is_registered_after_the_rollout_and_retired_before_it_even_when_it_was_the_last() {
     assert!(fixture("federated").render().path("Job", "login-register-providers").starts_with("keystone/finish/"));
     let output = Project::small().render();
-    assert!(output.get("Job", "cloud-keystone-db-sync").to_string().contains("--setup=python3 /opt/forgec/retire.py\""));
+    assert!(
+        output.get("Job", "cloud-keystone-db-sync").to_string().contains("--setup=python3 /opt/forgec/retire.py\"")
+    );
 }
 
 #[test]
 fn horizon_offers_the_providers_and_domains_and_keystone_trusts_it() {
     let (project, backends) = (Project::small(), fixture("federated"));
     for backend in ["directory", "partners"] {
-        project.write(&file_of(backend), backends.read(&file_of(backend))).document(backend, "keystoneRef: {name: cloud-keystone}");
+        project
+            .write(&file_of(backend), backends.read(&file_of(backend)))
+            .document(backend, "keystoneRef: {name: cloud-keystone}");
     }
-    project.spec("services: {keystone: {publicEndpoint: 'https://k.test/v3'}, horizon: {publicEndpoint: 'https://h.test'}}");
+    project.spec(
+        "services: {keystone: {publicEndpoint: 'https://k.test/v3'}, horizon: {publicEndpoint: 'https://h.test'}}",
+    );
     let output = project.render();
     for line in [
         r#"WEBSSO_CHOICES = [["credentials", "Keystone Credentials"], ["partners_openid", "partners"]]"#,
@@ -132,12 +150,16 @@ fn a_backend_that_could_not_work_is_refused_at_its_field() {
         ("domain: {name: Staff}", "spec.domain.name"),
         ("mappings: null", "spec.mappings"),
         ("mappings: [{remote: [{type: QUERY_STRING}], local: [{groups: a}]}]", "spec.mappings[0].remote[0].type"),
-        ("mappings: [{remote: [{type: HTTP_A, anyOneOf: [a], whitelist: [b]}], local: [{groups: a}]}]", "spec.mappings[0].remote"),
+        (
+            "mappings: [{remote: [{type: HTTP_A, anyOneOf: [a], whitelist: [b]}], local: [{groups: a}]}]",
+            "spec.mappings[0].remote",
+        ),
         ("oidc: {providerMetadataURL: 'https://m.test'}", "spec.oidc"),
         ("oidc: {endpoints: {introspectionEndpoint: null}}", "spec.oidc.endpoints.introspectionEndpoint"),
         ("groups: [{name: a, roleAssignments: [{role: reader}]}]", "spec.groups[0].roleAssignments"),
     ];
     reports("error", with_document("federated", "partners"), &cases);
-    let run = fixture("federated").document("directory", "extraOptions: {password: hunter2}").refused(&["service-rule"]);
+    let run =
+        fixture("federated").document("directory", "extraOptions: {password: hunter2}").refused(&["service-rule"]);
     assert!(!run.stderr.contains("hunter2"));
 }

@@ -40,13 +40,24 @@ fn each_pod_of_the_plane_has_one_policy_and_each_call_between_services_is_admitt
     for policy in &policies {
         let labels = &policy["spec"]["podSelector"]["matchLabels"];
         for peer in items(&policy["spec"]["egress"]).iter().flat_map(|rule| items(&rule["to"])) {
-            let Some(callee) = policies.iter().find(|it| it["spec"]["podSelector"] == peer["podSelector"]) else { continue };
+            let Some(callee) = policies.iter().find(|it| it["spec"]["podSelector"] == peer["podSelector"]) else {
+                continue;
+            };
             let admitted = items(&callee["spec"]["ingress"][0]["from"]);
-            assert!(admitted.iter().any(|it| selects(&it["podSelector"], labels)), "{} to {}", name(policy), name(callee));
+            assert!(
+                admitted.iter().any(|it| selects(&it["podSelector"], labels)),
+                "{} to {}",
+                name(policy),
+                name(callee)
+            );
             calls.insert((text(&labels["forgec.dev/service"]), name(callee)));
         }
     }
-    for call in [("cloud-glance", "cloud-keystone-api"), ("cloud-horizon", "cloud-nova-api"), ("cloud-neutron", "cloud-nova-api")] {
+    for call in [
+        ("cloud-glance", "cloud-keystone-api"),
+        ("cloud-horizon", "cloud-nova-api"),
+        ("cloud-neutron", "cloud-nova-api"),
+    ] {
         assert!(calls.contains(&call), "{call:?}");
     }
     assert!(!calls.contains(&("cloud-placement", "cloud-nova-api")));
@@ -60,8 +71,12 @@ fn a_pod_reaches_only_what_it_has_a_login_or_an_address_for() {
     assert_eq!(ports(&output, "far-glance-api"), [53, 443, 3306, 9000, 11211]);
     assert_eq!(ports(&output, "far-glance-db-purge"), [53, 3306, 11211]);
     assert!(output.get("NetworkPolicy", "far-glance-db-purge")["spec"]["ingress"].is_null());
-    let networks = |pod| ["10.8.0.0/16", "10.9.0.0/16"].map(|it| output.get("NetworkPolicy", pod).to_string().contains(it));
-    assert_eq!(["far-cinder-api", "far-cinder-volume-pool", "far-cinder-backup"].map(networks), [[false, false], [false, true], [true, true]]);
+    let networks =
+        |pod| ["10.8.0.0/16", "10.9.0.0/16"].map(|it| output.get("NetworkPolicy", pod).to_string().contains(it));
+    assert_eq!(
+        ["far-cinder-api", "far-cinder-volume-pool", "far-cinder-backup"].map(networks),
+        [[false, false], [false, true], [true, true]]
+    );
     assert_eq!(ports(&fixture("federated").render(), "login-api"), [53, 443, 636, 3306, 8443, 11211]);
 }
 

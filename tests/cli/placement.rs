@@ -10,7 +10,9 @@ fn servers_and_the_store_follow_a_service_and_only_a_managed_namespace_is_render
     let output = fixture("placed").render();
     let namespaces: Vec<_> = output.all("Namespace").into_iter().map(name).collect();
     assert_eq!(namespaces, ["placed-identity", "placed-volumes", "placed"]);
-    for kind in [("MariaDB", "openstack-db"), ("Memcached", "openstack-memcached"), ("SecretStore", "openbao-tenant-store")] {
+    for kind in
+        [("MariaDB", "openstack-db"), ("Memcached", "openstack-memcached"), ("SecretStore", "openbao-tenant-store")]
+    {
         output.within("placed-identity", kind.0, kind.1);
     }
     let at_home = |kind| output.all(kind).into_iter().filter(|it| it["metadata"]["namespace"] == "placed").map(name);
@@ -25,9 +27,11 @@ fn the_administrators_password_reaches_only_the_plane_and_keystone() {
     let is_korc = |it: &&serde_json::Value| text(&it["apiVersion"]).starts_with("openstack.k-orc.cloud/");
     assert!(output.objects.values().filter(is_korc).all(|it| it["metadata"]["namespace"] == "placed"));
     output.within("placed", "ExternalSecret", "k-orc-clouds-yaml");
-    let [here, there] = ["placed", "placed-volumes"].map(|it| output.within(it, "ExternalSecret", "far-cinder-credentials"));
+    let [here, there] =
+        ["placed", "placed-volumes"].map(|it| output.within(it, "ExternalSecret", "far-cinder-credentials"));
     assert_eq!(here["spec"]["data"], there["spec"]["data"]);
-    let readers = output.files.iter().filter(|(path, text)| path.ends_with(".hcl") && text.contains("/far-keystone/admin"));
+    let readers =
+        output.files.iter().filter(|(path, text)| path.ends_with(".hcl") && text.contains("/far-keystone/admin"));
     let readers: Vec<_> = readers.map(|(path, _)| path.split('.').nth(3).unwrap()).collect();
     assert_eq!(readers, ["placed-identity", "placed"]);
 }
@@ -55,17 +59,24 @@ fn compute_nodes_read_novas_passwords_from_openbao_when_nova_has_moved() {
 fn a_placed_service_is_applied_through_its_kubeconfig_and_talks_over_public_urls() {
     let output = fixture("placed").render();
     for stage in output.all("Kustomization") {
-        let is_far = name(stage) == "placed-infra-edge" || (name(stage).contains("glance") && !name(stage).ends_with("identity"));
+        let is_far = name(stage) == "placed-infra-edge"
+            || (name(stage).contains("glance") && !name(stage).ends_with("identity"));
         assert_eq!(stage["spec"]["kubeConfig"]["secretRef"]["name"] == "edge", is_far, "{}", name(stage));
     }
     assert_eq!(output.get("Kustomization", "placed-glance-base")["spec"]["dependsOn"][0]["name"], "placed-infra-edge");
     let config = output.file("far-glance", "glance-api.conf");
-    assert!(config.contains("auth_url = https://identity.example.com/v3\ninterface = public\n") && !config.contains("far-keystone"));
+    assert!(
+        config.contains("auth_url = https://identity.example.com/v3\ninterface = public\n")
+            && !config.contains("far-keystone")
+    );
     assert_eq!(output.get("Endpoint", "far-glance-internal")["spec"]["resource"]["url"], "https://images.example.com");
     assert!(output.file("far-cinder", "cinder.conf").contains("glance_api_servers = https://images.example.com\n"));
 
     let vault = &output.within("placed-images", "SecretStore", "openbao-tenant-store")["spec"]["provider"]["vault"];
-    assert_eq!((&vault["server"], &vault["auth"]["kubernetes"]["mountPath"]), (&json!("https://bao.example.com"), &json!("kubernetes/edge")));
+    assert_eq!(
+        (&vault["server"], &vault["auth"]["kubernetes"]["mountPath"]),
+        (&json!("https://bao.example.com"), &json!("kubernetes/edge"))
+    );
     let role = text(&vault["auth"]["kubernetes"]["role"]);
     assert!(output.files["openbao/clusters/edge/apply.sh"].contains(role));
     assert!(!output.files["openbao/apply.sh"].contains(role) && !role.starts_with("forgec.placed.far."));
@@ -79,7 +90,8 @@ fn exactly_the_pods_that_get_a_database_url_get_its_certificates() {
     for (path, template) in output.pod_templates() {
         let container = &template["spec"]["containers"][0];
         let sources = items(&container["env"]).iter().map(|it| &it["valueFrom"]["secretKeyRef"]);
-        let urls: Vec<_> = sources.filter(|it| it["name"].as_str().is_some_and(|it| it.ends_with("-db-connection"))).collect();
+        let urls: Vec<_> =
+            sources.filter(|it| it["name"].as_str().is_some_and(|it| it.ends_with("-db-connection"))).collect();
         assert!(urls.iter().all(|it| it["key"] == "connection-verify-ca"), "{path}");
         let is_mounted = items(&container["volumeMounts"]).iter().any(|it| it["mountPath"] == "/etc/db-tls");
         assert_eq!(is_mounted, !urls.is_empty(), "{path}");
@@ -90,20 +102,31 @@ fn exactly_the_pods_that_get_a_database_url_get_its_certificates() {
     assert!(text(&urls["connection-verify-ca"]).ends_with("&ssl_key=/etc/db-tls/tls.key&ssl_check_hostname=false"));
     assert!(text(&urls["connection"]).ends_with("?charset=utf8"), "pods from before TLS must still start");
     assert_eq!(output.get("MariaDB", "openstack-db")["spec"]["tls"]["required"], true);
-    assert!(output.files["README.md"].contains("| `ca` | `ca.crt` |") && !output.files["README.md"].contains("db-client"));
+    assert!(
+        output.files["README.md"].contains("| `ca` | `ca.crt` |") && !output.files["README.md"].contains("db-client")
+    );
 }
 
 #[test]
 fn what_cannot_be_reached_or_contradicts_another_service_is_refused_at_its_field() {
     let cases = [
         ("services: {horizon: {namespace: {name: placed}}}", "spec.services.horizon.namespace.name"),
-        ("services: {horizon: {namespace: {name: placed-volumes, lifecycle: External}}}", "spec.services.horizon.namespace.lifecycle"),
-        ("services: {horizon: {namespace: {name: placed-images, lifecycle: External}}}", "spec.services.horizon.targetClusterRef"),
+        (
+            "services: {horizon: {namespace: {name: placed-volumes, lifecycle: External}}}",
+            "spec.services.horizon.namespace.lifecycle",
+        ),
+        (
+            "services: {horizon: {namespace: {name: placed-images, lifecycle: External}}}",
+            "spec.services.horizon.targetClusterRef",
+        ),
         ("services: {glance: {namespace: null}}", "spec.services.glance.namespace"),
         ("services: {glance: {publicEndpoint: null}}", "spec.services.glance.publicEndpoint"),
         ("services: {keystone: {gateway: null}}", "spec.services.keystone.publicEndpoint"),
         ("services: {keystone: {caBundleSecretRef: {name: ca}}}", "spec.services.keystone.caBundleSecretRef"),
-        ("services: {cinder: {targetClusterRef: {name: edge}, publicEndpoint: 'https://v.test'}}", "spec.services.cinder.targetClusterRef"),
+        (
+            "services: {cinder: {targetClusterRef: {name: edge}, publicEndpoint: 'https://v.test'}}",
+            "spec.services.cinder.targetClusterRef",
+        ),
         ("services: {keystone: {dedicatedBackingServices: {}}}", "spec.services.keystone.dedicatedBackingServices"),
         (
             "services: {barbican: {dedicatedBackingServices: {database: {clusterRef: {name: openstack-db}}}}}",

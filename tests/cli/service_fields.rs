@@ -28,7 +28,11 @@ fn glances_fields_reach_its_config_its_pod_and_keystone() {
 fn an_external_store_takes_its_login_from_the_users_secret_and_renders_no_openbao() {
     let output = fixture("placed").render();
     assert!(!output.has("OpenBaoCluster"));
-    assert!(output.file("far-barbican", "barbican.conf").contains("# approle_role_id comes from OS_VAULT_PLUGIN__APPROLE_ROLE_ID"));
+    assert!(
+        output
+            .file("far-barbican", "barbican.conf")
+            .contains("# approle_role_id comes from OS_VAULT_PLUGIN__APPROLE_ROLE_ID")
+    );
     assert!(output.files["README.md"].contains("| `approle` | `role-id`, `secret-id` |"));
 }
 
@@ -66,11 +70,20 @@ fn values_that_a_service_could_not_use_are_refused_at_their_field() {
 #[test]
 fn risky_or_idle_values_get_a_warning_at_their_field() {
     let cases = [
-        ("services: {glance: {importFiltering: {allowedPorts: [80]}}}", "spec.services.glance.importFiltering.allowedPorts"),
-        ("services: {glance: {importFiltering: {disallowedPorts: [80]}}}", "spec.services.glance.importFiltering.disallowedPorts"),
+        (
+            "services: {glance: {importFiltering: {allowedPorts: [80]}}}",
+            "spec.services.glance.importFiltering.allowedPorts",
+        ),
+        (
+            "services: {glance: {importFiltering: {disallowedPorts: [80]}}}",
+            "spec.services.glance.importFiltering.disallowedPorts",
+        ),
         ("services: {horizon: {publicEndpoint: 'http://h.test'}}", "spec.services.horizon.publicEndpoint"),
         ("services: {horizon: {dedicatedBackingServices: null}}", "spec.services.horizon.session.backend"),
-        ("sizing: {keystone: {federationProxy: {resources: {limits: {cpu: 1}}}}}", "spec.sizing.keystone.federationProxy"),
+        (
+            "sizing: {keystone: {federationProxy: {resources: {limits: {cpu: 1}}}}}",
+            "spec.sizing.keystone.federationProxy",
+        ),
         ("namespaceAssignments: [{namespace: a}]", "spec.namespaceAssignments"),
     ];
     reports("warning", changing(|| fixture("placed")), &cases);
@@ -86,7 +99,10 @@ fn an_autoscaler_whose_target_can_never_be_met_is_refused() {
         (&*sized("targetCPUUtilization: 201", "{requests: {cpu: 100m}, limits: {cpu: 200m}}"), cpu),
         (&*sized("targetCPUUtilization: 101", "{limits: {cpu: 1}}"), cpu),
         (&*sized("targetMemoryUtilization: 101", "{}"), "spec.sizing.keystone.api.autoscaling.targetMemoryUtilization"),
-        (&*sized("targetCPUUtilization: 50", "{requests: {cpu: 0}}"), "spec.sizing.keystone.api.resources.requests.cpu"),
+        (
+            &*sized("targetCPUUtilization: 50", "{requests: {cpu: 0}}"),
+            "spec.sizing.keystone.api.resources.requests.cpu",
+        ),
     ];
     reports("error", changing(Project::small), &cases);
     Project::small().spec(&sized("targetCPUUtilization: 200", "{requests: {cpu: 100m}, limits: {cpu: 200m}}")).render();

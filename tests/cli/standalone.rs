@@ -12,7 +12,9 @@ fn it_keeps_its_own_name_and_uses_the_servers_and_passwords_that_exist() {
     output.within("federated", "CronJob", "login-fernet-rotate");
     assert!(!output.has("MariaDB") && !output.has("Memcached"));
     assert_eq!(output.get("Database", "login")["spec"]["mariaDbRef"]["name"], "sql");
-    for line in ["- the MariaDB `federated/sql`;", "| `login-database` | `password` |", "| `login-admin` | `password` |"] {
+    for line in
+        ["- the MariaDB `federated/sql`;", "| `login-database` | `password` |", "| `login-admin` | `password` |"]
+    {
         assert!(output.files["README.md"].contains(line), "{line}");
     }
 }
@@ -20,10 +22,16 @@ fn it_keeps_its_own_name_and_uses_the_servers_and_passwords_that_exist() {
 #[test]
 fn the_day_2_knobs_reach_their_objects() {
     let project = fixture("federated");
-    project.spec("{fernet: {rotationSchedule: '0 3 * * *', suspend: true, maxActiveKeys: 9}, credentialKeys: {suspend: true}}");
+    project.spec(
+        "{fernet: {rotationSchedule: '0 3 * * *', suspend: true, maxActiveKeys: 9}, credentialKeys: {suspend: true}}",
+    );
     let output = project.spec("autoscaling: {maxReplicas: 7, targetCPUUtilization: 60}").render();
-    let [fernet, credential] = ["fernet", "credential"].map(|it| &output.get("CronJob", &format!("login-{it}-rotate"))["spec"]);
-    assert_eq!([&fernet["schedule"], &fernet["suspend"], &credential["suspend"]], [&json!("0 3 * * *"), &json!(true), &json!(true)]);
+    let [fernet, credential] =
+        ["fernet", "credential"].map(|it| &output.get("CronJob", &format!("login-{it}-rotate"))["spec"]);
+    assert_eq!(
+        [&fernet["schedule"], &fernet["suspend"], &credential["suspend"]],
+        [&json!("0 3 * * *"), &json!(true), &json!(true)]
+    );
     assert!(output.file("login", "keystone.conf").contains("max_active_keys = 9\n"));
     let autoscaler = &output.get("HorizontalPodAutoscaler", "login")["spec"];
     assert_eq!([&autoscaler["minReplicas"], &autoscaler["maxReplicas"]], [2, 7]);
@@ -57,7 +65,8 @@ fn errors_name_the_fields_as_the_document_spells_them() {
 fn the_defaults_that_an_exported_document_carries_change_nothing() {
     let project = fixture("federated");
     let before = project.render();
-    let after = project.spec("{logging: {format: text, level: INFO}, uwsgi: {httpKeepAlive: true, threads: 1}}").render();
+    let after =
+        project.spec("{logging: {format: text, level: INFO}, uwsgi: {httpKeepAlive: true, threads: 1}}").render();
     assert_eq!(before.changed(&after), [""; 0]);
 }
 

@@ -83,7 +83,8 @@ def test_a_claim_that_the_client_sends_never_reaches_keystone(get, header):
 
 
 @pytest.mark.parametrize(
-    ("protocol", "provider"), [("openid", "https://sso.example.com/authorize"), ("mapped", "https://idp.example.edu/sso")]
+    ("protocol", "provider"),
+    [("openid", "https://sso.example.com/authorize"), ("mapped", "https://idp.example.edu/sso")],
 )
 def test_single_sign_on_leads_to_the_provider_and_back_to_the_public_url(get, protocol, provider):
     start = f"{ORIGIN}/v3/auth/OS-FEDERATION/websso/{protocol}?origin=dashboard"
@@ -94,5 +95,10 @@ def test_single_sign_on_leads_to_the_provider_and_back_to_the_public_url(get, pr
 
 def test_a_domains_file_holds_the_bind_password_as_oslo_config_reads_it(pod):
     lines = (pod[0] / "domains/keystone.staff.conf").read_text().splitlines()
-    expected = ['password = " "a$$b""', 'user_name_attribute = "uid"', 'user_filter = "(!(uid=*$$))"', 'page_size = "100"']
+    expected = [
+        'password = " "a$$b""',
+        'user_name_attribute = "uid"',
+        'user_filter = "(!(uid=*$$))"',
+        'page_size = "100"',
+    ]
     assert set(expected) <= set(lines)
