@@ -30,7 +30,7 @@ def ldap_options(backend: Object, given: Path) -> dict[str, object]:
     if "tls" in ldap:
         options["tls_cacertfile"] = given / "ca.crt"
     login = {"user": proxy_config.one_line(given / "username"), "password": proxy_config.one_line(given / "password")}
-    return extra | options | login
+    return {**extra, **options, **login}
 
 
 def domain_file(backend: Object, given: Path) -> str:

@@ -131,7 +131,8 @@ def _saml(provider: Provider, origin: str, own: Path, fetched: Path, folder: Pat
 
 def _sp_metadata(endpoint: str, certificate: str) -> str:
     body = "".join(certificate.split("-----")[2].split())
-    return f"""<EntityDescriptor xmlns="urn:oasis:names:tc:SAML:2.0:metadata" entityID={quoteattr(endpoint + "/metadata")}>
+    return f"""<EntityDescriptor xmlns="urn:oasis:names:tc:SAML:2.0:metadata"
+  entityID={quoteattr(endpoint + "/metadata")}>
 <SPSSODescriptor AuthnRequestsSigned="true" WantAssertionsSigned="true"
   protocolSupportEnumeration="urn:oasis:names:tc:SAML:2.0:protocol">
 <KeyDescriptor><KeyInfo xmlns="http://www.w3.org/2000/09/xmldsig#">

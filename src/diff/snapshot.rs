@@ -78,6 +78,7 @@ fn unit(path: &str) -> Option<Unit> {
     match path.strip_suffix(".yaml")?.split('/').collect::<Vec<_>>().as_slice() {
         [.., "kustomization"] => None,
         ["infra", _] => Some(Unit::Infra),
+        [folder, _] if folder.starts_with("infra-") => Some(Unit::infra(folder.strip_prefix("infra-"))),
         ["flux", _] => Some(Unit::Flux),
         [service, stage, _] => {
             // Another version of forgec may have stages that this one lacks.

@@ -123,7 +123,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-bcf42a2a
+              name: dev-keystone-scripts-e73c0068
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-90ac31a2
+  name: dev-keystone-db-contract-42874b55
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,6 +99,6 @@ spec:
           name: dev-keystone-config-4c6cd21f
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-bcf42a2a
+          name: dev-keystone-scripts-e73c0068
       - name: tmp
         emptyDir: {}

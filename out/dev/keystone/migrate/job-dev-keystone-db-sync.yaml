@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-8ebaab42
+  name: dev-keystone-db-sync-a0f5f458
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -51,6 +51,7 @@ spec:
         - --migrate=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --migrate
         - --setup=python3 /opt/forgec/keys.py ensure --instance=dev-keystone --backups=openstack/keystone/openstack-dev/dev-keystone
         - --setup=keystone-manage --config-dir=/etc/keystone/keystone.conf.d bootstrap
+        - --setup=python3 /opt/forgec/retire.py
         env:
         - name: BAO_ADDR
           value: https://openbao.shared-services.svc:8200
@@ -145,6 +146,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-bcf42a2a
+          name: dev-keystone-scripts-e73c0068
       - name: tmp
         emptyDir: {}

@@ -131,7 +131,7 @@ spec:
                 path: internal_tenant.py
           - name: scripts
             configMap:
-              name: cloud-cinder-scripts-3da5c6f2
+              name: cloud-cinder-scripts-d8a47f78
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

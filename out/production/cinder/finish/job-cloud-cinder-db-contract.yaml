@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-e6299365
+  name: cloud-cinder-db-contract-b991a928
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -136,6 +136,6 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-3da5c6f2
+          name: cloud-cinder-scripts-d8a47f78
       - name: tmp
         emptyDir: {}

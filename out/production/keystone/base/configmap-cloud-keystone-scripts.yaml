@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-scripts-bcf42a2a
+  name: cloud-keystone-scripts-e73c0068
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -13,15 +13,123 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: keystone
 data:
+  backend_spec.py: |
+    """The KeystoneIdentityBackend documents, as the compiler hands them to pods and Jobs."""
+
+    import itertools
+    import json
+    from dataclasses import dataclass
+    from pathlib import Path
+    from typing import Any
+
+    Object = dict[str, Any]
+
+    # In the description of each identity provider that is ours to disable.
+    MARKER = "Managed by forgec"
+
+
+    @dataclass(frozen=True)
+    class Provider:
+        """An OIDC or SAML backend."""
+
+        backend: Object
+
+        @property
+        def name(self) -> str:
+            return str(self.backend["name"])
+
+        @property
+        def is_oidc(self) -> bool:
+            return "oidc" in self.backend
+
+        @property
+        def settings(self) -> Object:
+            return dict(self.backend["oidc" if self.is_oidc else "saml"])
+
+        @property
+        def id(self) -> str:
+            return str(self.settings.get("identityProviderName", self.name))
+
+        @property
+        def protocol(self) -> str:
+            return str(self.settings["protocolID"])
+
+        @property
+        def remote_id(self) -> str:
+            return str(self.settings["issuer" if self.is_oidc else "idpEntityID"])
+
+        @property
+        def auth_path(self) -> str:
+            return f"/v3/OS-FEDERATION/identity_providers/{self.id}/protocols/{self.protocol}/auth"
+
+        @property
+        def metadata_url(self) -> str | None:
+            """Where its metadata has to be fetched, unless the spec or a Secret has it."""
+            if not self.is_oidc:
+                return dict[str, str](self.settings["idpMetadata"]).get("url")
+            if "endpoints" in self.settings:
+                return None
+            return str(
+                self.settings.get("providerMetadataURL", f"{self.remote_id.rstrip('/')}/.well-known/openid-configuration")
+            )
+
+        def rules(self) -> list[Object]:
+            """Its mapping, as Keystone spells it."""
+            names = {"anyOneOf": "any_one_of", "notAnyOf": "not_any_of", "groupIds": "group_ids"}
+
+            def renamed(entry: Object) -> Object:
+                return {names.get(key, key): value for key, value in entry.items() if value not in (False, [])}
+
+            return [
+                {part: [renamed(it) for it in rule[part]] for part in ("local", "remote")}
+                for rule in self.backend["mappings"]
+            ]
+
+        def claims(self) -> set[str]:
+            """The WSGI variables that Keystone believes."""
+            return claims_of(self.rules()) | {self.settings["remoteIDAttribute"]}
+
+
+    @dataclass(frozen=True)
+    class Spec:
+        url: str
+        backends: list[Object]
+
+        @classmethod
+        def read(cls, path: str) -> "Spec":
+            return cls(**json.loads(Path(path).read_text(), object_hook=_without_nulls))
+
+        @property
+        def providers(self) -> list[Provider]:
+            return [Provider(backend) for backend in self.backends if backend["type"] != "LDAP"]
+
+        def claims(self) -> set[str]:
+            return {claim for provider in self.providers for claim in provider.claims()}
+
+
+    def claims_of(rules: list[Object]) -> set[str]:
+        return {condition["type"] for rule in rules for condition in rule["remote"]}
+
+
+    def headers_of(claim: str) -> list[str]:
+        """Every header that uWSGI turns into the variable `claim`: each separator can be a dash or an underscore."""
+        first, *rest = claim.removeprefix("HTTP_").split("_")
+        return [first + "".join(parts) for parts in itertools.product(*((f"-{part}", f"_{part}") for part in rest))]
+
+
+    def _without_nulls(fields: Object) -> Object:
+        return {key: value for key, value in fields.items() if value is not None}
   database.py: |
     """Connect to a service's schema with the URL that the service itself uses."""
 
     import os
     from dataclasses import dataclass, field, replace
     from typing import Any
-    from urllib.parse import parse_qsl, unquote, urlsplit
+    from urllib.parse import unquote, urlsplit
 
     import pymysql
+
+    from database_tls import connect_options
 
 
     @dataclass(frozen=True)
@@ -43,7 +151,7 @@ data:
 
         def connect(self) -> "pymysql.Connection[Any]":
             url = urlsplit(self.url)
-            options: dict[str, Any] = dict(parse_qsl(url.query))
+            options = connect_options(url.query)
             return pymysql.connect(
                 host=url.hostname,
                 port=url.port or 3306,
@@ -68,6 +176,19 @@ data:
                 cursor.execute("SET foreign_key_checks = 0")
                 for name, kind in tables.items():
                     cursor.execute(f"DROP {kind} IF EXISTS `{name.replace('`', '``')}`")
+  database_tls.py: |
+    """Turn the query of a database URL into PyMySQL's arguments, as SQLAlchemy does for the service itself."""
+
+    from typing import Any
+    from urllib.parse import parse_qsl
+
+
+    def connect_options(query: str) -> dict[str, Any]:
+        options: dict[str, Any] = dict(parse_qsl(query))
+        tls = {name: options.pop(f"ssl_{name}") for name in ("ca", "cert", "key") if f"ssl_{name}" in options}
+        if tls:
+            options["ssl"] = {**tls, "check_hostname": options.pop("ssl_check_hostname", "true") == "true"}
+        return options
   guard.py: |
     """The release guard's decisions: what a Job of one release may do to a schema in a given state.
 
@@ -724,6 +845,39 @@ data:
             return Record(State(state), installed, target, Phase(phase), bool(irreversible))
         except ValueError as error:
             raise RefusalError("VersionParseError", f"the table {TABLE} is unreadable: {error}") from error
+  retire.py: |
+    """retire.py [SPEC]: disable our identity providers whose claims the coming pods will no longer strip from requests.
+
+    Left enabled, such a provider would log in anyone who sends those headers. Its users and their projects stay.
+    """
+
+    import json
+    import sys
+
+    from backend_spec import MARKER, Spec, claims_of
+    from database import Database
+
+    ENABLED = """
+    SELECT provider.id, protocol.remote_id_attribute, mapping.rules FROM identity_provider provider
+    JOIN federation_protocol protocol ON protocol.idp_id = provider.id JOIN mapping ON mapping.id = protocol.mapping_id
+    WHERE provider.enabled AND provider.description = %s
+    """
+
+
+    def retire(database: Database, spec: Spec) -> None:
+        kept = {provider.id for provider in spec.providers}
+        for provider, remote_id, rules in database.query(ENABLED, MARKER):
+            # Keystone encodes the rules twice.
+            believed = claims_of(json.loads(json.loads(rules))) | {remote_id}
+            if provider not in kept or not believed <= spec.claims():
+                database.query("UPDATE identity_provider SET enabled = 0 WHERE id = %s", provider)
+                print(f"The identity provider {provider} is disabled.")
+
+
+    if __name__ == "__main__":
+        retire(
+            Database.from_environment("OS_DATABASE__CONNECTION"), Spec.read(sys.argv[1]) if sys.argv[1:] else Spec("", [])
+        )
   schema.py: |
     """Bring a service's schema to this Job's release: the part before the rollout, or the part after it."""
 

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-c5d13ded
+  name: cloud-keystone-db-contract-5f8a4370
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,6 +99,6 @@ spec:
           name: cloud-keystone-config-0022f6d9
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-bcf42a2a
+          name: cloud-keystone-scripts-e73c0068
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-b31ed0fc
+  name: cloud-keystone-db-sync-37962e68
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -51,6 +51,7 @@ spec:
         - --migrate=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --migrate
         - --setup=python3 /opt/forgec/keys.py ensure --instance=cloud-keystone --backups=openstack/keystone/openstack/cloud-keystone
         - --setup=keystone-manage --config-dir=/etc/keystone/keystone.conf.d bootstrap
+        - --setup=python3 /opt/forgec/retire.py
         env:
         - name: BAO_ADDR
           value: https://openbao.shared-services.svc:8200
@@ -145,6 +146,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-bcf42a2a
+          name: cloud-keystone-scripts-e73c0068
       - name: tmp
         emptyDir: {}

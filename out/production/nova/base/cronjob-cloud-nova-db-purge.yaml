@@ -145,7 +145,7 @@ spec:
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-47228319
+              name: cloud-nova-scripts-8e0972f6
           - name: tmp
             emptyDir: {}
   schedule: 1 1 * * *

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-placement-scripts-2c29976b
+  name: cloud-placement-scripts-560d10b9
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -17,9 +17,11 @@ data:
     import os
     from dataclasses import dataclass, field, replace
     from typing import Any
-    from urllib.parse import parse_qsl, unquote, urlsplit
+    from urllib.parse import unquote, urlsplit
 
     import pymysql
+
+    from database_tls import connect_options
 
 
     @dataclass(frozen=True)
@@ -41,7 +43,7 @@ data:
 
         def connect(self) -> "pymysql.Connection[Any]":
             url = urlsplit(self.url)
-            options: dict[str, Any] = dict(parse_qsl(url.query))
+            options = connect_options(url.query)
             return pymysql.connect(
                 host=url.hostname,
                 port=url.port or 3306,
@@ -66,6 +68,19 @@ data:
                 cursor.execute("SET foreign_key_checks = 0")
                 for name, kind in tables.items():
                     cursor.execute(f"DROP {kind} IF EXISTS `{name.replace('`', '``')}`")
+  database_tls.py: |
+    """Turn the query of a database URL into PyMySQL's arguments, as SQLAlchemy does for the service itself."""
+
+    from typing import Any
+    from urllib.parse import parse_qsl
+
+
+    def connect_options(query: str) -> dict[str, Any]:
+        options: dict[str, Any] = dict(parse_qsl(query))
+        tls = {name: options.pop(f"ssl_{name}") for name in ("ca", "cert", "key") if f"ssl_{name}" in options}
+        if tls:
+            options["ssl"] = {**tls, "check_hostname": options.pop("ssl_check_hostname", "true") == "true"}
+        return options
   guard.py: |
     """The release guard's decisions: what a Job of one release may do to a schema in a given state.
 
