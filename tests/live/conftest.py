@@ -6,7 +6,10 @@ import pytest
 
 from testbed import Cluster
 
+from .cloud import Cloud
 from .plane import RECOMMENDED_FLAGS
+
+pytest.register_assert_rewrite("live.stories")
 
 FIGURES = []
 
@@ -19,6 +22,17 @@ def cluster():
     else:
         with Cluster(RECOMMENDED_FLAGS) as started:
             yield started
+
+
+@pytest.fixture(scope="module")
+def cloud(plane):
+    return Cloud(plane)
+
+
+@pytest.fixture(scope="module")
+def stored():
+    """What an earlier test put into the cloud, which every later change must keep."""
+    return {}
 
 
 @pytest.fixture

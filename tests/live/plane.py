@@ -47,6 +47,8 @@ class Plane:
         }
         self.settings: Object = settings or {}
         self.documents: list[Object] = []
+        # The Secrets that a user has to create.
+        self.given = {"s3": {"access-key-id": cluster.s3.access_key, "secret-access-key": cluster.s3.secret_key}}
         self.revision, self.committed_at = "", 0.0
         if (self.folder / "plane.yaml").exists():  # attached to a cluster that has a plane already
             plane, environment, *self.documents = yaml.safe_load_all((self.folder / "plane.yaml").read_text())
@@ -56,9 +58,9 @@ class Plane:
         """Follow the generated README: seed the Secrets, commit, and point Flux at the output."""
         labels = {"pod-security.kubernetes.io/enforce": "restricted"}
         self.cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE, "labels": labels}})
-        s3 = {"access-key-id": self.cluster.s3.access_key, "secret-access-key": self.cluster.s3.secret_key}
-        metadata = {"name": "s3", "namespace": NAMESPACE}
-        self.cluster.apply({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": s3})
+        for name, data in self.given.items():
+            metadata = {"name": name, "namespace": NAMESPACE}
+            self.cluster.apply({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data})
         self.commit("Install")
         readme = (self.cluster.repo / "out/test/README.md").read_text()
         self.cluster.apply(readme.split("```yaml\n")[1].split("```")[0])
@@ -163,13 +165,15 @@ class Plane:
             if is_true(pod) and "deletionTimestamp" not in pod["metadata"]
         }
 
-    def status(self, service: str) -> tuple[str, ...]:
-        """Phase, installed release, target and reason, as the documented command shows them."""
+    def statuses(self) -> dict[str, tuple[str, ...]]:
+        """Each schema's phase, installed release, target and reason, as the documented command shows them."""
         columns = f"custom-columns={STATUS_COLUMNS}"
-        rows = self.kubectl("get", "configmaps", "-l", "app.kubernetes.io/component=release", "-o", columns)
-        return next(
-            tuple(row.split()[1:]) for row in rows.splitlines() if row.split()[0] == f"{NAME}-{service}-release"
-        )
+        text = self.kubectl("get", "configmaps", "-l", "app.kubernetes.io/component=release", "-o", columns)
+        rows = [line.split() for line in text.splitlines()[1:]]
+        return {name.removeprefix(f"{NAME}-").removesuffix("-release"): tuple(rest) for name, *rest in rows}
+
+    def status(self, service: str) -> tuple[str, ...]:
+        return self.statuses()[service]
 
     def wait_status(self, service: str, seconds: float = 200, **wanted: str) -> None:
         def reached() -> bool:

@@ -28,6 +28,14 @@ def scripts(token: str, services: list[str]) -> dict[str, list[Object]]:
             "placement", "/resource_providers", name, ["uuid"], OpenStack_API_Version="placement 1.20"
         ),
         "barbican": round_trip("barbican", "/v1/secrets", secret, ["secret_ref"], item="{made}"),
+        "neutron": round_trip("neutron", "/v2.0/networks", {"network": name}, ["network", "id"]),
+        "cinder": round_trip("cinder", "/v3/types", {"volume_type": name}, ["volume_type", "id"]),
+        "nova": [
+            *round_trip(
+                "nova", "/v2.1/flavors", {"flavor": {**name, "ram": 1, "vcpus": 1, "disk": 1}}, ["flavor", "id"]
+            ),
+            {"request": call("GET", url("nova", "/v2.1/servers/detail"), token)},
+        ],
         "horizon": [{"request": call("GET", url("horizon", "/auth/login/"), Accept="text/html")}],
     }
     return {service: known[service] for service in services}

@@ -4,7 +4,6 @@ from datetime import datetime
 
 import pytest
 
-from .cloud import Cloud
 from .plane import NAME, NAMESPACE, Plane, published
 from .scripts import scripts
 
@@ -16,11 +15,6 @@ def plane(cluster):
     # `$name` in extraConfig is oslo.config's own substitution, and must still work.
     extra = {"DEFAULT": {"max_param_size": "7200"}, "token": {"expiration": "$max_param_size"}}
     return Plane(cluster, {"keystone": {**published("keystone"), "extraConfig": extra}})
-
-
-@pytest.fixture(scope="module")
-def cloud(plane):
-    return Cloud(plane)
 
 
 def test_an_empty_cluster_converges_and_the_client_logs_in(plane, cloud, figure):

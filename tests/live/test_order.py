@@ -102,7 +102,8 @@ def test_a_service_that_is_only_a_folder_installs(cluster, plane, ledger, first_
     plane.install()
     plane.wait_ready()
     cluster.sql(f"""CREATE DATABASE control; GRANT ALL ON control.* TO '{NAME}-ledger';
-        CREATE TABLE control.journal (id SERIAL, event TEXT); CREATE TABLE control.orders (command TEXT, action TEXT)""")
+        CREATE TABLE control.journal (id SERIAL, event TEXT);
+        CREATE TABLE control.orders (command TEXT, action TEXT)""")
 
     assert ledger.answer() == "v1 first"
     assert plane.run_task("ledger-audit") == ""

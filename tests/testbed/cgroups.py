@@ -7,6 +7,8 @@ from .layout import NETNS, STATE
 from .process import wait_for
 
 RECORD = STATE / "cgroups"  # a line per hierarchy: name, mount options, folder; node.sh reads it too
+# Far above what any scenario uses. They keep a runaway cluster from taking the machine with it.
+LIMITS = {"memory.limit_in_bytes": 12 << 30, "pids.max": 8192}
 
 
 def create() -> list[Path]:
@@ -24,6 +26,9 @@ def create() -> list[Path]:
         if name == "cpuset":
             for setting in ("cpuset.cpus", "cpuset.mems"):
                 (folder / setting).write_text((folder.parent / setting).read_text())
+        for setting, value in LIMITS.items():
+            if setting.partition(".")[0] in name.split(","):
+                (folder / setting).write_text(str(value))
         folders.append(folder)
     return folders
 
