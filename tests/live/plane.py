@@ -123,7 +123,7 @@ class Plane:
             }
 
         try:
-            self.cluster.wait_for(lambda: not pending(), seconds, "Flux")
+            self.cluster.wait_for(lambda: not pending(), seconds, "Flux", interval=1)
         except TimeoutError:
             raise AssertionError(
                 f"after {seconds} s, these stages are not ready:\n{yaml.safe_dump(pending())}"

@@ -23,6 +23,7 @@ ENVIRONMENT = {
     "PATH": PATH,
     "HOME": str(STATE / "home"),
     "LANG": "C.UTF-8",
+    "GOGC": "300",  # the node has memory to spare, and no CPU
     "KUBECONFIG": str(KUBECONFIG),
     "PYTHONPATH": str(PACKAGE.parent),
     "FORGEC_TESTBED": str(CACHE),

@@ -45,7 +45,7 @@ await() {
   done
 }
 
-start etcd etcd --data-dir "$state/etcd" --logger zap --listen-peer-urls http://127.0.0.1:2380 \
+start etcd etcd --data-dir "$state/etcd" --logger zap --unsafe-no-fsync --listen-peer-urls http://127.0.0.1:2380 \
   --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
 start containerd containerd --config "$state/containerd.toml"
 start apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$ip" \
