@@ -116,6 +116,7 @@ values:
   backups: openstack/keystone/{{ namespace }}/{{ name }}
   keyOptions: ["--instance={{ name }}", "--backups={{ backups }}"]
   manage: [keystone-manage, --config-dir=/etc/keystone/keystone.conf.d]
+  dbSync: "{{ ['python3', '/opt/forgec/plain_url.py'] + manage + ['db_sync'] }}"
   trustDate: "--date={days-ago:{{ spec.trustFlush.retentionDays }}:%d-%m-%Y}"
   backendsFile: /opt/pod/backends.json
   ldap: "{{ exports.backends | selectattr('ldap') | list }}"
@@ -186,14 +187,14 @@ workloads:
 
 schema:
   beforeRollout:
-    - run: "{{ manage + ['db_sync'] }}"
-    - run: "{{ manage + ['db_sync', '--check'] }}"
+    - run: "{{ dbSync }}"
+    - run: "{{ dbSync + ['--check'] }}"
   phases:
-    expand: [{run: "{{ manage + ['db_sync', '--expand'] }}"}]
-    migrate: [{run: "{{ manage + ['db_sync', '--migrate'] }}"}]
+    expand: [{run: "{{ dbSync + ['--expand'] }}"}]
+    migrate: [{run: "{{ dbSync + ['--migrate'] }}"}]
     contract:
-      - run: "{{ manage + ['db_sync', '--contract'] }}"
-      - run: "{{ manage + ['db_sync', '--check'] }}"
+      - run: "{{ dbSync + ['--contract'] }}"
+      - run: "{{ dbSync + ['--check'] }}"
   setup:
     steps:
       - run: "{{ ['python3', '/opt/forgec/keys.py', 'ensure'] + keyOptions }}"

@@ -1,0 +1,19 @@
+"""Run the arguments with the database login in a file, and so with no `%` in the URL.
+
+Keystone 29 hands the URL to alembic unescaped, and alembic takes the `%` of an encoded password for a substitution.
+"""
+
+import os
+import sys
+import tempfile
+from urllib.parse import unquote, urlsplit
+
+VARIABLE = "OS_DATABASE__CONNECTION"
+
+if __name__ == "__main__":
+    url = urlsplit(os.environ[VARIABLE])
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir="/dev/shm", delete=False) as login:
+        login.write(f'[client]\nuser = "{unquote(url.username or "")}"\npassword = "{unquote(url.password or "")}"\n')
+    query = f"{url.query}&read_default_file={login.name}"
+    os.environ[VARIABLE] = url._replace(netloc=url.netloc.rpartition("@")[2], query=query).geturl()
+    os.execvp(sys.argv[1], sys.argv[1:])
