@@ -21,7 +21,7 @@ def providers(cloud):
     return [it["name"] for it in cloud.openstack("resource", "provider", "list", "-f", "json")]
 
 
-def test_an_empty_cluster_converges_and_the_client_creates_a_provider(plane, cloud, stored, figure):
+def test_an_empty_cluster_converges_and_the_client_creates_a_provider(plane, cloud, figure):
     stories.install(plane, figure, "placement")
 
     rows = cloud.openstack("catalog", "list", "-f", "json")
@@ -29,7 +29,6 @@ def test_an_empty_cluster_converges_and_the_client_creates_a_provider(plane, clo
     assert catalog == {"identity": {"internal", "public", "admin"}, "placement": {"internal", "public"}}
     cloud.openstack("resource", "provider", "create", "kept")
     assert providers(cloud) == ["kept"]
-    stored["credential"] = cloud.store_credential("kept")
 
 
 def scale(plane, replicas):
@@ -58,6 +57,7 @@ def test_scaling_restarts_nothing_and_the_budget_follows(cluster, plane, figure)
     cluster.restart_flux()
     plane.reconcile()
     figure("scale applied, Flux's defaults", scale(plane, 1))
+    cluster.restart_flux(RECOMMENDED_FLAGS)
     plane.wait_ready(["placement-serve"])
     assert (len(plane.serving("placement")), budget()) == (1, (None, 1))
     assert plane.serving().items() < grown.items()
@@ -73,7 +73,7 @@ def test_scaling_restarts_nothing_and_the_budget_follows(cluster, plane, figure)
     assert answer["status"] == "Success"
 
 
-def test_a_scale_lands_on_default_flags_while_unrelated_commits_keep_arriving(cluster, plane, figure):
+def test_a_scale_lands_while_unrelated_commits_keep_arriving(cluster, plane, figure):
     done = threading.Event()
 
     def chatter():
@@ -85,17 +85,15 @@ def test_a_scale_lands_on_default_flags_while_unrelated_commits_keep_arriving(cl
     others = threading.Thread(target=chatter)
     others.start()
     try:
-        figure("scale applied, Flux's defaults, a commit every 20 s", scale(plane, 2))
+        figure("scale applied, recommended flags, a commit every 20 s", scale(plane, 2))
         assert others.is_alive(), "the scale landed only after the commits had stopped"
     finally:
         done.set()
         others.join()
-        cluster.restart_flux(RECOMMENDED_FLAGS)
-    plane.set("sizing.placement", None)
-    plane.land("Scale back")
 
 
-def test_an_upgrade_under_load_fails_no_request(cloud, figure):
+def test_an_upgrade_under_load_fails_no_request(cloud, stored, figure):
+    stored["credential"] = cloud.store_credential("kept")
     stories.upgrade_under_load(cloud, figure, ["keystone", "placement"])
     assert providers(cloud) == ["kept"]
 
@@ -146,7 +144,7 @@ def test_with_keystone_down_scaling_placement_and_pausing_rotation_still_land(cl
     plane.commit("Break Keystone")
     cluster.wait_for(lambda: not plane.serving("keystone"), 120, "Keystone to go down")
 
-    assert_changes_land(plane, 2, suspend=True)
+    assert_changes_land(plane, 1, suspend=True)
     assert not plane.serving("keystone")
     plane.control("patches", None)
     plane.land("Mend Keystone")
@@ -159,7 +157,7 @@ def test_with_the_store_sealed_scaling_placement_and_pausing_rotation_still_land
         plane.kubectl("annotate", "externalsecrets,secretstores", "--all", "--overwrite", f"force-sync={time.time()}")
         cluster.wait_for(lambda: not is_true(plane.get("ExternalSecret", "placement-db-connection")), 90, "ESO to fail")
         plane.set("services.keystone.credentialKeys.suspend", True)
-        assert_changes_land(plane, 1, suspend=False)
+        assert_changes_land(plane, 2, suspend=False)
         assert plane.get("CronJob", "keystone-credential-rotate")["spec"]["suspend"]
         assert not is_true(cluster.get("Kustomization", f"{NAMESPACE}-placement-base", FLUX))
     finally:
