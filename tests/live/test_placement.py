@@ -118,7 +118,11 @@ def test_doubled_and_retried_rotations_lose_nothing(cluster, plane, cloud, store
     cluster.vault.unseal()
     jobs += [plane.start_task(f"keystone-{kind}-rotate") for kind in ("fernet", "credential", "credential")]
 
-    assert [plane.finish(job)[0] for job in jobs] == [True] * 4
+    # A CronJob keeps its failed Jobs, but only its last successful one.
+    def all_succeeded():
+        return all(is_true(it, "Complete") for job in jobs if (it := cluster.find("Job", job, NAMESPACE)))
+
+    cluster.wait_for(all_succeeded, 240, "the rotations")
     assert sorted(plane.secret("keystone-fernet-keys")) == ["0", "2", "3", "4"]
     assert sorted(plane.secret("keystone-credential-keys")) == ["0", "3", "4"]
     assert cloud.validate(token)["user"]["name"] == "admin"
