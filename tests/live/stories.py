@@ -38,7 +38,7 @@ def install(plane: Plane, figure: Figure, subject: str) -> None:
     assert Cloud(plane).password == ADMIN_PASSWORD
 
 
-def upgrade_under_load(cloud: Cloud, figure: Figure, services: list[str], pause: float = 0.1) -> None:
+def upgrade_under_load(cloud: Cloud, figure: Figure, services: list[str], pause: float = 0.2) -> None:
     plane = cloud.plane
     with cloud.under_load(scripts(cloud.token(), services), pause=pause) as load:
         plane.set("openStackRelease", "2026.2")

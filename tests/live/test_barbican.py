@@ -43,7 +43,7 @@ def test_a_user_logs_in_to_a_horizon_that_was_added_later(cluster, plane, cloud,
 
 
 def test_an_upgrade_under_load_fails_no_request(cluster, cloud, stored, figure, tmp_path):
-    stories.upgrade_under_load(cloud, figure, ["keystone", "barbican", "horizon"], pause=0.2)
+    stories.upgrade_under_load(cloud, figure, ["keystone", "barbican", "horizon"])
     assert payload(cloud, stored) == "swordfish"
     assert_login_works(cluster, cloud, tmp_path / "jar")
 

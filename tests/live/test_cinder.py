@@ -49,7 +49,7 @@ def test_the_volume_service_has_its_keyring_and_the_owner_of_its_image_cache(clu
 
 
 def test_an_upgrade_under_load_fails_no_request_and_ends_with_a_second_restart(plane, cloud, figure):
-    stories.upgrade_under_load(cloud, figure, ["keystone", "cinder"], pause=0.2)
+    stories.upgrade_under_load(cloud, figure, ["keystone", "cinder"])
 
     assert cloud.openstack("volume", "type", "show", "-f", "json", "kept")["name"] == "kept"
     assert services(cloud)[f"{NAME}-cinder-scheduler"] == "up"

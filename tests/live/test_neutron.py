@@ -59,7 +59,7 @@ def test_an_upgrade_under_load_fails_no_request_and_restarts_nothing_of_ovn(plan
         return plane.kubectl("get", "pods", "-l", "app.kubernetes.io/instance=ovn", "-o", "jsonpath={..uid}")
 
     before = pods()
-    stories.upgrade_under_load(cloud, figure, ["keystone", "neutron"], pause=0.2)
+    stories.upgrade_under_load(cloud, figure, ["keystone", "neutron"])
 
     assert cloud.openstack("network", "show", "-f", "json", "kept")["status"] == "ACTIVE"
     assert stored["switch"] in northbound(plane, "ls-list")
