@@ -89,7 +89,8 @@ fn uwsgi(module: &str, workload: &Workload, size: &Size) -> Vec<String> {
         "--master",
         "--lazy-apps",
         "--need-app",
-        "--http-keepalive",
+        // With keep-alive, uWSGI hangs up unannounced after a 204 or a chunked upload, and a proxy's next request fails.
+        "--add-header=Connection: close",
         // On SIGTERM uWSGI would reload. With these it finishes its requests and exits.
         "--die-on-term",
         "--hook-master-start=unix_signal:15 gracefully_kill_them_all",
