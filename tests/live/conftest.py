@@ -29,6 +29,14 @@ def cloud(plane):
     return Cloud(plane)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def the_plan_was_true(request, plane):
+    """Checked when the story is over, since a wrong prediction harms none of its steps."""
+    yield
+    FIGURES.append(f"{request.node.path.stem}: commits held to their diff: {[it for it, _ in plane.predictions]}")
+    assert not [(message, faults) for message, faults in plane.predictions if faults]
+
+
 @pytest.fixture(scope="module")
 def stored():
     """What an earlier test put into the cloud, which every later change must keep."""

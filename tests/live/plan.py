@@ -2,7 +2,7 @@
 
     plan = Plan(cluster, plane.forgec("diff", "--format", "json"))    # after editing the spec, before the commit
     ...                                                               # commit, and wait for Flux
-    plan.verify()
+    assert not plan.faults_after(30)
 
 A prediction starts from the last commit, so it is good only if the cluster has applied that: see `has_applied`.
 """
@@ -75,12 +75,12 @@ class Plan:
         self.kinds = sorted({*WORKLOADS, JOB, KUSTOMIZATION, AUTOSCALER, *applied, *added})
         self.before = View.of(cluster, self.kinds)
 
-    def verify(self, seconds: float = 90) -> None:
+    def faults_after(self, seconds: float) -> list[str]:
         """Flux does not wait for what it prunes, so the cluster gets some time to arrive at the prediction."""
         deadline = time.monotonic() + seconds
         while (faults := self.faults(View.of(self.cluster, self.kinds))) and time.monotonic() < deadline:
             time.sleep(3)
-        assert not faults, "the plan was not true:\n" + "\n".join(faults)
+        return faults
 
     def faults(self, after: View) -> list[str]:
         before = self.before

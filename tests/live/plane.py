@@ -11,6 +11,8 @@ import yaml
 
 from testbed import Cluster, Object, condition, is_true
 
+from .plan import Plan, has_applied
+
 FORGEC = Path(os.environ.get("FORGEC", Path(__file__).parents[2] / "target/debug/forgec"))
 RECOMMENDED_FLAGS = [
     "--requeue-dependency=5s",
@@ -50,6 +52,9 @@ class Plane:
         # The Secrets that a user has to create.
         self.given = {"s3": {"access-key-id": cluster.s3.access_key, "secret-access-key": cluster.s3.secret_key}}
         self.revision, self.committed_at = "", 0.0
+        # For each commit that landed on a settled plane, how the cluster differed from what `forgec diff` predicted.
+        self.predictions: list[tuple[str, list[str]]] = []
+        self._plan: Plan | None = None
         if (self.folder / "plane.yaml").exists():  # attached to a cluster that has a plane already
             plane, environment, *self.documents = yaml.safe_load_all((self.folder / "plane.yaml").read_text())
             self.spec, self.settings = plane["spec"], environment["spec"]
@@ -73,7 +78,7 @@ class Plane:
         """The same for the Environment's."""
         _assign(self.settings, path, value)
 
-    def commit(self, message: str, *, past_the_veto: bool = False) -> None:
+    def commit(self, message: str, *, past_the_veto: bool = False, predict: bool = False) -> None:
         if past_the_veto:
             (self.cluster.repo / "out/test/forgec.lock").unlink()
             self.cluster.commit("Forget the lock")
@@ -90,13 +95,18 @@ class Plane:
             self.cluster.run(
                 [self.cluster.repo / "out/test/openbao/apply.sh"], {**self.cluster.vault.env, "BAO": "vault"}
             )
+        settled = predict and has_applied(self.cluster, self._git("rev-parse", "HEAD"))
+        self._plan = Plan(self.cluster, self.forgec("diff", "--format=json")) if settled else None
         self.revision, self.committed_at = self.cluster.commit(message), time.monotonic()
 
     def land(self, message: str, seconds: float = 400) -> str:
         """Commit, wait until every stage is ready, and return how long that took."""
-        self.commit(message)
+        self.commit(message, predict=True)
         self.wait_ready(seconds=seconds)
-        return self.elapsed
+        elapsed = self.elapsed
+        if self._plan:
+            self.predictions.append((message, self._plan.faults_after(30)))
+        return elapsed
 
     @property
     def elapsed(self) -> str:

@@ -41,7 +41,7 @@ spec:
         - --master
         - --lazy-apps
         - --need-app
-        - --http-keepalive
+        - "--add-header=Connection: close"
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
         - --shutdown-sockets
