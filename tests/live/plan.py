@@ -2,7 +2,7 @@
 
     plan = Plan(cluster, plane.forgec("diff", "--format", "json"))    # after editing the spec, before the commit
     ...                                                               # commit, and wait for Flux
-    assert not plan.faults_after(30)
+    plan.verify(30)
 
 A prediction starts from the last commit, so it is good only if the cluster has applied that: see `has_applied`.
 """
@@ -74,6 +74,10 @@ class Plan:
         added = {_named(it).split("/")[0] for it in self.changes if "apiVersion" in it}
         self.kinds = sorted({*WORKLOADS, JOB, KUSTOMIZATION, AUTOSCALER, *applied, *added})
         self.before = View.of(cluster, self.kinds)
+
+    def verify(self, seconds: float) -> None:
+        faults = self.faults_after(seconds)
+        assert not faults, "the plan was not true:\n" + "\n".join(faults)
 
     def faults_after(self, seconds: float) -> list[str]:
         """Flux does not wait for what it prunes, so the cluster gets some time to arrive at the prediction."""

@@ -1,6 +1,6 @@
 """Keystone and Glance: images on a real S3 server, Tempest, a phased upgrade, removal and disaster."""
 
-import os
+import random
 
 import pytest
 
@@ -10,7 +10,7 @@ from . import stories
 from .cloud import call, url
 from .plane import BACKUP, FLUX, Plane, published
 
-IMAGE = os.urandom(3 << 20)
+IMAGE = random.Random(1).randbytes(3 << 20)
 
 
 @pytest.fixture(scope="module")

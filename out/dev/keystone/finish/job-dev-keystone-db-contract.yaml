@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-42874b55
+  name: dev-keystone-db-contract-4a10a2b6
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -45,8 +45,8 @@ spec:
         - --instance=dev-keystone
         - --package=keystone==30.0.0
         - --database=OS_DATABASE__CONNECTION
-        - --contract=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --contract
-        - --contract=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --check
+        - --contract=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --contract
+        - --contract=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --check
         env:
         - name: FORGEC_JOB
           valueFrom:
@@ -99,6 +99,6 @@ spec:
           name: dev-keystone-config-4c6cd21f
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-e73c0068
+          name: dev-keystone-scripts-96c17883
       - name: tmp
         emptyDir: {}

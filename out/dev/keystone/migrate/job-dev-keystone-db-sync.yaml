@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-a0f5f458
+  name: dev-keystone-db-sync-c993eb98
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -45,10 +45,10 @@ spec:
         - --instance=dev-keystone
         - --package=keystone==30.0.0
         - --database=OS_DATABASE__CONNECTION
-        - --sync=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync
-        - --sync=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --check
-        - --expand=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --expand
-        - --migrate=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --migrate
+        - --sync=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync
+        - --sync=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --check
+        - --expand=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --expand
+        - --migrate=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --migrate
         - --setup=python3 /opt/forgec/keys.py ensure --instance=dev-keystone --backups=openstack/keystone/openstack-dev/dev-keystone
         - --setup=keystone-manage --config-dir=/etc/keystone/keystone.conf.d bootstrap
         - --setup=python3 /opt/forgec/retire.py
@@ -146,6 +146,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-e73c0068
+          name: dev-keystone-scripts-96c17883
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-scripts-e73c0068
+  name: cloud-keystone-scripts-96c17883
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -751,6 +751,26 @@ data:
         context = ssl.create_default_context(cafile=f"{TLS}/ca.crt")
         context.load_cert_chain(f"{TLS}/tls.crt", f"{TLS}/tls.key")
         return context
+  plain_url.py: |
+    """Run the arguments with the database login in a file, and so with no `%` in the URL.
+
+    Keystone 29 hands the URL to alembic unescaped, and alembic takes the `%` of an encoded password for a substitution.
+    """
+
+    import os
+    import sys
+    import tempfile
+    from urllib.parse import unquote, urlsplit
+
+    VARIABLE = "OS_DATABASE__CONNECTION"
+
+    if __name__ == "__main__":
+        url = urlsplit(os.environ[VARIABLE])
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir="/dev/shm", delete=False) as login:
+            login.write(f'[client]\nuser = "{unquote(url.username or "")}"\npassword = "{unquote(url.password or "")}"\n')
+        query = f"{url.query}&read_default_file={login.name}"
+        os.environ[VARIABLE] = url._replace(netloc=url.netloc.rpartition("@")[2], query=query).geturl()
+        os.execvp(sys.argv[1], sys.argv[1:])
   record.py: |
     """The guard's record: one InnoDB row in the service's own schema, so that a restore takes it back too.
 

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-5f8a4370
+  name: cloud-keystone-db-contract-14cb10f7
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -45,8 +45,8 @@ spec:
         - --instance=cloud-keystone
         - --package=keystone==29.0.0
         - --database=OS_DATABASE__CONNECTION
-        - --contract=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --contract
-        - --contract=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --check
+        - --contract=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --contract
+        - --contract=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --check
         env:
         - name: FORGEC_JOB
           valueFrom:
@@ -99,6 +99,6 @@ spec:
           name: cloud-keystone-config-0022f6d9
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-e73c0068
+          name: cloud-keystone-scripts-96c17883
       - name: tmp
         emptyDir: {}

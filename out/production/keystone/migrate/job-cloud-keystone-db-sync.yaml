@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-37962e68
+  name: cloud-keystone-db-sync-7a039a9b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -45,10 +45,10 @@ spec:
         - --instance=cloud-keystone
         - --package=keystone==29.0.0
         - --database=OS_DATABASE__CONNECTION
-        - --sync=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync
-        - --sync=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --check
-        - --expand=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --expand
-        - --migrate=keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --migrate
+        - --sync=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync
+        - --sync=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --check
+        - --expand=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --expand
+        - --migrate=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --migrate
         - --setup=python3 /opt/forgec/keys.py ensure --instance=cloud-keystone --backups=openstack/keystone/openstack/cloud-keystone
         - --setup=keystone-manage --config-dir=/etc/keystone/keystone.conf.d bootstrap
         - --setup=python3 /opt/forgec/retire.py
@@ -146,6 +146,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-e73c0068
+          name: cloud-keystone-scripts-96c17883
       - name: tmp
         emptyDir: {}
