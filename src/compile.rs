@@ -12,7 +12,7 @@ use crate::history::{self, History, LOCK_FILE, Lock, Standing};
 use crate::object::Object;
 use crate::parse::{self, Inputs};
 use crate::resolve::{self, Plane};
-use crate::{build, check, name, patch};
+use crate::{build, check, name, options, patch};
 
 /// A plane that passed every check. Only this can be turned into output.
 pub struct Compiled<'a> {
@@ -46,6 +46,7 @@ pub fn compile<T>(
     history::floor(&spec, previous, &mut report);
     check::check(&spec, &mut report);
     let plane = resolve::resolve(&spec, &mut report);
+    options::check(&spec, &plane, &mut report);
     let complete = !report.has_errors();
 
     let mut objects = build::build(&plane);

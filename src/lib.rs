@@ -9,6 +9,8 @@ mod check;
 
 mod resolve;
 
+mod options;
+
 mod build;
 
 mod patch;
@@ -25,6 +27,7 @@ mod diff;
 mod cli;
 mod compile;
 mod project;
+mod reference;
 
 // What the steps share.
 mod descriptor;

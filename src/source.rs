@@ -29,13 +29,21 @@ pub struct Span {
 
 impl Source {
     pub fn new(path: &str, text: &str) -> Arc<Self> {
-        Arc::new(Self { path: path.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() })
+        // YAML reads all three kinds of line break alike, and lines are counted by one.
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Arc::new(Self { path: path.to_owned(), text })
     }
 
     pub fn decode(file: &InputFile, report: &mut Report) -> Option<Arc<Self>> {
         if file.bytes.len() > MAX_FILE_BYTES {
             let place = Self::new(&file.path, "").span(0..0);
             report.add(Code::Syntax, place, "the file is larger than 1 MiB", "keep only the plane's documents in it");
+            return None;
+        }
+        // Windows PowerShell's `>` writes this. Without a byte order mark, the first letter gives it away.
+        if matches!(file.bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, _, 0, ..] | [0, _, 0, _, ..]) {
+            let place = Self::new(&file.path, "").span(0..0);
+            report.add(Code::Encoding, place, "the file is UTF-16, not UTF-8", "save it as UTF-8");
             return None;
         }
         match str::from_utf8(&file.bytes) {
@@ -59,7 +67,7 @@ impl Source {
         let boundary =
             |at: usize| (0..=at.min(self.text.len())).rfind(|at| self.text.is_char_boundary(*at)).unwrap_or(0);
         let (start, end) = (boundary(range.start), boundary(range.end.max(range.start)));
-        let length = self.text[start..end].find(['\r', '\n']).unwrap_or(end - start);
+        let length = self.text[start..end].find('\n').unwrap_or(end - start);
         Span { source: Arc::clone(self), range: start..start + length }
     }
 }

@@ -104,6 +104,19 @@ rules:
     when: exports.providers and not spec.federationProxyImage and 'ghcr.io/c5c3/keystone-federation-proxy:latest' not in images.digests
     warning: the federation proxy follows the tag `latest`, so two pods may run different builds
     help: name an image with a digest here
+  # Rules cannot see `values`, so this works out `fernetKeysNeeded` again.
+  - forEach: >-
+      [(extraNumber('token', 'expiration', 3600) + extraNumber('token', 'allow_expired_window', 172800) - 1)
+      // (spec.fernet.rotationSchedule | shortest_gap if spec.fernet.rotationSchedule
+      else (spec.rotationInterval or '168h') | seconds | int or 1) + 3]
+    when: extraNumber('fernet_tokens', 'max_active_keys', spec.fernet.maxActiveKeys or item) < item
+    field: >-
+      {{ 'fernet.maxActiveKeys' if not extraNumber('fernet_tokens', 'max_active_keys', 0)
+      else 'extraConfig[fernet_tokens][max_active_keys]' }}
+    error: with fewer than {{ item }} Fernet keys, a rotation drops a key whose tokens are still in use
+    help: >-
+      keep at least {{ item }}, or leave the number to forgec; it covers `[token] expiration` and
+      `allow_expired_window` at this rate of rotation, plus the primary and the staged key
 
 values:
   rotation: "{{ '0 0 * * *' if spec.rotationInterval and spec.rotationInterval | seconds == 86400 else '0 0 * * 0' }}"

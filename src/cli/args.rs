@@ -72,6 +72,10 @@ Examples:
         #[arg(value_name = "ENV")]
         environments: Vec<String>,
     },
+    /// Describe a field, or a diagnostic's code
+    Explain(super::explain::Explain),
+    /// Print JSON Schema for editors
+    Schema(super::explain::Schema),
     /// Print shell completions
     #[command(after_help = "Example:\n  forgec completions bash > ~/.local/share/bash-completion/completions/forgec")]
     Completions {

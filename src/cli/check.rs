@@ -53,7 +53,7 @@ pub fn run(directory: &Path, arguments: &Arguments) -> Result<Outcome> {
     };
     let diagnostics = report.sorted();
     match arguments.format {
-        Format::Text => diagnostics.iter().for_each(|diagnostic| note(&format!("{}\n", diagnostic.styled()))),
+        Format::Text => session::list(&diagnostics),
         Format::Json => {
             let diagnostics: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.json()).collect();
             print(&format!("{:#}\n", json!({"version": 1, "diagnostics": diagnostics})))?;

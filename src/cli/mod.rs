@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod diff;
+mod explain;
 mod render;
 mod session;
 
@@ -46,6 +47,8 @@ fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
         Command::Check(arguments) => check::run(directory, &arguments),
         Command::Diff(options) => diff::run(&Project::find(directory)?, &options),
         Command::Images { environments } => images(&Project::find(directory)?, &environments),
+        Command::Explain(arguments) => explain::explain(directory, &arguments),
+        Command::Schema(arguments) => explain::schema(directory, &arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "forgec", &mut script);
@@ -55,7 +58,7 @@ fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
 }
 
 fn init(folder: &Path) -> Result<Outcome> {
-    for path in project::scaffold(folder)? {
+    for path in project::scaffold(folder, &explain::built_in_schema()?)? {
         note(&format!("wrote {path}"));
     }
     note("Next: edit environments/dev/, run `forgec render`, and follow out/dev/README.md.");

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{count, note};
 use crate::compile::{Compiled, compile};
 use crate::descriptor::Catalog;
-use crate::diagnostic::Report;
+use crate::diagnostic::{Diagnostic, Report};
 use crate::history::History;
 use crate::parse::Inputs;
 use crate::project::{self, Project};
@@ -68,11 +68,22 @@ pub fn examine_file<T>(directory: &Path, file: &Path, take: impl FnOnce(Compiled
     Ok((compilation.result, compilation.report))
 }
 
+/// Prints diagnostics for a person. Where there are more than anyone reads, errors go before warnings.
+pub fn list(diagnostics: &[&Diagnostic]) {
+    const MOST: usize = 200;
+    let mut shown = diagnostics.to_vec();
+    if shown.len() > MOST {
+        shown.sort_by_key(|diagnostic| !diagnostic.is_error());
+    }
+    shown.iter().take(MOST).for_each(|diagnostic| note(&format!("{}\n", diagnostic.styled())));
+    if shown.len() > MOST {
+        note(&format!("{} more are not shown. `forgec check --format json` lists them all.", shown.len() - MOST));
+    }
+}
+
 pub fn show(report: &Report) {
     let diagnostics = report.sorted();
-    for diagnostic in &diagnostics {
-        note(&format!("{}\n", diagnostic.styled()));
-    }
+    list(&diagnostics);
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     if errors > 0 {
         note(&format!("Refused because of {}. Nothing was written.", count(errors, "error")));

@@ -71,5 +71,5 @@ fn files_of(dir: &Dir) -> Vec<InputFile> {
         path: format!("services/{}", file.path().display()),
         bytes: file.contents().to_vec(),
     };
-    dir.files().map(file).collect()
+    dir.files().chain(dir.dirs().filter(|it| it.path().ends_with("catalogs")).flat_map(Dir::files)).map(file).collect()
 }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{API, Descriptor, Header, Package, Rule, Scope, own_fields};
 use crate::diagnostic::{Code, Diagnostic, Place, Report};
 use crate::field::Field;
+use crate::options::{self, OptionLists};
 use crate::scalar::{Release, name};
 use crate::schema::{self, Schema};
 use crate::source::{InputFile, Source};
@@ -34,6 +35,8 @@ pub struct Folder {
     pub fields: Value,
     /// Python and shell files by name, which Jobs find in `/opt/forgec`.
     pub scripts: Arc<BTreeMap<String, String>>,
+    /// The options that each release has.
+    pub options: OptionLists,
     main: Node,
     parts: BTreeMap<String, Node>,
 }
@@ -60,9 +63,12 @@ impl ConfigFormat {
 impl Folder {
     pub fn read<'a>(name: &str, files: impl Iterator<Item = &'a InputFile>, report: &mut Report) -> Option<Self> {
         let (mut scripts, mut parts) = (BTreeMap::new(), BTreeMap::new());
+        let mut options = OptionLists::default();
         for file in files {
             let file_name = file.path.rsplit('/').next().unwrap_or_default().to_owned();
-            if file_name.ends_with(".py") || file_name.ends_with(".sh") {
+            if options::is_list_file(&file.path) {
+                options.add(&file_name, file).map_err(|error| report.push(*error)).ok()?;
+            } else if file_name.ends_with(".py") || file_name.ends_with(".sh") {
                 scripts.insert(file_name, Source::decode(file, report)?.text.replace("\r\n", "\n"));
             } else if file_name.ends_with(".yaml") {
                 let documents = yaml::read(&Source::decode(file, report)?).map_err(|error| report.push(*error)).ok()?;
@@ -85,7 +91,7 @@ impl Folder {
         }
         let fields = parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields::read(&node, report))?;
         let header = typed(select(&main, |key| HEADER_KEYS.contains(&key)), report)?;
-        Some(Self { name: name.to_owned(), header, fields, scripts: Arc::new(scripts), main, parts })
+        Some(Self { name: name.to_owned(), header, fields, scripts: Arc::new(scripts), options, main, parts })
     }
 
     /// The package of `release`, if the descriptor knows that release.

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::declaration::declarations;
 use super::{History, Lock};
 use crate::diagnostic::{Code, Place, Report};
 use crate::parse::Spec;
@@ -32,7 +31,7 @@ pub fn claims(spec: &Spec, plane: &Plane) -> BTreeMap<Claim, Place> {
     let own = Claim { cluster: home.clone(), namespace: plane.namespace.to_owned() };
     let mut claims = BTreeMap::from([(own, spec.plane_document.at("metadata.namespace"))]);
     // A tenant may register with several planes from one namespace.
-    for declared in declarations(spec).filter(|it| it.folder.header.document.is_none()) {
+    for declared in spec.declarations().filter(|it| it.is_in_plane()) {
         let Some(service) = plane.services.iter().find(|service| service.key() == declared.key) else { continue };
         let cluster = declared.text("targetClusterRef.name").map(str::to_owned).or_else(|| home.clone());
         let claim = Claim { cluster, namespace: service.namespace.clone() };

@@ -1,7 +1,6 @@
 //! The oldest release that forgec renders. One below it is admitted only if it was there before.
 
 use super::Lock;
-use super::declaration::declarations;
 use crate::diagnostic::{Code, Place, Report};
 use crate::parse::Spec;
 use crate::scalar::Release;
@@ -25,7 +24,7 @@ pub fn floor(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
     };
     let of_plane = spec.plane.spec.open_stack_release;
     check(of_plane, old.map(|old| old.release), spec.plane_document.at("spec.openStackRelease"));
-    for service in declarations(spec) {
+    for service in spec.declarations() {
         let before = old.and_then(|old| old.services.get(&service.key)).map(|locked| locked.release);
         let tagged = service.given.image.as_ref().and_then(|image| Release::of_tag(image.tag.as_deref()?));
         match (tagged, service.given.open_stack_release) {

@@ -2,11 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::declaration::{Declaration, declarations};
 use super::{Lock, own_fields};
 use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
-use crate::parse::Spec;
+use crate::parse::{Declaration, Spec};
 use crate::resolve::{DatabaseServer, Plane, Service};
 use crate::scalar::quantity;
 use crate::spec::ClusterRef;
@@ -16,7 +15,7 @@ const IN_PLACE: &str = "the operator cannot reshape a running MariaDB";
 const MOVES_SERVICE: &str = "the service's keys and data would stay behind";
 
 /// Blocks that any service may have, and few do. The lock names them only where they are present.
-const COMMON: [&str; 5] = ["namespace", "targetClusterRef", "dedicatedBackingServices", "mode", "standalone"];
+const COMMON: [&str; 4] = ["namespace", "targetClusterRef", "dedicatedBackingServices", "standalone"];
 
 /// One thing that the lock remembers.
 pub struct Fact {
@@ -50,8 +49,21 @@ impl Fact {
 }
 
 pub fn facts(spec: &Spec, plane: &Plane) -> Vec<Fact> {
+    let identity = spec.identity();
+    let is_external = identity.is_some_and(|(_, service)| service.is_external());
+    let mode = identity.map_or_else(|| "spec.services".into(), |(key, _)| format!("spec.services.{key}.mode"));
     let mut facts = of_plane(spec);
-    for declared in declarations(spec) {
+    // Such a plane has no servers.
+    facts.retain(|fact| !(is_external && fact.key.starts_with("infrastructure.")));
+    facts.push(Fact {
+        service: None,
+        key: "mode".to_owned(),
+        value: json!(if is_external { "External" } else { "Managed" }),
+        rule: Rule::Frozen,
+        place: spec.plane_document.at(mode.as_str()),
+        why: "every user and project would stay behind in the other identity service".to_owned(),
+    });
+    for declared in spec.declarations() {
         if let Some(service) = plane.services.iter().find(|service| service.key() == declared.key) {
             facts.extend(of_service(spec, &declared, service));
         }
@@ -121,11 +133,10 @@ fn of_service(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fac
             add(&format!("database.{field}"), value, Place { field: block.join(field), ..place }, IN_PLACE);
         }
     }
-    if declared.folder.header.document.is_some() {
+    if !declared.is_in_plane() {
         return facts;
     }
     let mut freeze = |key: &str, value: Value, why| add(key, value, declared.at(key), why);
-    freeze("mode", json!(declared.given.is_external().then_some("External")), MOVES_SERVICE);
     freeze("standalone", json!(spec.standalone.map(|it| &it.kind)), "every object would get another name");
     for block in ["namespace", "targetClusterRef"] {
         freeze(block, json!(declared.has(block).then(|| json!({}))), MOVES_SERVICE);

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::declaration::declarations;
 use super::fleet::{self, Claim};
 use super::frozen;
 use crate::diagnostic::{Code, Report};
@@ -66,7 +65,7 @@ impl Lock {
                 Unit::Service(owner, stage) if owner == service.key() => Some(stage),
                 _ => None,
             });
-            let is_overridden = declarations(spec).any(|it| it.key == service.key() && it.given.image.is_some());
+            let is_overridden = spec.declarations().any(|it| it.key == service.key() && it.given.image.is_some());
             let locked = LockedService {
                 release: service.release,
                 stages: stages.collect(),

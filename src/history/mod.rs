@@ -1,6 +1,5 @@
 //! What the previous render may refuse. It never shapes the output.
 
-mod declaration;
 mod fleet;
 mod floor;
 mod frozen;

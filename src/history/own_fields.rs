@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::declaration::Declaration;
 use super::frozen::{Fact, Rule};
 use crate::field::Field;
+use crate::parse::Declaration;
 use crate::schema::{Frozen, Stores};
 
 /// Any field of this name is a window after which a task deletes data.

@@ -1,7 +1,6 @@
 //! The steps from one release to another that are refused, or that draw a warning.
 
 use super::Lock;
-use super::declaration::declarations;
 use crate::diagnostic::{Code, Place, Report};
 use crate::object::Stage;
 use crate::parse::Spec;
@@ -45,7 +44,7 @@ pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Re
 
 /// Warns of each override that stays as it is while the plane moves on.
 fn stuck_images(spec: &Spec, old: &Lock, new: &Lock, report: &mut Report) {
-    for service in declarations(spec) {
+    for service in spec.declarations() {
         let has_own_version = service.folder.header.image.as_ref().is_some_and(|image| image.contains(':'));
         let (Some(before), Some(after)) = (old.services.get(&service.key), new.services.get(&service.key)) else {
             continue;

@@ -1,7 +1,6 @@
 //! A service leaves the plane only if the spec says that it is meant to.
 
 use super::Lock;
-use super::declaration::declarations;
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
@@ -10,7 +9,7 @@ use crate::yaml::Node;
 
 pub fn judge(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
     let (document, annotations) = (&spec.plane_document, Field::from("metadata.annotations"));
-    let declared: Vec<_> = declarations(spec).map(|service| service.key).collect();
+    let declared: Vec<_> = spec.declarations().map(|service| service.key).collect();
     let was_there = old.into_iter().flat_map(|old| old.services.keys());
     let dropped: Vec<_> = was_there.filter(|key| !declared.contains(key)).map(String::as_str).collect();
     // A misspelt name, or a document that cannot be read, drops a service too. Its own error says more.

@@ -6,9 +6,9 @@ use crate::field::Field;
 use crate::source::{InputFile, Source};
 use crate::yaml::{self, Node};
 
-const PLANE: (&str, &str) = ("c5c3.io/v1alpha1", "ControlPlane");
-const SIZING_PROFILE: (&str, &str) = ("c5c3.io/v1alpha1", "SizingProfile");
-const ENVIRONMENT: (&str, &str) = ("forgec.dev/v1alpha1", "Environment");
+pub const PLANE: (&str, &str) = ("c5c3.io/v1alpha1", "ControlPlane");
+pub const SIZING_PROFILE: (&str, &str) = ("c5c3.io/v1alpha1", "SizingProfile");
+pub const ENVIRONMENT: (&str, &str) = ("forgec.dev/v1alpha1", "Environment");
 
 /// The files, whose problems are held back until it is known which of them are patches.
 pub struct Files(Vec<File>);

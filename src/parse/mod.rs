@@ -1,10 +1,15 @@
 //! The first step: an environment's files become typed documents, with defaults filled in.
 
+mod declaration;
 mod documents;
+mod kinds;
 mod own_documents;
 mod plane_schema;
 mod sizing_profile;
 mod standalone;
+
+pub use declaration::Declaration;
+pub use kinds::{DocumentSchema, kinds};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -66,7 +66,14 @@ impl Project {
     pub fn catalog(&self) -> Result<Catalog> {
         let names =
             if self.root.join("services").is_dir() { self.list("services", |path| path.is_dir())? } else { Vec::new() };
-        let folder = |name: String| Ok((name.clone(), self.files(&format!("services/{name}"), &["yaml", "py", "sh"])?));
+        let folder = |name: String| {
+            let mut files = self.files(&format!("services/{name}"), &["yaml", "py", "sh"])?;
+            let catalogs = format!("services/{name}/catalogs");
+            if self.root.join(&catalogs).is_dir() {
+                files.extend(self.files(&catalogs, &["json", "txt"])?);
+            }
+            Ok((name, files))
+        };
         Ok(Catalog::new(names.into_iter().map(folder).collect::<Result<_>>()?))
     }
 

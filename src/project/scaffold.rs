@@ -13,14 +13,15 @@ const FILES: [(&str, &str); 4] = [
 ];
 
 /// Writes the files into `folder`, and returns their paths. If one exists, none is written.
-pub fn scaffold(folder: &Path) -> Result<Vec<&'static str>> {
-    if let Some((path, _)) = FILES.iter().find(|(path, _)| folder.join(path).symlink_metadata().is_ok()) {
+pub fn scaffold(folder: &Path, schema: &str) -> Result<Vec<&'static str>> {
+    let files = [&FILES[..], &[("forgec.schema.json", schema)]].concat();
+    if let Some((path, _)) = files.iter().find(|(path, _)| folder.join(path).symlink_metadata().is_ok()) {
         bail!("{} exists already; choose another folder", folder.join(path).display());
     }
-    for (path, text) in FILES {
+    for (path, text) in &files {
         let path = folder.join(path);
         let write = || fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, text));
         write().with_context(|| format!("cannot write {}", path.display()))?;
     }
-    Ok(FILES.map(|(path, _)| path).to_vec())
+    Ok(files.iter().map(|(path, _)| *path).collect())
 }

@@ -106,6 +106,11 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
     if valid { Ok(()) } else { Err(Invalid::new(text, what, help)) }
 }
 
+/// How a value of this format is written, in the words that a wrong one is refused with.
+pub fn hint(format: &str) -> Option<&'static str> {
+    check(format, "\n").err().map(|invalid| invalid.help)
+}
+
 pub fn holds_password(text: &str) -> bool {
     Url::parse(text).is_ok_and(|url| url.password().is_some() || !url.username().is_empty())
 }

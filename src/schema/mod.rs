@@ -12,6 +12,7 @@ mod violation;
 pub use annotations::{Frozen, Stores, misannotated};
 pub use conform::fill_nulls;
 pub use document::Document;
+pub use formats::hint as format_hint;
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -46,6 +47,10 @@ impl Schema {
         let compile = || Arc::new(Self::new(json_of::<T>()).expect("schemars writes valid schemas"));
         let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
         Arc::clone(compiled.entry(TypeId::of::<T>()).or_insert_with(compile))
+    }
+
+    pub fn into_json(self) -> Value {
+        self.json
     }
 
     /// What is valid in `root`, with defaults. The rest is reported and left out, so that later checks still run.

@@ -35,6 +35,10 @@ pub struct EnvironmentSpec {
     pub cluster: Option<String>,
     /// Lets a later change delete the environment's folder.
     pub allow_deletion: bool,
+    /// Options of `extraConfig` that the catalogs do not know, such as a plugin's, each as `section/option` or
+    /// `section/*`.
+    #[schemars(extend("items" = {"type": "string", "pattern": "^[^/*]+/([^/*]+|[^/*]*\\*)$"}))]
+    pub unchecked_options: Vec<String>,
     /// How Flux finds the output.
     pub flux: Flux,
     /// The OpenBao that keeps passwords and keys.

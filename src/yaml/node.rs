@@ -96,6 +96,11 @@ impl Node {
         span
     }
 
+    /// Where the last name of `field` is written, if it is.
+    pub fn locate_key(&self, field: &Field) -> Option<&Span> {
+        field.names().try_fold((self.head(), self), |(_, node), name| node.child(name)).map(|(span, _)| span)
+    }
+
     /// Lays `other` over this node. Maps merge by key, and anything else is replaced.
     pub fn merge(&mut self, other: Self, lists: fn(&mut Vec<Self>, Vec<Self>)) {
         match (&mut self.kind, other.kind) {

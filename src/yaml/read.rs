@@ -11,6 +11,11 @@ use super::{Entry, Kind, Node};
 use crate::diagnostic::{Code, Diagnostic, Place, secret};
 use crate::source::{Source, Span};
 
+const MAX_DEPTH: usize = 64;
+/// These two count what an alias stands for each time that it is used.
+const MAX_VALUES: usize = 50_000;
+const MAX_TEXT_BYTES: usize = 4 << 20;
+
 /// The documents of a file that a person wrote, without the empty ones.
 pub fn read(source: &Arc<Source>) -> Result<Vec<Node>, Box<Diagnostic>> {
     let options = serde_saphyr::options! {
@@ -22,6 +27,15 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<Node>, Box<Diagnostic>> {
         non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
         reject_unsupported_tags: true,
         with_snippet: false,
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_nodes: MAX_VALUES,
+            max_total_scalar_bytes: MAX_TEXT_BYTES,
+            max_recorded_anchor_events: 2 * MAX_VALUES,
+            max_recorded_anchor_bytes: 2 * MAX_TEXT_BYTES,
+            // One anchor that is used many times is a plain way to write a spec.
+            enforce_alias_anchor_ratio: false,
+        },
     };
     match serde_saphyr::from_str_multiple_with_options::<Spanned<Raw>, Vec<_>>(&source.text, options) {
         Ok(documents) => Ok(documents.into_iter().map(|raw| node(raw, source)).filter(|it| !it.is_null()).collect()),
@@ -49,7 +63,9 @@ fn syntax_error(error: &serde_saphyr::Error, source: &Arc<Source>) -> Diagnostic
         let help = "replace it with a plain space; it comes from copying out of a web page or a word processor";
         (&*format!("line {} has a no-break space where YAML needs a space", number + 1), help)
     } else if error.budget_breach().is_some() {
-        (message, "the file is past a limit on nesting, size or aliases; write it out more plainly")
+        let help = "a file may nest 64 levels deep and, with its aliases written out, hold 50,000 keys and values \
+                    and 4 MiB of text";
+        ("the file is past a limit on nesting, size or aliases", help)
     } else if message.contains("duplicate") {
         (message, "merge the two entries into one")
     } else {

@@ -11,12 +11,12 @@ fn keystone(fields: &str) -> Project {
 #[test]
 fn a_global_option_reaches_every_ini_service_and_a_services_own_wins() {
     let project = Project::core();
-    project.spec("globalExtraConfig: {DEFAULT: {debug: true, rpc_timeout: 9}}");
+    project.spec("globalExtraConfig: {DEFAULT: {debug: true, rate_limit_burst: 9}}");
     let output = project.spec("services: {glance: {extraConfig: {DEFAULT: {debug: false}}}}").render();
     assert_eq!(output.option("placement", "DEFAULT", "debug").unwrap(), "true");
     assert_eq!(output.option("glance", "DEFAULT", "debug").unwrap(), "false");
-    assert_eq!(output.option("glance", "DEFAULT", "rpc_timeout").unwrap(), "9");
-    assert!(!output.config("horizon").contains("rpc_timeout"));
+    assert_eq!(output.option("glance", "DEFAULT", "rate_limit_burst").unwrap(), "9");
+    assert!(!output.config("horizon").contains("rate_limit_burst"));
 }
 
 #[test]
@@ -43,8 +43,8 @@ fn text_cannot_add_a_line_or_a_section_to_an_ini_file() {
 
 #[test]
 fn a_dollar_expands_in_extra_config_and_nowhere_else() {
-    let output = Project::core().spec("{region: 'us$east', globalExtraConfig: {DEFAULT: {host: $my_ip}}}").render();
-    assert_eq!(output.option("glance", "DEFAULT", "host").unwrap(), "$my_ip");
+    let output = Project::core().spec("{region: 'us$east', globalExtraConfig: {DEFAULT: {log_file: $my_ip}}}").render();
+    assert_eq!(output.option("glance", "DEFAULT", "log_file").unwrap(), "$my_ip");
     assert_eq!(output.option("glance", "keystone_authtoken", "region_name").unwrap(), "us$$east");
 }
 

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../forgec.schema.json
 apiVersion: c5c3.io/v1alpha1
 kind: ControlPlane
 metadata:

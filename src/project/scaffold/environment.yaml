@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../forgec.schema.json
 # Settings that the ControlPlane has no place for. These are the defaults, so this file is optional.
 apiVersion: forgec.dev/v1alpha1
 kind: Environment

@@ -9,7 +9,7 @@ spec:
     keystone:
       image: {repository: registry.example.com/keystone, tag: "1234e56"}
       extraConfig:
-        DEFAULT: {empty: "", variable: "${HOME} $(id)", wide: "雲 ☁️"}
+        DEFAULT: {instance_format: "", instance_uuid_format: "${HOME} $(id)", log_date_format: "雲 ☁️"}
       gateway:
         parentRef: {name: "y"}
         hostname: identity.example.com

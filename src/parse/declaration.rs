@@ -1,9 +1,9 @@
 //! The services as the spec declares them, whether or not they could be resolved.
 
+use super::Spec;
 use crate::descriptor::Folder;
 use crate::diagnostic::Place;
 use crate::field::Field;
-use crate::parse::Spec;
 use crate::schema::Document;
 use crate::spec::ServiceSpec;
 
@@ -17,21 +17,28 @@ pub struct Declaration<'a> {
     pub field: Field,
 }
 
-pub fn declarations<'a>(spec: &'a Spec) -> impl Iterator<Item = Declaration<'a>> {
-    let in_plane = spec.plane.spec.services.iter().filter_map(|(key, given)| {
-        let (folder, field) = (*spec.folders.get(key)?, Field::from("spec.services").property(key));
-        Some(Declaration { key: key.clone(), folder, given, document: &spec.plane_document, field })
-    });
-    in_plane.chain(spec.documents.iter().map(|own| Declaration {
-        key: format!("{}-{}", own.folder.name, own.name),
-        folder: own.folder,
-        given: &own.spec,
-        document: &own.document,
-        field: "spec".into(),
-    }))
+impl Spec<'_> {
+    pub fn declarations(&self) -> impl Iterator<Item = Declaration<'_>> {
+        let in_plane = self.plane.spec.services.iter().filter_map(|(key, given)| {
+            let (folder, field) = (*self.folders.get(key)?, Field::from("spec.services").property(key));
+            Some(Declaration { key: key.clone(), folder, given, document: &self.plane_document, field })
+        });
+        in_plane.chain(self.documents.iter().map(|own| Declaration {
+            key: format!("{}-{}", own.folder.name, own.name),
+            folder: own.folder,
+            given: &own.spec,
+            document: &own.document,
+            field: "spec".into(),
+        }))
+    }
 }
 
 impl Declaration<'_> {
+    /// Whether it is under `spec.services`.
+    pub fn is_in_plane(&self) -> bool {
+        self.folder.header.document.is_none()
+    }
+
     pub fn at(&self, path: &str) -> Place {
         self.document.at(self.field.join(path))
     }

@@ -1,0 +1,99 @@
+//! Standard JSON Schema, which says outright what forgec's own dialect implies.
+
+use serde_json::{Map, Value, json};
+
+use super::words;
+use crate::digest;
+use crate::parse::DocumentSchema;
+
+/// The draft that editors know best.
+const DRAFT: &str = "http://json-schema.org/draft-07/schema#";
+
+pub fn of_kind(kind: &DocumentSchema) -> Value {
+    let mut schema = document(kind);
+    schema["$schema"] = DRAFT.into();
+    schema
+}
+
+/// A file may hold documents of several kinds, so each one chooses its schema by its `kind`.
+pub fn of_all(kinds: &[DocumentSchema]) -> Value {
+    let mut definitions = Map::new();
+    let case = |it: &DocumentSchema| {
+        let condition = json!({"type": "object", "required": ["kind"], "properties": {"kind": {"const": it.kind}}});
+        let mut then = document(it);
+        share(&mut then, &mut definitions);
+        json!({"if": condition, "then": then})
+    };
+    let cases: Vec<_> = kinds.iter().map(case).collect();
+    let names: Vec<_> = kinds.iter().map(|it| &it.kind).collect();
+    json!({
+        "$schema": DRAFT,
+        "title": "A document of a forgec environment",
+        "properties": {"kind": {"type": "string", "examples": names}},
+        "allOf": cases,
+        "definitions": definitions,
+    })
+}
+
+/// Moves the larger fields into `definitions`. Most recur in every service, and the file is kept in git.
+fn share(schema: &mut Value, definitions: &mut Map<String, Value>) {
+    for (name, field) in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
+        share(field, definitions);
+        let text = field.to_string();
+        if text.len() > 200 {
+            let key = format!("{}-{}", name.replace(|it: char| !it.is_ascii_alphanumeric(), ""), digest::short(&text));
+            definitions.insert(key.clone(), std::mem::replace(field, json!({"$ref": format!("#/definitions/{key}")})));
+        }
+    }
+}
+
+fn document(DocumentSchema { api_version, kind, json }: &DocumentSchema) -> Value {
+    let mut schema = standard(json);
+    let required = json["required"].as_array().into_iter().flatten().cloned();
+    schema["required"] = [json!("apiVersion"), json!("kind")].into_iter().chain(required).collect();
+    schema["title"] = kind.as_str().into();
+    schema["properties"]["apiVersion"] = json!({"const": api_version});
+    schema["properties"]["kind"] = json!({"const": kind});
+    schema
+}
+
+fn standard(ours: &Value) -> Value {
+    let Some(keywords) = ours.as_object() else { return ours.clone() };
+    if let Some(refusal) = words::refusal(ours) {
+        return json!({"description": refusal, "type": "null", "errorMessage": refusal, "doNotSuggest": true});
+    }
+    // Our formats are not the standard's, even where the names are.
+    let kept = keywords.iter().filter(|(key, _)| !key.starts_with("x-") && *key != "format");
+    let mut schema: Value = kept
+        .map(|(key, value)| match (key.as_str(), value) {
+            ("properties", Value::Object(fields)) => {
+                (key, fields.iter().map(|(name, it)| (name, standard(it))).collect())
+            }
+            ("items" | "additionalProperties" | "propertyNames", _) => (key, standard(value)),
+            _ => (key, value.clone()),
+        })
+        .collect();
+    if ours["properties"].is_object() && ours.get("additionalProperties").is_none() && ours["type"] == "object" {
+        schema["additionalProperties"] = false.into();
+    }
+    if ours.get("description").is_some() {
+        schema["description"] = [vec![words::description(ours)], words::rules(ours, false)].concat().join(" ").into();
+    }
+    // An unquoted number or boolean is read as it is spelled.
+    if ours["type"] == "string" && ours.get("enum").is_none() {
+        schema["type"] = json!(["string", "number", "boolean"]);
+    }
+    if let Some(format) = ours.get("format").filter(|_| ours["type"] == "string") {
+        schema["x-format"] = format.clone();
+    }
+    if ours["format"] == "release" {
+        schema["pattern"] = r"^\d{4}\.[12]$".into();
+    }
+    let marker = &ours["x-unsupported"];
+    if let Some(except) = marker.get("except").filter(|it| it.is_array()) {
+        schema["enum"] = except.clone();
+    } else if let (Some(Value::Array(values)), Some(refused)) = (schema.get_mut("enum"), marker["values"].as_array()) {
+        values.retain(|value| !refused.contains(value));
+    }
+    schema
+}
