@@ -1,0 +1,37 @@
+"""forgec accepts and refuses what CobaltCore does, and blames the same field."""
+
+import csv
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from planes import completed, corpus
+from programs import forgec, run
+
+
+def rows() -> list[dict[str, str]]:
+    with (corpus()[0].parent.parent / "expected.tsv").open() as table:
+        return list(csv.DictReader(table, delimiter="\t"))
+
+
+@pytest.mark.parametrize("row", rows(), ids=lambda row: row["file"])
+def test_the_verdict_is_reproduced(row, tmp_path):
+    source = Path(os.environ["FORGEC_CORPUS"], row["file"])
+    plane = tmp_path / "environments/test/plane.yaml"
+    plane.parent.mkdir(parents=True)
+    if source.name == "after.yaml":
+        plane.write_text(completed(source.with_name("before.yaml")))
+        run(forgec(), "-C", tmp_path, "render")
+    plane.write_text(completed(source))
+
+    result = run(forgec(), "-C", tmp_path, "check", "--format=json", status={"accept": 0, "reject": 1}[row["verdict"]])
+    errors = [it for it in json.loads(result.stdout)["diagnostics"] if it["severity"] == "error"]
+    if row["verdict"] == "reject":
+        assert row["field"] in [it["field"] for it in errors], result.stdout
+    lines = plane.read_text().splitlines()
+    for error in errors:
+        assert tmp_path / error["file"] == plane
+        assert (error["line"], error["column"]) != (1, 1), error
+        assert not lines[error["line"] - 1][error["column"] - 1].isspace(), error
