@@ -37,6 +37,7 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
     });
     let servers = servers.map(|(kind, server)| format!("{kind} `{}/{}`", server.namespace, server.name));
     let issued = plane.services.iter().filter_map(mariadb).any(|it| it.tls.is_some());
+    let with_schemas = plane.services.iter().filter(|service| service.descriptor.schema.is_some());
     let flux = &plane.settings.flux;
     let names = json!({
         "name": plane.name,
@@ -53,6 +54,7 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "store": plane.store_is_given.then_some(&plane.store),
         "servers": servers.collect::<BTreeSet<_>>(),
         "issuer": issued.then_some(&plane.settings.database.cluster_issuer),
+        "withSchemas": with_schemas.map(|it| &it.namespace).collect::<BTreeSet<_>>(),
         "given": given,
         "generated": generated,
         "login": plane.identity().map(|_| json!({"namespace": plane.namespace, "clouds": plane.admin.clouds})),

@@ -3,13 +3,15 @@
 use serde_json::{Value, json};
 
 use super::plane_schema;
-use crate::descriptor::Catalog;
+use crate::descriptor::{API, Catalog};
 use crate::diagnostic::{self, Code, Report};
 use crate::schema::Document;
 use crate::yaml::Node;
 
 /// These make sense only as a whole, so the plane's replaces the profile's.
-const WHOLE: [&str; 4] = ["nodeSelector", "autoscaling", "verticalAutoscaling", "podDisruptionBudget"];
+const WHOLE: [&str; 3] = ["nodeSelector", "autoscaling", "verticalAutoscaling"];
+/// So does an API's budget, whose two fields exclude each other. A server's has fields that add up.
+const API_BUDGET: &str = "podDisruptionBudget";
 
 pub fn apply(plane: &mut Value, plane_document: &Document, roots: Vec<Node>, catalog: &Catalog, report: &mut Report) {
     let wanted = plane.pointer("/spec/sizing/profileRef/name").and_then(Value::as_str).map(str::to_owned);
@@ -48,18 +50,19 @@ pub fn apply(plane: &mut Value, plane_document: &Document, roots: Vec<Node>, cat
         return report.add(Code::Document, plane_document.at("spec.sizing.profileRef.name"), message, help);
     };
     let mut merged = json!({"profile": profile["base"]});
-    overlay(&mut merged, profile);
-    overlay(&mut merged, sizing.take());
+    overlay(&mut merged, profile, "");
+    overlay(&mut merged, sizing.take(), "");
     merged.as_object_mut().map(|fields| fields.remove("base"));
     *sizing = merged;
 }
 
-fn overlay(base: &mut Value, over: Value) {
+fn overlay(base: &mut Value, over: Value, block: &str) {
     let Value::Object(fields) = over else { return };
     // An empty list or block inherits, so nothing can be cleared.
     for (key, value) in fields.into_iter().filter(|(_, value)| *value != json!({}) && *value != json!([])) {
-        if value.is_object() && base[&key].is_object() && !WHOLE.contains(&key.as_str()) {
-            overlay(&mut base[&key], value);
+        let is_whole = WHOLE.contains(&key.as_str()) || (block, key.as_str()) == (API, API_BUDGET);
+        if value.is_object() && base[&key].is_object() && !is_whole {
+            overlay(&mut base[&key], value, &key);
         } else {
             base[key] = value;
         }

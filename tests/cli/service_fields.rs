@@ -107,3 +107,17 @@ fn an_autoscaler_whose_target_can_never_be_met_is_refused() {
     reports("error", changing(Project::small), &cases);
     Project::small().spec(&sized("targetCPUUtilization: 200", "{requests: {cpu: 100m}, limits: {cpu: 200m}}")).render();
 }
+
+#[test]
+fn a_servers_budget_merges_with_the_profiles_and_an_apis_replaces_it() {
+    let profile = "{apiVersion: c5c3.io/v1alpha1, kind: SizingProfile, metadata: {name: site}, spec: {\
+        cache: {podDisruptionBudget: {maxUnavailable: 2}}, keystone: {api: {podDisruptionBudget: {minAvailable: 2}}}}}";
+    let own =
+        "cache: {podDisruptionBudget: {enabled: true}}, keystone: {api: {podDisruptionBudget: {maxUnavailable: 1}}}";
+    let project = Project::small();
+    project.write("environments/test/profile.yaml", profile);
+    let output = project.spec(&format!("sizing: {{profileRef: {{name: site}}, {own}}}")).render();
+    let cache = &output.get("Memcached", "openstack-memcached")["spec"];
+    assert_eq!(cache["highAvailability"]["podDisruptionBudget"]["maxUnavailable"], 2);
+    assert!(output.get("PodDisruptionBudget", "cloud-keystone")["spec"]["minAvailable"].is_null());
+}

@@ -32,7 +32,8 @@ class Vault:
         env = {"BAO": tool("vault"), "VAULT_ADDR": self.url, "KUBERNETES_HOST": self.url}
         env |= {"VAULT_TOKEN": token or self.root, "KUBERNETES_CA_FILE": str(self.folder / "ca.crt")}
         env["KUBERNETES_TOKEN_FILE"] = str(self.folder / "reviewer.jwt")
-        return run(plane.out / "openbao/apply.sh", *arguments, env=env, status=status).stdout
+        scripts = sorted(plane.out.glob("openbao/**/apply.sh"))
+        return "".join(run(script, *arguments, env=env, status=status).stdout for script in scripts)
 
     def token_of(self, login):
         """A token with the policies that this ServiceAccount would get by logging in."""
@@ -69,9 +70,19 @@ def uses(plane):
             auth, namespace = provider["auth"]["kubernetes"], store["metadata"]["namespace"]
             login = (auth["mountPath"], auth["role"], namespace, auth["serviceAccountRef"]["name"])
             stores[namespace, store["metadata"]["name"]] = login, provider["path"]
+    # A store of the user's is told to log in as the rendered one would.
+    for item in plane.objects("PushSecret"):
+        namespace, store = item["metadata"]["namespace"], item["spec"]["secretStoreRefs"][0]
+        if store["kind"] == "ClusterSecretStore":
+            (policy,) = plane.out.glob(f"openbao/policies/*.{namespace}.eso-tenant-auth.hcl")
+            stores[namespace, store["name"]] = (
+                ("kubernetes/management", policy.stem, namespace, "eso-tenant-auth"),
+                "kv-v2",
+            )
     for item in plane.objects("ExternalSecret"):
         if store := stores.get((item["metadata"]["namespace"], item["spec"].get("secretStoreRef", {}).get("name"))):
-            found[store[0]] |= {(store[1], entry["remoteRef"]["key"]): False for entry in item["spec"]["data"]}
+            entries = [entry for entry in item["spec"]["data"] if "sourceRef" not in entry]
+            found[store[0]] |= {(store[1], entry["remoteRef"]["key"]): False for entry in entries}
     for item in plane.objects("PushSecret"):
         login, mount = stores[item["metadata"]["namespace"], item["spec"]["secretStoreRefs"][0]["name"]]
         found[login] |= {(mount, entry["match"]["remoteRef"]["remoteKey"]): True for entry in item["spec"]["data"]}
@@ -88,14 +99,15 @@ def uses(plane):
 
 
 def test_the_script_passes_shellcheck(plane):
-    assert run("shellcheck", plane.out / "openbao/apply.sh").stdout == ""
+    assert run("shellcheck", *plane.out.glob("openbao/**/apply.sh")).stdout == ""
 
 
 def test_each_login_gets_the_paths_that_it_uses_and_nothing_more(vault, plane):
     vault.script(plane)
     logins = uses(plane)
-    assert {login[1] for login in logins} == {file.stem for file in plane.out.glob("openbao/policies/*.hcl")}
-    assert bool(logins) == bool(plane.objects("Deployment"))
+    assert {login[1] for login in logins} == {file.stem for file in plane.out.glob("openbao/**/policies/*.hcl")}
+    assert logins or not plane.objects("Deployment")
+    home = plane.objects("Kustomization")[0]["metadata"]["labels"]["forgec.dev/plane"]
     everything = {path for paths in logins.values() for path in paths}
     for login, paths in logins.items():
         token, namespace = vault.token_of(login), login[2]
@@ -110,8 +122,10 @@ def test_each_login_gets_the_paths_that_it_uses_and_nothing_more(vault, plane):
             assert allowed("GET", f"{mount}/data/{path}"), path
             for method, part in [("DELETE", "data"), ("DELETE", "metadata"), ("POST", "delete"), ("POST", "destroy")]:
                 assert not allowed(method, f"{mount}/{part}/{path}"), path
-            assert f"/{namespace}/" in path
-            neighbour = "/another/".join(path.rsplit(f"/{namespace}/", 1))
+            # K-ORC, in the plane's namespace, reads the passwords of the others.
+            owners = [it[2] for it in logins] if namespace == home and not writes else [namespace]
+            owner = next(it for it in owners if f"/{it}/" in path)
+            neighbour = "/another/".join(path.rsplit(f"/{owner}/", 1))
             assert not allowed("GET", f"{mount}/data/{neighbour}") and not allowed("POST", f"{mount}/data/{neighbour}")
         for mount, path in everything - paths.keys():
             assert not allowed("GET", f"{mount}/data/{path}"), path
