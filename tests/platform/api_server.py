@@ -102,6 +102,7 @@ def start(folder: Path) -> Iterator[ApiServer]:
         "--token-auth-file=tokens.csv",
         "--authorization-mode=RBAC",
         "--admission-control-config-file=admission.json",
+        "--allow-privileged=true",
         f"--service-account-issuer={api.url}",
         "--service-account-key-file=accounts.key",
         "--service-account-signing-key-file=accounts.key",

@@ -99,7 +99,9 @@ def render_longest(root: Path) -> Plane:
     plane["metadata"] = {"name": "n" * 63, "namespace": "s" * 63}
     file = root / "longest.yaml"
     file.write_text(yaml.safe_dump_all([plane, settings]))
+    file.write_text(completed(file))
     refusal = run(forgec(), "render", "--file", file, status=1).stderr
     plane["metadata"]["name"] = "n" * int(re.search(r"can have at most (\d+)", refusal)[1])
     file.write_text(yaml.safe_dump_all([plane, settings]))
+    file.write_text(completed(file))
     return render(root, "longest", [file])

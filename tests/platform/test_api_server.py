@@ -40,7 +40,7 @@ def test_every_object_is_accepted_without_a_warning(api, plane):
     complaints = {str(file.relative_to(plane.out)): complaint(api, file.read_text()) for file in files}
     # What runs on each node needs the node's network and devices.
     on_nodes = {file for file, text in complaints.items() if "/daemonset-" in file and is_pod_security_warning(text)}
-    assert {file: text for file, text in complaints.items() if text and file not in on_nodes} == {}
+    assert not (others := [f"{file}: {it}" for file, it in complaints.items() if it and file not in on_nodes]), others
 
 
 @pytest.mark.parametrize("kind", ["Deployment", "Job", "CronJob"])
