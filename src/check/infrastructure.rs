@@ -93,6 +93,19 @@ impl Rules<'_> {
                 "the plane has no managed broker",
             );
         }
+        let is_used = self
+            .spec
+            .folders
+            .values()
+            .chain(self.spec.documents.iter().map(|own| &own.folder))
+            .any(|it| it.has("messaging"));
+        if !is_used {
+            self.idle(
+                &root,
+                &["infrastructure.messaging.secretRef", "infrastructure.messaging.tls"],
+                "no service uses the broker",
+            );
+        }
         let published = [
             ("infrastructure.publishedDatabaseEndpoint", &infrastructure.published_database_endpoint),
             ("infrastructure.publishedMessagingEndpoint", &infrastructure.published_messaging_endpoint),
@@ -126,6 +139,9 @@ impl Rules<'_> {
             }
             if let Some(cache) = &servers.cache {
                 self.cache(cache, &field.join("cache"));
+                if spec.folders.get(key).is_some_and(|folder| !folder.mentions("cache.backend")) {
+                    self.idle(&field, &["cache.backend"], &format!("{key} does not use oslo.cache"));
+                }
                 managed.extend(cache.servers.is_empty().then(|| ("cache", name(&cache.cluster_ref, default("cache")))));
             }
             if servers.database.is_none() && servers.cache.is_none() {

@@ -112,6 +112,11 @@ impl Folder {
         self.main.get(key).is_some()
     }
 
+    /// Whether an expression in `service.yaml` names this value.
+    pub fn mentions(&self, value: &str) -> bool {
+        self.main.span.source.text.contains(value)
+    }
+
     /// The format of the file that takes `extraConfig`.
     pub fn config_format(&self) -> Option<ConfigFormat> {
         let files = self.main.get("config")?.entries().iter().filter(|file| file.value.text().is_none());

@@ -84,6 +84,10 @@ fn risky_or_idle_values_get_a_warning_at_their_field() {
             "sizing: {keystone: {federationProxy: {resources: {limits: {cpu: 1}}}}}",
             "spec.sizing.keystone.federationProxy",
         ),
+        (
+            "services: {barbican: {dedicatedBackingServices: {cache: {backend: other}}}}",
+            "spec.services.barbican.dedicatedBackingServices.cache.backend",
+        ),
         ("namespaceAssignments: [{namespace: a}]", "spec.namespaceAssignments"),
     ];
     reports("warning", changing(|| fixture("placed")), &cases);
