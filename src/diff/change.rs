@@ -36,6 +36,7 @@ impl Change {
         let action = match pair {
             Pair::Added(_) => Action::Add,
             Pair::Removed(_) => Action::Remove,
+            Pair::Same(_) => return None,
             Pair::Both { fields, .. } => (!fields.is_empty()).then_some(Action::Change)?,
         };
         Some(Self { action, subject: Subject::of_pair(pair), fields: pair.fields().to_vec(), widens })

@@ -68,7 +68,7 @@ impl Subject {
     }
 
     pub fn of_pair(pair: &Pair) -> Self {
-        let (Pair::Added(object) | Pair::Removed(object) | Pair::Both { new: object, .. }) = pair;
+        let (Pair::Added(object) | Pair::Removed(object) | Pair::Same(object) | Pair::Both { new: object, .. }) = pair;
         Self { replaces: pair.replaced().map(id), ..Self::of(object) }
     }
 

@@ -41,6 +41,9 @@ struct Sides<'a> {
 }
 
 pub fn between(name: &str, old_name: &str, old: &Snapshot, new: &Snapshot) -> Diff {
+    if name == old_name && old.files == new.files {
+        return Diff::empty(name);
+    }
     let (pairs, files) = (pair::pairs(old, new), change::of_files(name, old, new));
     let sides = Sides { name, old_name, old, new, pairs: &pairs, files: &files };
     let effects = effects::all(&sides);

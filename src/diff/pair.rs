@@ -9,6 +9,7 @@ use crate::object::{Lifecycle, Object, Stage, Unit};
 pub enum Pair<'a> {
     Added(&'a Object),
     Removed(&'a Object),
+    Same(&'a Object),
     /// `fields` leaves out hashed names, so it may be empty although the two differ.
     Both {
         old: &'a Object,
@@ -21,14 +22,14 @@ impl<'a> Pair<'a> {
     pub fn before(&self) -> Option<&'a Object> {
         match self {
             Self::Added(_) => None,
-            Self::Removed(old) | Self::Both { old, .. } => Some(old),
+            Self::Removed(old) | Self::Same(old) | Self::Both { old, .. } => Some(old),
         }
     }
 
     pub fn after(&self) -> Option<&'a Object> {
         match self {
             Self::Removed(_) => None,
-            Self::Added(new) | Self::Both { new, .. } => Some(new),
+            Self::Added(new) | Self::Same(new) | Self::Both { new, .. } => Some(new),
         }
     }
 
@@ -38,7 +39,11 @@ impl<'a> Pair<'a> {
 
     /// The object, if the cluster does not have one of its name yet.
     pub fn created(&self) -> Option<&'a Object> {
-        self.after().filter(|new| self.before().is_none_or(|old| old.name() != new.name()))
+        match self {
+            Self::Added(new) => Some(new),
+            Self::Both { old, new, .. } if old.name() != new.name() => Some(new),
+            _ => None,
+        }
     }
 
     /// The predecessor under another hash, which is pruned.
@@ -62,6 +67,7 @@ pub fn pairs<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<Pair<'a>> {
     let renames: Renames =
         matched().filter_map(|(new, old)| Some((old?.name(), new.name())).filter(|(old, new)| old != new)).collect();
     let pair = |(new, old): (&'a Object, Option<&'a Object>)| match old {
+        Some(old) if old.body == new.body && old.last_unit() == new.last_unit() => Pair::Same(new),
         Some(old) => Pair::Both { old, new, fields: fields::of_object(old, new, &renames) },
         None => Pair::Added(new),
     };

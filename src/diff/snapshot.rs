@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::iter::Either;
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -40,15 +42,13 @@ impl Snapshot {
 
     /// Reads files back. Those that `other` has too are not parsed again.
     pub fn read(files: Tree, other: &Self) -> Self {
-        let (mut objects, mut unreadable) = (BTreeMap::new(), Vec::new());
-        for (path, content) in &files {
-            let Some(unit) = unit(path).filter(|_| !is_early_copy(path, &files)) else { continue };
+        let read = |(path, content): (&String, &String)| {
+            let unit = unit(path).filter(|_| !is_early_copy(path, &files))?;
             let known = other.paths.binary_search(path).ok().filter(|_| other.files.get(path) == Some(content));
-            match known.and_then(|index| other.objects.get(index).cloned()).or_else(|| parse(content, unit)) {
-                Some(object) => drop(objects.insert(path.clone(), object)),
-                None => unreadable.push(path.clone()),
-            }
-        }
+            let object = known.and_then(|index| other.objects.get(index).cloned()).or_else(|| parse(content, unit));
+            Some(object.map_or_else(|| Either::Right(path.clone()), |object| Either::Left((path.clone(), object))))
+        };
+        let (objects, unreadable): (Vec<_>, _) = files.par_iter().filter_map(read).partition_map(|either| either);
         Self { unreadable, ..Self::new(files, objects) }
     }
 

@@ -10,7 +10,7 @@ use crate::diff::words::{code, listed};
 use crate::object::{Object, Unit, items, text};
 
 pub fn widens(sides: &Sides, pair: &Pair) -> Option<String> {
-    let object = pair.after().or(pair.before())?;
+    let object = pair.after().or(pair.before()).filter(|_| !matches!(pair, Pair::Same(_)))?;
     let gained = |grants: fn(&Value) -> BTreeSet<String>| {
         let [before, after] = [pair.before(), pair.after()].map(|it| it.map(|it| grants(&it.body)).unwrap_or_default());
         let gained = after.difference(&before).map(|grant| code(grant));
@@ -20,7 +20,7 @@ pub fn widens(sides: &Sides, pair: &Pair) -> Option<String> {
         ("rbac.authorization.k8s.io", "Role" | "ClusterRole") => Some(format!("newly allows {}", gained(rights)?)),
         ("rbac.authorization.k8s.io", _) => Some(format!("newly grants {}", gained(bindings)?)),
         ("networking.k8s.io", "NetworkPolicy") => match pair {
-            Pair::Added(_) => None,
+            Pair::Added(_) | Pair::Same(_) => None,
             Pair::Removed(_) => has_service(&sides.new.objects, object).then(|| "no longer limits traffic".to_owned()),
             Pair::Both { .. } => Some(format!("newly admits {}", gained(traffic)?)),
         },

@@ -15,10 +15,16 @@ use super::Sides;
 use super::effect::Effect;
 use super::pair::Pair;
 use super::snapshot::flux_policy;
+use crate::object::Unit;
 
 pub fn all(sides: &Sides) -> Vec<Effect> {
     let mut effects = Vec::new();
-    for pair in sides.pairs {
+    let is_same = |pair: &Pair| matches!(pair, Pair::Same(_));
+    let stages_change =
+        sides.pairs.iter().any(|it| !is_same(it) && it.before().is_some_and(|it| it.unit == Unit::Flux));
+    // Most objects are the same. Something happens to those only through their Kustomization, autoscaler or Secrets.
+    let matters = |pair: &&Pair| stages_change || !is_same(pair) || pair.after().is_some_and(workload::is_workload);
+    for pair in sides.pairs.iter().filter(matters) {
         let blocked = blocked::effect(sides, pair);
         if blocked.is_none() && is_applied(pair) {
             effects.extend(workload::effects(sides, pair));

@@ -1,11 +1,13 @@
 //! Pods that restart, start or stop.
 
+use serde_json::Value;
+
 use super::cause;
 use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::pair::Pair;
-use crate::diff::words::{count, listed};
+use crate::diff::words::{code, count, listed};
 use crate::diff::{Sides, Snapshot};
-use crate::object::Object;
+use crate::object::{Object, items, text};
 
 /// The servers whose pods an operator makes.
 const SERVERS: [&str; 4] = ["MariaDB", "Memcached", "RabbitmqCluster", "OpenBaoCluster"];
@@ -26,8 +28,7 @@ pub enum Pods {
 }
 
 pub fn effects(sides: &Sides, pair: &Pair) -> Vec<Effect> {
-    let is_workload = |it: &&Object| it.group_version().0 == "apps" || SERVERS.contains(&it.kind());
-    let Some(new) = pair.after().filter(is_workload) else { return Vec::new() };
+    let Some(new) = pair.after().filter(|it| is_workload(it)) else { return Vec::new() };
     let pods = Pods::of(sides.new, new);
     let Some(old) = pair.before() else {
         return vec![Effect::new(Kind::Scale, Subject::of(new), format!("is new, and starts {}", pods.words()))];
@@ -36,14 +37,18 @@ pub fn effects(sides: &Sides, pair: &Pair) -> Vec<Effect> {
     let restart = if [before, pods].contains(&Pods::Fixed(0)) {
         None
     } else if new.pod_template().is_some() {
-        rollout(sides, pair, new, pods).filter(|_| old.pod_template() != new.pod_template())
+        if old.pod_template() == new.pod_template() { stale(sides, new) } else { Some(rollout(sides, pair, new, pods)) }
     } else {
         server_restart(pair, new, pods)
     };
     restart.into_iter().chain(scale(before, pods).map(|why| Effect::new(Kind::Scale, Subject::of(new), why))).collect()
 }
 
-fn rollout(sides: &Sides, pair: &Pair, new: &Object, pods: Pods) -> Option<Effect> {
+pub fn is_workload(object: &Object) -> bool {
+    object.group_version().0 == "apps" || SERVERS.contains(&object.kind())
+}
+
+fn rollout(sides: &Sides, pair: &Pair, new: &Object, pods: Pods) -> Effect {
     let causes =
         cause::release(pair).into_iter().chain(cause::options(sides, pair)).chain(cause::fields(pair, "spec.template"));
     let (spec, pods, causes) = (&new.body["spec"], pods.words(), listed(causes, 3));
@@ -57,7 +62,27 @@ fn rollout(sides: &Sides, pair: &Pair, new: &Object, pods: Pods) -> Option<Effec
     } else {
         (Kind::Rollout, format!("rolls {pods}"))
     };
-    Some(Effect::new(kind, Subject::of(new), format!("{what}: {causes}")))
+    Effect::new(kind, Subject::of(new), format!("{what}: {causes}"))
+}
+
+/// A Secret keeps its name when its recipe changes, so nothing restarts the pods that took it into their environment.
+fn stale(sides: &Sides, workload: &Object) -> Option<Effect> {
+    let is_read = |name: &Value| {
+        let variables = workload.containers().flat_map(|container| items(&container["env"]));
+        variables.filter_map(|it| it.pointer("/valueFrom/secretKeyRef/name")).any(|it| it == name)
+    };
+    let changed = |pair: &Pair| {
+        let secret =
+            pair.after().filter(|it| it.kind() == "ExternalSecret" && it.namespace() == workload.namespace())?;
+        let name = secret.body.pointer("/spec/target/name").unwrap_or(&secret.body["metadata"]["name"]);
+        let recipe = ["spec.data", "spec.dataFrom", "spec.target.template.data"];
+        let is_new = pair.fields().iter().any(|change| recipe.iter().any(|path| change.is_in(path)));
+        (is_new && is_read(name)).then(|| code(text(name)))
+    };
+    let secrets = Some(listed(sides.pairs.iter().filter(|it| !it.fields().is_empty()).filter_map(changed), 3))
+        .filter(|it| !it.is_empty())?;
+    let reason = format!("keeps the old content of {secrets} until you delete its pods, after the merge");
+    Some(Effect::new(Kind::Manual, Subject::of(workload), reason))
 }
 
 fn server_restart(pair: &Pair, new: &Object, pods: Pods) -> Option<Effect> {
@@ -85,7 +110,7 @@ fn scale(before: Pods, after: Pods) -> Option<String> {
 
 impl Pods {
     pub fn of(snapshot: &Snapshot, workload: &Object) -> Self {
-        let number = |value: &serde_json::Value| value.as_u64().and_then(|it| it.try_into().ok()).unwrap_or(1);
+        let number = |value: &Value| value.as_u64().and_then(|it| it.try_into().ok()).unwrap_or(1);
         let autoscaler = snapshot.of_kind("HorizontalPodAutoscaler").find(|it| {
             let target = &it.body["spec"]["scaleTargetRef"];
             it.namespace() == workload.namespace()

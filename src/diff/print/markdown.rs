@@ -95,12 +95,13 @@ fn fenced(entries: &[&Entry]) -> String {
 }
 
 fn change(entry: &Entry) -> Vec<String> {
-    let heading = |(kind, names): (&str, Vec<&str>)| {
-        let names = listed(names.into_iter().map(str::to_owned), MOST_NAMES);
-        match entry.topic {
-            Topic::Change(Action::Change) => format!("@@ {kind} {names} @@"),
-            topic => format!("{} {kind} {names}", topic.word()),
-        }
+    let kind = |(kind, names): (&str, Vec<&str>)| {
+        format!("{kind} {}", listed(names.into_iter().map(str::to_owned), MOST_NAMES))
+    };
+    let kinds: Vec<_> = entry.kinds().into_iter().map(kind).collect();
+    let headings = match entry.topic {
+        Topic::Change(Action::Change) => vec![format!("@@ {} @@", kinds.join("; "))],
+        topic => kinds.iter().map(|kind| format!("{} {kind}", topic.word())).collect(),
     };
     let field = |Line { field, before, after }: &Line| {
         let field = if field.is_empty() { String::new() } else { format!("{field}: ") };
@@ -112,7 +113,7 @@ fn change(entry: &Entry) -> Vec<String> {
     };
     let rest = entry.lines.len().saturating_sub(MOST_LINES);
     let rest = (rest > 0).then(|| format!("# {} left out", count(rest, "more line")));
-    entry.kinds().into_iter().map(heading).chain(entry.lines.iter().take(MOST_LINES).map(field)).chain(rest).collect()
+    headings.into_iter().chain(entry.lines.iter().take(MOST_LINES).map(field)).chain(rest).collect()
 }
 
 fn codes(names: &[impl AsRef<str>]) -> String {

@@ -49,14 +49,16 @@ fn effect(entry: &Entry) -> Vec<String> {
     let (subject, list) = match entry.labels.as_slice() {
         [] => (String::new(), Vec::new()),
         [only] => (format!("{} {} ", only.kind, paint(BOLD, &only.name)), Vec::new()),
-        all => (format!("Each of these {} ", all.len()), objects(entry, &" ".repeat(INDENT + 2), INDENT + 4)),
+        all => (format!("Each of these {} ", all.len()), objects(entry, [&" ".repeat(INDENT + 2); 2], INDENT + 4)),
     };
     [wrapped(&word, INDENT, &format!("{subject}{}", entry.reason)), list].concat()
 }
 
 fn change(entry: &Entry) -> Vec<String> {
     let sign = format!("  {} ", paint(colour(entry.topic).bold(), entry.topic.word()));
-    objects(entry, &sign, 8).into_iter().chain(entry.lines.iter().map(field)).collect()
+    // Objects that share their fields are joined, so that none seems to have no fields.
+    let next = if entry.lines.is_empty() { sign.clone() } else { format!("  {} ", paint(colour(entry.topic), "&")) };
+    objects(entry, [&sign, &next], 8).into_iter().chain(entry.lines.iter().map(field)).collect()
 }
 
 fn field(Line { field, before, after }: &Line) -> String {
@@ -69,12 +71,12 @@ fn field(Line { field, before, after }: &Line) -> String {
 }
 
 /// A line for each kind, with the names of its objects.
-fn objects(entry: &Entry, start: &str, indent: usize) -> Vec<String> {
-    let kind = |(kind, names): (&str, Vec<&str>)| {
+fn objects(entry: &Entry, [first, next]: [&String; 2], indent: usize) -> Vec<String> {
+    let kind = |(index, (kind, names)): (usize, (&str, Vec<&str>))| {
         let names: Vec<_> = names.into_iter().map(|name| paint(BOLD, name)).collect();
-        wrapped(start, indent, &format!("{kind} {}", names.join(", ")))
+        wrapped(if index == 0 { first } else { next }, indent, &format!("{kind} {}", names.join(", ")))
     };
-    entry.kinds().into_iter().flat_map(kind).collect()
+    entry.kinds().into_iter().enumerate().flat_map(kind).collect()
 }
 
 fn environments(names: &[String]) -> String {

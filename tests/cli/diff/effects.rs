@@ -168,3 +168,15 @@ fn a_server_that_an_operator_runs_scales_or_restarts() {
     assert_has(&project.effects("scale"), &["Memcached/", "from 3 to 5"]);
     assert_eq!(project.effects("rollout"), [""; 0]);
 }
+
+#[test]
+fn a_secret_that_changes_under_running_pods_asks_for_a_restart() {
+    let project = landed();
+    let patch = |operations| project.patch("ExternalSecret", "cloud-keystone-db-connection", operations);
+    let steps = patch("[{op: add, path: /spec/target/template/data/connection, value: elsewhere}]").effects("manual");
+    assert_has(
+        &steps,
+        &["Deployment/openstack/cloud-keystone keeps the old content of `cloud-keystone-db-connection`"],
+    );
+    assert_eq!(patch("[{op: add, path: /spec/refreshInterval, value: 1h}]").effects("manual"), [""; 0]);
+}
