@@ -20,3 +20,8 @@ if [ ! -x "$cache/bin/promtool" ]; then
   dpkg-deb --extract "$work"/prometheus_*.deb "$work"
   install -D "$work/usr/bin/promtool" "$cache/bin/promtool"
 fi
+
+if [ ! -x "$cache/bin/actionlint" ]; then
+  micromamba create -q -y -p "$cache/actionlint" -c conda-forge actionlint
+  install -D "$cache/actionlint/bin/actionlint" "$cache/bin/actionlint"
+fi

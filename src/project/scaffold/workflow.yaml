@@ -1,16 +1,31 @@
-# Fails a pull request whose out/ is not what its inputs render to.
+# Checks each pull request, and keeps one comment on it that says what merging it will do.
 # Set the repository variables FORGEC_GIT_URL and FORGEC_REV to the source and the commit of the forgec that you use.
 name: forgec
 on:
   pull_request:
+  # Two pull requests can each be up to date and leave stale output together.
   merge_group:
 permissions:
   contents: read
+  pull-requests: write
+concurrency:
+  group: forgec-${{ github.ref }}
+  cancel-in-progress: true
 jobs:
   render:
     runs-on: ubuntu-latest
+    defaults:
+      run:
+        shell: bash
+        # If the project is in a folder of its repository, name it here and move .github/ to the top.
+        working-directory: .
+    env:
+      BASE: ${{ github.event.merge_group.base_sha || format('origin/{0}', github.base_ref) }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+          persist-credentials: false
       - id: cache
         uses: actions/cache@v4
         with:
@@ -22,4 +37,30 @@ jobs:
           URL: ${{ vars.FORGEC_GIT_URL }}
           REV: ${{ vars.FORGEC_REV }}
         run: cargo install --locked --git "${URL:?set FORGEC_GIT_URL}" --rev "${REV:?set FORGEC_REV}" forgec
-      - run: forgec render --check
+      - id: diff
+        name: Diff
+        # A refused change, status 1, gets its comment too. The check below then fails.
+        run: |
+          forgec diff --base "$BASE" --format markdown > "$RUNNER_TEMP/diff.md" || [ $? = 1 ]
+          cat "$RUNNER_TEMP/diff.md" >> "$GITHUB_STEP_SUMMARY"
+      - name: Check
+        run: forgec check --base "$BASE" --format github
+      - name: Check that out/ is up to date
+        run: forgec render --check
+      - name: Comment
+        # A fork's token cannot comment. The diff is in the summary of the run all the same.
+        if: >-
+          !cancelled() && steps.diff.outcome == 'success'
+          && github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+          ISSUES: repos/${{ github.repository }}/issues
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("<!-- forgec diff -->"))) | .id'
+          id=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$ours" | tail -n 1)
+          if [ -n "$id" ]; then
+            gh api --silent --method PATCH "$ISSUES/comments/$id" --field "body=@$RUNNER_TEMP/diff.md"
+          else
+            gh api --silent --method POST "$ISSUES/$NUMBER/comments" --field "body=@$RUNNER_TEMP/diff.md"
+          fi
