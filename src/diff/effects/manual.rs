@@ -14,7 +14,7 @@ pub fn effects(sides: &Sides) -> Vec<Effect> {
     let mut effects: Vec<_> = operators(sides).into_iter().chain(images(sides)).map(step).collect();
     effects.extend(secrets(sides));
     effects.extend(references(sides));
-    effects.extend([openbao(sides), flux(sides), unreadable(sides)].into_iter().flatten().map(step));
+    effects.extend(openbao(sides).into_iter().chain(flux(sides)).chain(unreadable(sides)).map(step));
     effects
 }
 
@@ -57,7 +57,7 @@ fn references(sides: &Sides) -> Vec<Effect> {
     foreign(sides.new).difference(&foreign(sides.old)).map(step).collect()
 }
 
-/// The Gateways, issuers and ConfigMaps that the output names and does not hold, by kind, namespace and name.
+/// The Gateways, issuers, kubeconfigs and ConfigMaps that the output names and does not hold, by kind, namespace and name.
 fn foreign(snapshot: &Snapshot) -> BTreeSet<(&str, &str, &str)> {
     let mut named = BTreeSet::new();
     for object in &snapshot.objects {
@@ -68,6 +68,7 @@ fn foreign(snapshot: &Snapshot) -> BTreeSet<(&str, &str, &str)> {
             ),
             ("issuerRef", Some("ClusterIssuer")) => drop(named.insert(("ClusterIssuer", "", text(&value["name"])))),
             ("issuerRef", kind) => drop(named.insert((kind.unwrap_or("Issuer"), here, text(&value["name"])))),
+            ("kubeConfig", _) => drop(named.insert(("Secret", here, text(&value["secretRef"]["name"])))),
             ("configMap" | "configMapRef" | "configMapKeyRef", _) if value["optional"] != true => {
                 named.insert(("ConfigMap", here, text(&value["name"])));
             }
@@ -77,17 +78,22 @@ fn foreign(snapshot: &Snapshot) -> BTreeSet<(&str, &str, &str)> {
     &named - &snapshot.objects.iter().map(|it| (it.kind(), it.namespace(), it.name())).collect()
 }
 
-/// The script grants and revokes in one go. If it only revokes, it can wait until nothing uses what it takes away.
-fn openbao(sides: &Sides) -> Option<String> {
+/// Each cluster's script grants and revokes in one go. If it only revokes, it can wait until nothing uses what goes.
+fn openbao(sides: &Sides) -> Vec<String> {
     let gives = |file: &Change| file.action == Action::Add || file.fields.iter().any(|field| field.after.is_some());
-    let script = code(&format!("out/{}/openbao/apply.sh", sides.name));
-    if sides.files.is_empty() || sides.new.files.is_empty() {
-        None
-    } else if sides.files.iter().any(gives) {
-        Some(format!("Before the merge, run {script} as an OpenBao administrator"))
-    } else {
-        Some(format!("After the merge, run {script} as an OpenBao administrator, to revoke what is no longer used"))
-    }
+    let step = |script: &String| {
+        let folder = script.strip_suffix("apply.sh")?;
+        let is_its = |path: &str| path == script || path.starts_with(&format!("{folder}policies/"));
+        let mut files = sides.files.iter().filter(|it| it.subject.label.as_ref().is_some_and(|it| is_its(&it.name)));
+        files.clone().next()?;
+        let run = format!("run {} as an OpenBao administrator", code(&format!("out/{}/{script}", sides.name)));
+        Some(if files.any(gives) {
+            format!("Before the merge, {run}")
+        } else {
+            format!("After the merge, {run}, to revoke what is no longer used")
+        })
+    };
+    sides.new.files.keys().filter_map(step).collect()
 }
 
 /// The Kustomization that a cluster's owner writes by hand holds the environment's name.

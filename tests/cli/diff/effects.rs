@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{GLANCE, assert_has, landed};
+use crate::fixture::fixture;
 use crate::support::{BACKUP, NODES, Output, PLANE, Project, items, name, text, yaml};
 
 const AUTOSCALING: &str = "sizing: {keystone: {api: {autoscaling: {maxReplicas: 8, targetCPUUtilization: 70}}}}";
@@ -179,4 +180,17 @@ fn a_secret_that_changes_under_running_pods_asks_for_a_restart() {
         &["Deployment/openstack/cloud-keystone keeps the old content of `cloud-keystone-db-connection`"],
     );
     assert_eq!(patch("[{op: add, path: /spec/refreshInterval, value: 1h}]").effects("manual"), [""; 0]);
+}
+
+#[test]
+fn each_target_cluster_has_its_own_script_and_kubeconfig() {
+    let project = fixture("placed");
+    let steps = project.git(&["init", "-q"]).effects("manual");
+    assert_has(&steps, &["Secret/flux-system/edge Before the merge"]);
+    assert_has(&steps, &["run `out/test/openbao/apply.sh`"]);
+    assert_has(&steps, &["run `out/test/openbao/clusters/edge/apply.sh`"]);
+
+    let steps = project.land().spec("services: {placement: {}}").effects("manual");
+    assert_has(&steps, &["run `out/test/openbao/apply.sh`"]);
+    assert!(!steps.concat().contains("edge"), "{steps:#?}");
 }
