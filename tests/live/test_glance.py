@@ -41,13 +41,6 @@ def test_an_upgrade_under_load_fails_no_request(cloud, image, figure):
     assert image() == IMAGE
 
 
-def test_tempests_smoke_tests_pass(cluster, cloud, figure):
-    results = tempest.run(cluster, cloud.password, tempest.SMOKE, timeout=900)
-    figure("Tempest", f"{len(results.passed)} passed, {len(results.failed)} failed, skipped: {results.skipped}")
-    assert results.passed
-    assert not results.failed
-
-
 def test_the_purge_removes_an_aged_row(plane, cloud):
     token = cloud.token()
     made = cloud.json("POST", url("glance", "/v2/images"), token, {"name": "aged", "colour": "grey"})["id"]
@@ -91,3 +84,10 @@ def test_a_removed_glance_keeps_its_database_and_finds_its_images_again(cluster,
 def test_after_a_disaster_the_same_commit_brings_everything_back(cloud, image, figure):
     stories.recover_from_disaster(cloud, figure)
     assert image() == IMAGE
+
+
+def test_tempests_smoke_tests_pass(cluster, cloud, figure):
+    results = tempest.run(cluster, cloud.password, tempest.SMOKE, timeout=900)
+    figure("Tempest", f"{len(results.passed)} passed, {len(results.failed)} failed, skipped: {results.skipped}")
+    assert results.passed
+    assert not results.failed
