@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
+
 use crate::diagnostic::{Code, Report};
 use crate::digest;
 use crate::field::Field;
@@ -62,7 +64,8 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
         return false;
     }
     let (mut seen, before) = (BTreeSet::new(), report.errors());
-    for object in objects {
+    let verdicts: Vec<_> = objects.par_iter().map(kubernetes::validate).collect();
+    for (object, verdict) in objects.iter().zip(verdicts) {
         let service = if let Unit::Service(service, _) = &object.unit { Some(service) } else { None };
         if !seen.insert((object.group_version().0, object.kind(), object.namespace(), object.name())) {
             let field =
@@ -76,7 +79,7 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
             );
         }
         let folder = owner(object).map(|service| service.folder).filter(|_| before == 0);
-        if let Some((folder, Err(why))) = folder.map(|folder| (folder, kubernetes::validate(object))) {
+        if let Some((folder, Err(why))) = folder.map(|folder| (folder, verdict)) {
             let message = format!("this descriptor yields an invalid {object}: {why}");
             report.add(Code::Descriptor, folder.at(&Field::default()), message, "correct the part that describes it");
         }

@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::object::{Lifecycle, Object, Unit, text};
@@ -25,16 +26,10 @@ pub type Tree = BTreeMap<String, String>;
 
 pub fn tree(plane: &Plane, objects: &[Object]) -> Tree {
     let mut folders = BTreeMap::<String, BTreeMap<String, String>>::new();
-    for object in objects {
-        let mut add = |unit: &Unit, object: &Object| {
-            folders.entry(unit.path()).or_default().insert(file_name(plane, object), yaml_file(&object.body));
-        };
-        add(&object.last_unit(), object);
-        // The first stage creates it and never prunes it. The last takes it over, and prunes it after the rollout.
-        if object.lifecycle == Lifecycle::Mounted {
-            let mut early = Object { lifecycle: Lifecycle::Placeholder, ..object.clone() };
-            early.annotate_lifecycle();
-            add(&object.unit, &early);
+    let texts: Vec<_> = objects.par_iter().map(texts_by_unit).collect();
+    for (object, texts) in objects.iter().zip(texts) {
+        for (unit, text) in texts {
+            folders.entry(unit.path()).or_default().insert(file_name(plane, object), text);
         }
     }
     // A patch may have deleted all that a Kustomization held.
@@ -58,6 +53,17 @@ pub fn tree(plane: &Plane, objects: &[Object]) -> Tree {
     tree.extend(openbao::files(plane, objects));
     tree.insert("README.md".to_owned(), readme::text(plane, objects));
     tree
+}
+
+fn texts_by_unit(object: &Object) -> Vec<(Unit, String)> {
+    let mut texts = vec![(object.last_unit(), yaml_file(&object.body))];
+    // The first stage creates it and never prunes it. The last takes it over, and prunes it after the rollout.
+    if object.lifecycle == Lifecycle::Mounted {
+        let mut early = Object { lifecycle: Lifecycle::Placeholder, ..object.clone() };
+        early.annotate_lifecycle();
+        texts.push((early.unit, yaml_file(&early.body)));
+    }
+    texts
 }
 
 /// Every object once, in the order of the stages.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use crate::descriptor::{Catalog, ConfigFormat, Folder};
@@ -80,6 +81,8 @@ fn by_service(
     report: &mut Report,
 ) -> Option<Map<String, Value>> {
     let mut schemas = Map::new();
+    // This only reads them side by side. The loop below reports their problems, in order.
+    named.par_iter().for_each(|name| _ = catalog.get(name, &mut Report::default()));
     // A misspelt name gets a list of the right ones, and only a folder knows whether it is among them.
     let misspelt = named.iter().any(|name| !catalog.names().any(|known| known == *name));
     for name in catalog.names() {

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::Project;
@@ -84,9 +85,9 @@ impl Project {
     }
 
     pub fn apply(&self, plan: &Plan) -> Result<()> {
-        for (path, text) in plan.missing.iter().chain(&plan.changed) {
-            replace(&self.root.join(path), text).with_context(|| format!("cannot write {path}"))?;
-        }
+        plan.missing.par_iter().chain(&plan.changed).try_for_each(|(path, text)| {
+            replace(&self.root.join(path), text).with_context(|| format!("cannot write {path}"))
+        })?;
         for path in &plan.stale {
             fs::remove_file(self.root.join(path)).with_context(|| format!("cannot delete {path}"))?;
             // This stops at the first folder that still holds something.
