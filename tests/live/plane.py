@@ -48,6 +48,7 @@ class Plane:
             "services": services,
         }
         self.settings: Object = settings or {}
+        self.annotations: dict[str, str] = {}
         self.documents: list[Object] = []
         # The Secrets that a user has to create.
         self.given = {"s3": {"access-key-id": cluster.s3.access_key, "secret-access-key": cluster.s3.secret_key}}
@@ -82,7 +83,7 @@ class Plane:
         if past_the_veto:
             (self.cluster.repo / "out/test/forgec.lock").unlink()
             self.cluster.commit("Forget the lock")
-        metadata = {"name": NAME, "namespace": NAMESPACE}
+        metadata = {"name": NAME, "namespace": NAMESPACE, "annotations": self.annotations}
         plane = {"apiVersion": "c5c3.io/v1alpha1", "kind": "ControlPlane", "metadata": metadata, "spec": self.spec}
         environment = {"apiVersion": "forgec.dev/v1alpha1", "kind": "Environment", "spec": self.settings}
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -71,11 +71,13 @@ def test_a_removed_glance_keeps_its_database_and_finds_its_images_again(cluster,
         row = cluster.sql("SELECT id FROM keystone.service WHERE type = 'image'")
         return not (plane.pods("glance") or row or any("glance" in name for name in stages))
 
+    plane.annotations["c5c3.io/allow-glance-deletion"] = "true"
     plane.set("services.glance", None)
     plane.land("Remove Glance")
     cluster.wait_for(is_gone, 180, "the prune")
     assert cluster.sql("SELECT COUNT(*) FROM glance.images WHERE name = 'kept'") == [(1,)]
 
+    plane.annotations.clear()
     plane.set("services.glance", stories.GLANCE)
     plane.land("Add Glance again")
     assert image() == IMAGE
