@@ -153,7 +153,10 @@ def test_a_stale_role_goes_and_another_planes_stays(vault, rendered, tmp_path):
     spec, _ = load((SPECS / "awkward.yaml").read_text())
     name = spec["metadata"]["name"]
     (tmp_path / "longer.yaml").write_text(
-        (SPECS / "awkward.yaml").read_text().replace(f'name: "{name}"', f"name: {name}e")
+        (SPECS / "awkward.yaml")
+        .read_text()
+        .replace(f'name: "{name}"', f"name: {name}e")
+        .replace(f"{name}-keystone", f"{name}e-keystone")
     )
     neighbour = render(tmp_path, "longer", [tmp_path / "longer.yaml"])
     vault.script(neighbour)
