@@ -114,7 +114,7 @@ impl Folder {
 
     /// Whether an expression in `service.yaml` names this value.
     pub fn mentions(&self, value: &str) -> bool {
-        self.main.span.source.text.contains(value)
+        self.main.span.source.text.split(|it: char| !it.is_alphanumeric() && it != '.').any(|word| word == value)
     }
 
     /// The format of the file that takes `extraConfig`.

@@ -1,0 +1,301 @@
+"""Nothing is accepted and ignored: each leaf of the schema, changed alone, alters the output or the diagnostics.
+
+A block that several services share is one Rust type. It is walked whole at its first place, and by its first leaf at
+the others, unless FORGEC_ALL_FIELDS is set.
+"""
+
+import copy
+import json
+import os
+import re
+import shutil
+from functools import cache
+
+import pytest
+
+from planes import SPECS, load
+from programs import forgec, run
+from testbed.layout import PROJECT
+
+# Values by a field's `x-format`, or by its name where the schema has only a pattern.
+SAMPLES = {
+    "address": ["a.test:1", "b.test:2"],
+    "count-or-percent": ["1", "2"],
+    "cron": ["0 4 * * *", "0 5 * * *"],
+    "duration": ["24h", "168h"],
+    "host-and-port": ["a.test", "b.test"],
+    "hostname": ["a.example.com", "b.example.com"],
+    "http-url": ["https://a.example.com", "https://b.example.com"],
+    "image-digest": ["sha256:" + "a" * 64, "sha256:" + "b" * 64],
+    "ipv4-network": ["10.1.0.0/16", "10.2.0.0/16"],
+    "python-name": ["ONE", "TWO"],
+    "quantity": ["100Gi", "200Gi"],
+    "release": ["2026.1", "2026.2"],
+    "storage-size": ["3Gi", "4Gi"],
+    "url-path": ["/one", "/two"],
+    "cidr": ["10.0.0.0/8", "10.0.0.0/9"],
+    "except": ["10.1.0.0/16", "10.2.0.0/16"],
+}
+PATTERNED = [
+    "one",
+    "two",
+    "/one",
+    "one/two",
+    "one:1",
+    "two:2",
+    "HTTP_ONE",
+    "HTTP_TWO",
+    "ldap://a.test",
+    "0" * 8 + "-0000" * 3 + "-" + "0" * 12,
+]
+# What a block needs, beyond its required fields, to be valid and in use. The key is the end of its path.
+COMPANIONS = {
+    "autoscaling": {"maxReplicas": 50, "targetCPUUtilization": 50},
+    "image": {"tag": "custom"},
+    "federationProxyImage": {"tag": "custom"},
+    "proxyImage": {"tag": "custom"},
+    "api.podDisruptionBudget": {"minAvailable": "1"},
+    "tolerations.0": {"key": "taint", "effect": "NoExecute"},
+    "dedicatedBackingServices": {"cache": {}},
+    "ingress.0": {"podSelector": {}},
+    "to.0": {"podSelector": {}},
+    "matchExpressions.0": {"operator": "In", "values": ["a"]},
+    "injectMetadata": {"properties": {"a": "b"}},
+    "roleAssignments.0": {"domain": True},
+    "patches.0": {
+        "target": {"kind": "Deployment|CronJob"},
+        "patch": "[{op: add, path: /metadata/labels/a, value: b}]",
+    },
+}
+# What the rest of the plane's spec needs, or the block must lack, for the fields whose path matches.
+SETTINGS = [
+    (r"messaging\.tls", "infrastructure.messaging.secretRef.name", "broker"),
+    (r"(services\.\w+)\.targetClusterRef", r"\1.namespace.name", "far"),
+    (r"(services\.\w+)\.targetClusterRef", r"\1.publicEndpoint", "https://far.test"),
+    (r"services\.\w+\.targetClusterRef", "services.keystone.publicEndpoint", "https://far.test"),
+    (r"services\.\w+\.targetClusterRef", "infrastructure.messaging.secretRef.name", "broker"),
+    (r"keystone\.caBundleSecretRef", "services.keystone.targetClusterRef.name", "far"),
+    (r"keystone\.caBundleSecretRef", "services.keystone.namespace.name", "far"),
+    (r"keystone\.caBundleSecretRef", "services.keystone.publicEndpoint", "https://far.test"),
+    (r"keystone\.external", "services.keystone.mode", "External"),
+    (r"secretStore\.external", "services.barbican.secretStore.dedicated", None),
+    (r"libvirt\.cpuModels", "libvirt.cpuMode", "custom"),
+    (r"decompression", "services.glance.staging.unbounded", True),
+    (r"(.*(?:ingress|to)\.0)\.ipBlock", r"\1.podSelector", None),
+    (r"(.*roleAssignments\.0)\.project", r"\1.domain", None),
+    (r"(.*(?:backends\.0|backupBackend))\.rbd", r"\1.nfs", None),
+    (r"(.*(?:backends\.0|backupBackend))\.rbd", r"\1.type", "RBD"),
+    (r"idpMetadata\.secretRef", "saml.idpMetadata.inline", None),
+    (r"remoteCompute", "infrastructure.messaging.secretRef.name", "broker"),
+    (r"remoteCompute", "infrastructure.messaging.tls.caBundleSecretRef.name", "ca"),
+    *(
+        (r"remoteCompute", f"services.{it}.publicEndpoint", "https://far.test")
+        for it in ("keystone", "glance", "placement", "neutron")
+    ),
+]
+NEEDS = {"nova": ["placement", "neutron", "glance"]}
+
+
+@cache
+def examples() -> list[dict]:
+    files = [
+        *sorted((PROJECT / "environments/production").glob("*.yaml")),
+        SPECS / "federated.yaml",
+        SPECS / "external.yaml",
+    ]
+    return [document for file in files for document in load(file.read_text())]
+
+
+def kinds() -> list[str]:
+    return json.loads(run(forgec(), "schema").stdout)["properties"]["kind"]["examples"]
+
+
+def example(kind: str, **spec) -> dict:
+    return copy.deepcopy(next(it for it in examples() if it["kind"] == kind and spec.items() <= it["spec"].items()))
+
+
+def plane_with(*names: str) -> dict:
+    plane = example("ControlPlane")
+    services = plane["spec"]["services"]
+    wanted = {"keystone", *(it for name in names for it in [name, *NEEDS.get(name, [])] if it in services)}
+    plane["spec"] = {"openStackRelease": "2026.1", "services": {name: services[name] for name in wanted}}
+    for service in plane["spec"]["services"].values():
+        service.pop("gateway")
+    plane["spec"]["services"]["keystone"] = {}
+    if wanted & {"neutron", "cinder"} or "messaging" in names:
+        plane["spec"]["infrastructure"] = {"messaging": {}}
+    return plane
+
+
+def documents_for(kind: str, path: list[str]) -> list[dict]:
+    """The least that compiles and uses the field. The first document is the one to change."""
+    plane, central = plane_with(*path[:2]), example("OVNCentral")
+    rest = [central] if "neutron" in plane["spec"]["services"] else []
+    if kind == "ControlPlane":
+        profile = {"apiVersion": "c5c3.io/v1alpha1", "kind": "SizingProfile", "metadata": {"name": "one"}, "spec": {}}
+        return [plane, *rest, *([profile] if "profileRef" in path else [])]
+    if kind == "Environment":
+        return [{**example(kind), "metadata": {}, "spec": {}}, plane]
+    if kind == "SizingProfile":
+        plane["spec"]["sizing"] = {"profileRef": {"name": "one"}}
+        return [{"apiVersion": "c5c3.io/v1alpha1", "kind": kind, "metadata": {"name": "one"}, "spec": {}}, plane, *rest]
+    if kind == "Keystone":
+        keystone = example(kind)
+        del keystone["spec"]["bootstrap"]["publicEndpoint"]
+        return [keystone]
+    if kind == "KeystoneIdentityBackend":
+        by_block = {"saml": "SAML", "oidc": "OIDC", "mappings": "OIDC", "groups": "OIDC"}
+        return [example(kind, type=by_block.get(path[0], "LDAP")), example("Keystone")]
+    if kind == "KeystoneService":
+        return [
+            {**example(kind), "spec": {**example(kind)["spec"], "controlPlaneRef": {"name": "cloud"}}},
+            plane_with(),
+        ]
+    others = [example(it) for it in ("OVNCentral", "OVNChassis") if it != kind]
+    return [example(kind), plane_with(*([] if kind.startswith("OVN") else ["nova"])), *others]
+
+
+def key_of(schema: dict, path: list[str]) -> str:
+    """A key for a map, which is real where keys are checked."""
+    if path[-1] in ("extraConfig", "globalExtraConfig"):
+        return "DEFAULT" if isinstance(schema["additionalProperties"], dict) else "ONE"
+    return {"DEFAULT": "debug", "services": "keystone"}.get(path[-1], "one")
+
+
+def children(schema: dict, path: list[str]) -> dict[str, dict]:
+    if schema.get("type") == "array":
+        return {"0": schema["items"]} if isinstance(schema.get("items"), dict) else {}
+    if schema.get("additionalProperties"):
+        return {
+            key_of(schema, path): schema["additionalProperties"] if schema["additionalProperties"] is not True else {}
+        }
+    return schema.get("properties", {})
+
+
+def leaves(schema: dict, path: list[str], seen: set[str]):
+    """Each leaf's path."""
+    below = children(schema, path)
+    if not below:
+        yield path
+    for name, child in below.items():
+        # The same block under the same name, or a size of the same shape under any.
+        shape = json.dumps([None if "resources" in child.get("properties", {}) else name, child.get("properties")])
+        if shape in seen and "properties" in child and not os.environ.get("FORGEC_ALL_FIELDS"):
+            yield next(leaves(child, [*path, name], set()))
+        else:
+            seen.add(shape)
+            yield from leaves(child, [*path, name], seen)
+
+
+def samples(schema: dict, path: list[str]) -> list:
+    name, kind = next(it for it in reversed(path) if it != "0"), schema.get("type")
+    if "enum" in schema:
+        return schema["enum"]
+    if kind == "boolean":
+        return [True, False]
+    if kind == "integer":
+        least, step = schema.get("minimum", 0), schema.get("multipleOf", 1)
+        return [min(least + step * it, schema.get("maximum", 10**9)) for it in (2, 4, 0)]
+    if kind == "array":
+        return [[it] for it in samples(schema.get("items", {}), path)] if schema.get("items") is not True else [["one"]]
+    if kind == "object":
+        return [filled(schema, path)]
+    found = SAMPLES.get(schema.get("x-format")) or SAMPLES.get(name) or PATTERNED[: None if "pattern" in schema else 2]
+    return [it for it in found if re.search(schema.get("pattern", ""), it)]
+
+
+def filled(schema: dict, path: list[str]) -> dict:
+    required = {name: samples(schema["properties"][name], [*path, name])[0] for name in schema.get("required", [])}
+    companions = (fields for end, fields in COMPANIONS.items() if f".{'.'.join(path)}".endswith(f".{end}"))
+    return required | copy.deepcopy(next(companions, {}))
+
+
+def assign(block: dict, path: list[str], value) -> None:
+    for name in path[:-1]:
+        block = block[0] if isinstance(block, list) else block.setdefault(name, {})
+    if isinstance(block, list):
+        block[:1] = [value]
+    else:
+        block[path[-1]] = value
+
+
+def prepare(spec: dict, schema: dict, path: list[str]) -> dict:
+    """Give `spec` the blocks around the leaf, and return the leaf's schema."""
+    block = spec
+    for depth, name in enumerate(path[:-1], 1):
+        schema = children(schema, ["", *path[: depth - 1]])[name]
+        new = [] if schema.get("type") == "array" else filled(schema, path[:depth])
+        if schema.get("minItems"):
+            new = samples(schema, path[:depth])[0]
+        if isinstance(block, list):
+            block.extend([] if block else [new])
+        block = block[0] if isinstance(block, list) else block.setdefault(name, new)
+    return children(schema, ["", *path[:-1]])[path[-1]]
+
+
+@pytest.fixture(scope="module")
+def outcome(tmp_path_factory):
+    """The diagnostics' severities, codes, fields and messages, and a hash of the files."""
+    root = tmp_path_factory.mktemp("project")
+    (root / "environments/test").mkdir(parents=True)
+
+    @cache
+    def compile_once(text: str):
+        shutil.rmtree(root / "out", ignore_errors=True)
+        (root / "environments/test/all.yaml").write_text(text)
+        # A rollback is judged against an earlier render.
+        for _ in range(2 if '"rollback"' in text else 1):
+            done = run(forgec(), "-C", root, "render", status=None)
+        assert done.returncode in (0, 1), done.stderr
+        said = re.findall(r"^(error|warning)\[(.+?)\]: (.*)\n(?:.+\n)*?.*\^+ ?(.*)", done.stderr, re.MULTILINE)
+        files = sorted(it for it in (root / "out").rglob("*") if it.is_file())
+        return frozenset(said), hash(tuple((it, it.read_bytes()) for it in files))
+
+    return lambda documents: compile_once("\n---\n".join(json.dumps(it, indent=1, sort_keys=True) for it in documents))
+
+
+def fault(outcome, kind: str, schema: dict, path: list[str]) -> str | None:
+    documents, dotted = documents_for(kind, path), ".".join(path)
+    leaf = prepare(documents[0]["spec"], schema, path)
+    for pattern, target, value in SETTINGS:
+        if found := re.search(pattern, dotted):
+            assign(documents[0]["spec"], found.expand(target).split("."), value)
+    said, files = outcome(documents)
+    if errors := [it for it in said if it[0] == "error"]:
+        return f"the spec around it is refused: {errors}"
+    values = samples(leaf, path)
+    # A field that has only one value changes by going away, or by taking one that is refused as not supported.
+    for value in [*values, None, "Dynamic"] if len(values) == 1 and path[-1] != "0" else values:
+        changed = copy.deepcopy(documents)
+        assign(changed[0]["spec"], path, value)
+        now_said, now_files = outcome(changed)
+        if any(code == "invalid-value" for _, code, _, _ in now_said):
+            continue
+        # A warning at the field, or at a block around it, says why it changes nothing.
+        places = [re.sub(r"\[(.*?)\]", r".\1", field) for *_, field in now_said]
+        if (now_said, now_files) != (said, files) or any(f"spec.{dotted}.".startswith(f"{it}.") for it in places):
+            return None
+    return "no value alters the output or the diagnostics"
+
+
+@pytest.fixture(scope="module")
+def seen():
+    return set()
+
+
+@pytest.mark.parametrize("kind", sorted(kinds(), key=lambda kind: kind != "ControlPlane"))
+def test_each_leaf_alters_the_output_or_the_diagnostics(outcome, seen, kind):
+    schema = json.loads(run(forgec(), "schema", kind).stdout)["properties"]["spec"]
+    paths = [path[1:] for path in leaves(schema, [""], seen)]
+    faults = {".".join(path): fault(outcome, kind, schema, path) for path in paths}
+    assert faults
+    assert not any(faults.values()), "\n".join(f"{path}: {why}" for path, why in faults.items() if why)
+
+
+def test_a_field_that_is_ignored_would_be_noticed(outcome):
+    def blind(documents):
+        return outcome([{**documents[0], "spec": {**documents[0]["spec"], "region": "RegionOne"}}])
+
+    schema = json.loads(run(forgec(), "schema", "ControlPlane").stdout)["properties"]["spec"]
+    assert fault(outcome, "ControlPlane", schema, ["region"]) is None
+    assert fault(blind, "ControlPlane", schema, ["region"]) == "no value alters the output or the diagnostics"
