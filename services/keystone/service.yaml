@@ -1,8 +1,8 @@
 apiVersion: forgec.dev/v1alpha1
 summary: Authenticates users and services, and holds the service catalog.
 releases:
-  "2026.1": {package: keystone==29.0.0}
-  "2026.2": {package: keystone==30.0.0}
+  "2026.1": {package: keystone==29.0.0, extraPackages: [python-ldap, ldappool]}
+  "2026.2": {package: keystone==30.0.0, extraPackages: [python-ldap, ldappool]}
 databases:
   - {name: "{{ plane.database }}", section: database}
 catalog: {type: identity, path: /v3}

@@ -90,6 +90,7 @@ def _venv_image(
         if folder:  # a copy, because a build leaves files in its source
             arguments.append(shutil.copytree(folder, root.with_name("source")))
         _run_nicely(["unshare", "-m", script, root, tool("uv"), *arguments])
+        _copy_ldap_libraries(root)
         for name, text in (files or {}).items():
             path = root / name.lstrip("/")
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -100,6 +101,16 @@ def _venv_image(
     recipe: list[object] = [tag, base.name, script.read_text(), SERVICE_CONFIG, sorted(packages), dict(files or {})]
     recipe += [frozen.read_text() if frozen else None, _contents(folder) if folder else None, *aliases]
     return _cached(tag, recipe, build)
+
+
+def _copy_ldap_libraries(root: Path) -> None:
+    """python-ldap has no wheel, so it links libraries of the build machine that the base layer lacks."""
+    for module in root.glob("var/lib/openstack/lib/*/site-packages/_ldap*.so"):
+        for library in map(Path, re.findall(r"=> (/\S+)", run(["ldd", module]).stdout)):
+            if library.name != "libc.so.6":
+                folder = root / library.parent.resolve().relative_to("/")
+                folder.mkdir(parents=True, exist_ok=True)
+                shutil.copy(library, folder)
 
 
 def _contents(folder: Path) -> dict[str, str]:

@@ -13,13 +13,26 @@ need() {
 install_debian() {
   local package missing=()
   for package in containerd runc containernetworking-plugins iproute2 iptables nftables conntrack tini mmdebstrap \
-    gcc libc6-dev python3-dev git openssl mariadb-server-core mariadb-client memcached shellcheck; do
+    gcc libc6-dev python3-dev git openssl mariadb-server-core mariadb-client memcached shellcheck \
+    libldap-dev libsasl2-dev libltdl7 libwrap0; do
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null)" = installed ] || missing+=("$package")
   done
-  [ ${#missing[@]} -gt 0 ] || return 0
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" > /dev/null
+  if [ ${#missing[@]} -gt 0 ]; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" > /dev/null
+  fi
+  [ -x "$cache/slapd/usr/sbin/slapd" ] || unpack_slapd
 }
+
+# Installing the package would start a server.
+unpack_slapd() (
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+  cd "$work"
+  apt-get download -qq slapd || { apt-get update -qq && apt-get download -qq slapd; }
+  mkdir -p "$cache"
+  dpkg-deb --extract slapd_*.deb "$cache/slapd"
+)
 
 install_conda() {
   local pair missing=() verb=create

@@ -1,4 +1,4 @@
-"""Stand-in for mariadb-operator's MariaDB: one real server, without Galera or TLS, whose data is never deleted."""
+"""Stand-in for mariadb-operator's MariaDB: one real server, without Galera, whose data is never deleted."""
 
 import secrets
 import shutil
@@ -7,7 +7,7 @@ from typing import Any
 
 import pymysql
 
-from .. import sql
+from .. import pki, sql
 from ..api import Api, Object, is_true
 from ..layout import VOLUMES, tool
 from ..objects import secret
@@ -30,7 +30,13 @@ class MariaDBClient(StandIn):
     def execute(self, mariadb: Object, *statements: tuple[str, list[Any]]) -> None:
         password = self.root_password(mariadb).encode()
         connection = pymysql.connect(
-            host=host_of(mariadb), user="root", password=password, connect_timeout=3, read_timeout=60, autocommit=True
+            host=host_of(mariadb),
+            user="root",
+            password=password,
+            ssl_ca=str(pki.CA) if _has_tls(mariadb) else None,
+            connect_timeout=3,
+            read_timeout=60,
+            autocommit=True,
         )
         with connection, connection.cursor() as cursor:
             for statement, arguments in statements:
@@ -57,7 +63,7 @@ class MariaDBStandIn(MariaDBClient):
         self.each(self._servers.retain(self.api.items(KIND, cached=True)), self._reconcile)
 
     def _reconcile(self, obj: Object) -> None:
-        config = obj["spec"].get("myCnf", "")
+        config = obj["spec"].get("myCnf", "") + _tls_options(obj)
         try:
             if not self._servers.runs(obj, config):
                 self._generate_password(obj)
@@ -79,6 +85,8 @@ class MariaDBStandIn(MariaDBClient):
         folder = VOLUMES / "mariadb" / key_of(obj)
         if not (folder / "initialised").exists():
             _initialise(folder, key_of(obj), password)
+        if _has_tls(obj):
+            pki.issue(folder / "tls", "/CN=mariadb", [f"DNS:{host_of(obj)}"], ["serverAuth"])
         (folder / "my.cnf").write_text(DEFAULTS + config + "\n")
         options = [f"--defaults-file={folder}/my.cnf", *_places(folder, key_of(obj))]
         listen = [f"--bind-address={self._servers.address(obj)}", f"--port={PORT}"]
@@ -88,6 +96,19 @@ class MariaDBStandIn(MariaDBClient):
 def root_selector(mariadb: Object) -> Object:
     default = {"name": f"{mariadb['metadata']['name']}-root", "key": "password", "generate": True}
     return dict(mariadb["spec"].get("rootPasswordSecretKeyRef", default))
+
+
+def _has_tls(mariadb: Object) -> bool:
+    return bool(mariadb["spec"].get("tls", {}).get("enabled"))
+
+
+def _tls_options(mariadb: Object) -> str:
+    """The test CA signs the server's certificate, whichever issuer the object names."""
+    if not _has_tls(mariadb):
+        return ""
+    stem, required = VOLUMES / "mariadb" / key_of(mariadb) / "tls", bool(mariadb["spec"]["tls"].get("required"))
+    files = f"ssl_ca={pki.CA}\nssl_cert={stem}.crt\nssl_key={stem}.key"
+    return f"\n[mariadb]\n{files}\nrequire_secure_transport={int(required)}\n"
 
 
 def _places(folder: Path, server: str) -> list[str]:
