@@ -3,6 +3,7 @@ summary: Authenticates users and services, and holds the service catalog.
 releases:
   "2026.1": {package: keystone==29.0.0, extraPackages: [python-ldap, ldappool]}
   "2026.2": {package: keystone==30.0.0, extraPackages: [python-ldap, ldappool]}
+systemPackages: [libldap-2.5-0]
 databases:
   - {name: "{{ plane.database }}", section: database}
 catalog: {type: identity, path: /v3}

@@ -4,6 +4,8 @@ releases:
   "2026.1": {package: neutron==28.0.0}
   # Neutron 29 imports oslo_service.wsgi, which needs eventlet and does not require it.
   "2026.2": {package: neutron==29.0.0, extraPackages: [eventlet]}
+# The API runs ovsdb-client as it starts.
+systemPackages: [openvswitch-common]
 databases:
   - {name: neutron, section: database}
 messaging: true

@@ -20,8 +20,8 @@ const MAIN: &str = "service.yaml";
 const FIELDS: &str = "fields.yaml";
 /// What is rendered in place of `service.yaml` when someone else runs the service.
 const EXTERNAL: &str = "external.yaml";
-const HEADER_KEYS: [&str; 8] =
-    ["apiVersion", "summary", "releases", "requires", "catalog", "image", "document", "standalone"];
+const HEADER_KEYS: [&str; 9] =
+    ["apiVersion", "summary", "releases", "systemPackages", "requires", "catalog", "image", "document", "standalone"];
 /// These are evaluated before the rest, each in its own way.
 const PRELUDE_KEYS: [&str; 4] = ["exports", "rules", "values", "include"];
 /// Folders of `out/<env>/` and keys of `sizing` that are not services.

@@ -20,6 +20,10 @@ pub struct Header {
     #[schemars(with = "BTreeMap<String, Package>", extend("propertyNames" = {"format": "release"}))]
     #[serde(default)]
     pub releases: BTreeMap<Release, Package>,
+    /// The Debian packages that it needs at run time.
+    #[serde(default)]
+    #[expect(dead_code, reason = "image builds read it")]
+    pub system_packages: Vec<String>,
     /// Services that must be declared too. An account or a catalog row implies the identity service.
     #[serde(default)]
     pub requires: Vec<String>,

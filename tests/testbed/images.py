@@ -44,7 +44,8 @@ def service_image(service: str, release: str, packages: Sequence[str] | None = N
     if not frozen.exists():
         raise FileNotFoundError(f"{frozen} is missing: run `python -m testbed freeze {service} {release}`")
     aliases = [_tag(alias, release) for alias, original in extras.ALIASES.items() if original == service]
-    return _venv_image(_tag(service, release), wanted, frozen=frozen, files=extras.FILES.get(service), aliases=aliases)
+    files, system = extras.FILES.get(service), pins.system_packages(service)
+    return _venv_image(_tag(service, release), wanted, frozen=frozen, files=files, aliases=aliases, system=system)
 
 
 def custom_image(tag: str, *, folder: Path | None = None, files: Mapping[str, str] | None = None) -> Path:
@@ -67,9 +68,13 @@ def _debian_image(tag: str, script: Path) -> Path:
     return _cached(tag, [tag, script.read_text(), SERVICE_CONFIG], build)
 
 
-def _base_layer() -> Path:
+def _base_layer(system: Sequence[str] = ()) -> Path:
     script = RECIPES / "base.sh"
-    return _cached("base", [script.read_text()], lambda target, _: _run_nicely(["unshare", "-m", script, target]))
+
+    def build(target: Path, _: Path) -> None:
+        _run_nicely(["unshare", "-m", script, target, *system])
+
+    return _cached("-".join(["base", *system[:1]]), [script.read_text(), *system], build)
 
 
 def _venv_image(
@@ -80,8 +85,9 @@ def _venv_image(
     folder: Path | None = None,
     files: Mapping[str, str] | None = None,
     aliases: Sequence[str] = (),
+    system: Sequence[str] = (),
 ) -> Path:
-    base, script = _base_layer(), RECIPES / "venv.sh"
+    base, script = _base_layer(system), RECIPES / "venv.sh"
 
     def build(target: Path, root: Path) -> None:
         arguments: list[str | Path] = [*packages]
@@ -90,7 +96,6 @@ def _venv_image(
         if folder:  # a copy, because a build leaves files in its source
             arguments.append(shutil.copytree(folder, root.with_name("source")))
         _run_nicely(["unshare", "-m", script, root, tool("uv"), *arguments])
-        _copy_ldap_libraries(root)
         for name, text in (files or {}).items():
             path = root / name.lstrip("/")
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -101,16 +106,6 @@ def _venv_image(
     recipe: list[object] = [tag, base.name, script.read_text(), SERVICE_CONFIG, sorted(packages), dict(files or {})]
     recipe += [frozen.read_text() if frozen else None, _contents(folder) if folder else None, *aliases]
     return _cached(tag, recipe, build)
-
-
-def _copy_ldap_libraries(root: Path) -> None:
-    """python-ldap has no wheel, so it links libraries of the build machine that the base layer lacks."""
-    for module in root.glob("var/lib/openstack/lib/*/site-packages/_ldap*.so"):
-        for library in map(Path, re.findall(r"=> (/\S+)", run(["ldd", module]).stdout)):
-            if library.name != "libc.so.6":
-                folder = root / library.parent.resolve().relative_to("/")
-                folder.mkdir(parents=True, exist_ok=True)
-                shutil.copy(library, folder)
 
 
 def _contents(folder: Path) -> dict[str, str]:

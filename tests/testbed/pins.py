@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -24,6 +25,10 @@ def packages(service: str, release: str) -> list[str]:
     return pins[release]
 
 
+def system_packages(service: str) -> list[str]:
+    return list(_descriptor(service).get("systemPackages", []))
+
+
 def constraints(service: str, release: str) -> Path:
     return PACKAGE / "constraints" / f"{service}-{release}.txt"
 
@@ -37,10 +42,13 @@ def freeze(service: str, release: str, wanted: Sequence[str], upper: Path | None
     constraints(service, release).write_text(resolved.stdout)
 
 
+def _descriptor(service: str) -> dict[str, Any]:
+    return dict(yaml.safe_load((PROJECT / "services" / service / "service.yaml").read_text()))
+
+
 def _pins(service: str) -> dict[str, list[str]]:
-    descriptor = yaml.safe_load((PROJECT / "services" / service / "service.yaml").read_text())
     return {
         release: [entry["package"], *entry.get("extraPackages", [])]
-        for release, entry in descriptor.get("releases", {}).items()
+        for release, entry in _descriptor(service).get("releases", {}).items()
         if entry and "package" in entry
     }
