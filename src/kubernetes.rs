@@ -16,6 +16,15 @@ use crate::scalar::{cron, name, quantity};
 /// Checks the metadata of any object, and all of an object whose kind is built into Kubernetes.
 pub fn validate(object: &Object) -> Result<(), String> {
     strictly::<ObjectMeta>(&object.body["metadata"]).map_err(|why| format!("in its metadata, {why}"))?;
+    check(object, true)
+}
+
+/// The same for an object that was built from Kubernetes' types, and so has only fields that exist.
+pub fn validate_typed(object: &Object) -> Result<(), String> {
+    check(object, false)
+}
+
+fn check(object: &Object, with_fields: bool) -> Result<(), String> {
     let is_name = name::is_word(object.name(), ".:-") && object.name() == object.name().to_lowercase();
     require(is_name, "its name may hold only a-z, 0-9 and inner dashes or dots")?;
     labels(&object.body["metadata"])?;
@@ -25,7 +34,8 @@ pub fn validate(object: &Object) -> Result<(), String> {
     macro_rules! any_of {
         ($($kind:ty),+) => {$(
             if (object.api_version(), object.kind()) == (<$kind>::API_VERSION, <$kind>::KIND) {
-                return strictly::<$kind>(&object.body).and_then(|_| meaning(object));
+                with_fields.then(|| strictly::<$kind>(&object.body)).transpose()?;
+                return meaning(object);
             }
         )+};
     }
@@ -55,7 +65,9 @@ fn same_fields(given: &Value, read: &Value, at: &Field) -> Result<(), String> {
     let (Some(given), Some(read)) = (given.as_object(), read.as_object()) else { return Ok(()) };
     for (key, value) in given.iter().filter(|(_, value)| !value.is_null()) {
         let kept = read.get(key).ok_or_else(|| format!("`{}` is not a field", at.property(key)))?;
-        same_fields(value, kept, &at.property(key))?;
+        if value != kept {
+            same_fields(value, kept, &at.property(key))?;
+        }
     }
     let made_up = read.keys().find(|key| given.get(*key).is_none_or(Value::is_null));
     made_up.map_or(Ok(()), |key| Err(format!("`{}` is required", at.property(key))))

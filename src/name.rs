@@ -15,14 +15,15 @@ use crate::resolve::Plane;
 
 /// Hashes come after patches, so that a patched Job is a new Job.
 pub fn add_hashes(objects: &mut [Object]) {
-    let mut renamed = BTreeMap::new();
-    for object in objects.iter_mut().filter(|object| object.lifecycle == Lifecycle::Mounted) {
+    let rename = |object: &mut Object| {
         let content = format!("{}{}", object.body["data"], object.body["binaryData"]);
         let name = digest::suffixed(&object.stem, &digest::short(&content), 253);
-        renamed.insert((object.namespace().to_owned(), object.stem.clone()), name.clone());
-        object.body["metadata"]["name"] = name.into();
-    }
-    for object in objects.iter_mut() {
+        object.body["metadata"]["name"] = name.as_str().into();
+        ((object.namespace().to_owned(), object.stem.clone()), name)
+    };
+    let mounted = objects.par_iter_mut().filter(|object| object.lifecycle == Lifecycle::Mounted);
+    let renamed: BTreeMap<_, _> = mounted.map(rename).collect();
+    objects.par_iter_mut().for_each(|object| {
         let namespace = object.namespace().to_owned();
         object::walk_mut(&mut object.body, &mut |key, reference| {
             if matches!(key, "configMap" | "configMapRef" | "configMapKeyRef")
@@ -37,7 +38,7 @@ pub fn add_hashes(objects: &mut [Object]) {
             let limit = if object.kind() == "Job" { 63 } else { 52 };
             object.body["metadata"]["name"] = digest::suffixed(&object.stem, &hash, limit).into();
         }
-    }
+    });
 }
 
 /// Checks what was built, before patches can be blamed for it. Returns whether all is well.
@@ -64,8 +65,16 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
         return false;
     }
     let (mut seen, before) = (BTreeSet::new(), report.errors());
-    let verdicts: Vec<_> = objects.par_iter().map(kubernetes::validate).collect();
-    for (object, verdict) in objects.iter().zip(verdicts) {
+    let fault = |object: &Object| {
+        let service = owner(object)?;
+        let mut manifests = service.descriptor.manifests.iter().map(|manifest| &manifest.object);
+        let is_manifest = manifests.any(|it| it.kind == object.kind() && it.metadata.name == object.name());
+        let verdict = if is_manifest { kubernetes::validate(object) } else { kubernetes::validate_typed(object) };
+        Some((service.folder, verdict.err()?))
+    };
+    // A descriptor may count on a spec that has no errors.
+    let faults: Vec<_> = objects.par_iter().map(|object| fault(object).filter(|_| before == 0)).collect();
+    for (object, fault) in objects.iter().zip(faults) {
         let service = if let Unit::Service(service, _) = &object.unit { Some(service) } else { None };
         if !seen.insert((object.group_version().0, object.kind(), object.namespace(), object.name())) {
             let field =
@@ -78,8 +87,7 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
                 help,
             );
         }
-        let folder = owner(object).map(|service| service.folder).filter(|_| before == 0);
-        if let Some((folder, Err(why))) = folder.map(|folder| (folder, verdict)) {
+        if let Some((folder, why)) = fault {
             let message = format!("this descriptor yields an invalid {object}: {why}");
             report.add(Code::Descriptor, folder.at(&Field::default()), message, "correct the part that describes it");
         }

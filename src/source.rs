@@ -1,5 +1,6 @@
 //! Input files, and places in them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ pub const MAX_FILE_BYTES: usize = 1 << 20;
 #[derive(Clone, Debug)]
 pub struct InputFile {
     pub path: String,
-    pub bytes: Vec<u8>,
+    pub bytes: Cow<'static, [u8]>,
 }
 
 #[derive(Debug)]

@@ -20,14 +20,19 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(body: impl Serialize) -> Self {
-        Self { body: json!(body), stage: Stage::Base, lifecycle: Lifecycle::Ordinary, namespaced: true }
+        Self::of_json(json!(body))
+    }
+
+    pub fn of_json(body: Value) -> Self {
+        Self { body, stage: Stage::Base, lifecycle: Lifecycle::Ordinary, namespaced: true }
     }
 
     /// An object of a third-party kind. A field that is `null` in `spec` is left out.
     pub fn custom(api_version: &str, kind: &str, name: &str, spec: Value) -> Self {
-        let mut body = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec});
+        let mut body = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}});
+        body["spec"] = spec;
         drop_nulls(&mut body);
-        Self::new(body)
+        Self::of_json(body)
     }
 
     pub fn stage(self, stage: Stage) -> Self {

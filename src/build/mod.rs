@@ -27,6 +27,7 @@ pub use store::{STORE_ACCOUNT, reads};
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde_json::json;
 
 use crate::descriptor::Manifest;
@@ -35,7 +36,7 @@ use crate::resolve::{Plane, Service};
 use draft::Draft;
 
 pub fn build(plane: &Plane) -> Vec<Object> {
-    let services: Vec<_> = plane.services.iter().flat_map(|service| self::service(plane, service)).collect();
+    let services: Vec<_> = plane.services.par_iter().flat_map_iter(|service| self::service(plane, service)).collect();
     let mut objects = infra::objects(plane, &services);
     objects.extend(services);
     for object in &mut objects {
@@ -85,6 +86,6 @@ fn manifest(manifest: &Manifest) -> Draft {
     if let Some(metadata) = body["metadata"].as_object_mut() {
         metadata.retain(|_, value| *value != json!({}));
     }
-    let draft = Draft::new(body).stage(manifest.stage.unwrap_or(Stage::Base)).lifecycle(manifest.lifecycle);
+    let draft = Draft::of_json(body).stage(manifest.stage.unwrap_or(Stage::Base)).lifecycle(manifest.lifecycle);
     if manifest.cluster_scoped { draft.cluster_scoped() } else { draft }
 }

@@ -214,6 +214,9 @@ impl<'a> PodBuilder<'a> {
 
 /// Applies a descriptor's `podSpec`, which was checked on its own when the descriptor was evaluated.
 fn patched(spec: PodSpec, patch: &PodSpecPatch) -> PodSpec {
+    if patch.0 == json!({}) {
+        return spec;
+    }
     let mut value = json!(spec);
     let merged = merge::merge(&mut value, &patch.0).ok().and_then(|()| serde_json::from_value(value).ok());
     merged.unwrap_or(spec)

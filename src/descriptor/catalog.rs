@@ -1,11 +1,12 @@
 //! The services that can be rendered: the built-in folders, and a project's own over them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use include_dir::{Dir, include_dir};
+use rayon::prelude::*;
 
-use super::Folder;
+use super::folder::{Folder, MAIN};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::source::InputFile;
 
@@ -36,20 +37,31 @@ impl Catalog {
         self.services.keys().map(String::as_str)
     }
 
-    /// The folder that compiles documents of this kind. Asking reads every folder.
+    /// The folder that compiles documents of this kind.
     pub fn for_kind(&self, api_version: &str, kind: &str, report: &mut Report) -> Option<&Folder> {
-        let compiles = |folder: &&Folder| {
+        self.naming(api_version).into_iter().filter_map(|name| self.get(name, report)).find(|folder| {
             folder.header.document.as_ref().is_some_and(|it| it.api_version == api_version && it.kind == kind)
-        };
-        self.names().filter_map(|name| self.get(name, report)).find(compiles)
+        })
     }
 
     /// The folder whose service a document of this kind declares without a ControlPlane.
     pub fn for_standalone(&self, api_version: &str, kind: &str, report: &mut Report) -> Option<&Folder> {
-        let compiles = |folder: &&Folder| {
+        self.naming(api_version).into_iter().filter_map(|name| self.get(name, report)).find(|folder| {
             folder.header.standalone.as_ref().is_some_and(|it| it.api_version == api_version && it.kind == kind)
+        })
+    }
+
+    /// The services whose descriptor holds this text, which is known without parsing any.
+    pub fn naming(&self, text: &str) -> Vec<&str> {
+        let holds = move |file: &InputFile| {
+            file.path.ends_with(MAIN) && str::from_utf8(&file.bytes).map_or(true, |content| content.contains(text))
         };
-        self.names().filter_map(|name| self.get(name, report)).find(compiles)
+        self.services.iter().filter(|(_, it)| it.files.iter().any(holds)).map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// Parses these folders side by side. [`Self::get`] reports their problems later, in order.
+    pub fn read_ahead(&self, names: &BTreeSet<&str>) {
+        names.par_iter().for_each(|name| _ = self.get(name, &mut Report::default()));
     }
 
     /// The folder of service `name`. If there is one and it is broken, its problems go to `report`.
@@ -66,10 +78,10 @@ impl Catalog {
     }
 }
 
-fn files_of(dir: &Dir) -> Vec<InputFile> {
-    let file = |file: &include_dir::File| InputFile {
+fn files_of(dir: &'static Dir) -> Vec<InputFile> {
+    let file = |file: &'static include_dir::File| InputFile {
         path: format!("services/{}", file.path().display()),
-        bytes: file.contents().to_vec(),
+        bytes: file.contents().into(),
     };
     dir.files().chain(dir.dirs().filter(|it| it.path().ends_with("catalogs")).flat_map(Dir::files)).map(file).collect()
 }

@@ -16,7 +16,7 @@ use crate::schema::{self, Schema};
 use crate::source::{InputFile, Source};
 use crate::yaml::{self, Kind, Node};
 
-const MAIN: &str = "service.yaml";
+pub const MAIN: &str = "service.yaml";
 const FIELDS: &str = "fields.yaml";
 /// What is rendered in place of `service.yaml` when someone else runs the service.
 const EXTERNAL: &str = "external.yaml";

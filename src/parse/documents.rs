@@ -1,5 +1,8 @@
 //! Sorts the documents of an environment's files by kind.
 
+use std::collections::BTreeSet;
+
+use super::plane_schema::keys;
 use crate::descriptor::{Catalog, Folder};
 use crate::diagnostic::{self, Code, Place, Report};
 use crate::field::Field;
@@ -39,6 +42,16 @@ impl Files {
         for path in paths {
             self.0.retain(|file| file.path != path);
         }
+    }
+
+    /// The folders that these documents are likely to need.
+    pub fn folders<'a>(&'a self, catalog: &'a Catalog) -> BTreeSet<&'a str> {
+        let of = |document: &'a Node| match identity(document) {
+            (_, Some(kind)) if kind == PLANE.1 => keys(document, "spec.services").collect(),
+            (_, Some(kind)) => catalog.naming(&format!("kind: {kind}")),
+            _ => Vec::new(),
+        };
+        self.0.iter().flat_map(|file| &file.documents).flat_map(of).collect()
     }
 
     pub fn take_sizing_profiles(&mut self) -> Vec<Node> {

@@ -24,7 +24,9 @@ pub fn kinds(catalog: &Catalog, report: &mut Report) -> Option<Vec<DocumentSchem
     let in_plane = folders.iter().filter(|folder| folder.header.document.is_none());
     let services: Map<_, _> = in_plane.map(|folder| (folder.name.clone(), json!({}))).collect();
     let document = |spec: Value| Node::from_json(json!({"spec": spec}), &Source::new("services", "").span(0..0));
-    let plane = plane_schema::for_document(&document(json!({"services": services})), catalog, report)?.into_json();
+    let plane =
+        plane_schema::for_document(&document(json!({"services": services, "sizing": services})), catalog, report)?
+            .into_json();
     let mut profile = plane_schema::for_sizing_profile(&document(json!(services)), catalog, report)?.into_json();
     profile["description"] = "Sizes that a plane takes by naming them in `spec.sizing.profileRef`.".into();
 

@@ -102,7 +102,9 @@ fn server_field(owner: Option<&str>, class: &str) -> Field {
 
 pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> Option<Spec<'a>> {
     let mut files = Files::read(&inputs.files);
-    let (environment, environment_document) = environment(files.take_environment(report), report);
+    let root = files.take_environment(report);
+    let ((), (environment, environment_document)) =
+        rayon::join(|| catalog.read_ahead(&files.folders(catalog)), || environment(root, report));
     let patch_files = patch_files(&environment, &environment_document, inputs, report);
     files.forget(patch_files.values().map(|source| source.path.as_str()));
     let profiles = files.take_sizing_profiles();
@@ -144,7 +146,7 @@ fn environment(root: Option<Node>, report: &mut Report) -> (Environment, Documen
     let Some(root) = root else {
         return (Environment::default(), Document::new(Node::from_json(json!({}), &Source::new("", "").span(0..0))));
     };
-    let (mut document, value) = Schema::of::<Environment>().read(root, report);
+    let (mut document, value) = Schema::for_one::<Environment>(&root).read(root, report);
     (schema::salvage(value, &mut document, report).unwrap_or_default(), document)
 }
 

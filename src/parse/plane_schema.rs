@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
 use crate::descriptor::{Catalog, ConfigFormat, Folder};
@@ -15,17 +15,14 @@ use crate::yaml::Node;
 pub fn for_document(root: &Node, catalog: &Catalog, report: &mut Report) -> Option<Schema> {
     let mut json = schema::json_of::<ControlPlane>();
     let spec = &mut json["properties"]["spec"]["properties"];
-    let named = keys(root, "spec.services").chain(sized(root, "spec.sizing", &spec["sizing"])).collect();
-    let services = by_service(catalog, &named, service, report)?;
-    let mut sizing = by_service(catalog, &named, components, report)?;
-    spec["services"] = json!({
-        "description": spec["services"]["description"],
-        "type": "object",
-        "properties": services,
-        "x-unknown": {
-            "message": "the service `{}` is not supported",
-            "help": "a service of your own needs a descriptor, in services/{}/service.yaml",
-        },
+    let named = keys(root, "spec.services").collect();
+    let sized = sized(root, "spec.sizing", &spec["sizing"]).collect();
+    let (services, mut sizing) =
+        (by_service(catalog, &named, service, report)?, by_service(catalog, &sized, components, report)?);
+    spec["services"] = block(spec["services"]["description"].take(), services);
+    spec["services"]["x-unknown"] = json!({
+        "message": "the service `{}` is not supported",
+        "help": "a service of your own needs a descriptor, in services/{}/service.yaml",
     });
     sizing.retain(|name, _| spec["sizing"]["properties"].get(name).is_none());
     extend(&mut spec["sizing"]["properties"], sizing);
@@ -33,7 +30,7 @@ pub fn for_document(root: &Node, catalog: &Catalog, report: &mut Report) -> Opti
         let message = format!("the services' fields do not fit into one schema: {why}");
         report.add(Code::Descriptor, root.span.clone(), message, "simplify the fields.yaml of your own services");
     };
-    Schema::new(json).map_err(refuse).ok()
+    Schema::for_document(json, root).map_err(refuse).ok()
 }
 
 pub fn for_sizing_profile(root: &Node, catalog: &Catalog, report: &mut Report) -> Option<Schema> {
@@ -42,7 +39,7 @@ pub fn for_sizing_profile(root: &Node, catalog: &Catalog, report: &mut Report) -
     retain(&mut spec, |field| !matches!(field, "profile" | "profileRef"));
     let named = sized(root, "spec", &spec).collect();
     extend(&mut spec["properties"], by_service(catalog, &named, components, report)?);
-    Schema::new(document(spec)).ok()
+    Schema::for_document(document(spec), root).ok()
 }
 
 /// A named document with this `spec`.
@@ -58,13 +55,15 @@ pub fn document(spec: Value) -> Value {
     let mut schema = schemars::json_schema!({
         "type": "object",
         "required": ["metadata", "spec"],
-        "properties": {"metadata": metadata, "spec": spec},
+        "properties": {"metadata": metadata},
     });
     spec::allow_exported_metadata(&mut schema);
-    schema.to_value()
+    let mut schema = schema.to_value();
+    schema["properties"]["spec"] = spec;
+    schema
 }
 
-fn keys<'a>(root: &'a Node, path: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+pub fn keys<'a>(root: &'a Node, path: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     root.find(&path.into()).into_iter().flat_map(Node::entries).map(|entry| entry.key.as_str())
 }
 
@@ -81,8 +80,6 @@ fn by_service(
     report: &mut Report,
 ) -> Option<Map<String, Value>> {
     let mut schemas = Map::new();
-    // This only reads them side by side. The loop below reports their problems, in order.
-    named.par_iter().for_each(|name| _ = catalog.get(name, &mut Report::default()));
     // A misspelt name gets a list of the right ones, and only a folder knows whether it is among them.
     let misspelt = named.iter().any(|name| !catalog.names().any(|known| known == *name));
     for name in catalog.names() {
@@ -101,7 +98,6 @@ fn by_service(
 }
 
 pub fn service(folder: &Folder) -> Value {
-    let mut json = schema::json_of::<ServiceSpec>();
     let format = folder.config_format();
     let in_plane = folder.header.document.is_none();
     let applies = |field: &str| match field {
@@ -115,44 +111,50 @@ pub fn service(folder: &Folder) -> Value {
         "gateway" | "publicEndpoint" | "replicas" => folder.api_port().is_some(),
         _ => in_plane,
     };
+    let mut json = block(folder.header.summary.as_str().into(), fields_of::<ServiceSpec>(applies));
     let extra_config = match format {
         Some(ConfigFormat::Python) => json!({"propertyNames": {"format": "python-name"}}),
         _ => spec::ini_schema(&mut schemars::SchemaGenerator::default()).to_value(),
     };
-    extend(&mut json["properties"]["extraConfig"], extra_config.as_object().cloned().unwrap_or_default());
+    if let Some(field) = json["properties"].get_mut("extraConfig") {
+        extend(field, extra_config.as_object().cloned().unwrap_or_default());
+    }
     let uses = |class: &str| match class {
         "database" => folder.has("databases"),
         _ => folder.has("cache") || folder.has("account"),
     };
-    retain(&mut json["properties"]["dedicatedBackingServices"], uses);
-    retain(&mut json, applies);
+    if let Some(field) = json["properties"].get_mut("dedicatedBackingServices") {
+        retain(field, uses);
+    }
     extend(&mut json["properties"], folder.fields["properties"].as_object().cloned().unwrap_or_default());
-    json!({
-        "description": folder.header.summary,
-        "type": "object",
-        "properties": json["properties"],
-        "required": folder.fields.get("required").unwrap_or(&json!([])),
-    })
+    json["required"] = folder.fields.get("required").cloned().unwrap_or_else(|| json!([]));
+    json
 }
 
 fn components(folder: &Folder) -> Value {
     let component = |description: String, fields: &[&str]| {
-        let mut json = schema::json_of::<Component>();
-        retain(&mut json, |field| matches!(field, "resources" | "priorityClassName") || fields.contains(&field));
-        json!({"description": description, "type": "object", "properties": json["properties"]})
+        block(description.into(), fields_of::<Component>(|field| field == "resources" || fields.contains(&field)))
     };
     let workloads = folder.components().into_iter().map(|(name, fields)| {
-        let fields = [&fields[..], &["nodeSelector", "tolerations", "verticalAutoscaling"]].concat();
+        let fields =
+            [&fields[..], &["priorityClassName", "nodeSelector", "tolerations", "verticalAutoscaling"]].concat();
         (name, component(format!("The pods of `{name}`."), &fields))
     });
-    let jobs = folder.runs_jobs().then(|| ("jobs", component("The pods of Jobs and CronJobs.".to_owned(), &[])));
-    let sidecars = folder.sized_sidecars().map(|name| {
-        let mut json = component(format!("The container `{name}`."), &[]);
-        retain(&mut json, |field| field == "resources");
-        (name, json)
-    });
-    let properties: Value = workloads.chain(jobs).chain(sidecars).collect();
-    json!({"description": format!("The size of {}.", folder.name), "type": "object", "properties": properties})
+    let jobs = || ("jobs", component("The pods of Jobs and CronJobs.".to_owned(), &["priorityClassName"]));
+    let sidecars = folder.sized_sidecars().map(|name| (name, component(format!("The container `{name}`."), &[])));
+    let all = workloads.chain(folder.runs_jobs().then(jobs)).chain(sidecars);
+    block(format!("The size of {}.", folder.name).into(), all.map(|(name, it)| (name.to_owned(), it)).collect())
+}
+
+fn block(description: Value, properties: Map<String, Value>) -> Value {
+    Value::from_iter([("description", description), ("type", "object".into()), ("properties", properties.into())])
+}
+
+/// The schemas of some fields of a type.
+fn fields_of<T: JsonSchema + 'static>(wanted: impl Fn(&str) -> bool) -> Map<String, Value> {
+    let json = schema::shared_json_of::<T>();
+    let fields = json["properties"].as_object().into_iter().flatten().filter(|(name, _)| wanted(name));
+    fields.map(|(name, schema)| (name.clone(), schema.clone())).collect()
 }
 
 fn retain(schema: &mut Value, applies: impl Fn(&str) -> bool) {

@@ -37,18 +37,20 @@ impl Project {
     pub fn history(&self, revision: Option<&str>) -> Result<History> {
         let present = self.environments(&[])?;
         let revision = revision.or(git::is_tracked(&self.root).then_some("HEAD"));
-        let gone = match revision {
-            Some(revision) => self.outputs_at(revision)?.into_iter().filter(|name| !present.contains(name)).collect(),
-            None => self.orphaned_outputs(&present)?,
-        };
-        let names = [&present[..], &gone].concat();
-        let paths: Vec<_> = names.iter().map(|name| format!("out/{name}/{LOCK_FILE}")).collect();
+        let paths = |names: &[String]| names.iter().map(|name| format!("out/{name}/{LOCK_FILE}")).collect::<Vec<_>>();
         let on_disk =
             |path: &String| self.root.join(path).is_file().then(|| read(&self.root.join(path), path)).transpose();
-        let locks = match revision {
-            Some(revision) => git::read_at(&self.root, revision, &paths)?,
-            None => paths.iter().map(on_disk).collect::<Result<_>>()?,
+        let locks = |names: &[String]| match revision {
+            Some(revision) => git::read_at(&self.root, revision, &paths(names)),
+            None => paths(names).iter().map(on_disk).collect(),
         };
+        let gone = || match revision {
+            Some(revision) => Ok(self.outputs_at(revision)?.into_iter().filter(|it| !present.contains(it)).collect()),
+            None => self.orphaned_outputs(&present),
+        };
+        let (gone, of_present) = rayon::join(gone, || locks(&present));
+        let gone = gone?;
+        let (names, locks) = ([&present[..], &gone].concat(), [of_present?, locks(&gone)?].concat());
         Ok(History::new(present, names.into_iter().zip(locks).filter_map(|(name, lock)| Some((name, lock?)))))
     }
 

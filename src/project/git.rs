@@ -16,7 +16,9 @@ pub fn is_tracked(folder: &Path) -> bool {
 pub fn read_at(folder: &Path, revision: &str, paths: &[String]) -> Result<Vec<Option<InputFile>>> {
     let names: Vec<_> = paths.iter().map(|path| format!("{revision}:./{path}")).collect();
     let contents = contents(folder, &names).with_context(|| format!("cannot read forgec.lock at {revision}"))?;
-    let file = |(path, bytes): (_, Option<_>)| Some(InputFile { path: format!("{revision}:{path}"), bytes: bytes? });
+    let file = |(path, bytes): (_, Option<Vec<u8>>)| {
+        Some(InputFile { path: format!("{revision}:{path}"), bytes: bytes?.into() })
+    };
     Ok(paths.iter().zip(contents).map(file).collect())
 }
 

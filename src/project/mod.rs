@@ -124,5 +124,5 @@ pub fn read(path: &Path, shown: &str) -> Result<InputFile> {
 pub fn read_from(reader: impl Read, shown: &str) -> io::Result<InputFile> {
     let mut bytes = Vec::new();
     reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(InputFile { path: shown.to_owned(), bytes })
+    Ok(InputFile { path: shown.to_owned(), bytes: bytes.into() })
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::Project;
 use crate::emit::{MARKER, Tree};
@@ -52,8 +52,10 @@ impl Project {
         if !self.root.join(&folder).exists() {
             return Ok(plan);
         }
-        for entry in WalkDir::new(self.root.join(&folder)).sort_by_file_name() {
-            let entry = entry.with_context(|| format!("cannot list {folder}"))?;
+        let entries = WalkDir::new(self.root.join(&folder)).sort_by_file_name().into_iter();
+        let entries = entries.collect::<Result<Vec<_>, _>>().with_context(|| format!("cannot list {folder}"))?;
+        let read = |entry: &DirEntry| if entry.file_type().is_file() { fs::read(entry.path()) } else { Ok(Vec::new()) };
+        for (entry, content) in entries.iter().zip(entries.par_iter().map(read).collect::<Vec<_>>()) {
             let path = entry.path().strip_prefix(&self.root)?.to_string_lossy().into_owned();
             let in_the_way = || anyhow::anyhow!("{path} is in the way, and forgec did not write it; move or delete it");
             if entry.file_type().is_dir() {
@@ -64,11 +66,7 @@ impl Project {
             if plan.missing.range(inside.clone()..).next().is_some_and(|(wanted, _)| wanted.starts_with(&inside)) {
                 return Err(in_the_way());
             }
-            let content = if entry.file_type().is_file() {
-                fs::read(entry.path()).with_context(|| format!("cannot read {path}"))?
-            } else {
-                Vec::new()
-            };
+            let content = content.with_context(|| format!("cannot read {path}"))?;
             let is_ours = is_generated(&content) || entry.file_name().to_string_lossy().starts_with(UNFINISHED);
             match plan.missing.remove(&path) {
                 Some(text) if text.as_bytes() == content => plan.unchanged += 1,

@@ -16,6 +16,8 @@ pub use sizing::{Footprint, Scale, Size};
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::descriptor::{GeneratedSecret, SecretKey};
 use crate::diagnostic::{Code, Report};
 use crate::parse::Spec;
@@ -68,8 +70,16 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         identity: outlines.iter().find(|it| it.folder.is_identity()),
         broker: broker.as_ref(),
     };
-    let resolve = |(outline, scope)| Service::new(&context, outline, scope, report, &mut failures);
-    let services = outlines.iter().zip(scopes).filter_map(resolve).collect();
+    let resolve = |(outline, scope)| {
+        let (mut report, mut failures) = (Report::default(), Report::default());
+        (Service::new(&context, outline, scope, &mut report, &mut failures), report, failures)
+    };
+    let mut services = Vec::new();
+    for (service, its_report, its_failures) in outlines.par_iter().zip(scopes).map(resolve).collect::<Vec<_>>() {
+        services.extend(service);
+        report.append(its_report);
+        failures.append(its_failures);
+    }
     // A descriptor may count on what the schemas and all rules promise, so it is at fault only if they are content.
     if !report.has_errors() {
         report.append(failures);

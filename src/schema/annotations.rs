@@ -40,8 +40,11 @@ pub fn misannotated(schema: &Value) -> Option<String> {
                 (Stores::deserialize(value).is_ok_and(|it| !lacks(block, &it.by)), "`by`, a field's name, and `why`")
             }
             _ => {
-                let near = ["x-frozen", "x-stores"].into_iter().find(|name| strsim::osa_distance(key, name) <= 2);
-                return near.filter(|_| key.starts_with("x-")).map(|name| format!("`{key}` should be `{name}`"));
+                let is_near = |name: &&str| key.starts_with("x-") && strsim::osa_distance(key, name) <= 2;
+                return ["x-frozen", "x-stores"]
+                    .into_iter()
+                    .find(is_near)
+                    .map(|it| format!("`{key}` should be `{it}`"));
             }
         };
         (!is_right).then(|| format!("`{key}` takes {form}"))

@@ -4,6 +4,7 @@
 //! `x-unsupported` marks what CobaltCore has and forgec does not: the whole field, its `values`, or all `except` some.
 
 mod annotations;
+mod by_type;
 mod conform;
 mod document;
 mod formats;
@@ -14,9 +15,7 @@ pub use conform::fill_nulls;
 pub use document::Document;
 pub use formats::hint as format_hint;
 
-use std::any::TypeId;
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -27,6 +26,7 @@ use serde_json::{Value, json};
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::yaml::Node;
+use by_type::ByType;
 
 pub struct Schema {
     json: Value,
@@ -35,18 +35,25 @@ pub struct Schema {
 
 impl Schema {
     pub fn new(json: Value) -> Result<Self, String> {
-        let validator =
-            jsonschema::options().should_validate_formats(false).build(&json).map_err(|it| it.to_string())?;
-        Ok(Self { json, validator })
+        Ok(Self { validator: compile(&json)?, json })
+    }
+
+    /// A schema that will read only `document`. Compiling is slow, so it leaves out the fields that are not there.
+    pub fn for_document(json: Value, document: &Node) -> Result<Self, String> {
+        Ok(Self { validator: compile(&needed(&json, document))?, json })
+    }
+
+    /// The same, for the schema of a type.
+    #[expect(clippy::expect_used, reason = "the schema is derived from a type, so no input can break it")]
+    pub fn for_one<T: JsonSchema + 'static>(document: &Node) -> Self {
+        Self::for_document(json_of::<T>(), document).expect("schemars writes valid schemas")
     }
 
     /// The schema of a type, which is compiled once.
     #[expect(clippy::expect_used, reason = "the schema is derived from a type, so no input can break it")]
     pub fn of<T: JsonSchema + 'static>() -> Arc<Self> {
-        static COMPILED: Mutex<BTreeMap<TypeId, Arc<Schema>>> = Mutex::new(BTreeMap::new());
-        let compile = || Arc::new(Self::new(json_of::<T>()).expect("schemars writes valid schemas"));
-        let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(compiled.entry(TypeId::of::<T>()).or_insert_with(compile))
+        static COMPILED: ByType<Schema> = ByType::new();
+        COMPILED.get::<T>(|| Self::new(derive::<T>()).expect("schemars writes valid schemas"))
     }
 
     pub fn into_json(self) -> Value {
@@ -72,6 +79,24 @@ impl Schema {
     }
 }
 
+fn compile(json: &Value) -> Result<jsonschema::Validator, String> {
+    jsonschema::options().should_validate_formats(false).build(json).map_err(|it| it.to_string())
+}
+
+/// `schema`, without the `properties` that `node` lacks.
+fn needed(schema: &Value, node: &Node) -> Value {
+    let Some(keywords) = schema.as_object() else { return schema.clone() };
+    let keyword = |(name, value): (&String, &Value)| match (name.as_str(), value.as_object()) {
+        ("properties", Some(fields)) => {
+            let given = node.entries().iter();
+            let given = given.filter_map(|it| Some((it.key.clone(), needed(fields.get(&it.key)?, &it.value))));
+            (name.clone(), given.collect())
+        }
+        _ => (name.clone(), value.clone()),
+    };
+    keywords.iter().filter(|(name, _)| *name != "description").map(keyword).collect()
+}
+
 /// Turns what [`Schema::read`] left into a `T`, dropping each block that has lost a required field.
 pub fn salvage<T: DeserializeOwned>(mut value: Value, document: &mut Document, report: &mut Report) -> Option<T> {
     loop {
@@ -92,7 +117,17 @@ pub fn salvage<T: DeserializeOwned>(mut value: Value, document: &mut Document, r
 }
 
 /// The JSON Schema of a type, in one piece. `null` is left out of it, since it means the same as an absent field.
-pub fn json_of<T: JsonSchema>() -> Value {
+pub fn json_of<T: JsonSchema + 'static>() -> Value {
+    Value::clone(&shared_json_of::<T>())
+}
+
+/// The same without a copy, for a caller that takes only parts of it.
+pub fn shared_json_of<T: JsonSchema + 'static>() -> Arc<Value> {
+    static DERIVED: ByType<Value> = ByType::new();
+    DERIVED.get::<T>(derive::<T>)
+}
+
+fn derive<T: JsonSchema>() -> Value {
     let without_null = RecursiveTransform(|schema: &mut schemars::Schema| {
         if let Some(Value::Array(types)) = schema.get("type")
             && let [only, null] = types.as_slice()
