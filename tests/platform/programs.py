@@ -24,7 +24,9 @@ def run(*command: str | Path, stdin: str = "", env: dict[str, str] | None = None
 
 @cache
 def forgec() -> Path:
-    """Builds the working tree, so that no test meets an old binary."""
+    """The program that FORGEC names, or else a build of the working tree, so that no test meets an old one."""
+    if named := os.environ.get("FORGEC"):
+        return Path(named)
     command = ["cargo", "build", "--locked", "--bin=forgec", "--message-format=json-render-diagnostics"]
     messages = subprocess.run(command, cwd=PROJECT, stdout=subprocess.PIPE, text=True, check=True).stdout
     return next(Path(path) for line in messages.splitlines() if (path := json.loads(line).get("executable")))

@@ -76,6 +76,11 @@ def test_any_spec_gets_an_answer_and_what_is_accepted_the_api_server_accepts(api
     assert not refusals, "\n".join([*refusals, *kept])
 
 
+def filled(template: str) -> str:
+    """A Go template's text, with a word for each value that it takes from a Secret."""
+    return re.sub(r"\{\{.*?\}\}", lambda action: "{{" if action[0] == '{{ "{{" }}' else "value", template)
+
+
 def readings(value, key: str = "", expands: bool = False) -> Iterator[list[str]]:
     """Each text of an object that has the mark, in every way that the program which gets it may read it."""
     if isinstance(value, dict):
@@ -94,11 +99,11 @@ def readings(value, key: str = "", expands: bool = False) -> Iterator[list[str]]
         elif key.endswith(".py"):
             yield from readings([it.value for it in ast.walk(ast.parse(value)) if isinstance(it, ast.Constant)])
         elif key.endswith((".yaml", ".json")):
-            yield from readings(load(value.replace('{{ "{{" }}', "{{")))
+            yield from readings(load(filled(value)))
         else:
             # The kubelet halves each `$$` of a command or a variable.
             text = value.replace("$$", "$") if expands else value
-            ways = [text, text.replace('{{ "{{" }}', "{{")]
+            ways = [text, filled(text)]
             with suppress(ValueError):
                 ways += shlex.split(text)
             yield ways
