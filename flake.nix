@@ -32,9 +32,31 @@
           mainProgram = "forgec";
         };
       };
+
+      runner = pkgs: pkgs.rustPlatform.buildRustPackage {
+        pname = "upgrade-runner";
+        inherit (manifest) version;
+        src = self;
+        cargoLock.lockFile = ./Cargo.lock;
+        buildFeatures = [ "runner" ];
+        cargoBuildFlags = [ "--bin=upgrade-runner" ];
+        cargoTestFlags = [ "--lib" ];
+      };
+
+      runnerImage = pkgs: pkgs.dockerTools.buildLayeredImage {
+        name = "upgrade-runner";
+        tag = manifest.version;
+        config = {
+          Entrypoint = [ "${runner pkgs}/bin/upgrade-runner" ];
+          User = "42424:42424";
+        };
+      };
     in
     {
-      packages = forEachSystem (pkgs: { default = forgec pkgs; });
+      packages = forEachSystem (
+        pkgs:
+        { default = forgec pkgs; } // lib.optionalAttrs pkgs.stdenv.isLinux { upgrade-runner-image = runnerImage pkgs; }
+      );
 
       devShells = forEachSystem (pkgs: {
         default = pkgs.mkShell {

@@ -12,7 +12,7 @@ use crate::history::{self, History, LOCK_FILE, Lock, Standing};
 use crate::object::Object;
 use crate::parse::{self, Inputs};
 use crate::resolve::{self, Plane};
-use crate::{build, check, name, options, patch};
+use crate::{build, check, handover, name, options, patch};
 
 /// A plane that passed every check. Only this can be turned into output.
 pub struct Compiled<'a> {
@@ -56,6 +56,7 @@ pub fn compile<T>(
     }
     build::check_images(&spec, &objects, &mut report);
     name::add_hashes(&mut objects);
+    handover::fold(&mut objects);
     history::judge(&spec, &plane, previous, &lock, &mut report);
     let standing = Standing::new(&spec, &plane);
     let report = spec.respell(report);

@@ -1,6 +1,6 @@
 //! Compiles a CobaltCore `ControlPlane` spec, offline, into plain manifests for Flux.
 //!
-//! The program is the product: [`run`] is the only entry. `docs/architecture.md` is the map of the modules.
+//! The programs are the product, and each has one entry: [`run`] is that of `forgec`. `docs/architecture.md` is the map of the modules.
 
 // The pipeline, in order. Each step calls only the ones before it in this list.
 mod parse;
@@ -16,6 +16,8 @@ mod build;
 mod patch;
 
 mod name;
+
+mod handover;
 
 mod emit;
 
@@ -36,6 +38,7 @@ mod digest;
 mod field;
 mod go_template;
 mod kubernetes;
+mod managed;
 mod merge;
 mod object;
 mod scalar;
@@ -45,4 +48,10 @@ mod source;
 mod spec;
 mod yaml;
 
+// The second program, which shares only `managed` and `digest` with the compiler.
+#[cfg(feature = "runner")]
+mod runner;
+
 pub use cli::run;
+#[cfg(feature = "runner")]
+pub use runner::run as run_upgrade_runner;

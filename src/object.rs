@@ -36,6 +36,9 @@ pub enum Stage {
     Backup,
     Migrate,
     Serve,
+    // Holds nothing, and waits for the runner's contract Job.
+    #[schemars(skip)]
+    Contract,
     Finish,
     Identity,
 }
@@ -85,6 +88,10 @@ impl Object {
     pub fn metadata(&self, which: &str) -> BTreeMap<&str, &str> {
         let entries = self.body["metadata"][which].as_object().into_iter().flatten();
         entries.map(|(key, value)| (key.as_str(), text(value))).collect()
+    }
+
+    pub fn has_annotation(&self, key: &str) -> bool {
+        self.body["metadata"]["annotations"].get(key).is_some()
     }
 
     pub fn annotate(&mut self, key: &str, value: &str) {
@@ -151,6 +158,7 @@ impl Stage {
             Self::Backup => "backup",
             Self::Migrate => "migrate",
             Self::Serve => "serve",
+            Self::Contract => "contract",
             Self::Finish => "finish",
             Self::Identity => "identity",
         }

@@ -23,6 +23,15 @@ properties:
       rotationSchedule: {description: When to rotate. Wins over `rotationInterval`., type: string, format: cron}
       suspend: {description: Pauses scheduled rotation., type: boolean, default: false}
       maxActiveKeys: {description: Keystone always keeps three., type: integer, minimum: 3, maximum: 10000, default: 3}
+  passwordRotation:
+    description: The task that changes the administrator's password. It needs the upgrade-runner.
+    type: object
+    default: {}
+    properties:
+      enabled: {description: Renders the task., type: boolean, default: false}
+      schedule: {description: When it runs., type: string, format: cron, default: "0 0 1 * *"}
+      suspend: {description: Pauses it., type: boolean, default: false}
+      passwordLength: {description: The number of letters and digits., type: integer, minimum: 24, maximum: 72, default: 32}
   trustFlush:
     description: The task that removes expired and deleted trusts.
     type: object

@@ -58,7 +58,7 @@ def first_keys(store: KeyStore, in_use: bool) -> KeySet:
 def rotate_fernet(store: KeyStore, job: str) -> None:
     published = settled(store, job)
     if published.rotated_by != job:
-        rotate(store, published, job)
+        published = rotate(store, published, job)
     # The backup comes last, so that a leaked key can be replaced while OpenBao is down.
     store.back_up(published.keys)
 
@@ -68,7 +68,7 @@ def rotate_credential(store: KeyStore, job: str) -> None:
     # Pods write under the old primary key for a while after a rotation, and one such row would block the next.
     reencrypt(store, published.keys)
     if published.rotated_by != job:
-        rotate(store, published, job)
+        published = rotate(store, published, job)
         reencrypt(store, published.keys)
 
 
@@ -86,14 +86,15 @@ def settled(store: KeyStore, job: str) -> Published:
         time.sleep(wait)
 
 
-def rotate(store: KeyStore, published: Published, job: str) -> None:
+def rotate(store: KeyStore, published: Published, job: str) -> Published:
     old = published.keys
     keyset.write(store.folder, old)
     manage(f"{store.kind}_rotate")
     new = keyset.read(store.folder)
     keyset.validate_rotation(old, new)
-    published.replace(new, rotated_by=job)
+    published = store.publish(published, new, job)
     report(f"{store.kind.capitalize()}KeysRotated", f"the primary key is now number {max(new, key=int)}")
+    return published
 
 
 def reencrypt(store: KeyStore, keys: KeySet) -> None:
@@ -113,8 +114,9 @@ def main() -> int:
     parser.add_argument("command", choices=["ensure", "rotate-fernet", "rotate-credential"])
     parser.add_argument("--instance", required=True, help="the prefix of the Secrets' names")
     parser.add_argument("--backups", required=True, help="the folder in OpenBao")
+    parser.add_argument("--staged", action="store_true", help="leave publishing to the upgrade-runner")
     args = parser.parse_args()
-    fernet, credential = (KeyStore(kind, args.instance, args.backups) for kind in ("fernet", "credential"))
+    fernet, credential = (KeyStore(kind, args.instance, args.backups, args.staged) for kind in ("fernet", "credential"))
     job = os.environ["FORGEC_JOB"]
     try:
         if args.command == "ensure":

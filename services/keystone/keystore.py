@@ -1,6 +1,7 @@
 """The three places where a key set lives: its Secret, its backup in OpenBao, and a Job's working copy."""
 
 import base64
+import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,11 +14,12 @@ from keyset import KeysError, KeySet
 
 ROTATED_AT = "cobaltcore.c5c3.io/rotation-completed-at"
 ROTATED_BY = "forgec.dev/rotated-by"
+REJECTED = "forgec.dev/rejected"
 
 
 @dataclass
 class Published:
-    """One version of the Secret that the pods mount."""
+    """One version of the Secret that the pods mount, or of its staging Secret."""
 
     secret: dict[str, Any]
 
@@ -28,6 +30,10 @@ class Published:
     @property
     def rotated_by(self) -> str | None:
         return self._annotations.get(ROTATED_BY)
+
+    @property
+    def rejection(self) -> str | None:
+        return self._annotations.get(REJECTED)
 
     @property
     def seconds_since_rotation(self) -> float:
@@ -53,6 +59,8 @@ class KeyStore:
     kind: str
     instance: str
     backups: str
+    # Rotations may write only a staging Secret, from which the upgrade-runner publishes them.
+    staged: bool = False
 
     @property
     def folder(self) -> Path:
@@ -64,6 +72,19 @@ class KeyStore:
 
     def published(self) -> Published:
         return Published(kube.get("secrets", f"{self.instance}-{self.kind}-keys"))
+
+    def publish(self, published: Published, keys: KeySet, job: str) -> Published:
+        """Return only once the pods' Secret holds the rotated `keys`."""
+        if not self.staged:
+            published.replace(keys, rotated_by=job)
+            return published
+        self._staging().replace(keys, rotated_by=job)
+        while (staging := self._staging()).rotated_by == job:
+            print("Waiting for the upgrade-runner to publish the keys.")
+            time.sleep(2)
+        if (published := self.published()).rotated_by != job:
+            raise KeysError(staging.rejection or "another rotation came first")
+        return published
 
     def backup(self) -> KeySet | None:
         return openbao.read(self.backup_path)
@@ -85,6 +106,9 @@ class KeyStore:
         if entry is None:
             raise KeysError(f"stored credentials need a key that is neither in the Secret nor in OpenBao at {path}")
         return entry["key"]
+
+    def _staging(self) -> Published:
+        return Published(kube.get("secrets", f"{self.instance}-{self.kind}-keys-rotation"))
 
     def _archive_path(self, fingerprint: str) -> str:
         # OpenBao keeps ten versions of a path, but last year's database backup needs last year's key.

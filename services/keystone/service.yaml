@@ -52,7 +52,7 @@ standalone:
     logging.level: {except: INFO, help: &levels set `debug` or `default_log_levels` under `extraConfig.DEFAULT`}
     logging.perLoggerLevels: {help: *levels}
     middleware: {help: "remove it: Keystone loads no paste file, so it has never had an effect"}
-    passwordRotation.enabled: {except: false, help: &rotation a scheduled change needs a live controller; docs/from-cobaltcore.md has the steps}
+    passwordRotation.enabled: {except: false, help: &rotation a password that you provide is yours to change; docs/from-cobaltcore.md has the steps}
     passwordRotation.passwordLength: {except: 32, help: *rotation}
     passwordRotation.schedule: {except: "0 0 1 * *", help: *rotation}
     passwordRotation.suspend: {except: false, help: *rotation}
@@ -92,6 +92,18 @@ rules:
     when: spec.credentialKeys.maxActiveKeys != 3
     warning: this has no effect, since Keystone always keeps three credential keys
     help: remove it
+  - field: passwordRotation.enabled
+    when: spec.passwordRotation.enabled and not runner
+    error: only the upgrade-runner can tell Keystone of a new password
+    help: set `spec.runner` in the Environment, or remove this
+  - field: passwordRotation.enabled
+    when: spec.passwordRotation.enabled and admin.path is none
+    error: the administrator's password is one that you provide, so forgec cannot change it
+    help: remove this
+  - field: passwordRotation
+    when: "spec.passwordRotation != {'enabled': spec.passwordRotation.enabled, 'schedule': '0 0 1 * *', 'suspend': false, 'passwordLength': 32} and not spec.passwordRotation.enabled"
+    warning: "this has no effect without `enabled: true`"
+    help: add that, or remove this
   - field: federationProxyImage
     when: spec.federationProxyImage and (spec.federationProxyImage.tag is none) == (spec.federationProxyImage.digest is none)
     error: an image needs exactly one of `tag` and `digest`
@@ -129,6 +141,7 @@ values:
   fernetKeysNeeded: "{{ (tokenSeconds - 1) // (fernetSchedule | shortest_gap) + 3 }}"
   backups: openstack/keystone/{{ namespace }}/{{ name }}
   keyOptions: ["--instance={{ name }}", "--backups={{ backups }}"]
+  staging: "{{ '-rotation' if runner else '' }}"
   manage: [keystone-manage, --config-dir=/etc/keystone/keystone.conf.d]
   dbSync: "{{ ['python3', '/opt/forgec/plain_url.py'] + manage + ['db_sync'] }}"
   trustDate: "--date={days-ago:{{ spec.trustFlush.retentionDays }}:%d-%m-%Y}"
@@ -241,21 +254,34 @@ maintenance:
       # Rotation is the answer to a leaked key, so neither an upgrade nor a database outage may stop it.
       database: false
       steps:
-        - run: "{{ ['python3', '/opt/forgec/keys.py', 'rotate-fernet'] + keyOptions }}"
+        - run: "{{ ['python3', '/opt/forgec/keys.py', 'rotate-fernet'] + keyOptions + (['--staged'] if runner else []) }}"
       mounts: "{{ keyCopies }}"
       access:
-        kubernetes: [{resource: secrets, verbs: [get, update], names: ["{{ name }}-fernet-keys"]}]
+        kubernetes:
+          - {resource: secrets, verbs: [get, update], names: ["{{ name }}-fernet-keys{{ staging }}"]}
+          - {when: runner, resource: secrets, verbs: [get], names: ["{{ name }}-fernet-keys"]}
         openBao: ["{{ backups }}/fernet-keys"]
     credential-rotate:
       schedule: "{{ spec.credentialKeys.rotationSchedule or rotation }}"
       suspend: "{{ spec.credentialKeys.suspend }}"
       deadline: 3600
       steps:
-        - run: "{{ ['python3', '/opt/forgec/keys.py', 'rotate-credential'] + keyOptions }}"
+        - run: "{{ ['python3', '/opt/forgec/keys.py', 'rotate-credential'] + keyOptions + (['--staged'] if runner else []) }}"
       mounts: "{{ keyCopies }}"
       access:
-        kubernetes: [{resource: secrets, verbs: [get, update], names: ["{{ name }}-credential-keys"]}]
+        kubernetes:
+          - {resource: secrets, verbs: [get, update], names: ["{{ name }}-credential-keys{{ staging }}"]}
+          - {when: runner, resource: secrets, verbs: [get], names: ["{{ name }}-credential-keys"]}
         openBao: ["{{ backups }}/credential-keys", "{{ backups }}/credential-key/*"]
+    admin-rotate:
+      when: spec.passwordRotation.enabled
+      schedule: "{{ spec.passwordRotation.schedule }}"
+      suspend: "{{ spec.passwordRotation.suspend }}"
+      deadline: 300
+      database: false
+      steps:
+        - run: [python3, /opt/forgec/admin_password.py, "--path={{ admin.path }}", "--length={{ spec.passwordRotation.passwordLength }}"]
+      access: {openBao: ["{{ admin.path }}"]}
     trust-flush:
       schedule: "{{ spec.trustFlush.schedule }}"
       suspend: "{{ spec.trustFlush.suspend }}"
@@ -283,6 +309,19 @@ manifests:
       kind: Secret
       metadata: {name: "{{ name }}-{{ item }}-keys"}
       type: Opaque
+  # Flux owns no field of these that a Job writes, and removes them with the runner.
+  - forEach: "['fernet', 'credential'] if runner else []"
+    object:
+      apiVersion: v1
+      kind: Secret
+      metadata: {name: "{{ name }}-{{ item }}-keys-rotation"}
+      type: Opaque
+
+stagedKeys:
+  - forEach: "['fernet', 'credential']"
+    name: "{{ item | capitalize }}Keys"
+    staging: "{{ name }}-{{ item }}-keys-rotation"
+    production: "{{ name }}-{{ item }}-keys"
 
 include:
   - {file: backends.yaml, when: exports.backends}

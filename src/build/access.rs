@@ -30,26 +30,27 @@ pub fn drafts(name: &str, access: &Access) -> Vec<Draft> {
         automount_service_account_token: Some(false),
         ..Default::default()
     })];
-    if !access.kubernetes.is_empty() {
-        drafts.push(Draft::new(Role {
-            metadata: named(name),
-            rules: Some(access.kubernetes.iter().map(rule).collect()),
-        }));
-        drafts.push(Draft::new(RoleBinding {
-            metadata: named(name),
-            role_ref: RoleRef {
-                api_group: "rbac.authorization.k8s.io".to_owned(),
-                kind: "Role".to_owned(),
-                name: name.to_owned(),
-            },
-            subjects: Some(vec![Subject {
-                kind: "ServiceAccount".to_owned(),
-                name: name.to_owned(),
-                ..Default::default()
-            }]),
-        }));
-    }
+    drafts.extend(role(name, &access.kubernetes, name, None));
     drafts
+}
+
+/// A Role and its binding to a ServiceAccount, unless there are no rules.
+pub fn role(name: &str, rules: &[AccessRule], account: &str, namespace: Option<&str>) -> Vec<Draft> {
+    if rules.is_empty() {
+        return Vec::new();
+    }
+    let role_ref =
+        RoleRef { api_group: "rbac.authorization.k8s.io".to_owned(), kind: "Role".to_owned(), name: name.to_owned() };
+    let subject = Subject {
+        kind: "ServiceAccount".to_owned(),
+        name: account.to_owned(),
+        namespace: namespace.map(str::to_owned),
+        api_group: None,
+    };
+    vec![
+        Draft::new(Role { metadata: named(name), rules: Some(rules.iter().map(rule).collect()) }),
+        Draft::new(RoleBinding { metadata: named(name), role_ref, subjects: Some(vec![subject]) }),
+    ]
 }
 
 fn rule(rule: &AccessRule) -> PolicyRule {

@@ -12,7 +12,7 @@ use crate::scalar::cron;
 pub fn draft(plane: &Plane, service: &Service) -> Option<Draft> {
     let monitoring = plane.settings.monitoring.as_ref()?;
     let tasks = service.descriptor.maintenance.tasks.iter().flat_map(|(key, task)| self::task(service, key, task));
-    let rules: Vec<_> = tasks.chain([upgrade(service)]).collect();
+    let rules: Vec<_> = tasks.chain([upgrade(plane, service)]).collect();
     let spec = json!({"groups": [{"name": service.name, "rules": rules}]});
     let mut draft = Draft::custom("monitoring.coreos.com/v1", "PrometheusRule", &service.name, spec);
     draft.body["metadata"]["labels"] = json!(monitoring.labels);
@@ -47,14 +47,20 @@ fn task(service: &Service, key: &str, task: &Task) -> [Value; 2] {
     ]
 }
 
-fn upgrade(service: &Service) -> Value {
+fn upgrade(plane: &Plane, service: &Service) -> Value {
     let namespace = &service.namespace;
     let job = |key| digest::suffixed(&format!("{}-{key}", service.name), "........", 63);
     let jobs = format!("namespace=\"{namespace}\", job_name=~\"{}|{}\"", job(SYNC), job(CONTRACT));
     let deployments: Vec<_> = service.descriptor.workloads.keys().map(|key| service.workload_name(key)).collect();
     let deployments = format!("namespace=\"{namespace}\", deployment=~\"{}\"", deployments.join("|"));
+    let failure = if plane.hands_over(service) {
+        // The runner deletes a failed Job to try again.
+        format!("forgec_service_failing{{namespace=\"{namespace}\", service=\"{}\"}} > 0", service.name)
+    } else {
+        format!("kube_job_failed{{{jobs}, condition=\"true\"}} > 0")
+    };
     let signs = [
-        format!("kube_job_failed{{{jobs}, condition=\"true\"}} > 0"),
+        failure,
         format!("kube_deployment_status_condition{{{deployments}, condition=\"Progressing\", status=\"false\"}} > 0"),
     ];
     json!({

@@ -97,6 +97,11 @@ fn managed(
     drafts
 }
 
+/// A Go template of the URL, over `.password`.
+pub fn url(user: &str, address: &str, schema: &DatabaseSchema) -> String {
+    format!("mysql+pymysql://{user}:{{{{ .password | {ENCODE} }}}}@{address}/{}?charset=utf8", schema.name)
+}
+
 fn connection(
     service: &Service,
     schema: &DatabaseSchema,
@@ -105,11 +110,7 @@ fn connection(
     origin: &Origin,
     keys: &[&str],
 ) -> Draft {
-    let url = format!(
-        "mysql+pymysql://{user}:{{{{ .password | {ENCODE} }}}}@{}/{}?charset=utf8",
-        server.address(),
-        schema.name
-    );
+    let url = url(user, &server.address(), schema);
     let (target, mut template) = (service.connection_key(schema), json!({"connection": url}));
     if let Some(tls) = &service.database_tls {
         // Given `ssl_verify_cert` as well, PyMySQL would drop the three files that SQLAlchemy hands it.

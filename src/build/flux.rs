@@ -9,18 +9,28 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use crate::digest;
+use crate::managed::{self, HELD, READY, SCHEMA_READY};
 use crate::object::{Object, Stage, Unit};
 use crate::resolve::Plane;
 
 const FIRST_TIME: &str = "has(dep.status.lastAppliedRevision)";
 /// The stages that an upgrade passes through, each of which waits for the one before it on every commit.
-const UPGRADE_ORDER: [Stage; 4] = [Stage::Backup, Stage::Migrate, Stage::Serve, Stage::Finish];
+const UPGRADE_ORDER: [Stage; 5] = [Stage::Backup, Stage::Migrate, Stage::Serve, Stage::Contract, Stage::Finish];
 
 pub fn kustomizations(plane: &Plane, objects: &[Object]) -> Vec<Object> {
     let mut kinds = BTreeMap::<_, BTreeSet<_>>::new();
     for object in objects {
         kinds.entry(object.unit.clone()).or_default().insert((object.api_version(), object.kind()));
         kinds.entry(object.last_unit()).or_default();
+    }
+    // This stage applies nothing, and only waits for the resource that an earlier one applied.
+    let mut awaited = BTreeMap::new();
+    for object in objects.iter().filter(|object| object.kind() == managed::KIND) {
+        let Unit::Service(service, Stage::Migrate) = &object.unit else { continue };
+        let (unit, api_version) = (Unit::Service(service.clone(), Stage::Contract), object.api_version());
+        kinds.insert(unit.clone(), BTreeSet::from([(api_version, object.kind())]));
+        let (kind, name, namespace) = (object.kind(), object.name(), object.namespace());
+        awaited.insert(unit, [json!({"apiVersion": api_version, "kind": kind, "name": name, "namespace": namespace})]);
     }
     let flux = &plane.settings.flux;
     let root = flux.path.as_ref().map_or_else(|| ".".to_owned(), |path| format!("./{path}"));
@@ -35,7 +45,8 @@ pub fn kustomizations(plane: &Plane, objects: &[Object]) -> Vec<Object> {
             "kubeConfig": cluster(plane, unit).map(|name| json!({"secretRef": {"name": name, "key": "kubeconfig"}})),
             "suspend": plane.suspend.then_some(true),
             "prune": true,
-            "wait": true,
+            "wait": !awaited.contains_key(unit),
+            "healthChecks": awaited.get(unit),
             "healthCheckExprs": (!health.is_empty()).then_some(health),
             "interval": "10m",
             "retryInterval": "15s",
@@ -73,7 +84,7 @@ fn depends_on(plane: &Plane, unit: &Unit, exists: impl Fn(&Unit) -> bool) -> Vec
     };
     let infra = Some(Unit::infra(cluster(plane, unit))).filter(&exists);
     let first_time = match stage {
-        Stage::Serve | Stage::Finish if each_commit.is_some() => None,
+        Stage::Serve | Stage::Contract | Stage::Finish if each_commit.is_some() => None,
         Stage::Base => infra,
         _ => Some(own(Stage::Base)).filter(&exists).or(infra),
     };
@@ -108,6 +119,16 @@ fn health(unit: &Unit, api_version: &str, kind: &str) -> Option<Value> {
             matches!(unit, Unit::Service(_, Stage::Backup)).then(|| (ended("JobComplete"), Some(ended("JobFailed"))))?
         }
         ("cert-manager.io" | "external-secrets.io" | "k8s.mariadb.com" | "memcached.c5c3.io", _) => (is("Ready"), None),
+        (managed::GROUP, _) => {
+            let seen = |test: String| format!("status.observedGeneration == metadata.generation && {test}");
+            let says = |name, test: &str| seen(has(&format!("c.type == '{name}' && {test}")));
+            match unit {
+                Unit::Service(_, Stage::Migrate) => {
+                    (seen(is(SCHEMA_READY)), Some(says(SCHEMA_READY, "c.status == 'False'")))
+                }
+                _ => (says(READY, &format!("(c.status == 'True' || c.reason == '{HELD}')")), None),
+            }
+        }
         ("rabbitmq.com", _) => (format!("{} && {}", is("AllReplicasReady"), is("ReconcileSuccess")), None),
         ("openbao.org", "OpenBaoCluster") => (is("Available"), None),
         ("openstack.k-orc.cloud", _) => {

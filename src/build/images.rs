@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
+use crate::managed;
 use crate::object::{Object, items, text};
 use crate::parse::Spec;
 use crate::spec::Images;
@@ -37,9 +38,10 @@ pub fn image_pointers(object: &Object) -> Vec<String> {
     let nested = SERVERS.iter().filter(|(kind, pointer, _)| *kind == object.kind() && *pointer != "/spec/image");
     let mut pointers: Vec<_> =
         nested.map(|(_, pointer, _)| *pointer).chain(["/spec/image"]).map(str::to_owned).collect();
-    for list in
-        pod_pointer(object).iter().flat_map(|pod| [format!("{pod}/initContainers"), format!("{pod}/containers")])
-    {
+    let handed_over = ["/spec/schema/beforeRollout/spec/template/spec", "/spec/schema/afterRollout/spec/template/spec"];
+    let pods =
+        pod_pointer(object).into_iter().chain(handed_over.into_iter().filter(|_| object.kind() == managed::KIND));
+    for list in pods.flat_map(|pod| [format!("{pod}/initContainers"), format!("{pod}/containers")]) {
         let count = object.body.pointer(&list).map_or(0, |containers| items(containers).len());
         pointers.extend((0..count).map(|index| format!("{list}/{index}/image")));
     }

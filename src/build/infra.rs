@@ -35,7 +35,7 @@ pub fn objects(plane: &Plane, services: &[Object]) -> Vec<Object> {
     let in_openbao = |object: &&Object| {
         object.body["spec"]["secretStoreRef"]["name"] == STORE
             || object.body["spec"]["secretStoreRef"]["name"] == plane.store.name
-            || object.metadata("annotations").contains_key(super::OPENBAO_PATHS)
+            || object.has_annotation(super::OPENBAO_PATHS)
     };
     for namespace in services.iter().filter(in_openbao).map(Object::namespace) {
         groups.entry((namespace, "store", "")).or_insert_with(|| store::openbao(plane, namespace));

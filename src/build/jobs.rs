@@ -10,6 +10,7 @@ use super::draft::{Draft, named, texts};
 use super::pod::{COMPONENT, PodBuilder, SCRIPTS};
 use super::{access, config};
 use crate::descriptor::{Access, AccessRule, ConfigFormat, Job, Pod, SchemaPlan, Step, Task};
+use crate::managed;
 use crate::object::{Lifecycle, Stage};
 use crate::resolve::{Plane, Service};
 
@@ -126,6 +127,10 @@ impl Run<'_> {
         format!("{}-{}", service.name, self.key)
     }
 
+    fn is_for_runner(&self, plane: &Plane, service: &Service) -> bool {
+        plane.hands_over(service) && [SYNC, CONTRACT].contains(&self.key)
+    }
+
     fn account(&self, service: &Service) -> Vec<Draft> {
         if self.access.is_empty() { Vec::new() } else { access::drafts(&self.name(service), &self.access) }
     }
@@ -136,6 +141,10 @@ impl Run<'_> {
         if let Some(metadata) = spec.template.metadata.as_mut().filter(|_| service.upgrade.rerun > 0) {
             metadata.annotations = Some(texts([("forgec.dev/rerun", service.upgrade.rerun.to_string().as_str())]));
         }
+        // The runner retries by itself, and so can turn to a new spec between two tries.
+        if self.is_for_runner(plane, service) {
+            spec.backoff_limit = Some(0);
+        }
         let job = batch::Job { metadata: named(&self.name(service)), spec: Some(spec), status: None };
         let mut drafts = self.account(service);
         drafts.push(Draft::new(job).stage(stage).lifecycle(Lifecycle::Immutable));
@@ -145,10 +154,13 @@ impl Run<'_> {
     fn spec(&self, plane: &Plane, service: &Service, grace: Option<u32>) -> JobSpec {
         // What only serving needs, such as a store's keys, would let a missing Secret hold up the schema.
         let mut pod = PodBuilder::new(service, self.pod)
-            .secret_options(|key| self.uses_database && service.derives(key))
+            .secret_options(|key| (self.uses_database && service.derives(key)).then(|| key.clone()))
             .access(plane, &self.name(service), &self.access);
         if self.command.iter().any(|word| word.contains(SCRIPTS)) {
             pod = pod.scripts();
+        }
+        if self.is_for_runner(plane, service) {
+            pod.set_field("FORGEC_STEP", &format!("metadata.labels['{}']", managed::STEP));
         }
         let container =
             Container { name: self.key.to_owned(), command: Some(self.command.clone()), ..Default::default() };

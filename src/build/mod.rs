@@ -12,10 +12,12 @@ mod identity;
 mod images;
 mod infra;
 mod jobs;
+mod lease;
 mod messaging;
 mod network;
 mod pod;
 mod program;
+mod runner;
 mod secrets;
 mod servers;
 mod store;
@@ -23,6 +25,7 @@ mod workload;
 
 pub use access::{OPENBAO_PATHS, openbao_prefix, openbao_role};
 pub use images::{check_images, image_pointers};
+pub use lease::logins as leased_logins;
 pub use store::{STORE_ACCOUNT, reads};
 
 use std::collections::BTreeMap;
@@ -38,6 +41,11 @@ use draft::Draft;
 pub fn build(plane: &Plane) -> Vec<Object> {
     let services: Vec<_> = plane.services.par_iter().flat_map_iter(|service| self::service(plane, service)).collect();
     let mut objects = infra::objects(plane, &services);
+    if let Some(settings) = &plane.settings.runner {
+        objects.extend(runner::objects(plane, settings));
+        let served = plane.services.iter().filter(|service| service.descriptor.runs_pods());
+        objects.extend(served.flat_map(|service| runner::for_service(plane, service, &services)));
+    }
     objects.extend(services);
     for object in &mut objects {
         store::use_given(plane, object);
@@ -51,6 +59,7 @@ fn service(plane: &Plane, service: &Service) -> Vec<Object> {
     let mut drafts = Vec::new();
     drafts.extend(config::config_maps(service));
     drafts.extend(database::drafts(plane, service));
+    drafts.extend(lease::drafts(plane, service));
     drafts.extend(messaging::draft(service));
     drafts.extend(secrets::drafts(plane, service));
     drafts.extend(identity::drafts(plane, service));

@@ -73,12 +73,12 @@ impl<'a> PodBuilder<'a> {
         self
     }
 
-    /// Adds those secret options of the pod's config that `wanted` accepts.
-    pub fn secret_options(mut self, wanted: impl Fn(&SecretKey) -> bool) -> Self {
+    /// Adds the secret options of the pod's config, each from where `source` says, if from anywhere.
+    pub fn secret_options(mut self, source: impl Fn(&SecretKey) -> Option<SecretKey>) -> Self {
         let service = self.service;
         for (format, section, option, key) in self.files.clone().into_iter().flat_map(ConfigFile::secrets) {
-            if wanted(key) && !self.extras.without.iter().any(|it| it == section) {
-                let key = if format == ConfigFormat::Oslo { secrets::for_oslo(service, key) } else { key.clone() };
+            if let Some(key) = source(key).filter(|_| !self.extras.without.iter().any(|it| it == section)) {
+                let key = if format == ConfigFormat::Oslo { secrets::for_oslo(service, &key) } else { key };
                 self.set_secret(&config::variable(service, format, section, option), &key);
                 if let Some(tls) = service.database_tls.as_ref().filter(|_| service.is_connection(&key.secret)) {
                     self.mount("db-tls", database::TLS_DIRECTORY, database_certificates(tls));
@@ -153,15 +153,7 @@ impl<'a> PodBuilder<'a> {
             node_selector: unless_empty(footprint.placement.node_selector.clone()),
             tolerations: unless_empty(footprint.placement.tolerations.iter().map(toleration).collect()),
             priority_class_name: footprint.placement.priority_class(),
-            security_context: Some(PodSecurityContext {
-                // Mounted Secrets belong to root, and are readable only through this group.
-                fs_group: Some(USER),
-                run_as_user: Some(USER),
-                run_as_group: Some(USER),
-                run_as_non_root: Some(true),
-                seccomp_profile: Some(SeccompProfile { type_: "RuntimeDefault".to_owned(), localhost_profile: None }),
-                ..Default::default()
-            }),
+            security_context: Some(unprivileged()),
             ..spec
         };
         let spec = patched(spec, &self.extras.pod_spec);
@@ -202,7 +194,7 @@ impl<'a> PodBuilder<'a> {
         self.set_from(name, EnvVarSource { secret_key_ref: Some(selector), ..Default::default() });
     }
 
-    fn set_field(&mut self, name: &str, path: &str) {
+    pub fn set_field(&mut self, name: &str, path: &str) {
         let field_ref = Some(ObjectFieldSelector { field_path: path.to_owned(), api_version: None });
         self.set_from(name, EnvVarSource { field_ref, ..Default::default() });
     }
@@ -267,7 +259,19 @@ pub fn requirements(resources: &Resources) -> ResourceRequirements {
     }
 }
 
-fn restricted() -> SecurityContext {
+pub fn unprivileged() -> PodSecurityContext {
+    PodSecurityContext {
+        // Mounted Secrets belong to root, and are readable only through this group.
+        fs_group: Some(USER),
+        run_as_user: Some(USER),
+        run_as_group: Some(USER),
+        run_as_non_root: Some(true),
+        seccomp_profile: Some(SeccompProfile { type_: "RuntimeDefault".to_owned(), localhost_profile: None }),
+        ..Default::default()
+    }
+}
+
+pub fn restricted() -> SecurityContext {
     SecurityContext {
         allow_privilege_escalation: Some(false),
         read_only_root_filesystem: Some(true),

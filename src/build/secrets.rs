@@ -12,7 +12,7 @@ use crate::go_template::value;
 use crate::resolve::{ConfigFile, Plane, STORE, Service};
 
 pub const ESO_API: &str = "external-secrets.io/v1";
-const GENERATOR_API: &str = "generators.external-secrets.io/v1alpha1";
+pub const GENERATOR_API: &str = "generators.external-secrets.io/v1alpha1";
 
 /// Where an ExternalSecret takes its values from.
 pub enum Origin<'a> {

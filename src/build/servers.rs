@@ -15,9 +15,8 @@ use crate::resolve::{MariaDb, Plane, Server};
 use crate::spec::{AntiAffinity, TlsMode};
 
 pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
-    let server @ Server { name, namespace, replicas, footprint, .. } = &mariadb.server;
-    // The volumes outlive the cluster's Secrets, and they only open with the password that they were made with.
-    let root = GeneratedSecret::password(format!("{name}-root"), format!("infrastructure/{namespace}/{name}/root"));
+    let server @ Server { name, replicas, footprint, .. } = &mariadb.server;
+    let root = root_password(server);
     let images = &plane.settings.images.servers;
     let agent = images.database_agent.as_ref().map(|image| json!({"image": image}));
     let issuer = json!({"kind": "ClusterIssuer", "name": plane.settings.database.cluster_issuer});
@@ -45,6 +44,11 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
     let mut drafts: Vec<_> = secrets::generated(&root).into_iter().map(Draft::kept).collect();
     drafts.push(Draft::custom(MARIADB_API, "MariaDB", name, spec).kept());
     drafts
+}
+
+/// The volumes outlive the cluster's Secrets, and they only open with the password that they were made with.
+pub fn root_password(Server { name, namespace, .. }: &Server) -> GeneratedSecret {
+    GeneratedSecret::password(format!("{name}-root"), format!("infrastructure/{namespace}/{name}/root"))
 }
 
 pub fn memcached(plane: &Plane, server: &Server) -> Draft {

@@ -25,19 +25,8 @@ pub fn openbao(plane: &Plane, namespace: &str) -> Vec<Draft> {
         "renewBefore": "720h",
         "issuerRef": bao.issuer_ref,
     });
-    let from_certificate = |key| json!({"name": CLIENT_CERTIFICATE, "key": key});
-    let provider = json!({
-        "server": bao.address.trim_end_matches('/'),
-        "path": bao.kv_mount,
-        "version": "v2",
-        "caProvider": {"type": "Secret", "name": CLIENT_CERTIFICATE, "key": "ca.crt"},
-        "tls": {"certSecretRef": from_certificate("tls.crt"), "keySecretRef": from_certificate("tls.key")},
-        "auth": {"kubernetes": {
-            "mountPath": bao.auth_mount,
-            "role": openbao_role(plane, namespace, STORE_ACCOUNT),
-            "serviceAccountRef": {"name": STORE_ACCOUNT},
-        }},
-    });
+    let mut provider = provider(plane, namespace, STORE_ACCOUNT);
+    (provider["path"], provider["version"]) = (bao.kv_mount.into(), "v2".into());
     // Jobs that call OpenBao need the certificate even where the store is the user's.
     let mut drafts = vec![Draft::custom("cert-manager.io/v1", "Certificate", CLIENT_CERTIFICATE, certificate)];
     if !plane.store_is_given {
@@ -45,6 +34,22 @@ pub fn openbao(plane: &Plane, namespace: &str) -> Vec<Draft> {
         drafts.push(Draft::custom(ESO_API, "SecretStore", STORE, json!({"provider": {"vault": provider}})));
     }
     drafts
+}
+
+/// How External Secrets logs in to OpenBao as a ServiceAccount.
+pub fn provider(plane: &Plane, namespace: &str, account: &str) -> Value {
+    let bao = plane.open_bao(plane.cluster_of(namespace));
+    let from_certificate = |key| json!({"name": CLIENT_CERTIFICATE, "key": key});
+    json!({
+        "server": bao.address.trim_end_matches('/'),
+        "caProvider": {"type": "Secret", "name": CLIENT_CERTIFICATE, "key": "ca.crt"},
+        "tls": {"certSecretRef": from_certificate("tls.crt"), "keySecretRef": from_certificate("tls.key")},
+        "auth": {"kubernetes": {
+            "mountPath": bao.auth_mount,
+            "role": openbao_role(plane, namespace, account),
+            "serviceAccountRef": {"name": account},
+        }},
+    })
 }
 
 /// Points an object that uses OpenBao at the store that the spec names.

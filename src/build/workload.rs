@@ -18,6 +18,7 @@ use super::draft::{Draft, named, texts, unless_empty};
 use super::pod::{COMPONENT, INSTANCE, NAME, PodBuilder};
 use super::{access, autoscaler, config, program};
 use crate::descriptor::{API, UpdateStrategy, Workload};
+use crate::managed;
 use crate::object::Stage;
 use crate::resolve::{ConfigFile, Plane, Scale, Service, Size};
 use crate::spec::{Gateway, Resources, Spread};
@@ -38,11 +39,15 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
         let (size, sidecars, config) = (&resolved.size, &resolved.sidecars, &resolved.config);
         let parts = Parts { service, key, name: service.workload_name(key), workload, size, sidecars, config };
         let gateway = if key == API { service.gateway } else { workload.gateway.as_ref() };
+        let mut pods = match &workload.nodes {
+            Some(nodes) => parts.daemon_set(plane, &nodes.update_strategy),
+            None => parts.deployment(plane),
+        };
+        if plane.settings.runner.is_some() {
+            pods.body["metadata"]["annotations"][managed::RELEASE] = json!(service.release);
+        }
         let served = [
-            Some(match &workload.nodes {
-                Some(nodes) => parts.daemon_set(plane, &nodes.update_strategy),
-                None => parts.deployment(plane),
-            }),
+            Some(pods),
             workload.port.map(|port| parts.service(port)),
             (key == API).then(|| parts.disruption_budget()),
             autoscaler::horizontal(&parts.name, &size.scale),
@@ -118,7 +123,7 @@ impl Parts<'_> {
         };
         let mut pod = PodBuilder::new(self.service, &workload.pod)
             .config("own-config", &config::workload_config_name(self.service, self.key), self.config)
-            .secret_options(|_| true)
+            .secret_options(|key| Some(self.service.leased(key)))
             .access(plane, &self.name, &workload.pod.access);
         if let Some(variable) = &workload.workers {
             pod.set(variable, &size.processes.to_string());

@@ -5,6 +5,7 @@ mod external;
 mod infrastructure;
 mod network;
 mod placement;
+mod runner;
 mod service;
 mod sizing;
 
@@ -23,6 +24,7 @@ pub fn check(spec: &Spec, report: &mut Report) {
     network::check(spec, report);
     sizing::check(spec, report);
     environment::check(spec, report);
+    runner::check(spec, report);
     for (name, service) in &spec.plane.spec.services {
         service::check(spec, name, service, report);
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Call, Job, Maintenance, SchemaPlan, Workload};
+use crate::managed::StagedKeys;
 use crate::object::{Lifecycle, Stage};
 
 /// Config files by path. `.conf` and `.ini` files hold sections of options, and a `.py` file holds settings.
@@ -43,6 +44,9 @@ pub struct Descriptor {
     /// Random values that are born in the cluster and kept in OpenBao.
     #[serde(default)]
     pub secrets: Vec<GeneratedSecret>,
+    /// With the runner: the key sets that a task may only stage, and that the runner publishes.
+    #[serde(default, rename = "stagedKeys")]
+    pub staged_keys: Vec<StagedKeys>,
     /// The files that every pod gets. The one `.conf` or `.py` file takes the derived options and `extraConfig`.
     #[serde(default)]
     pub config: ConfigFiles,
@@ -162,6 +166,12 @@ pub struct Rule {
     /// The line may hold a secret, so it is not shown.
     #[serde(default)]
     pub private: bool,
+}
+
+impl Descriptor {
+    pub fn runs_pods(&self) -> bool {
+        !self.workloads.is_empty() || self.schema.is_some() || !self.maintenance.tasks.is_empty()
+    }
 }
 
 impl DatabaseSchema {

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::emit::Tree;
 use crate::history::LOCK_FILE;
 use crate::object::{Lifecycle, Object, Stage, Unit, text};
-use crate::yaml;
+use crate::{handover, managed, yaml};
 
 #[derive(Default)]
 pub struct Snapshot {
@@ -35,7 +35,12 @@ pub type Identity<'a> = (&'a str, &'a str, &'a str, &'a str);
 
 impl Snapshot {
     pub fn new(files: Tree, objects: impl IntoIterator<Item = (String, Object)>) -> Self {
-        let (paths, objects) = objects.into_iter().collect::<BTreeMap<_, _>>().into_iter().unzip();
+        // The runner runs these Jobs where Flux otherwise would, so they count as if they had their files.
+        let unfold = |(path, mut object): (String, Object)| {
+            let file = |job: Object| (format!("{}/job-{}.yaml", job.unit.path(), job.stem), job);
+            handover::unfold(&mut object).into_iter().map(file).chain([(path, object)])
+        };
+        let (paths, objects) = objects.into_iter().flat_map(unfold).collect::<BTreeMap<_, _>>().into_iter().unzip();
         let plane = files.get(LOCK_FILE).and_then(|text| yaml::from_generated(text).ok());
         Self { files, plane, objects, paths, unreadable: Vec::new() }
     }
@@ -45,7 +50,9 @@ impl Snapshot {
         let read = |(path, content): (&String, &String)| {
             let unit = unit(path).filter(|_| !is_early_copy(path, &files))?;
             let known = other.paths.binary_search(path).ok().filter(|_| other.files.get(path) == Some(content));
-            let object = known.and_then(|index| other.objects.get(index).cloned()).or_else(|| parse(content, unit));
+            let known =
+                known.and_then(|index| other.objects.get(index)).filter(|it| it.kind() != managed::KIND).cloned();
+            let object = known.or_else(|| parse(content, unit));
             Some(object.map_or_else(|| Either::Right(path.clone()), |object| Either::Left((path.clone(), object))))
         };
         let (objects, unreadable): (Vec<_>, _) = files.par_iter().filter_map(read).partition_map(|either| either);

@@ -6,9 +6,10 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::{MARKER, Tree};
-use crate::build::{OPENBAO_PATHS, STORE_ACCOUNT, openbao_prefix, openbao_role, reads};
+use crate::build::{OPENBAO_PATHS, STORE_ACCOUNT, leased_logins, openbao_prefix, openbao_role, reads};
 use crate::object::{Object, items, text};
 use crate::resolve::Plane;
+use crate::spec::OpenBao;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Grant {
@@ -16,20 +17,30 @@ enum Grant {
     Write,
     /// External Secrets also marks the entries that it writes, in their metadata.
     Push,
+    /// A path of the database engine, and not of the key-value store.
+    Lease,
 }
 
 /// Each cluster has an auth mount of its own, and so a script of its own.
 pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
-    let (mut tree, grants) = (Tree::new(), grants(&plane.store.name, objects));
+    let (mut tree, mut grants) = (Tree::new(), grants(&plane.store.name, objects));
+    let leases: Vec<_> = plane.services.iter().flat_map(|service| leased_logins(plane, service)).collect();
+    for login in &leases {
+        grants.entry((login.namespace, &login.account)).or_default().insert(&login.role, Grant::Lease);
+    }
     for cluster in plane.services.iter().map(|it| it.given.cluster()).chain([None]).collect::<BTreeSet<_>>() {
         let (bao, mut roles) = (plane.open_bao(cluster), Vec::new());
         let folder = cluster.map_or_else(|| "openbao".to_owned(), |cluster| format!("openbao/clusters/{cluster}"));
         for ((namespace, account), grants) in grants.iter().filter(|((it, _), _)| plane.cluster_of(it) == cluster) {
             let name = openbao_role(plane, namespace, account);
-            tree.insert(format!("{folder}/policies/{name}.hcl"), policy(&bao.kv_mount, grants));
-            roles.push(json!({"name": name, "namespace": namespace, "account": account}));
+            tree.insert(format!("{folder}/policies/{name}.hcl"), policy(&bao, grants));
+            // A lease ends with the token that asked for it.
+            let lease = leases.iter().find(|it| (it.namespace, it.account.as_str()) == (namespace, account));
+            let seconds = lease.map(|it| it.seconds);
+            roles.push(json!({"name": name, "namespace": namespace, "account": account, "seconds": seconds}));
         }
-        let names = json!({"bao": bao, "roles": roles, "prefix": openbao_prefix(plane, cluster), "cluster": cluster});
+        let prefix = openbao_prefix(plane, cluster);
+        let names = json!({"bao": bao, "roles": roles, "leases": leases, "prefix": prefix, "cluster": cluster});
         tree.insert(format!("{folder}/apply.sh"), super::fill("apply.sh", &names));
     }
     tree
@@ -65,7 +76,7 @@ fn grants<'a>(store: &str, objects: &'a [Object]) -> BTreeMap<(&'a str, &'a str)
     accounts
 }
 
-fn policy(mount: &str, grants: &BTreeMap<&str, Grant>) -> String {
+fn policy(bao: &OpenBao, grants: &BTreeMap<&str, Grant>) -> String {
     const WRITE: &str = r#"["create", "read", "update"]"#;
     let mut hcl = format!("# {MARKER}\n");
     for (path, grant) in grants {
@@ -73,7 +84,9 @@ fn policy(mount: &str, grants: &BTreeMap<&str, Grant>) -> String {
             Grant::Read => &[("data", r#"["read"]"#)],
             Grant::Write => &[("data", WRITE)],
             Grant::Push => &[("data", WRITE), ("metadata", WRITE)],
+            Grant::Lease => &[("creds", r#"["read"]"#)],
         };
+        let mount = if *grant == Grant::Lease { &bao.database_mount } else { &bao.kv_mount };
         for (part, capabilities) in rules {
             let _ = write!(
                 hcl,

@@ -55,6 +55,7 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "servers": servers.collect::<BTreeSet<_>>(),
         "issuer": issued.then_some(&plane.settings.database.cluster_issuer),
         "withSchemas": with_schemas.map(|it| &it.namespace).collect::<BTreeSet<_>>(),
+        "runner": plane.settings.runner.is_some(),
         "given": given,
         "generated": generated,
         "login": plane.identity().map(|_| json!({"namespace": plane.namespace, "clouds": plane.admin.clouds})),

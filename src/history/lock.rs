@@ -68,7 +68,7 @@ impl Lock {
             let is_overridden = spec.declarations().any(|it| it.key == service.key() && it.given.image.is_some());
             let locked = LockedService {
                 release: service.release,
-                stages: stages.collect(),
+                stages: stages.chain(plane.hands_over(service).then_some(Stage::Contract)).collect(),
                 image: is_overridden.then(|| service.image.clone()),
                 facts: facts(Some(service.key())),
             };

@@ -23,8 +23,7 @@ pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Re
         }
         if from != to && before.stages != after.stages {
             let message = "this changes a release and the Flux stages at once, so Flux could upgrade in the old order";
-            let help =
-                "turn backups or other stages on or off in one commit, let it land, and change the release in the next";
+            let help = "turn backups, the runner or other stages on or off in one commit, let it land, and change the release in the next";
             report.add(Code::GraphChange, place.clone(), message, help);
         }
         if to == from.next() && !after.stages.contains(&Stage::Backup) {

@@ -22,7 +22,7 @@ use crate::descriptor::{GeneratedSecret, SecretKey};
 use crate::diagnostic::{Code, Report};
 use crate::parse::Spec;
 use crate::scalar::Release;
-use crate::spec::{CloudCredentialsRef, EnvironmentSpec, OpenBao, StoreRef};
+use crate::spec::{CloudCredentialsRef, EnvironmentSpec, OpenBao, PullPolicy, StoreRef};
 use outline::Outline;
 
 /// Follows a service's name in that of the SecretStore through which it reads the user's Secrets.
@@ -39,6 +39,7 @@ pub struct Plane<'a> {
     pub settings: &'a EnvironmentSpec,
     pub admin: Admin<'a>,
     pub suspend: bool,
+    pub pull_policy: Option<PullPolicy>,
     /// The store through which External Secrets reaches OpenBao, and whether the user provides it.
     pub store: StoreRef,
     pub store_is_given: bool,
@@ -93,6 +94,7 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         settings: &spec.environment.spec,
         admin,
         suspend: spec.plane.spec.suspend,
+        pull_policy: spec.plane.spec.image_pull_policy,
         store: store(spec),
         store_is_given: spec.plane.spec.secret_store_ref.is_some(),
         broker,
@@ -105,6 +107,11 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
 impl<'a> Plane<'a> {
     pub fn identity(&self) -> Option<&Service<'a>> {
         self.services.iter().find(|service| service.folder.is_identity())
+    }
+
+    /// Whether the runner, and not Flux, runs the service's schema Jobs.
+    pub fn hands_over(&self, service: &Service) -> bool {
+        self.settings.runner.is_some() && service.descriptor.schema.is_some()
     }
 
     /// The target cluster that `namespace` is on. A namespace of the plane is on only one.
@@ -133,6 +140,11 @@ fn store(spec: &Spec) -> StoreRef {
 }
 
 impl Password {
+    /// Where OpenBao keeps it.
+    pub fn path(&self) -> Option<&str> {
+        if let Self::Generated(secret) = self { Some(&secret.path) } else { None }
+    }
+
     pub fn secret_key(&self) -> SecretKey {
         match self {
             Self::Generated(secret) => SecretKey::new(&secret.name, &secret.key),

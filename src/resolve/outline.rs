@@ -170,9 +170,6 @@ fn image(folder: &Folder, given: &ServiceSpec, release: Release) -> String {
     match (&given.image, folder.header.image.as_ref().unwrap_or(&folder.name)) {
         (None, tagged) if tagged.contains(':') => format!("ghcr.io/c5c3/{tagged}"),
         (None, name) => format!("ghcr.io/c5c3/{name}:{release}"),
-        (Some(image), _) => match &image.digest {
-            Some(digest) => format!("{}@{digest}", image.repository),
-            None => format!("{}:{}", image.repository, image.tag.as_deref().unwrap_or_default()),
-        },
+        (Some(image), _) => image.reference(),
     }
 }

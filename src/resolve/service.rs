@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use jiff::SignedDuration;
+
 use super::config::{self, ConfigFile};
 use super::outline::{Outline, Urls};
 use super::{Broker, Cache, DatabaseServer, Footprint, Size, derived, sizing, utilization};
@@ -9,11 +11,12 @@ use crate::descriptor::{API, DatabaseSchema, Descriptor, Folder, GeneratedSecret
 use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
 use crate::parse::Spec;
-use crate::scalar::Release;
-use crate::spec::{DatabaseTls, Gateway, PullPolicy, Resources, ServiceSpec, ServiceUpgrade};
+use crate::scalar::{Release, duration};
+use crate::spec::{CredentialsMode, DatabaseTls, Gateway, PullPolicy, Resources, ServiceSpec, ServiceUpgrade};
 
 /// Room in each login's cap for the Jobs, the guard and someone with a console.
 const SPARE_CONNECTIONS: u64 = 10;
+const LEASED: &str = "-leased";
 
 pub struct Service<'a> {
     pub folder: &'a Folder,
@@ -34,6 +37,8 @@ pub struct Service<'a> {
     pub descriptor: Descriptor,
     pub database: Option<DatabaseServer>,
     pub database_tls: Option<DatabaseTls>,
+    /// How long the logins of its workloads last, if they are leased.
+    pub database_lease: Option<SignedDuration>,
     pub cache: Option<Cache>,
     pub broker: Option<Broker>,
     pub accounts: Vec<Account>,
@@ -117,6 +122,7 @@ impl<'a> Service<'a> {
             gateway: outline.given.gateway.as_ref(),
             database: has_database.then(|| DatabaseServer::new(spec, key, namespace, report)),
             database_tls: spec.database(key).0.active_tls().filter(|_| has_database).cloned(),
+            database_lease: database_lease(spec, outline).filter(|_| has_database),
             cache: (descriptor.cache || descriptor.account.is_some()).then(|| outline.cache.clone()),
             broker: context.broker.filter(|_| descriptor.messaging).cloned(),
             accounts: context.identity.map(|identity| accounts(outline, identity, &descriptor)).unwrap_or_default(),
@@ -153,7 +159,14 @@ impl<'a> Service<'a> {
 
     /// Whether `secret` holds the URL of one of its databases.
     pub fn is_connection(&self, secret: &str) -> bool {
+        let secret = secret.strip_suffix(LEASED).unwrap_or(secret);
         self.descriptor.databases.iter().any(|schema| self.connection_key(schema).secret == secret)
+    }
+
+    /// What a workload reads in place of `key`. Jobs keep the static login: a trigger dies with its definer.
+    pub fn leased(&self, key: &SecretKey) -> SecretKey {
+        let suffix = if self.database_lease.is_some() && self.is_connection(&key.secret) { LEASED } else { "" };
+        SecretKey { secret: format!("{}{suffix}", key.secret), ..key.clone() }
     }
 
     /// Whether `key` is one of the service's own logins: to its databases, the broker or Keystone.
@@ -171,6 +184,12 @@ impl<'a> Service<'a> {
         };
         self.descriptor.workloads.values().zip(self.workloads.values()).map(needed).sum::<u64>() + SPARE_CONNECTIONS
     }
+}
+
+fn database_lease(spec: &Spec, outline: &Outline) -> Option<SignedDuration> {
+    let mode = outline.given.database_credentials_mode.or(spec.database(&outline.key).0.credentials_mode);
+    let runner = spec.environment.spec.runner.as_ref().filter(|_| mode == Some(CredentialsMode::Dynamic))?;
+    duration::parse(&runner.database_lease).ok()
 }
 
 fn apply_rules(spec: &Spec, outline: &Outline, fired: Vec<Rule>, report: &mut Report) {

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Images, NameRef, NetworkRules, TargetCluster};
+use super::{Image, Images, NameRef, NetworkRules, TargetCluster};
 use crate::scalar::Release;
 use crate::schema::unsupported;
 
@@ -27,7 +27,7 @@ pub struct EnvironmentMetadata {
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[schemars(transform = unsupported(&["extends", "runner"]))]
+#[schemars(transform = unsupported(&["extends"]))]
 pub struct EnvironmentSpec {
     /// The cluster that the plane runs in. Planes that name the same one may not share a namespace. The default is
     /// the environment's name.
@@ -55,6 +55,8 @@ pub struct EnvironmentSpec {
     pub network_policies: Option<NetworkRules>,
     /// Settings of each cluster that a `targetClusterRef` names.
     pub target_clusters: BTreeMap<String, TargetCluster>,
+    /// Renders the upgrade-runner, and hands it the schema Jobs and the publishing of rotated keys.
+    pub runner: Option<Runner>,
     /// Controls for upgrades.
     pub upgrade: Upgrade,
     /// Changes to the rendered objects, as in a kustomization.
@@ -97,6 +99,9 @@ pub struct OpenBao {
     /// The key-value mount, version 2. Planes of the same name and namespace need different ones.
     #[schemars(extend("format" = "relative-path"))]
     pub kv_mount: String,
+    /// The mount of the database engine, for `Dynamic` logins.
+    #[schemars(extend("format" = "relative-path"))]
+    pub database_mount: String,
     /// The Kubernetes auth mount of this cluster.
     #[schemars(extend("format" = "relative-path"))]
     pub auth_mount: String,
@@ -161,6 +166,17 @@ pub struct BackupBucket {
     pub region: Option<String>,
     /// A Secret with the keys `access-key-id` and `secret-access-key`.
     pub credentials_secret_ref: NameRef,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Runner {
+    /// Its image, which you build from forgec's Containerfile or flake.
+    pub image: Image,
+    /// How long a `Dynamic` database login lasts. Pods restart with a new one after half of that.
+    #[serde(default = "default_database_lease")]
+    #[schemars(extend("format" = "duration"))]
+    pub database_lease: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -254,6 +270,7 @@ impl Default for OpenBao {
         Self {
             address: "https://openbao.shared-services.svc:8200".to_owned(),
             kv_mount: "kv-v2".to_owned(),
+            database_mount: "database/mariadb".to_owned(),
             auth_mount: "kubernetes/management".to_owned(),
             issuer_ref: IssuerRef::default(),
         }
@@ -270,6 +287,10 @@ impl Default for DatabaseSettings {
     fn default() -> Self {
         Self { max_connections: 2000, cluster_issuer: "openstack-db-ca-issuer".to_owned() }
     }
+}
+
+fn default_database_lease() -> String {
+    "48h".to_owned()
 }
 
 fn default_backup_schedule() -> String {

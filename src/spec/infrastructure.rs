@@ -36,8 +36,7 @@ pub struct Database {
     pub database: Option<String>,
     /// With `host`, the Secret with the keys `username` and `password`. The default name is `keystone-db`.
     pub secret_ref: Option<SecretRef>,
-    /// Whether logins are fixed or leased from OpenBao.
-    #[schemars(extend("x-unsupported" = {"values": ["Dynamic"], "help": DYNAMIC_HELP}))]
+    /// Whether logins are fixed, which is the default, or leased from OpenBao, which needs the upgrade-runner.
     pub credentials_mode: Option<CredentialsMode>,
     /// 1, or at least 3 for Galera. Wins over `sizing.database.replicas`.
     #[schemars(range(min = 1, max = 99))]
@@ -128,5 +127,3 @@ pub enum CredentialsMode {
     Static,
     Dynamic,
 }
-
-pub const DYNAMIC_HELP: &str = "a leased login expires unless a controller restarts the pods; use `Static`";

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    CredentialsMode, DYNAMIC_HELP, DedicatedServers, ExternalIdentity, NameRef, NetworkRules, Owner, Policy,
-    PullPolicy, SecretRef, ServiceNamespace,
+    CredentialsMode, DedicatedServers, ExternalIdentity, NameRef, NetworkRules, Owner, Policy, PullPolicy, SecretRef,
+    ServiceNamespace,
 };
 use crate::scalar::Release;
 
@@ -29,7 +29,6 @@ pub struct ServiceSpec {
     /// Policy rules, which win over `globalPolicyOverrides`.
     pub policy_overrides: Option<Policy>,
     /// Overrides `infrastructure.database.credentialsMode` for this service.
-    #[schemars(extend("x-unsupported" = {"values": ["Dynamic"], "help": DYNAMIC_HELP}))]
     pub database_credentials_mode: Option<CredentialsMode>,
     /// A database or cache for this service alone.
     pub dedicated_backing_services: Option<DedicatedServers>,
@@ -82,6 +81,15 @@ pub struct Image {
     pub digest: Option<String>,
     /// Wins over `imagePullPolicy`.
     pub pull_policy: Option<PullPolicy>,
+}
+
+impl Image {
+    pub fn reference(&self) -> String {
+        match &self.digest {
+            Some(digest) => format!("{}@{digest}", self.repository),
+            None => format!("{}:{}", self.repository, self.tag.as_deref().unwrap_or_default()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

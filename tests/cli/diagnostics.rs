@@ -54,12 +54,10 @@ fn columns_count_characters() {
 
 #[test]
 fn what_is_not_implemented_is_refused_as_such_and_never_dropped() {
-    for change in
-        ["infrastructure: {database: {credentialsMode: Dynamic}}", "korc: {adminCredential: {domainName: other}}"]
-    {
-        Project::small().spec(change).refused(&["unsupported"]).says("is not supported");
-    }
-    Project::small().settings("runner: {}").refused(&["unsupported"]);
+    Project::small()
+        .spec("korc: {adminCredential: {domainName: other}}")
+        .refused(&["unsupported"])
+        .says("is not supported");
     Project::small()
         .spec("{services: {keystone: {mode: Managed}}, korc: {adminCredential: {domainName: Default}}}")
         .render();

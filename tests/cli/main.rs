@@ -28,6 +28,7 @@ mod own_service;
 mod patches;
 mod placement;
 mod reference;
+mod runner;
 mod saved_files;
 mod scalars;
 mod service_fields;

@@ -15,7 +15,13 @@ FIGURES = []
 
 
 @pytest.fixture(scope="module")
-def cluster():
+def driver():
+    """Who runs the schema Jobs. A file that overrides this with both is told twice, each time on a new cluster."""
+    return "flux"
+
+
+@pytest.fixture(scope="module")
+def cluster(driver):
     # For work on one scenario: use the cluster of `python -m testbed up`, and leave it up.
     if os.environ.get("FORGEC_ATTACH"):
         yield Cluster.attach()

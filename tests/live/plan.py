@@ -43,7 +43,7 @@ class View:
     def of(cls, cluster: Cluster, kinds: Iterable[str]) -> "View":
         found = (it for kind in kinds for it in cluster.items(kind, None, MANAGED))
         # Controllers copy labels to what they make, such as ESO to a Secret.
-        objects = {_key(it): it for it in found if _is_from_flux(it)}
+        objects = {_key(it): it for it in found if _is_applied(it)}
         pods = [it for it in cluster.items("Pod") if _is_serving(it)]
         workloads = {key: it for key, it in objects.items() if key.startswith(WORKLOADS)}
         return cls(objects, {key: _selected(it, pods) for key, it in workloads.items()})
@@ -106,6 +106,8 @@ class Plan:
         # Operators' servers are left out: the test bed has stand-ins for them. So are workloads without a pod.
         rollouts, scaled = (self._predicted(kind, WORKLOADS) for kind in ("rollout", "scale"))
         deleted = self._predicted("delete") + sorted(replaced - set(self._predicted("orphan")))
+        # The runner has a contract Job only after an upgrade.
+        deleted = [key for key in deleted if key in before.objects or "-db-contract-" not in key]
         faults = [
             *self._compare("restart", restarted, set(rollouts) & running),
             *self._compare("scale", (resized | created & after.pods.keys()) - autoscaled, set(scaled) - autoscaled),
@@ -146,8 +148,10 @@ def _named(entry: Object, field: str = "object") -> str:
     return f"{kind}.{entry['apiVersion'].rpartition('/')[0]}/{rest}"
 
 
-def _is_from_flux(item: Object) -> bool:
-    return any(it["manager"] == "kustomize-controller" for it in item["metadata"].get("managedFields", []))
+def _is_applied(item: Object) -> bool:
+    """By Flux, or by the runner in its place. The diff tells of the runner's phases as part of the upgrade."""
+    by_flux = any(it["manager"] == "kustomize-controller" for it in item["metadata"].get("managedFields", []))
+    return by_flux or item["metadata"].get("labels", {}).get("forgec.dev/step") in ("sync", "contract")
 
 
 def _is_serving(pod: Object) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from testbed import Cluster, Object, condition, is_true
+from testbed import Cluster, Object, condition, is_true, program_image
 
 from .plan import Plan, has_applied
 
@@ -55,7 +55,6 @@ class Plane:
         self.revision, self.committed_at = "", 0.0
         # For each commit that landed on a settled plane, how the cluster differed from what `forgec diff` predicted.
         self.predictions: list[tuple[str, list[str]]] = []
-        self._plan: Plan | None = None
         if (self.folder / "plane.yaml").exists():  # attached to a cluster that has a plane already
             plane, environment, *self.documents = yaml.safe_load_all((self.folder / "plane.yaml").read_text())
             self.spec, self.settings = plane["spec"], environment["spec"]
@@ -71,6 +70,17 @@ class Plane:
         readme = (self.cluster.repo / "out/test/README.md").read_text()
         self.cluster.apply(readme.split("```yaml\n")[1].split("```")[0])
 
+    def use_runner(self) -> None:
+        image = {"repository": "localhost/upgrade-runner", "tag": "test"}
+        self.cluster.import_image(program_image(":".join(image.values()), FORGEC.with_name("upgrade-runner")))
+        self.control("runner.image", image)
+
+    def events(self, service: str) -> list[str]:
+        """The reasons of the runner's events about a service, oldest first."""
+        about = {"kind": "ManagedService", "name": f"{NAME}-{service}"}.items()
+        events = [it for it in self.cluster.items("Event", NAMESPACE) if about <= it["involvedObject"].items()]
+        return [it["reason"] for it in sorted(events, key=lambda it: int(it["metadata"]["resourceVersion"]))]
+
     def set(self, path: str, value: object) -> None:
         """Set a field of the ControlPlane's spec, or remove it with None."""
         _assign(self.spec, path, value)
@@ -79,7 +89,8 @@ class Plane:
         """The same for the Environment's."""
         _assign(self.settings, path, value)
 
-    def commit(self, message: str, *, past_the_veto: bool = False, predict: bool = False) -> None:
+    def commit(self, message: str, *, past_the_veto: bool = False, predict: bool = False) -> Plan | None:
+        """With `predict`, returns what `forgec diff` expects of the commit, if the plane has settled."""
         if past_the_veto:
             (self.cluster.repo / "out/test/forgec.lock").unlink()
             self.cluster.commit("Forget the lock")
@@ -97,16 +108,17 @@ class Plane:
                 [self.cluster.repo / "out/test/openbao/apply.sh"], {**self.cluster.vault.env, "BAO": "vault"}
             )
         settled = predict and has_applied(self.cluster, self._git("rev-parse", "HEAD"))
-        self._plan = Plan(self.cluster, self.forgec("diff", "--format=json")) if settled else None
+        plan = Plan(self.cluster, self.forgec("diff", "--format=json")) if settled else None
         self.revision, self.committed_at = self.cluster.commit(message), time.monotonic()
+        return plan
 
     def land(self, message: str, seconds: float = 400) -> str:
         """Commit, wait until every stage is ready, and return how long that took."""
-        self.commit(message, predict=True)
+        plan = self.commit(message, predict=True)
         self.wait_ready(seconds=seconds)
         elapsed = self.elapsed
-        if self._plan:
-            self.predictions.append((message, self._plan.faults_after(30)))
+        if plan:
+            self.predictions.append((message, plan.faults_after(30)))
         return elapsed
 
     @property

@@ -1,4 +1,4 @@
-"""Keystone alone: install, upgrade and key rotation. This is the part that CI runs."""
+"""Keystone alone: install, upgrade and key rotation. CI runs it with Flux alone."""
 
 from datetime import datetime
 
@@ -10,11 +10,19 @@ from .scripts import scripts
 KINDS = ("fernet", "credential")
 
 
+@pytest.fixture(scope="module", params=["flux", "runner"])
+def driver(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def plane(cluster):
+def plane(cluster, driver):
     # `$name` in extraConfig is oslo.config's own substitution, and must still work.
     extra = {"DEFAULT": {"max_param_size": "7200"}, "token": {"expiration": "$max_param_size"}}
-    return Plane(cluster, {"keystone": {**published("keystone"), "extraConfig": extra}})
+    plane = Plane(cluster, {"keystone": {**published("keystone"), "extraConfig": extra}})
+    if driver == "runner":
+        plane.use_runner()
+    return plane
 
 
 def test_an_empty_cluster_converges_and_the_client_logs_in(plane, cloud, figure):
@@ -29,7 +37,7 @@ def test_an_empty_cluster_converges_and_the_client_logs_in(plane, cloud, figure)
     assert plane.status("keystone") == ("Idle", "2026.1")
 
 
-def test_an_upgrade_under_load_fails_no_request_and_keeps_every_secret(plane, cloud, figure):
+def test_an_upgrade_under_load_fails_no_request_and_keeps_every_secret(driver, plane, cloud, figure):
     names = ["keystone-admin-credentials", "keystone-db-credentials", *(f"keystone-{kind}-keys" for kind in KINDS)]
     secrets = [plane.secret(name) for name in names]
 
@@ -43,9 +51,10 @@ def test_an_upgrade_under_load_fails_no_request_and_keeps_every_secret(plane, cl
     assert plane.status("keystone") == ("Idle", "2026.2")
     assert [pod["spec"]["containers"][0]["image"] for pod in plane.pods("keystone")] == ["ghcr.io/c5c3/keystone:2026.2"]
     assert [plane.secret(name) for name in names] == secrets
+    assert plane.events("keystone") == (["UpgradeInitiated", "UpgradeComplete"] if driver == "runner" else [])
 
 
-def test_rotation_restarts_nothing_loses_nothing_and_survives_the_next_apply(cluster, plane, cloud):
+def test_rotation_restarts_nothing_loses_nothing_and_survives_the_next_apply(driver, cluster, plane, cloud):
     pods, token, credential = plane.serving(), cloud.token(), cloud.store_credential("before the rotation")
     old = {kind: plane.secret(f"keystone-{kind}-keys") for kind in KINDS}
 
@@ -69,3 +78,5 @@ def test_rotation_restarts_nothing_loses_nothing_and_survives_the_next_apply(clu
     assert cloud.validate(token)["user"]["name"] == "admin"
     assert cloud.credential(credential) == "before the rotation"
     assert plane.serving() == pods
+    rotated = {reason for reason in plane.events("keystone") if reason.endswith("Rotated")}
+    assert rotated == ({"FernetKeysRotated", "CredentialKeysRotated"} if driver == "runner" else set())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from testbed import custom_image, is_true
+from testbed import condition, custom_image, is_true
 
 from .cloud import Cloud, call
 from .plane import BACKUP, NAME, NAMESPACE, Plane
@@ -21,6 +21,7 @@ IMAGES = {"2026.1": 1, "2026.2": 2, "2027.1": 3, "2026.2-mislabelled": 1}
 class Ledger:
     def __init__(self, plane):
         self.plane, self.cluster, self.cloud = plane, plane.cluster, Cloud(plane)
+        self.has_runner = "runner" in plane.settings
 
     def go(self, tag, *, rollback=False, past_the_veto=False):
         before, release = self.plane.spec["openStackRelease"], tag.partition("-")[0]
@@ -63,17 +64,37 @@ class Ledger:
         container = pod["status"]["containerStatuses"][0]["containerID"].removeprefix("containerd://")
         self.cluster.run(["ctr", "--namespace=k8s.io", "tasks", "kill", "--signal=KILL", container])
 
+    def kill_runner(self, phase):
+        """In `phase`, if there is a runner. Its successor must take over without running anything again."""
+        if self.has_runner:
+            self.cluster.wait_for(lambda: self.managed().get("upgradePhase") == phase, 120, phase, interval=0.2)
+            self.plane.kubectl("delete", "pod", "--force", "--selector=app.kubernetes.io/name=upgrade-runner")
+
+    def managed(self):
+        return self.plane.get("ManagedService", "ledger")["status"]
+
+    def ready_reason(self):
+        return condition(self.plane.get("ManagedService", "ledger"), "Ready")["reason"]
+
     def assert_refused(self, reason, answer):
         """The Job fails at once with the reason, and the pods that were serving still are."""
         self.plane.wait_status("ledger", reason=reason)
-        job = self.cluster.get("Kustomization", f"{NAMESPACE}-ledger-migrate", "flux-system")["status"]["inventory"]
-        succeeded, messages = self.plane.finish(job["entries"][0]["id"].split("_")[1])
-        assert (succeeded, messages.count("\n"), messages.partition(":")[0]) == (False, 1, reason)
+        pod = max(self.plane.pods("ledger", "db-sync"), key=lambda it: it["metadata"]["creationTimestamp"])
+        succeeded, messages = self.plane.finish(pod["metadata"]["ownerReferences"][0]["name"])
+        reasons = [line.partition(":")[0] for line in messages.splitlines() if not line.startswith("Record")]
+        assert (succeeded, reasons) == (False, [reason])
+        if self.has_runner:
+            self.cluster.wait_for(lambda: self.ready_reason() == reason, 30, "the runner to show the reason")
         assert self.answer() == answer
 
 
+@pytest.fixture(scope="module", params=["flux", "runner"])
+def driver(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def plane(cluster):
+def plane(cluster, driver):
     for tag, major in IMAGES.items():
         metadata = f"Metadata-Version: 2.1\nName: ledger\nVersion: {major}.0.0\n"
         files = {
@@ -82,7 +103,10 @@ def plane(cluster):
         }
         cluster.import_image(custom_image(f"{REPOSITORY}:{tag}", files=files))
     shutil.copytree(HERE / "service", cluster.repo / "services/ledger", dirs_exist_ok=True)
-    return Plane(cluster, {"ledger": {"image": {"repository": REPOSITORY, "tag": "2026.1"}}}, {"backup": BACKUP})
+    plane = Plane(cluster, {"ledger": {"image": {"repository": REPOSITORY, "tag": "2026.1"}}}, {"backup": BACKUP})
+    if driver == "runner":
+        plane.use_runner()
+    return plane
 
 
 @pytest.fixture
@@ -150,6 +174,7 @@ def test_an_abort_before_the_contract_works_and_a_config_change_after_it_lands(c
     ledger.go("2026.1", rollback=True)
     plane.wait_ready()
     assert plane.status("ledger") == ("Aborted", "2026.1", "2026.2")
+    assert plane.events("ledger")[-1:] == (["UpgradeAborted"] if ledger.has_runner else [])
 
     plane.set("services.ledger.extraConfig.ledger.motto", "third")
     plane.control("upgrade.rollback", None)
@@ -166,6 +191,7 @@ def test_phases_run_in_order_through_kills_and_an_unrelated_commit(cluster, plan
         ledger.wait_journal("expand v2")
         ledger.kill("db-sync")
         ledger.wait_journal("expand v2", "expand v2")
+        ledger.kill_runner("Expanding")
 
         ledger.order(migrate="hang", contract="hang")
         expanded = ["expand v2", "expand v2", "migrate v2"]
@@ -175,14 +201,20 @@ def test_phases_run_in_order_through_kills_and_an_unrelated_commit(cluster, plan
         plane.wait_ready(["ledger-base", "ledger-backup"])
         assert (ledger.journal(), ledger.answer()) == (expanded, "v1 third")
         ledger.kill("db-sync")
-        migrated = [*expanded, "expand v2", "migrate v2"]
+        # One Job for both phases starts over, and the runner repeats only the one that failed.
+        migrated = [*expanded, *([] if ledger.has_runner else ["expand v2"]), "migrate v2"]
         ledger.wait_journal(*migrated)
+        ledger.kill_runner("Migrating")
+        if ledger.has_runner:
+            cluster.restart_api_server()
 
         ledger.order(contract="hang")
+        ledger.kill_runner("RollingUpdate")
         ledger.wait_journal(*migrated, "contract v2")
         assert [pod["metadata"]["labels"]["forgec.dev/release"] for pod in plane.pods("ledger")] == ["2026.2"]
         ledger.kill("db-contract")
         ledger.wait_journal(*migrated, "contract v2", "contract v2")
+        ledger.kill_runner("Contracting")
 
     figure("requests through the upgrade", load["requests"])
     assert load["failures"] == []
@@ -260,24 +292,27 @@ def test_an_interrupted_install_clears_its_half_built_schema(cluster, plane, led
     assert ledger.answer() == "v1 third"
 
 
-def test_a_pruned_job_finishes_its_step_while_its_successor_waits_for_the_lease(cluster, plane, ledger):
+def test_a_superseded_job_finishes_its_step_before_its_successor_begins(cluster, plane, ledger):
     ledger.order(migrate="fail")
     ledger.go("2026.2")
     plane.wait_status("ledger", reason="MigrateFailed")
     ledger.order(migrate="hang")
-    plane.wait_status("ledger", phase="Migrating", reason="")
-    cluster.wait_for(lambda: ledger.journal() == ["expand v2", "migrate v2"] * 2, 60, "the retry to hang")
+    phases = ["expand v2", "migrate v2"]
+    hanging = [*phases, "migrate v2"] if ledger.has_runner else phases * 2
+    ledger.wait_journal(*hanging)
 
     ledger.rerun()
 
     def successor_waits():
+        if ledger.has_runner:
+            return ledger.managed()["progress"]["step"] == "sync"
         pods = [
             it for it in plane.pods("ledger", "db-sync") if is_true(it) and "deletionTimestamp" not in it["metadata"]
         ]
         return pods and "another Job to release" in plane.kubectl("logs", pods[0]["metadata"]["name"])
 
     cluster.wait_for(successor_waits, 120, "the next Job to wait")
-    assert ledger.journal() == ["expand v2", "migrate v2"] * 2
+    assert ledger.journal() == hanging
     ledger.order()
     plane.wait_ready()
-    assert ledger.journal() == ["expand v2", "migrate v2"] * 3 + ["contract v2"]
+    assert ledger.journal() == [*hanging, *phases, "contract v2"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import requests
 
-from planes import load
+from planes import Plane, load
 from programs import free_ports, listens, run, server, wait_for, yaml_files
 
 RESTRICTED = {
@@ -63,8 +63,15 @@ class ApiServer:
         namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}
         self.apply(json.dumps(namespace), dry_run=False).raise_for_status()
 
-    def install_crds(self) -> None:
-        self.kubectl("apply", "--server-side", *(f"--filename={file}" for file in yaml_files("FORGEC_CRDS")))
+    def prepare(self, plane: Plane) -> None:
+        """Create what a plane's other objects need: their namespaces, and the runner's CRD."""
+        for namespace in {item["metadata"].get("namespace") for item in plane.objects()} - {None}:
+            self.create_namespace(namespace)
+        if files := list(plane.out.glob("infra/customresourcedefinition-*.yaml")):
+            self.install_crds(files)
+
+    def install_crds(self, files: list[Path]) -> None:
+        self.kubectl("apply", "--server-side", *(f"--filename={file}" for file in files))
 
         def served(crd: dict) -> bool:
             versions = [version["name"] for version in crd["spec"]["versions"] if version["served"]]
@@ -111,5 +118,5 @@ def start(folder: Path) -> Iterator[ApiServer]:
         server(folder, "etcd", *etcd_options, ready=lambda: listens(client_port)),
         server(folder, "kube-apiserver", *options, ready=lambda: api.request("GET", "/readyz").ok),
     ):
-        api.install_crds()
+        api.install_crds(yaml_files("FORGEC_CRDS"))
         yield api

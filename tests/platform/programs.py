@@ -27,9 +27,10 @@ def forgec() -> Path:
     """The program that FORGEC names, or else a build of the working tree, so that no test meets an old one."""
     if named := os.environ.get("FORGEC"):
         return Path(named)
-    command = ["cargo", "build", "--locked", "--bin=forgec", "--message-format=json-render-diagnostics"]
+    command = ["cargo", "build", "--locked", "--all-features", "--message-format=json-render-diagnostics"]
     messages = subprocess.run(command, cwd=PROJECT, stdout=subprocess.PIPE, text=True, check=True).stdout
-    return next(Path(path) for line in messages.splitlines() if (path := json.loads(line).get("executable")))
+    built = next(Path(path) for line in messages.splitlines() if (path := json.loads(line).get("executable")))
+    return built.with_name("forgec")
 
 
 def yaml_files(setting: str, below: str = "") -> list[Path]:

@@ -34,8 +34,7 @@ def first(api, plane, kind):
 
 
 def test_every_object_is_accepted_without_a_warning(api, plane):
-    for namespace in {item["metadata"].get("namespace") for item in plane.objects()} - {None}:
-        api.create_namespace(namespace)
+    api.prepare(plane)
     files = [file for folder in plane.folders() for file in manifests_in(folder)]
     complaints = {str(file.relative_to(plane.out)): complaint(api, file.read_text()) for file in files}
     # What runs on each node needs the node's network and devices.

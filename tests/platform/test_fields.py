@@ -52,6 +52,7 @@ PATTERNED = [
 COMPANIONS = {
     "autoscaling": {"maxReplicas": 50, "targetCPUUtilization": 50},
     "image": {"tag": "custom"},
+    "runner": {"image": {"repository": "one", "tag": "custom"}},
     "federationProxyImage": {"tag": "custom"},
     "proxyImage": {"tag": "custom"},
     "api.podDisruptionBudget": {"minAvailable": "1"},
@@ -264,8 +265,8 @@ def fault(outcome, kind: str, schema: dict, path: list[str]) -> str | None:
     if errors := [it for it in said if it[0] == "error"]:
         return f"the spec around it is refused: {errors}"
     values = samples(leaf, path)
-    # A field that has only one value changes by going away, or by taking one that is refused as not supported.
-    for value in [*values, None, "Dynamic"] if len(values) == 1 and path[-1] != "0" else values:
+    # A field that has only one value changes by going away.
+    for value in [*values, None] if len(values) == 1 and path[-1] != "0" else values:
         changed = copy.deepcopy(documents)
         assign(changed[0]["spec"], path, value)
         now_said, now_files = outcome(changed)

@@ -72,6 +72,9 @@ def test_any_spec_gets_an_answer_and_what_is_accepted_the_api_server_accepts(api
     manifests = re.split(r"(?m)^---\n", run(forgec(), "render", "--file=-", stdin=stream(documents)).stdout)
     for namespace in {load(it)[0]["metadata"].get("namespace") for it in manifests} - {None}:
         api.create_namespace(namespace)
+    for definition in (it for it in manifests if "\nkind: CustomResourceDefinition\n" in it):
+        (api.folder / "crd.yaml").write_text(definition)
+        api.install_crds([api.folder / "crd.yaml"])
     refusals = [response.json()["message"] for response in map(api.apply, manifests) if not response.ok]
     assert not refusals, "\n".join([*refusals, *kept])
 
@@ -81,16 +84,18 @@ def filled(template: str) -> str:
     return re.sub(r"\{\{.*?\}\}", lambda action: "{{" if action[0] == '{{ "{{" }}' else "value", template)
 
 
-def readings(value, key: str = "", expands: bool = False) -> Iterator[list[str]]:
+def readings(value, key: str = "", expands: bool = False, template: bool = False) -> Iterator[list[str]]:
     """Each text of an object that has the mark, in every way that the program which gets it may read it."""
     if isinstance(value, dict):
         for name, child in value.items():
             yield from readings(name)
-            yield from readings(child, str(name), expands or name in ("command", "args", "env"))
+            is_expanded = expands or name in ("command", "args", "env")
+            yield from readings(child, str(name), is_expanded, template or name == "target")
     elif isinstance(value, list):
         for child in value:
-            yield from readings(child, key, expands)
+            yield from readings(child, key, expands, template)
     elif isinstance(value, str) and MARK in value:
+        value = filled(value) if template else value
         if key.endswith(".conf"):
             sections = {}
             iniparser.BaseParser.parse(cfg.ConfigParser(key, sections), value.split("\n"))
@@ -99,11 +104,11 @@ def readings(value, key: str = "", expands: bool = False) -> Iterator[list[str]]
         elif key.endswith(".py"):
             yield from readings([it.value for it in ast.walk(ast.parse(value)) if isinstance(it, ast.Constant)])
         elif key.endswith((".yaml", ".json")):
-            yield from readings(load(filled(value)))
+            yield from readings(load(value))
         else:
             # The kubelet halves each `$$` of a command or a variable.
             text = value.replace("$$", "$") if expands else value
-            ways = [text, filled(text)]
+            ways = [text]
             with suppress(ValueError):
                 ways += shlex.split(text)
             yield ways

@@ -2,7 +2,7 @@
 
 from .api import NotFound, Object, condition, is_true
 from .cluster import Cluster
-from .images import custom_image, service_image
+from .images import custom_image, program_image, service_image
 from .net import HttpError
 from .process import CommandError, wait_for
 
@@ -15,6 +15,7 @@ __all__ = [
     "condition",
     "custom_image",
     "is_true",
+    "program_image",
     "service_image",
     "wait_for",
 ]

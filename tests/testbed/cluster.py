@@ -146,6 +146,11 @@ class Cluster:
         process.run([*git, "commit", "-q", "--allow-empty", "-m", message])
         return process.run([*git, "rev-parse", "HEAD"]).stdout.strip()
 
+    def restart_api_server(self) -> None:
+        node.stop_daemon("kube-apiserver")
+        self.wait_for(lambda: self.kubectl("get", "--raw", "/readyz", check=False) == "ok", 120, "the API server")
+        self.__dict__.pop("api", None)
+
     def restart_flux(self, flags: Sequence[str] = ()) -> None:
         """Restart kustomize-controller with these flags."""
         flux.restart(flags)

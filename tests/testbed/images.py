@@ -56,6 +56,17 @@ def custom_image(tag: str, *, folder: Path | None = None, files: Mapping[str, st
     return _venv_image(tag, ["uwsgi==2.0.31", "pymysql==1.1.2"], folder=folder, files=files)
 
 
+def program_image(tag: str, program: Path) -> Path:
+    """The base with one program of this machine as its entry point."""
+    base, config = _base_layer(), {"User": "42424:42424", "Entrypoint": [f"/{program.name}"]}
+
+    def build(target: Path, root: Path) -> None:
+        run(["strip", "-o", root / program.name, program])
+        write_archive(target, tag, config, [base, _pack(root)])
+
+    return _cached(tag, [base.name, config, hashlib.sha256(program.read_bytes()).hexdigest()], build)
+
+
 def _tag(service: str, release: str) -> str:
     return f"ghcr.io/c5c3/{service}:{release}"
 

@@ -111,7 +111,7 @@ def stop_daemon(name: str) -> None:
     pid = int(record.read_text())  # in the node's numbering
     script = 'kill "$1"; timeout 3 tail --pid "$1" -s 0.1 -f /dev/null || kill -KILL "$1"'
     run(enter(["sh", "-c", script, "sh", str(pid)], STATE), env=ENVIRONMENT)
-    record.unlink()
+    record.unlink(missing_ok=True)
 
 
 def enter(argv: Argv, folder: Path) -> list[str]:

@@ -37,6 +37,15 @@ start() {
   "${@:2}" > "$state/log/$1.log" 2>&1 &
 }
 
+# Starts the program anew whenever it ends. Its ID is in pids/.
+again() {
+  while true; do
+    "$@" &
+    echo $! > "$state/pids/$1"
+    wait $! || sleep 1
+  done
+}
+
 await() {
   local deadline=$((SECONDS + 120))
   until kubectl "$@" > /dev/null 2>&1; do
@@ -48,7 +57,7 @@ await() {
 start etcd etcd --data-dir "$state/etcd" --logger zap --unsafe-no-fsync --listen-peer-urls http://127.0.0.1:2380 \
   --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
 start containerd containerd --config "$state/containerd.toml"
-start apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$ip" \
+start apiserver again kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$ip" \
   --service-cluster-ip-range 10.96.0.0/16 --tls-cert-file "$pki/api.crt" --tls-private-key-file "$pki/api.key" \
   --token-auth-file "$pki/tokens.csv" --client-ca-file "$pki/ca.crt" --authorization-mode Node,RBAC \
   --service-account-issuer https://kubernetes.default.svc \

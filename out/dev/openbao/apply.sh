@@ -39,7 +39,7 @@ field() {
   "$bao" read -format=table -field="$2" "$1" 2> /dev/null || true
 }
 
-# role NAME NAMESPACE SERVICE_ACCOUNT
+# role NAME NAMESPACE SERVICE_ACCOUNT SECONDS
 role() {
   wanted="$wanted$1 "
   if [ "$(field "sys/policies/acl/$1" policy)" != "$(cat "$policies/$1.hcl")" ]; then
@@ -50,10 +50,10 @@ role() {
     token_policies token_ttl token_max_ttl; do
     found="$found$(field "auth/$auth/role/$1" "$name") "
   done
-  if [ "$found" != "[$2]  [$3] [$1] 600 600 " ]; then
+  if [ "$found" != "[$2]  [$3] [$1] $4 $4 " ]; then
     change "write role $1" write "auth/$auth/role/$1" bound_service_account_namespaces="$2" \
       bound_service_account_namespace_selector= bound_service_account_names="$3" token_policies="$1" \
-      token_ttl=600 token_max_ttl=600
+      token_ttl="$4" token_max_ttl="$4"
   fi
 }
 
@@ -83,10 +83,10 @@ if [ -z "$(field "auth/$auth/config" kubernetes_host)" ]; then
     ${KUBERNETES_TOKEN_FILE:+"token_reviewer_jwt=@$KUBERNETES_TOKEN_FILE"}
 fi
 
-role forgec.openstack-dev.dev.openstack-dev.dev-keystone-credential-rotate openstack-dev dev-keystone-credential-rotate
-role forgec.openstack-dev.dev.openstack-dev.dev-keystone-db-sync openstack-dev dev-keystone-db-sync
-role forgec.openstack-dev.dev.openstack-dev.dev-keystone-fernet-rotate openstack-dev dev-keystone-fernet-rotate
-role forgec.openstack-dev.dev.openstack-dev.eso-tenant-auth openstack-dev eso-tenant-auth
+role forgec.openstack-dev.dev.openstack-dev.dev-keystone-credential-rotate openstack-dev dev-keystone-credential-rotate 600
+role forgec.openstack-dev.dev.openstack-dev.dev-keystone-db-sync openstack-dev dev-keystone-db-sync 600
+role forgec.openstack-dev.dev.openstack-dev.dev-keystone-fernet-rotate openstack-dev dev-keystone-fernet-rotate 600
+role forgec.openstack-dev.dev.openstack-dev.eso-tenant-auth openstack-dev eso-tenant-auth 600
 prune role "auth/$auth/role"
 prune policy sys/policies/acl
 

@@ -5,11 +5,15 @@ use crate::diff::Sides;
 use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::pair::Pair;
 use crate::diff::words::{code, listed};
+use crate::handover;
+use crate::object::{Object, Stage, Unit};
 
 pub fn effect(sides: &Sides, pair: &Pair) -> Option<Effect> {
     let new = pair.created()?;
     let reason = match (new.group_version().0, new.kind()) {
         ("batch", "Job") if new.body["spec"]["suspend"] == true => return None,
+        // The runner starts a contract Job only for an upgrade.
+        ("batch", "Job") if is_runners_contract(new) && cause::release(pair).is_none() => return None,
         ("batch", "Job") if pair.before().is_none() => "runs, since it is new".to_owned(),
         ("batch", "Job") => format!("runs again: {}", cause::release(pair).unwrap_or_else(|| causes(sides, pair))),
         ("k8s.mariadb.com", "Backup") if new.body["spec"].get("schedule").is_none() => {
@@ -18,6 +22,10 @@ pub fn effect(sides: &Sides, pair: &Pair) -> Option<Effect> {
         _ => return None,
     };
     Some(Effect::new(Kind::Job, Subject::of_pair(pair), reason))
+}
+
+fn is_runners_contract(job: &Object) -> bool {
+    matches!(job.unit, Unit::Service(_, Stage::Finish)) && handover::is_for_runner(job)
 }
 
 /// The options are told where the pods roll, so here the ConfigMap's name is enough.

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: dev-keystone-scripts-96c17883
+  name: dev-keystone-scripts-10732ae1
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -380,7 +380,7 @@ data:
     def rotate_fernet(store: KeyStore, job: str) -> None:
         published = settled(store, job)
         if published.rotated_by != job:
-            rotate(store, published, job)
+            published = rotate(store, published, job)
         # The backup comes last, so that a leaked key can be replaced while OpenBao is down.
         store.back_up(published.keys)
 
@@ -390,7 +390,7 @@ data:
         # Pods write under the old primary key for a while after a rotation, and one such row would block the next.
         reencrypt(store, published.keys)
         if published.rotated_by != job:
-            rotate(store, published, job)
+            published = rotate(store, published, job)
             reencrypt(store, published.keys)
 
 
@@ -408,14 +408,15 @@ data:
             time.sleep(wait)
 
 
-    def rotate(store: KeyStore, published: Published, job: str) -> None:
+    def rotate(store: KeyStore, published: Published, job: str) -> Published:
         old = published.keys
         keyset.write(store.folder, old)
         manage(f"{store.kind}_rotate")
         new = keyset.read(store.folder)
         keyset.validate_rotation(old, new)
-        published.replace(new, rotated_by=job)
+        published = store.publish(published, new, job)
         report(f"{store.kind.capitalize()}KeysRotated", f"the primary key is now number {max(new, key=int)}")
+        return published
 
 
     def reencrypt(store: KeyStore, keys: KeySet) -> None:
@@ -435,8 +436,9 @@ data:
         parser.add_argument("command", choices=["ensure", "rotate-fernet", "rotate-credential"])
         parser.add_argument("--instance", required=True, help="the prefix of the Secrets' names")
         parser.add_argument("--backups", required=True, help="the folder in OpenBao")
+        parser.add_argument("--staged", action="store_true", help="leave publishing to the upgrade-runner")
         args = parser.parse_args()
-        fernet, credential = (KeyStore(kind, args.instance, args.backups) for kind in ("fernet", "credential"))
+        fernet, credential = (KeyStore(kind, args.instance, args.backups, args.staged) for kind in ("fernet", "credential"))
         job = os.environ["FORGEC_JOB"]
         try:
             if args.command == "ensure":
@@ -531,6 +533,7 @@ data:
     """The three places where a key set lives: its Secret, its backup in OpenBao, and a Job's working copy."""
 
     import base64
+    import time
     from dataclasses import dataclass
     from datetime import UTC, datetime
     from pathlib import Path
@@ -543,11 +546,12 @@ data:
 
     ROTATED_AT = "cobaltcore.c5c3.io/rotation-completed-at"
     ROTATED_BY = "forgec.dev/rotated-by"
+    REJECTED = "forgec.dev/rejected"
 
 
     @dataclass
     class Published:
-        """One version of the Secret that the pods mount."""
+        """One version of the Secret that the pods mount, or of its staging Secret."""
 
         secret: dict[str, Any]
 
@@ -558,6 +562,10 @@ data:
         @property
         def rotated_by(self) -> str | None:
             return self._annotations.get(ROTATED_BY)
+
+        @property
+        def rejection(self) -> str | None:
+            return self._annotations.get(REJECTED)
 
         @property
         def seconds_since_rotation(self) -> float:
@@ -583,6 +591,8 @@ data:
         kind: str
         instance: str
         backups: str
+        # Rotations may write only a staging Secret, from which the upgrade-runner publishes them.
+        staged: bool = False
 
         @property
         def folder(self) -> Path:
@@ -594,6 +604,19 @@ data:
 
         def published(self) -> Published:
             return Published(kube.get("secrets", f"{self.instance}-{self.kind}-keys"))
+
+        def publish(self, published: Published, keys: KeySet, job: str) -> Published:
+            """Return only once the pods' Secret holds the rotated `keys`."""
+            if not self.staged:
+                published.replace(keys, rotated_by=job)
+                return published
+            self._staging().replace(keys, rotated_by=job)
+            while (staging := self._staging()).rotated_by == job:
+                print("Waiting for the upgrade-runner to publish the keys.")
+                time.sleep(2)
+            if (published := self.published()).rotated_by != job:
+                raise KeysError(staging.rejection or "another rotation came first")
+            return published
 
         def backup(self) -> KeySet | None:
             return openbao.read(self.backup_path)
@@ -615,6 +638,9 @@ data:
             if entry is None:
                 raise KeysError(f"stored credentials need a key that is neither in the Secret nor in OpenBao at {path}")
             return entry["key"]
+
+        def _staging(self) -> Published:
+            return Published(kube.get("secrets", f"{self.instance}-{self.kind}-keys-rotation"))
 
         def _archive_path(self, fingerprint: str) -> str:
             # OpenBao keeps ten versions of a path, but last year's database backup needs last year's key.
@@ -903,9 +929,10 @@ data:
 
     import argparse
     import importlib.metadata
+    import json
     import os
     import sys
-    from dataclasses import replace
+    from dataclasses import asdict, replace
 
     import pymysql
 
@@ -918,6 +945,8 @@ data:
     from record import Lease
 
     APPS = "apis/apps/v1"
+    # Set by the upgrade-runner, which gives each phase a Job of its own. Without it, one Job goes through them all.
+    STEP = os.environ.get("FORGEC_STEP")
 
 
     class SchemaJob:
@@ -932,15 +961,19 @@ data:
             lease = self.acquire()
             try:
                 action = guard.before_rollout(lease.record, self.release)
-                if action is Action.INSTALL:
+                if action is Action.UPGRADE:
+                    self.upgrade(lease)
+                elif STEP not in (None, "sync"):
+                    # The record is not what the runner last heard. It learns so from this Job's report.
+                    return
+                elif action is Action.INSTALL:
                     self.install(lease)
                 elif action is Action.SYNC:
                     self.runner.run(self.args.sync, "DBSyncFailed")
-                elif action is Action.UPGRADE:
-                    self.upgrade(lease)
                 elif action is Action.ABORT:
                     self.write(lease, replace(lease.record, state=State.ABORTED, phase=Phase.NONE))
-                self.runner.run(self.args.setup, "SetupFailed")
+                if lease.record.phase not in (Phase.EXPANDING, Phase.MIGRATING):
+                    self.runner.run(self.args.setup, "SetupFailed")
             finally:
                 lease.release()
 
@@ -954,17 +987,17 @@ data:
             self.write(lease, Record(State.IDLE, installed=self.release))
 
         def upgrade(self, lease: Lease) -> None:
-            upgrading = replace(lease.record, state=State.UPGRADING, target=self.release)
-            phased = [
-                (Phase.EXPANDING, self.args.expand, "ExpandFailed"),
-                (Phase.MIGRATING, self.args.migrate, "MigrateFailed"),
-            ]
-            for phase, commands, reason in (
-                phased if self.args.expand else [(Phase.SYNCING, self.args.sync, "DBSyncFailed")]
-            ):
-                self.write(lease, upgrading.at(phase))
-                self.runner.run(commands, reason)
-            self.write(lease, lease.record.at(Phase.ROLLING_UPDATE))
+            if STEP in (None, "sync"):
+                upgrading = replace(lease.record, state=State.UPGRADING, target=self.release)
+                self.write(lease, upgrading.at(Phase.EXPANDING if self.args.expand else Phase.SYNCING))
+            for step, phase, commands, reason, then in [
+                ("sync", Phase.SYNCING, self.args.sync, "DBSyncFailed", Phase.ROLLING_UPDATE),
+                ("expand", Phase.EXPANDING, self.args.expand, "ExpandFailed", Phase.MIGRATING),
+                ("migrate", Phase.MIGRATING, self.args.migrate, "MigrateFailed", Phase.ROLLING_UPDATE),
+            ]:
+                if lease.record.phase is phase and STEP in (None, step):
+                    self.runner.run(commands, reason)
+                    self.write(lease, lease.record.at(then))
 
         def after_rollout(self) -> None:
             # Wait without the lease, so that an abort can still get in.
@@ -1012,8 +1045,10 @@ data:
 
         def acquire(self) -> Lease:
             self.read()
-            # The runner kills its step at the deadline, so nothing runs once the lease is over.
-            while not (lease := Lease.acquire(self.databases[0], os.environ["FORGEC_JOB"], self.args.deadline)):
+            # The upgrade-runner never lets two Jobs overlap, so each of them is a retry of the last.
+            holder = "upgrade-runner" if STEP else os.environ["FORGEC_JOB"]
+            # A step is killed at the deadline, so nothing runs once the lease is over.
+            while not (lease := Lease.acquire(self.databases[0], holder, self.args.deadline)):
                 self.runner.wait("another Job to release the schema")
             self.seen = lease.record
             return lease
@@ -1075,6 +1110,9 @@ data:
             steps.report(error.reason, str(error))
             job.publish(error.reason, str(error))
             return steps.FINAL if isinstance(error, RefusalError) else 1
+        finally:
+            if STEP and job.seen:
+                steps.report("Record", json.dumps(asdict(job.seen)))
         job.publish()
         return 0
 

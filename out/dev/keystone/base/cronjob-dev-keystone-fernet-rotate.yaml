@@ -117,7 +117,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-96c17883
+              name: dev-keystone-scripts-10732ae1
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

@@ -104,7 +104,7 @@ spec:
               secretName: dev-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-96c17883
+              name: dev-keystone-scripts-10732ae1
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

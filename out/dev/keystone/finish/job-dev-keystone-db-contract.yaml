@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-4a10a2b6
+  name: dev-keystone-db-contract-fe62dbac
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,6 +99,6 @@ spec:
           name: dev-keystone-config-4c6cd21f
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-96c17883
+          name: dev-keystone-scripts-10732ae1
       - name: tmp
         emptyDir: {}

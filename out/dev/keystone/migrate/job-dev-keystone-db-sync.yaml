@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-c993eb98
+  name: dev-keystone-db-sync-b5750730
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,6 +146,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-96c17883
+          name: dev-keystone-scripts-10732ae1
       - name: tmp
         emptyDir: {}

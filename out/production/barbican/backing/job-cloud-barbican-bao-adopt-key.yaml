@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-bao-adopt-key-24fae136
+  name: cloud-barbican-bao-adopt-key-f560508b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -86,6 +86,6 @@ spec:
           name: cloud-barbican-config-6e6480f5
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-fa030002
+          name: cloud-barbican-scripts-3e1bb925
       - name: tmp
         emptyDir: {}

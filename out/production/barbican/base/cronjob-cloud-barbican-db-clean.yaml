@@ -102,7 +102,7 @@ spec:
               name: cloud-barbican-config-6e6480f5
           - name: scripts
             configMap:
-              name: cloud-barbican-scripts-fa030002
+              name: cloud-barbican-scripts-3e1bb925
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-contract-23efb638
+  name: cloud-barbican-db-contract-7615a00d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -102,6 +102,6 @@ spec:
           name: cloud-barbican-config-6e6480f5
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-fa030002
+          name: cloud-barbican-scripts-3e1bb925
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-sync-658b2340
+  name: cloud-barbican-db-sync-0f0fa0e0
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -103,6 +103,6 @@ spec:
           name: cloud-barbican-config-6e6480f5
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-fa030002
+          name: cloud-barbican-scripts-3e1bb925
       - name: tmp
         emptyDir: {}

@@ -131,7 +131,7 @@ spec:
                 path: internal_tenant.py
           - name: scripts
             configMap:
-              name: cloud-cinder-scripts-d8a47f78
+              name: cloud-cinder-scripts-62fb785d
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-scripts-d8a47f78
+  name: cloud-cinder-scripts-62fb785d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -357,9 +357,10 @@ data:
 
     import argparse
     import importlib.metadata
+    import json
     import os
     import sys
-    from dataclasses import replace
+    from dataclasses import asdict, replace
 
     import pymysql
 
@@ -372,6 +373,8 @@ data:
     from record import Lease
 
     APPS = "apis/apps/v1"
+    # Set by the upgrade-runner, which gives each phase a Job of its own. Without it, one Job goes through them all.
+    STEP = os.environ.get("FORGEC_STEP")
 
 
     class SchemaJob:
@@ -386,15 +389,19 @@ data:
             lease = self.acquire()
             try:
                 action = guard.before_rollout(lease.record, self.release)
-                if action is Action.INSTALL:
+                if action is Action.UPGRADE:
+                    self.upgrade(lease)
+                elif STEP not in (None, "sync"):
+                    # The record is not what the runner last heard. It learns so from this Job's report.
+                    return
+                elif action is Action.INSTALL:
                     self.install(lease)
                 elif action is Action.SYNC:
                     self.runner.run(self.args.sync, "DBSyncFailed")
-                elif action is Action.UPGRADE:
-                    self.upgrade(lease)
                 elif action is Action.ABORT:
                     self.write(lease, replace(lease.record, state=State.ABORTED, phase=Phase.NONE))
-                self.runner.run(self.args.setup, "SetupFailed")
+                if lease.record.phase not in (Phase.EXPANDING, Phase.MIGRATING):
+                    self.runner.run(self.args.setup, "SetupFailed")
             finally:
                 lease.release()
 
@@ -408,17 +415,17 @@ data:
             self.write(lease, Record(State.IDLE, installed=self.release))
 
         def upgrade(self, lease: Lease) -> None:
-            upgrading = replace(lease.record, state=State.UPGRADING, target=self.release)
-            phased = [
-                (Phase.EXPANDING, self.args.expand, "ExpandFailed"),
-                (Phase.MIGRATING, self.args.migrate, "MigrateFailed"),
-            ]
-            for phase, commands, reason in (
-                phased if self.args.expand else [(Phase.SYNCING, self.args.sync, "DBSyncFailed")]
-            ):
-                self.write(lease, upgrading.at(phase))
-                self.runner.run(commands, reason)
-            self.write(lease, lease.record.at(Phase.ROLLING_UPDATE))
+            if STEP in (None, "sync"):
+                upgrading = replace(lease.record, state=State.UPGRADING, target=self.release)
+                self.write(lease, upgrading.at(Phase.EXPANDING if self.args.expand else Phase.SYNCING))
+            for step, phase, commands, reason, then in [
+                ("sync", Phase.SYNCING, self.args.sync, "DBSyncFailed", Phase.ROLLING_UPDATE),
+                ("expand", Phase.EXPANDING, self.args.expand, "ExpandFailed", Phase.MIGRATING),
+                ("migrate", Phase.MIGRATING, self.args.migrate, "MigrateFailed", Phase.ROLLING_UPDATE),
+            ]:
+                if lease.record.phase is phase and STEP in (None, step):
+                    self.runner.run(commands, reason)
+                    self.write(lease, lease.record.at(then))
 
         def after_rollout(self) -> None:
             # Wait without the lease, so that an abort can still get in.
@@ -466,8 +473,10 @@ data:
 
         def acquire(self) -> Lease:
             self.read()
-            # The runner kills its step at the deadline, so nothing runs once the lease is over.
-            while not (lease := Lease.acquire(self.databases[0], os.environ["FORGEC_JOB"], self.args.deadline)):
+            # The upgrade-runner never lets two Jobs overlap, so each of them is a retry of the last.
+            holder = "upgrade-runner" if STEP else os.environ["FORGEC_JOB"]
+            # A step is killed at the deadline, so nothing runs once the lease is over.
+            while not (lease := Lease.acquire(self.databases[0], holder, self.args.deadline)):
                 self.runner.wait("another Job to release the schema")
             self.seen = lease.record
             return lease
@@ -529,6 +538,9 @@ data:
             steps.report(error.reason, str(error))
             job.publish(error.reason, str(error))
             return steps.FINAL if isinstance(error, RefusalError) else 1
+        finally:
+            if STEP and job.seen:
+                steps.report("Record", json.dumps(asdict(job.seen)))
         job.publish()
         return 0
 

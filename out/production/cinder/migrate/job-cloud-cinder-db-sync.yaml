@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-9c54f808
+  name: cloud-cinder-db-sync-a1cb1201
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -135,6 +135,6 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-d8a47f78
+          name: cloud-cinder-scripts-62fb785d
       - name: tmp
         emptyDir: {}

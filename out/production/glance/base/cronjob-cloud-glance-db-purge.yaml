@@ -102,7 +102,7 @@ spec:
               name: cloud-glance-config-5974b5ac
           - name: scripts
             configMap:
-              name: cloud-glance-scripts-d8a47f78
+              name: cloud-glance-scripts-62fb785d
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-4d2be226
+  name: cloud-glance-db-contract-026e5060
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -103,6 +103,6 @@ spec:
           name: cloud-glance-config-5974b5ac
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-d8a47f78
+          name: cloud-glance-scripts-62fb785d
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-sync-fa1578c6
+  name: cloud-glance-db-sync-0395c4f6
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -106,6 +106,6 @@ spec:
           name: cloud-glance-config-5974b5ac
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-d8a47f78
+          name: cloud-glance-scripts-62fb785d
       - name: tmp
         emptyDir: {}

@@ -104,7 +104,7 @@ spec:
               secretName: cloud-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-96c17883
+              name: cloud-keystone-scripts-10732ae1
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

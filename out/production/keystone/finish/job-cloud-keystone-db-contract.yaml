@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-14cb10f7
+  name: cloud-keystone-db-contract-b64b3a92
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,6 +99,6 @@ spec:
           name: cloud-keystone-config-0022f6d9
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-96c17883
+          name: cloud-keystone-scripts-10732ae1
       - name: tmp
         emptyDir: {}

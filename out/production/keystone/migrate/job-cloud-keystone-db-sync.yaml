@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-7a039a9b
+  name: cloud-keystone-db-sync-54893f49
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,6 +146,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-96c17883
+          name: cloud-keystone-scripts-10732ae1
       - name: tmp
         emptyDir: {}

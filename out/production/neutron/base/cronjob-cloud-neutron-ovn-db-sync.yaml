@@ -139,7 +139,7 @@ spec:
               secretName: cloud-neutron-ovn-client
           - name: scripts
             configMap:
-              name: cloud-neutron-scripts-d8a47f78
+              name: cloud-neutron-scripts-62fb785d
           - name: state
             emptyDir: {}
           - name: tmp

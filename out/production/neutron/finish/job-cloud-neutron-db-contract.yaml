@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-0cabb5d8
+  name: cloud-neutron-db-contract-998b1592
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -127,6 +127,6 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-d8a47f78
+          name: cloud-neutron-scripts-62fb785d
       - name: tmp
         emptyDir: {}

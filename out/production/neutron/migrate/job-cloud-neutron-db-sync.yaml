@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-fb2364ac
+  name: cloud-neutron-db-sync-8a4c69dc
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -128,6 +128,6 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-d8a47f78
+          name: cloud-neutron-scripts-62fb785d
       - name: tmp
         emptyDir: {}

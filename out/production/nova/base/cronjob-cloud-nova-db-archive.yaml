@@ -145,7 +145,7 @@ spec:
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-8e0972f6
+              name: cloud-nova-scripts-ba39098c
           - name: tmp
             emptyDir: {}
   schedule: "@daily"

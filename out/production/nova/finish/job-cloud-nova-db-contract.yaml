@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-contract-9ab4e079
+  name: cloud-nova-db-contract-78b417ef
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -153,6 +153,6 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-8e0972f6
+          name: cloud-nova-scripts-ba39098c
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-sync-c557b1d0
+  name: cloud-placement-db-sync-18e21467
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -106,6 +106,6 @@ spec:
           name: cloud-placement-config-dcd669f3
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-560d10b9
+          name: cloud-placement-scripts-7f6fd037
       - name: tmp
         emptyDir: {}

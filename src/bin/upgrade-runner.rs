@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    forgec::run_upgrade_runner()
+}

@@ -1,0 +1,123 @@
+"""The upgrade-runner against a real API server, with eight services and its rendered rights. No pod runs here."""
+
+import json
+import re
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+import requests
+import yaml
+
+import api_server
+import planes
+from programs import forgec, free_ports, wait_for
+from testbed.layout import PROJECT
+
+SERVICES = "/apis/forgec.dev/v1alpha1/namespaces/openstack/managedservices"
+JOBS = "/apis/batch/v1/namespaces/openstack/jobs"
+LEASE = "/apis/coordination.k8s.io/v1/namespaces/openstack/leases/upgrade-runner"
+KINDS = "ServiceAccount Role RoleBinding Lease Secret Deployment DaemonSet CronJob ManagedService".split()
+
+
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    root = tmp_path_factory.mktemp("project")
+    files = [file for file in (PROJECT / "environments/production").iterdir() if file.name != "environment.yaml"]
+    runner = {"image": {"repository": "upgrade-runner", "tag": "test"}}
+    settings = {"apiVersion": "forgec.dev/v1alpha1", "kind": "Environment", "spec": {"runner": runner}}
+    (root / "runner.yaml").write_text(json.dumps(settings))
+    plane = planes.render(root, "test", [*files, root / "runner.yaml"])
+    with api_server.start(tmp_path_factory.mktemp("kubernetes")) as api:
+        api.prepare(plane)
+        for item in (item for item in plane.objects() if item["kind"] in KINDS):
+            api.apply(json.dumps(item), dry_run=False).raise_for_status()
+        yield api
+
+
+@contextmanager
+def runner(api, identity):
+    token = api.kubectl("--namespace=openstack", "create", "token", "upgrade-runner").stdout.strip()
+    config = {
+        "clusters": [{"name": "it", "cluster": {"server": api.url, "certificate-authority": api.certificate}}],
+        "users": [{"name": "it", "user": {"token": token}}],
+        "contexts": [{"name": "it", "context": {"cluster": "it", "user": "it"}}],
+        "current-context": "it",
+    }
+    (api.folder / "kubeconfig").write_text(yaml.safe_dump(config))
+    (port,), log = free_ports(1), api.folder / f"{identity}.log"
+    command = [
+        forgec().with_name("upgrade-runner"),
+        "--namespace=openstack",
+        f"--identity={identity}",
+        f"--port={port}",
+    ]
+    session = requests.Session()
+    session.trust_env = False
+    with log.open("w") as output:
+        process = subprocess.Popen(command, env={"KUBECONFIG": api.folder / "kubeconfig"}, stdout=output, stderr=output)
+        try:
+            wait_for(lambda: session.get(f"http://127.0.0.1:{port}/readyz", timeout=5).ok, "the runner")
+            yield process, log
+        finally:
+            process.kill()
+            process.wait()
+
+
+def items(api, path):
+    return api.request("GET", path).json()["items"]
+
+
+def requests_but_watches(api):
+    """What the API server has answered about the kinds that the runner uses. It renews leases of its own."""
+    kinds = "managedservices|jobs|cronjobs|deployments|daemonsets|secrets|pods|events"
+    lines = re.findall(
+        rf'^apiserver_request_total\{{(.*resource="(?:{kinds})".*)\}} (\d+)$', api.request("GET", "/metrics").text, re.M
+    )
+    return sum(int(count) for labels, count in lines if 'verb="WATCH"' not in labels)
+
+
+def test_a_resource_that_it_has_not_seen_is_behind_its_generation(api):
+    assert {it["status"]["observedGeneration"] for it in items(api, SERVICES)} == {-1}
+
+
+def test_it_starts_one_job_for_each_schema_then_only_watches_and_stops_cleanly(api, record_property):
+    with runner(api, "first") as (process, log):
+        wait_for(lambda: all(it["status"]["observedGeneration"] == 1 for it in items(api, SERVICES)), "every status")
+        schemas = [it["spec"]["schema"] for it in items(api, SERVICES) if "schema" in it["spec"]]
+        wanted = sorted(it["beforeRollout"]["metadata"]["name"] for it in schemas)
+        wait_for(lambda: sorted(it["metadata"]["name"] for it in items(api, JOBS)) == wanted, "the Jobs")
+        assert len(wanted) >= 7
+
+        def is_quiet():
+            before = requests_but_watches(api), api.request("GET", LEASE).text
+            time.sleep(20)
+            return before[0] > 0 and before == (requests_but_watches(api), api.request("GET", LEASE).text)
+
+        wait_for(is_quiet, "twenty seconds without a request")
+        record_property("resident", re.search(r"VmHWM:\s*(.*)", Path(f"/proc/{process.pid}/status").read_text())[1])
+
+        process.terminate()
+        assert process.wait(30) == 0
+    assert "holderIdentity" not in api.request("GET", LEASE).json()["spec"]
+    assert {json.loads(line)["level"] for line in log.read_text().splitlines()} == {"INFO"}
+
+
+def test_a_second_runner_does_nothing_while_the_first_may_be_at_work(api):
+    def renew_as_another():
+        lease = api.request("GET", LEASE).json()
+        lease["spec"] |= {"holderIdentity": "other", "leaseTransitions": lease["spec"].get("leaseTransitions", 0) + 1}
+        api.request("PUT", LEASE, json=lease).raise_for_status()
+
+    renew_as_another()
+    job = f"{JOBS}/{items(api, JOBS)[0]['metadata']['name']}"
+    api.request("DELETE", job, params={"propagationPolicy": "Background"}).raise_for_status()
+    with runner(api, "second"):
+        for _ in range(10):
+            renew_as_another()
+            time.sleep(2)
+            assert api.request("GET", job).status_code == 404
+        wait_for(lambda: api.request("GET", job).ok, "the Job, once the other has been silent")
+        assert api.request("GET", LEASE).json()["spec"]["holderIdentity"] == "second"
