@@ -87,7 +87,8 @@ def uses(plane):
         login, mount = stores[item["metadata"]["namespace"], item["spec"]["secretStoreRefs"][0]["name"]]
         found[login] |= {(mount, entry["match"]["remoteRef"]["remoteKey"]): True for entry in item["spec"]["data"]}
     accounts = {item["metadata"]["name"]: item["metadata"] for item in plane.objects("ServiceAccount")}
-    for item in plane.objects("Job") + plane.objects("CronJob"):
+    handed_over = [it["spec"]["schema"] for it in plane.objects("ManagedService") if "schema" in it["spec"]]
+    for item in plane.objects("Job") + plane.objects("CronJob") + [it["beforeRollout"] for it in handed_over]:
         pod = item["spec"].get("jobTemplate", item)["spec"]["template"]["spec"]
         env = {variable["name"]: variable.get("value") for variable in pod["containers"][0].get("env", [])}
         if "BAO_ROLE" in env:
@@ -98,6 +99,16 @@ def uses(plane):
     return found
 
 
+def leases(plane):
+    """By login: the path that it leases database logins from. Barbican's own OpenBao is not the shared one."""
+    found = {}
+    for item in (it for it in plane.objects("VaultDynamicSecret") if "/creds/" in it["spec"]["path"]):
+        auth = item["spec"]["provider"]["auth"]["kubernetes"]
+        login = (auth["mountPath"], auth["role"], item["metadata"]["namespace"], auth["serviceAccountRef"]["name"])
+        found[login] = item["spec"]["path"]
+    return found
+
+
 def test_the_script_passes_shellcheck(plane):
     assert run("shellcheck", *plane.out.glob("openbao/**/apply.sh")).stdout == ""
 
@@ -105,7 +116,8 @@ def test_the_script_passes_shellcheck(plane):
 def test_each_login_gets_the_paths_that_it_uses_and_nothing_more(vault, plane):
     vault.script(plane)
     logins = uses(plane)
-    assert {login[1] for login in logins} == {file.stem for file in plane.out.glob("openbao/**/policies/*.hcl")}
+    policies = {file.stem for file in plane.out.glob("openbao/**/policies/*.hcl")}
+    assert {login[1] for login in [*logins, *leases(plane)]} == policies
     assert logins or not plane.objects("Deployment")
     home = plane.objects("Kustomization")[0]["metadata"]["labels"]["forgec.dev/plane"]
     everything = {path for paths in logins.values() for path in paths}
@@ -129,6 +141,19 @@ def test_each_login_gets_the_paths_that_it_uses_and_nothing_more(vault, plane):
             assert not allowed("GET", f"{mount}/data/{neighbour}") and not allowed("POST", f"{mount}/data/{neighbour}")
         for mount, path in everything - paths.keys():
             assert not allowed("GET", f"{mount}/data/{path}"), path
+
+
+def test_each_service_may_lease_only_its_own_login_and_the_engine_converges(vault, rendered):
+    plane = rendered("runner")
+    assert vault.script(plane, "--check", status=1) == vault.script(plane)
+    assert vault.script(plane, "--check") == "OpenBao is up to date.\n"
+    paths = leases(plane)
+    assert len(paths) == 2
+    for login, own in paths.items():
+        token = vault.token_of(login)
+        for path in paths.values():
+            granted = vault.data("POST", "sys/capabilities", {"token": token, "paths": [path]})[path]
+            assert granted == (["read"] if path == own else ["deny"])
 
 
 def test_check_reports_drift_changes_nothing_and_is_clean_after_an_apply(vault, rendered):

@@ -19,7 +19,7 @@ from testbed.layout import PROJECT
 SERVICES = "/apis/forgec.dev/v1alpha1/namespaces/openstack/managedservices"
 JOBS = "/apis/batch/v1/namespaces/openstack/jobs"
 LEASE = "/apis/coordination.k8s.io/v1/namespaces/openstack/leases/upgrade-runner"
-KINDS = "ServiceAccount Role RoleBinding Lease Secret Deployment DaemonSet CronJob ManagedService".split()
+KINDS = re.compile("ServiceAccount|Role|RoleBinding|Lease|Secret|Deployment|DaemonSet|CronJob|ManagedService")
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def api(tmp_path_factory):
     plane = planes.render(root, "test", [*files, root / "runner.yaml"])
     with api_server.start(tmp_path_factory.mktemp("kubernetes")) as api:
         api.prepare(plane)
-        for item in (item for item in plane.objects() if item["kind"] in KINDS):
+        for item in (item for item in plane.objects() if KINDS.fullmatch(item["kind"])):
             api.apply(json.dumps(item), dry_run=False).raise_for_status()
         yield api
 
