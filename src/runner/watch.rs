@@ -99,9 +99,8 @@ impl Watches {
             self.named.insert(service.clone(), Named { secrets, workloads });
         }
         let wanted: BTreeSet<_> = self.named.values().flat_map(|named| &named.secrets).collect();
-        for (_, watch) in self.secrets.extract_if(.., |secret, _| !wanted.contains(secret)) {
-            watch.abort();
-        }
+        self.secrets.iter().filter(|(secret, _)| !wanted.contains(secret)).for_each(|(_, watch)| watch.abort());
+        self.secrets.retain(|secret, _| wanted.contains(secret));
         for secret in wanted {
             self.secrets.entry(secret.clone()).or_insert_with(|| {
                 let only = Config::default().fields(&format!("metadata.name={}", secret.name));
