@@ -1,6 +1,7 @@
 //! The pipeline: inputs in, files and diagnostics out, with no I/O between.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde_json::json;
 
@@ -38,6 +39,16 @@ pub fn compile<T>(
     catalog: &Catalog,
     take: impl FnOnce(Compiled) -> T,
 ) -> Compilation<T> {
+    let mut compilation = run(inputs, history, catalog, take);
+    if let Some(name) = inputs.name {
+        let is_inherited =
+            |path: &str| path.starts_with("environments/") && !Path::new(path).starts_with(&inputs.location);
+        compilation.report.inherited_by(name, is_inherited);
+    }
+    compilation
+}
+
+fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOnce(Compiled) -> T) -> Compilation<T> {
     let mut report = Report::default();
     let Some(spec) = parse::parse(inputs, catalog, &mut report) else {
         return Compilation { result: None, standing: None, report };

@@ -16,6 +16,13 @@ pub struct InputFile {
     pub bytes: Cow<'static, [u8]>,
 }
 
+/// Reads what a file refers to. Each `path` is relative to the file `from`, and an error says why it cannot be read.
+pub trait Neighbours: Sync {
+    fn file(&self, from: &str, path: &str) -> Result<InputFile, String>;
+    /// A name that the folder has however it is reached, and its YAML files.
+    fn folder(&self, from: &str, path: &str) -> Result<(String, Vec<InputFile>), String>;
+}
+
 #[derive(Debug)]
 pub struct Source {
     pub path: String,

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use super::selection::Selection;
+
 /// Compiles a CobaltCore ControlPlane spec, offline, into plain manifests for Flux.
 #[derive(Parser)]
 #[command(
@@ -46,14 +48,13 @@ Examples:
   forgec render --check              Write nothing, and fail if out/ would change
   forgec render --file plane.yaml    Print the objects of one file, outside any project")]
     Render {
-        /// The environments [default: all]
-        #[arg(value_name = "ENV")]
-        environments: Vec<String>,
+        #[command(flatten)]
+        selection: Selection,
         /// Write nothing, and fail if out/ differs from what would be written
         #[arg(long)]
         check: bool,
         /// Compile this file (`-` for standard input) and print every object once
-        #[arg(long, conflicts_with_all = ["environments", "check"])]
+        #[arg(long, conflicts_with_all = ["environments", "skip_pinned", "check"])]
         file: Option<PathBuf>,
     },
     /// Report every problem, and write nothing
@@ -68,9 +69,8 @@ Examples:
     /// List the image references in the output, one per line
     #[command(after_help = "Example:\n  forgec images production | xargs -n 1 podman pull")]
     Images {
-        /// The environments [default: all]
-        #[arg(value_name = "ENV")]
-        environments: Vec<String>,
+        #[command(flatten)]
+        selection: Selection,
     },
     /// Describe a field, or a diagnostic's code
     Explain(super::explain::Explain),

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
+use super::selection::Selection;
 use super::{Outcome, count, note, print, session};
 use crate::project::Project;
 
@@ -16,11 +17,10 @@ Examples:
   forgec check --base origin/main --format github    In a pull request: annotate the lines at fault
   forgec check --file plane.yaml --format json       One file, outside any project")]
 pub struct Arguments {
-    /// The environments [default: all]
-    #[arg(value_name = "ENV")]
-    environments: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Check this file (`-` for standard input), with no previous render to judge it against
-    #[arg(long, conflicts_with_all = ["environments", "base"])]
+    #[arg(long, conflicts_with_all = ["environments", "skip_pinned", "base"])]
     file: Option<PathBuf>,
     /// Judge the change against the merge base with this git ref, instead of against HEAD
     #[arg(long, value_name = "REF")]
@@ -45,7 +45,7 @@ pub fn run(directory: &Path, arguments: &Arguments) -> Result<Outcome> {
         Some(file) => (session::examine_file(directory, file, |_| ())?.1, String::new()),
         None => {
             let project = Project::find(directory)?;
-            let names = project.environments(&arguments.environments)?;
+            let names = project.environments(&arguments.selection.named(&project)?)?;
             let base = arguments.base.as_deref().map(|base| project.merge_base(base)).transpose()?;
             let history = project.history(base.as_deref())?;
             (session::examine_all(&project, &names, &history, |_, _| Ok(()))?.1, project.prefix())

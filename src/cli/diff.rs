@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
+use super::selection::Selection;
 use super::{Outcome, print, session};
 use crate::compile::{Compilation, compile};
 use crate::descriptor::Catalog;
@@ -16,14 +16,12 @@ use crate::diagnostic::Report;
 use crate::diff::{self, Diff, Snapshot};
 use crate::emit::Tree;
 use crate::history::{History, Standing};
-use crate::parse::Inputs;
 use crate::project::{Project, Revision};
 
 #[derive(Args)]
 pub struct Options {
-    /// The environments [default: all, and those that are removed]
-    #[arg(value_name = "ENV")]
-    environments: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Compare with out/ at the commit where HEAD left this branch, tag or commit
     #[arg(long, value_name = "REF", default_value = "HEAD")]
     base: String,
@@ -53,7 +51,7 @@ pub fn run(project: &Project, options: &Options) -> Result<Outcome> {
     let base = project.revision(&options.base)?;
     let history = project.history(base.commit.as_deref())?;
     let comparison = Comparison { project, catalog: project.catalog()?, base, history };
-    let (diffs, report) = comparison.all(&options.environments)?;
+    let (diffs, report) = comparison.all(&options.selection.named(project)?)?;
     session::show(&report);
     print(&match options.format {
         Format::Text if AutoStream::choice(&io::stdout()) == ColorChoice::Never => {
@@ -100,15 +98,10 @@ impl Comparison<'_> {
         }
         diffs.sort_by(|one, other| one.name.cmp(&other.name));
 
-        let mut fleet = Report::default();
-        self.history.judge_fleet(&names, &standings, &mut fleet);
-        for diff in &mut diffs {
-            let folder = Path::new("environments").join(&diff.name);
-            diff.refuse(
-                fleet.sorted().into_iter().filter(|it| Path::new(&it.place.span.source.path).starts_with(&folder)),
-            );
+        for (name, verdict) in self.history.judge_fleet(&names, &standings) {
+            diffs.iter_mut().filter(|diff| diff.name == name).for_each(|diff| diff.refuse(verdict.sorted()));
+            report.append(verdict);
         }
-        report.append(fleet);
         Ok((diffs, report))
     }
 
@@ -143,12 +136,6 @@ impl Comparison<'_> {
     }
 
     fn compile(&self, name: &str, history: &History) -> Result<Compilation<Snapshot>> {
-        let inputs = Inputs {
-            name: Some(name),
-            location: format!("environments/{name}"),
-            files: self.project.environment_files(name)?,
-            read_relative: &|from, path| self.project.read_relative(from, path),
-        };
-        Ok(compile(&inputs, history, &self.catalog, |compiled| compiled.snapshot()))
+        Ok(compile(&self.project.inputs(name)?, history, &self.catalog, |compiled| compiled.snapshot()))
     }
 }

@@ -5,6 +5,7 @@ mod check;
 mod diff;
 mod explain;
 mod render;
+mod selection;
 mod session;
 
 use std::io::{self, Write};
@@ -16,6 +17,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::project::{self, Project};
 use args::{Arguments, Command};
+use selection::Selection;
 
 /// How a command that ran to its end came out.
 enum Outcome {
@@ -42,11 +44,11 @@ fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
     match command {
         Command::Init { dir } => init(&directory.join(dir.unwrap_or_default())),
         Command::Render { file: Some(file), .. } => render::file(directory, &file),
-        Command::Render { environments, check: true, .. } => render::check(&Project::find(directory)?, &environments),
-        Command::Render { environments, .. } => render::write(&Project::find(directory)?, &environments),
+        Command::Render { selection, check: true, .. } => render::check(&Project::find(directory)?, &selection),
+        Command::Render { selection, .. } => render::write(&Project::find(directory)?, &selection),
         Command::Check(arguments) => check::run(directory, &arguments),
         Command::Diff(options) => diff::run(&Project::find(directory)?, &options),
-        Command::Images { environments } => images(&Project::find(directory)?, &environments),
+        Command::Images { selection } => images(&Project::find(directory)?, &selection),
         Command::Explain(arguments) => explain::explain(directory, &arguments),
         Command::Schema(arguments) => explain::schema(directory, &arguments),
         Command::Completions { shell } => {
@@ -65,8 +67,8 @@ fn init(folder: &Path) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-fn images(project: &Project, environments: &[String]) -> Result<Outcome> {
-    let names = project.environments(environments)?;
+fn images(project: &Project, selection: &Selection) -> Result<Outcome> {
+    let names = project.environments(&selection.named(project)?)?;
     let Some(lists) = session::compile_all(project, &names, &Default::default(), |_, compiled| Ok(compiled.images()))?
     else {
         return Ok(Outcome::Refused);

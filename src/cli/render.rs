@@ -5,12 +5,13 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::selection::Selection;
 use super::{Outcome, count, note, print, session};
 use crate::emit::Tree;
 use crate::project::{Plan, Project};
 
-pub fn write(project: &Project, environments: &[String]) -> Result<Outcome> {
-    let Some(plans) = plans(project, environments)? else { return Ok(Outcome::Refused) };
+pub fn write(project: &Project, selection: &Selection) -> Result<Outcome> {
+    let Some(plans) = plans(project, &selection.named(project)?)? else { return Ok(Outcome::Refused) };
     plans.par_iter().try_for_each(|(_, plan)| project.apply(plan))?;
     for (name, plan) in &plans {
         let written = count(plan.missing.len() + plan.changed.len(), "file");
@@ -19,8 +20,8 @@ pub fn write(project: &Project, environments: &[String]) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-pub fn check(project: &Project, environments: &[String]) -> Result<Outcome> {
-    let Some(plans) = plans(project, environments)? else { return Ok(Outcome::Refused) };
+pub fn check(project: &Project, selection: &Selection) -> Result<Outcome> {
+    let Some(plans) = plans(project, &selection.named(project)?)? else { return Ok(Outcome::Refused) };
     if plans.iter().all(|(_, plan)| plan.is_empty()) {
         note("out/ is up to date.");
         return Ok(Outcome::Success);

@@ -1,10 +1,9 @@
 //! Compiling several environments, and showing what is wrong with them.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{count, note};
@@ -12,8 +11,7 @@ use crate::compile::{Compiled, compile};
 use crate::descriptor::Catalog;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::history::History;
-use crate::parse::Inputs;
-use crate::project::{self, Project};
+use crate::project::{LoneFile, Project};
 
 /// What `take` makes of each environment, or `None` if any is refused. The diagnostics of all are printed.
 pub fn compile_all<T: Send>(
@@ -35,12 +33,7 @@ pub fn examine_all<T: Send>(
     take: impl Fn(&str, Compiled) -> Result<T> + Sync,
 ) -> Result<(Vec<T>, Report)> {
     let catalog = project.catalog()?;
-    let read_relative = |from: &str, path: &str| project.read_relative(from, path);
-    let one = |name: &String| {
-        let (location, files) = (format!("environments/{name}"), project.environment_files(name)?);
-        let inputs = Inputs { name: Some(name), location, files, read_relative: &read_relative };
-        Ok(compile(&inputs, history, &catalog, |compiled| take(name, compiled)))
-    };
+    let one = |name: &String| Ok(compile(&project.inputs(name)?, history, &catalog, |compiled| take(name, compiled)));
     let (mut results, mut standings, mut report) = (Vec::new(), Vec::new(), Report::default());
     for compilation in environments.par_iter().map(one).collect::<Vec<Result<_>>>() {
         let compilation = compilation?;
@@ -48,23 +41,14 @@ pub fn examine_all<T: Send>(
         standings.extend(compilation.standing);
         report.append(compilation.report);
     }
-    history.judge_fleet(environments, &standings, &mut report);
+    history.judge_fleet(environments, &standings).into_values().for_each(|verdict| report.append(verdict));
     Ok((results, report))
 }
 
 /// What `take` makes of one file outside any project, unless it has errors. `-` is standard input.
 pub fn examine_file<T>(directory: &Path, file: &Path, take: impl FnOnce(Compiled) -> T) -> Result<(Option<T>, Report)> {
-    let input = if file == Path::new("-") {
-        project::read_from(io::stdin(), "<stdin>").context("cannot read standard input")?
-    } else {
-        project::read(&directory.join(file), &file.to_string_lossy())?
-    };
-    let read_relative = |_: &str, path: &str| {
-        let path = file.with_file_name("").join(path);
-        project::read(&directory.join(&path), &path.to_string_lossy()).map_err(|error| error.root_cause().to_string())
-    };
-    let inputs = Inputs { name: None, location: input.path.clone(), files: vec![input], read_relative: &read_relative };
-    let compilation = compile(&inputs, &History::default(), &Catalog::new(BTreeMap::new()), take);
+    let file = LoneFile { directory, path: file };
+    let compilation = compile(&file.inputs()?, &History::default(), &Catalog::new(BTreeMap::new()), take);
     Ok((compilation.result, compilation.report))
 }
 

@@ -50,6 +50,14 @@ codes! {
     /// An environment holds one ControlPlane, at most one Environment, and the documents that they refer
     /// to. Every `.yaml` and `.yml` file of its folder is read. `forgec explain` lists the kinds.
     Document = Error "document",
+    /// The folder that `extends` names cannot be read, or the bases form a cycle.
+    /// The path is relative to the file that holds it, and stays inside the project. A folder of
+    /// `environments/` whose name starts with `_` is a base only, and is not rendered.
+    Extends = Error "extends",
+    /// The environment is pinned to another version of forgec.
+    /// Run that version, or move `spec.forgecVersion` to this one and review what `forgec diff` says. While
+    /// a fleet is split between two versions, run each with `--skip-pinned`.
+    OtherVersion = Error "other-version",
     /// A document is of a kind that forgec does not compile, so it is not rendered.
     /// Apply it by other means. Moving it out of the environment's folder ends the warning.
     ForeignDocument = Warning "foreign-document",

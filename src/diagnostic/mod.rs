@@ -71,6 +71,13 @@ impl Report {
         self.diagnostics.extend(other.diagnostics);
     }
 
+    /// Says which environment met each problem in a file that it inherits.
+    pub fn inherited_by(&mut self, environment: &str, is_inherited: impl Fn(&str) -> bool) {
+        for diagnostic in self.diagnostics.iter_mut().filter(|it| is_inherited(&it.place.span.source.path)) {
+            diagnostic.help += &format!("\nthe environment `{environment}` inherits this, and others may");
+        }
+    }
+
     pub fn errors(&self) -> usize {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
     }

@@ -50,7 +50,9 @@ impl Standing {
 
 impl History {
     /// Judges the environments that were compiled against each other. The rest count as their locks describe them.
-    pub fn judge_fleet(&self, asked: &[String], compiled: &[Standing], report: &mut Report) {
+    /// The verdicts are by environment.
+    pub fn judge_fleet(&self, asked: &[String], compiled: &[Standing]) -> BTreeMap<String, Report> {
+        let mut verdicts = BTreeMap::<_, Report>::new();
         let others = self.present.iter().filter(|name| !asked.contains(name));
         let locked = others.filter_map(|name| Some((name, self.read(name, &mut Report::default())?)));
         let mut holders = BTreeMap::<(&str, &str), BTreeSet<&str>>::new();
@@ -68,15 +70,21 @@ impl History {
                     "the environment `{rival}` uses the namespace `{namespace}` of the cluster `{cluster}` too"
                 );
                 let help = "give each plane namespaces of its own, or correct `spec.cluster` in the Environment";
-                report.add(Code::NamespaceClaimed, place.clone(), message, help);
+                verdicts.entry(environment.clone()).or_default().add(
+                    Code::NamespaceClaimed,
+                    place.clone(),
+                    message,
+                    help,
+                );
             }
         }
         if asked.len() == self.present.len() {
-            self.judge_gone(compiled, report);
+            self.judge_gone(compiled, &mut verdicts);
         }
+        verdicts
     }
 
-    fn judge_gone(&self, compiled: &[Standing], report: &mut Report) {
+    fn judge_gone(&self, compiled: &[Standing], verdicts: &mut BTreeMap<String, Report>) {
         let is_new = |name: &String| !self.locks.contains_key(name);
         let mut new: Vec<_> = compiled.iter().filter(|it| is_new(&it.environment)).map(|it| &it.plane).collect();
         // A new environment that has errors may be an old one under another name.
@@ -84,6 +92,7 @@ impl History {
             return;
         }
         for environment in self.gone() {
+            let report = verdicts.entry(environment.clone()).or_default();
             let Some(Lock { name, namespace, allow_deletion: false, .. }) = self.read(environment, report) else {
                 continue;
             };

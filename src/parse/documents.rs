@@ -34,6 +34,28 @@ impl Files {
         Self(files.iter().map(read).collect())
     }
 
+    /// The first Environment's value at `field`.
+    pub fn setting(&self, field: &str) -> Option<&Node> {
+        let mut documents = self.0.iter().flat_map(|file| &file.documents);
+        documents.find(|it| is(it, ENVIRONMENT))?.find(&field.into()).filter(|value| !value.is_null())
+    }
+
+    /// Reports now, and not later, the files that could not be read.
+    pub fn report_unreadable(&mut self, report: &mut Report) {
+        self.0.iter_mut().for_each(|file| report.append(std::mem::take(&mut file.problems)));
+    }
+
+    /// Adds the files of `base`. Each of our documents takes in the first of those that it `matches`.
+    pub fn inherit(&mut self, mut base: Self, matches: impl Fn(&Node, &Node) -> bool, merge: fn(Node, &mut Node)) {
+        for ours in self.0.iter_mut().flat_map(|file| &mut file.documents) {
+            let take = |file: &mut File| file.documents.extract_if(.., |theirs| matches(theirs, ours)).next();
+            if let Some(theirs) = base.0.iter_mut().find_map(take) {
+                merge(theirs, ours);
+            }
+        }
+        self.0.splice(..0, base.0);
+    }
+
     pub fn take_environment(&mut self, report: &mut Report) -> Option<Node> {
         self.take_one(ENVIRONMENT, report)
     }
@@ -55,7 +77,7 @@ impl Files {
     }
 
     pub fn take_sizing_profiles(&mut self) -> Vec<Node> {
-        self.take(|document| identity(document) == (Some(SIZING_PROFILE.0), Some(SIZING_PROFILE.1)))
+        self.take(|document| is(document, SIZING_PROFILE))
     }
 
     /// The documents that some service's folder compiles.
@@ -111,7 +133,7 @@ impl Files {
     }
 
     fn take_one(&mut self, (api_version, kind): (&str, &str), report: &mut Report) -> Option<Node> {
-        let mut found = self.take(|document| identity(document) == (Some(api_version), Some(kind))).into_iter();
+        let mut found = self.take(|document| is(document, (api_version, kind))).into_iter();
         let first = found.next()?;
         for second in found {
             let help = format!("an environment has one, and the first is in {}", first.span.source.path);
@@ -190,7 +212,11 @@ fn instead_of(kind: &str) -> &'static str {
     }
 }
 
-fn identity(document: &Node) -> (Option<&str>, Option<&str>) {
+pub fn is(document: &Node, (api_version, kind): (&str, &str)) -> bool {
+    identity(document) == (Some(api_version), Some(kind))
+}
+
+pub fn identity(document: &Node) -> (Option<&str>, Option<&str>) {
     (document.get("apiVersion").and_then(Node::text), document.get("kind").and_then(Node::text))
 }
 

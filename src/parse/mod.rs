@@ -2,14 +2,17 @@
 
 mod declaration;
 mod documents;
+mod extends;
 mod kinds;
 mod own_documents;
 mod plane_schema;
 mod sizing_profile;
 mod standalone;
+mod version;
 
 pub use declaration::Declaration;
 pub use kinds::{DocumentSchema, kinds};
+pub use version::is_for_another_version;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,14 +24,10 @@ use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::scalar::Release;
 use crate::schema::{self, Document, Schema};
-use crate::source::{InputFile, Source};
+use crate::source::{InputFile, Neighbours, Source};
 use crate::spec::{self, ControlPlane, Environment, ServiceSpec};
 use crate::yaml::Node;
-use documents::Files;
 use own_documents::OwnDocument;
-
-/// Reads the file at a path that is relative to the named file.
-pub type ReadRelative<'a> = &'a (dyn Fn(&str, &str) -> Result<InputFile, String> + Sync);
 
 pub struct Inputs<'a> {
     /// The environment's name, unless a lone file is compiled.
@@ -36,7 +35,7 @@ pub struct Inputs<'a> {
     /// What to blame when a document is missing: the folder, or the lone file.
     pub location: String,
     pub files: Vec<InputFile>,
-    pub read_relative: ReadRelative<'a>,
+    pub neighbours: &'a dyn Neighbours,
 }
 
 /// The valid parts of an environment's documents.
@@ -101,7 +100,8 @@ fn server_field(owner: Option<&str>, class: &str) -> Field {
 }
 
 pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> Option<Spec<'a>> {
-    let mut files = Files::read(&inputs.files);
+    let mut files = extends::read(inputs, catalog, report)?;
+    version::check(&files, report)?;
     let root = files.take_environment(report);
     let ((), (environment, environment_document)) =
         rayon::join(|| catalog.read_ahead(&files.folders(catalog)), || environment(root, report));
@@ -160,7 +160,7 @@ fn patch_files(
     for (index, patch) in environment.spec.patches.iter().enumerate() {
         let Some(path) = &patch.path else { continue };
         let place = document.at(Field::from("spec.patches").entry(index).property("path"));
-        match (inputs.read_relative)(&place.span.source.path, path) {
+        match inputs.neighbours.file(&place.span.source.path, path) {
             Ok(file) => sources.extend(Source::decode(&file, report).map(|source| (index, source))),
             Err(cause) => {
                 let help = "give a path inside the project, relative to this file";

@@ -39,7 +39,7 @@ impl Project {
         let revision = revision.or(git::is_tracked(&self.root).then_some("HEAD"));
         let paths = |names: &[String]| names.iter().map(|name| format!("out/{name}/{LOCK_FILE}")).collect::<Vec<_>>();
         let on_disk =
-            |path: &String| self.root.join(path).is_file().then(|| read(&self.root.join(path), path)).transpose();
+            |path: &String| self.root.join(path).is_file().then(|| read::file(&self.root, path.as_ref())).transpose();
         let locks = |names: &[String]| match revision {
             Some(revision) => git::read_at(&self.root, revision, &paths(names)),
             None => paths(names).iter().map(on_disk).collect(),

@@ -3,23 +3,26 @@
 
 mod base;
 mod git;
+mod lone_file;
 mod output;
+mod read;
 mod revision;
 mod scaffold;
 
+pub use lone_file::LoneFile;
 pub use output::Plan;
 pub use revision::Revision;
 pub use scaffold::scaffold;
 
-use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use crate::descriptor::Catalog;
 use crate::diagnostic;
-use crate::source::{InputFile, MAX_FILE_BYTES};
+use crate::parse::Inputs;
+use crate::source::{InputFile, Neighbours};
+use read::YAML;
 
 const ENVIRONMENTS: &str = "environments";
 
@@ -59,8 +62,9 @@ impl Project {
         Ok(all.into_iter().filter(|name| wanted.is_empty() || wanted.contains(&name.as_str())).collect())
     }
 
-    pub fn environment_files(&self, environment: &str) -> Result<Vec<InputFile>> {
-        self.files(&format!("{ENVIRONMENTS}/{environment}"), &["yaml", "yml"])
+    pub fn inputs<'a>(&'a self, environment: &'a str) -> Result<Inputs<'a>> {
+        let location = format!("{ENVIRONMENTS}/{environment}");
+        Ok(Inputs { name: Some(environment), files: self.files(&location, YAML)?, location, neighbours: self })
     }
 
     pub fn catalog(&self) -> Result<Catalog> {
@@ -77,52 +81,37 @@ impl Project {
         Ok(Catalog::new(names.into_iter().map(folder).collect::<Result<_>>()?))
     }
 
-    /// Reads `path`, which is relative to the file `from` and must stay inside the project.
-    pub fn read_relative(&self, from: &str, path: &str) -> Result<InputFile, String> {
-        let mut inside = PathBuf::new();
-        for part in Path::new(from).with_file_name("").join(path).components() {
-            match part {
-                Component::Normal(name) => inside.push(name),
-                Component::CurDir => {}
-                Component::ParentDir if inside.pop() => {}
-                _ => return Err("it is outside the project".to_owned()),
-            }
-        }
-        read(&self.root.join(&inside), &inside.to_string_lossy()).map_err(|error| error.root_cause().to_string())
-    }
-
     fn files(&self, folder: &str, extensions: &[&str]) -> Result<Vec<InputFile>> {
-        let wanted = |path: &Path| {
-            !path.is_dir()
-                && extensions.iter().any(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)))
-        };
-        let paths = self.list(folder, wanted)?.into_iter().map(|name| format!("{folder}/{name}"));
-        paths.map(|path| read(&self.root.join(&path), &path)).collect()
+        read::files(&self.root, Path::new(folder), extensions)
     }
 
-    /// The sorted names in `folder`, without hidden ones such as editors' backups.
     fn list(&self, folder: &str, wanted: impl Fn(&Path) -> bool) -> Result<Vec<String>> {
-        let folder = self.root.join(folder);
-        let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-        let entries = entries.with_context(|| format!("cannot list {}", folder.display()))?;
-        let names = entries
-            .iter()
-            .filter(|entry| wanted(&entry.path()))
-            .map(|it| it.file_name().to_string_lossy().into_owned());
-        let mut names: Vec<_> = names.filter(|name| !name.starts_with('.')).collect();
-        names.sort();
-        Ok(names)
+        read::list(&self.root.join(folder), wanted)
     }
 }
 
-/// Reads the file at `path`, which diagnostics will call `shown`.
-pub fn read(path: &Path, shown: &str) -> Result<InputFile> {
-    File::open(path).and_then(|file| read_from(file, shown)).with_context(|| format!("cannot read {shown}"))
+impl Neighbours for Project {
+    fn file(&self, from: &str, path: &str) -> Result<InputFile, String> {
+        read::file(&self.root, &inside(from, path)?).map_err(read::cause)
+    }
+
+    fn folder(&self, from: &str, path: &str) -> Result<(String, Vec<InputFile>), String> {
+        let folder = inside(from, path)?;
+        let files = read::files(&self.root, &folder, YAML).map_err(read::cause)?;
+        Ok((folder.to_string_lossy().into_owned(), files))
+    }
 }
 
-/// Stops one byte past the limit, which is enough to refuse the file.
-pub fn read_from(reader: impl Read, shown: &str) -> io::Result<InputFile> {
-    let mut bytes = Vec::new();
-    reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(InputFile { path: shown.to_owned(), bytes: bytes.into() })
+/// `path`, which is relative to the file `from`, as a path from the project's root.
+fn inside(from: &str, path: &str) -> Result<PathBuf, String> {
+    let mut inside = PathBuf::new();
+    for part in Path::new(from).with_file_name("").join(path).components() {
+        match part {
+            Component::Normal(name) => inside.push(name),
+            Component::CurDir => {}
+            Component::ParentDir if inside.pop() => {}
+            _ => return Err("it is outside the project".to_owned()),
+        }
+    }
+    Ok(inside)
 }

@@ -5,6 +5,7 @@ pub mod duration;
 pub mod name;
 pub mod quantity;
 mod release;
+pub mod version;
 
 pub use release::Release;
 

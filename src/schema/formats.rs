@@ -5,7 +5,7 @@ use url::{Host, Url};
 use crate::scalar::name::{
     breaks_kustomize, consists_of, is_label, is_label_value, is_qualified, is_subdomain, is_word,
 };
-use crate::scalar::{Invalid, Release, cron, duration, quantity};
+use crate::scalar::{Invalid, Release, cron, duration, quantity, version};
 
 pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
     let (valid, what, help) = match format {
@@ -13,6 +13,7 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
         "duration" => return duration::parse(text).map(drop),
         "quantity" => return quantity::parse(text).map(drop),
         "release" => return text.parse::<Release>().map(drop),
+        "version" => return version::check(text),
         "http-url" if holds_password(text) => {
             return Err(Invalid { message: "the URL holds a login".to_owned(), help: "keep credentials in a Secret" });
         }

@@ -21,7 +21,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
@@ -148,15 +148,6 @@ fn derive<T: JsonSchema>() -> Value {
     schema.remove("$schema");
     schema.remove("title");
     schema.to_value()
-}
-
-/// A schema transform that marks `names` as fields which CobaltCore has and forgec does not implement.
-pub fn unsupported(names: &'static [&'static str]) -> impl FnMut(&mut schemars::Schema) {
-    move |schema| {
-        if let Some(Value::Object(properties)) = schema.get_mut("properties") {
-            properties.extend(names.iter().map(|name| ((*name).to_owned(), json!({"x-unsupported": {}}))));
-        }
-    }
 }
 
 /// Removes `field`. A list loses all its items, or the later ones would be reported under the wrong index.

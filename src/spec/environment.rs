@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Image, Images, NameRef, NetworkRules, TargetCluster};
 use crate::scalar::Release;
-use crate::schema::unsupported;
 
 /// What CobaltCore's spec has no place for.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -27,8 +26,13 @@ pub struct EnvironmentMetadata {
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[schemars(transform = unsupported(&["extends"]))]
 pub struct EnvironmentSpec {
+    /// A folder whose documents these are laid over, relative to this file. Blocks merge, `patches` add up, any other
+    /// value replaces the base's, and `null` removes it.
+    pub extends: Option<String>,
+    /// The only version of forgec that may compile this environment.
+    #[schemars(extend("format" = "version"))]
+    pub forgec_version: Option<String>,
     /// The cluster that the plane runs in. Planes that name the same one may not share a namespace. The default is
     /// the environment's name.
     #[schemars(extend("format" = "secret-key"))]

@@ -52,6 +52,8 @@ fn case(code: &str) -> Case {
         "encoding" => (None, vec![(PLANE, [START.as_bytes(), b"# caf\xe9\n"].concat())]),
         "syntax" => new(with("\treplicas: 2")),
         "document" => new(START.replace("ControlPlane", "Controlplane")),
+        "extends" => new(with(&format!("{SETTINGS}  extends: ../test"))),
+        "other-version" => new(with(&format!("{SETTINGS}  forgecVersion: 0.0.1"))),
         "foreign-document" => new(with("---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: notes}}")),
         "unknown-field" => new(with("      rotationIntervall: 24h")),
         "missing-field" => new(with("      gateway: {hostname: keystone.test}")),

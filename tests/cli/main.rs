@@ -14,6 +14,7 @@ mod compute;
 mod determinism;
 mod diagnostics;
 mod diff;
+mod extends;
 mod fleet;
 mod flux;
 mod frozen;

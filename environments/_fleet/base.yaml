@@ -1,0 +1,15 @@
+# What the regions share. The underscore makes this folder a base, which is not rendered.
+apiVersion: c5c3.io/v1alpha1
+kind: ControlPlane
+metadata: {name: cloud}
+spec:
+  openStackRelease: "2026.1"
+  services:
+    keystone:
+      gateway:
+        parentRef: {name: public, namespace: gateways}
+---
+apiVersion: forgec.dev/v1alpha1
+kind: Environment
+spec:
+  monitoring: {}

@@ -1,0 +1,40 @@
+//! Which environments a command takes.
+
+use anyhow::{Result, bail};
+use clap::Args;
+
+use super::note;
+use crate::parse;
+use crate::project::Project;
+use crate::scalar::version;
+
+#[derive(Args)]
+pub struct Selection {
+    /// The environments [default: all]
+    #[arg(value_name = "ENV")]
+    environments: Vec<String>,
+    /// Leave out the environments that are pinned to another version of forgec
+    #[arg(long, conflicts_with = "environments")]
+    skip_pinned: bool,
+}
+
+impl Selection {
+    /// The environments by name, or none for all of them.
+    pub fn named(&self, project: &Project) -> Result<Vec<String>> {
+        if !self.skip_pinned {
+            return Ok(self.environments.clone());
+        }
+        let (catalog, all) = (project.catalog()?, project.environments(&[])?);
+        let is_foreign =
+            |name: &String| project.inputs(name).is_ok_and(|it| parse::is_for_another_version(&it, &catalog));
+        let (skipped, ours): (Vec<_>, Vec<_>) = all.into_iter().partition(is_foreign);
+        if skipped.is_empty() {
+            return Ok(Vec::new());
+        }
+        if ours.is_empty() {
+            bail!("every environment is pinned to another version than {}", version::OURS);
+        }
+        note(&format!("Left to another version of forgec: {}.", skipped.join(", ")));
+        Ok(ours)
+    }
+}
