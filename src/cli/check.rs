@@ -41,14 +41,15 @@ enum Format {
 }
 
 pub fn run(directory: &Path, arguments: &Arguments) -> Result<Outcome> {
-    let (report, prefix) = match &arguments.file {
-        Some(file) => (session::examine_file(directory, file, |_| ())?.1, String::new()),
+    let (report, prefix, all_read) = match &arguments.file {
+        Some(file) => (session::examine_file(directory, file, |_| ())?.1, String::new(), Ok(())),
         None => {
             let project = Project::find(directory)?;
             let names = project.environments(&arguments.selection.named(&project)?)?;
             let base = arguments.base.as_deref().map(|base| project.merge_base(base)).transpose()?;
             let history = project.history(base.as_deref())?;
-            (session::examine_all(&project, &names, &history, |_, _| Ok(()))?.1, project.prefix())
+            let (results, report) = session::examine_all(&project, &names, &history, |_, _| Ok(()))?;
+            (report, project.prefix(), results.map(drop))
         }
     };
     let diagnostics = report.sorted();
@@ -62,6 +63,7 @@ pub fn run(directory: &Path, arguments: &Arguments) -> Result<Outcome> {
             print(&diagnostics.iter().map(|diagnostic| diagnostic.github(&prefix) + "\n").collect::<String>())?;
         }
     }
+    all_read?;
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     match diagnostics.first() {
         None => note("No problems found."),

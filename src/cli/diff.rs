@@ -6,7 +6,6 @@ use std::io;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use rayon::prelude::*;
 
 use super::selection::Selection;
 use super::{Outcome, print, session};
@@ -53,6 +52,7 @@ pub fn run(project: &Project, options: &Options) -> Result<Outcome> {
     let comparison = Comparison { project, catalog: project.catalog()?, base, history };
     let (diffs, report) = comparison.all(&options.selection.named(project)?)?;
     session::show(&report);
+    let diffs = diffs?;
     print(&match options.format {
         Format::Text if AutoStream::choice(&io::stdout()) == ColorChoice::Never => {
             anstream::adapter::strip_str(&diff::text(&diffs)).to_string()
@@ -71,7 +71,7 @@ pub fn run(project: &Project, options: &Options) -> Result<Outcome> {
 }
 
 impl Comparison<'_> {
-    fn all(&self, wanted: &[String]) -> Result<(Vec<Diff>, Report)> {
+    fn all(&self, wanted: &[String]) -> Result<(Result<Vec<Diff>>, Report)> {
         let present = self.project.environments(&[])?;
         let gone: Vec<_> = self.base.environments().filter(|name| !present.contains(name)).cloned().collect();
         let renames = self.renames(&present)?;
@@ -83,14 +83,19 @@ impl Comparison<'_> {
         names.sort();
         names.dedup();
 
-        let one = |name: &String| self.one(name, renames.get(name).unwrap_or(name));
+        let one = |name: &str| self.one(name, renames.get(name).map_or(name, String::as_str));
         let (mut diffs, mut standings, mut report) = (Vec::new(), Vec::new(), Report::default());
-        for result in names.par_iter().map(one).collect::<Vec<_>>() {
-            let (diff, standing, its_report) = result?;
-            diffs.push(diff);
-            standings.extend(standing);
-            report.append(its_report);
+        for result in session::side_by_side(&names, one) {
+            diffs.push(result.map(|(diff, standing, its_report)| {
+                standings.extend(standing);
+                report.append(its_report);
+                diff
+            }));
         }
+        let mut diffs = match session::all_or_every_error(diffs) {
+            Ok(diffs) => diffs,
+            Err(errors) => return Ok((Err(errors), report)),
+        };
         for name in gone.iter().filter(|name| is_wanted(name) && !renames.values().any(|old| old == *name)) {
             let nothing = Snapshot::default();
             let old = Snapshot::read(self.base.tree(name, &Tree::new())?, &nothing);
@@ -102,7 +107,7 @@ impl Comparison<'_> {
             diffs.iter_mut().filter(|diff| diff.name == name).for_each(|diff| diff.refuse(verdict.sorted()));
             report.append(verdict);
         }
-        Ok((diffs, report))
+        Ok((Ok(diffs), report))
     }
 
     /// The environment `name`, against the folder `old_name` of the base.

@@ -11,32 +11,31 @@ use crate::emit::Tree;
 use crate::project::{Plan, Project};
 
 pub fn write(project: &Project, selection: &Selection) -> Result<Outcome> {
-    let Some(plans) = plans(project, &selection.named(project)?)? else { return Ok(Outcome::Refused) };
-    plans.par_iter().try_for_each(|(_, plan)| project.apply(plan))?;
-    for (name, plan) in &plans {
-        let written = count(plan.missing.len() + plan.changed.len(), "file");
-        note(&format!("out/{name}: {written} written, {} deleted, {} unchanged", plan.stale.len(), plan.unchanged));
+    let staging = project.stage()?;
+    let stage = |name: &str, plan| Ok((name.to_owned(), staging.add(name, plan)?));
+    let Some(staged) = for_each_plan(project, selection, stage)? else { return Ok(Outcome::Refused) };
+    staged.par_iter().try_for_each(|(_, staged)| staging.put_in_place(staged))?;
+    for (name, it) in &staged {
+        let written = count(it.written, "file");
+        note(&format!("out/{name}: {written} written, {} deleted, {} unchanged", it.deleted(), it.unchanged));
     }
     Ok(Outcome::Success)
 }
 
 pub fn check(project: &Project, selection: &Selection) -> Result<Outcome> {
-    let Some(plans) = plans(project, &selection.named(project)?)? else { return Ok(Outcome::Refused) };
-    if plans.iter().all(|(_, plan)| plan.is_empty()) {
+    let _still = project.hold_still()?;
+    let Some(drifts) = for_each_plan(project, selection, |_, plan| Ok(drift(&plan)))? else {
+        return Ok(Outcome::Refused);
+    };
+    let left_over = project.left_over().map(|path| format!("stale    {path}\n"));
+    let lines: String = drifts.into_iter().chain(left_over).collect();
+    if lines.is_empty() {
         note("out/ is up to date.");
         return Ok(Outcome::Success);
     }
-    let mut lines = Vec::new();
-    for (_, plan) in &plans {
-        lines.extend(plan.missing.keys().map(|path| format!("missing  {path}\n")));
-        lines.extend(plan.changed.keys().map(|path| format!("changed  {path}\n")));
-        lines.extend(plan.stale.iter().map(|path| format!("stale    {path}\n")));
-    }
-    print(&lines.concat())?;
-    note(&format!(
-        "out/ differs from its inputs in {}. Run `forgec render` and commit the result.",
-        count(lines.len(), "file")
-    ));
+    print(&lines)?;
+    let files = count(lines.lines().count(), "file");
+    note(&format!("out/ differs from its inputs in {files}. Run `forgec render` and commit the result."));
     Ok(Outcome::Refused)
 }
 
@@ -46,20 +45,27 @@ pub fn file(directory: &Path, file: &Path) -> Result<Outcome> {
     stream.map_or(Ok(Outcome::Refused), |stream| print(&stream))
 }
 
-/// What has to change in each folder of `out/`. It is all worked out before anything is written.
-fn plans(project: &Project, wanted: &[String]) -> Result<Option<Vec<(String, Plan)>>> {
-    let names = project.environments(wanted)?;
-    let history = project.history(None)?;
-    let plan = |name: &str, tree| Ok((name.to_owned(), project.plan(name, tree)?));
-    let Some(mut plans) =
-        session::compile_all(project, &names, &history, |name, compiled| plan(name, compiled.tree()))?
-    else {
-        return Ok(None);
-    };
-    if wanted.is_empty() {
+fn drift(plan: &Plan) -> String {
+    let missing = plan.missing.keys().map(|path| format!("missing  {path}\n"));
+    let changed = plan.changed.keys().map(|path| format!("changed  {path}\n"));
+    missing.chain(changed).chain(plan.stale.iter().map(|path| format!("stale    {path}\n"))).collect()
+}
+
+/// What `take` makes of the plan for each folder of `out/`, or `None` if an environment is refused.
+fn for_each_plan<T: Send>(
+    project: &Project,
+    selection: &Selection,
+    take: impl Fn(&str, Plan) -> Result<T> + Sync,
+) -> Result<Option<Vec<T>>> {
+    let named = selection.named(project)?;
+    let (names, history) = (project.environments(&named)?, project.history(None)?);
+    let taken = session::compile_all(project, &names, &history, |name, it| take(name, project.plan(name, it.tree())?));
+    let Some(mut taken) = taken? else { return Ok(None) };
+    if named.is_empty() {
         for gone in project.orphaned_outputs(&names)? {
-            plans.extend(Some(plan(&gone, Tree::new())?).filter(|(_, plan)| !plan.is_empty()));
+            let plan = project.plan(&gone, Tree::new())?;
+            taken.extend((!plan.is_empty()).then(|| take(&gone, plan)).transpose()?);
         }
     }
-    Ok(Some(plans))
+    Ok(Some(taken))
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::{count, note};
@@ -22,27 +23,50 @@ pub fn compile_all<T: Send>(
 ) -> Result<Option<Vec<T>>> {
     let (results, report) = examine_all(project, environments, history, take)?;
     show(&report);
-    Ok((!report.has_errors()).then_some(results))
+    Ok(Some(results?).filter(|_| !report.has_errors()))
 }
 
 /// What `take` makes of each environment that has no error of its own, and the diagnostics of all.
+///
+/// An I/O error in one environment stops no other, so it comes back beside their diagnostics.
 pub fn examine_all<T: Send>(
     project: &Project,
     environments: &[String],
     history: &History,
     take: impl Fn(&str, Compiled) -> Result<T> + Sync,
-) -> Result<(Vec<T>, Report)> {
+) -> Result<(Result<Vec<T>>, Report)> {
     let catalog = project.catalog()?;
-    let one = |name: &String| Ok(compile(&project.inputs(name)?, history, &catalog, |compiled| take(name, compiled)));
+    let one = |name: &str| Ok(compile(&project.inputs(name)?, history, &catalog, |compiled| take(name, compiled)));
     let (mut results, mut standings, mut report) = (Vec::new(), Vec::new(), Report::default());
-    for compilation in environments.par_iter().map(one).collect::<Vec<Result<_>>>() {
-        let compilation = compilation?;
-        results.extend(compilation.result.transpose()?);
-        standings.extend(compilation.standing);
-        report.append(compilation.report);
+    for compilation in side_by_side(environments, one) {
+        match compilation {
+            Ok(compilation) => {
+                results.extend(compilation.result);
+                standings.extend(compilation.standing);
+                report.append(compilation.report);
+            }
+            Err(error) => results.push(Err(error)),
+        }
     }
     history.judge_fleet(environments, &standings).into_values().for_each(|verdict| report.append(verdict));
-    Ok((results, report))
+    Ok((all_or_every_error(results), report))
+}
+
+/// Runs `work` for each environment on all cores, with a progress bar on a terminal.
+pub fn side_by_side<T: Send>(environments: &[String], work: impl Fn(&str) -> Result<T> + Sync) -> Vec<Result<T>> {
+    let bar = if environments.len() > 1 { ProgressBar::new(environments.len() as u64) } else { ProgressBar::hidden() };
+    let results = environments.par_iter().map(|name| work(name)).inspect(|_| bar.inc(1)).collect();
+    bar.finish_and_clear();
+    results
+}
+
+pub fn all_or_every_error<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
+    let mut errors: Vec<_> = results.iter().filter_map(|it| Some(format!("{:#}", it.as_ref().err()?))).collect();
+    errors.dedup();
+    if !errors.is_empty() {
+        bail!("{}", errors.join("\nerror: "));
+    }
+    results.into_iter().collect()
 }
 
 /// What `take` makes of one file outside any project, unless it has errors. `-` is standard input.

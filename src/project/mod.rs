@@ -8,6 +8,7 @@ mod output;
 mod read;
 mod revision;
 mod scaffold;
+mod staging;
 
 pub use lone_file::LoneFile;
 pub use output::Plan;

@@ -1,9 +1,7 @@
-//! Bringing `out/` to what was rendered, while touching no file that a person wrote.
+//! What has to change in `out/` to match a render, without touching a file that a person wrote.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
@@ -11,9 +9,6 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Project;
 use crate::emit::{MARKER, Tree};
-
-/// The start of a file's name until it is complete.
-const UNFINISHED: &str = ".forgec-";
 
 /// What differs between one folder of `out/` and its render. Paths are relative to the project.
 #[derive(Default)]
@@ -67,32 +62,18 @@ impl Project {
                 return Err(in_the_way());
             }
             let content = content.with_context(|| format!("cannot read {path}"))?;
-            let is_ours = is_generated(&content) || entry.file_name().to_string_lossy().starts_with(UNFINISHED);
             match plan.missing.remove(&path) {
                 Some(text) if text.as_bytes() == content => plan.unchanged += 1,
                 // An empty file holds nothing to lose.
-                Some(text) if is_ours || (entry.file_type().is_file() && content.is_empty()) => {
+                Some(text) if is_generated(&content) || (entry.file_type().is_file() && content.is_empty()) => {
                     drop(plan.changed.insert(path, text))
                 }
                 Some(_) => return Err(in_the_way()),
-                None if is_ours => plan.stale.push(path),
+                None if is_generated(&content) => plan.stale.push(path),
                 None => {}
             }
         }
         Ok(plan)
-    }
-
-    pub fn apply(&self, plan: &Plan) -> Result<()> {
-        plan.missing.par_iter().chain(&plan.changed).try_for_each(|(path, text)| {
-            replace(&self.root.join(path), text).with_context(|| format!("cannot write {path}"))
-        })?;
-        for path in &plan.stale {
-            fs::remove_file(self.root.join(path)).with_context(|| format!("cannot delete {path}"))?;
-            // This stops at the first folder that still holds something.
-            let folders = Path::new(path).ancestors().skip(1).take_while(|folder| *folder != Path::new("out"));
-            let _ = folders.map(|folder| self.root.join(folder)).try_for_each(fs::remove_dir::<PathBuf>);
-        }
-        Ok(())
     }
 }
 
@@ -101,20 +82,4 @@ pub(super) fn is_generated(content: &[u8]) -> bool {
     let is_conflict = |line: &[u8]| [b"<<<<<<<", b"|||||||", b"======="].iter().any(|it| line.starts_with(*it));
     let mut first_lines = content.split(|byte| *byte == b'\n').filter(|line| !is_conflict(line)).take(2);
     first_lines.any(|line| String::from_utf8_lossy(line).contains(MARKER))
-}
-
-/// Writes beside the file and renames, so that no reader ever sees half of it.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if text.starts_with("#!") {
-        0o777
-    } else {
-        0o666
-    }));
-    let mut file = builder.prefix(UNFINISHED).tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -19,6 +19,7 @@ mod fleet;
 mod flux;
 mod frozen;
 mod identity;
+mod interrupted;
 mod jobs;
 mod mutation;
 mod network;

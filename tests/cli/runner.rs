@@ -37,7 +37,9 @@ fn patches_and_the_mirror_reach_the_jobs_inside_the_resource() {
     let project = with_runner(Project::small());
     let patch = "[{op: add, path: /spec/template/spec/priorityClassName, value: high}]";
     project.settings(&format!("patches: [{{target: {{kind: Job, name: cloud-keystone-db-sync}}, patch: '{patch}'}}]"));
-    project.settings("images: {mirror: mirror.test, servers: {database: 'db:1', databaseAgent: 'agent:1', cache: 'cache:1'}}");
+    project.settings(
+        "images: {mirror: mirror.test, servers: {database: 'db:1', databaseAgent: 'agent:1', cache: 'cache:1'}}",
+    );
     let output = project.render();
     let pod = &pod_template(&output.get("ManagedService", "cloud-keystone")["spec"]["schema"]["beforeRollout"])["spec"];
     assert_eq!(pod["priorityClassName"], "high");
