@@ -17,8 +17,8 @@ use crate::{build, check, handover, name, options, patch};
 
 /// A plane that passed every check. Only this can be turned into output.
 pub struct Compiled<'a> {
-    plane: Plane<'a>,
-    objects: Vec<Object>,
+    pub plane: Plane<'a>,
+    pub objects: Vec<Object>,
     lock: Lock,
 }
 

@@ -28,6 +28,7 @@ mod diff;
 // What strings the steps together, and the two ends that do I/O.
 mod cli;
 mod compile;
+mod onboard;
 mod project;
 mod reference;
 

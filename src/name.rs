@@ -95,7 +95,8 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
     report.errors() == before
 }
 
-fn limit(object: &Object) -> usize {
+/// The most characters that the object's name may have.
+pub fn limit(object: &Object) -> usize {
     match (object.api_version(), object.kind()) {
         // Its Jobs' names have eleven more characters.
         ("batch/v1", "CronJob") => 52,

@@ -13,7 +13,7 @@ from pathlib import Path
 from testbed import images, pins
 from testbed.layout import PROJECT
 
-SCRIPT = Path(__file__).with_name("option_catalog.py")
+SCRIPT = PROJECT / "src/onboard/option_catalog.py"
 
 
 def main(wanted: list[str]) -> None:

@@ -4,6 +4,7 @@ releases:
   "2026.1": {package: keystone==29.0.0, extraPackages: [python-ldap, ldappool]}
   "2026.2": {package: keystone==30.0.0, extraPackages: [python-ldap, ldappool]}
 systemPackages: [libldap-2.5-0]
+buildPackages: [libldap-dev, libsasl2-dev]
 databases:
   - {name: "{{ plane.database }}", section: database}
 catalog: {type: identity, path: /v3}

@@ -3,6 +3,7 @@ summary: Schedules and manages virtual machines.
 releases:
   "2026.1": {package: nova==33.0.0}
   "2026.2": {package: nova==34.0.0}
+systemPackages: [novnc]
 requires: [placement, neutron, glance]
 databases:
   - {name: nova_api, section: api_database, login: api}

@@ -76,6 +76,15 @@ Examples:
     Explain(super::explain::Explain),
     /// Print JSON Schema for editors
     Schema(super::explain::Schema),
+    /// Onboard a service, which is one folder under services/
+    #[command(
+        subcommand,
+        after_help = "\
+Examples:
+  forgec service new designate      Write services/designate/, with questions to answer
+  forgec service check designate    Say what is done, and what is not"
+    )]
+    Service(super::service::Command),
     /// Print shell completions
     #[command(after_help = "Example:\n  forgec completions bash > ~/.local/share/bash-completion/completions/forgec")]
     Completions {

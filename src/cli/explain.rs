@@ -10,8 +10,8 @@ use super::{Outcome, print, session};
 use crate::descriptor::Catalog;
 use crate::diagnostic::{self, Report};
 use crate::parse::{self, DocumentSchema};
-use crate::project::Project;
-use crate::reference::{editor, explain, markdown};
+use crate::project;
+use crate::reference::{descriptor, editor, explain, markdown};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -33,9 +33,10 @@ pub struct Explain {
 #[command(after_help = "\
 Examples:
   forgec schema > forgec.schema.json    Refresh the file that `init` points editors at
-  forgec schema ControlPlane            One kind")]
+  forgec schema ControlPlane            One kind
+  forgec schema service                 A service's descriptor")]
 pub struct Schema {
-    /// The kind of document [default: any, told apart by `kind`]
+    /// The kind of document, or `service` [default: any, told apart by `kind`]
     kind: Option<String>,
 }
 
@@ -53,6 +54,9 @@ pub fn explain(directory: &Path, Explain { topic, markdown }: &Explain) -> Resul
 }
 
 pub fn schema(directory: &Path, Schema { kind }: &Schema) -> Result<Outcome> {
+    if kind.as_ref().is_some_and(|kind| kind.eq_ignore_ascii_case("service")) {
+        return print(&format!("{}\n", descriptor::schema()));
+    }
     let Some(kinds) = kinds(directory)? else { return Ok(Outcome::Refused) };
     match kind {
         None => print(&format!("{}\n", editor::of_all(&kinds))),
@@ -66,9 +70,9 @@ pub fn built_in_schema() -> Result<String> {
     Ok(format!("{}\n", editor::of_all(&kinds.context("a built-in service is broken")?)))
 }
 
-/// In a project, its own services count too. `None` if one is broken.
+/// `None` if a service is broken.
 fn kinds(directory: &Path) -> Result<Option<Vec<DocumentSchema>>> {
-    let catalog = Project::find(directory).map_or_else(|_| Ok(Catalog::new(BTreeMap::new())), |it| it.catalog())?;
+    let catalog = project::catalog_around(directory)?;
     let mut report = Report::default();
     let kinds = parse::kinds(&catalog, &mut report);
     session::show(&report);

@@ -6,6 +6,7 @@ mod diff;
 mod explain;
 mod render;
 mod selection;
+mod service;
 mod session;
 
 use std::io::{self, Write};
@@ -51,6 +52,7 @@ fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
         Command::Images { selection } => images(&Project::find(directory)?, &selection),
         Command::Explain(arguments) => explain::explain(directory, &arguments),
         Command::Schema(arguments) => explain::schema(directory, &arguments),
+        Command::Service(command) => service::run(directory, &command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "forgec", &mut script);

@@ -15,6 +15,10 @@ static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/services");
 /// The folder of scripts that every service's Jobs get.
 const COMMON: &str = "_common";
 
+/// The subfolders of a service that are read, and the extensions of their files.
+pub const SUBFOLDERS: [(&str, &[&str]); 3] =
+    [("catalogs", &["json", "txt"]), ("constraints", &["txt"]), ("example", &["yaml", "yml"])];
+
 pub struct Catalog {
     services: BTreeMap<String, Unread>,
 }
@@ -22,15 +26,26 @@ pub struct Catalog {
 /// A folder is parsed when an environment first uses it, and only once.
 struct Unread {
     files: Vec<InputFile>,
+    is_built_in: bool,
     folder: OnceLock<Result<Folder, Vec<Diagnostic>>>,
 }
 
 impl Catalog {
     /// `own` holds the files of each folder under a project's `services/`.
     pub fn new(own: BTreeMap<String, Vec<InputFile>>) -> Self {
-        let built_in = BUILT_IN.dirs().map(|dir| (dir.path().to_string_lossy().into_owned(), files_of(dir)));
-        let folders = built_in.chain(own).filter(|(name, _)| !name.starts_with('_'));
-        Self { services: folders.map(|(name, files)| (name, Unread { files, folder: OnceLock::new() })).collect() }
+        let built_in = BUILT_IN.dirs().map(|dir| (dir.path().to_string_lossy().into_owned(), files_of(dir), true));
+        let all = built_in.chain(own.into_iter().map(|(name, files)| (name, files, false)));
+        let unread = |(name, files, is_built_in)| (name, Unread { files, is_built_in, folder: OnceLock::new() });
+        Self { services: all.filter(|(name, ..)| !name.starts_with('_')).map(unread).collect() }
+    }
+
+    pub fn is_built_in(&self, name: &str) -> bool {
+        self.services.get(name).is_some_and(|it| it.is_built_in)
+    }
+
+    /// The files of service `name`, as they are.
+    pub fn files(&self, name: &str) -> &[InputFile] {
+        self.services.get(name).map_or(&[], |it| &it.files)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -83,5 +98,5 @@ fn files_of(dir: &'static Dir) -> Vec<InputFile> {
         path: format!("services/{}", file.path().display()),
         bytes: file.contents().into(),
     };
-    dir.files().chain(dir.dirs().filter(|it| it.path().ends_with("catalogs")).flat_map(Dir::files)).map(file).collect()
+    dir.files().chain(dir.dirs().flat_map(Dir::files)).map(file).collect()
 }

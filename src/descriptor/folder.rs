@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{API, Descriptor, Header, Package, Rule, Scope, own_fields};
 use crate::diagnostic::{Code, Diagnostic, Place, Report};
 use crate::field::Field;
+use crate::object;
 use crate::options::{self, OptionLists};
 use crate::scalar::{Release, name};
 use crate::schema::{self, Schema};
@@ -17,11 +18,21 @@ use crate::source::{InputFile, Source};
 use crate::yaml::{self, Kind, Node};
 
 pub const MAIN: &str = "service.yaml";
-const FIELDS: &str = "fields.yaml";
+pub const FIELDS: &str = "fields.yaml";
 /// What is rendered in place of `service.yaml` when someone else runs the service.
 const EXTERNAL: &str = "external.yaml";
-const HEADER_KEYS: [&str; 9] =
-    ["apiVersion", "summary", "releases", "systemPackages", "requires", "catalog", "image", "document", "standalone"];
+const HEADER_KEYS: &[&str] = &[
+    "apiVersion",
+    "summary",
+    "releases",
+    "systemPackages",
+    "buildPackages",
+    "requires",
+    "catalog",
+    "image",
+    "document",
+    "standalone",
+];
 /// These are evaluated before the rest, each in its own way.
 const PRELUDE_KEYS: [&str; 4] = ["exports", "rules", "values", "include"];
 /// Folders of `out/<env>/` and keys of `sizing` that are not services.
@@ -68,6 +79,8 @@ impl Folder {
             let file_name = file.path.rsplit('/').next().unwrap_or_default().to_owned();
             if options::is_list_file(&file.path) {
                 options.add(&file_name, file).map_err(|error| report.push(*error)).ok()?;
+            } else if file.path.matches('/').count() > 2 {
+                // The other subfolders are for `forgec service`.
             } else if file_name.ends_with(".py") || file_name.ends_with(".sh") {
                 scripts.insert(file_name, Source::decode(file, report)?.text.replace("\r\n", "\n"));
             } else if file_name.ends_with(".yaml") {
@@ -85,9 +98,8 @@ impl Folder {
             );
             return None;
         };
-        if !name::is_label(name) || RESERVED.contains(&name) {
-            let help = format!("name the folder with a-z, 0-9 and dashes, and none of {}", RESERVED.join(", "));
-            report.add(Code::Descriptor, main.span.clone(), format!("`{name}` cannot be a service's name"), help);
+        if let Err((message, help)) = check_name(name) {
+            report.add(Code::Descriptor, main.span.clone(), message, help);
         }
         let fields = parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields::read(&node, report))?;
         let header = typed(select(&main, |key| HEADER_KEYS.contains(&key)), report)?;
@@ -110,6 +122,18 @@ impl Folder {
     /// Whether the descriptor has the top-level `key`.
     pub fn has(&self, key: &str) -> bool {
         self.main.get(key).is_some()
+    }
+
+    /// What `service.yaml` has at `field`, before its expressions are evaluated.
+    pub fn written(&self, field: &str) -> Option<&Node> {
+        self.main.find(&field.into()).filter(|node| !node.is_null())
+    }
+
+    /// Whether its image has versions of its own, which the descriptor or the spec names, and not OpenStack's.
+    pub fn has_own_version(&self) -> bool {
+        let is_required = object::items(&self.fields["required"]).contains(&json!("image"));
+        self.header.image.as_ref().is_some_and(|it| it.contains(':'))
+            || (is_required && self.header.releases.is_empty())
     }
 
     /// Whether an expression in `service.yaml` names this value.
@@ -215,6 +239,15 @@ impl Folder {
         }
         Ok(body)
     }
+}
+
+/// Why `name` cannot be a service's, and what to do.
+pub fn check_name(name: &str) -> Result<(), (String, String)> {
+    if name::is_label(name) && !RESERVED.contains(&name) {
+        return Ok(());
+    }
+    let help = format!("name the folder with a-z, 0-9 and dashes, and none of {}", RESERVED.join(", "));
+    Err((format!("`{name}` cannot be a service's name"), help))
 }
 
 fn select(map: &Node, wanted: impl Fn(&str) -> bool) -> Node {

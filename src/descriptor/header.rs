@@ -22,8 +22,12 @@ pub struct Header {
     pub releases: BTreeMap<Release, Package>,
     /// The Debian packages that it needs at run time.
     #[serde(default)]
-    #[expect(dead_code, reason = "image builds read it")]
+    #[schemars(extend("items" = {"type": "string", "format": "line"}))]
     pub system_packages: Vec<String>,
+    /// The Debian packages that building its Python packages needs, beyond a C compiler.
+    #[serde(default)]
+    #[schemars(extend("items" = {"type": "string", "format": "line"}))]
+    pub build_packages: Vec<String>,
     /// Services that must be declared too. An account or a catalog row implies the identity service.
     #[serde(default)]
     pub requires: Vec<String>,
@@ -45,7 +49,7 @@ pub struct Package {
     pub package: String,
     /// What the image needs besides.
     #[serde(default)]
-    #[expect(dead_code, reason = "image builds read it")]
+    #[schemars(extend("items" = {"type": "string", "format": "line"}))]
     pub extra_packages: Vec<String>,
 }
 

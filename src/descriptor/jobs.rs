@@ -65,7 +65,6 @@ pub struct Maintenance {
     #[serde(default)]
     pub tasks: BTreeMap<String, Task>,
     /// Why the service needs none.
-    #[expect(dead_code, reason = "it is there for people")]
     pub none: Option<String>,
 }
 

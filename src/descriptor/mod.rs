@@ -11,9 +11,9 @@ mod pod;
 mod vocabulary;
 mod workload;
 
-pub use catalog::Catalog;
+pub use catalog::{Catalog, SUBFOLDERS};
 pub use expand::Scope;
-pub use folder::{ConfigFormat, Folder};
+pub use folder::{ConfigFormat, FIELDS, Folder, MAIN, check_name};
 pub use header::*;
 pub use jobs::*;
 pub use pod::*;

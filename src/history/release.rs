@@ -44,7 +44,6 @@ pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Re
 /// Warns of each override that stays as it is while the plane moves on.
 fn stuck_images(spec: &Spec, old: &Lock, new: &Lock, report: &mut Report) {
     for service in spec.declarations() {
-        let has_own_version = service.folder.header.image.as_ref().is_some_and(|image| image.contains(':'));
         let (Some(before), Some(after)) = (old.services.get(&service.key), new.services.get(&service.key)) else {
             continue;
         };
@@ -53,7 +52,7 @@ fn stuck_images(spec: &Spec, old: &Lock, new: &Lock, report: &mut Report) {
             Some(release) => release < new.release,
             None => after.image.is_some() && before.image == after.image && before.release < after.release,
         };
-        if is_stuck && !has_own_version {
+        if is_stuck && !service.folder.has_own_version() {
             let message = format!("this override keeps {} from getting the code of {}", service.key, new.release);
             let help = format!("name an image of {}, or remove the override", new.release);
             report.add(Code::ImageHoldsRelease, service.at("image"), message, help);

@@ -1,4 +1,4 @@
-//! A service's `catalogs/` folder: the options of each release, as `tools/option_catalog.py` prints them.
+//! A service's `catalogs/` folder: the options of each release, as `forgec service catalog-script` makes them.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;

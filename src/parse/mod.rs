@@ -11,6 +11,7 @@ mod standalone;
 mod version;
 
 pub use declaration::Declaration;
+pub use documents::{ENVIRONMENT, PLANE};
 pub use kinds::{DocumentSchema, kinds};
 pub use version::is_for_another_version;
 

@@ -15,11 +15,12 @@ pub use output::Plan;
 pub use revision::Revision;
 pub use scaffold::scaffold;
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::descriptor::Catalog;
+use crate::descriptor::{Catalog, SUBFOLDERS};
 use crate::diagnostic;
 use crate::parse::Inputs;
 use crate::source::{InputFile, Neighbours};
@@ -72,10 +73,12 @@ impl Project {
         let names =
             if self.root.join("services").is_dir() { self.list("services", |path| path.is_dir())? } else { Vec::new() };
         let folder = |name: String| {
-            let mut files = self.files(&format!("services/{name}"), &["yaml", "py", "sh"])?;
-            let catalogs = format!("services/{name}/catalogs");
-            if self.root.join(&catalogs).is_dir() {
-                files.extend(self.files(&catalogs, &["json", "txt"])?);
+            let mut files = self.files(&format!("services/{name}"), &["yaml", "py", "sh", "md"])?;
+            for (subfolder, extensions) in SUBFOLDERS {
+                let path = format!("services/{name}/{subfolder}");
+                if self.root.join(&path).is_dir() {
+                    files.extend(self.files(&path, extensions)?);
+                }
             }
             Ok((name, files))
         };
@@ -89,6 +92,11 @@ impl Project {
     fn list(&self, folder: &str, wanted: impl Fn(&Path) -> bool) -> Result<Vec<String>> {
         read::list(&self.root.join(folder), wanted)
     }
+}
+
+/// The built-in services and, if `directory` is in a project, that one's own.
+pub fn catalog_around(directory: &Path) -> Result<Catalog> {
+    Project::find(directory).map_or_else(|_| Ok(Catalog::new(BTreeMap::new())), |project| project.catalog())
 }
 
 impl Neighbours for Project {

@@ -1,9 +1,11 @@
-//! The files of a new project.
+//! Writing the files of a new project or a new service.
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+
+use super::Project;
 
 const FILES: [(&str, &str); 4] = [
     ("environments/dev/controlplane.yaml", include_str!("scaffold/controlplane.yaml")),
@@ -12,16 +14,32 @@ const FILES: [(&str, &str); 4] = [
     ("out/.gitattributes", include_str!("scaffold/gitattributes")),
 ];
 
-/// Writes the files into `folder`, and returns their paths. If one exists, none is written.
+/// Writes a project into `folder`, and returns the paths of its files.
 pub fn scaffold(folder: &Path, schema: &str) -> Result<Vec<&'static str>> {
     let files = [&FILES[..], &[("forgec.schema.json", schema)]].concat();
-    if let Some((path, _)) = files.iter().find(|(path, _)| folder.join(path).symlink_metadata().is_ok()) {
-        bail!("{} exists already; choose another folder", folder.join(path).display());
+    create(folder, &files, "choose another folder")?;
+    Ok(files.iter().map(|(path, _)| *path).collect())
+}
+
+impl Project {
+    pub fn has(&self, path: &str) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
     }
-    for (path, text) in &files {
+
+    pub fn add_service(&self, files: &[(String, String)]) -> Result<()> {
+        create(&self.root, files, "`forgec service check` says what it lacks")
+    }
+}
+
+/// If one of the files exists, none is written.
+fn create(folder: &Path, files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], otherwise: &str) -> Result<()> {
+    if let Some((path, _)) = files.iter().find(|(path, _)| folder.join(path).symlink_metadata().is_ok()) {
+        bail!("{} exists already; {otherwise}", folder.join(path).display());
+    }
+    for (path, text) in files {
         let path = folder.join(path);
         let write = || fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, text));
         write().with_context(|| format!("cannot write {}", path.display()))?;
     }
-    Ok(files.iter().map(|(path, _)| *path).collect())
+    Ok(())
 }

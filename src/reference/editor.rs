@@ -7,7 +7,7 @@ use crate::digest;
 use crate::parse::DocumentSchema;
 
 /// The draft that editors know best.
-const DRAFT: &str = "http://json-schema.org/draft-07/schema#";
+pub const DRAFT: &str = "http://json-schema.org/draft-07/schema#";
 
 pub fn of_kind(kind: &DocumentSchema) -> Value {
     let mut schema = document(kind);

@@ -25,14 +25,15 @@ pub fn index(kinds: &[DocumentSchema]) -> String {
 }
 
 pub fn page(DocumentSchema { api_version, kind, json }: &DocumentSchema) -> String {
+    let (description, tables) = (words::description(json), tables("", json));
+    format!("{}# {kind}\n\n{description} Its `apiVersion` is `{api_version}`.\n{tables}", notice(&format!(" {kind}")))
+}
+
+/// A section with a table for the block at `path`, and one for each block inside it.
+pub fn tables(path: &str, block: &Value) -> String {
     let mut page = Page { text: String::new(), written: Vec::new() };
-    page.block("", json);
-    let description = words::description(json);
-    format!(
-        "{}# {kind}\n\n{description} Its `apiVersion` is `{api_version}`.\n{}",
-        notice(&format!(" {kind}")),
-        page.text
-    )
+    page.block(path, block);
+    page.text
 }
 
 struct Page<'a> {
@@ -75,6 +76,6 @@ fn notice(arguments: &str) -> String {
     format!("<!-- The output of `forgec explain --markdown{arguments}`. Do not edit. -->\n\n")
 }
 
-fn cell(text: &str) -> String {
+pub fn cell(text: &str) -> String {
     text.replace('|', "\\|")
 }

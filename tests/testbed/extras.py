@@ -1,10 +1,5 @@
 """How single images differ from the rule: one tag, holding the Python packages that a descriptor names."""
 
-# Further files, by absolute path.
-FILES = {
-    "nova": {"/usr/share/novnc/vnc_lite.html": "<!DOCTYPE html><title>A placeholder for noVNC</title>\n"},
-}
-
 # Names that are a further tag of another service's image. The fake virt driver needs nothing beyond Nova.
 ALIASES = {"nova-compute": "nova"}
 

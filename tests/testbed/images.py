@@ -44,8 +44,8 @@ def service_image(service: str, release: str, packages: Sequence[str] | None = N
     if not frozen.exists():
         raise FileNotFoundError(f"{frozen} is missing: run `python -m testbed freeze {service} {release}`")
     aliases = [_tag(alias, release) for alias, original in extras.ALIASES.items() if original == service]
-    files, system = extras.FILES.get(service), pins.system_packages(service)
-    return _venv_image(_tag(service, release), wanted, frozen=frozen, files=files, aliases=aliases, system=system)
+    finish, system = pins.image_script(service), pins.system_packages(service)
+    return _venv_image(_tag(service, release), wanted, frozen=frozen, finish=finish, aliases=aliases, system=system)
 
 
 def custom_image(tag: str, *, folder: Path | None = None, files: Mapping[str, str] | None = None) -> Path:
@@ -93,6 +93,7 @@ def _venv_image(
     packages: Sequence[str],
     *,
     frozen: Path | None = None,
+    finish: Path | None = None,
     folder: Path | None = None,
     files: Mapping[str, str] | None = None,
     aliases: Sequence[str] = (),
@@ -106,7 +107,7 @@ def _venv_image(
             arguments += ["--constraint", frozen]
         if folder:  # a copy, because a build leaves files in its source
             arguments.append(shutil.copytree(folder, root.with_name("source")))
-        _run_nicely(["unshare", "-m", script, root, tool("uv"), *arguments])
+        _run_nicely(["unshare", "-m", script, root, tool("uv"), finish or "", *arguments])
         for name, text in (files or {}).items():
             path = root / name.lstrip("/")
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -115,7 +116,7 @@ def _venv_image(
         write_archive(target, tag, SERVICE_CONFIG, [base, _pack(root)], aliases)
 
     recipe: list[object] = [tag, base.name, script.read_text(), SERVICE_CONFIG, sorted(packages), dict(files or {})]
-    recipe += [frozen.read_text() if frozen else None, _contents(folder) if folder else None, *aliases]
+    recipe += [*(it.read_text() for it in (frozen, finish) if it), _contents(folder) if folder else None, *aliases]
     return _cached(tag, recipe, build)
 
 

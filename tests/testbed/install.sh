@@ -102,7 +102,7 @@ for part; do
     conda) install_conda ;;
     rabbitmq) install_rabbitmq ;;
     venv) install_venv venv requirements.txt ;;
-    tempest) install_venv tempest constraints/tempest.txt ;;
+    tempest) install_venv tempest tempest-requirements.txt ;;
     controllers) install_controllers ;;
     *) echo "install.sh: unknown part: $part" >&2; exit 2 ;;
   esac

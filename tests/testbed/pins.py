@@ -1,4 +1,4 @@
-"""Which Python packages go into a service's image: the descriptor's pins, and the committed freeze of the rest."""
+"""What a service's folder says about its image. `forgec service containerfile` reads the same."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,15 +6,16 @@ from typing import Any
 
 import yaml
 
-from .layout import PACKAGE, PROJECT, tool
+from .layout import PROJECT, tool
 from .process import build_environment, run
 
-IN_EVERY_IMAGE = ("uwsgi==2.0.31", "pymysql", "pymemcache", "python-memcached", "cryptography")
+SERVICES = PROJECT / "services"
+IN_EVERY_IMAGE = (SERVICES / "_common/requirements.txt").read_text().split()
 
 
 def releases() -> list[tuple[str, str]]:
     """Every (service, release) for which a descriptor names a Python package."""
-    services = sorted(path.parent.name for path in PROJECT.glob("services/*/service.yaml"))
+    services = sorted(path.parent.name for path in SERVICES.glob("*/service.yaml"))
     return [(service, release) for service in services for release in _pins(service)]
 
 
@@ -30,7 +31,11 @@ def system_packages(service: str) -> list[str]:
 
 
 def constraints(service: str, release: str) -> Path:
-    return PACKAGE / "constraints" / f"{service}-{release}.txt"
+    return SERVICES / service / "constraints" / f"{release}.txt"
+
+
+def image_script(service: str) -> Path | None:
+    return next((SERVICES / service).glob("image.sh"), None)
 
 
 def freeze(service: str, release: str, wanted: Sequence[str], upper: Path | None = None) -> None:
@@ -39,11 +44,12 @@ def freeze(service: str, release: str, wanted: Sequence[str], upper: Path | None
     command = [tool("uv"), "pip", "compile", "-q", "--python=/usr/bin/python3", "--no-header", "--no-annotate"]
     requirements = "\n".join([*wanted, *IN_EVERY_IMAGE])
     resolved = run([*command, *limits, "-"], env=build_environment(), stdin=requirements, timeout=900)
+    constraints(service, release).parent.mkdir(exist_ok=True)
     constraints(service, release).write_text(resolved.stdout)
 
 
 def _descriptor(service: str) -> dict[str, Any]:
-    return dict(yaml.safe_load((PROJECT / "services" / service / "service.yaml").read_text()))
+    return dict(yaml.safe_load((SERVICES / service / "service.yaml").read_text()))
 
 
 def _pins(service: str) -> dict[str, list[str]]:

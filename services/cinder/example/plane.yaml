@@ -1,0 +1,11 @@
+apiVersion: c5c3.io/v1alpha1
+kind: ControlPlane
+metadata: {name: cloud}
+spec:
+  openStackRelease: "2026.1"
+  infrastructure: {messaging: {}}
+  services:
+    keystone: {}
+    cinder:
+      backends:
+        - {name: filer, type: NFS, nfs: {server: nfs.example.com, path: /volumes}}

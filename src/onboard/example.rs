@@ -1,0 +1,99 @@
+//! The third layer: the folder's example, which is rendered for each release.
+
+use serde_json::json;
+
+use super::Candidate;
+use super::integration::Facts;
+use super::point::{Change, Layer, Point, unless};
+use crate::compile::compile;
+use crate::diagnostic::{Code, Report};
+use crate::history::History;
+use crate::object::{Object, Unit};
+use crate::parse::{ENVIRONMENT, Inputs, PLANE};
+use crate::resolve::Service;
+use crate::scalar::Release;
+use crate::source::{InputFile, Neighbours};
+
+pub const FILE: &str = "example/plane.yaml";
+const FOLDER: &str = "example/";
+
+/// Why there is no rendered service to look at.
+pub enum Failure {
+    NoExample,
+    NotDeclared,
+    NameTooLong(String),
+    Refused,
+}
+
+pub type Trial = (Release, Result<Facts, Failure>);
+
+/// What `look` sees of the service and its objects, in the example at `release`.
+pub fn render<T>(
+    candidate: &Candidate,
+    release: Release,
+    report: &mut Report,
+    look: impl FnOnce(&Service, &[&Object]) -> T,
+) -> Result<T, Failure> {
+    if files(candidate).is_empty() {
+        return Err(Failure::NoExample);
+    }
+    // An environment of two lines over the example.
+    let settings = json!({"apiVersion": ENVIRONMENT.0, "kind": ENVIRONMENT.1, "spec": {"extends": FOLDER}});
+    let plane = json!({"apiVersion": PLANE.0, "kind": PLANE.1, "spec": {"openStackRelease": release}});
+    let location = format!("{} at {release}", candidate.path(FOLDER));
+    let file = InputFile { path: location.clone(), bytes: format!("{settings}\n---\n{plane}").into_bytes().into() };
+    let inputs = Inputs { name: None, location, files: vec![file], neighbours: candidate };
+    let compilation = compile(&inputs, &History::default(), candidate.catalog, |compiled| {
+        let service = compiled.plane.services.iter().find(|service| service.folder.name == candidate.name)?;
+        let is_own = |object: &&Object| matches!(&object.unit, Unit::Service(key, _) if key == service.key());
+        Some(look(service, &compiled.objects.iter().filter(is_own).collect::<Vec<_>>()))
+    });
+    let errors: Vec<_> = compilation.report.sorted().into_iter().filter(|it| it.is_error()).collect();
+    errors.iter().for_each(|error| report.push((*error).clone()));
+    let too_long = errors.iter().find(|it| it.code == Code::NameTooLong);
+    let refusal = too_long.map_or(Failure::Refused, |it| Failure::NameTooLong(it.help.clone()));
+    compilation.result.ok_or(refusal)?.ok_or(Failure::NotDeclared)
+}
+
+pub fn trials(candidate: &Candidate, report: &mut Report) -> Vec<Trial> {
+    candidate.releases.iter().map(|release| (*release, render(candidate, *release, report, Facts::of))).collect()
+}
+
+pub fn points(candidate: &Candidate, trials: &[Trial]) -> Vec<Point> {
+    let change = Change(Layer::Tests, "Render an example for each release".to_owned());
+    let exists = unless(!files(candidate).is_empty(), Failure::NoExample.todo(candidate));
+    let renders = trials.iter().map(|(release, trial)| {
+        let todo = trial.as_ref().err().map(|failure| failure.todo(candidate));
+        change.point(format!("the example renders for {release}"), candidate.path(FILE), todo)
+    });
+    [change.point("it has an example", candidate.path(FILE), exists)].into_iter().chain(renders).collect()
+}
+
+impl Failure {
+    pub fn todo(&self, candidate: &Candidate) -> String {
+        match self {
+            Self::NoExample => format!("write the smallest plane that runs {}", candidate.name),
+            Self::NotDeclared => format!("declare {} in it", candidate.name),
+            Self::NameTooLong(_) | Self::Refused => {
+                format!("mend the errors that `forgec service check {}` prints", candidate.name)
+            }
+        }
+    }
+}
+
+fn files(candidate: &Candidate) -> Vec<InputFile> {
+    let is_example = |file: &&InputFile| file.path.starts_with(&candidate.path(FOLDER));
+    candidate.catalog.files(candidate.name).iter().filter(is_example).cloned().collect()
+}
+
+/// A built-in folder is not on disk, so an example can refer only to its own files.
+impl Neighbours for Candidate<'_> {
+    fn file(&self, _: &str, path: &str) -> Result<InputFile, String> {
+        let path = self.path(&format!("{FOLDER}{}", path.trim_start_matches("./")));
+        files(self).into_iter().find(|file| file.path == path).ok_or_else(|| "it is not beside the example".to_owned())
+    }
+
+    fn folder(&self, _: &str, path: &str) -> Result<(String, Vec<InputFile>), String> {
+        (path == FOLDER).then(|| (self.path(FOLDER), files(self))).ok_or_else(|| "an example has no base".to_owned())
+    }
+}

@@ -1,0 +1,121 @@
+//! The fifth layer: the reference page, which is the folder's README.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::point::{Change, Layer, Point, unless};
+use super::{Candidate, example, image};
+use crate::descriptor::{FIELDS, MAIN, Step, Task};
+use crate::diagnostic::{Code, Report};
+use crate::object::{Object, Unit};
+use crate::reference::markdown::{self, cell};
+use crate::reference::words;
+use crate::resolve::Service;
+use crate::shell;
+use crate::source::Source;
+use crate::yaml::Node;
+
+const FILE: &str = "README.md";
+
+/// `None` if the example does not render, which `report` then says.
+pub fn page(candidate: &Candidate, report: &mut Report) -> Option<String> {
+    let (name, folder) = (candidate.name, candidate.folder);
+    let sections =
+        |service: &Service, objects: &[&Object]| [upgrade(service), tasks(service), stages(service, objects)].concat();
+    let rendered = example::render(candidate, *candidate.releases.last()?, report, sections).map_err(|failure| {
+        let place = Source::new(&candidate.path(example::FILE), "").span(0..0);
+        report.add(Code::Descriptor, place, "the page is made from the example's render", failure.todo(candidate));
+    });
+    let (declared, path) = match &folder.header.document {
+        Some(it) => (format!("with a document of kind `{}`", it.kind), "spec".to_owned()),
+        None => (format!("as `spec.services.{name}`"), format!("spec.services.{name}")),
+    };
+    let requires = folder.header.requires.iter().map(|it| format!(" It needs {it}.")).collect::<String>();
+    let has_fields = words::fields(&folder.fields).next().is_some();
+    Some(format!(
+        "<!-- The output of `forgec service page {name}`. Do not edit. -->\n\n# {name}\n\n{}\n\n\
+         Declare it {declared}, as in [the example]({}).{requires}\n`forgec explain` also describes the fields that all services have.\n{}{}",
+        folder.header.summary,
+        example::FILE,
+        rendered.ok()?,
+        if has_fields { markdown::tables(&path, &folder.fields) } else { String::new() },
+    ))
+}
+
+fn upgrade(service: &Service) -> String {
+    let style = match service.descriptor.schema.as_ref().map(|schema| schema.phases.is_some()) {
+        None => "It has no schema to upgrade.",
+        Some(false) => "Its schema upgrades in a single pass before the rollout, and only a restore goes back.",
+        Some(true) => {
+            "Its schema upgrades in phases: expand, migrate, rollout, contract. Until the last, it can be aborted."
+        }
+    };
+    let pins = service.folder.header.releases.iter().map(|(release, it)| format!("{release} has `{}`", it.package));
+    let image = image::built_elsewhere(service.folder).unwrap_or_else(|| pins.collect::<Vec<_>>().join(", "));
+    format!("\n## Upgrades\n\n{style}\nImage: {image}.\n")
+}
+
+fn tasks(service: &Service) -> String {
+    let command =
+        |step: &Step| format!("`{}`", step.run.iter().map(|it| shell::quote(it)).collect::<Vec<_>>().join(" "));
+    let row = |(name, task): (&String, &Task)| {
+        let commands = task.steps.iter().map(command).collect::<Vec<_>>().join(", then ");
+        format!("| `{name}` | `{}` | {} s | {} |\n", task.schedule, task.deadline, cell(&commands))
+    };
+    let maintenance = &service.descriptor.maintenance;
+    let written = service.folder.written("maintenance.tasks").into_iter().flat_map(Node::entries);
+    let unused = written.filter(|it| it.value.get("forEach").is_none() && !maintenance.tasks.contains_key(&it.key));
+    let unused: String = unused.map(|it| format!("| `{}` | off unless the spec asks for it | | |\n", it.key)).collect();
+    let rows = maintenance.tasks.iter().map(row).collect::<String>() + &unused;
+    let body = match &maintenance.none {
+        Some(reason) => format!("No task. {reason}\n"),
+        None => format!("| Task | Default schedule, UTC | Deadline | Runs |\n|---|---|---|---|\n{rows}"),
+    };
+    format!("\n## Maintenance\n\n{body}")
+}
+
+fn stages(service: &Service, objects: &[&Object]) -> String {
+    let mut stages = BTreeMap::<_, BTreeMap<_, BTreeSet<_>>>::new();
+    for object in objects {
+        let Unit::Service(_, stage) = object.unit else { continue };
+        let name = format!("`{}`", object.stem.replacen(&service.name, "~", 1));
+        stages.entry(stage).or_default().entry(object.kind()).or_default().insert(name);
+    }
+    let kind =
+        |(kind, names): (&&str, &BTreeSet<String>)| format!("{kind} {}", Vec::from_iter(names.clone()).join(", "));
+    let rows = stages.iter().map(|(stage, kinds)| {
+        format!("| `{}` | {} |\n", stage.name(), kinds.iter().map(kind).collect::<Vec<_>>().join("; "))
+    });
+    match rows.collect::<String>() {
+        rows if rows.is_empty() => String::new(),
+        rows => {
+            format!("\n## Objects\n\n| Stage | In the example, with `~` for `{}` |\n|---|---|\n{rows}", service.name)
+        }
+    }
+}
+
+pub fn points(candidate: &Candidate) -> Vec<Point> {
+    let (name, change) = (candidate.name, Change(Layer::Docs, "Document it".to_owned()));
+    let summary = candidate.folder.header.summary.trim();
+    let summary = unless(!summary.is_empty() && !summary.starts_with("TODO"), "say in one sentence what it does");
+    let bare = undescribed("", &candidate.folder.fields);
+    let descriptions = unless(bare.is_empty(), format!("add a `description` to `{}`", bare.join("`, `")));
+    let saved = candidate.source(FILE, &mut Report::default());
+    let is_current = saved.is_some_and(|it| page(candidate, &mut Report::default()).as_ref() == Some(&it.text));
+    let page = unless(is_current, format!("save the output of `forgec service page {name}` here"));
+    vec![
+        change.point("it has a summary", candidate.path(MAIN), summary),
+        change.point("no field of its own lacks a description", candidate.path(FIELDS), descriptions),
+        change.point("its reference page is up to date", candidate.path(FILE), page),
+    ]
+}
+
+fn undescribed(prefix: &str, block: &Value) -> Vec<String> {
+    let of = |(name, field): (&String, &Value)| {
+        let is_bare = words::description(field).is_empty() && words::refusal(field).is_none();
+        let inside = undescribed(&format!("{prefix}{name}."), words::inner(field).0);
+        is_bare.then(|| format!("{prefix}{name}")).into_iter().chain(inside)
+    };
+    block["properties"].as_object().into_iter().flatten().flat_map(of).collect()
+}
