@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::{Code, Place, Report};
 
@@ -27,6 +27,8 @@ pub trait Neighbours: Sync {
 pub struct Source {
     pub path: String,
     pub text: String,
+    /// Where each line starts. Only a diagnostic needs that.
+    lines: OnceLock<Vec<usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +41,7 @@ impl Source {
     pub fn new(path: &str, text: &str) -> Arc<Self> {
         // YAML reads all three kinds of line break alike, and lines are counted by one.
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Arc::new(Self { path: path.to_owned(), text })
+        Arc::new(Self { path: path.to_owned(), text, lines: OnceLock::new() })
     }
 
     pub fn decode(file: &InputFile, report: &mut Report) -> Option<Arc<Self>> {
@@ -87,13 +89,20 @@ impl Span {
 
     /// The whole line that the span is on.
     pub fn line(&self) -> &str {
-        self.source.text.split('\n').nth(self.position().0 - 1).unwrap_or_default()
+        self.source.text[self.line_start().1..].split('\n').next().unwrap_or_default()
     }
 
     /// The line and column where the span starts, both counted from 1.
     pub fn position(&self) -> (usize, usize) {
-        let before = &self.source.text[..self.range.start];
-        let line = before.rsplit('\n').next().unwrap_or_default();
-        (before.matches('\n').count() + 1, line.chars().count() + 1)
+        let (line, start) = self.line_start();
+        (line, self.source.text[start..self.range.start].chars().count() + 1)
+    }
+
+    /// The number of the span's line, and where that line starts.
+    fn line_start(&self) -> (usize, usize) {
+        let ends = self.source.text.match_indices('\n').map(|(at, _)| at + 1);
+        let starts = self.source.lines.get_or_init(|| [0].into_iter().chain(ends).collect());
+        let line = starts.partition_point(|start| *start <= self.range.start);
+        (line, starts[line - 1])
     }
 }
