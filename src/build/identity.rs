@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::draft::Draft;
 use super::secrets::{self, Origin};
 use super::store;
-use crate::descriptor::CatalogRow;
+use crate::descriptor::{CatalogRow, Home};
 use crate::object::Stage;
 use crate::resolve::{Account, Password, Plane, Service};
 use crate::scalar::name;
@@ -86,24 +86,31 @@ fn accounts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let domain = &service.name;
     let mut drafts: Vec<_> =
         service.accounts.first().map(|_| imported("Domain", domain, plane.admin.domain)).into_iter().collect();
-    for Account { name, user, project, roles, password } in &service.accounts {
-        // The first account in a project brings it.
-        let owner = service.accounts.iter().find(|it| it.project == *project).map_or(name, |it| &it.name);
-        if owner == name {
-            drafts.push(detached("Project", name, json!({"name": project, "domainRef": domain})));
-        }
-        let user = json!({"name": user, "domainRef": domain, "defaultProjectRef": owner, "passwordRef": password.name});
+    let role_object = |owner: &str, role: &String| {
+        format!("{owner}-{}", if name::is_label(role) { role.clone() } else { digest::short(role) })
+    };
+    for Account { name, user, home, roles, password } in &service.accounts {
+        // The first account in a project or a domain brings it.
+        let owner = service.accounts.iter().find(|it| it.home == *home).map_or(name, |it| &it.name);
+        let mut user = json!({"name": user, "domainRef": domain, "passwordRef": password.name});
+        let (kind, row, in_user, in_assignment) = match home {
+            Home::Project(it) => {
+                ("Project", json!({"name": it, "domainRef": domain}), "defaultProjectRef", "projectRef")
+            }
+            Home::Domain(it) => ("Domain", json!({"name": it}), "domainRef", "domainRef"),
+        };
+        drafts.extend((owner == name).then(|| detached(kind, name, row)));
+        user[in_user] = owner.as_str().into();
         drafts.push(detached("User", name, user));
         for role in roles {
-            let object = format!("{name}-{}", if name::is_label(role) { role.clone() } else { digest::short(role) });
+            let object = role_object(name, role);
             drafts.push(imported("Role", &object, role));
-            drafts.push(detached(
-                "RoleAssignment",
-                &object,
-                json!({"roleRef": object, "userRef": name, "projectRef": owner}),
-            ));
+            let assignment = json!({"roleRef": object, "userRef": name, in_assignment: owner});
+            drafts.push(detached("RoleAssignment", &object, assignment));
         }
     }
+    let created = |role| detached("Role", &role_object(&format!("{}-role", service.name), role), json!({"name": role}));
+    drafts.extend(service.descriptor.roles.iter().map(created));
     drafts
 }
 

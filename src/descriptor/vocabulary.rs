@@ -32,6 +32,9 @@ pub struct Descriptor {
     /// Further Keystone users, by what follows the service's name in the names of their objects.
     #[serde(default, rename = "otherAccounts")]
     pub other_accounts: BTreeMap<String, OtherAccount>,
+    /// Keystone roles that it gives to others, and that therefore have to exist.
+    #[serde(default)]
+    pub roles: Vec<String>,
     /// Whether the service uses the plane's message broker.
     #[serde(default)]
     pub messaging: bool,
@@ -90,14 +93,33 @@ pub struct Account {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct OtherAccount {
     /// The user's name.
     pub user: String,
-    /// The project's name, which may be the service's own.
-    pub project: String,
-    /// The user's roles in that project.
+    /// The user's roles in its project or its domain.
     pub roles: Vec<String>,
+    #[serde(flatten)]
+    #[schemars(with = "HomeFields")]
+    pub home: Home,
+}
+
+/// Where a user has its roles.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Home {
+    Project(String),
+    Domain(String),
+}
+
+/// [`Home`] as it is written.
+#[derive(JsonSchema)]
+#[schemars(extend("oneOf" = [{"required": ["project"]}, {"required": ["domain"]}]))]
+#[expect(dead_code, reason = "it only lends its schema")]
+struct HomeFields {
+    /// The project's name, which may be the service's own. Give this or `domain`.
+    project: Option<String>,
+    /// A domain that is created for the user. Give this or `project`.
+    domain: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

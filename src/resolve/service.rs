@@ -7,7 +7,9 @@ use jiff::SignedDuration;
 use super::config::{self, ConfigFile};
 use super::outline::{Outline, Urls};
 use super::{Broker, Cache, DatabaseServer, Footprint, Size, derived, sizing, utilization};
-use crate::descriptor::{API, DatabaseSchema, Descriptor, Folder, GeneratedSecret, Rule, Scope, SecretKey, Workload};
+use crate::descriptor::{
+    API, DatabaseSchema, Descriptor, Folder, GeneratedSecret, Home, Rule, Scope, SecretKey, Workload,
+};
 use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
 use crate::parse::Spec;
@@ -62,7 +64,7 @@ pub struct SizedWorkload {
 pub struct Account {
     pub name: String,
     pub user: String,
-    pub project: String,
+    pub home: Home,
     pub roles: Vec<String>,
     pub password: GeneratedSecret,
 }
@@ -224,17 +226,18 @@ fn unused_sizing(spec: &Spec, key: &str, descriptor: &Descriptor, report: &mut R
 }
 
 fn accounts(service: &Outline, identity: &Outline, descriptor: &Descriptor) -> Vec<Account> {
-    let account = |name: String, user: &str, project: String, roles: &[String]| {
+    let account = |name: String, user: &str, home: Home, roles: &[String]| {
         let path = format!("openstack/{}/{}/{name}/service-accounts/credentials", identity.key, service.namespace);
         let password = GeneratedSecret::password(format!("{name}-credentials"), path);
-        Account { name, user: user.to_owned(), project, roles: roles.to_vec(), password }
+        Account { name, user: user.to_owned(), home, roles: roles.to_vec(), password }
     };
-    let own =
-        descriptor.account.iter().map(|own| account(service.name.clone(), &service.key, service.project(), &own.roles));
+    let own = descriptor
+        .account
+        .iter()
+        .map(|own| account(service.name.clone(), &service.key, Home::Project(service.project()), &own.roles));
     let others = descriptor.other_accounts.iter();
     own.chain(
-        others
-            .map(|(suffix, it)| account(format!("{}-{suffix}", service.name), &it.user, it.project.clone(), &it.roles)),
+        others.map(|(suffix, it)| account(format!("{}-{suffix}", service.name), &it.user, it.home.clone(), &it.roles)),
     )
     .collect()
 }
