@@ -34,6 +34,7 @@ fn phase(number: usize, layer: Layer, points: &[Point]) -> String {
 
 fn checkbox(points: &[&Point]) -> String {
     let step = |point: &&Point| Some(format!("  - `{}`: {}\n", point.place, point.todo.as_ref()?));
-    let steps: String = points.iter().filter_map(step).collect();
-    format!("- [{}] {}\n{steps}", if steps.is_empty() { "x" } else { " " }, points[0].change)
+    let mut steps: Vec<_> = points.iter().filter_map(step).collect();
+    steps.dedup();
+    format!("- [{}] {}\n{}", if steps.is_empty() { "x" } else { " " }, points[0].change, steps.concat())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::support::{PLANE, Project, Run, SMALL, built_in_services, forgec, items, name, run_in, text};
+use crate::support::{PLANE, Project, Run, SMALL, forgec, full_services, items, name, run_in, text};
 
 fn documents(stream: &str) -> Vec<Value> {
     serde_yaml::Deserializer::from_str(stream).map(|document| Value::deserialize(document).unwrap()).collect()
@@ -103,7 +103,7 @@ fn images_lists_what_every_pod_runs_sorted_and_once() {
     let run = project.run(&["images"]).exits(0);
     let listed: Vec<_> = run.stdout.lines().collect();
     assert!(listed.is_sorted_by(|first, second| first < second), "{listed:?}");
-    for service in built_in_services().keys() {
+    for service in full_services() {
         assert!(listed.contains(&format!("ghcr.io/c5c3/{service}:2026.1").as_str()), "{service}");
     }
     for template in project.render().pod_templates().values() {

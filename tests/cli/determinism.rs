@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{PLANE, Project, Run, SMALL, built_in_services, forgec, yaml};
+use crate::support::{PLANE, Project, Run, SMALL, forgec, full_services, yaml};
 
 /// The document as JSON, with the keys of every map in reverse order.
 fn reversed(value: &Value) -> String {
@@ -61,13 +61,13 @@ fn one_glance_option_rolls_glance_and_touches_no_other_service() {
 fn scaling_from_1_to_3_changes_no_pod_template_and_not_the_database() {
     let scaled = |replicas: u8| {
         let project = Project::full();
-        for service in built_in_services().keys() {
+        for service in full_services() {
             project.spec(&format!("sizing: {{{service}: {{api: {{replicas: {replicas}}}}}}}"));
         }
         project.render()
     };
     let (one, three) = (scaled(1), scaled(3));
-    for service in built_in_services().keys() {
+    for service in full_services() {
         assert_eq!(three.get("Deployment", &format!("cloud-{service}"))["spec"]["replicas"], 3);
     }
     assert_eq!(one.pod_templates(), three.pod_templates());

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::support::{BACKUP, Output, PLANE, Project, built_in_services, items, name, text, yaml};
+use crate::support::{BACKUP, Output, PLANE, Project, full_services, items, name, text, yaml};
 
 /// By stage: the stages that it waits for, and whether it does so on each commit or only the first time.
 fn graph(output: &Output) -> BTreeMap<&str, BTreeMap<&str, bool>> {
@@ -50,7 +50,7 @@ fn only_the_edges_that_order_an_upgrade_hold_on_each_commit() {
 #[test]
 fn a_sick_service_blocks_no_stage_of_another_but_its_identity() {
     let output = Project::full().settings(BACKUP).render();
-    for service in built_in_services().keys() {
+    for service in full_services() {
         let own = format!("openstack-{service}-");
         for (stage, edges) in graph(&output).iter().filter(|(stage, _)| stage.starts_with(&own)) {
             let blocked = edges.iter().any(|(far, each_commit)| *each_commit && !far.starts_with(&own));

@@ -23,6 +23,7 @@ mod interrupted;
 mod jobs;
 mod mutation;
 mod network;
+mod onboarding;
 mod options;
 mod output_folder;
 mod overrides;

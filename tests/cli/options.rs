@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::own_service::{LEDGER, with_ledger};
-use crate::support::{NODES, Project, Run, built_in_services, repository_file, yaml};
+use crate::support::{NODES, Project, Run, repository_file};
 
 fn keystone(options: &str) -> Project {
     let project = Project::small();
@@ -134,26 +134,6 @@ fn a_service_of_ones_own_can_bring_a_catalog() {
     // A catalog is read only when it is needed.
     check(project.spec("services: {ledger: {extraConfig: null}}")).exits(0);
     project.write("services/ledger/catalogs/latest.json", "{}").refused(&["descriptor"]).says("latest.json");
-}
-
-#[test]
-fn each_catalog_was_generated_from_the_package_that_its_descriptor_names() {
-    for (service, releases) in built_in_services() {
-        let descriptor = yaml(&repository_file(&format!("services/{service}/service.yaml")));
-        if !descriptor["config"]
-            .as_object()
-            .unwrap()
-            .keys()
-            .any(|path| path.ends_with(".conf") && path.contains(&service))
-        {
-            continue;
-        }
-        for release in releases {
-            let catalog = repository_file(&format!("services/{service}/catalogs/{release}.json"));
-            let catalog: Value = serde_json::from_str(&catalog).unwrap();
-            assert_eq!(catalog["package"], descriptor["releases"][&release]["package"], "run tools/update_catalogs.py");
-        }
-    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Values that YAML readers and writers tend to change.
 
-use crate::support::{Project, SMALL, built_in_services};
+use crate::support::{Project, SMALL, full_services};
 
 fn keystone_with(lines: &str) -> Project {
     Project::with_plane(&format!("{SMALL}      {lines}\n"))
@@ -77,7 +77,7 @@ fn config_is_a_block_scalar_even_with_an_empty_or_padded_value() {
         .render();
     assert_eq!(output.option("keystone", "DEFAULT", "instance_format").unwrap(), "");
     assert_eq!(output.option("keystone", "DEFAULT", "instance_uuid_format").unwrap(), "\"a \"");
-    for service in built_in_services().keys() {
+    for service in full_services() {
         let path = output.path("ConfigMap", &format!("cloud-{service}-config"));
         for file in output.objects[path]["data"].as_object().unwrap().keys() {
             assert!(output.files[path].contains(&format!("  {file}: |")), "{file} in {path}");

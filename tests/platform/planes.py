@@ -76,11 +76,14 @@ def completed(file: Path) -> str:
 def sources() -> dict[str, list[Path]]:
     """The input files of each environment."""
     examples = {folder.name: sorted(folder.iterdir()) for folder in (PROJECT / "environments").glob("[!_.]*")}
+    examples |= {f"{file.parts[-3]}-example": [file] for file in sorted(PROJECT.glob("services/*/example/plane.yaml"))}
     return examples | {file.stem: [file] for file in [*sorted(SPECS.glob("*.yaml")), *corpus()]}
 
 
 def render(root: Path, name: str, files: list[Path]) -> Plane:
     (root / "environments" / name).mkdir(parents=True)
+    for base in (PROJECT / "environments").glob("_*"):
+        shutil.copytree(base, root / "environments" / base.name, dirs_exist_ok=True)
     for file in files:
         copy = root / "environments" / name / file.name
         if file in corpus():

@@ -167,16 +167,21 @@ pub fn repository_file(path: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
-/// The releases that the descriptor of each built-in service under `spec.services` knows.
+/// The services under `spec.services` of [`Project::full`].
+pub fn full_services() -> Vec<String> {
+    let production = yaml(&repository_file("environments/production/controlplane.yaml"));
+    production["spec"]["services"].as_object().unwrap().keys().cloned().collect()
+}
+
+/// The releases that the descriptor of each built-in service has a package for.
 pub fn built_in_services() -> BTreeMap<String, Vec<String>> {
     let folders = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("services")).unwrap().map(Result::unwrap);
     let names = folders.filter(|it| it.path().is_dir()).map(|it| it.file_name().into_string().unwrap());
     let with_releases = |name: String| {
         let descriptor = yaml(&repository_file(&format!("services/{name}/service.yaml")));
-        Some((name, descriptor["releases"].as_object()?.keys().cloned().collect()))
+        (name, descriptor["releases"].as_object().into_iter().flatten().map(|(it, _)| it.clone()).collect())
     };
-    let services: BTreeMap<_, _> =
-        names.filter(|name| !name.starts_with(['_', '.'])).filter_map(with_releases).collect();
+    let services: BTreeMap<_, _> = names.filter(|name| !name.starts_with(['_', '.'])).map(with_releases).collect();
     assert!(!services.is_empty());
     services
 }
