@@ -82,6 +82,11 @@ class Cloud:
     def validate(self, token: str) -> Any:
         return self.json("GET", url("keystone", "/v3/auth/tokens"), token, X_Subject_Token=token)["token"]
 
+    def endpoint(self, service_type: str) -> str:
+        """The public URL in the administrator's catalog."""
+        (row,) = [it for it in self.validate(self.token())["catalog"] if it["type"] == service_type]
+        return str(next(it["url"] for it in row["endpoints"] if it["interface"] == "public"))
+
     def store_credential(self, blob: str) -> str:
         token = self.token()
         body = {"credential": {"blob": blob, "type": "cert", "user_id": self.validate(token)["user"]["id"]}}

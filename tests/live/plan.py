@@ -41,7 +41,7 @@ class View:
 
     @classmethod
     def of(cls, cluster: Cluster, kinds: Iterable[str]) -> "View":
-        found = (it for kind in kinds for it in cluster.items(kind, None, MANAGED))
+        found = (it for kind in kinds for it in _items(cluster, kind))
         # Controllers copy labels to what they make, such as ESO to a Secret.
         objects = {_key(it): it for it in found if _is_applied(it)}
         pods = [it for it in cluster.items("Pod") if _is_serving(it)]
@@ -136,6 +136,13 @@ class Plan:
             *(f"{key} was not predicted to {verb}, but did" for key in sorted(seen - expected)),
             *(f"{key} was predicted to {verb}, but did not" for key in sorted(missed)),
         ]
+
+
+def _items(cluster: Cluster, kind: str) -> list[Object]:
+    try:
+        return cluster.items(kind, None, MANAGED)
+    except ValueError:  # the commit brings this kind's CRD
+        return []
 
 
 def _key(item: Object) -> str:

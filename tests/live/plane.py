@@ -27,6 +27,7 @@ BACKUP = {
         "credentialsSecretRef": {"name": "s3"},
     }
 }
+ABSENT = "{apiVersion: forgec.dev/v1alpha1, summary: Left out., maintenance: {none: Nothing runs.}}"
 STATUS_COLUMNS = "NAME:.metadata.name,PHASE:.data.phase,FROM:.data.installed,TO:.data.target,REASON:.data.reason"
 
 
@@ -69,6 +70,13 @@ class Plane:
         self.commit("Install")
         readme = (self.cluster.repo / "out/test/README.md").read_text()
         self.cluster.apply(readme.split("```yaml\n")[1].split("```")[0])
+
+    def leave_out(self, *services: str) -> None:
+        """Declare services that another requires, with descriptors that render nothing."""
+        for name in services:
+            (self.cluster.repo / "services" / name).mkdir(parents=True, exist_ok=True)
+            (self.cluster.repo / "services" / name / "service.yaml").write_text(ABSENT)
+            self.set(f"services.{name}", {})
 
     def use_runner(self) -> None:
         image = {"repository": "localhost/upgrade-runner", "tag": "test"}

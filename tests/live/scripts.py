@@ -2,10 +2,13 @@
 
 from testbed import Object
 
-from .cloud import call, url
+from .cloud import Cloud, call, url
 
 
-def scripts(token: str, services: list[str]) -> dict[str, list[Object]]:
+def scripts(cloud: Cloud, services: list[str]) -> dict[str, list[Object]]:
+    token = cloud.token()
+    project = cloud.validate(token)["project"]["id"]
+
     def round_trip(
         service: str, path: str, body: Object, keep: list[str], item: str = "", **headers: str
     ) -> list[Object]:
@@ -21,6 +24,7 @@ def scripts(token: str, services: list[str]) -> dict[str, list[Object]]:
     name = {"name": "load-{new}"}
     validate = {"request": call("GET", url("keystone", "/v3/auth/tokens"), token, X_Subject_Token=token)}
     secret = {"payload": "{new}", "payload_content_type": "text/plain"}
+    profile = {**name, "provider_name": "amphora", "flavor_data": "{}"}
     known = {
         "keystone": [validate, *round_trip("keystone", "/v3/groups", {"group": name}, ["group", "id"])],
         "glance": round_trip("glance", "/v2/images", name, ["id"]),
@@ -36,6 +40,12 @@ def scripts(token: str, services: list[str]) -> dict[str, list[Object]]:
             ),
             {"request": call("GET", url("nova", "/v2.1/servers/detail"), token)},
         ],
+        "heat": round_trip(
+            "heat", f"/v1/{project}/software_configs", {**name, "config": "true"}, ["software_config", "id"]
+        ),
+        "octavia": round_trip(
+            "octavia", "/v2/lbaas/flavorprofiles", {"flavorprofile": profile}, ["flavorprofile", "id"]
+        ),
         "horizon": [{"request": call("GET", url("horizon", "/auth/login/"), Accept="text/html")}],
     }
     return {service: known[service] for service in services}

@@ -1,10 +1,12 @@
 """The steps that each group of services goes through. No group has more than three services: see docs/testing.md."""
 
+import sys
 from collections.abc import Callable
 
-from testbed import Cluster
+from testbed import Cluster, Object, node
 
-from .cloud import Cloud
+from . import nova_neighbours
+from .cloud import Cloud, url
 from .plane import FLUX, NAME, NAMESPACE, Plane, published
 from .scripts import scripts
 
@@ -40,7 +42,7 @@ def install(plane: Plane, figure: Figure, subject: str) -> None:
 
 def upgrade_under_load(cloud: Cloud, figure: Figure, services: list[str], pause: float = 0.2) -> None:
     plane = cloud.plane
-    with cloud.under_load(scripts(cloud.token(), services), pause=pause) as load:
+    with cloud.under_load(scripts(cloud, services), pause=pause) as load:
         plane.set("openStackRelease", "2026.2")
         figure("upgrade", plane.land("Upgrade", seconds=1000))
 
@@ -55,6 +57,30 @@ def assert_task_removes(plane: Plane, task: str, table: str, row: str, ageing: s
     assert plane.cluster.sql(f"SELECT COUNT(*) FROM {table} WHERE {row}") == [(1,)]
     plane.run_task(task)
     assert plane.cluster.sql(f"SELECT COUNT(*) FROM {table} WHERE {row}") == [(0,)]
+
+
+def nova_plane(cluster: Cluster, *stood_in_for: str) -> Plane:
+    node.start_daemon("nova-neighbours", [sys.executable, "-I", nova_neighbours.__file__])
+    extra = {name: {"endpoint_override": nova_neighbours.URLS[name]} for name in stood_in_for}
+    nova = {**published("nova"), "extraConfig": {**extra, "scheduler": {"discover_hosts_in_cells_interval": "10"}}}
+    plane = Plane(cluster, {"keystone": published("keystone"), "nova": nova})
+    plane.leave_out(*stood_in_for)
+    plane.set("infrastructure.messaging", {})
+    return plane
+
+
+def boot(cloud: Cloud, name: str) -> Object:
+    """A new server, once its build has ended in one way or the other."""
+    token, servers = cloud.token(), url("nova", "/v2.1/servers")
+    cloud.openstack("flavor", "create", f"--id={name}", "--ram=64", "--disk=1", name)
+    server = {"name": name, "flavorRef": name, "imageRef": nova_neighbours.IMAGE, "networks": "none"}
+    made = cloud.json("POST", servers, token, {"server": server}, OpenStack_API_Version="compute 2.37")["server"]["id"]
+
+    def built() -> Object | None:
+        found = cloud.json("GET", f"{servers}/{made}", token)["server"]
+        return None if found["status"] == "BUILD" else found
+
+    return cloud.cluster.wait_for(built, 120, "the build")
 
 
 def return_by_the_runbook(plane: Plane) -> None:

@@ -41,7 +41,7 @@ def test_an_upgrade_under_load_fails_no_request_and_keeps_every_secret(driver, p
     names = ["keystone-admin-credentials", "keystone-db-credentials", *(f"keystone-{kind}-keys" for kind in KINDS)]
     secrets = [plane.secret(name) for name in names]
 
-    with cloud.under_load(scripts(cloud.token(), ["keystone"]), pause=0.01) as load:
+    with cloud.under_load(scripts(cloud, ["keystone"]), pause=0.01) as load:
         plane.set("openStackRelease", "2026.2")
         figure("upgrade", plane.land("Upgrade"))
 

@@ -89,7 +89,7 @@ def test_the_administrators_password_rotates(cluster, plane, cloud):
 def test_leased_logins_roll_over_twice_under_load(cluster, plane, cloud, figure):
     plane.set("infrastructure.database.credentialsMode", "Dynamic")
     plane.control("runner.databaseLease", "3m")
-    with cloud.under_load(scripts(cloud.token(), ["keystone"]), pause=0.1) as load:
+    with cloud.under_load(scripts(cloud, ["keystone"]), pause=0.1) as load:
         plane.land("Lease the logins")
         first = logins(cluster)
         assert first
