@@ -1,0 +1,9 @@
+apiVersion: c5c3.io/v1alpha1
+kind: ControlPlane
+metadata: {name: cloud}
+spec:
+  openStackRelease: "2026.1"
+  infrastructure: {messaging: {}}
+  services:
+    keystone: {}
+    heat: {}

@@ -1,0 +1,80 @@
+apiVersion: forgec.dev/v1alpha1
+summary: Builds stacks of resources from templates.
+releases:
+  "2026.1": {package: openstack-heat==26.0.0}
+  "2026.2": {package: openstack-heat==27.0.0}
+databases:
+  - {name: heat, section: database}
+messaging: true
+account: {roles: [service]}
+# The users that stacks make for their servers live in a domain of their own.
+otherAccounts:
+  stack: {user: heat-stack-admin, domain: heat, roles: [admin]}
+roles: [heat_stack_user]
+catalog: {type: orchestration, path: "/v1/%(project_id)s"}
+# A template can ask for a resource of any service.
+calls: [{forEach: services, when: "services[item].name != name", service: "{{ item }}"}]
+
+values:
+  etc: /var/lib/openstack/etc/heat
+
+secrets:
+  - name: "{{ name }}-encryption-key"
+    key: key
+    path: openstack/heat/{{ namespace }}/{{ name }}/encryption-key
+    length: 32
+    frozen: true
+
+config:
+  /etc/heat/heat.conf:
+    DEFAULT:
+      auth_encryption_key: {secret: "{{ name }}-encryption-key", key: key}
+      environment_dir: "{{ etc }}/environment.d"
+      template_dir: "{{ etc }}/templates"
+      stack_user_domain_name: heat
+      stack_domain_admin: heat-stack-admin
+      stack_domain_admin_password: {secret: "{{ name }}-stack-credentials", key: password}
+      # The defaults need the CloudFormation API, which is not rendered.
+      default_software_config_transport: POLL_SERVER_HEAT
+      default_deployment_signal_transport: HEAT_SIGNAL
+      server_keystone_endpoint_type: public
+    paste_deploy: {api_paste_config: "{{ etc }}/api-paste.ini"}
+    # With a project it could not take on a trust.
+    trustee:
+      extends: login
+      project_name: "{{ none }}"
+      project_domain_name: "{{ none }}"
+    clients: {endpoint_type: internalURL}
+    clients_heat: {endpoint_type: publicURL}
+    clients_keystone: {auth_uri: "{{ login.auth_url }}"}
+    oslo_middleware: {enable_proxy_headers_parsing: true}
+  /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
+protected:
+  DEFAULT: [stack_user_domain_id, stack_user_domain_name, stack_domain_admin, heat_stack_user_role]
+  paste_deploy: [api_paste_config, flavor]
+
+workloads:
+  api: {wsgi: "heat.wsgi.api:application", port: 8004, health: /healthcheck}
+  engine:
+    command: [heat-engine]
+    workers: OS_DEFAULT__NUM_ENGINE_WORKERS
+    started: [python3, /opt/pod/amqp_ready.py]
+    replicas: 2
+    # An engine finishes the resources that it has begun.
+    grace: 600
+
+schema:
+  beforeRollout:
+    - run: [heat-manage, db_sync]
+    - {run: [heat-status, upgrade, check], accept: [0, 1]}
+
+maintenance:
+  tasks:
+    db-purge:
+      schedule: "{{ spec.dbPurge.schedule }}"
+      suspend: "{{ spec.dbPurge.suspend }}"
+      deadline: 3600
+      steps:
+        # Each engine pod leaves a row behind. This marks them as deleted, for a later run to purge.
+        - run: [heat-manage, service, clean]
+        - run: [heat-manage, purge_deleted, --granularity=days, "--batch_size={{ spec.dbPurge.batchSize }}", "{{ spec.dbPurge.retentionDays | string }}"]
