@@ -1,0 +1,105 @@
+apiVersion: forgec.dev/v1alpha1
+summary: Provides load balancers.
+releases:
+  "2026.1": {package: octavia==18.0.0}
+  "2026.2": {package: octavia==19.0.0}
+requires: [nova, neutron, glance]
+databases:
+  - {name: octavia, section: database}
+messaging: true
+calls: [{service: barbican}, {service: cinder}]
+# It plugs ports of tenants' networks into servers of its own.
+account: {roles: [service, admin]}
+catalog: {type: load-balancer}
+
+rules:
+  - field: ""
+    when: not spec.amphora
+    warning: the API will accept load balancers, but nothing builds them
+    help: add `amphora` once its flavor, image, network and certificates exist
+
+values:
+  amphora: "{{ spec.amphora }}"
+  vault: openstack/octavia/{{ namespace }}/{{ name }}
+  certificates: /etc/octavia-certificates
+  # What talks to the amphorae.
+  controller:
+    calls: [{when: amphora, ports: [9443, 9443]}]
+    mounts:
+      certificates:
+        when: amphora
+        path: "{{ certificates }}"
+        secret: {secretName: "{{ amphora.certificatesSecretRef.name }}", defaultMode: 0440}
+
+# Running amphorae hold the first, and their stored certificates are encrypted under the second.
+secrets:
+  - {name: "{{ name }}-heartbeat-key", key: key, path: "{{ vault }}/heartbeat-key", length: 32, frozen: true}
+  - {name: "{{ name }}-encryption-key", key: key, path: "{{ vault }}/encryption-key", length: 32, frozen: true}
+
+config:
+  /etc/octavia/octavia.conf:
+    api_settings:
+      auth_strategy: keystone
+      healthcheck_enabled: true
+      enabled_provider_drivers: "amphora:HAProxy in a virtual machine"
+    oslo_messaging: {topic: octavia_prov}
+    oslo_middleware: {enable_proxy_headers_parsing: true}
+    service_auth: {extends: login}
+    neutron: {extends: login, valid_interfaces: internal}
+    nova: {endpoint_type: internalURL}
+    glance: {endpoint_type: internalURL}
+    cinder: {endpoint_type: internalURL}
+    house_keeping:
+      cleanup_interval: "{{ spec.housekeeping.intervalSeconds }}"
+      amphora_expiry_age: "{{ spec.housekeeping.retentionDays * 86400 }}"
+      load_balancer_expiry_age: "{{ spec.housekeeping.retentionDays * 86400 }}"
+    health_manager:
+      heartbeat_key: {secret: "{{ name }}-heartbeat-key", key: key}
+      bind_ip: 0.0.0.0
+      controller_ip_port_list: "{{ amphora.healthManagers | join(',') if amphora else none }}"
+    certificates:
+      endpoint_type: internalURL
+      server_certs_key_passphrase: {secret: "{{ name }}-encryption-key", key: key}
+      ca_certificate: "{{ certificates }}/server-ca.crt"
+      ca_private_key: "{{ certificates }}/server-ca.key"
+    haproxy_amphora: {server_ca: "{{ certificates }}/server-ca.crt", client_cert: "{{ certificates }}/client.pem"}
+    controller_worker:
+      when: amphora
+      amp_flavor_id: "{{ amphora.flavorID }}"
+      amp_image_tag: "{{ amphora.imageTag }}"
+      amp_image_owner_id: "{{ amphora.imageOwnerID }}"
+      amp_boot_network_list: "{{ amphora.networkID }}"
+      amp_secgroup_list: "{{ amphora.securityGroupID }}"
+      loadbalancer_topology: "{{ amphora.topology }}"
+      client_ca: "{{ certificates }}/client-ca.crt"
+  /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
+protected:
+  api_settings: [auth_strategy, healthcheck_enabled]
+
+workloads:
+  api: {wsgi: "octavia.wsgi.api:application", port: 9876, health: /healthcheck}
+  housekeeping: {extends: controller, command: [octavia-housekeeping], singleton: true}
+  worker:
+    when: amphora
+    extends: controller
+    command: [octavia-worker]
+    workers: OS_CONTROLLER_WORKER__WORKERS
+    started: [python3, /opt/pod/amqp_ready.py]
+    # A load balancer whose build is cut short stays pending for good.
+    grace: 600
+  health-manager:
+    when: amphora
+    extends: controller
+    sizing: healthManager
+    command: [octavia-health-manager]
+    # Each defaults to the node's number of CPUs, and is a process.
+    env: {OS_HEALTH_MANAGER__HEALTH_UPDATE_THREADS: "1", OS_HEALTH_MANAGER__STATS_UPDATE_THREADS: "1"}
+    memoryPerProcess: 704
+
+schema:
+  beforeRollout:
+    - run: [octavia-db-manage, upgrade, head]
+    - {run: [octavia-status, upgrade, check], accept: [0, 1]}
+
+maintenance:
+  none: The `housekeeping` Deployment removes deleted load balancers and amphorae, and renews the amphorae's certificates.
