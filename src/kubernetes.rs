@@ -1,6 +1,7 @@
 //! Whether the API server would take an object of one of its own kinds.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use k8s_openapi::Resource;
 use k8s_openapi::api::{apps, autoscaling, batch, core, networking, policy, rbac};
@@ -117,15 +118,15 @@ fn pod(object: &Object, template: &Value) -> Result<(), String> {
         let name = text(&container["name"]);
         require(
             name::is_label(name) && names.insert(name),
-            &format!("the container name `{name}` is invalid or taken"),
+            format_args!("the container name `{name}` is invalid or taken"),
         )?;
-        require(!text(&container["image"]).is_empty(), &format!("the container `{name}` has no image"))?;
+        require(!text(&container["image"]).is_empty(), format_args!("the container `{name}` has no image"))?;
         let policy = container["imagePullPolicy"].as_str();
         require(matches!(policy, None | Some("Always" | "IfNotPresent" | "Never")), "`imagePullPolicy` is not valid")?;
         for volume in items(&container["volumeMounts"]).iter().map(|mount| text(&mount["name"])) {
             require(
                 volumes.contains(volume),
-                &format!("the container `{name}` mounts `{volume}`, which is no volume"),
+                format_args!("the container `{name}` mounts `{volume}`, which is no volume"),
             )?;
         }
         resources(&container["resources"])?;
@@ -143,7 +144,7 @@ fn resources(resources: &Value) -> Result<(), String> {
     entries("requests").chain(entries("limits")).try_for_each(|(_, value)| amount(value).map(drop))?;
     for (name, request) in entries("requests") {
         if let Some(limit) = resources["limits"].get(name) {
-            require(amount(request)? <= amount(limit)?, &format!("the request for {name} is above its limit"))?;
+            require(amount(request)? <= amount(limit)?, format_args!("the request for {name} is above its limit"))?;
         }
     }
     Ok(())
@@ -152,14 +153,17 @@ fn resources(resources: &Value) -> Result<(), String> {
 fn labels(metadata: &Value) -> Result<(), String> {
     let entries = |which| metadata[which].as_object().into_iter().flatten();
     for (key, _) in entries("labels").chain(entries("annotations")) {
-        require(name::is_qualified(key), &format!("{key:?} cannot be the key of a label or annotation"))?;
-        require(!name::breaks_kustomize(key), &format!("kustomize cannot build a label or annotation named {key:?}"))?;
+        require(name::is_qualified(key), format_args!("{key:?} cannot be the key of a label or annotation"))?;
+        require(
+            !name::breaks_kustomize(key),
+            format_args!("kustomize cannot build a label or annotation named {key:?}"),
+        )?;
     }
     entries("labels").try_for_each(|(_, value)| {
-        require(name::is_label_value(text(value)), &format!("{value} cannot be a label's value"))
+        require(name::is_label_value(text(value)), format_args!("{value} cannot be a label's value"))
     })
 }
 
-fn require(holds: bool, otherwise: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
+fn require(holds: bool, otherwise: impl Display) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(otherwise.to_string()) }
 }

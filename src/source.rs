@@ -40,7 +40,8 @@ pub struct Span {
 impl Source {
     pub fn new(path: &str, text: &str) -> Arc<Self> {
         // YAML reads all three kinds of line break alike, and lines are counted by one.
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.trim_start_matches('\u{feff}');
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() };
         Arc::new(Self { path: path.to_owned(), text, lines: OnceLock::new() })
     }
 

@@ -22,7 +22,8 @@ const SERVERS: [(&str, &str, &str); 7] = [
 const TAKE_PULL_SECRETS: [&str; 4] = ["Backup", "MariaDB", "OpenBaoCluster", "RabbitmqCluster"];
 
 pub fn locate(images: &Images, object: &mut Object) {
-    for pointer in image_pointers(object) {
+    let moves = images.mirror.is_some() || !images.digests.is_empty();
+    for pointer in moves.then(|| image_pointers(object)).into_iter().flatten() {
         if let Some(image) = object.body.pointer_mut(&pointer) {
             *image = images.locate(text(image)).into();
         }

@@ -3,17 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 
+use super::built_in;
 use super::folder::{Folder, MAIN};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::source::InputFile;
-
-static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/services");
-
-/// The folder of scripts that every service's Jobs get.
-const COMMON: &str = "_common";
 
 /// The subfolders of a service that are read, and the extensions of their files.
 pub const SUBFOLDERS: [(&str, &[&str]); 3] =
@@ -33,7 +28,7 @@ struct Unread {
 impl Catalog {
     /// `own` holds the files of each folder under a project's `services/`.
     pub fn new(own: BTreeMap<String, Vec<InputFile>>) -> Self {
-        let built_in = BUILT_IN.dirs().map(|dir| (dir.path().to_string_lossy().into_owned(), files_of(dir), true));
+        let built_in = built_in::folders().map(|(name, files)| (name, files, true));
         let all = built_in.chain(own.into_iter().map(|(name, files)| (name, files, false)));
         let unread = |(name, files, is_built_in)| (name, Unread { files, is_built_in, folder: OnceLock::new() });
         Self { services: all.filter(|(name, ..)| !name.starts_with('_')).map(unread).collect() }
@@ -83,7 +78,7 @@ impl Catalog {
     pub fn get(&self, name: &str, report: &mut Report) -> Option<&Folder> {
         let unread = self.services.get(name)?;
         let read = || {
-            let common = BUILT_IN.get_dir(COMMON).map(files_of).unwrap_or_default();
+            let common = built_in::common();
             let mut problems = Report::default();
             let folder = Folder::read(name, common.iter().chain(&unread.files), &mut problems);
             folder.filter(|_| !problems.has_errors()).ok_or_else(|| problems.sorted().into_iter().cloned().collect())
@@ -91,12 +86,4 @@ impl Catalog {
         let folder = unread.folder.get_or_init(read).as_ref();
         folder.map_err(|problems| problems.iter().for_each(|problem| report.push(problem.clone()))).ok()
     }
-}
-
-fn files_of(dir: &'static Dir) -> Vec<InputFile> {
-    let file = |file: &'static include_dir::File| InputFile {
-        path: format!("services/{}", file.path().display()),
-        bytes: file.contents().into(),
-    };
-    dir.files().chain(dir.dirs().flat_map(Dir::files)).map(file).collect()
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{API, Descriptor, Header, Package, Rule, Scope, own_fields};
+use super::{API, Descriptor, Header, Package, Rule, Scope, built_in, own_fields};
 use crate::diagnostic::{Code, Diagnostic, Place, Report};
 use crate::field::Field;
 use crate::object;
@@ -74,7 +74,7 @@ impl ConfigFormat {
 impl Folder {
     pub fn read<'a>(name: &str, files: impl Iterator<Item = &'a InputFile>, report: &mut Report) -> Option<Self> {
         let (mut scripts, mut parts) = (BTreeMap::new(), BTreeMap::new());
-        let mut options = OptionLists::default();
+        let (mut options, mut has_our_fields) = (OptionLists::default(), false);
         for file in files {
             let file_name = file.path.rsplit('/').next().unwrap_or_default().to_owned();
             if options::is_list_file(&file.path) {
@@ -82,9 +82,13 @@ impl Folder {
             } else if file.path.matches('/').count() > 2 {
                 // The other subfolders are for `forgec service`.
             } else if file_name.ends_with(".py") || file_name.ends_with(".sh") {
-                scripts.insert(file_name, Source::decode(file, report)?.text.replace("\r\n", "\n"));
+                scripts.insert(file_name, Source::decode(file, report)?.text.clone());
             } else if file_name.ends_with(".yaml") {
-                let documents = yaml::read(&Source::decode(file, report)?).map_err(|error| report.push(*error)).ok()?;
+                let source = Source::decode(file, report)?;
+                let ahead = built_in::parsed(file).and_then(|parsed| yaml::read_parsed(&source, parsed));
+                has_our_fields |= file_name == FIELDS && ahead.is_some();
+                let documents =
+                    ahead.map_or_else(|| yaml::read(&source), Ok).map_err(|error| report.push(*error)).ok()?;
                 parts.extend(documents.into_iter().next().map(|node| (file_name, node)));
             }
         }
@@ -101,7 +105,8 @@ impl Folder {
         if let Err((message, help)) = check_name(name) {
             report.add(Code::Descriptor, main.span.clone(), message, help);
         }
-        let fields = parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields::read(&node, report))?;
+        let fields =
+            parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields::read(&node, has_our_fields, report))?;
         let header = typed(select(&main, |key| HEADER_KEYS.contains(&key)), report)?;
         Some(Self { name: name.to_owned(), header, fields, scripts: Arc::new(scripts), options, main, parts })
     }

@@ -62,14 +62,15 @@ fn manifests(plane: &Plane, objects: &[Object]) -> Tree {
 }
 
 fn texts_by_unit(object: &Object) -> Vec<(Unit, String)> {
-    let mut texts = vec![(object.last_unit(), yaml_file(&object.body))];
-    // The first stage creates it and never prunes it. The last takes it over, and prunes it after the rollout.
-    if object.lifecycle == Lifecycle::Mounted {
-        let mut early = Object { lifecycle: Lifecycle::Placeholder, ..object.clone() };
-        early.annotate_lifecycle();
-        texts.push((early.unit, yaml_file(&early.body)));
+    if object.lifecycle != Lifecycle::Mounted {
+        return vec![(object.last_unit(), yaml_file(&object.body))];
     }
-    texts
+    // The first stage creates it and never prunes it. The last takes it over, and prunes it after the rollout.
+    let mut early = Object { lifecycle: Lifecycle::Placeholder, ..object.clone() };
+    early.annotate_lifecycle();
+    let data = yaml::write_rest(&object.body);
+    let text = |object: &Object| format!("# {MARKER}\n{}{data}", yaml::write_head(&object.body));
+    vec![(object.last_unit(), text(object)), (early.unit.clone(), text(&early))]
 }
 
 /// Every object once, in the order of the stages.

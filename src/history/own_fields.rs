@@ -30,17 +30,17 @@ impl Walk<'_> {
             _ => key.to_owned(),
         };
         let below = |name: &str| if inside.is_empty() { name.to_owned() } else { format!("{inside}.{name}") };
-        match Frozen::deserialize(&schema["x-frozen"]) {
-            Ok(Frozen::Value(why)) => self.add(Rule::Frozen, key.to_owned(), value.clone(), field, field, &why),
-            Ok(Frozen::Fields { fields, why }) if !value.is_null() => {
+        match schema.get("x-frozen").and_then(|it| Frozen::deserialize(it).ok()) {
+            Some(Frozen::Value(why)) => self.add(Rule::Frozen, key.to_owned(), value.clone(), field, field, &why),
+            Some(Frozen::Fields { fields, why }) if !value.is_null() => {
                 for path in fields {
                     let part = path.split('.').fold(value, |value, name| &value[name]);
                     self.add(Rule::Frozen, below(&path), part.clone(), field, &field.join(&path), &why);
                 }
             }
-            Ok(Frozen::Fields { .. }) | Err(_) => {}
+            Some(Frozen::Fields { .. }) | None => {}
         }
-        if let Ok(Stores { by, why }) = Stores::deserialize(&schema["x-stores"]) {
+        if let Some(Ok(Stores { by, why })) = schema.get("x-stores").map(Stores::deserialize) {
             let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
             let mut names: Vec<_> = items.iter().filter_map(|item| item[&by].as_str()).collect();
             names.sort_unstable();

@@ -23,13 +23,15 @@ pub fn consent_to_drop(annotation: &str) -> Option<&str> {
 
 /// Whether `key` would be no text without its quotes. In labels and annotations kustomize drops them, and fails.
 pub fn breaks_kustomize(key: &str) -> bool {
+    if !key.starts_with(|it: char| it.is_ascii_digit()) {
+        return ["null", "true", "false"].iter().any(|word| word.eq_ignore_ascii_case(key));
+    }
     let plain = key.replace('_', "").to_lowercase();
     let in_radix =
         |(prefix, radix)| plain.strip_prefix(prefix).is_some_and(|it| it.chars().all(|it| it.is_digit(radix)));
     let is_number = plain.parse::<f64>().is_ok() || [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().any(in_radix);
     let is_date = key.split('-').count() == 3 && key.split('-').all(|part| part.parse::<u16>().is_ok());
-    ["null", "true", "false"].iter().any(|word| word.eq_ignore_ascii_case(key))
-        || (key.starts_with(|it: char| it.is_ascii_digit()) && (is_number || is_date))
+    is_number || is_date
 }
 
 pub fn is_label_value(text: &str) -> bool {
@@ -44,5 +46,5 @@ pub fn is_word(text: &str, inner: &str) -> bool {
 
 /// At least one character, and none but letters, digits and those of `others`.
 pub fn consists_of(text: &str, others: &str) -> bool {
-    !text.is_empty() && text.chars().all(|it| it.is_ascii_alphanumeric() || others.contains(it))
+    !text.is_empty() && text.bytes().all(|it| it.is_ascii_alphanumeric() || others.as_bytes().contains(&it))
 }
