@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Measure `forgec render` and `forgec diff` on projects that are generated here.
+"""Measure `forgec render` and `forgec diff` on projects that are generated here, beside `kustomize build` and `cp -r`.
 
     cargo build --release && tests/benchmark.py target/release/forgec
 
-Each figure is the median of several runs. CPU time includes git's, and is the one to trust on a busy machine.
+Each figure is the median of several runs, and two commands that are compared take turns. CPU time includes git's.
 """
 
 import argparse
@@ -14,10 +14,11 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 Spec = dict[str, Any]
 
@@ -38,6 +39,25 @@ OVN = {
     "spec": {"tls": {"issuerRef": {"name": "ovn-ca"}}},
 }
 SETTINGS = {"apiVersion": "forgec.dev/v1alpha1", "kind": "Environment", "spec": {"backup": {"s3": S3}}}
+
+
+class Cost(NamedTuple):
+    wall_ms: float
+    cpu_ms: float
+    peak_mib: float
+
+
+def timed(command: list[str], folder: Path, status: int = 0) -> Cost:
+    with tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=errors)
+        _, ended, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(ended)
+        if process.returncode != status:
+            errors.seek(0)
+            raise SystemExit(f"{command} exited with {process.returncode}:\n{errors.read().decode()}")
+    return Cost(wall * 1000, (usage.ru_utime + usage.ru_stime) * 1000, usage.ru_maxrss / 1024)
 
 
 @dataclass(frozen=True)
@@ -70,57 +90,89 @@ class Project:
         for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Render"], ["gc", "-q"]):
             subprocess.run(["git", *settings, *command], cwd=self.root, check=True)
 
-    def run(self, *arguments: str, status: int = 0) -> tuple[float, float, float]:
-        """Wall and CPU time in milliseconds, and peak memory in MiB."""
-        with tempfile.TemporaryFile() as errors:
-            start = time.perf_counter()
-            command = [str(self.program), *arguments]
-            process = subprocess.Popen(command, cwd=self.root, stdout=subprocess.DEVNULL, stderr=errors)
-            _, ended, usage = os.wait4(process.pid, 0)
-            wall = time.perf_counter() - start
-            process.returncode = os.waitstatus_to_exitcode(ended)
-            if process.returncode != status:
-                errors.seek(0)
-                raise SystemExit(f"{command} exited with {process.returncode}:\n{errors.read().decode()}")
-        return wall * 1000, (usage.ru_utime + usage.ru_stime) * 1000, usage.ru_maxrss / 1024
+    def run(self, *arguments: str, status: int = 0) -> Cost:
+        return timed([str(self.program), *arguments], self.root, status)
+
+    def first_render(self) -> Cost:
+        self.set_aside("out")
+        return self.run("render")
+
+    def copy(self) -> Cost:
+        self.set_aside("copy")
+        return timed(["cp", "-r", "out", "copy"], self.root)
+
+    def set_aside(self, name: str) -> None:
+        """Not deleted, since ext4 is slow to create files for seconds after a large deletion."""
+        if (self.root / name).exists():
+            (self.root / name).rename(tempfile.mkdtemp(dir=self.root.parent))
+        os.sync()
+
+    def list_objects(self) -> int:
+        """Writes a kustomization of every object, each once, though a hashed ConfigMap is in two stages."""
+        manifests = (it for it in self.root.glob("out/**/*.yaml") if it.name != "kustomization.yaml")
+        files = {(it.relative_to(self.root).parts[2], it.name): it for it in sorted(manifests)}
+        resources = [str(it.relative_to(self.root)) for it in files.values()]
+        (self.root / "kustomization.yaml").write_text(json.dumps({"resources": resources}))
+        return len(resources)
+
+
+@contextmanager
+def project(program: Path, services: Spec, regions: int) -> Iterator[Project]:
+    with tempfile.TemporaryDirectory() as folder:
+        made = Project(program, Path(folder, "project"), services, regions)
+        made.write("2026.1")
+        yield made
 
 
 def gateway(host: str) -> Spec:
     return {"parentRef": {"name": "public", "namespace": "gateways"}, "hostname": f"{host}.example.com"}
 
 
-def report(what: str, runs: int, run: Callable[[], tuple[float, float, float]]) -> None:
-    wall, cpu, memory = map(statistics.median, zip(*(run() for _ in range(runs)), strict=True))
-    print(f"| {what} | {wall:.0f} | {cpu:.0f} | {memory:.0f} |", flush=True)
+def report(size: Project, runs: int, commands: dict[str, Callable[[], Cost]]) -> None:
+    turns = [[run() for run in commands.values()] for _ in range(runs)]
+    for what, costs in zip(commands, zip(*turns, strict=True), strict=True):
+        figures = " | ".join(f"{statistics.median(it):,.0f}" for it in zip(*costs, strict=True))
+        print(f"| {what} | {size.regions:,} of {len(size.services)} | {figures} |", flush=True)
 
 
-def measure(project: Project, runs: int) -> None:
-    size = f"{project.regions} of {len(project.services)} services"
+def first_render(it: Project, runs: int) -> None:
+    report(it, runs, {"first `render`": it.first_render, "`cp -r` of its result": it.copy})
 
-    def from_nothing() -> tuple[float, float, float]:
-        shutil.rmtree(project.root / "out", ignore_errors=True)
-        return project.run("render")
 
-    project.write("2026.1")
-    if project.regions == 1:
-        report(f"`render`, {size}, every file written", runs, from_nothing)
-    project.commit()
-    report(f"`render`, {size}, nothing to write", runs, lambda: project.run("render"))
-    report(f"`diff`, {size}, no change", runs, lambda: project.run("diff", "--exit-code"))
-    project.write("2026.2")
-    upgrade = ["diff", "--exit-code", "--format=markdown"]
-    report(f"`diff`, {size}, release upgrade", runs, lambda: project.run(*upgrade, status=3))
+def second_render(it: Project, runs: int) -> None:
+    it.commit()
+    kustomize = f"`kustomize build` of its {it.list_objects()} objects"
+    again = {"`render` again": lambda: it.run("render"), kustomize: lambda: timed(["kustomize", "build"], it.root)}
+    report(it, runs, again)
+
+
+def diff(it: Project, runs: int) -> None:
+    it.commit()
+    report(it, runs, {"`diff`, no change": lambda: it.run("diff", "--exit-code")})
+    it.write("2026.2")
+    report(it, runs, {"`diff`, release upgrade": lambda: it.run("diff", "--exit-code", "--format=markdown", status=3)})
+
+
+CASES = {
+    "plane": [(first_render, FIVE, 1, 21), (first_render, EIGHT, 1, 21), (second_render, EIGHT, 1, 21)],
+    "diff": [(diff, FIVE, 1, 21), (diff, EIGHT, 1, 21), (diff, FIVE, 100, 3), (diff, EIGHT, 100, 3)],
+    "fleet": [(first_render, EIGHT, 200, 3), (first_render, EIGHT, 1000, 1)],
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("forgec", type=Path, help="a release build")
-    program = parser.parse_args().forgec.resolve()
+    parser.add_argument("--only", choices=CASES, help="one group of cases; `fleet` needs 6 GB of disk")
+    arguments = parser.parse_args()
+    if not shutil.which("kustomize"):
+        raise SystemExit("kustomize is not on the PATH; tests/platform/install.sh installs it")
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
-    print("| Command, environments, case | Wall, ms | CPU, ms | Peak, MiB |\n|---|---:|---:|---:|")
-    for services, regions, runs in [(FIVE, 1, 21), (EIGHT, 1, 21), (FIVE, 100, 3)]:
-        with tempfile.TemporaryDirectory() as folder:
-            measure(Project(program, Path(folder), services, regions), runs)
+    print("| Command | Planes of services | Wall, ms | CPU, ms | Peak, MiB |\n|---|---|---:|---:|---:|")
+    for group in [arguments.only] if arguments.only else CASES:
+        for measure, services, regions, runs in CASES[group]:
+            with project(arguments.forgec.resolve(), services, regions) as it:
+                measure(it, runs)
 
 
 if __name__ == "__main__":
