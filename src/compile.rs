@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::descriptor::Catalog;
+use crate::descriptor::{Catalog, Descriptor, Header};
 use crate::diagnostic::Report;
 use crate::diff::Snapshot;
 use crate::emit::{self, Tree};
@@ -13,6 +13,8 @@ use crate::history::{self, History, LOCK_FILE, Lock, Standing};
 use crate::object::Object;
 use crate::parse::{self, Inputs};
 use crate::resolve::{self, Plane};
+use crate::schema::{self, Schema};
+use crate::spec::ControlPlane;
 use crate::{build, check, handover, name, options, patch};
 
 /// A plane that passed every check. Only this can be turned into output.
@@ -28,6 +30,11 @@ pub struct Compilation<T> {
     /// Absent if the plane's name and namespace are not known.
     pub standing: Option<Standing>,
     pub report: Report,
+}
+
+/// Derives the schemas that every compilation needs, for a caller that would otherwise only wait for git.
+pub fn warm_up() {
+    let _ = (Schema::of::<Header>(), schema::shared_json_of::<ControlPlane>(), Schema::of::<Descriptor>());
 }
 
 /// Compiles one environment, and hands the result to `take` unless there are errors.

@@ -26,7 +26,8 @@ pub fn validate_typed(object: &Object) -> Result<(), String> {
 }
 
 fn check(object: &Object, with_fields: bool) -> Result<(), String> {
-    let is_name = name::is_word(object.name(), ".:-") && object.name() == object.name().to_lowercase();
+    let (name, of_kind) = (object.name(), (object.api_version(), object.kind()));
+    let is_name = name::is_word(name, ".:-") && name == name.to_lowercase();
     require(is_name, "its name may hold only a-z, 0-9 and inner dashes or dots")?;
     labels(&object.body["metadata"])?;
     // This comes first, since a complaint about a value's type would quote the value.
@@ -34,7 +35,7 @@ fn check(object: &Object, with_fields: bool) -> Result<(), String> {
     require(object.kind() != "Secret" || !has_values, "a Secret's values must stay out of git")?;
     macro_rules! any_of {
         ($($kind:ty),+) => {$(
-            if (object.api_version(), object.kind()) == (<$kind>::API_VERSION, <$kind>::KIND) {
+            if of_kind == (<$kind>::API_VERSION, <$kind>::KIND) {
                 with_fields.then(|| strictly::<$kind>(&object.body)).transpose()?;
                 return meaning(object);
             }

@@ -12,10 +12,12 @@ mod session;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::thread;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
+use crate::compile;
 use crate::project::{self, Project};
 use args::{Arguments, Command};
 use selection::Selection;
@@ -42,6 +44,10 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
+    if matches!(command, Command::Render { .. } | Command::Check(_) | Command::Diff(_)) {
+        // Without this thread, the work is only done later.
+        let _ = thread::Builder::new().spawn(compile::warm_up);
+    }
     match command {
         Command::Init { dir } => init(&directory.join(dir.unwrap_or_default())),
         Command::Render { file: Some(file), .. } => render::file(directory, &file),

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::selection::Selection;
 use super::{Outcome, count, note, print, session};
+use crate::compile::Compiled;
 use crate::emit::Tree;
 use crate::project::{Plan, Project};
 
@@ -59,8 +60,11 @@ fn for_each_plan<T: Send>(
 ) -> Result<Option<Vec<T>>> {
     let named = selection.named(project)?;
     let (names, history) = (project.environments(&named)?, project.history(None)?);
-    let taken = session::compile_all(project, &names, &history, |name, it| take(name, project.plan(name, it.tree())?));
-    let Some(mut taken) = taken? else { return Ok(None) };
+    let plan = |name: &str, compiled: Compiled| {
+        let tree = compiled.tree();
+        rayon::join(|| take(name, project.plan(name, tree)?), || drop(compiled)).0
+    };
+    let Some(mut taken) = session::compile_all(project, &names, &history, plan)? else { return Ok(None) };
     if named.is_empty() {
         for gone in project.orphaned_outputs(&names)? {
             let plan = project.plan(&gone, Tree::new())?;

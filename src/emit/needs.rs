@@ -32,30 +32,33 @@ pub fn operators(objects: &[Object]) -> Vec<(&'static str, &'static str)> {
 /// The keys of each Secret that someone has to create, by its namespace and name.
 pub fn given_secrets(objects: &[Object]) -> BTreeMap<(&str, &str), BTreeSet<&str>> {
     let mut needed = BTreeMap::<_, BTreeSet<_>>::new();
+    let stores: Vec<_> = objects.iter().filter(|object| object.kind() == "SecretStore").collect();
     for object in objects {
+        let namespace = object.namespace();
         for (name, key) in references(object) {
-            needed.entry((object.namespace(), name)).or_default().extend(key);
+            needed.entry((namespace, name)).or_default().extend(key);
         }
         for (store, remote) in reads(&object.body).filter(|(store, _)| store.ends_with(LOCAL_STORE_SUFFIX)) {
-            let is_store =
-                |it: &&Object| (it.kind(), it.namespace(), it.name()) == ("SecretStore", object.namespace(), store);
-            let provider = objects.iter().find(is_store).map(|it| &it.body["spec"]["provider"]["kubernetes"]);
-            let namespace = provider.map_or(object.namespace(), |it| text(&it["remoteNamespace"]));
-            needed.entry((namespace, text(&remote["key"]))).or_default().extend(remote["property"].as_str());
+            let store = stores.iter().find(|it| (it.namespace(), it.name()) == (namespace, store));
+            let source =
+                store.map_or(namespace, |it| text(&it.body["spec"]["provider"]["kubernetes"]["remoteNamespace"]));
+            needed.entry((source, text(&remote["key"]))).or_default().extend(remote["property"].as_str());
         }
     }
-    for object in objects {
-        let spec = &object.body["spec"];
-        let made = match object.kind() {
-            "Secret" => object.name(),
-            "ExternalSecret" => spec["target"]["name"].as_str().unwrap_or(object.name()),
-            "Certificate" => text(&spec["secretName"]),
-            "RabbitmqCluster" => &format!("{}-default-user", object.name()),
-            _ => continue,
-        };
-        needed.retain(|secret, _| *secret != (object.namespace(), made));
-    }
+    let made: BTreeSet<_> = objects.iter().filter_map(|it| Some((secret_made_by(it)?, it.namespace()))).collect();
+    needed.retain(|(namespace, name), _| !made.contains(&((*name).to_owned(), namespace)));
     needed
+}
+
+fn secret_made_by(object: &Object) -> Option<String> {
+    let spec = &object.body["spec"];
+    Some(match object.kind() {
+        "Secret" => object.name().to_owned(),
+        "ExternalSecret" => spec["target"]["name"].as_str().unwrap_or(object.name()).to_owned(),
+        "Certificate" => text(&spec["secretName"]).to_owned(),
+        "RabbitmqCluster" => format!("{}-default-user", object.name()),
+        _ => return None,
+    })
 }
 
 /// The Secrets that an object reads, each with the key if it names one.

@@ -59,10 +59,10 @@ impl Lock {
             let own = facts.iter().filter(|fact| fact.service.as_deref() == service && !fact.goes_without_saying());
             own.map(|fact| (fact.key.clone(), fact.value.clone())).collect()
         };
+        let units: BTreeSet<_> = objects.iter().flat_map(|object| [object.unit.clone(), object.last_unit()]).collect();
         let service = |service: &Service| {
-            let units = objects.iter().flat_map(|object| [object.unit.clone(), object.last_unit()]);
-            let stages = units.filter_map(|unit| match unit {
-                Unit::Service(owner, stage) if owner == service.key() => Some(stage),
+            let stages = units.iter().filter_map(|unit| match unit {
+                Unit::Service(owner, stage) if owner == service.key() => Some(*stage),
                 _ => None,
             });
             let is_overridden = spec.declarations().any(|it| it.key == service.key() && it.given.image.is_some());
