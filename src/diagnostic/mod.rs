@@ -102,8 +102,11 @@ impl Report {
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let distances = candidates.into_iter().map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
-    distances.filter(|(distance, name)| *distance <= name.len().div_ceil(3)).min().map(|(_, name)| name)
+    let is_near = |distance: usize, name: &str| distance <= name.len().div_ceil(3);
+    let length = word.chars().count();
+    let alike = candidates.into_iter().filter(|name| is_near(length.abs_diff(name.chars().count()), name));
+    let distances = alike.map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
+    distances.filter(|(distance, name)| is_near(*distance, name)).min().map(|(_, name)| name)
 }
 
 /// "did you mean …?" if a candidate is near `word`, or else the list of them.

@@ -167,20 +167,21 @@ fn apply_extra(
             };
             let name = sections.keys().find(|ours| same(ours, section)).unwrap_or(section).clone();
             let block = if format == ConfigFormat::Python { block.clone() } else { block.entry(section) };
+            let computed = sections.get(&name).into_iter().flatten().filter(|(_, it)| !matches!(it, Setting::Extra(_)));
+            let computed: Vec<_> =
+                computed.map(|(ours, it)| (ours.clone(), matches!(it, Setting::Secret(_)))).collect();
             for (option, value) in options.as_object().into_iter().flatten() {
                 let place = service.document.at(block.entry(option));
                 let protected =
                     descriptor.protected.iter().filter(|(ours, _)| same(ours, section)).flat_map(|(_, names)| names);
-                let current = sections.get(&name).into_iter().flatten().find(|(ours, _)| same(ours, option));
-                if protected.into_iter().any(|ours| same(ours, option))
-                    || matches!(current, Some((_, Setting::Secret(_))))
-                {
+                let is_secret = computed.iter().find(|(ours, _)| same(ours, option)).map(|(_, is_secret)| *is_secret);
+                if protected.into_iter().any(|ours| same(ours, option)) || is_secret == Some(true) {
                     let message = format!("`{option}` of {key} cannot be set here");
                     let help = "remove it: it holds a secret, which must stay out of git, or another field controls it";
                     report.add(Code::ProtectedOption, place.private(), message, help);
                     continue;
                 }
-                if let Some((_, Setting::Computed(_))) = current {
+                if is_secret.is_some() {
                     let message = format!("this replaces the value that forgec computes for {key}");
                     report.add(
                         Code::OverriddenOption,

@@ -41,7 +41,7 @@ fn syntax_error(error: &serde_saphyr::Error, source: &Arc<Source>) -> Diagnostic
     } else if let Some(number) = source.text.lines().position(has_stray_no_break_space) {
         let help = "replace it with a plain space; it comes from copying out of a web page or a word processor";
         (&*format!("line {} has a no-break space where YAML needs a space", number + 1), help)
-    } else if error.budget_breach().is_some() {
+    } else if error.budget_breach().is_some() || message.starts_with("recursion limit") {
         let help = "a file may nest 64 levels deep and, with its aliases written out, hold 50,000 keys and values \
                     and 4 MiB of text";
         ("the file is past a limit on nesting, size or aliases", help)

@@ -93,6 +93,7 @@ fn a_small_file_that_stands_for_a_huge_one_is_refused() {
         chain(&|before| format!("{}{before}{}", "[".repeat(9), "]".repeat(9))),
         format!("[&a {}, {}]", "x".repeat(100_000), list("*a", 50)),
         format!("{}1{}", "[".repeat(64), "]".repeat(64)),
+        format!("{}1{}", "[".repeat(1000), "]".repeat(1000)),
         list("1", 50_000),
     ] {
         Project::with_plane(&format!("{SMALL}status: {status}\n")).refused(&["syntax"]).says("past a limit");
