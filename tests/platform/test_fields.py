@@ -33,6 +33,8 @@ SAMPLES = {
     "release": ["2026.1", "2026.2"],
     "storage-size": ["3Gi", "4Gi"],
     "url-path": ["/one", "/two"],
+    "version": ["9.0.0", "9.1.0"],
+    "healthManagers": ["10.1.0.1:5555", "10.1.0.2:5555"],
     "cidr": ["10.0.0.0/8", "10.0.0.0/9"],
     "except": ["10.1.0.0/16", "10.2.0.0/16"],
 }
@@ -94,7 +96,6 @@ SETTINGS = [
         for it in ("keystone", "glance", "placement", "neutron")
     ),
 ]
-NEEDS = {"nova": ["placement", "neutron", "glance"]}
 
 
 @cache
@@ -116,16 +117,18 @@ def example(kind: str, **spec) -> dict:
 
 
 def plane_with(*names: str) -> dict:
+    """A plane with the examples of those `names` that are services, and with production's blocks where it has them."""
     plane = example("ControlPlane")
-    services = plane["spec"]["services"]
-    wanted = {"keystone", *(it for name in names for it in [name, *NEEDS.get(name, [])] if it in services)}
-    plane["spec"] = {"openStackRelease": "2026.1", "services": {name: services[name] for name in wanted}}
-    for service in plane["spec"]["services"].values():
-        service.pop("gateway")
-    plane["spec"]["services"]["keystone"] = {}
-    if wanted & {"neutron", "cinder"} or "messaging" in names:
-        plane["spec"]["infrastructure"] = {"messaging": {}}
-    return plane
+    fuller, spec = plane["spec"]["services"], {"openStackRelease": "2026.1", "services": {}}
+    for file in (it for name in names if (it := PROJECT / f"services/{name}/example/plane.yaml").exists()):
+        own = load(file.read_text())[0]["spec"]
+        spec |= {**own, "services": spec["services"] | own["services"]}
+    for name, block in spec["services"].items():
+        spec["services"][name] = {key: value for key, value in fuller.get(name, block).items() if key != "gateway"}
+    spec["services"]["keystone"] = {}
+    if "messaging" in names:
+        spec["infrastructure"] = {"messaging": {}}
+    return {**plane, "spec": spec}
 
 
 def documents_for(kind: str, path: list[str]) -> list[dict]:
@@ -265,8 +268,8 @@ def fault(outcome, kind: str, schema: dict, path: list[str]) -> str | None:
     if errors := [it for it in said if it[0] == "error"]:
         return f"the spec around it is refused: {errors}"
     values = samples(leaf, path)
-    # A field that has only one value changes by going away.
-    for value in [*values, None] if len(values) == 1 and path[-1] != "0" else values:
+    # A field that has only one value changes by going away, or is CobaltCore's default and refuses all others.
+    for value in [*values, None, "another"] if len(values) == 1 and path[-1] != "0" else values:
         changed = copy.deepcopy(documents)
         assign(changed[0]["spec"], path, value)
         now_said, now_files = outcome(changed)
