@@ -61,8 +61,8 @@ standalone:
     targetClusterRef: {help: "remove it, and point that cluster's Flux at the output"}
     trustFlush.args: {help: use `trustFlush.retentionDays`}
     uwsgi.harakiri: {help: *patch}
-    uwsgi.httpKeepAlive: {except: true, help: *patch}
-    uwsgi.httpKeepAliveTimeout: {help: *patch}
+    uwsgi.httpKeepAlive: {except: true, unheeded: "uWSGI's keep-alive fails requests behind a proxy", help: &off "remove it: keep-alive is always off"}
+    uwsgi.httpKeepAliveTimeout: {help: *off}
 
 exports:
   backends:

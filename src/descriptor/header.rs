@@ -96,8 +96,10 @@ pub struct Standalone {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Refusal {
-    /// The one value that is accepted, since it is what forgec does anyway.
+    /// The one value that is accepted, since it is CobaltCore's default and so in every exported document.
     pub except: Option<serde_json::Value>,
+    /// Why forgec does not do what that value says, if it does not. This draws a warning.
+    pub unheeded: Option<String>,
     /// What to do instead.
     pub help: String,
 }

@@ -87,6 +87,8 @@ fn moved(block: &Node, prefix: &str, kind: &Standalone, spec: &mut Node, report:
         } else if let Some(refusal) = kind.refused.get(&path) {
             if refusal.except != Some(value.to_json()) {
                 report.add(Code::Unsupported, place, format!("`{path}` is not supported"), &refusal.help);
+            } else if let Some(why) = &refusal.unheeded {
+                report.add(Code::NoEffect, place, format!("`{path}` has no effect, since {why}"), "remove it");
             }
         } else {
             moved(value, &format!("{path}."), kind, spec, report);

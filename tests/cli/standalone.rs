@@ -68,6 +68,7 @@ fn the_defaults_that_an_exported_document_carries_change_nothing() {
     let after =
         project.spec("{logging: {format: text, level: INFO}, uwsgi: {httpKeepAlive: true, threads: 1}}").render();
     assert_eq!(before.changed(&after), [""; 0]);
+    project.run(&["check"]).exits(0).says("`uwsgi.httpKeepAlive` has no effect");
 }
 
 #[test]
