@@ -62,7 +62,7 @@ fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOn
     };
     let previous = history.previous(&spec, &mut report);
     history::floor(&spec, previous, &mut report);
-    check::check(&spec, &mut report);
+    check::check(inputs, &spec, &mut report);
     let plane = resolve::resolve(&spec, &mut report);
     options::check(&spec, &plane, &mut report);
     let complete = !report.has_errors();

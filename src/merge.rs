@@ -1,13 +1,31 @@
-//! A merge patch that matches list items by name. It knows `$patch: delete` and `$patch: replace`.
+//! A merge patch that matches list items as Kubernetes does. It knows `$patch: delete` and `$patch: replace`.
 
 use serde_json::{Map, Value};
 
 const DIRECTIVE: &str = "$patch";
 
 pub fn merge(target: &mut Value, patch: &Value) -> Result<(), String> {
+    merge_field("", target, patch)
+}
+
+/// The fields that can tell the items of the list `name` apart. A list without any is replaced whole.
+fn keys_of(name: &str) -> &'static [&'static str] {
+    match name {
+        "containers" | "initContainers" | "env" | "volumes" | "imagePullSecrets" | "secrets" | "resourceClaims"
+        | "claims" | "schedulingGates" => &["name"],
+        "ports" => &["containerPort", "port"],
+        "volumeMounts" => &["mountPath"],
+        "volumeDevices" => &["devicePath"],
+        "hostAliases" => &["ip"],
+        "topologySpreadConstraints" => &["topologyKey"],
+        _ => &[],
+    }
+}
+
+fn merge_field(name: &str, target: &mut Value, patch: &Value) -> Result<(), String> {
     match patch {
         Value::Object(fields) => merge_fields(target, fields),
-        Value::Array(items) => merge_items(target, items),
+        Value::Array(items) => merge_items(name, target, items),
         scalar => {
             *target = scalar.clone();
             Ok(())
@@ -28,36 +46,45 @@ fn merge_fields(target: &mut Value, fields: &Map<String, Value>) -> Result<(), S
         } else if value.is_null() || value[DIRECTIVE] == "delete" {
             merged.remove(key);
         } else {
-            merge(merged.entry(key).or_insert(Value::Null), value)?;
+            merge_field(key, merged.entry(key).or_insert(Value::Null), value)?;
         }
     }
     *target = merged.into();
     Ok(())
 }
 
-fn merge_items(target: &mut Value, items: &[Value]) -> Result<(), String> {
-    let is_marker = |item: &&Value| item[DIRECTIVE] == "replace" && item.as_object().is_some_and(|it| it.len() == 1);
-    // One volume can be mounted twice, so Kubernetes tells mounts apart by their path.
-    let key_of = |item: &Value| ["mountPath", "name"].into_iter().find(|key| item.get(key).is_some());
-    let by_key = !items.is_empty() && items.iter().all(|item| key_of(item).is_some());
-    let mut merged = match target.take() {
+fn merge_items(name: &str, target: &mut Value, items: &[Value]) -> Result<(), String> {
+    let is_marker = |item: &Value| item[DIRECTIVE] == "replace" && item.as_object().is_some_and(|it| it.len() == 1);
+    let keys = keys_of(name);
+    let by_key = !keys.is_empty() && !items.is_empty() && !items.iter().any(is_marker);
+    let mut kept = match target.take() {
         Value::Array(existing) if by_key => existing,
         _ => Vec::new(),
     };
+    let mut added = Vec::new();
     for item in items.iter().filter(|item| !is_marker(item)) {
-        let key = key_of(item).filter(|_| by_key);
-        let found = key.and_then(|key| merged.iter().position(|existing| existing[key] == item[key]));
+        let key = keys.iter().find(|key| item.get(key).is_some());
+        if key.is_none() && !kept.is_empty() {
+            return Err(format!("each item of `{name}` needs `{}`, by which it is matched", keys.join("` or `")));
+        }
+        // One port can be open for two protocols, and one topology can have a hard and a soft constraint.
+        let agrees = |existing: &Value| {
+            let differs = |it: &&str| item.get(it).zip(existing.get(it)).is_some_and(|(ours, theirs)| ours != theirs);
+            !["protocol", "whenUnsatisfiable"].iter().any(differs)
+        };
+        let found = key.and_then(|key| kept.iter().position(|it| it[key] == item[key] && agrees(it)));
         match (found, item[DIRECTIVE] == "delete") {
-            (Some(index), true) => drop(merged.remove(index)),
-            (None, true) => return Err(format!("there is no item {} to delete", item[key.unwrap_or("name")])),
-            (Some(index), false) => merge(&mut merged[index], item)?,
+            (Some(index), true) => drop(kept.remove(index)),
+            (None, true) => return Err(format!("`{name}` has no item {} to delete", item[key.unwrap_or(&"name")])),
+            (Some(index), false) => merge(&mut kept[index], item)?,
             (None, false) => {
-                let mut added = Value::Null;
-                merge(&mut added, item)?;
-                merged.push(added);
+                let mut new = Value::Null;
+                merge(&mut new, item)?;
+                added.push(new);
             }
         }
     }
-    *target = merged.into();
+    kept.append(&mut added);
+    *target = kept.into();
     Ok(())
 }

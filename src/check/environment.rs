@@ -24,6 +24,23 @@ pub fn check(spec: &Spec, report: &mut Report) {
     }
 }
 
+/// `folder` is the project's, from the top of its repository.
+pub fn flux_path(spec: &Spec, folder: &str, report: &mut Report) {
+    let (flux, document, field) = (&spec.environment.spec.flux, &spec.environment_document, "spec.flux.path".into());
+    // Another kind of source can be built from any folder.
+    let differs = flux.source_ref.kind == "GitRepository" && flux.path.as_deref().unwrap_or_default() != folder;
+    if differs && !document.is_refused(&field) {
+        let (message, help) = match folder {
+            "" => ("the project is at the top of its repository".to_owned(), "remove it".to_owned()),
+            _ => (
+                format!("the project is in `{folder}` of its repository, where Flux will not look"),
+                format!("set `spec.flux.path: {folder}` in the Environment"),
+            ),
+        };
+        report.add(Code::FluxPath, document.at(field), message, help);
+    }
+}
+
 fn databases(spec: &Spec, report: &mut Report) {
     let document = &spec.environment_document;
     let is_run = |key: &&String| spec.plane.spec.services.get(*key).is_some_and(|service| !service.is_external());

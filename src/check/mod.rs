@@ -11,12 +11,12 @@ mod sizing;
 
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
-use crate::parse::Spec;
+use crate::parse::{Inputs, Spec};
 use crate::scalar::name::consent_to_drop;
 use crate::spec::ServiceSpec;
 use crate::yaml::Node;
 
-pub fn check(spec: &Spec, report: &mut Report) {
+pub fn check(inputs: &Inputs, spec: &Spec, report: &mut Report) {
     idle_fields(spec, report);
     external::check(spec, report);
     infrastructure::check(spec, report);
@@ -24,6 +24,7 @@ pub fn check(spec: &Spec, report: &mut Report) {
     network::check(spec, report);
     sizing::check(spec, report);
     environment::check(spec, report);
+    inputs.in_repository.iter().for_each(|folder| environment::flux_path(spec, folder, report));
     runner::check(spec, report);
     for (name, service) in &spec.plane.spec.services {
         service::check(spec, name, service, report);

@@ -99,8 +99,7 @@ fn clusters(spec: &Spec, report: &mut Report) {
         let help = diagnostic::suggest(name, used.iter().copied());
         report.add(Code::NoEffect, place, format!("no service is placed on `{name}`"), help);
     }
-    let host = url::Url::parse(&settings.open_bao.address).ok().and_then(|url| url.host_str().map(str::to_owned));
-    let is_local = host.is_some_and(|host| host.ends_with(".svc") || host.ends_with(".cluster.local"));
+    let is_local = settings.open_bao.is_cluster_local();
     for (key, service) in &spec.plane.spec.services {
         let Some(cluster) = service.cluster() else { continue };
         if is_local && settings.target_clusters.get(cluster).is_none_or(|it| it.open_bao_address.is_none()) {

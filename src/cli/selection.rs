@@ -21,6 +21,9 @@ pub struct Selection {
 impl Selection {
     /// The environments by name, or none for all of them.
     pub fn named(&self, project: &Project) -> Result<Vec<String>> {
+        if project.environments(&[])?.is_empty() {
+            note("environments/ holds no environment. Each one is a folder of .yaml files.");
+        }
         if !self.skip_pinned {
             return Ok(self.environments.clone());
         }

@@ -132,7 +132,7 @@ codes! {
     /// The release is one that forgec does not know, the identity service's image names no release, or a
     /// service of your own has no `catalogs/` folder.
     UncheckedOptions = Warning "unchecked-options",
-    /// A name that is derived from the plane's is too long for Kubernetes.
+    /// A name that is derived from the plane's, or from a server's, is too long for Kubernetes.
     /// The message gives the most characters that the name can have with the declared services. A plane's
     /// name cannot change later, so leave room for services that you may add.
     NameTooLong = Error "name-too-long",
@@ -186,6 +186,14 @@ codes! {
     /// Planes share a cluster when their Environments have the same `spec.cluster`, or their services the
     /// same `targetClusterRef`. Their secret stores, servers and Secrets would overwrite each other.
     NamespaceClaimed = Error "namespace-claimed",
+    /// Two planes keep their secrets under the same paths of one OpenBao.
+    /// The paths hold the namespace and no cluster, so planes with one namespace would share passwords and
+    /// keys, and each one's rotation would replace the other's backup. Give each its own `spec.openBao.kvMount`.
+    SharedStore = Warning "shared-store",
+    /// `spec.flux.path` is not the project's folder in its git repository.
+    /// Flux reads each stage's path from the top of the repository, and would find nothing there. Set the
+    /// field in the Environment, unless Flux follows another repository that you copy `out/` to.
+    FluxPath = Warning "flux-path",
     /// The change alters a service's release and its Flux stages at once. Flux could run the upgrade in the old order.
     /// Make the two changes in two pull requests, and let the first land before you merge the second.
     GraphChange = Error "graph-change",

@@ -24,6 +24,8 @@ pub struct Standing {
     environment: String,
     plane: (String, String),
     claims: BTreeMap<Claim, Place>,
+    /// The URL of its secrets, unless that means another server in each cluster.
+    store: Option<(String, Place)>,
 }
 
 pub fn claims(spec: &Spec, plane: &Plane) -> BTreeMap<Claim, Place> {
@@ -44,7 +46,10 @@ impl Standing {
     pub fn new(spec: &Spec, plane: &Plane) -> Option<Self> {
         let identity = (plane.name.to_owned(), plane.namespace.to_owned());
         let is_known = !spec.plane_document.is_refused(&"metadata".into());
-        is_known.then(|| Self { environment: spec.name.clone(), plane: identity, claims: claims(spec, plane) })
+        let bao = &plane.settings.open_bao;
+        let url = format!("{}/{}", bao.address.trim_end_matches('/'), bao.kv_mount);
+        let store = (!bao.is_cluster_local()).then(|| (url, spec.environment_document.at("spec.openBao.kvMount")));
+        is_known.then(|| Self { environment: spec.name.clone(), plane: identity, claims: claims(spec, plane), store })
     }
 }
 
@@ -78,6 +83,7 @@ impl History {
                 );
             }
         }
+        shared_stores(compiled, &mut verdicts);
         if asked.len() == self.present.len() {
             self.judge_gone(compiled, &mut verdicts);
         }
@@ -105,6 +111,19 @@ impl History {
             let help = "bring it back and set `spec.allowDeletion: true` in its Environment; once that is merged, \
                         the folder can go";
             report.add(Code::Dropped, place, message, help);
+        }
+    }
+}
+
+fn shared_stores(compiled: &[Standing], verdicts: &mut BTreeMap<String, Report>) {
+    let mut users = BTreeMap::new();
+    for Standing { environment, plane: (_, namespace), store, .. } in compiled {
+        let Some((url, place)) = store else { continue };
+        let first = *users.entry((url, namespace)).or_insert(environment);
+        if first != environment {
+            let message = format!("`{first}` and `{environment}` both keep the secrets of `{namespace}` in {url}");
+            let help = "give each of them its own `spec.openBao.kvMount` and `authMount`, or its own namespace";
+            verdicts.entry(environment.clone()).or_default().add(Code::SharedStore, place.clone(), message, help);
         }
     }
 }

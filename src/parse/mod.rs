@@ -35,6 +35,8 @@ pub struct Inputs<'a> {
     pub name: Option<&'a str>,
     /// What to blame when a document is missing: the folder, or the lone file.
     pub location: String,
+    /// The project's folder in its git repository, if it is in one. Only a diagnostic depends on it.
+    pub in_repository: Option<String>,
     pub files: Vec<InputFile>,
     pub neighbours: &'a dyn Neighbours,
 }
@@ -104,9 +106,10 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
     let mut files = extends::read(inputs, catalog, report)?;
     version::check(&files, report)?;
     let root = files.take_environment(report);
-    let ((), (environment, environment_document)) =
-        rayon::join(|| catalog.read_ahead(&files.folders(catalog)), || environment(root, report));
-    let patch_files = patch_files(&environment, &environment_document, inputs, report);
+    let ((), given) =
+        rayon::join(|| catalog.read_ahead(&files.folders(catalog)), || root.map(|root| environment(root, report)));
+    let patch_files =
+        given.as_ref().map(|(it, document)| patch_files(it, document, inputs, report)).unwrap_or_default();
     files.forget(patch_files.values().map(|source| source.path.as_str()));
     let profiles = files.take_sizing_profiles();
     let own = files.take_own(catalog, report);
@@ -129,6 +132,10 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
     let folders =
         plane.spec.services.keys().filter_map(|name| Some((name.clone(), catalog.get(name, report)?))).collect();
     let documents = own_documents::read(own, &plane.metadata.namespace, report);
+    // What is said about an Environment that nobody wrote is shown at the plane.
+    let (environment, environment_document) = given.unwrap_or_else(|| {
+        (Environment::default(), Document::new(Node::from_json(json!({}), &plane_document.at("kind").span)))
+    });
     let name = inputs.name.or(environment.metadata.name.as_deref()).unwrap_or(&plane.metadata.name).to_owned();
     Some(Spec {
         name,
@@ -143,10 +150,7 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
     })
 }
 
-fn environment(root: Option<Node>, report: &mut Report) -> (Environment, Document) {
-    let Some(root) = root else {
-        return (Environment::default(), Document::new(Node::from_json(json!({}), &Source::new("", "").span(0..0))));
-    };
+fn environment(root: Node, report: &mut Report) -> (Environment, Document) {
     let (mut document, value) = Schema::for_one::<Environment>(&root).read(root, report);
     (schema::salvage(value, &mut document, report).unwrap_or_default(), document)
 }

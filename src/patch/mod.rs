@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::diagnostic::{self, Code, Place, Report, secret};
 use crate::field::Field;
-use crate::object::{self, Lifecycle, Object};
+use crate::object::{self, Lifecycle, Object, Unit};
 use crate::parse::Spec;
 use crate::source::Source;
 use crate::spec::{Patch, Target};
@@ -81,6 +81,10 @@ fn apply(target: Option<&Target>, document: &Node, objects: &mut Vec<Object>, co
     if matches!(change, Change::Delete) {
         if let Some(mounted) = objects.iter().find(|it| it.lifecycle == Lifecycle::Mounted && selector.matches(it)) {
             return Err(Failure::new(format!("the patch deletes {mounted}, which pods mount"), "narrow its `target`"));
+        }
+        if let Some(stage) = objects.iter().find(|it| it.unit == Unit::Flux && selector.matches(it)) {
+            let message = format!("the patch deletes {stage}, and with it every object of that stage");
+            return Err(Failure::new(message, "delete the objects themselves, or patch in `spec.suspend: true`"));
         }
         objects.retain(|object| !selector.matches(object));
     }

@@ -56,9 +56,8 @@ impl Project {
 
     /// The project's folder in its repository, with a slash at the end unless it is the top.
     pub fn prefix(&self) -> String {
-        let top = self.root.ancestors().find(|folder| folder.join(".git").exists());
-        let inside = top.and_then(|top| self.root.strip_prefix(top).ok());
-        inside.into_iter().flatten().map(|name| format!("{}/", name.to_string_lossy())).collect()
+        let folder = git::folder_in_repository(&self.root).filter(|folder| !folder.is_empty());
+        folder.map(|folder| folder + "/").unwrap_or_default()
     }
 
     /// The folders of `out/` at `revision`. Before the first commit there are none.

@@ -9,7 +9,14 @@ use anyhow::{Context, Result, bail};
 use crate::source::InputFile;
 
 pub fn is_tracked(folder: &Path) -> bool {
-    folder.ancestors().any(|folder| folder.join(".git").exists())
+    folder_in_repository(folder).is_some()
+}
+
+/// The path from the top of its repository to `folder`, which must be absolute.
+pub fn folder_in_repository(folder: &Path) -> Option<String> {
+    let top = folder.ancestors().find(|folder| folder.join(".git").exists())?;
+    let names: Vec<_> = folder.strip_prefix(top).ok()?.iter().map(|name| name.to_string_lossy()).collect();
+    Some(names.join("/"))
 }
 
 /// The files at `revision`, by paths relative to `folder`.

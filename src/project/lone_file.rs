@@ -22,7 +22,7 @@ impl LoneFile<'_> {
         } else {
             read::file(self.directory, self.path)?
         };
-        Ok(Inputs { name: None, location: file.path.clone(), files: vec![file], neighbours: self })
+        Ok(Inputs { name: None, location: file.path.clone(), in_repository: None, files: vec![file], neighbours: self })
     }
 }
 

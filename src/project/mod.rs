@@ -46,7 +46,8 @@ impl Project {
     pub fn environments(&self, wanted: &[String]) -> Result<Vec<String>> {
         let all = self.list(ENVIRONMENTS, |path| path.is_dir())?;
         let all: Vec<_> = all.into_iter().filter(|name| !name.starts_with('_')).collect();
-        if all.is_empty() {
+        // Otherwise the last plane has been retired.
+        if all.is_empty() && !self.files(ENVIRONMENTS, YAML)?.is_empty() {
             bail!(
                 "{} holds no environment; each one is a folder of .yaml files",
                 self.root.join(ENVIRONMENTS).display()
@@ -66,7 +67,8 @@ impl Project {
 
     pub fn inputs<'a>(&'a self, environment: &'a str) -> Result<Inputs<'a>> {
         let location = format!("{ENVIRONMENTS}/{environment}");
-        Ok(Inputs { name: Some(environment), files: self.files(&location, YAML)?, location, neighbours: self })
+        let (files, in_repository) = (self.files(&location, YAML)?, git::folder_in_repository(&self.root));
+        Ok(Inputs { name: Some(environment), files, location, in_repository, neighbours: self })
     }
 
     pub fn catalog(&self) -> Result<Catalog> {

@@ -4,8 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use serde_json::json;
 
-use super::Project;
+use super::{Project, git};
+
+/// The line of the Environment that a project below the top of its repository needs.
+const NO_PATH: &str = "# path: clouds";
 
 const FILES: [(&str, &str); 4] = [
     ("environments/dev/controlplane.yaml", include_str!("scaffold/controlplane.yaml")),
@@ -16,7 +20,11 @@ const FILES: [(&str, &str); 4] = [
 
 /// Writes a project into `folder`, and returns the paths of its files.
 pub fn scaffold(folder: &Path, schema: &str) -> Result<Vec<&'static str>> {
-    let files = [&FILES[..], &[("forgec.schema.json", schema)]].concat();
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let inside = git::folder_in_repository(&folder.canonicalize()?).filter(|path| !path.is_empty());
+    let path = inside.map_or_else(|| NO_PATH.to_owned(), |path| format!("path: {}", json!(path)));
+    let files = FILES.map(|(file, text)| (file, text.replace(NO_PATH, &path)));
+    let files = [&files[..], &[("forgec.schema.json", schema.to_owned())]].concat();
     create(folder, &files, "choose another folder")?;
     Ok(files.iter().map(|(path, _)| *path).collect())
 }

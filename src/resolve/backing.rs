@@ -14,6 +14,8 @@ pub const BROKER_CA_DIRECTORY: &str = "/etc/rabbitmq-ca";
 #[derive(Clone, Debug)]
 pub struct Server {
     pub name: String,
+    /// Its block in the spec.
+    pub field: Field,
     pub namespace: String,
     pub replicas: i32,
     pub footprint: Footprint,
@@ -63,6 +65,7 @@ pub enum Broker {
 struct Class<'a> {
     /// Its key under `infrastructure` and `sizing`.
     key: &'static str,
+    field: Field,
     name: String,
     replicas: Option<i32>,
     sizing: &'a ServerSizing,
@@ -90,6 +93,7 @@ impl Class<'_> {
         let resources = sizing::merge(profile, &self.sizing.resources, spec, &field, report);
         Server {
             name: self.name,
+            field: self.field,
             exists: spec.standalone.is_some(),
             namespace: namespace.to_owned(),
             replicas,
@@ -117,6 +121,7 @@ impl DatabaseServer {
         }
         let class = Class {
             key: "database",
+            field: spec.database(key).1,
             name: name_of(database.cluster_ref.as_ref(), &default),
             replicas: database.replicas,
             sizing: &sizing.database.placed.server,
@@ -159,6 +164,7 @@ impl Cache {
         }
         let class = Class {
             key: "cache",
+            field: spec.cache(key).1,
             name: name_of(cache.cluster_ref.as_ref(), &default),
             replicas: cache.replicas,
             sizing: &spec.plane.spec.sizing.cache,
@@ -181,6 +187,7 @@ impl Broker {
         }
         let class = Class {
             key: "messaging",
+            field: "spec.infrastructure.messaging".into(),
             name: name_of(messaging.cluster_ref.as_ref(), "openstack-rabbitmq"),
             replicas: messaging.replicas,
             sizing: &sizing.messaging.server,

@@ -147,6 +147,11 @@ fn apply_policy(sections: &mut Sections, policy: &Policy, config_path: &str, ser
     Some(ConfigFile { path: path?, content: Content::Text(yaml::write(&json!(policy.rules))) })
 }
 
+/// oslo.config folds the case of sections, and takes dashes in an option's name for underscores.
+pub fn same(ours: &str, theirs: &str) -> bool {
+    ours.eq_ignore_ascii_case(&theirs.replace('-', "_")) || ours.eq_ignore_ascii_case(theirs)
+}
+
 fn apply_extra(
     sections: &mut Sections,
     format: ConfigFormat,
@@ -161,10 +166,6 @@ fn apply_extra(
     for (block, given) in global.into_iter().chain([(service.field.join("extraConfig"), &service.given.extra_config)]) {
         let given = sectioned(format, &given.clone().into_iter().collect());
         for (section, options) in given.as_object().into_iter().flatten() {
-            // oslo.config folds the case of sections, and takes dashes in an option's name for underscores.
-            let same = |ours: &str, theirs: &str| {
-                ours.eq_ignore_ascii_case(&theirs.replace('-', "_")) || ours.eq_ignore_ascii_case(theirs)
-            };
             let name = sections.keys().find(|ours| same(ours, section)).unwrap_or(section).clone();
             let block = if format == ConfigFormat::Python { block.clone() } else { block.entry(section) };
             let computed = sections.get(&name).into_iter().flatten().filter(|(_, it)| !matches!(it, Setting::Extra(_)));

@@ -6,6 +6,7 @@ mod derived;
 mod outline;
 mod scope;
 mod service;
+mod shared;
 mod sizing;
 mod utilization;
 
@@ -14,12 +15,10 @@ pub use config::{ConfigFile, Content, Sections, Setting, policy_directory};
 pub use service::{Account, Service};
 pub use sizing::{Footprint, Scale, Size};
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
 use crate::descriptor::{GeneratedSecret, SecretKey};
-use crate::diagnostic::{Code, Report};
+use crate::diagnostic::Report;
 use crate::parse::Spec;
 use crate::scalar::Release;
 use crate::spec::{CloudCredentialsRef, EnvironmentSpec, OpenBao, PullPolicy, StoreRef};
@@ -100,7 +99,7 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         broker,
         services,
     };
-    check_connections(spec, &plane, report);
+    shared::check(spec, &plane, report);
     plane
 }
 
@@ -169,26 +168,4 @@ fn admin<'a>(spec: &'a Spec, outlines: &[Outline]) -> Admin<'a> {
     };
     let (user, project, domain) = (&admin.user_name, &admin.project_name, &admin.domain_name);
     Admin { user, project, domain, password, clouds: &admin.cloud_credentials_ref }
-}
-
-fn check_connections(spec: &Spec, plane: &Plane, report: &mut Report) {
-    let mut by_server = BTreeMap::<_, u64>::new();
-    for service in &plane.services {
-        let Some(DatabaseServer::Managed(mariadb)) = &service.database else { continue };
-        let logins = if mariadb.server.exists { 0 } else { service.descriptor.databases.len() as u64 };
-        *by_server.entry((&mariadb.server.namespace, &mariadb.server.name)).or_default() +=
-            service.connection_cap() * logins;
-    }
-    let needed = by_server.into_values().max().unwrap_or(0);
-    let allowed = plane.settings.database.max_connections;
-    if needed > allowed {
-        let place = if spec.environment_document.has("spec.database") {
-            spec.environment_document.at("spec.database.maxConnections")
-        } else {
-            spec.plane_document.at("spec.sizing")
-        };
-        let message = format!("the services may open {needed} database connections, but the server allows {allowed}");
-        let help = "raise `spec.database.maxConnections` in the Environment, which restarts the database, or run fewer processes";
-        report.add(Code::TooManyConnections, place, message, help);
-    }
 }

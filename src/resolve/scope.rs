@@ -7,7 +7,7 @@ use minijinja::{Error, ErrorKind};
 use serde_json::{Value, json};
 
 use super::outline::Outline;
-use super::{Admin, derived};
+use super::{Admin, config, derived};
 use crate::descriptor::Scope;
 use crate::diagnostic::Report;
 use crate::field::Field;
@@ -104,8 +104,12 @@ fn shared_names(spec: &Spec, outlines: &[Outline], own: &[Value], admin: &Admin,
 fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
     let layers = [service.given.extra_config.clone(), spec.plane.spec.global_extra_config.clone()];
     let extra_number = move |section: &str, key: &str, default: u32| {
-        let given = layers.iter().find_map(|layer| layer.get(section)?[key].as_str());
-        given.and_then(|text| text.trim().parse().ok()).unwrap_or(default)
+        let sections = layers.iter().flatten().filter(|(name, _)| config::same(section, name));
+        let mut options = sections.filter_map(|(_, options)| options.as_object()).flatten();
+        let given = options.find_map(|(name, value)| value.as_str().filter(|_| config::same(key, name)));
+        // Python reads `1_000`.
+        let number = given.and_then(|text| text.trim().replace('_', "").parse::<u128>().ok());
+        number.map_or(default, |number| number.try_into().unwrap_or(u32::MAX))
     };
     let scripts = Arc::clone(&service.folder.scripts);
     let script = move |name: &str| {

@@ -1,6 +1,6 @@
 //! How many pods each workload has, and how large they are.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::outline::Outline;
 use crate::descriptor::{API, Sidecar, Workload};
@@ -88,6 +88,14 @@ pub fn workload(spec: &Spec, outline: &Outline, name: &str, workload: &Workload,
         Some(rules) => autoscale(rules, replicas, spec, &field, report),
         None => Scale::Fixed(replicas),
     };
+    let mut constraints = BTreeSet::new();
+    for (index, it) in given.spread_constraints.iter().enumerate() {
+        if !constraints.insert((&it.topology_key, &it.when_unsatisfiable)) {
+            let place = spec.plane_document.at(field.join("spreadConstraints").entry(index));
+            let message = "an earlier constraint has the same `topologyKey` and `whenUnsatisfiable`";
+            report.add(Code::Conflict, place, message, "keep one of the two");
+        }
+    }
     let spread = match given.spread_constraints {
         _ if workload.singleton || workload.nodes.is_some() => Vec::new(),
         none if none.is_empty() => ["topology.kubernetes.io/zone", "kubernetes.io/hostname"].map(soft_spread).into(),

@@ -100,7 +100,7 @@ pub struct OpenBao {
     /// The server's URL, as pods reach it.
     #[schemars(extend("format" = "http-url"))]
     pub address: String,
-    /// The key-value mount, version 2. Planes of the same name and namespace need different ones.
+    /// The key-value mount, version 2. Planes that have the same namespace need different ones.
     #[schemars(extend("format" = "relative-path"))]
     pub kv_mount: String,
     /// The mount of the database engine, for `Dynamic` logins.
@@ -303,4 +303,12 @@ fn default_backup_schedule() -> String {
 
 fn default_backup_retention() -> u32 {
     30
+}
+
+impl OpenBao {
+    /// Whether the address means another server in each cluster.
+    pub fn is_cluster_local(&self) -> bool {
+        let is_local = |host: &str| !host.contains('.') || host.ends_with(".svc") || host.ends_with(".cluster.local");
+        url::Url::parse(&self.address).is_ok_and(|url| url.domain().is_some_and(is_local))
+    }
 }

@@ -109,6 +109,13 @@ pub struct Gateway {
     pub annotations: BTreeMap<String, String>,
 }
 
+impl Gateway {
+    /// The path that the route matches, with no slash at its end.
+    pub fn prefix(&self) -> &str {
+        self.path.as_deref().unwrap_or_default().trim_end_matches('/')
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ParentRef {

@@ -53,9 +53,11 @@ fn a_github_annotation_is_one_line_with_the_path_from_the_top_of_the_repository(
     let repository = Project::empty();
     repository.write("a,b/environments/test/p.yaml", format!("{SMALL}      \"50%\\n::error::x\": 1\n")).commit();
     let run = repository.run(&["-C", "a,b", "check", "--format=github"]).exits(1);
+    let [warning, error] = run.stdout.lines().collect::<Vec<_>>()[..] else { panic!("{}", run.stdout) };
+    // There is no Environment to point at.
+    assert!(warning.starts_with("::warning file=a%2Cb/environments/test/p.yaml,line="), "{warning}");
     let start = "::error file=a%2Cb/environments/test/p.yaml,line=10,col=7,endColumn=24,title=unknown-field::";
-    assert!(run.stdout.starts_with(&format!("{start}unknown field `50%25")), "{}", run.stdout);
-    assert_eq!(run.stdout.lines().count(), 1);
+    assert!(error.starts_with(&format!("{start}unknown field `50%25")), "{error}");
 }
 
 #[test]

@@ -98,6 +98,11 @@ fn case(code: &str) -> Case {
         "namespace-claimed" => {
             beside(with(&format!("{SETTINGS}  cluster: north")), "environments/north/plane.yaml", START)
         }
+        "shared-store" => {
+            let plane = with(&format!("{SETTINGS}  openBao: {{address: 'https://openbao.example.com'}}"));
+            beside(plane.clone(), "environments/north/plane.yaml", &plane)
+        }
+        "flux-path" => new(with(&format!("{SETTINGS}  flux: {{path: clouds}}"))),
         "graph-change" => change(with(""), at("2026.2", &format!("{SETTINGS}{BACKUP}"))),
         "no-backup" => change(with(""), at("2026.2", "")),
         _ => panic!("the code `{code}` needs a case here"),
@@ -115,6 +120,9 @@ fn each_code_has_its_pinned_message() {
         for (path, bytes) in files {
             project.write(path, &bytes);
             shown += &format!("=== {path}\n{}\n\n", String::from_utf8_lossy(&bytes).trim_end());
+        }
+        if code == "flux-path" {
+            project.commit();
         }
         let run = project.run(&["check"]);
         run.says(&format!("[{code}]: "));

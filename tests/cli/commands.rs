@@ -188,3 +188,13 @@ fn colour_is_used_only_where_it_is_wanted() {
     assert!(coloured(&["CLICOLOR_FORCE"]));
     assert!(!coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
 }
+
+#[test]
+fn below_the_top_of_a_repository_init_tells_flux_where_the_project_is() {
+    let repository = Project::empty();
+    repository.git(&["init", "--quiet"]).run(&["init", "infra/cloud"]).exits(0);
+    assert_eq!(repository.run(&["-C", "infra/cloud", "render"]).exits(0).codes("warning"), [""; 0]);
+    assert!(repository.files("infra/cloud/out/dev/flux").values().any(|it| it.contains("./infra/cloud/out/dev/infra")));
+    std::fs::rename(repository.path("infra/cloud"), repository.path("moved")).unwrap();
+    repository.run(&["-C", "moved", "render"]).exits(0).says("set `spec.flux.path: moved`");
+}

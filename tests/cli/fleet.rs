@@ -67,3 +67,26 @@ fn one_new_environment_stands_for_only_one_that_is_gone() {
     fs::rename(project.path("environments/test"), project.path("environments/moved")).unwrap();
     project.refused(&["dropped"]);
 }
+
+#[test]
+fn the_last_environment_can_be_retired_too() {
+    let project = Project::small();
+    project.settings("allowDeletion: true").render();
+    fs::remove_dir_all(project.commit().path("environments/test")).unwrap();
+    assert!(project.run(&["diff"]).exits(0).stdout.contains("is deleted"));
+    project.run(&["render", "--check"]).exits(1);
+    project.run(&["render"]).exits(0).says("holds no environment");
+    assert!(!project.path("out/test").exists());
+    project.commit().run(&["check", "--base=HEAD~"]).exits(0);
+    project.write("environments/plane.yaml", SMALL).run(&["render"]).exits(2).says("a folder of .yaml files");
+}
+
+#[test]
+fn planes_of_one_namespace_are_warned_against_one_mount_of_one_openbao() {
+    let warns = |address: &str, mount: &str| {
+        let project = pair(&format!("openBao: {{address: '{address}', kvMount: {mount}}}"));
+        project.settings(&format!("openBao: {{address: '{address}', kvMount: kv}}")).render().run.warns("shared-store")
+    };
+    assert!(warns("https://bao.example.com", "kv"));
+    assert!(!warns("https://bao.example.com", "other") && !warns("https://bao.shared.svc", "kv"));
+}

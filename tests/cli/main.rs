@@ -35,6 +35,7 @@ mod runner;
 mod saved_files;
 mod scalars;
 mod service_fields;
+mod shared;
 mod sizing;
 mod snapshots;
 mod standalone;

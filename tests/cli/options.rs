@@ -158,3 +158,18 @@ fn fernet_keys_must_outlast_the_tokens_that_they_sign() {
     Project::small().spec(hourly).refused(&["service-rule"]).says("fewer than 51");
     keystone("fernet_tokens: {max_active_keys: '2'}").refused(&["service-rule"]).says("[max_active_keys]");
 }
+
+#[test]
+fn the_fernet_check_reads_an_option_however_oslo_config_would() {
+    for (keys, extra) in [
+        ("null", "FERNET_TOKENS: {max_active_keys: 2}"),
+        ("4", "TOKEN: {expiration: 2000000}"),
+        ("4", "token: {expiration: '2_000_000'}"),
+        ("4", "token: {expiration: 99999999999}"),
+    ] {
+        let project = Project::small();
+        project
+            .spec(&format!("services: {{keystone: {{fernet: {{maxActiveKeys: {keys}}}, extraConfig: {{{extra}}}}}}}"));
+        project.refused(&["service-rule"]).says("Fernet keys");
+    }
+}

@@ -68,8 +68,21 @@ fn a_merge_patch_can_delete_an_item_or_an_object_and_replace_a_list() {
 }
 
 #[test]
-fn a_patch_cannot_delete_what_pods_mount() {
+fn a_merge_patch_matches_ports_by_number_and_replaces_a_list_that_has_no_key() {
+    let service = |ports: &str| patched("{kind: Service, version: v1}", &format!("spec: {{ports: {ports}}}"));
+    let output = service("[{port: 5000, name: api}, {port: 5000, name: udp, protocol: UDP}]").render();
+    let expected = "[{name: api, port: 5000, protocol: TCP, targetPort: 5000}, {name: udp, port: 5000, protocol: UDP}]";
+    assert_eq!(output.get("Service", "cloud-keystone")["spec"]["ports"], yaml(expected));
+    service("[{name: api}]").refused(&["patch"]).says("needs `containerPort` or `port`");
+
+    let output = patched("{kind: Kustomization, name: .*-serve}", "spec: {dependsOn: [{name: mine}]}").render();
+    assert_eq!(output.get("Kustomization", "openstack-keystone-serve")["spec"]["dependsOn"], yaml("[{name: mine}]"));
+}
+
+#[test]
+fn a_patch_cannot_delete_a_stage_or_what_pods_mount() {
     patched("{kind: ConfigMap}", "$patch: delete").refused(&["patch"]).says("which pods mount");
+    patched("{kind: Kustomization, name: .*-base}", "$patch: delete").refused(&["patch"]).says("of that stage");
 }
 
 #[test]

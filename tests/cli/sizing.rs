@@ -97,3 +97,16 @@ fn more_connections_than_the_server_allows_are_refused_until_it_allows_more() {
     let output = project.settings("database: {maxConnections: 9000}").render();
     assert!(output.all("MariaDB")[0].to_string().contains("max_connections = 9000"));
 }
+
+#[test]
+fn a_topology_has_at_most_one_hard_and_one_soft_constraint() {
+    let spread = |second: &str| {
+        let [hard, other] =
+            ["DoNotSchedule", second].map(|it| format!("{{maxSkew: 1, topologyKey: a, whenUnsatisfiable: {it}}}"));
+        let project = Project::small();
+        project.spec(&format!("sizing: {{keystone: {{api: {{spreadConstraints: [{hard}, {other}]}}}}}}"));
+        project
+    };
+    spread("ScheduleAnyway").render();
+    spread("DoNotSchedule").refused(&["conflict"]).says("spreadConstraints[1]");
+}

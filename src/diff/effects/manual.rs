@@ -1,19 +1,20 @@
 //! What a person has to do, and whether before or after the merge.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diff::change::{Action, Change};
 use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::words::{code, listed};
 use crate::diff::{Sides, Snapshot};
 use crate::emit;
-use crate::object::{self, items, text};
+use crate::object::{self, Object, items, text};
 
 pub fn effects(sides: &Sides) -> Vec<Effect> {
     let step = |reason| Effect::new(Kind::Manual, Subject::environment(sides.name), reason);
     let mut effects: Vec<_> = operators(sides).into_iter().chain(images(sides)).map(step).collect();
     effects.extend(secrets(sides));
     effects.extend(references(sides));
+    effects.extend(moved_secrets(sides).into_iter().map(step));
     effects.extend(openbao(sides).into_iter().chain(flux(sides)).chain(unreadable(sides)).map(step));
     effects
 }
@@ -57,7 +58,7 @@ fn references(sides: &Sides) -> Vec<Effect> {
     foreign(sides.new).difference(&foreign(sides.old)).map(step).collect()
 }
 
-/// The Gateways, issuers, kubeconfigs and ConfigMaps that the output names and does not hold, by kind, namespace and name.
+/// The Gateways, issuers, stores, kubeconfigs and ConfigMaps that the output names and lacks, by kind, namespace and name.
 fn foreign(snapshot: &Snapshot) -> BTreeSet<(&str, &str, &str)> {
     let mut named = BTreeSet::new();
     for object in &snapshot.objects {
@@ -68,6 +69,10 @@ fn foreign(snapshot: &Snapshot) -> BTreeSet<(&str, &str, &str)> {
             ),
             ("issuerRef", Some("ClusterIssuer")) => drop(named.insert(("ClusterIssuer", "", text(&value["name"])))),
             ("issuerRef", kind) => drop(named.insert((kind.unwrap_or("Issuer"), here, text(&value["name"])))),
+            ("secretStoreRef", Some("ClusterSecretStore")) => {
+                named.insert(("ClusterSecretStore", "", text(&value["name"])));
+            }
+            ("secretStoreRef", _) => drop(named.insert(("SecretStore", here, text(&value["name"])))),
             ("kubeConfig", _) => drop(named.insert(("Secret", here, text(&value["secretRef"]["name"])))),
             ("configMap" | "configMapRef" | "configMapKeyRef", _) if value["optional"] != true => {
                 named.insert(("ConfigMap", here, text(&value["name"])));
@@ -76,6 +81,33 @@ fn foreign(snapshot: &Snapshot) -> BTreeSet<(&str, &str, &str)> {
         });
     }
     &named - &snapshot.objects.iter().map(|it| (it.kind(), it.namespace(), it.name())).collect()
+}
+
+/// A store that lacks a password gets a new one, which no database or user has.
+fn moved_secrets(sides: &Sides) -> BTreeSet<String> {
+    let new = homes(sides.new);
+    let step = |(secret, from): (_, String)| {
+        let to = new.get(&secret).filter(|to| **to != from)?;
+        Some(format!(
+            "Before the merge, copy the plane's secrets from {from} to {to}, unless both are one place, and run \
+             {} against it. Otherwise its passwords and the backups of its keys stay behind",
+            code(&format!("out/{}/openbao/apply.sh", sides.name))
+        ))
+    };
+    homes(sides.old).into_iter().filter_map(step).collect()
+}
+
+/// Where each PushSecret keeps its value, by namespace and name.
+fn homes(snapshot: &Snapshot) -> BTreeMap<(&str, &str), String> {
+    let home = |push: &Object| {
+        let reference = &push.body["spec"]["secretStoreRefs"][0];
+        let is_it = |store: &&Object| (store.namespace(), store.name()) == (push.namespace(), text(&reference["name"]));
+        match snapshot.of_kind("SecretStore").find(is_it).map(|store| &store.body["spec"]["provider"]["vault"]) {
+            Some(vault) => code(&format!("{}/{}", text(&vault["server"]), text(&vault["path"]))),
+            None => format!("the {} {}", text(&reference["kind"]), code(text(&reference["name"]))),
+        }
+    };
+    snapshot.of_kind("PushSecret").map(|push| ((push.namespace(), push.name()), home(push))).collect()
 }
 
 /// Each cluster's script grants and revokes in one go. If it only revokes, it can wait until nothing uses what goes.

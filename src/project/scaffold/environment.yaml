@@ -1,11 +1,11 @@
 # yaml-language-server: $schema=../../forgec.schema.json
-# Settings that the ControlPlane has no place for. These are the defaults, so this file is optional.
+# Settings that the ControlPlane has no place for. Each has a default.
 apiVersion: forgec.dev/v1alpha1
 kind: Environment
 spec:
   flux:
     namespace: flux-system
     sourceRef: {kind: GitRepository, name: flux-system}
-    # path: clouds    # if this project is not at the top of its repository
+    # path: clouds    # this project's folder in its repository, unless that is the top
   openBao:
     address: https://openbao.shared-services.svc:8200

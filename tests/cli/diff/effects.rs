@@ -194,3 +194,13 @@ fn each_target_cluster_has_its_own_script_and_kubeconfig() {
     assert_has(&steps, &["run `out/test/openbao/apply.sh`"]);
     assert!(!steps.concat().contains("edge"), "{steps:#?}");
 }
+
+#[test]
+fn secrets_that_get_another_home_must_be_copied_first() {
+    let moved = "copy the plane's secrets from `https://openbao.shared-services.svc:8200/";
+    assert_has(&landed().settings("openBao: {kvMount: other}").effects("manual"), &[moved, ":8200/other`"]);
+    assert_has(&landed().settings("openBao: {address: 'https://b.test'}").effects("manual"), &[moved, "b.test"]);
+    let steps = landed().spec("secretStoreRef: {kind: ClusterSecretStore, name: mine}").effects("manual");
+    assert_has(&steps, &[moved, "to the ClusterSecretStore `mine`"]);
+    assert_has(&steps, &["see that the ClusterSecretStore `mine` exists"]);
+}

@@ -1,5 +1,7 @@
 //! The sixth step: what cannot change in place is named by its content, and every name is checked.
 
+mod servers;
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -64,6 +66,7 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
     if !too_long.is_empty() {
         return false;
     }
+    servers::check(spec, plane, objects, report);
     let (mut seen, before) = (BTreeSet::new(), report.errors());
     let fault = |object: &Object| {
         let service = owner(object)?;

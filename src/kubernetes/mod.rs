@@ -1,6 +1,9 @@
 //! Whether the API server would take an object of one of its own kinds.
 
-use std::collections::BTreeSet;
+mod choices;
+mod pod;
+mod service;
+
 use std::fmt::Display;
 
 use k8s_openapi::Resource;
@@ -11,8 +14,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::field::Field;
-use crate::object::{self, Object, items, text};
-use crate::scalar::{cron, name, quantity};
+use crate::object::{Object, items, text};
+use crate::scalar::{cron, name};
 
 /// Checks the metadata of any object, and all of an object whose kind is built into Kubernetes.
 pub fn validate(object: &Object) -> Result<(), String> {
@@ -36,7 +39,10 @@ fn check(object: &Object, with_fields: bool) -> Result<(), String> {
     macro_rules! any_of {
         ($($kind:ty),+) => {$(
             if of_kind == (<$kind>::API_VERSION, <$kind>::KIND) {
-                with_fields.then(|| strictly::<$kind>(&object.body)).transpose()?;
+                if with_fields {
+                    strictly::<$kind>(&object.body)?;
+                    choices::check("spec", &object.body["spec"])?;
+                }
                 return meaning(object);
             }
         )+};
@@ -92,61 +98,24 @@ fn meaning(object: &Object) -> Result<(), String> {
             let both = spec.get("minAvailable").is_some() && spec.get("maxUnavailable").is_some();
             require(!both, "it has both `minAvailable` and `maxUnavailable`")?;
         }
-        "Service" => {
-            let in_range = |port: &Value| port["port"].as_u64().is_some_and(|port| (1..=65535).contains(&port));
-            require(items(&spec["ports"]).iter().all(in_range), "a port is not between 1 and 65535")?;
+        "Deployment" => {
+            let strategy = &spec["strategy"];
+            let is_rolling = strategy["type"] != "Recreate";
+            require(is_rolling || strategy["rollingUpdate"].is_null(), "`Recreate` takes no `rollingUpdate`")?;
+            let is_none = |field| matches!(&strategy["rollingUpdate"][field], it if *it == 0 || *it == "0%");
+            let can_roll = !(is_none("maxSurge") && is_none("maxUnavailable"));
+            require(can_roll, "`maxSurge` and `maxUnavailable` cannot both be 0")?;
         }
+        "HorizontalPodAutoscaler" => {
+            let fewest = spec["minReplicas"].as_i64().unwrap_or(1);
+            let is_range = (1..=spec["maxReplicas"].as_i64().unwrap_or(0)).contains(&fewest);
+            require(is_range, "`minReplicas` is not between 1 and `maxReplicas`")?;
+        }
+        "Service" => service::check(spec)?,
         _ => {}
     }
     if matches!(object.kind(), "CronJob" | "DaemonSet" | "Deployment" | "Job" | "StatefulSet") {
-        pod(object, object.pod_template().ok_or("it has no containers")?)?;
-    }
-    Ok(())
-}
-
-fn pod(object: &Object, template: &Value) -> Result<(), String> {
-    labels(&template["metadata"])?;
-    let mut selector = object.body["spec"]["selector"]["matchLabels"].as_object().into_iter().flatten();
-    let matches = selector.all(|(key, value)| template["metadata"]["labels"][key] == *value);
-    require(matches, "`spec.selector` does not match the pod template's labels")?;
-    require(!items(&template["spec"]["containers"]).is_empty(), "it has no containers")?;
-
-    let claims = items(&object.body["spec"]["volumeClaimTemplates"]).iter().map(|claim| &claim["metadata"]);
-    let volumes: BTreeSet<_> =
-        items(&template["spec"]["volumes"]).iter().chain(claims).map(|it| text(&it["name"])).collect();
-    let mut names = BTreeSet::new();
-    for container in object.containers() {
-        let name = text(&container["name"]);
-        require(
-            name::is_label(name) && names.insert(name),
-            format_args!("the container name `{name}` is invalid or taken"),
-        )?;
-        require(!text(&container["image"]).is_empty(), format_args!("the container `{name}` has no image"))?;
-        let policy = container["imagePullPolicy"].as_str();
-        require(matches!(policy, None | Some("Always" | "IfNotPresent" | "Never")), "`imagePullPolicy` is not valid")?;
-        for volume in items(&container["volumeMounts"]).iter().map(|mount| text(&mount["name"])) {
-            require(
-                volumes.contains(volume),
-                format_args!("the container `{name}` mounts `{volume}`, which is no volume"),
-            )?;
-        }
-        resources(&container["resources"])?;
-    }
-    let mut modes = Vec::new();
-    object::walk(&template["spec"]["volumes"], &mut |key, value| {
-        modes.extend(value.as_i64().filter(|_| matches!(key, "mode" | "defaultMode")))
-    });
-    require(modes.iter().all(|mode| (0..=0o777).contains(mode)), "a file mode is above 0777; octal needs its leading 0")
-}
-
-fn resources(resources: &Value) -> Result<(), String> {
-    let amount = |value: &Value| quantity::parse(text(value)).map_err(|invalid| invalid.message);
-    let entries = |which| resources[which].as_object().into_iter().flatten();
-    entries("requests").chain(entries("limits")).try_for_each(|(_, value)| amount(value).map(drop))?;
-    for (name, request) in entries("requests") {
-        if let Some(limit) = resources["limits"].get(name) {
-            require(amount(request)? <= amount(limit)?, format_args!("the request for {name} is above its limit"))?;
-        }
+        pod::check(object, object.pod_template().ok_or("it has no containers")?)?;
     }
     Ok(())
 }
@@ -163,6 +132,12 @@ fn labels(metadata: &Value) -> Result<(), String> {
     entries("labels").try_for_each(|(_, value)| {
         require(name::is_label_value(text(value)), format_args!("{value} cannot be a label's value"))
     })
+}
+
+/// A port's number, if it is given as one.
+fn port(value: &Value) -> Result<(), String> {
+    let is_port = value.as_i64().is_none_or(|port| (1..=65535).contains(&port));
+    require(is_port, format_args!("the port {value} is not between 1 and 65535"))
 }
 
 fn require(holds: bool, otherwise: impl Display) -> Result<(), String> {
