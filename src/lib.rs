@@ -19,9 +19,9 @@ mod name;
 
 mod handover;
 
-mod emit;
-
 mod history;
+
+mod emit;
 
 mod diff;
 
@@ -33,6 +33,7 @@ mod project;
 mod reference;
 
 // What the steps share.
+mod decode;
 mod descriptor;
 mod diagnostic;
 mod digest;

@@ -4,8 +4,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use crate::diagnostic::{Code, Place, Report};
-
 /// The largest file that is read. Real specs are a few kilobytes.
 pub const MAX_FILE_BYTES: usize = 1 << 20;
 
@@ -43,34 +41,6 @@ impl Source {
         let text = text.trim_start_matches('\u{feff}');
         let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() };
         Arc::new(Self { path: path.to_owned(), text, lines: OnceLock::new() })
-    }
-
-    pub fn decode(file: &InputFile, report: &mut Report) -> Option<Arc<Self>> {
-        if file.bytes.len() > MAX_FILE_BYTES {
-            let place = Self::new(&file.path, "").span(0..0);
-            report.add(Code::Syntax, place, "the file is larger than 1 MiB", "keep only the plane's documents in it");
-            return None;
-        }
-        // Windows PowerShell's `>` writes this. Without a byte order mark, the first letter gives it away.
-        if matches!(file.bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, _, 0, ..] | [0, _, 0, _, ..]) {
-            let place = Self::new(&file.path, "").span(0..0);
-            report.add(Code::Encoding, place, "the file is UTF-16, not UTF-8", "save it as UTF-8");
-            return None;
-        }
-        match str::from_utf8(&file.bytes) {
-            Ok(text) => Some(Self::new(&file.path, text)),
-            Err(_) => {
-                let source = Self::new(&file.path, &String::from_utf8_lossy(&file.bytes));
-                let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-                report.add(
-                    Code::Encoding,
-                    Place::from(source.span(at..at)).private(),
-                    "the file is not UTF-8",
-                    "save it as UTF-8",
-                );
-                None
-            }
-        }
     }
 
     /// The span of `range`, cut to the text, to whole characters and to its first line.

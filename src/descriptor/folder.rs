@@ -7,11 +7,11 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::option_lists::{self, OptionLists};
 use super::{API, Descriptor, Header, Package, Rule, Scope, built_in, own_fields};
 use crate::diagnostic::{Code, Diagnostic, Place, Report};
 use crate::field::Field;
 use crate::object;
-use crate::options::{self, OptionLists};
 use crate::scalar::{Release, name};
 use crate::schema::{self, Schema};
 use crate::source::{InputFile, Source};
@@ -77,7 +77,7 @@ impl Folder {
         let (mut options, mut has_our_fields) = (OptionLists::default(), false);
         for file in files {
             let file_name = file.path.rsplit('/').next().unwrap_or_default().to_owned();
-            if options::is_list_file(&file.path) {
+            if option_lists::is_list_file(&file.path) {
                 options.add(&file_name, file).map_err(|error| report.push(*error)).ok()?;
             } else if file.path.matches('/').count() > 2 {
                 // The other subfolders are for `forgec service`.

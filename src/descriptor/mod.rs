@@ -7,6 +7,7 @@ mod filters;
 mod folder;
 mod header;
 mod jobs;
+pub mod option_lists;
 mod own_fields;
 mod pod;
 mod vocabulary;

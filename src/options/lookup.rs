@@ -1,7 +1,7 @@
 //! What the catalog says of one line of `extraConfig`.
 
-use super::list::{Definition, OptionList};
 use super::{Given, described, value};
+use crate::descriptor::option_lists::{Definition, OptionList};
 use crate::diagnostic::{self, Code, Report};
 use crate::resolve::Service;
 

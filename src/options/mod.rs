@@ -1,15 +1,13 @@
 //! Checks `extraConfig` against the options that each service's release really has.
 
-mod list;
 mod lookup;
 mod value;
-
-pub use list::{OptionLists, is_list_file};
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::descriptor::option_lists::{OptionList, matches, section_name};
 use crate::descriptor::{ConfigFormat, FileContent};
 use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
@@ -17,7 +15,6 @@ use crate::parse::{Declaration, Spec};
 use crate::resolve::{Content, Plane, Service, Setting};
 use crate::scalar::Release;
 use crate::source::Span;
-use list::{OptionList, matches, section_name};
 
 /// One line of `extraConfig`.
 struct Given<'a> {

@@ -1,6 +1,6 @@
 //! Whether oslo.config could read a value.
 
-use super::list::{Definition, Kind};
+use crate::descriptor::option_lists::{Definition, Kind};
 use crate::diagnostic;
 
 const BOOLEANS: [&str; 8] = ["true", "false", "yes", "no", "on", "off", "1", "0"];
