@@ -4,7 +4,7 @@ mod needs;
 mod openbao;
 mod readme;
 
-pub use needs::{given_secrets, operators};
+pub use needs::{foreign, given_secrets, operators};
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;

@@ -1,4 +1,4 @@
-//! What the objects count on and do not create: operators, and the user's own Secrets.
+//! What the objects count on and do not create: operators, the user's own Secrets, and other objects.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -77,4 +77,30 @@ fn references(object: &Object) -> Vec<(&str, Option<&str>)> {
         }
     });
     found.into_iter().filter_map(|(name, key)| Some((name.as_str()?, key.as_str()))).collect()
+}
+
+/// What the objects name and lack, such as Gateways and issuers, by kind, namespace and name.
+pub fn foreign(objects: &[Object]) -> BTreeSet<(&str, &str, &str)> {
+    let mut named = BTreeSet::new();
+    for object in objects {
+        let here = object.namespace();
+        object::walk(&object.body["spec"], &mut |key, value| match (key, value["kind"].as_str()) {
+            ("parentRefs", _) => named.extend(
+                items(value).iter().map(|it| ("Gateway", it["namespace"].as_str().unwrap_or(here), text(&it["name"]))),
+            ),
+            ("issuerRef", Some("ClusterIssuer")) => drop(named.insert(("ClusterIssuer", "", text(&value["name"])))),
+            ("issuerRef", kind) => drop(named.insert((kind.unwrap_or("Issuer"), here, text(&value["name"])))),
+            ("secretStoreRef", Some("ClusterSecretStore")) => {
+                named.insert(("ClusterSecretStore", "", text(&value["name"])));
+            }
+            ("secretStoreRef", _) => drop(named.insert(("SecretStore", here, text(&value["name"])))),
+            ("csi", _) => drop(named.insert(("CSIDriver", "", text(&value["driver"])))),
+            ("kubeConfig", _) => drop(named.insert(("Secret", here, text(&value["secretRef"]["name"])))),
+            ("configMap" | "configMapRef" | "configMapKeyRef", _) if value["optional"] != true => {
+                named.insert(("ConfigMap", here, text(&value["name"])));
+            }
+            _ => {}
+        });
+    }
+    &named - &objects.iter().map(|it| (it.kind(), it.namespace(), it.name())).collect()
 }

@@ -36,7 +36,12 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         caches.chain(mariadb(service).map(|it| ("MariaDB", &it.server))).filter(|(_, server)| server.exists)
     });
     let servers = servers.map(|(kind, server)| format!("{kind} `{}/{}`", server.namespace, server.name));
-    let issued = plane.services.iter().filter_map(mariadb).any(|it| it.tls.is_some());
+    let for_openbao = &plane.settings.open_bao.issuer_ref.name;
+    let providers = needs::foreign(objects).into_iter();
+    let providers =
+        providers.filter(|(kind, _, name)| *kind == "CSIDriver" || (kind.ends_with("Issuer") && name != for_openbao));
+    let providers = providers
+        .map(|(kind, namespace, name)| format!("{kind} `{}`", format!("{namespace}/{name}").trim_start_matches('/')));
     let with_schemas = plane.services.iter().filter(|service| service.descriptor.schema.is_some());
     let flux = &plane.settings.flux;
     let names = json!({
@@ -53,12 +58,15 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "namespaces": used.filter(|name| !name.is_empty() && !made.contains(name)).collect::<BTreeSet<_>>(),
         "store": plane.store_is_given.then_some(&plane.store),
         "servers": servers.collect::<BTreeSet<_>>(),
-        "issuer": issued.then_some(&plane.settings.database.cluster_issuer),
+        "providers": providers.collect::<Vec<_>>(),
         "withSchemas": with_schemas.map(|it| &it.namespace).collect::<BTreeSet<_>>(),
         "runner": plane.settings.runner.is_some(),
         "given": given,
         "generated": generated,
-        "login": plane.identity().map(|_| json!({"namespace": plane.namespace, "clouds": plane.admin.clouds})),
+        "login": plane.identity().map(|it| {
+            let is_inside = it.url.public == it.url.internal && !it.given.is_external();
+            json!({"namespace": plane.namespace, "clouds": plane.admin.clouds, "isInside": is_inside})
+        }),
         "cronJobs": of_kind("CronJob").map(|object| [object.namespace(), object.name()]).collect::<Vec<_>>(),
     });
     super::fill("README.md", &names)

@@ -7,7 +7,7 @@ use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::words::{code, listed};
 use crate::diff::{Sides, Snapshot};
 use crate::emit;
-use crate::object::{self, Object, items, text};
+use crate::object::{Object, text};
 
 pub fn effects(sides: &Sides) -> Vec<Effect> {
     let step = |reason| Effect::new(Kind::Manual, Subject::environment(sides.name), reason);
@@ -55,32 +55,7 @@ fn references(sides: &Sides) -> Vec<Effect> {
         let subject = Subject::named(format!("{kind}/{namespace}/{name}"));
         Effect::new(Kind::Manual, subject, format!("Before the merge, see that the {kind} {shown} exists"))
     };
-    foreign(sides.new).difference(&foreign(sides.old)).map(step).collect()
-}
-
-/// The Gateways, issuers, stores, kubeconfigs and ConfigMaps that the output names and lacks, by kind, namespace and name.
-fn foreign(snapshot: &Snapshot) -> BTreeSet<(&str, &str, &str)> {
-    let mut named = BTreeSet::new();
-    for object in &snapshot.objects {
-        let here = object.namespace();
-        object::walk(&object.body["spec"], &mut |key, value| match (key, value["kind"].as_str()) {
-            ("parentRefs", _) => named.extend(
-                items(value).iter().map(|it| ("Gateway", it["namespace"].as_str().unwrap_or(here), text(&it["name"]))),
-            ),
-            ("issuerRef", Some("ClusterIssuer")) => drop(named.insert(("ClusterIssuer", "", text(&value["name"])))),
-            ("issuerRef", kind) => drop(named.insert((kind.unwrap_or("Issuer"), here, text(&value["name"])))),
-            ("secretStoreRef", Some("ClusterSecretStore")) => {
-                named.insert(("ClusterSecretStore", "", text(&value["name"])));
-            }
-            ("secretStoreRef", _) => drop(named.insert(("SecretStore", here, text(&value["name"])))),
-            ("kubeConfig", _) => drop(named.insert(("Secret", here, text(&value["secretRef"]["name"])))),
-            ("configMap" | "configMapRef" | "configMapKeyRef", _) if value["optional"] != true => {
-                named.insert(("ConfigMap", here, text(&value["name"])));
-            }
-            _ => {}
-        });
-    }
-    &named - &snapshot.objects.iter().map(|it| (it.kind(), it.namespace(), it.name())).collect()
+    emit::foreign(&sides.new.objects).difference(&emit::foreign(&sides.old.objects)).map(step).collect()
 }
 
 /// A store that lacks a password gets a new one, which no database or user has.
