@@ -29,8 +29,9 @@ pub fn locate(images: &Images, object: &mut Object) {
         }
     }
     let holder = if TAKE_PULL_SECRETS.contains(&object.kind()) { Some("/spec") } else { pod_pointer(object) };
-    if let Some(spec) = holder.filter(|_| !images.pull_secrets.is_empty()).and_then(|it| object.body.pointer_mut(it)) {
-        spec["imagePullSecrets"] = json!(images.pull_secrets);
+    let holder = holder.filter(|_| !images.pull_secrets.is_empty());
+    if let Some(spec) = holder.and_then(|it| object.body.pointer_mut(it)?.as_object_mut()) {
+        spec.insert("imagePullSecrets".to_owned(), json!(images.pull_secrets));
     }
 }
 

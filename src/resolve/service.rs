@@ -182,9 +182,14 @@ impl<'a> Service<'a> {
     pub fn connection_cap(&self) -> u64 {
         let needed = |(workload, SizedWorkload { size, .. }): (&Workload, &SizedWorkload)| {
             let per_process = 2 * u64::from(size.threads) + u64::from(workload.extra_connections);
-            (u64::from(size.scale.most().unsigned_abs()) + 1) * u64::from(size.processes) * per_process
+            ((u64::from(size.scale.most().unsigned_abs()) + 1) * u64::from(size.processes)).saturating_mul(per_process)
         };
-        self.descriptor.workloads.values().zip(self.workloads.values()).map(needed).sum::<u64>() + SPARE_CONNECTIONS
+        self.descriptor
+            .workloads
+            .values()
+            .zip(self.workloads.values())
+            .map(needed)
+            .fold(SPARE_CONNECTIONS, u64::saturating_add)
     }
 }
 
