@@ -74,7 +74,7 @@ fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOn
     }
     build::check_images(&spec, &objects, &mut report);
     name::add_hashes(&mut objects);
-    handover::fold(&mut objects);
+    handover::fold(&spec, &mut objects, &mut report);
     history::judge(&spec, &plane, previous, &lock, &mut report);
     let standing = Standing::new(&spec, &plane);
     let report = spec.respell(report);

@@ -4,19 +4,27 @@
 
 use serde_json::{Value, json};
 
+use crate::diagnostic::{Code, Report};
 use crate::managed::{KIND, STEP};
 use crate::object::{Lifecycle, Object, Stage, Unit, items, text};
+use crate::parse::Spec;
 
 /// Each Job's field in the resource, and the stage that would apply it without the runner.
 const FIELDS: [(&str, Stage); 2] = [("beforeRollout", Stage::Migrate), ("afterRollout", Stage::Finish)];
 
-pub fn fold(objects: &mut Vec<Object>) {
+pub fn fold(spec: &Spec, objects: &mut Vec<Object>, report: &mut Report) {
     let (mut resources, rest): (Vec<_>, _) = objects.drain(..).partition(|object| object.kind() == KIND);
     *objects = rest;
     for resource in &mut resources {
         for (field, unit) in places(resource) {
             let job = objects.iter().position(|job| job.unit == unit && is_for_runner(job));
             job.into_iter().for_each(|index| resource.body["spec"]["schema"][field] = objects.remove(index).body);
+        }
+        if resource.body["spec"]["schema"]["beforeRollout"] == json!({}) && !report.has_errors() {
+            let message =
+                format!("the runner would wait for ever, since {} has lost its first schema Job", resource.name());
+            let help = "keep that Job and its variable `FORGEC_STEP`";
+            report.add(Code::Patch, spec.environment_document.at("spec.patches"), message, help);
         }
         // A patch may have deleted a workload.
         let exists =

@@ -5,6 +5,7 @@ use k8s_openapi::api::batch::v1::{
     PodFailurePolicyOnExitCodesRequirement, PodFailurePolicyOnPodConditionsPattern, PodFailurePolicyRule,
 };
 use k8s_openapi::api::core::v1::{ConfigMap, Container, PodSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::draft::{Draft, named, texts};
 use super::pod::{COMPONENT, PodBuilder, SCRIPTS};
@@ -107,6 +108,10 @@ fn cron_job(plane: &Plane, service: &Service, key: &str, task: &Task) -> Vec<Dra
     };
     let run =
         Run { key, command, deadline: task.deadline, pod: &task.pod, access: task.pod.access.clone(), uses_database };
+    let job = run.spec(plane, service, None);
+    // The runner finds a run by its labels. A Job gets those of its pod only if it has none, which a patch can change.
+    let labels = plane.settings.runner.as_ref().and_then(|_| job.template.metadata.as_ref()?.labels.clone());
+    let metadata = labels.map(|labels| ObjectMeta { labels: Some(labels), ..Default::default() });
     let spec = CronJobSpec {
         schedule: task.schedule.clone(),
         time_zone: Some("Etc/UTC".to_owned()),
@@ -114,7 +119,7 @@ fn cron_job(plane: &Plane, service: &Service, key: &str, task: &Task) -> Vec<Dra
         concurrency_policy: Some("Forbid".to_owned()),
         successful_jobs_history_limit: Some(1),
         failed_jobs_history_limit: Some(3),
-        job_template: JobTemplateSpec { metadata: None, spec: Some(run.spec(plane, service, None)) },
+        job_template: JobTemplateSpec { metadata, spec: Some(job) },
         ..Default::default()
     };
     let mut drafts = run.account(service);

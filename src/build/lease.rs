@@ -66,7 +66,8 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
         let spec = json!({
             "refreshInterval": format!("{}s", login.seconds / 2),
             "dataFrom": [{"sourceRef": {"generatorRef": source}}],
-            "target": {"name": target.secret, "template": {"data": {target.key: url}}},
+            // Pods may still need it after the spec has gone back to a static login.
+            "target": {"name": target.secret, "creationPolicy": "Orphan", "template": {"data": {target.key: url}}},
         });
         drafts.push(Draft::custom(GENERATOR_API, "VaultDynamicSecret", &target.secret, generator));
         drafts.push(Draft::custom(ESO_API, "ExternalSecret", &target.secret, spec));

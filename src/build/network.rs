@@ -9,10 +9,10 @@ use super::draft::Draft;
 use super::jobs::SYNC;
 use super::pod::{COMPONENT, INSTANCE, NAME};
 use crate::descriptor::{API, Call};
+use crate::managed::SERVICE;
 use crate::object::{items, text};
 use crate::resolve::{Broker, DatabaseServer, Plane, Server, Service};
 
-const OWNER: &str = "forgec.dev/service";
 /// Where K-ORC's manifests install it.
 const KORC_NAMESPACE: &str = "orc-system";
 
@@ -31,7 +31,7 @@ pub fn drafts(plane: &Plane, service: &Service, drafts: &[Draft]) -> Vec<Draft> 
         let mut egress = egress(plane, service, component, &template["spec"]);
         egress.extend(given.iter().flat_map(|rules| &rules.additional_egress).map(|rule| json!(rule)));
         let spec = json!({
-            "podSelector": {"matchLabels": {OWNER: service.name, COMPONENT: component}},
+            "podSelector": {"matchLabels": {SERVICE: service.name, COMPONENT: component}},
             "policyTypes": ["Ingress", "Egress"],
             // A rule without peers would admit everyone.
             "ingress": port.filter(|_| !callers.is_empty()).map(|port| json!([{"from": callers, "ports": tcp(&[port])}])),
@@ -58,7 +58,7 @@ fn callers(plane: &Plane, service: &Service, component: &str) -> Vec<Value> {
         let components = other.descriptor.workloads.keys().chain(other.descriptor.maintenance.tasks.keys());
         let mut components = components.chain(other.descriptor.jobs.keys()).map(String::as_str).chain([SYNC]);
         if components.any(|component| called(plane, other, component).iter().any(|it| it.key() == service.key())) {
-            peers.push(pods(&other.namespace, json!({OWNER: other.name})));
+            peers.push(pods(&other.namespace, json!({SERVICE: other.name})));
         }
     }
     peers
@@ -116,7 +116,7 @@ fn egress(plane: &Plane, service: &Service, component: &str, pod: &Value) -> Vec
     for other in called(plane, service, component) {
         let (ours, theirs) = (service.given.cluster(), other.given.cluster());
         if let Some(port) = other.folder.api_port().filter(|_| ours == theirs) {
-            let api = pods(&other.namespace, json!({OWNER: other.name, COMPONENT: API}));
+            let api = pods(&other.namespace, json!({SERVICE: other.name, COMPONENT: API}));
             rules.push(json!({"to": [api], "ports": tcp(&[port])}));
         }
         rules.extend(to_url(&other.url.public).filter(|_| ours.or(theirs).is_some()));

@@ -16,6 +16,7 @@ use super::access::openbao_role;
 use super::draft::{texts, unless_empty};
 use super::{config, database, secrets, store};
 use crate::descriptor::{Access, ConfigFormat, EnvValue, Pod, PodSpecPatch, SecretKey};
+use crate::managed;
 use crate::merge;
 use crate::resolve::{self, Broker, ConfigFile, Footprint, Plane, Service};
 use crate::spec::{self, Resources};
@@ -138,7 +139,7 @@ impl<'a> PodBuilder<'a> {
             security_context: Some(restricted()),
             ..container
         };
-        let mut all_labels = texts([(NAME, service.folder.name.as_str()), ("forgec.dev/service", &service.name)]);
+        let mut all_labels = texts([(NAME, service.folder.name.as_str()), (managed::SERVICE, &service.name)]);
         // The contract Job looks for pods that run another release. Elsewhere the label would only cause restarts.
         if service.descriptor.schema.is_some() {
             all_labels.insert("forgec.dev/release".to_owned(), service.release.to_string());

@@ -15,6 +15,8 @@ pub const PLURAL: &str = "managedservices";
 
 /// The name of the runner's Deployment, account and Lease.
 pub const RUNNER: &str = "upgrade-runner";
+/// The label that names the service on a pod, and on a Job that the runner watches.
+pub const SERVICE: &str = "forgec.dev/service";
 /// A label of a schema Job's pod, by which the runner tells the script which part to do.
 pub const STEP: &str = "forgec.dev/step";
 /// An annotation of a workload: the release that its template runs.

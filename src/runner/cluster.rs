@@ -16,13 +16,11 @@ use serde_json::json;
 use tracing::info;
 
 use super::view::{self, Notice};
-use crate::managed::{self, RUNNER, Rollout, Spec, Status, Workload, WorkloadKind};
+use crate::managed::{self, RUNNER, Rollout, SERVICE, STEP, Spec, Status, Workload, WorkloadKind};
 
 pub type ManagedService = kube::core::Object<Spec, Status>;
 
-/// The label that names the service on a pod, and so on a Job that a CronJob made.
-pub const SERVICE: &str = "forgec.dev/service";
-/// The same on what was rendered.
+/// The label that names the service on what was rendered.
 pub const INSTANCE: &str = "app.kubernetes.io/instance";
 const RESTART: &str = "forgec.dev/credentials";
 
@@ -55,6 +53,14 @@ impl Cluster {
 
     pub async fn pods(&self, job: &Job) -> Result<Vec<Pod>> {
         self.list("batch.kubernetes.io/controller-uid", &job.uid().unwrap_or_default()).await
+    }
+
+    /// A pod outlives a Job that someone else deleted, and finishes its command.
+    pub async fn unfinished_schema_pod(&self, service: &str) -> Result<Option<String>> {
+        let pods: Vec<Pod> = self.list(SERVICE, service).await?;
+        let has_ended =
+            |pod: &Pod| matches!(pod.status.as_ref().and_then(|it| it.phase.as_deref()), Some("Succeeded" | "Failed"));
+        Ok(pods.iter().find(|pod| pod.labels().contains_key(STEP) && !has_ended(pod)).map(ResourceExt::name_any))
     }
 
     pub async fn create_job(&self, service: &ManagedService, mut job: Job) -> Result<()> {

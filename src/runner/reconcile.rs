@@ -8,15 +8,16 @@ use k8s_openapi::api::batch::v1::{CronJob, Job};
 use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
+use tracing::info;
 
-use super::cluster::{Cluster, INSTANCE, ManagedService, SERVICE};
+use super::cluster::{Cluster, INSTANCE, ManagedService};
 use super::keys::{self, Verdict};
 use super::metrics::Metrics;
 use super::upgrade::{self, Action, SchemaJob, Seen};
 use super::view::{self, Notice};
 use super::{restarts, tasks};
 use crate::digest;
-use crate::managed::{Condition, READY, Run, Schema, StagedKeys, Status, Step, Truth};
+use crate::managed::{Condition, READY, Run, SERVICE, Schema, StagedKeys, Status, Step, Truth};
 
 struct Pass<'a> {
     cluster: &'a Cluster,
@@ -62,6 +63,10 @@ pub async fn service(cluster: &Cluster, name: &str, metrics: &Metrics) -> Result
 
     match action {
         Some((schema, Action::Start)) => {
+            if let Some(pod) = cluster.unfinished_schema_pod(name).await? {
+                info!(namespace = cluster.namespace, pod, "waiting for the pod of an earlier Job");
+                return Ok(Some(Duration::from_secs(5)));
+            }
             let job = upgrade::build(schema, &status.progress, name, &service.uid().unwrap_or_default())?;
             cluster.create_job(&service, job).await?;
         }

@@ -16,8 +16,8 @@ use kube::{Api, Client, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use tracing::warn;
 
-use super::cluster::{Cluster, INSTANCE, ManagedService, SERVICE};
-use crate::managed::Spec;
+use super::cluster::{Cluster, INSTANCE, ManagedService};
+use crate::managed::{SERVICE, Spec};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Name {
@@ -28,6 +28,8 @@ pub struct Name {
 enum Change {
     Service(Name, Option<Box<Spec>>),
     Listed(String),
+    /// Other objects of this namespace were listed anew, so a deletion may have been missed.
+    Relisted(String),
     /// Another object, with the service that its labels name.
     Other(Name, Option<String>),
 }
@@ -83,11 +85,15 @@ impl Watches {
             }
             Some(Change::Listed(namespace)) => {
                 self.unlisted.remove(&namespace);
-                // A broken watch may have missed a deletion.
-                self.named.keys().filter(|service| service.namespace == namespace).cloned().collect()
+                self.services_in(&namespace)
             }
+            Some(Change::Relisted(namespace)) => self.services_in(&namespace),
             None => std::future::pending().await,
         }
+    }
+
+    fn services_in(&self, namespace: &str) -> Vec<Name> {
+        self.named.keys().filter(|service| service.namespace == namespace).cloned().collect()
     }
 
     fn follow(&mut self, service: &Name, spec: Option<&Spec>) {
@@ -138,12 +144,16 @@ fn objects<K>(client: &Client, namespace: &str, config: Config) -> BoxStream<'st
 where
     K: Resource<Scope = NamespaceResourceScope, DynamicType = ()> + Clone + Debug + Send + 'static,
 {
-    let change = |event: Event<PartialObjectMeta<K>>| async {
-        let (Event::Apply(object) | Event::InitApply(object) | Event::Delete(object)) = event else { return None };
-        let owner = [SERVICE, INSTANCE].into_iter().find_map(|label| object.labels().get(label).cloned());
-        Some(Change::Other(Name::of(&object), owner))
+    let (api, namespace) = (Api::namespaced(client.clone(), namespace), namespace.to_owned());
+    let change = move |event: Event<PartialObjectMeta<K>>| match event {
+        Event::Apply(object) | Event::InitApply(object) | Event::Delete(object) => {
+            let owner = [SERVICE, INSTANCE].into_iter().find_map(|label| object.labels().get(label).cloned());
+            Some(Change::Other(Name::of(&object), owner))
+        }
+        Event::InitDone => Some(Change::Relisted(namespace.clone())),
+        Event::Init => None,
     };
-    events(Api::namespaced(client.clone(), namespace), config).filter_map(change).boxed()
+    events(api, config).filter_map(move |event| std::future::ready(change(event))).boxed()
 }
 
 fn events<K>(api: Api<K>, config: Config) -> impl Stream<Item = Event<K>> + Send

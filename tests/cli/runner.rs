@@ -109,3 +109,27 @@ fn what_needs_it_or_cannot_have_it_is_refused() {
     with_runner(Project::small()).spec(DYNAMIC).settings("runner: {databaseLease: 10s}").refused(&["invalid-value"]);
     Project::small().settings("runner: {}").refused(&["missing-field"]);
 }
+
+#[test]
+fn a_patch_cannot_take_away_the_job_that_it_waits_for() {
+    let patch = "{apiVersion: batch/v1, kind: Job, metadata: {name: cloud-keystone-db-sync}, $patch: delete}";
+    let project = with_runner(Project::small());
+    project.settings(&format!("patches: [{{patch: '{patch}'}}]")).refused(&["patch"]).says("first schema Job");
+}
+
+#[test]
+fn a_task_keeps_the_label_that_it_is_found_by_when_a_patch_adds_another() {
+    let patch = "[{op: add, path: /spec/jobTemplate/metadata/labels/team, value: identity}]";
+    let project = with_runner(Project::small());
+    let output = project.settings(&format!("patches: [{{target: {{kind: CronJob}}, patch: '{patch}'}}]")).render();
+    let labels = &output.get("CronJob", "cloud-keystone-trust-flush")["spec"]["jobTemplate"]["metadata"]["labels"];
+    assert_eq!((text(&labels["team"]), text(&labels["forgec.dev/service"])), ("identity", "cloud-keystone"));
+}
+
+#[test]
+fn the_diff_knows_that_another_lease_rolls_the_pods() {
+    let project = with_runner(Project::small());
+    project.spec(DYNAMIC).render();
+    let said = project.commit().settings("runner: {databaseLease: 12h}").run(&["diff"]).exits(0).stdout;
+    assert!(said.contains("Deployment cloud-keystone is rolled by the runner"), "{said}");
+}

@@ -31,9 +31,9 @@ class Ledger:
         self.plane.commit(f"Go to {tag}", past_the_veto=past_the_veto)
 
     def order(self, **actions):
-        self.cluster.sql("DELETE FROM control.orders")
-        for command, action in actions.items():
-            self.cluster.sql(f"INSERT INTO control.orders VALUES ('{command}', '{action}')")
+        """In one transaction, since a hanging command goes on as soon as it finds no order."""
+        rows = "".join(f"INSERT INTO control.orders VALUES ('{name}', '{action}');" for name, action in actions.items())
+        self.cluster.sql(f"BEGIN; DELETE FROM control.orders; {rows} COMMIT")
 
     def rerun(self):
         controls = self.plane.settings.setdefault("upgrade", {}).setdefault("services", {}).setdefault("ledger", {})
@@ -312,6 +312,11 @@ def test_a_superseded_job_finishes_its_step_before_its_successor_begins(cluster,
         return pods and "another Job to release" in plane.kubectl("logs", pods[0]["metadata"]["name"])
 
     cluster.wait_for(successor_waits, 120, "the next Job to wait")
+    if ledger.has_runner:
+        # kubectl removes the Job at once, and leaves its pod running.
+        plane.kubectl("delete", "job", "--selector=forgec.dev/step=migrate")
+        waits = "the pod of an earlier Job"
+        cluster.wait_for(lambda: waits in plane.kubectl("logs", "deploy/upgrade-runner"), 30, "the runner to wait")
     assert ledger.journal() == hanging
     ledger.order()
     plane.wait_ready()

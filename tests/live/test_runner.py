@@ -90,7 +90,9 @@ def test_leased_logins_roll_over_twice_under_load(cluster, plane, cloud, figure)
     plane.set("infrastructure.database.credentialsMode", "Dynamic")
     plane.control("runner.databaseLease", "3m")
     with cloud.under_load(scripts(cloud, ["keystone"]), pause=0.1) as load:
-        plane.land("Lease the logins")
+        # No prediction: the first login may run out before Flux has finished.
+        plane.commit("Lease the logins")
+        plane.wait_ready()
         first = logins(cluster)
         assert first
 

@@ -156,6 +156,16 @@ def test_each_service_may_lease_only_its_own_login_and_the_engine_converges(vaul
             assert granted == (["read"] if path == own else ["deny"])
 
 
+def test_going_back_to_static_logins_removes_the_engines_roles(vault, rendered, tmp_path):
+    plane = rendered("runner")
+    vault.script(plane)
+    (tmp_path / "static.yaml").write_text((SPECS / "runner.yaml").read_text().replace("Dynamic", "Static"))
+
+    said = vault.script(render(tmp_path, "static", [tmp_path / "static.yaml"])).splitlines()
+    roles = sorted(path.rpartition("/")[2] for path in leases(plane).values())
+    assert [line for line in said if line.startswith("delete login")] == [f"delete login {role}" for role in roles]
+
+
 def test_check_reports_drift_changes_nothing_and_is_clean_after_an_apply(vault, rendered):
     plane = rendered("dev")
     planned = vault.script(plane, "--check", status=1)

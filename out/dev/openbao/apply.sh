@@ -57,6 +57,8 @@ role() {
   fi
 }
 
+engine='database/mariadb'
+
 # prune WHAT PATH
 prune() {
   for name in $("$bao" list -format=table "$2" 2> /dev/null); do
@@ -87,6 +89,7 @@ role forgec.openstack-dev.dev.openstack-dev.dev-keystone-credential-rotate opens
 role forgec.openstack-dev.dev.openstack-dev.dev-keystone-db-sync openstack-dev dev-keystone-db-sync 600
 role forgec.openstack-dev.dev.openstack-dev.dev-keystone-fernet-rotate openstack-dev dev-keystone-fernet-rotate 600
 role forgec.openstack-dev.dev.openstack-dev.eso-tenant-auth openstack-dev eso-tenant-auth 600
+prune login "$engine/roles"
 prune role "auth/$auth/role"
 prune policy sys/policies/acl
 

@@ -57,6 +57,8 @@ role() {
   fi
 }
 
+engine='database/mariadb'
+
 # prune WHAT PATH
 prune() {
   for name in $("$bao" list -format=table "$2" 2> /dev/null); do
@@ -87,6 +89,7 @@ role forgec.openstack.cloud.openstack.cloud-keystone-credential-rotate openstack
 role forgec.openstack.cloud.openstack.cloud-keystone-db-sync openstack cloud-keystone-db-sync 600
 role forgec.openstack.cloud.openstack.cloud-keystone-fernet-rotate openstack cloud-keystone-fernet-rotate 600
 role forgec.openstack.cloud.openstack.eso-tenant-auth openstack eso-tenant-auth 600
+prune login "$engine/roles"
 prune role "auth/$auth/role"
 prune policy sys/policies/acl
 

@@ -7,6 +7,7 @@ use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::pair::Pair;
 use crate::diff::words::{code, count, listed};
 use crate::diff::{Sides, Snapshot};
+use crate::managed;
 use crate::object::{Object, items, text};
 
 /// The servers whose pods an operator makes.
@@ -65,7 +66,7 @@ fn rollout(sides: &Sides, pair: &Pair, new: &Object, pods: Pods) -> Effect {
     Effect::new(kind, Subject::of(new), format!("{what}: {causes}"))
 }
 
-/// A Secret keeps its name when its recipe changes, so nothing restarts the pods that took it into their environment.
+/// A Secret keeps its name when its recipe changes, so only the runner restarts the pods that have it in a variable.
 fn stale(sides: &Sides, workload: &Object) -> Option<Effect> {
     let is_read = |name: &Value| {
         let variables = workload.containers().flat_map(|container| items(&container["env"]));
@@ -76,11 +77,17 @@ fn stale(sides: &Sides, workload: &Object) -> Option<Effect> {
             pair.after().filter(|it| it.kind() == "ExternalSecret" && it.namespace() == workload.namespace())?;
         let name = secret.body.pointer("/spec/target/name").unwrap_or(&secret.body["metadata"]["name"]);
         let recipe = ["spec.data", "spec.dataFrom", "spec.target.template.data"];
-        let is_new = pair.fields().iter().any(|change| recipe.iter().any(|path| change.is_in(path)));
+        // Any change makes External Secrets lease a new login.
+        let is_leased = secret.body["spec"]["dataFrom"][0]["sourceRef"]["generatorRef"]["kind"] == "VaultDynamicSecret";
+        let is_new = is_leased || pair.fields().iter().any(|change| recipe.iter().any(|path| change.is_in(path)));
         (is_new && is_read(name)).then(|| code(text(name)))
     };
     let secrets = Some(listed(sides.pairs.iter().filter(|it| !it.fields().is_empty()).filter_map(changed), 3))
         .filter(|it| !it.is_empty())?;
+    if workload.has_annotation(managed::RELEASE) {
+        let reason = format!("is rolled by the runner, if the content of {secrets} changes");
+        return Some(Effect { conditional: true, ..Effect::new(Kind::Rollout, Subject::of(workload), reason) });
+    }
     let reason = format!("keeps the old content of {secrets} until you delete its pods, after the merge");
     Some(Effect::new(Kind::Manual, Subject::of(workload), reason))
 }

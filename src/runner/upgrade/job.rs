@@ -7,8 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::digest;
-use crate::managed::{Outcome, Progress, Record, STEP, Schema, Step};
-use crate::runner::cluster::SERVICE;
+use crate::managed::{Outcome, Progress, Record, SERVICE, STEP, Schema, Step};
 use crate::runner::view;
 
 /// The resource's UID and the attempt's number.

@@ -62,14 +62,16 @@ pub fn advance(schema: &Schema, old: &Progress, seen: &Seen) -> Progress {
 
 /// The one thing to do about stored progress.
 pub fn act(schema: &Schema, progress: &Progress, seen: &Seen) -> Action {
-    let is_current = |job: &&SchemaJob| job.attempt == Some(progress.attempt);
-    if let Some(job) = seen.jobs.iter().find(|job| job.ending().is_none()) {
-        // A phase runs to its end. A first Job may be waiting for what the new spec corrects, and stops between commands.
-        let gives_way = job.state == JobState::Waiting || (job.state == JobState::Running && job.step == Step::Sync);
-        return if gives_way && !is_current(&job) { Action::Delete(job.name.clone()) } else { Action::Rest };
-    }
     let names: Vec<_> = job::STEPS.iter().filter_map(|step| job::name(schema, *step)).collect();
-    if let Some(job) = seen.jobs.iter().filter(|job| !is_current(job)).find(|job| !names.contains(&job.name)) {
+    if let Some(job) = seen.jobs.iter().find(|job| job.ending().is_none()) {
+        let is_wanted = job.attempt == Some(progress.attempt) && names.contains(&job.name);
+        // Expand and migrate run to their end. The others may be waiting, for what the new spec corrects or before a
+        // contract that it holds or aborts, and they stop between commands.
+        let may_stop = matches!(job.step, Step::Sync | Step::Contract);
+        let gives_way = job.state == JobState::Waiting || (job.state == JobState::Running && may_stop);
+        return if gives_way && !is_wanted { Action::Delete(job.name.clone()) } else { Action::Rest };
+    }
+    if let Some(job) = seen.jobs.iter().find(|job| !names.contains(&job.name)) {
         return Action::Delete(job.name.clone());
     }
     let Some(name) = job::name(schema, progress.step) else { return Action::Rest };

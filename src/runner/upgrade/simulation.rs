@@ -59,7 +59,8 @@ impl World {
             Action::Rest | Action::Sleep(_) => {}
             Action::Delete(name) => {
                 let (job, _) = self.jobs.iter_mut().find(|(job, _)| job.name == name).unwrap();
-                assert!(job.step == Step::Sync || job.state != JobState::Running, "a phase was cut short");
+                let must_end = matches!(job.step, Step::Expand | Step::Migrate);
+                assert!(!must_end || job.state != JobState::Running, "a phase was cut short");
                 job.state = JobState::Stopping;
             }
             Action::Start => {
@@ -196,4 +197,20 @@ fn an_upgrade_shows_the_four_phases_and_then_clears_its_target() {
     let phases = ["Expanding", "Migrating", "RollingUpdate", "Contracting"].map(|it| format!("{it} 2026.1 2026.2"));
     assert_eq!(shown, [&["2026.1".to_owned()], &phases[..], &["2026.2".to_owned()]].concat());
     assert_eq!(world.reasons, ["UpgradeInitiated", "UpgradeComplete"]);
+}
+
+#[test]
+fn a_hold_or_an_abort_stops_a_contract_job_that_has_not_reached_the_schema() {
+    for (release, is_held, state) in [(1, true, State::Upgrading), (0, false, State::Aborted)] {
+        let mut world = World { release: 1, is_held: true, ..installed() };
+        world.settle();
+        world.is_held = false;
+        world.pass(2);
+        world.run_job(false, false);
+        assert!(world.jobs.iter().any(|(job, _)| (job.step, &job.state) == (Step::Contract, &JobState::Running)));
+
+        (world.release, world.is_held) = (release, is_held);
+        world.settle();
+        assert_eq!((world.record.state, world.record.installed.as_str()), (state, RELEASES[0]));
+    }
 }
