@@ -1,4 +1,4 @@
-# Every built-in service, with three replicas of each API, a Galera cluster, and routes on a shared Gateway.
+# The eight core services, with three replicas of each API, a Galera cluster, and routes on a shared Gateway.
 apiVersion: c5c3.io/v1alpha1
 kind: ControlPlane
 metadata:
