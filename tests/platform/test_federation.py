@@ -61,7 +61,7 @@ def get(pod):
     # Apache leaves root for this user, which must be able to read the providers' metadata.
     lines += ["User nobody", "Group nogroup", f"Include {folder}/proxy/proxy.conf"]
     (folder / "httpd.conf").write_text("\n".join(lines))
-    for parent in (folder, folder.parent, folder.parent.parent):
+    for parent in (it for it in (folder, *folder.parents) if not it.stat().st_mode & 0o001):
         parent.chmod(parent.stat().st_mode | 0o011)
     session = requests.Session()
     session.trust_env = False
