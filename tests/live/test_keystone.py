@@ -1,4 +1,4 @@
-"""Keystone alone: install, upgrade and key rotation. CI runs it with Flux alone."""
+"""Keystone alone: install, upgrade and key rotation."""
 
 from datetime import datetime
 
