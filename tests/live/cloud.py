@@ -67,12 +67,11 @@ class Cloud:
     def login(self) -> Object:
         """The request for an administrator's token."""
         admin = {"name": "admin", "domain": {"id": "default"}}
-        identity = {"methods": ["password"], "password": {"user": {**admin, "password": self.password}}}
-        return call(
-            "POST",
-            url("keystone", "/v3/auth/tokens"),
-            body={"auth": {"identity": identity, "scope": {"project": admin}}},
-        )
+        return _token_request({**admin, "password": self.password}, scope={"project": admin})
+
+    def log_in_as(self, user: str, domain: Object, password: str) -> Object:
+        """Keystone's answer to a request for an unscoped token."""
+        return self.send(_token_request({"name": user, "domain": domain, "password": password}))
 
     def token(self) -> str:
         answer = self.send(self.login())
@@ -112,6 +111,11 @@ class Cloud:
             output = client.communicate(timeout=300)[0]
         result.update(json.loads(output))
         assert result["outlasted"], "the client loop reached its bounds before the change had landed"
+
+
+def _token_request(user: Object, **rest: Object) -> Object:
+    identity = {"methods": ["password"], "password": {"user": user}}
+    return call("POST", url("keystone", "/v3/auth/tokens"), body={"auth": {"identity": identity, **rest}})
 
 
 def _leaf(pid: int) -> int:

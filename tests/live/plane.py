@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from testbed import Cluster, Object, condition, is_true, program_image
+from testbed.objects import make
 
 from .plan import Plan, has_applied
 
@@ -20,6 +21,7 @@ RECOMMENDED_FLAGS = [
     "--feature-gates=CancelHealthCheckOnNewRevision=true",
 ]
 NAME, NAMESPACE, FLUX = "cloud", "openstack", "flux-system"
+KEYSTONE_API = "keystone.openstack.c5c3.io/v1alpha1"
 BACKUP = {
     "s3": {
         "endpoint": "http://s3.shared-services.svc:8333",
@@ -65,11 +67,14 @@ class Plane:
         labels = {"pod-security.kubernetes.io/enforce": "restricted"}
         self.cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE, "labels": labels}})
         for name, data in self.given.items():
-            metadata = {"name": name, "namespace": NAMESPACE}
-            self.cluster.apply({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data})
+            self.give(name, **data)
         self.commit("Install")
         readme = (self.cluster.repo / "out/test/README.md").read_text()
         self.cluster.apply(readme.split("```yaml\n")[1].split("```")[0])
+
+    def give(self, name: str, /, **data: str) -> None:
+        """Create a Secret, as a user does."""
+        self.cluster.apply(make("v1", "Secret", name, NAMESPACE, stringData=data))
 
     def leave_out(self, *services: str) -> None:
         """Declare services that another requires, with descriptors that render nothing."""

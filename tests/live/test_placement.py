@@ -14,7 +14,7 @@ from .plane import BACKUP, FLUX, NAME, NAMESPACE, RECOMMENDED_FLAGS, Plane, publ
 
 @pytest.fixture(scope="module")
 def plane(cluster):
-    return Plane(cluster, {name: published(name) for name in ("keystone", "placement")}, {"backup": BACKUP})
+    return Plane(cluster, {name: published(name) for name in ("keystone", "placement")})
 
 
 def providers(cloud):
@@ -71,6 +71,15 @@ def test_scaling_restarts_nothing_and_the_budget_follows(cluster, plane, figure)
         "POST", f"/api/v1/namespaces/{NAMESPACE}/pods/{pod['metadata']['name']}/eviction", eviction
     )
     assert answer["status"] == "Success"
+
+
+def test_turning_backups_on_restarts_nothing(plane):
+    plane.cluster.wait_for(lambda: len(plane.serving("placement")) == 1, 90, "the evicted pod's replacement")
+    plane.wait_ready()
+    pods = plane.serving()
+    plane.control("backup", BACKUP)
+    plane.land("Turn backups on")
+    assert plane.serving() == pods
 
 
 def test_a_scale_lands_while_unrelated_commits_keep_arriving(cluster, plane, figure):

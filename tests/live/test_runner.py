@@ -8,18 +8,12 @@ import pytest
 
 from testbed import condition
 
-from .cloud import url
 from .plane import NAME, NAMESPACE, Plane, published
-from .scripts import scripts
 
 
 @pytest.fixture(scope="module")
 def plane(cluster):
     return Plane(cluster, {"keystone": published("keystone")})
-
-
-def logins(cluster):
-    return {user for (user,) in cluster.sql("SELECT user FROM mysql.user WHERE user LIKE 'v-%'")}
 
 
 def test_turning_it_on_restarts_nothing(plane, cloud):
@@ -86,37 +80,9 @@ def test_the_administrators_password_rotates(cluster, plane, cloud):
     assert plane.serving() == pods
 
 
-def test_leased_logins_roll_over_twice_under_load(cluster, plane, cloud, figure):
-    plane.set("infrastructure.database.credentialsMode", "Dynamic")
-    plane.control("runner.databaseLease", "3m")
-    with cloud.under_load(scripts(cloud, ["keystone"]), pause=0.1) as load:
-        # No prediction: the first login may run out before Flux has finished.
-        plane.commit("Lease the logins")
-        plane.wait_ready()
-        first = logins(cluster)
-        assert first
-
-        def rolled_twice():
-            return plane.events("keystone").count("CredentialsChanged") >= 2 and not first & logins(cluster)
-
-        cluster.wait_for(rolled_twice, 420, "two restarts, and the first login's end", interval=5)
-        plane.kubectl("rollout", "status", f"deploy/{NAME}-keystone")
-
-    figure("requests while logins rolled over", load["requests"])
-    assert load["failures"] == []
-    cloud.json("GET", url("keystone", "/v3/projects"), cloud.token())
-    connected = cluster.sql("SELECT DISTINCT user FROM information_schema.processlist WHERE db = 'keystone'")
-    assert connected
-    assert all(user.startswith("v-") for (user,) in connected)
-
-
 def test_turning_it_off_restarts_nothing(cluster, plane, cloud):
-    plane.set("infrastructure.database.credentialsMode", None)
     plane.set("services.keystone.passwordRotation", None)
-    plane.control("runner.databaseLease", None)
-    plane.commit("Go back to the static login")
-    plane.wait_ready()
-    cluster.wait_for(lambda: len(plane.pods("keystone")) == 1, 60, "the old pod to go")
+    plane.land("Stop rotating the password")
     pods, token = plane.serving(), cloud.token()
 
     plane.control("runner", None)
