@@ -1,7 +1,7 @@
 """Keystone and Placement: scaling, a single-pass upgrade, rotation under faults, outages and the way back."""
 
-import threading
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -83,22 +83,21 @@ def test_turning_backups_on_restarts_nothing(plane):
 
 
 def test_a_scale_lands_while_unrelated_commits_keep_arriving(cluster, plane, figure):
-    done = threading.Event()
+    def has_landed():
+        return plane.get("Deployment", "placement")["spec"]["replicas"] == 2
 
-    def chatter():
-        for number in range(10):
-            if done.wait(20):
-                return
-            cluster.commit(f"Unrelated change {number}")
-
-    others = threading.Thread(target=chatter)
-    others.start()
-    try:
-        figure("scale applied, recommended flags, a commit every 20 s", scale(plane, 2))
-        assert others.is_alive(), "the scale landed only after the commits had stopped"
-    finally:
-        done.set()
-        others.join()
+    plane.set("sizing.placement.api.replicas", 2)
+    plane.commit("Scale to 2")
+    # The first comes while the scale is still on its way through the stages.
+    time.sleep(3)
+    for number in range(10):
+        cluster.commit(f"Unrelated change {number}")
+        with suppress(TimeoutError):
+            cluster.wait_for(has_landed, 20, "the scale")
+            break
+    assert has_landed()
+    figure(f"scale applied, recommended flags, backups on, {number + 1} commits after it", plane.elapsed)
+    plane.wait_ready()
 
 
 def test_an_upgrade_under_load_fails_no_request(cloud, stored, figure):
@@ -180,9 +179,11 @@ def test_with_the_store_sealed_scaling_placement_and_pausing_rotation_still_land
 
 
 def test_the_runbook_returns_to_the_old_release_from_the_gating_backups(plane, cloud, stored):
+    cloud.openstack("resource", "provider", "create", "since the dump")
     stories.return_by_the_runbook(plane)
 
     # The dump's credential is under a key that two rotations have since dropped, and that only OpenBao still had.
     assert len(plane.secret("keystone-credential-keys")) == 4
     assert cloud.credential(stored["credential"]) == "kept"
-    assert providers(cloud) == ["kept"]
+    # The dump was taken under load, so it may hold a provider of the client loop.
+    assert [name for name in providers(cloud) if not name.startswith("load-")] == ["kept"]
