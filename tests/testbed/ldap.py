@@ -18,13 +18,13 @@ PEOPLE, READER = f"ou=people,{SUFFIX}", f"cn=reader,{SUFFIX}"
 # All that oslo.config could misread.
 READER_PASSWORD = '"a$b #c"'
 UNPACKED = CACHE / "slapd"
-SLAPD = UNPACKED / "usr/sbin/slapd"
+SLAPD = ["env", f"LD_LIBRARY_PATH={UNPACKED}/usr/lib/x86_64-linux-gnu", f"{UNPACKED}/usr/sbin/slapd"]
 
 
 def start(api: Api, passwords: Mapping[str, str]) -> None:
     """Serve a directory of these users, which only a client that has logged in can read."""
     config = prepare(VOLUMES / "ldap", passwords)
-    node.start_daemon("ldap", [SLAPD, "-d", "stats", "-f", config, "-h", f"ldap://{NODE_IP}:{PORT}"])
+    node.start_daemon("ldap", [*SLAPD, "-d", "stats", "-f", config, "-h", f"ldap://{NODE_IP}:{PORT}"])
     expose(api, "ldap", SHARED_NAMESPACE, NODE_IP, PORT)
 
 
@@ -41,7 +41,7 @@ def prepare(folder: Path, passwords: Mapping[str, str]) -> Path:
     entries = [f"dn: {SUFFIX}\nobjectClass: domain\n", f"dn: {PEOPLE}\nobjectClass: organizationalUnit\n"]
     entries.append(_person(READER, "reader", READER_PASSWORD))
     entries += [_person(f"cn={name},{PEOPLE}", name, password) for name, password in passwords.items()]
-    run([SLAPD, "-T", "add", "-f", config], stdin="\n".join(entries))
+    run([*SLAPD, "-T", "add", "-f", config], stdin="\n".join(entries))
     return config
 
 
