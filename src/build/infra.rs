@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::Namespace;
 use super::draft::{Draft, named};
 use super::{messaging, servers, store};
 use crate::object::{Object, Unit};
-use crate::resolve::{Broker, DatabaseServer, Plane, STORE, Service};
+use crate::resolve::{Broker, DatabaseServer, Plane, Service};
 use crate::spec::Owner;
 
 /// `services` are the objects of all services.
@@ -32,20 +32,18 @@ pub fn objects(plane: &Plane, services: &[Object]) -> Vec<Object> {
     if let Some(Broker::Managed(server)) = &plane.broker {
         groups.insert((&server.namespace, "messaging", &server.name), servers::rabbitmq(plane, server));
     }
-    let in_openbao = |object: &&Object| {
-        object.body["spec"]["secretStoreRef"]["name"] == STORE
-            || object.body["spec"]["secretStoreRef"]["name"] == plane.store.name
-            || object.has_annotation(super::OPENBAO_PATHS)
-    };
-    for namespace in services.iter().filter(in_openbao).map(Object::namespace) {
-        groups.entry((namespace, "store", "")).or_insert_with(|| store::openbao(plane, namespace));
-    }
 
-    let mut objects = Vec::new();
-    for ((namespace, ..), drafts) in groups {
+    let place = |namespace: &str, drafts: Vec<Draft>| -> Vec<Object> {
         let unit = Unit::infra(plane.cluster_of(namespace));
-        objects.extend(drafts.into_iter().map(|draft| draft.into_object(unit.clone(), namespace, &BTreeMap::new())));
+        drafts.into_iter().map(|draft| draft.into_object(unit.clone(), namespace, &BTreeMap::new())).collect()
+    };
+    let mut objects: Vec<_> = groups.into_iter().flat_map(|((namespace, ..), it)| place(namespace, it)).collect();
+    let mut tenants = BTreeMap::<_, Vec<_>>::new();
+    for object in objects.iter().chain(services) {
+        tenants.entry(object.namespace()).or_default().push(object);
     }
+    let stores = tenants.iter().flat_map(|(namespace, its)| place(namespace, store::openbao(plane, namespace, its)));
+    objects.extend(stores.collect::<Vec<_>>());
     // On another cluster, the user provides the broker's Secrets.
     let is_apart =
         |it: &&Service| it.broker.is_some() && it.namespace != plane.namespace && it.given.cluster().is_none();

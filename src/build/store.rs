@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::access::{self, openbao_role};
+use super::access::{self, OPENBAO_PATHS, openbao_role};
 use super::draft::Draft;
 use super::secrets::ESO_API;
 use crate::descriptor::{Access, AccessRule};
@@ -15,21 +15,28 @@ pub const STORE_ACCOUNT: &str = "eso-tenant-auth";
 /// OpenBao's listener demands a client certificate. It identifies nobody: the ServiceAccount's token does that.
 pub const CLIENT_CERTIFICATE: &str = "eso-tenant-client-tls";
 
-pub fn openbao(plane: &Plane, namespace: &str) -> Vec<Draft> {
+/// The way to OpenBao for `objects`, which are those of one namespace.
+pub fn openbao(plane: &Plane, namespace: &str, objects: &[&Object]) -> Vec<Draft> {
     let bao = plane.open_bao(plane.cluster_of(namespace));
-    let certificate = json!({
-        "secretName": CLIENT_CERTIFICATE,
-        "commonName": STORE_ACCOUNT,
-        "usages": ["digital signature", "key encipherment", "client auth"],
-        "duration": "8760h",
-        "renewBefore": "720h",
-        "issuerRef": bao.issuer_ref,
-    });
-    let mut provider = provider(plane, namespace, STORE_ACCOUNT);
-    (provider["path"], provider["version"]) = (bao.kv_mount.into(), "v2".into());
+    let mut drafts = Vec::new();
+    let names_store = |store: &Value| store["name"] == STORE || store["name"] == plane.store.name;
+    let uses_store = objects.iter().any(|object| names_store(&object.body["spec"]["secretStoreRef"]));
     // Jobs that call OpenBao need the certificate even where the store is the user's.
-    let mut drafts = vec![Draft::custom("cert-manager.io/v1", "Certificate", CLIENT_CERTIFICATE, certificate)];
-    if !plane.store_is_given {
+    if uses_store || objects.iter().any(|object| object.has_annotation(OPENBAO_PATHS)) {
+        let certificate = json!({
+            "secretName": CLIENT_CERTIFICATE,
+            "commonName": STORE_ACCOUNT,
+            "usages": ["digital signature", "key encipherment", "client auth"],
+            "duration": "8760h",
+            "renewBefore": "720h",
+            "issuerRef": bao.issuer_ref,
+        });
+        drafts.push(Draft::custom("cert-manager.io/v1", "Certificate", CLIENT_CERTIFICATE, certificate));
+    }
+    // A store that nothing uses would get no role in OpenBao, and so never be ready.
+    if uses_store && !plane.store_is_given {
+        let mut provider = provider(plane, namespace, STORE_ACCOUNT);
+        (provider["path"], provider["version"]) = (bao.kv_mount.into(), "v2".into());
         drafts.extend(access::drafts(STORE_ACCOUNT, &Access::default()));
         drafts.push(Draft::custom(ESO_API, "SecretStore", STORE, json!({"provider": {"vault": provider}})));
     }

@@ -20,6 +20,18 @@ fn it_keeps_its_own_name_and_uses_the_servers_and_passwords_that_exist() {
 }
 
 #[test]
+fn a_store_is_rendered_only_if_something_reads_through_it() {
+    let stores = |project: &Project| project.render().files.keys().filter(|it| it.contains("tenant-store")).count();
+    assert_eq!(stores(&fixture("standalone")), 0);
+
+    // Only the server's root password is left for OpenBao.
+    let project = Project::small();
+    project.spec("infrastructure: {database: {secretRef: {name: login}}}");
+    project.spec("korc: {adminCredential: {passwordSecretRef: {name: admin}}}");
+    assert_eq!(stores(&project), 1);
+}
+
+#[test]
 fn the_day_2_knobs_reach_their_objects() {
     let project = fixture("federated");
     project.spec(

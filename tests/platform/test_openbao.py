@@ -70,6 +70,8 @@ def uses(plane):
             auth, namespace = provider["auth"]["kubernetes"], store["metadata"]["namespace"]
             login = (auth["mountPath"], auth["role"], namespace, auth["serviceAccountRef"]["name"])
             stores[namespace, store["metadata"]["name"]] = login, provider["path"]
+            # It logs in to become ready, even if nothing reads through it.
+            found[login] = {}
     # A store of the user's is told to log in as the rendered one would.
     for item in plane.objects("PushSecret"):
         namespace, store = item["metadata"]["namespace"], item["spec"]["secretStoreRefs"][0]
