@@ -36,6 +36,10 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    def do_DELETE(self) -> None:
+        self.send_response(204 if self.path.startswith("/placement/allocations/") else 404)
+        self.end_headers()
+
 
 if __name__ == "__main__":
     ThreadingHTTPServer((ADDRESS, PORT), Handler).serve_forever()
