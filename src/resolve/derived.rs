@@ -29,6 +29,8 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
         let tls = matches!(broker, Broker::Brownfield { ca: Some(_), .. });
         options["DEFAULT"]["transport_url"] = json!(Broker::url_key(&service.name));
         options["oslo_messaging_notifications"] = json!({"driver": "noop"});
+        // The queue manager takes a file lock, and oslo.concurrency has no default place for it.
+        options["oslo_concurrency"] = json!({"lock_path": "/tmp"});
         options["oslo_messaging_rabbit"] = json!({
             "rabbit_quorum_queue": true,
             "rabbit_transient_quorum_queue": true,

@@ -3,7 +3,7 @@
 import pytest
 
 from . import stories
-from .plane import Plane, published
+from .plane import NAME, Plane, published
 
 NONE = "00000000-0000-4000-8000-000000000000"
 AMPHORA = {
@@ -31,6 +31,8 @@ def test_an_empty_cluster_converges_and_the_api_answers_only_with_a_token(plane,
     assert cloud.send({"method": "GET", "url": balancers, "headers": {}, "body": None})["status"] == 401
     providers = cloud.json("GET", balancers.replace("loadbalancers", "providers"), cloud.token())["providers"]
     assert [it["name"] for it in providers] == ["amphora"]
+    # Its workers are children, so their failure restarts no container.
+    assert "ERROR" not in plane.kubectl("logs", f"deploy/{NAME}-octavia-worker")
 
 
 def test_the_housekeeper_removes_an_aged_row_and_no_other(cluster, plane):

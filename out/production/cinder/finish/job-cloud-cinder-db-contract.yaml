@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-b4b18a95
+  name: cloud-cinder-db-contract-a733d4af
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -122,13 +122,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-fb8a0418
+          name: cloud-cinder-config-e9b45c4f
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-fb8a0418
+          name: cloud-cinder-config-e9b45c4f
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-a1cb1201
+  name: cloud-cinder-db-sync-6b7bf363
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -121,13 +121,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-fb8a0418
+          name: cloud-cinder-config-e9b45c4f
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-fb8a0418
+          name: cloud-cinder-config-e9b45c4f
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

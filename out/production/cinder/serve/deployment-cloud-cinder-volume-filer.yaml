@@ -112,13 +112,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-fb8a0418
+          name: cloud-cinder-config-e9b45c4f
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-fb8a0418
+          name: cloud-cinder-config-e9b45c4f
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

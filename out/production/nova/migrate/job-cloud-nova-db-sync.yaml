@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-sync-f792ce4c
+  name: cloud-nova-db-sync-9167bc87
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -141,13 +141,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-12ba5357
+          name: cloud-nova-config-a9267f99
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-12ba5357
+          name: cloud-nova-config-a9267f99
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

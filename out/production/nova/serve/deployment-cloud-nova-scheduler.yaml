@@ -142,13 +142,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-12ba5357
+          name: cloud-nova-config-a9267f99
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-12ba5357
+          name: cloud-nova-config-a9267f99
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
