@@ -1,12 +1,13 @@
 """Keystone, Placement and Nova, with a real RabbitMQ and the fake virt driver. Glance and Neutron are a stand-in.
 
-A machine went down while this group was being upgraded, so it is only installed. test_nova.py has the upgrade.
+A machine went down while all three were being upgraded, so the others start on the new release and only Nova moves.
 """
 
 import pytest
 
 from . import nova_neighbours, stories
-from .plane import NAME, published
+from .cloud import url
+from .plane import NAME, NAMESPACE, published
 
 POOL = {
     "apiVersion": "nova.openstack.c5c3.io/v1alpha1",
@@ -20,10 +21,17 @@ POOL = {
 def plane(cluster):
     plane = stories.nova_plane(cluster, "glance", "neutron")
     plane.set("services.placement", published("placement"))
+    plane.set("openStackRelease", "2026.2")
+    plane.control("upgrade.services.nova.pin", "2026.1")
     return plane
 
 
-def test_a_server_boots_on_a_pool_that_was_added_later(cluster, plane, cloud, figure):
+def releases_of_the_pool(cluster):
+    pods = cluster.items("Pod", NAMESPACE, "app.kubernetes.io/name=nova-compute")
+    return [container["image"].rpartition(":")[2] for pod in pods for container in pod["spec"]["containers"]]
+
+
+def test_a_server_boots_on_a_pool_that_was_added_later(cluster, plane, cloud, stored, figure):
     stories.install(plane, figure, "nova")
     extra = {name: {"endpoint_override": nova_neighbours.URL} for name in ("glance", "neutron")}
     plane.documents = [{**POOL, "spec": {**POOL["spec"], "extraConfig": extra}}]
@@ -33,3 +41,15 @@ def test_a_server_boots_on_a_pool_that_was_added_later(cluster, plane, cloud, fi
     assert [it["name"] for it in cloud.openstack("resource", "provider", "list", "-f", "json")] == ["node1"]
     server = stories.boot(cloud, "first")
     assert server["status"] == "ACTIVE", server
+    assert releases_of_the_pool(cluster) == ["2026.1"]
+    stored["server"] = url("nova", f"/v2.1/servers/{server['id']}")
+
+
+def test_an_upgrade_under_load_moves_the_pool_and_keeps_the_server_active(cluster, plane, cloud, stored, figure):
+    plane.control("upgrade.services.nova.pin", None)
+    stories.upgrade_under_load(cloud, figure, ["nova"], pause=0.3)
+
+    assert releases_of_the_pool(cluster) == ["2026.2"]
+    assert cloud.json("GET", stored["server"], cloud.token())["server"]["status"] == "ACTIVE"
+    later = stories.boot(cloud, "later")
+    assert later["status"] == "ACTIVE", later
