@@ -1,6 +1,7 @@
-"""Builds what `forgec service containerfile` prints, with buildah. It needs root and the package indexes.
+"""Builds the runner's Containerfile and those that forgec prints, with buildah. It needs root and the package indexes.
 
-There is no registry here, so a Debian 12 from mmdebstrap stands in for `debian:bookworm-slim`.
+There is no registry here, so a Debian 12 from mmdebstrap stands in for `debian:bookworm-slim`. With gcc and this
+machine's Rust, it stands in for `rust:1-bookworm` too.
 """
 
 import json
@@ -16,6 +17,12 @@ from testbed.layout import PROJECT
 FORGEC = os.environ.get("FORGEC", PROJECT / "target/debug/forgec")
 # The machine may reach its indexes through a proxy with a CA of its own.
 TRUST = "/etc/ssl/certs/ca-certificates.crt"
+OPTIONS = ["--isolation=chroot", "--build-arg=BASE=localhost/debian", f"--volume={TRUST}:/trust.crt:ro"]
+RUST = """
+FROM localhost/debian
+RUN apt-get update -qq && apt-get install -qq -y --no-install-recommends gcc libc6-dev
+ENV PATH=/rust/bin:/usr/bin:/bin CARGO_HTTP_CAINFO=/trust.crt
+"""
 
 
 def run(*command, stdin=None):
@@ -47,8 +54,7 @@ def buildah(tmp_path_factory):
 def test_the_image_holds_the_pin_runs_unprivileged_and_has_no_build_tools(buildah, tmp_path, service, works):
     release = max(release for name, release in pins.releases() if name == service)
     Path(tmp_path, "Containerfile").write_text(run(FORGEC, "service", "containerfile", service, "--release", release))
-    options = ["--isolation=chroot", "--build-arg=BASE=localhost/debian", f"--volume={TRUST}:/trust.crt:ro"]
-    buildah("build", *options, "--env=PIP_CERT=/trust.crt", f"--tag={service}", tmp_path)
+    buildah("build", *OPTIONS, "--env=PIP_CERT=/trust.crt", f"--tag={service}", tmp_path)
     container = buildah("from", f"localhost/{service}").strip()
 
     def inside(script, stdin=None):
@@ -62,3 +68,17 @@ def test_the_image_holds_the_pin_runs_unprivileged_and_has_no_build_tools(builda
     if catalog := next(pins.SERVICES.glob(f"{service}/catalogs/{release}.json"), None):
         generated = inside(f"python - {name}", stdin=run(FORGEC, "service", "catalog-script"))
         assert json.loads(generated) == json.loads(catalog.read_text())
+
+
+def test_the_runners_image_starts_it_unprivileged_and_has_no_compiler(buildah, tmp_path):
+    Path(tmp_path, "Containerfile").write_text(RUST)
+    buildah("build", "--isolation=chroot", "--tag=rust", tmp_path)
+    toolchain = f"--volume={run('rustc', '--print=sysroot').strip()}:/rust:ro"
+    buildah("build", *OPTIONS, "--build-arg=BUILDER=localhost/rust", toolchain, "--tag=runner", PROJECT)
+    config = json.loads(buildah("inspect", "--type=image", "localhost/runner"))["OCIv1"]["config"]
+    inside = ["run", "--isolation=chroot", buildah("from", "localhost/runner").strip()]
+
+    assert buildah(*inside, *config["Entrypoint"], "--version").split()[1] == run(FORGEC, "--version").split()[1]
+    # A number, since the kubelet cannot tell whether a name is root's.
+    assert config["User"] == "42424:42424"
+    assert buildah(*inside, "sh", "-c", "id -u; command -v gcc cargo || true") == "42424\n"
