@@ -45,10 +45,8 @@ pub fn run(directory: &Path, arguments: &Arguments) -> Result<Outcome> {
         Some(file) => (session::examine_file(directory, file, |_| ())?.1, String::new(), Ok(())),
         None => {
             let project = Project::find(directory)?;
-            let names = project.environments(&arguments.selection.named(&project)?)?;
-            let base = arguments.base.as_deref().map(|base| project.merge_base(base)).transpose()?;
-            let history = project.history(base.as_deref())?;
-            let (results, report) = session::examine_all(&project, &names, &history, |_, _| Ok(()))?;
+            let chosen = arguments.selection.choose(&project, arguments.base.as_deref())?;
+            let (results, report) = session::examine_all(&project, &chosen, |_, _| Ok(()))?;
             (report, project.prefix(), results.map(drop))
         }
     };

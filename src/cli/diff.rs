@@ -50,7 +50,7 @@ pub fn run(project: &Project, options: &Options) -> Result<Outcome> {
     let base = project.revision(&options.base)?;
     let history = project.history(base.commit.as_deref())?;
     let comparison = Comparison { project, catalog: project.catalog()?, base, history };
-    let (diffs, report) = comparison.all(&options.selection.named(project)?)?;
+    let (diffs, report) = comparison.all(&options.selection)?;
     session::show(&report);
     let diffs = diffs?;
     print(&match options.format {
@@ -71,14 +71,15 @@ pub fn run(project: &Project, options: &Options) -> Result<Outcome> {
 }
 
 impl Comparison<'_> {
-    fn all(&self, wanted: &[String]) -> Result<(Result<Vec<Diff>>, Report)> {
-        let present = self.project.environments(&[])?;
+    fn all(&self, selection: &Selection) -> Result<(Result<Vec<Diff>>, Report)> {
+        let (wanted, present) = (selection.named(self.project)?, self.project.environments(&[])?);
         let gone: Vec<_> = self.base.environments().filter(|name| !present.contains(name)).cloned().collect();
         let renames = self.renames(&present)?;
         let (named_gone, named): (Vec<_>, Vec<_>) = wanted.iter().cloned().partition(|name| gone.contains(name));
-        let is_wanted = |name: &String| wanted.is_empty() || named_gone.contains(name);
         let mut names =
             if named.is_empty() && !wanted.is_empty() { named } else { self.project.environments(&named)? };
+        let with_gone = selection.takes_gone(&names, &self.history);
+        let is_wanted = |name: &String| with_gone || named_gone.contains(name);
         names.extend(renames.iter().filter(|(_, old)| is_wanted(old)).map(|(new, _)| new.clone()));
         names.sort();
         names.dedup();
@@ -103,7 +104,7 @@ impl Comparison<'_> {
         }
         diffs.sort_by(|one, other| one.name.cmp(&other.name));
 
-        for (name, verdict) in self.history.judge_fleet(&names, &standings) {
+        for (name, verdict) in self.history.judge_fleet(&names, &standings, with_gone) {
             diffs.iter_mut().filter(|diff| diff.name == name).for_each(|diff| diff.refuse(verdict.sorted()));
             report.append(verdict);
         }

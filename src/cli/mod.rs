@@ -20,7 +20,7 @@ use clap::{CommandFactory, Parser};
 use crate::compile;
 use crate::project::{self, Project};
 use args::{Arguments, Command};
-use selection::Selection;
+use selection::{Chosen, Selection};
 
 /// How a command that ran to its end came out.
 enum Outcome {
@@ -76,9 +76,9 @@ fn init(folder: &Path) -> Result<Outcome> {
 }
 
 fn images(project: &Project, selection: &Selection) -> Result<Outcome> {
-    let names = project.environments(&selection.named(project)?)?;
-    let Some(lists) = session::compile_all(project, &names, &Default::default(), |_, compiled| Ok(compiled.images()))?
-    else {
+    let environments = project.environments(&selection.named(project)?)?;
+    let chosen = Chosen { environments, with_gone: false, history: Default::default() };
+    let Some(lists) = session::compile_all(project, &chosen, |_, compiled| Ok(compiled.images()))? else {
         return Ok(Outcome::Refused);
     };
     let all: std::collections::BTreeSet<_> = lists.into_iter().flatten().collect();

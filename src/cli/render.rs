@@ -58,15 +58,14 @@ fn for_each_plan<T: Send>(
     selection: &Selection,
     take: impl Fn(&str, Plan) -> Result<T> + Sync,
 ) -> Result<Option<Vec<T>>> {
-    let named = selection.named(project)?;
-    let (names, history) = (project.environments(&named)?, project.history(None)?);
+    let chosen = selection.choose(project, None)?;
     let plan = |name: &str, compiled: Compiled| {
         let tree = compiled.tree();
         rayon::join(|| take(name, project.plan(name, tree)?), || drop(compiled)).0
     };
-    let Some(mut taken) = session::compile_all(project, &names, &history, plan)? else { return Ok(None) };
-    if named.is_empty() {
-        for gone in project.orphaned_outputs(&names)? {
+    let Some(mut taken) = session::compile_all(project, &chosen, plan)? else { return Ok(None) };
+    if chosen.with_gone {
+        for gone in project.orphaned_outputs(&project.environments(&[])?)? {
             let plan = project.plan(&gone, Tree::new())?;
             taken.extend((!plan.is_empty()).then(|| take(&gone, plan)).transpose()?);
         }

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::note;
+use crate::history::History;
 use crate::parse;
 use crate::project::Project;
 use crate::scalar::version;
@@ -18,7 +19,21 @@ pub struct Selection {
     skip_pinned: bool,
 }
 
+/// What a selection comes to in a project, and what that is judged against.
+pub struct Chosen {
+    pub environments: Vec<String>,
+    pub with_gone: bool,
+    pub history: History,
+}
+
 impl Selection {
+    /// The history is that of the merge base with `base`, or else the project's default.
+    pub fn choose(&self, project: &Project, base: Option<&str>) -> Result<Chosen> {
+        let environments = project.environments(&self.named(project)?)?;
+        let history = project.history(base.map(|base| project.merge_base(base)).transpose()?.as_deref())?;
+        Ok(Chosen { with_gone: self.takes_gone(&environments, &history), environments, history })
+    }
+
     /// The environments by name, or none for all of them.
     pub fn named(&self, project: &Project) -> Result<Vec<String>> {
         if project.environments(&[])?.is_empty() {
@@ -39,5 +54,10 @@ impl Selection {
         }
         note(&format!("Left to another version of forgec: {}.", skipped.join(", ")));
         Ok(ours)
+    }
+
+    /// Whether a command that compiles `names` also answers for the environments that are gone.
+    pub fn takes_gone(&self, names: &[String], history: &History) -> bool {
+        self.environments.is_empty() && !history.may_be_renamed_beyond(names)
     }
 }

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+use super::selection::Chosen;
 use super::{count, note};
 use crate::compile::{Compiled, compile};
 use crate::descriptor::Catalog;
@@ -17,11 +18,10 @@ use crate::project::{LoneFile, Project};
 /// What `take` makes of each environment, or `None` if any is refused. The diagnostics of all are printed.
 pub fn compile_all<T: Send>(
     project: &Project,
-    environments: &[String],
-    history: &History,
+    chosen: &Chosen,
     take: impl Fn(&str, Compiled) -> Result<T> + Sync,
 ) -> Result<Option<Vec<T>>> {
-    let (results, report) = examine_all(project, environments, history, take)?;
+    let (results, report) = examine_all(project, chosen, take)?;
     show(&report);
     Ok(Some(results?).filter(|_| !report.has_errors()))
 }
@@ -31,8 +31,7 @@ pub fn compile_all<T: Send>(
 /// An I/O error in one environment stops no other, so it comes back beside their diagnostics.
 pub fn examine_all<T: Send>(
     project: &Project,
-    environments: &[String],
-    history: &History,
+    Chosen { environments, with_gone, history }: &Chosen,
     take: impl Fn(&str, Compiled) -> Result<T> + Sync,
 ) -> Result<(Result<Vec<T>>, Report)> {
     let catalog = project.catalog()?;
@@ -48,7 +47,7 @@ pub fn examine_all<T: Send>(
             Err(error) => results.push(Err(error)),
         }
     }
-    history.judge_fleet(environments, &standings).into_values().for_each(|verdict| report.append(verdict));
+    history.judge_fleet(environments, &standings, *with_gone).into_values().for_each(|verdict| report.append(verdict));
     Ok((all_or_every_error(results), report))
 }
 

@@ -55,8 +55,8 @@ impl Standing {
 
 impl History {
     /// Judges the environments that were compiled against each other. The rest count as their locks describe them.
-    /// The verdicts are by environment.
-    pub fn judge_fleet(&self, asked: &[String], compiled: &[Standing]) -> BTreeMap<String, Report> {
+    /// The verdicts are by environment. Those that are gone get one `with_gone`, or if all others were asked for.
+    pub fn judge_fleet(&self, asked: &[String], compiled: &[Standing], with_gone: bool) -> BTreeMap<String, Report> {
         let mut verdicts = BTreeMap::<_, Report>::new();
         let others = self.present.iter().filter(|name| !asked.contains(name));
         let locked = others.filter_map(|name| Some((name, self.read(name, &mut Report::default())?)));
@@ -84,17 +84,23 @@ impl History {
             }
         }
         shared_stores(compiled, &mut verdicts);
-        if asked.len() == self.present.len() {
-            self.judge_gone(compiled, &mut verdicts);
+        if with_gone || asked.len() == self.present.len() {
+            self.judge_gone(asked, compiled, &mut verdicts);
         }
         verdicts
     }
 
-    fn judge_gone(&self, compiled: &[Standing], verdicts: &mut BTreeMap<String, Report>) {
+    /// Whether the only new environments are not among `asked`. One of them may be a vanished one under another name.
+    pub fn may_be_renamed_beyond(&self, asked: &[String]) -> bool {
+        let has_new = |names: &[String]| names.iter().any(|name| !self.locks.contains_key(name));
+        has_new(&self.present) && !has_new(asked)
+    }
+
+    fn judge_gone(&self, asked: &[String], compiled: &[Standing], verdicts: &mut BTreeMap<String, Report>) {
         let is_new = |name: &String| !self.locks.contains_key(name);
         let mut new: Vec<_> = compiled.iter().filter(|it| is_new(&it.environment)).map(|it| &it.plane).collect();
         // A new environment that has errors may be an old one under another name.
-        if new.len() < self.present.iter().filter(|name| is_new(name)).count() {
+        if new.len() < asked.iter().filter(|name| is_new(name)).count() {
             return;
         }
         for environment in self.gone() {

@@ -151,6 +151,40 @@ fn skip_pinned_takes_the_others_and_leaves_the_pinned_output_alone() {
     assert!(project.read("out/test/forgec.lock").contains("2026.2"));
 }
 
+/// `test` and `other` are for this version, and `late` has been pinned to another since its commit.
+fn with_one_pinned() -> Project {
+    let project = Project::small();
+    project.write("environments/late/plane.yaml", SMALL.replace("name: cloud", "name: late"));
+    project.write("environments/other/plane.yaml", SMALL).render();
+    project.commit().write("environments/late/pin.yaml", settings("forgecVersion: 0.0.1"));
+    project
+}
+
+#[test]
+fn skip_pinned_still_vetoes_a_deleted_environment_and_clears_a_retired_one() {
+    let project = with_one_pinned();
+    project.git(&["rm", "-rq", "environments/other"]);
+    for command in ["check", "diff", "render"] {
+        assert_eq!(project.run(&[command, "--skip-pinned"]).exits(1).codes("error"), ["dropped"], "{command}");
+    }
+
+    project.git(&["reset", "-q", "--hard"]).write("environments/other/end.yaml", settings("allowDeletion: true"));
+    project.run(&["render", "--skip-pinned"]).exits(0);
+    project.commit().git(&["rm", "-rq", "environments/other"]);
+    project.run(&["diff", "--skip-pinned", "--exit-code"]).exits(3);
+    project.run(&["render", "--skip-pinned"]).exits(0);
+    assert!(!project.path("out/other").exists() && project.path("out/late").exists());
+}
+
+#[test]
+fn skip_pinned_leaves_a_renamed_environment_to_its_own_version() {
+    let project = with_one_pinned();
+    project.git(&["mv", "environments/late", "environments/later"]);
+    project.run(&["diff", "--skip-pinned", "--exit-code"]).exits(0);
+    project.run(&["render", "--skip-pinned"]).exits(0);
+    assert!(project.path("out/late").exists());
+}
+
 #[test]
 fn a_pin_that_is_no_version_is_never_skipped() {
     let project = Project::small();

@@ -30,6 +30,7 @@ mod overrides;
 mod own_service;
 mod patches;
 mod placement;
+mod readme;
 mod reference;
 mod runner;
 mod saved_files;

@@ -13,14 +13,17 @@ pub fn removed(sides: &Sides, pair: &Pair) -> Option<Effect> {
         let reason = "stays in the cluster with its data, and Flux no longer manages it";
         return Some(Effect::new(Kind::Orphan, Subject::of(old), reason));
     }
+    let spec = &old.body["spec"];
+    let is_detached = spec["managementPolicy"] == "unmanaged" || spec["managedOptions"]["onDelete"] == "detach";
     let what = match old.kind() {
         "PersistentVolumeClaim" | "Namespace" | "RabbitmqCluster" => "is deleted with its data",
         _ => "is deleted",
     };
     // Flux prunes nothing when its folder is gone: it only fails.
     let when = if sides.new.files.is_empty() { " once the environment's own Kustomization is" } else { "" };
+    let but = if is_detached { ", and what it stands for stays in OpenStack" } else { "" };
     // Giving way to a successor is a change, and no loss.
-    pair.after().is_none().then(|| Effect::new(Kind::Delete, Subject::of(old), format!("{what}{when}")))
+    pair.after().is_none().then(|| Effect::new(Kind::Delete, Subject::of(old), format!("{what}{when}{but}")))
 }
 
 /// An object that stays in git, and is deleted on the way all the same.
