@@ -15,7 +15,7 @@ use crate::parse::{self, Inputs};
 use crate::resolve::{self, Plane};
 use crate::schema::{self, Schema};
 use crate::spec::ControlPlane;
-use crate::{build, check, handover, name, options, patch};
+use crate::{build, check, handover, name, options, patch, validate};
 
 /// A plane that passed every check. Only this can be turned into output.
 pub struct Compiled<'a> {
@@ -69,10 +69,10 @@ fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOn
 
     let mut objects = build::build(&plane);
     let lock = Lock::new(&spec, &plane, &objects);
-    if name::check(&spec, &plane, &objects, &mut report) {
+    if validate::objects(&spec, &plane, &objects, &mut report) {
         patch::patch(&spec, &mut objects, complete, &mut report);
     }
-    build::check_images(&spec, &objects, &mut report);
+    validate::images(&spec, &objects, &mut report);
     name::add_hashes(&mut objects);
     handover::fold(&spec, &mut objects, &mut report);
     history::judge(&spec, &plane, previous, &lock, &mut report);

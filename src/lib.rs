@@ -2,7 +2,7 @@
 //!
 //! The programs are the product, and each has one entry: [`run`] is that of `forgec`. `docs/architecture.md` is the map of the modules.
 
-// The pipeline, in order. Each step calls only the ones before it in this list.
+// The pipeline, in order. Each step uses only the ones before it in this list.
 mod parse;
 
 mod check;
@@ -12,6 +12,8 @@ mod resolve;
 mod options;
 
 mod build;
+
+mod validate;
 
 mod patch;
 

@@ -1,4 +1,4 @@
-//! The fourth step: a plane becomes objects, each in its stage.
+//! A plane becomes objects, each in its stage.
 
 mod access;
 mod alerts;
@@ -24,7 +24,7 @@ mod store;
 mod workload;
 
 pub use access::{OPENBAO_PATHS, openbao_prefix, openbao_role};
-pub use images::{check_images, image_pointers};
+pub use images::{SERVER_IMAGES, image_pointers};
 pub use lease::logins as leased_logins;
 pub use store::{STORE_ACCOUNT, reads};
 

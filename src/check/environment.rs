@@ -88,7 +88,7 @@ fn controls(spec: &Spec, name: &str, report: &mut Report) {
     };
     let Some(pin) = controls.pin else { return };
     let release = spec.plane.spec.open_stack_release;
-    if service.image.as_ref().and_then(|image| Release::of_tag(image.tag.as_deref()?)).is_some() {
+    if service.tagged_release().is_some() {
         report.add(
             Code::Conflict,
             at("pin"),

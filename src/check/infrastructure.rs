@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
-use crate::spec::{Cache, ClusterRef, Database, TlsMode};
+use crate::spec::{Cache, Database, TlsMode};
 
 struct Rules<'a> {
     spec: &'a Spec<'a>,
@@ -117,32 +117,28 @@ impl Rules<'_> {
 
     fn dedicated(&mut self) {
         let spec = self.spec;
-        let name = |reference: &Option<ClusterRef>, default: String| {
-            reference.as_ref().and_then(|it| it.name.clone()).unwrap_or(default)
-        };
         let (shared, mut taken) = (&spec.plane.spec.infrastructure, BTreeSet::new());
         if shared.database.host.is_none() {
-            taken.insert(("database", name(&shared.database.cluster_ref, "openstack-db".to_owned())));
+            taken.insert(("database", shared.database.name(None)));
         }
         if shared.cache.servers.is_empty() {
-            taken.insert(("cache", name(&shared.cache.cluster_ref, "openstack-memcached".to_owned())));
+            taken.insert(("cache", shared.cache.name(None)));
         }
         for (key, service) in super::in_order(spec) {
             let Some(servers) = &service.dedicated_backing_services else { continue };
             let field = Field::from("spec.services").property(key).property("dedicatedBackingServices");
-            let default = |suffix| format!("{}-{key}-{suffix}", spec.plane.metadata.name);
+            let owner = format!("{}-{key}", spec.plane.metadata.name);
             let mut managed = Vec::new();
             if let Some(database) = &servers.database {
                 self.database(database, &field.join("database"));
-                managed
-                    .extend(database.host.is_none().then(|| ("database", name(&database.cluster_ref, default("db")))));
+                managed.extend(database.host.is_none().then(|| ("database", database.name(Some(&owner)))));
             }
             if let Some(cache) = &servers.cache {
                 self.cache(cache, &field.join("cache"));
                 if spec.folders.get(key).is_some_and(|folder| !folder.mentions("cache.backend")) {
                     self.idle(&field, &["cache.backend"], &format!("{key} does not use oslo.cache"));
                 }
-                managed.extend(cache.servers.is_empty().then(|| ("cache", name(&cache.cluster_ref, default("cache")))));
+                managed.extend(cache.servers.is_empty().then(|| ("cache", cache.name(Some(&owner)))));
             }
             if servers.database.is_none() && servers.cache.is_none() {
                 self.refuse(field.clone(), "this names no server", "add `database: {}` or `cache: {}`, or remove it");

@@ -1,26 +1,27 @@
-//! The second step: the rules between fields that a schema cannot express.
+//! The rules between fields that a schema cannot express.
 
 mod environment;
 mod external;
 mod infrastructure;
+mod location;
 mod network;
-mod placement;
 mod runner;
 mod service;
 mod sizing;
+mod tenants;
 
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::{Inputs, Spec};
-use crate::scalar::name::consent_to_drop;
-use crate::spec::ServiceSpec;
+use crate::spec::{ServiceSpec, consent_to_drop};
 use crate::yaml::Node;
 
 pub fn check(inputs: &Inputs, spec: &Spec, report: &mut Report) {
     idle_fields(spec, report);
     external::check(spec, report);
     infrastructure::check(spec, report);
-    placement::check(spec, report);
+    location::check(spec, report);
+    tenants::check(spec, report);
     network::check(spec, report);
     sizing::check(spec, report);
     environment::check(spec, report);

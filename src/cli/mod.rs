@@ -18,6 +18,7 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
 use crate::compile;
+use crate::diff::count;
 use crate::project::{self, Project};
 use args::{Arguments, Command};
 use selection::{Chosen, Selection};
@@ -98,9 +99,4 @@ fn print(text: &str) -> Result<Outcome> {
 /// Writes a line for a person. If that fails, there is nobody left to tell.
 fn note(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");
-}
-
-/// "1 file", "2 files".
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

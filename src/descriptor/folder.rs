@@ -89,6 +89,10 @@ impl Folder {
                 has_our_fields |= file_name == FIELDS && ahead.is_some();
                 let documents =
                     ahead.map_or_else(|| yaml::read(&source), Ok).map_err(|error| report.push(*error)).ok()?;
+                if let Some(second) = documents.get(1) {
+                    let message = "this is a second YAML document, and only one is read";
+                    report.add(Code::Descriptor, second.span.clone(), message, "remove the `---` above it");
+                }
                 parts.extend(documents.into_iter().next().map(|node| (file_name, node)));
             }
         }

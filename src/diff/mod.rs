@@ -15,6 +15,7 @@ mod words;
 
 pub use print::{json, markdown, text};
 pub use snapshot::Snapshot;
+pub use words::count;
 
 use crate::diagnostic::Diagnostic;
 use change::Change;

@@ -1,4 +1,4 @@
-//! The seventh step: objects become the files of `out/<env>/`.
+//! Objects become the files of `out/<env>/`.
 
 mod needs;
 mod openbao;

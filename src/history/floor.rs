@@ -26,8 +26,7 @@ pub fn floor(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
     check(of_plane, old.map(|old| old.release), spec.plane_document.at("spec.openStackRelease"));
     for service in spec.declarations() {
         let before = old.and_then(|old| old.services.get(&service.key)).map(|locked| locked.release);
-        let tagged = service.given.image.as_ref().and_then(|image| Release::of_tag(image.tag.as_deref()?));
-        match (tagged, service.given.open_stack_release) {
+        match (service.given.tagged_release(), service.given.open_stack_release) {
             (Some(release), _) => check(release, before, service.at("image.tag")),
             (None, Some(release)) => check(release, before, service.at("openStackRelease")),
             // The plane may stay where it is, but nothing new is installed there.

@@ -8,7 +8,7 @@ use crate::field::Field;
 use crate::parse::{Declaration, Spec};
 use crate::resolve::{DatabaseServer, Plane, Service};
 use crate::scalar::quantity;
-use crate::spec::ClusterRef;
+use crate::spec::Messaging;
 
 const MOVES_DATA: &str = "the data would stay behind on the old server";
 const IN_PLACE: &str = "the operator cannot reshape a running MariaDB";
@@ -89,17 +89,16 @@ fn of_plane(spec: &Spec) -> Vec<Fact> {
             add(Rule::Frozen, &format!("infrastructure.{class}.clusterRef.name"), name, why);
         }
     };
-    let name = |given: Option<&ClusterRef>, default| json!(given.and_then(|it| it.name.as_deref()).unwrap_or(default));
     let (database, cache) = (&plane.infrastructure.database, &plane.infrastructure.cache);
-    let mariadb = name(database.cluster_ref.as_ref(), "openstack-db");
+    let mariadb = json!(database.name(None));
     server("database", Rule::Frozen, Some(database.host.is_none()), mariadb, MOVES_DATA);
-    let memcached = name(cache.cluster_ref.as_ref(), "openstack-memcached");
+    let memcached = json!(cache.name(None));
     server("cache", Rule::Frozen, Some(cache.servers.is_empty()), memcached, "running pods would lose their cache");
     let broker = plane.infrastructure.messaging.as_ref();
-    let rabbitmq = name(broker.and_then(|broker| broker.cluster_ref.as_ref()), "openstack-rabbitmq");
+    let rabbitmq = json!(broker.map(Messaging::name));
     let is_managed = broker.map(|broker| broker.secret_ref.is_none());
     server("messaging", Rule::FrozenOnceSet, is_managed, rabbitmq, "queued messages would be lost");
-    let schema = json!(database.database.as_deref().unwrap_or("keystone"));
+    let schema = json!(database.identity_schema());
     add(Rule::Frozen, "infrastructure.database.database", schema, "the tables would stay behind in the old schema");
 
     facts.extend(spec.environment.spec.backup.as_ref().map(|backup| Fact {

@@ -47,8 +47,7 @@ fn stuck_images(spec: &Spec, old: &Lock, new: &Lock, report: &mut Report) {
         let (Some(before), Some(after)) = (old.services.get(&service.key), new.services.get(&service.key)) else {
             continue;
         };
-        let tagged = service.given.image.as_ref().and_then(|image| Release::of_tag(image.tag.as_deref()?));
-        let is_stuck = match tagged {
+        let is_stuck = match service.given.tagged_release() {
             Some(release) => release < new.release,
             None => after.image.is_some() && before.image == after.image && before.release < after.release,
         };

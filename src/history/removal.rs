@@ -4,7 +4,7 @@ use super::Lock;
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
-use crate::scalar::name::consent_to_drop;
+use crate::spec::consent_to_drop;
 use crate::yaml::Node;
 
 pub fn judge(spec: &Spec, old: Option<&Lock>, report: &mut Report) {

@@ -4,9 +4,9 @@ use super::Candidate;
 use super::example::{Failure, Trial};
 use super::point::{Change, Layer, Point, unless};
 use crate::descriptor::MAIN;
-use crate::name;
 use crate::object::{Object, text};
 use crate::resolve::Service;
+use crate::validate;
 
 /// The name that `init` and CobaltCore's guides give a plane. It cannot be changed to make room for a service.
 const USUAL_NAME: &str = "controlplane";
@@ -24,7 +24,7 @@ impl Facts {
     pub fn of(service: &Service, objects: &[&Object]) -> Self {
         let room = |object: &&Object| {
             let rest = object.stem.strip_prefix(service.given_name.0)?;
-            Some((name::limit(object).saturating_sub(rest.len()), format!("{} NAME{rest}", object.kind())))
+            Some((validate::name_limit(object).saturating_sub(rest.len()), format!("{} NAME{rest}", object.kind())))
         };
         let rows = |kind| {
             objects.iter().filter(move |it| it.group_version().0 == "openstack.k-orc.cloud" && it.kind() == kind)

@@ -12,8 +12,7 @@ use crate::descriptor::{ConfigFormat, FileContent};
 use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
 use crate::parse::{Declaration, Spec};
-use crate::resolve::{Content, Plane, Service, Setting};
-use crate::scalar::Release;
+use crate::resolve::{Content, Plane, Service, Setting, same_name};
 use crate::source::Span;
 
 /// One line of `extraConfig`.
@@ -57,11 +56,11 @@ pub fn check(spec: &Spec, plane: &Plane, report: &mut Report) {
 
 /// The lines that reach the service's config file. A protected option does not, and has its own error.
 fn given<'a>(spec: &'a Spec, declared: &Declaration<'a>, service: &Service) -> Vec<Given<'a>> {
-    let is_rendered = |section: &str, option: &str| {
-        service.config.iter().any(|file| {
-            let Content::Options(_, sections) = &file.content else { return false };
-            let mut same = sections.iter().filter(|(name, _)| name.eq_ignore_ascii_case(section));
-            same.any(|(_, options)| matches!(options.get(option), Some(Setting::Extra(_))))
+    let rendered_in = |section: &str, option: &str| {
+        service.config.iter().find_map(|file| {
+            let Content::Options(_, sections) = &file.content else { return None };
+            let mut same = sections.iter().filter(|(name, _)| same_name(name, section));
+            Some(section_name(same.find(|(_, options)| matches!(options.get(option), Some(Setting::Extra(_))))?.0))
         })
     };
     let own = (false, declared.field.join("extraConfig"), &declared.given.extra_config);
@@ -69,11 +68,12 @@ fn given<'a>(spec: &'a Spec, declared: &Declaration<'a>, service: &Service) -> V
     let mut lines = Vec::new();
     for (is_global, block, sections) in [own].into_iter().chain(declared.is_in_plane().then_some(global)) {
         for (section, options) in sections {
-            for (option, value) in options.as_object().into_iter().flatten().filter(|it| is_rendered(section, it.0)) {
+            for (option, value) in options.as_object().into_iter().flatten() {
+                let Some(rendered) = rendered_in(section, option) else { continue };
                 let place = declared.document.at(block.entry(section).entry(option));
                 let key = declared.document.root().locate_key(&place.field).cloned();
                 let value = Value::as_str(value).unwrap_or_default();
-                lines.push(Given { section: section_name(section), option, value, place, key, is_global });
+                lines.push(Given { section: rendered, option, value, place, key, is_global });
             }
         }
     }
@@ -87,9 +87,8 @@ fn list<'a>(
     service: &Service,
     report: &mut Report,
 ) -> Result<Option<&'a OptionList>, String> {
-    let image = declared.given.image.as_ref();
     // As in CobaltCore, where the identity service has no release but its tag. Such images tend to carry plugins.
-    if declared.folder.is_identity() && image.is_some_and(|it| it.tag.as_deref().and_then(Release::of_tag).is_none()) {
+    if declared.folder.is_identity() && declared.given.image.is_some() && declared.given.tagged_release().is_none() {
         return Err("its image names no release".to_owned());
     }
     let leader = declared.folder.follows().and_then(|leader| spec.folders.get(leader));

@@ -15,13 +15,26 @@ pub struct Declaration<'a> {
     pub document: &'a Document,
     /// The service's block in `document`.
     pub field: Field,
+    /// The name in that document's metadata.
+    pub document_name: &'a str,
+    pub namespace: &'a str,
 }
 
 impl Spec<'_> {
     pub fn declarations(&self) -> impl Iterator<Item = Declaration<'_>> {
         let in_plane = self.plane.spec.services.iter().filter_map(|(key, given)| {
             let (folder, field) = (*self.folders.get(key)?, Field::from("spec.services").property(key));
-            Some(Declaration { key: key.clone(), folder, given, document: &self.plane_document, field })
+            let (document, metadata) = (&self.plane_document, &self.plane.metadata);
+            let namespace = given.namespace.as_ref().map_or(&metadata.namespace, |own| &own.name);
+            Some(Declaration {
+                key: key.clone(),
+                folder,
+                given,
+                document,
+                field,
+                document_name: &metadata.name,
+                namespace,
+            })
         });
         in_plane.chain(self.documents.iter().map(|own| Declaration {
             key: format!("{}-{}", own.folder.name, own.name),
@@ -29,6 +42,8 @@ impl Spec<'_> {
             given: &own.spec,
             document: &own.document,
             field: "spec".into(),
+            document_name: &own.name,
+            namespace: &own.namespace,
         }))
     }
 }

@@ -1,4 +1,4 @@
-//! The first step: an environment's files become typed documents, with defaults filled in.
+//! An environment's files become typed documents, with defaults filled in.
 
 mod declaration;
 mod documents;

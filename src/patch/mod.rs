@@ -1,4 +1,4 @@
-//! The fifth step: the Environment's patches, as kustomize would apply them.
+//! The Environment's patches, as kustomize would apply them.
 
 mod target;
 

@@ -5,7 +5,7 @@ use crate::descriptor::SecretKey;
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
-use crate::spec::{AntiAffinity, ClusterRef, DatabaseTls, Placement, Resources, SecretRef, ServerSizing};
+use crate::spec::{AntiAffinity, DatabaseTls, Placement, Resources, SecretRef, ServerSizing};
 
 /// Where the CA of a broker that speaks TLS is mounted.
 pub const BROKER_CA_DIRECTORY: &str = "/etc/rabbitmq-ca";
@@ -113,8 +113,8 @@ impl DatabaseServer {
     pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
         let (database, sizing) = (spec.database(key).0, &spec.plane.spec.sizing);
         let own = spec.dedicated(key).and_then(|servers| servers.database.as_ref());
-        let default = own.map_or("openstack-db".to_owned(), |_| format!("{}-{key}-db", spec.plane.metadata.name));
-        let secret = database.secret_ref.as_ref().map_or("keystone-db", |secret| &secret.name).to_owned();
+        let owner = own.map(|_| format!("{}-{key}", spec.plane.metadata.name));
+        let secret = database.secret().to_owned();
         let port = database.port.unwrap_or(3306);
         if let Some(host) = &database.host {
             return Self::Brownfield { host: host.clone(), port, secret };
@@ -122,7 +122,7 @@ impl DatabaseServer {
         let class = Class {
             key: "database",
             field: spec.database(key).1,
-            name: name_of(database.cluster_ref.as_ref(), &default),
+            name: database.name(owner.as_deref()),
             replicas: database.replicas,
             sizing: &sizing.database.placed.server,
             placement: sizing.database.placed.placement.or(&sizing.placement),
@@ -156,8 +156,7 @@ impl Cache {
     pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
         let cache = spec.cache(key).0;
         let own = spec.dedicated(key).and_then(|servers| servers.cache.as_ref());
-        let default =
-            own.map_or("openstack-memcached".to_owned(), |_| format!("{}-{key}-cache", spec.plane.metadata.name));
+        let owner = own.map(|_| format!("{}-{key}", spec.plane.metadata.name));
         let backend = cache.backend.as_deref().unwrap_or("dogpile.cache.pymemcache").to_owned();
         if !cache.servers.is_empty() {
             return Self { servers: cache.servers.clone(), backend, managed: None };
@@ -165,7 +164,7 @@ impl Cache {
         let class = Class {
             key: "cache",
             field: spec.cache(key).1,
-            name: name_of(cache.cluster_ref.as_ref(), &default),
+            name: cache.name(owner.as_deref()),
             replicas: cache.replicas,
             sizing: &spec.plane.spec.sizing.cache,
             // Its operator has no fields for this.
@@ -188,7 +187,7 @@ impl Broker {
         let class = Class {
             key: "messaging",
             field: "spec.infrastructure.messaging".into(),
-            name: name_of(messaging.cluster_ref.as_ref(), "openstack-rabbitmq"),
+            name: messaging.name(),
             replicas: messaging.replicas,
             sizing: &sizing.messaging.server,
             placement: sizing.messaging.placement.or(&sizing.placement),
@@ -201,8 +200,4 @@ impl Broker {
     pub fn url_key(instance: &str) -> SecretKey {
         SecretKey { verbatim: true, ..SecretKey::new(&format!("{instance}-transport-url"), "transport_url") }
     }
-}
-
-fn name_of(reference: Option<&ClusterRef>, default: &str) -> String {
-    reference.and_then(|reference| reference.name.as_deref()).unwrap_or(default).to_owned()
 }

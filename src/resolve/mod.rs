@@ -1,17 +1,16 @@
-//! The third step: profiles, overrides and descriptors are applied, and nothing is left to decide.
+//! Profiles, overrides and descriptors are applied, and nothing is left to decide.
 
 mod backing;
 mod config;
 mod derived;
 mod outline;
+mod rules;
 mod scope;
 mod service;
-mod shared;
 mod sizing;
-mod utilization;
 
 pub use backing::{BROKER_CA_DIRECTORY, Broker, Cache, DatabaseServer, MariaDb, Server};
-pub use config::{ConfigFile, Content, Sections, Setting, policy_directory};
+pub use config::{ConfigFile, Content, Sections, Setting, policy_directory, same as same_name};
 pub use service::{Account, Service};
 pub use sizing::{Footprint, Scale, Size};
 
@@ -21,7 +20,7 @@ use crate::descriptor::{GeneratedSecret, SecretKey};
 use crate::diagnostic::Report;
 use crate::parse::Spec;
 use crate::scalar::Release;
-use crate::spec::{CloudCredentialsRef, EnvironmentSpec, OpenBao, PullPolicy, StoreRef};
+use crate::spec::{ADMIN_SECRET, CloudCredentialsRef, EnvironmentSpec, OpenBao, PullPolicy, StoreRef};
 use outline::Outline;
 
 /// Follows a service's name in that of the SecretStore through which it reads the user's Secrets.
@@ -99,7 +98,10 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         broker,
         services,
     };
-    shared::check(spec, &plane, report);
+    if !report.has_errors() {
+        plane.services.iter().for_each(|service| rules::config_files::check(service, report));
+    }
+    rules::shared::check(spec, &plane, report);
     plane
 }
 
@@ -163,7 +165,7 @@ fn admin<'a>(spec: &'a Spec, outlines: &[Outline]) -> Admin<'a> {
         _ => {
             let given = admin.password_secret_ref.as_ref();
             let key = given.and_then(|secret| secret.key.as_deref()).unwrap_or("password");
-            Password::Given(SecretKey::new(given.map_or("keystone-admin", |secret| &secret.name), key))
+            Password::Given(SecretKey::new(given.map_or(ADMIN_SECRET, |secret| &secret.name), key))
         }
     };
     let (user, project, domain) = (&admin.user_name, &admin.project_name, &admin.domain_name);

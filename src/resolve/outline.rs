@@ -6,7 +6,7 @@ use super::Cache;
 use crate::descriptor::Folder;
 use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
-use crate::parse::Spec;
+use crate::parse::{Declaration, Spec};
 use crate::scalar::Release;
 use crate::schema::Document;
 use crate::spec::{PullPolicy, ServiceSpec, ServiceUpgrade};
@@ -43,57 +43,26 @@ pub struct Urls {
 /// The plane's services, and then those that have a document of their own.
 pub fn all<'a>(spec: &'a Spec, report: &mut Report) -> Vec<Outline<'a>> {
     let mut outlines = Vec::new();
-    for (key, given) in &spec.plane.spec.services {
-        let Some(folder) = spec.folders.get(key) else { continue };
-        let metadata = &spec.plane.metadata;
-        let namespace = given.namespace.as_ref().map_or(&metadata.namespace, |own| &own.name);
-        let declaration =
-            Declaration { folder, given, document: &spec.plane_document, name: &metadata.name, namespace };
-        outlines.push(declaration.outline(spec, None, report));
-    }
-    for own in &spec.documents {
-        let leader = outlines.iter().find(|outline| Some(outline.key.as_str()) == own.folder.follows());
-        let declaration = Declaration {
-            folder: own.folder,
-            given: &own.spec,
-            document: &own.document,
-            name: &own.name,
-            namespace: &own.namespace,
-        };
-        outlines.push(declaration.outline(spec, leader, report));
+    for declared in spec.declarations() {
+        let follows = |outline: &&Outline| Some(outline.key.as_str()) == declared.folder.follows();
+        let leader = outlines.iter().find(follows);
+        outlines.push(Outline::new(spec, declared, leader, report));
     }
     outlines
 }
 
-struct Declaration<'a> {
-    folder: &'a Folder,
-    given: &'a ServiceSpec,
-    document: &'a Document,
-    name: &'a str,
-    namespace: &'a str,
-}
-
-impl<'a> Declaration<'a> {
-    fn outline(self, spec: &Spec, leader: Option<&Outline>, report: &mut Report) -> Outline<'a> {
-        let Self { folder, given, document, name: document_name, namespace } = self;
-        let (key, name, field) = match &folder.header.document {
-            None => (
-                folder.name.clone(),
-                spec.standalone
-                    .map_or_else(|| format!("{document_name}-{}", folder.name), |_| document_name.to_owned()),
-                Field::from("spec.services").property(&folder.name),
-            ),
-            Some(kind) => (
-                format!("{}-{document_name}", folder.name),
-                format!("{document_name}{}", kind.suffix),
-                Field::from("spec"),
-            ),
+impl<'a> Outline<'a> {
+    fn new(spec: &Spec, declared: Declaration<'a>, leader: Option<&Self>, report: &mut Report) -> Self {
+        let Declaration { key, folder, given, document, field, document_name, namespace } = declared;
+        let name = match &folder.header.document {
+            Some(kind) => format!("{document_name}{}", kind.suffix),
+            None if spec.standalone.is_some() => document_name.to_owned(),
+            None => format!("{document_name}-{}", folder.name),
         };
         let upgrade = spec.environment.spec.upgrade.services.get(&key).cloned().unwrap_or_default();
-        let tagged = given.image.as_ref().and_then(|image| Release::of_tag(image.tag.as_deref()?));
         let pin = Field::from("spec.upgrade.services").property(&key).join("pin");
         let candidates = [
-            tagged.map(|release| (release, document.at(field.join("image.tag")))),
+            given.tagged_release().map(|release| (release, document.at(field.join("image.tag")))),
             given.open_stack_release.map(|release| (release, document.at(field.join("openStackRelease")))),
             upgrade.pin.map(|release| (release, spec.environment_document.at(pin))),
             leader.map(|leader| (leader.release, leader.release_place.clone())),
@@ -108,7 +77,7 @@ impl<'a> Declaration<'a> {
         let image = spec.environment.spec.images.locate(&image(folder, given, release));
         let own_policy = given.image.as_ref().and_then(|image| image.pull_policy);
         let default_policy = if image.contains('@') { PullPolicy::IfNotPresent } else { PullPolicy::Always };
-        Outline {
+        Self {
             pull_policy: own_policy.or(spec.plane.spec.image_pull_policy).unwrap_or(default_policy),
             url: Urls::new(folder, given, &name, namespace),
             cache: Cache::new(spec, &key, namespace, report),
@@ -126,9 +95,7 @@ impl<'a> Declaration<'a> {
             upgrade,
         }
     }
-}
 
-impl Outline<'_> {
     /// Whether it is under `spec.services`, and so takes the plane's global settings.
     pub fn is_in_plane(&self) -> bool {
         self.folder.header.document.is_none()

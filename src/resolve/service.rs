@@ -6,7 +6,8 @@ use jiff::SignedDuration;
 
 use super::config::{self, ConfigFile};
 use super::outline::{Outline, Urls};
-use super::{Broker, Cache, DatabaseServer, Footprint, Size, derived, sizing, utilization};
+use super::rules::utilization;
+use super::{Broker, Cache, DatabaseServer, Footprint, Size, derived, sizing};
 use crate::descriptor::{
     API, DatabaseSchema, Descriptor, Folder, GeneratedSecret, Home, Rule, Scope, SecretKey, Workload,
 };

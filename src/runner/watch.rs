@@ -27,7 +27,8 @@ pub struct Name {
 
 enum Change {
     Service(Name, Option<Box<Spec>>),
-    Listed(String),
+    /// A namespace, and all of its services.
+    Listed(String, BTreeSet<Name>),
     /// Other objects of this namespace were listed anew, so a deletion may have been missed.
     Relisted(String),
     /// Another object, with the service that its labels name.
@@ -83,7 +84,11 @@ impl Watches {
                 };
                 self.named.iter().filter(cares).map(|(service, _)| service.clone()).collect()
             }
-            Some(Change::Listed(namespace)) => {
+            Some(Change::Listed(namespace, listed)) => {
+                // These were deleted while the watch was down.
+                for gone in self.services_in(&namespace).iter().filter(|service| !listed.contains(service)) {
+                    self.follow(gone, None);
+                }
                 self.unlisted.remove(&namespace);
                 self.services_in(&namespace)
             }
@@ -130,11 +135,19 @@ impl Name {
 
 fn services(client: &Client, namespace: &str) -> BoxStream<'static, Change> {
     let (api, namespace) = (Cluster::new(client.clone(), namespace).services(), namespace.to_owned());
-    let change = move |event: Event<ManagedService>| match event {
-        Event::Apply(it) | Event::InitApply(it) => Some(Change::Service(Name::of(&it), Some(it.spec.into()))),
+    let mut listed = BTreeSet::new();
+    let mut change = move |event: Event<ManagedService>| match event {
+        Event::Apply(it) => Some(Change::Service(Name::of(&it), Some(it.spec.into()))),
+        Event::InitApply(it) => {
+            listed.insert(Name::of(&it));
+            Some(Change::Service(Name::of(&it), Some(it.spec.into())))
+        }
         Event::Delete(it) => Some(Change::Service(Name::of(&it), None)),
-        Event::InitDone => Some(Change::Listed(namespace.clone())),
-        Event::Init => None,
+        Event::InitDone => Some(Change::Listed(namespace.clone(), std::mem::take(&mut listed))),
+        Event::Init => {
+            listed.clear();
+            None
+        }
     };
     events(api, Config::default()).filter_map(move |event| std::future::ready(change(event))).boxed()
 }

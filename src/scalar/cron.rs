@@ -17,7 +17,11 @@ const SHORTHANDS: [(&str, &str); 7] = [
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const WEEKDAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 
-pub struct Schedule(croner::Cron);
+pub struct Schedule {
+    cron: croner::Cron,
+    /// Whether every hour has the same runs.
+    is_hourly: bool,
+}
 
 /// The shortest and the longest time between two runs, in seconds.
 #[derive(Debug, PartialEq, Eq)]
@@ -31,7 +35,8 @@ pub fn parse(text: &str) -> Result<Schedule, Invalid> {
     let expanded = SHORTHANDS.iter().find(|(name, _)| *name == text).map_or(text, |(_, fields)| fields);
     let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed).sloppy_ranges(true).build();
     let cron = parser.parse(expanded).ok().filter(|_| is_standard(expanded));
-    let schedule = Schedule(cron.ok_or_else(|| Invalid::new(text, "a cron schedule", help))?);
+    let cron = cron.ok_or_else(|| Invalid::new(text, "a cron schedule", help))?;
+    let schedule = Schedule { cron, is_hourly: expanded.split_whitespace().skip(1).all(|field| field == "*") };
     match schedule.runs().next() {
         Some(_) => Ok(schedule),
         None => Err(Invalid::new(text, "a time that ever comes", "choose a day that the month has")),
@@ -59,16 +64,17 @@ fn is_standard(text: &str) -> bool {
 }
 
 impl Schedule {
-    /// The gaps between the first runs after a fixed date, which span several periods of any usual schedule.
+    /// The gaps between the runs after a fixed date: sixty of them, and all up to the next month's second week.
     pub fn gaps(&self) -> Gaps {
-        let runs: Vec<_> = self.runs().take(60).collect();
+        let end = date(2026, 2, 8).at(0, 0, 0, 0);
+        let matters = |(index, run): &(usize, DateTime)| *index <= 60 || (!self.is_hourly && *run < end);
+        let runs: Vec<_> = self.runs().enumerate().take_while(matters).map(|(_, run)| run).collect();
         let gaps = runs.iter().zip(runs.iter().skip(1)).map(|(run, next)| next.duration_since(*run).as_secs());
         Gaps { shortest: gaps.clone().min().unwrap_or(60), longest: gaps.max().unwrap_or(60) }
     }
 
     fn runs(&self) -> impl Iterator<Item = DateTime> + use<> {
-        // A Friday evening, so that a pause over the night or the weekend is among the first gaps.
-        self.0.iter_after(date(2026, 1, 2).at(16, 0, 0, 0))
+        self.cron.iter_after(date(2026, 1, 2).at(16, 0, 0, 0))
     }
 }
 
@@ -85,6 +91,9 @@ mod tests {
         assert_eq!(gaps("0 0 1 * *"), Gaps { shortest: 28 * DAY, longest: 31 * DAY });
         assert_eq!(gaps("0 9 * * Mon-Fri"), Gaps { shortest: DAY, longest: 3 * DAY });
         assert_eq!(gaps("5/15 * * * *"), Gaps { shortest: 900, longest: 900 });
+        assert_eq!(gaps("*/5 * * * 1-5"), Gaps { shortest: 300, longest: 2 * DAY + 300 });
+        assert_eq!(gaps("* 9 * * *"), Gaps { shortest: 60, longest: DAY - 59 * 60 });
+        assert_eq!(gaps("0 * 1-20 * *"), Gaps { shortest: 3600, longest: 11 * DAY + 3600 });
     }
 
     #[test]

@@ -16,11 +16,6 @@ pub fn is_qualified(text: &str) -> bool {
     prefix.is_none_or(is_subdomain) && !name.is_empty() && is_label_value(name)
 }
 
-/// The service that an annotation of the ControlPlane lets go. It is spelled as in CobaltCore.
-pub fn consent_to_drop(annotation: &str) -> Option<&str> {
-    annotation.strip_prefix("c5c3.io/allow-")?.strip_suffix("-deletion")
-}
-
 /// Whether `key` would be no text without its quotes. In labels and annotations kustomize drops them, and fails.
 pub fn breaks_kustomize(key: &str) -> bool {
     if !key.starts_with(|it: char| it.is_ascii_digit()) {

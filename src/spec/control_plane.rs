@@ -185,3 +185,11 @@ fn default_store_kind() -> String {
 fn default_region() -> String {
     "RegionOne".to_owned()
 }
+
+/// The Secret with the administrator's password, where the spec must give one and names none.
+pub const ADMIN_SECRET: &str = "keystone-admin";
+
+/// The service that an annotation of the ControlPlane lets go. It is spelled as in CobaltCore.
+pub fn consent_to_drop(annotation: &str) -> Option<&str> {
+    annotation.strip_prefix("c5c3.io/allow-")?.strip_suffix("-deletion")
+}

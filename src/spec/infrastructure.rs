@@ -1,7 +1,12 @@
+//! The database, the cache and the broker.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::SecretRef;
+
+/// The start of the shared servers' default names.
+const SHARED: &str = "openstack";
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -73,6 +78,19 @@ pub enum TlsMode {
 }
 
 impl Database {
+    /// The MariaDB's name. A dedicated one has an `owner`, which is `<plane>-<service>`.
+    pub fn name(&self, owner: Option<&str>) -> String {
+        name_or(&self.cluster_ref, format!("{}-db", owner.unwrap_or(SHARED)))
+    }
+
+    pub fn identity_schema(&self) -> &str {
+        self.database.as_deref().unwrap_or("keystone")
+    }
+
+    pub fn secret(&self) -> &str {
+        self.secret_ref.as_ref().map_or("keystone-db", |secret| &secret.name)
+    }
+
     pub fn active_tls(&self) -> Option<&DatabaseTls> {
         self.tls.as_ref().filter(|tls| tls.mode != TlsMode::Disabled)
     }
@@ -94,6 +112,13 @@ pub struct Cache {
     pub replicas: Option<i32>,
 }
 
+impl Cache {
+    /// The Memcached's name, as for a database.
+    pub fn name(&self, owner: Option<&str>) -> String {
+        name_or(&self.cluster_ref, owner.map_or(format!("{SHARED}-memcached"), |owner| format!("{owner}-cache")))
+    }
+}
+
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Messaging {
@@ -108,6 +133,12 @@ pub struct Messaging {
     pub tls: Option<MessagingTls>,
 }
 
+impl Messaging {
+    pub fn name(&self) -> String {
+        name_or(&self.cluster_ref, format!("{SHARED}-rabbitmq"))
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MessagingTls {
@@ -120,6 +151,10 @@ pub struct ClusterRef {
     /// The object's name, which is also that of its Service.
     #[schemars(extend("format" = "service-name"))]
     pub name: Option<String>,
+}
+
+fn name_or(reference: &Option<ClusterRef>, default: String) -> String {
+    reference.as_ref().and_then(|it| it.name.clone()).unwrap_or(default)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -3,24 +3,28 @@
 mod autoscaling;
 mod control_plane;
 mod environment;
+mod external;
 mod images;
 mod infrastructure;
+mod location;
 mod network;
-mod placement;
 mod scheduling;
 mod service;
 mod sizing;
+mod tenants;
 
 pub use autoscaling::*;
 pub use control_plane::*;
 pub use environment::*;
+pub use external::*;
 pub use images::*;
 pub use infrastructure::*;
+pub use location::*;
 pub use network::*;
-pub use placement::*;
 pub use scheduling::*;
 pub use service::*;
 pub use sizing::*;
+pub use tenants::*;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

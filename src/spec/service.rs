@@ -58,6 +58,11 @@ impl ServiceSpec {
         self.target_cluster_ref.as_ref().map(|cluster| cluster.name.as_str())
     }
 
+    /// The release that the tag of its own image names.
+    pub fn tagged_release(&self) -> Option<Release> {
+        Release::of_tag(self.image.as_ref()?.tag.as_deref()?)
+    }
+
     pub fn is_external(&self) -> bool {
         self.mode == Owner::External
     }

@@ -21,6 +21,7 @@ mod frozen;
 mod identity;
 mod interrupted;
 mod jobs;
+mod layers;
 mod mutation;
 mod network;
 mod onboarding;

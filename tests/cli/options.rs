@@ -21,6 +21,7 @@ fn an_unknown_option_is_refused_with_the_likeliest_fix() {
         ("token: {providr: fernet}", "did you mean `provider`?"),
         ("token: {allow-expired-window: '1'}", "did you mean `allow_expired_window`?"),
         ("token: {Expiration: '1'}", "did you mean `expiration`?"),
+        ("oslo-middleware: {enable_proxy_header_parsing: 'true'}", "did you mean `enable_proxy_headers_parsing`?"),
         ("tokn: {provider: fernet}", "did you mean `token`?"),
         ("DEFAULT: {lockout_duration: '1'}", "belongs in the section `security_compliance`"),
         ("acme: {colour: red}", "add `acme/colour` to `spec.uncheckedOptions`"),

@@ -56,6 +56,13 @@ fn its_own_fields_and_rules_are_checked_like_any_other() {
 }
 
 #[test]
+fn a_line_break_in_a_field_cannot_set_another_option() {
+    let project = with_ledger(LEDGER);
+    project.spec(r#"services: {ledger: {unit: "inch\ndebug = true"}}"#).refused(&["descriptor"]).says("`unit`");
+    project.spec(r#"services: {ledger: {unit: "inch\n  and foot"}}"#).render();
+}
+
+#[test]
 fn a_folder_named_like_a_built_in_service_replaces_it() {
     assert!(built_in_services().contains_key("placement"));
     let project = Project::small();
@@ -74,6 +81,8 @@ fn a_mistake_in_a_descriptor_is_reported_at_its_line() {
         ("port: 8100", "port: many", "invalid-value", "service.yaml:15:"),
         ("maintenance:\n  none: Nothing piles up.\n", "", "missing-field", "`maintenance` is required"),
         ("summary: Counts", "summary: a: Counts", "syntax", "service.yaml:2:"),
+        ("schema:\n", "---\nschema:\n", "descriptor", "second YAML document"),
+        ("workloads:", "  /etc/other/ledger.conf: text\nworkloads:", "descriptor", "share one key"),
     ] {
         with_ledger(&LEDGER.replace(right, wrong)).refused(&[code]).says(words);
     }

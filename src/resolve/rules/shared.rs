@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use url::Url;
 
-use super::{DatabaseServer, Plane, Service};
 use crate::descriptor::{API, Home};
 use crate::diagnostic::{Code, Place, Report};
 use crate::parse::Spec;
+use crate::resolve::{DatabaseServer, Plane, Service};
 use crate::spec::Gateway;
 
 const SERVER_SCHEMAS: [&str; 4] = ["information_schema", "mysql", "performance_schema", "sys"];

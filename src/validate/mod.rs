@@ -1,54 +1,28 @@
-//! The sixth step: what cannot change in place is named by its content, and every name is checked.
+//! Whether a cluster can take what was built: its names, its fields and its images.
 
+mod images;
 mod servers;
 
+pub use images::images;
+
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
 use crate::diagnostic::{Code, Report};
-use crate::digest;
 use crate::field::Field;
 use crate::kubernetes;
-use crate::object::{self, Lifecycle, Object, Unit, text};
+use crate::object::{Object, Unit};
 use crate::parse::Spec;
 use crate::resolve::Plane;
 
-/// Hashes come after patches, so that a patched Job is a new Job.
-pub fn add_hashes(objects: &mut [Object]) {
-    let rename = |object: &mut Object| {
-        let content = format!("{}{}", object.body["data"], object.body["binaryData"]);
-        let name = digest::suffixed(&object.stem, &digest::short(&content), 253);
-        object.body["metadata"]["name"] = name.as_str().into();
-        ((object.namespace().to_owned(), object.stem.clone()), name)
-    };
-    let mounted = objects.par_iter_mut().filter(|object| object.lifecycle == Lifecycle::Mounted);
-    let renamed: BTreeMap<_, _> = mounted.map(rename).collect();
-    objects.par_iter_mut().for_each(|object| {
-        let namespace = object.namespace().to_owned();
-        object::walk_mut(&mut object.body, &mut |key, reference| {
-            if matches!(key, "configMap" | "configMapRef" | "configMapKeyRef")
-                && let Some(name) = renamed.get(&(namespace.clone(), text(&reference["name"]).to_owned()))
-            {
-                reference["name"] = name.as_str().into();
-            }
-        });
-        if object.lifecycle == Lifecycle::Immutable {
-            let hash = digest::short(&object.body["spec"].to_string());
-            // An operator may name a CronJob after its own object.
-            let limit = if object.kind() == "Job" { 63 } else { 52 };
-            object.body["metadata"]["name"] = digest::suffixed(&object.stem, &hash, limit).into();
-        }
-    });
-}
-
 /// Checks what was built, before patches can be blamed for it. Returns whether all is well.
-pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report) -> bool {
+pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report) -> bool {
     let owner = |object: &Object| {
         plane.services.iter().find(|it| matches!(&object.unit, Unit::Service(key, _) if key == it.key()))
     };
-    let excess = |object: &Object| object.name().len().saturating_sub(limit(object));
+    let excess = |object: &Object| object.name().len().saturating_sub(name_limit(object));
     let mut too_long: Vec<_> =
         objects.iter().filter(|it| excess(it) > 0).filter_map(|it| Some((it, owner(it)?))).collect();
     // Only the tightest budget of each name is worth telling.
@@ -60,7 +34,7 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
         let budget = name.len().saturating_sub(excess(worst));
         let message =
             format!("the name has {} characters, but with these services it can have at most {budget}", name.len());
-        let help = format!("shorten it: the {worst} is over Kubernetes' limit of {}", limit(worst));
+        let help = format!("shorten it: the {worst} is over Kubernetes' limit of {}", name_limit(worst));
         report.add(Code::NameTooLong, place.clone(), message, help);
     }
     if !too_long.is_empty() {
@@ -99,7 +73,7 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
 }
 
 /// The most characters that the object's name may have.
-pub fn limit(object: &Object) -> usize {
+pub fn name_limit(object: &Object) -> usize {
     match (object.api_version(), object.kind()) {
         // Its Jobs' names have eleven more characters.
         ("batch/v1", "CronJob") => 52,

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Scale, Size};
 use crate::descriptor::{API, Workload};
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
+use crate::resolve::{Scale, Size};
 use crate::scalar::quantity;
 use crate::spec::Resources;
 

@@ -1,0 +1,31 @@
+//! The namespaces that may register with a plane.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::NameRef;
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NamespaceAssignment {
+    /// The tenant's namespace.
+    #[schemars(extend("format" = "dns-label"))]
+    pub namespace: String,
+    /// Its cluster.
+    pub target_cluster_ref: Option<NameRef>,
+    /// The roles that the tenant may order.
+    #[serde(default)]
+    #[schemars(length(max = 16), extend("items" = {"type": "string", "format": "openstack-name"}))]
+    pub allowed_roles: Vec<String>,
+    /// Whether the tenant may order catalog rows.
+    #[expect(dead_code, reason = "the whole list has no effect")]
+    pub allow_catalog_entries: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceRegistrations {
+    /// Where a `KeystoneService` may be, besides the namespaces of the plane and its services.
+    #[schemars(length(max = 32), extend("items" = {"type": "string", "format": "dns-label"}))]
+    pub allowed_namespaces: Vec<String>,
+}
