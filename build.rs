@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let text = fs::read_to_string(&path).ok().filter(|_| path.extension().is_some_and(|it| it == "yaml"));
             // Any other file is read at run time, where its places come out right and a mistake gets a diagnostic.
             if let Some(Ok(parsed)) = text.filter(|it| !it.contains(['\r', '\u{feff}'])).map(|it| parse::parse(&it)) {
-                fs::write(target.join(&path), serde_json::to_vec(&parsed)?)?;
+                fs::write(target.join(&path), postcard::to_allocvec(&parsed).map_err(|it| it.to_string())?)?;
             }
         }
     }

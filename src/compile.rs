@@ -14,7 +14,7 @@ use crate::object::Object;
 use crate::parse::{self, Inputs};
 use crate::resolve::{self, Plane};
 use crate::schema::{self, Schema};
-use crate::spec::ControlPlane;
+use crate::spec::{ControlPlane, Environment, ServiceSpec};
 use crate::{build, check, handover, name, options, patch, validate};
 
 /// A plane that passed every check. Only this can be turned into output.
@@ -32,9 +32,10 @@ pub struct Compilation<T> {
     pub report: Report,
 }
 
-/// Derives the schemas that every compilation needs, for a caller that would otherwise only wait for git.
+/// Derives the schemas that every compilation needs first, for a caller that would otherwise only wait for git.
 pub fn warm_up() {
-    let _ = (Schema::of::<Header>(), schema::shared_json_of::<ControlPlane>(), Schema::of::<Descriptor>());
+    let _ = (Schema::of::<Header>(), schema::shared_json_of::<Environment>());
+    let _ = (schema::shared_json_of::<ControlPlane>(), schema::shared_json_of::<ServiceSpec>());
 }
 
 /// Compiles one environment, and hands the result to `take` unless there are errors.
@@ -57,7 +58,8 @@ pub fn compile<T>(
 
 fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOnce(Compiled) -> T) -> Compilation<T> {
     let mut report = Report::default();
-    let Some(spec) = parse::parse(inputs, catalog, &mut report) else {
+    // Parsing leaves a core free for the schema that is needed next.
+    let (Some(spec), _) = rayon::join(|| parse::parse(inputs, catalog, &mut report), Schema::of::<Descriptor>) else {
         return Compilation { result: None, standing: None, report };
     };
     let previous = history.previous(&spec, &mut report);
@@ -68,8 +70,9 @@ fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOn
     let complete = !report.has_errors();
 
     let mut objects = build::build(&plane);
-    let lock = Lock::new(&spec, &plane, &objects);
-    if validate::objects(&spec, &plane, &objects, &mut report) {
+    let (is_valid, lock) =
+        rayon::join(|| validate::objects(&spec, &plane, &objects, &mut report), || Lock::new(&spec, &plane, &objects));
+    if is_valid {
         patch::patch(&spec, &mut objects, complete, &mut report);
     }
     validate::images(&spec, &objects, &mut report);

@@ -1,13 +1,14 @@
 //! Paths to fields, spelled as CobaltCore spells them: `spec.services.glance.backends[0].name`.
 
 use std::fmt;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 pub struct Field(Vec<Segment>);
 
 #[derive(Clone, Debug)]
 struct Segment {
-    name: String,
+    name: Arc<str>,
     /// List indexes and keys of the user's choosing stand in brackets.
     bracketed: bool,
 }
@@ -17,21 +18,21 @@ impl Field {
     pub fn join(&self, path: &str) -> Self {
         let mut field = self.clone();
         for part in path.split(['.', '[']).filter(|part| !part.is_empty()) {
-            field.0.push(Segment { name: part.trim_end_matches(']').to_owned(), bracketed: part.ends_with(']') });
+            field.0.push(Segment { name: part.trim_end_matches(']').into(), bracketed: part.ends_with(']') });
         }
         field
     }
 
     pub fn property(&self, name: &str) -> Self {
-        self.with(name.to_owned(), false)
+        self.with(name, false)
     }
 
     pub fn entry(&self, key: impl ToString) -> Self {
-        self.with(key.to_string(), true)
+        self.with(&key.to_string(), true)
     }
 
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.0.iter().map(|segment| segment.name.as_str())
+        self.0.iter().map(|segment| &*segment.name)
     }
 
     /// Whether one of the two is, or contains, the other.
@@ -39,10 +40,8 @@ impl Field {
         self.names().zip(other.names()).all(|(ours, theirs)| ours == theirs)
     }
 
-    fn with(&self, name: String, bracketed: bool) -> Self {
-        let mut field = self.clone();
-        field.0.push(Segment { name, bracketed });
-        field
+    fn with(&self, name: &str, bracketed: bool) -> Self {
+        Self(self.0.iter().cloned().chain([Segment { name: name.into(), bracketed }]).collect())
     }
 }
 

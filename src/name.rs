@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use serde_json::Value;
 
 use crate::digest;
 use crate::object::{self, Lifecycle, Object, text};
@@ -10,7 +11,7 @@ use crate::object::{self, Lifecycle, Object, text};
 /// Hashes come after patches, so that a patched Job is a new Job.
 pub fn add_hashes(objects: &mut [Object]) {
     let rename = |object: &mut Object| {
-        let content = format!("{}{}", object.body["data"], object.body["binaryData"]);
+        let content = json(&object.body["data"]) + &json(&object.body["binaryData"]);
         let name = digest::suffixed(&object.stem, &digest::short(&content), 253);
         object.body["metadata"]["name"] = name.as_str().into();
         ((object.namespace().to_owned(), object.stem.clone()), name)
@@ -27,10 +28,15 @@ pub fn add_hashes(objects: &mut [Object]) {
             }
         });
         if object.lifecycle == Lifecycle::Immutable {
-            let hash = digest::short(&object.body["spec"].to_string());
+            let hash = digest::short(&json(&object.body["spec"]));
             // An operator may name a CronJob after its own object.
             let limit = if object.kind() == "Job" { 63 } else { 52 };
             object.body["metadata"]["name"] = digest::suffixed(&object.stem, &hash, limit).into();
         }
     });
+}
+
+/// The same text as `Display` gives, in half the time.
+fn json(value: &Value) -> String {
+    serde_json::to_string(value).unwrap_or_default()
 }

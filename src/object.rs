@@ -118,8 +118,8 @@ impl Object {
 
     /// The template of the pods that the object runs, if it runs any.
     pub fn pod_template(&self) -> Option<&Value> {
-        let job = self.body.pointer("/spec/jobTemplate").unwrap_or(&self.body);
-        job.pointer("/spec/template").filter(|template| template["spec"].get("containers").is_some())
+        let job = self.body["spec"].get("jobTemplate").unwrap_or(&self.body);
+        job["spec"].get("template").filter(|template| template["spec"].get("containers").is_some())
     }
 
     pub fn containers(&self) -> impl Iterator<Item = &Value> {
@@ -177,11 +177,14 @@ pub fn items(value: &Value) -> &[Value] {
 
 /// Calls `visit` with every key below `value` and what it holds.
 pub fn walk<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str, &'a Value)) {
-    for (key, child) in value.as_object().into_iter().flatten() {
-        visit(key, child);
-        walk(child, visit);
+    match value {
+        Value::Object(map) => map.iter().for_each(|(key, child)| {
+            visit(key, child);
+            walk(child, visit);
+        }),
+        Value::Array(items) => items.iter().for_each(|item| walk(item, visit)),
+        _ => {}
     }
-    items(value).iter().for_each(|item| walk(item, visit));
 }
 
 /// As [`walk`], for changing what it finds.

@@ -25,8 +25,10 @@ pub fn locate(images: &Images, object: &mut Object) {
             *image = images.locate(text(image)).into();
         }
     }
+    if images.pull_secrets.is_empty() {
+        return;
+    }
     let holder = if TAKE_PULL_SECRETS.contains(&object.kind()) { Some("/spec") } else { pod_pointer(object) };
-    let holder = holder.filter(|_| !images.pull_secrets.is_empty());
     if let Some(spec) = holder.and_then(|it| object.body.pointer_mut(it)?.as_object_mut()) {
         spec.insert("imagePullSecrets".to_owned(), json!(images.pull_secrets));
     }
@@ -35,8 +37,8 @@ pub fn locate(images: &Images, object: &mut Object) {
 /// Where `object` names an image.
 pub fn image_pointers(object: &Object) -> Vec<String> {
     let nested = SERVER_IMAGES.iter().filter(|(kind, pointer, _)| *kind == object.kind() && *pointer != "/spec/image");
-    let mut pointers: Vec<_> =
-        nested.map(|(_, pointer, _)| *pointer).chain(["/spec/image"]).map(str::to_owned).collect();
+    let own = object.body["spec"].get("image").map(|_| "/spec/image");
+    let mut pointers: Vec<_> = nested.map(|(_, pointer, _)| *pointer).chain(own).map(str::to_owned).collect();
     let handed_over = ["/spec/schema/beforeRollout/spec/template/spec", "/spec/schema/afterRollout/spec/template/spec"];
     let pods =
         pod_pointer(object).into_iter().chain(handed_over.into_iter().filter(|_| object.kind() == managed::KIND));
@@ -49,6 +51,7 @@ pub fn image_pointers(object: &Object) -> Vec<String> {
 }
 
 fn pod_pointer(object: &Object) -> Option<&'static str> {
-    let has_containers = |pod: &&str| object.body.pointer(pod).is_some_and(|spec| spec["containers"].is_array());
-    ["/spec/jobTemplate/spec/template/spec", "/spec/template/spec"].into_iter().find(has_containers)
+    object.pod_template().filter(|template| template["spec"]["containers"].is_array())?;
+    let is_scheduled = object.body["spec"].get("jobTemplate").is_some();
+    Some(if is_scheduled { "/spec/jobTemplate/spec/template/spec" } else { "/spec/template/spec" })
 }

@@ -61,6 +61,9 @@ pub fn provider(plane: &Plane, namespace: &str, account: &str) -> Value {
 
 /// Points an object that uses OpenBao at the store that the spec names.
 pub fn use_given(plane: &Plane, object: &mut Object) {
+    if !plane.store_is_given {
+        return;
+    }
     for pointer in ["/spec/secretStoreRef", "/spec/secretStoreRefs/0"] {
         if let Some(reference) = object.body.pointer_mut(pointer).filter(|it| it["name"] == STORE) {
             *reference = json!(plane.store);
@@ -71,7 +74,7 @@ pub fn use_given(plane: &Plane, object: &mut Object) {
 /// Each `remoteRef` of an ExternalSecret, with the name of the store that it is read from.
 pub fn reads(body: &Value) -> impl Iterator<Item = (&str, &Value)> {
     items(&body["spec"]["data"]).iter().filter_map(move |item| {
-        let store = item.pointer("/sourceRef/storeRef").unwrap_or(&body["spec"]["secretStoreRef"]);
+        let store = item["sourceRef"].get("storeRef").unwrap_or(&body["spec"]["secretStoreRef"]);
         Some((store["name"].as_str()?, &item["remoteRef"]))
     })
 }

@@ -1,5 +1,6 @@
 //! `forgec render` in its three forms.
 
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use anyhow::Result;
@@ -59,14 +60,21 @@ fn for_each_plan<T: Send>(
     take: impl Fn(&str, Plan) -> Result<T> + Sync,
 ) -> Result<Option<Vec<T>>> {
     let chosen = selection.choose(project, None)?;
-    let plan = |name: &str, compiled: Compiled| {
-        let tree = compiled.tree();
-        rayon::join(|| take(name, project.plan(name, tree)?), || drop(compiled)).0
+    let taken = if let [name] = chosen.environments.as_slice() {
+        // One environment leaves a core idle at times. Freeing its objects would only delay the exit.
+        let tree = |_: &str, compiled: Compiled| Ok(ManuallyDrop::new(compiled).tree());
+        let (trees, output) = rayon::join(|| session::compile_all(project, &chosen, tree), || project.output(name));
+        trees?
+            .and_then(|mut trees| trees.pop())
+            .map(|tree| anyhow::Ok(vec![take(name, output?.plan(tree)?)?]))
+            .transpose()?
+    } else {
+        session::compile_all(project, &chosen, |name, it| take(name, project.output(name)?.plan(it.tree())?))?
     };
-    let Some(mut taken) = session::compile_all(project, &chosen, plan)? else { return Ok(None) };
+    let Some(mut taken) = taken else { return Ok(None) };
     if chosen.with_gone {
         for gone in project.orphaned_outputs(&project.environments(&[])?)? {
-            let plan = project.plan(&gone, Tree::new())?;
+            let plan = project.output(&gone)?.plan(Tree::new())?;
             taken.extend((!plan.is_empty()).then(|| take(&gone, plan)).transpose()?);
         }
     }

@@ -21,12 +21,12 @@ pub fn common() -> Vec<InputFile> {
 }
 
 /// What `build.rs` made of this file, if it is one of ours or a copy of one.
-pub fn parsed(file: &InputFile) -> Option<&'static str> {
+pub fn parsed(file: &InputFile) -> Option<&'static [u8]> {
     let path = file.path.strip_prefix("services/")?;
     let folder = Path::new(path).parent()?;
     // `get_file` on the root would search every folder.
     let find = |root: &'static Dir| root.dirs().find(|it| it.path() == folder)?.get_file(path);
-    find(&FOLDERS).filter(|ours| ours.contents() == &*file.bytes).and(find(&PARSED))?.contents_utf8()
+    find(&FOLDERS).filter(|ours| ours.contents() == &*file.bytes).and(find(&PARSED)).map(File::contents)
 }
 
 fn files_of(dir: &'static Dir) -> Vec<InputFile> {

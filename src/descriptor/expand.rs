@@ -2,30 +2,15 @@
 //!
 //! The YAML is parsed first and its scalars are evaluated after, so a user's text is only ever a value.
 
-use std::sync::LazyLock;
-
+use minijinja::Value;
 use minijinja::value::{Serde, merge_maps};
-use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, Value};
 
-use super::filters;
+use super::engine;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::yaml::{Entry, Kind, Node};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
-
-static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
-    let mut engine = Environment::new();
-    engine.set_undefined_behavior(UndefinedBehavior::Strict);
-    engine.set_formatter(|out, state, value| {
-        if value.is_none() {
-            return Err(Error::new(ErrorKind::InvalidOperation, "an absent value cannot be part of a text"));
-        }
-        minijinja::escape_formatter(out, state, value)
-    });
-    filters::register(&mut engine);
-    engine
-});
 
 /// The names that expressions can use.
 #[derive(Clone)]
@@ -112,7 +97,7 @@ impl Scope {
         if !text.contains("{{") && !text.contains("{%") {
             return Ok(text.to_owned());
         }
-        ENGINE.render_str(text, self.0.clone()).map_err(|error| failure(&error, span))
+        engine::render(text, self.0.clone()).map_err(|error| failure(&error, span))
     }
 
     fn bare_expression(&self, node: &Node) -> Result<Value> {
@@ -121,7 +106,7 @@ impl Scope {
     }
 
     fn expression(&self, text: &str, span: &Span) -> Result<Value> {
-        match ENGINE.compile_expression(text).and_then(|expression| expression.eval(self.0.clone())) {
+        match engine::evaluate(text, self.0.clone()) {
             Ok(value) if value.is_undefined() => Err(failure(&format!("`{}` is undefined", text.trim()), span)),
             Ok(value) => Ok(value),
             Err(error) => Err(failure(&error, span)),

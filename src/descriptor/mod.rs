@@ -2,6 +2,7 @@
 
 mod built_in;
 mod catalog;
+mod engine;
 mod expand;
 mod filters;
 mod folder;

@@ -34,11 +34,12 @@ pub fn tree(plane: &Plane, objects: &[Object]) -> Tree {
 
 fn manifests(plane: &Plane, objects: &[Object]) -> Tree {
     let mut folders = BTreeMap::<String, BTreeMap<String, String>>::new();
-    let texts: Vec<_> = objects.par_iter().map(texts_by_unit).collect();
-    for (object, texts) in objects.iter().zip(texts) {
-        for (unit, text) in texts {
-            folders.entry(unit.path()).or_default().insert(file_name(plane, object), text);
-        }
+    let files = |object| {
+        let name = file_name(plane, object);
+        texts_by_unit(object).into_iter().map(move |(unit, text)| (unit.path(), name.clone(), text))
+    };
+    for (folder, name, text) in objects.par_iter().flat_map_iter(files).collect::<Vec<_>>() {
+        folders.entry(folder).or_default().insert(name, text);
     }
     // A patch may have deleted all that a Kustomization held.
     let prefix = format!("out/{}/", plane.environment);
@@ -50,15 +51,14 @@ fn manifests(plane: &Plane, objects: &[Object]) -> Tree {
         }
     }
 
-    let mut tree = Tree::new();
-    for (folder, files) in folders {
+    let with_list = |(folder, mut files): (String, BTreeMap<String, String>)| {
         let resources: Vec<_> = files.keys().collect();
         let list =
             json!({"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": resources});
-        tree.insert(format!("{folder}/kustomization.yaml"), yaml_file(&list));
-        tree.extend(files.into_iter().map(|(name, text)| (format!("{folder}/{name}"), text)));
-    }
-    tree
+        files.insert("kustomization.yaml".to_owned(), yaml_file(&list));
+        files.into_iter().map(move |(name, text)| (format!("{folder}/{name}"), text))
+    };
+    folders.into_par_iter().flat_map_iter(with_list).collect::<Vec<_>>().into_iter().collect()
 }
 
 fn texts_by_unit(object: &Object) -> Vec<(Unit, String)> {
@@ -66,7 +66,8 @@ fn texts_by_unit(object: &Object) -> Vec<(Unit, String)> {
         return vec![(object.last_unit(), yaml_file(&object.body))];
     }
     // The first stage creates it and never prunes it. The last takes it over, and prunes it after the rollout.
-    let mut early = Object { lifecycle: Lifecycle::Placeholder, ..object.clone() };
+    let body = json!({"apiVersion": object.api_version(), "kind": object.kind(), "metadata": object.body["metadata"]});
+    let mut early = Object { body, unit: object.unit.clone(), lifecycle: Lifecycle::Placeholder, stem: String::new() };
     early.annotate_lifecycle();
     let data = yaml::write_rest(&object.body);
     let text = |object: &Object| format!("# {MARKER}\n{}{data}", yaml::write_head(&object.body));

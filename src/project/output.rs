@@ -4,11 +4,22 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::{Context, Result, bail};
-use rayon::prelude::*;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use super::Project;
 use crate::emit::{MARKER, Tree};
+
+/// One folder of `out/`, as it is on disk.
+pub struct Output {
+    folder: String,
+    entries: BTreeMap<String, Entry>,
+}
+
+enum Entry {
+    Folder,
+    File(Vec<u8>),
+    Other,
+}
 
 /// What differs between one folder of `out/` and its render. Paths are relative to the project.
 #[derive(Default)]
@@ -35,42 +46,51 @@ impl Project {
         Ok(folders.into_iter().filter(|name| !environments.contains(name)).collect())
     }
 
-    pub fn plan(&self, environment: &str, tree: Tree) -> Result<Plan> {
+    /// What the environment's folder of `out/` holds now.
+    pub fn output(&self, environment: &str) -> Result<Output> {
         let folder = format!("out/{environment}");
-        let mut plan = Plan {
-            missing: tree.into_iter().map(|(path, text)| (format!("{folder}/{path}"), text)).collect(),
-            ..Plan::default()
-        };
         if let Some(link) = ["out", &folder].into_iter().find(|path| self.root.join(path).is_symlink()) {
             bail!("{link} is a symbolic link, and forgec writes only inside the project; replace it with a folder");
         }
-        if !self.root.join(&folder).exists() {
-            return Ok(plan);
-        }
-        let entries = WalkDir::new(self.root.join(&folder)).sort_by_file_name().into_iter();
-        let entries = entries.collect::<Result<Vec<_>, _>>().with_context(|| format!("cannot list {folder}"))?;
-        let read = |entry: &DirEntry| if entry.file_type().is_file() { fs::read(entry.path()) } else { Ok(Vec::new()) };
-        for (entry, content) in entries.iter().zip(entries.par_iter().map(read).collect::<Vec<_>>()) {
+        let mut entries = BTreeMap::new();
+        for entry in
+            self.root.join(&folder).exists().then(|| WalkDir::new(self.root.join(&folder))).into_iter().flatten()
+        {
+            let entry = entry.with_context(|| format!("cannot list {folder}"))?;
             let path = entry.path().strip_prefix(&self.root)?.to_string_lossy().into_owned();
-            let in_the_way = || anyhow::anyhow!("{path} is in the way, and forgec did not write it; move or delete it");
-            if entry.file_type().is_dir() {
-                plan.missing.get(&path).map_or(Ok(()), |_| Err(in_the_way()))?;
-                continue;
-            }
-            let inside = format!("{path}/");
-            if plan.missing.range(inside.clone()..).next().is_some_and(|(wanted, _)| wanted.starts_with(&inside)) {
-                return Err(in_the_way());
-            }
-            let content = content.with_context(|| format!("cannot read {path}"))?;
-            match plan.missing.remove(&path) {
-                Some(text) if text.as_bytes() == content => plan.unchanged += 1,
-                // An empty file holds nothing to lose.
-                Some(text) if is_generated(&content) || (entry.file_type().is_file() && content.is_empty()) => {
-                    drop(plan.changed.insert(path, text))
+            let found = match entry.file_type() {
+                it if it.is_dir() => Entry::Folder,
+                it if it.is_file() => {
+                    Entry::File(fs::read(entry.path()).with_context(|| format!("cannot read {path}"))?)
                 }
-                Some(_) => return Err(in_the_way()),
-                None if is_generated(&content) => plan.stale.push(path),
-                None => {}
+                _ => Entry::Other,
+            };
+            entries.insert(path, found);
+        }
+        Ok(Output { folder, entries })
+    }
+}
+
+impl Output {
+    pub fn plan(&self, tree: Tree) -> Result<Plan> {
+        let missing = tree.into_iter().map(|(path, text)| ([&self.folder, "/", &path].concat(), text)).collect();
+        let mut plan = Plan { missing, ..Plan::default() };
+        for (path, entry) in &self.entries {
+            let holds_wanted = |plan: &Plan| {
+                let inside = format!("{path}/");
+                plan.missing.range(inside.clone()..).next().is_some_and(|(wanted, _)| wanted.starts_with(&inside))
+            };
+            match (plan.missing.remove(path), entry) {
+                (Some(text), Entry::File(content)) if text.as_bytes() == content => plan.unchanged += 1,
+                // An empty file holds nothing to lose.
+                (Some(text), Entry::File(content)) if is_generated(content) || content.is_empty() => {
+                    plan.changed.insert(path.clone(), text);
+                }
+                (None, Entry::Folder) => {}
+                (None, other) if !holds_wanted(&plan) => {
+                    plan.stale.extend(matches!(other, Entry::File(it) if is_generated(it)).then(|| path.clone()));
+                }
+                _ => bail!("{path} is in the way, and forgec did not write it; move or delete it"),
             }
         }
         Ok(plan)

@@ -81,11 +81,9 @@ fn shared_names(spec: &Spec, outlines: &[Outline], own: &[Value], admin: &Admin,
     let own_namespaces = plane.services.values().filter_map(|service| Some(&service.namespace.as_ref()?.name));
     let open = own_namespaces.chain([&spec.plane.metadata.namespace]);
     let database = spec.database(spec.identity().map_or("", |(key, _)| key)).0;
-    json!({
-        "services": services,
+    let mut names = json!({
         "images": spec.environment.spec.images,
         "openBaoStore": super::store(spec),
-        "documents": documents,
         "runner": spec.environment.spec.runner.is_some(),
         "admin": {"user": admin.user, "project": admin.project, "domain": admin.domain, "password": admin.password.secret_key(), "path": admin.password.path(), "clouds": admin.clouds},
         "openBao": spec.environment.spec.open_bao,
@@ -98,7 +96,10 @@ fn shared_names(spec: &Spec, outlines: &[Outline], own: &[Value], admin: &Admin,
             "registrationNamespaces": open.chain(&plane.korc.service_registrations.allowed_namespaces).collect::<Vec<_>>(),
             "messaging": messaging,
         },
-    })
+    });
+    // `json!` would copy them.
+    (names["services"], names["documents"]) = (services, documents);
+    names
 }
 
 fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {

@@ -4,7 +4,6 @@ use std::fmt;
 
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_saphyr::{Error, Location, NonFiniteFloatPolicy, Spanned};
 
 const MAX_DEPTH: usize = 64;
@@ -22,8 +21,9 @@ pub struct Parsed(pub Bytes, pub Content);
 pub enum Content {
     Null,
     Text(String),
-    /// `Null` here is a number that JSON cannot hold.
-    Bare(Value),
+    Boolean(bool),
+    Integer(i128),
+    Float(f64),
     List(Vec<Parsed>),
     Map(Vec<(Bytes, String, Parsed)>),
 }
@@ -98,12 +98,12 @@ impl<'de> Visitor<'de> for RawVisitor {
 
     visit! {
         visit_str(text = &str) => Content::Text(text.to_owned());
-        visit_bool(value = bool) => Content::Bare(value.into());
-        visit_i64(value = i64) => Content::Bare(value.into());
-        visit_u64(value = u64) => Content::Bare(value.into());
-        visit_f64(value = f64) => Content::Bare(value.into());
-        visit_i128(_ = i128) => Content::Bare(Value::Null);
-        visit_u128(_ = u128) => Content::Bare(Value::Null);
+        visit_bool(value = bool) => Content::Boolean(value);
+        visit_i64(value = i64) => Content::Integer(value.into());
+        visit_u64(value = u64) => Content::Integer(value.into());
+        visit_f64(value = f64) => Content::Float(value);
+        visit_i128(value = i128) => Content::Integer(value);
+        visit_u128(value = u128) => Content::Integer(value.try_into().unwrap_or(i128::MAX));
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<Raw, E> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Number, Value};
 use serde_saphyr::UserMessageFormatter;
 
 use super::parse::{self, Bytes, Content, Parsed};
@@ -18,8 +18,8 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<Node>, Box<Diagnostic>> {
 }
 
 /// The same, from what `build.rs` made of the file.
-pub fn read_parsed(source: &Arc<Source>, parsed: &str) -> Option<Vec<Node>> {
-    serde_json::from_str(parsed).ok().map(|documents| nodes(documents, source))
+pub fn read_parsed(source: &Arc<Source>, parsed: &[u8]) -> Option<Vec<Node>> {
+    postcard::from_bytes(parsed).ok().map(|documents| nodes(documents, source))
 }
 
 /// Reads a file that forgec wrote.
@@ -66,11 +66,17 @@ fn nodes(documents: Vec<Parsed>, source: &Arc<Source>) -> Vec<Node> {
 fn node(Parsed(bytes, content): Parsed, source: &Arc<Source>) -> Node {
     let at = span(bytes, source);
     let entry = |(bytes, key, value)| Entry { key, key_span: span(bytes, source), value: node(value, source) };
+    // A number that JSON cannot hold stays text.
+    let bare = |value: Option<Value>| match (value, at.text().to_owned()) {
+        (Some(value), spelling) => Kind::Bare { value, spelling },
+        (None, text) => Kind::Text(text),
+    };
     let kind = match content {
         Content::Null => Kind::Null,
         Content::Text(text) => Kind::Text(text),
-        Content::Bare(Value::Null) => Kind::Text(at.text().to_owned()),
-        Content::Bare(value) => Kind::Bare { value, spelling: at.text().to_owned() },
+        Content::Boolean(value) => bare(Some(value.into())),
+        Content::Integer(value) => bare(Number::from_i128(value).map(Value::Number)),
+        Content::Float(value) => bare(Number::from_f64(value).map(Value::Number)),
         Content::List(items) => Kind::List(items.into_iter().map(|item| node(item, source)).collect()),
         Content::Map(entries) => Kind::Map(entries.into_iter().map(entry).collect()),
     };

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-/// These keys say what a map is, so they come first. The rest are sorted.
+/// These keys say what a map is, so they come first. The rest are sorted, as `serde_json` keeps them.
 const LEADING: [&str; 5] = ["apiVersion", "kind", "name", "namespace", "metadata"];
 
 pub fn write(value: &Value) -> String {
@@ -43,10 +43,14 @@ struct Part<'a>(&'a Value, fn(&str) -> bool);
 
 impl Serialize for Part<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let rank = |key: &str| LEADING.iter().position(|it| *it == key).unwrap_or(LEADING.len());
         let entries = self.0.as_object().into_iter().flatten().filter(|(key, _)| self.1(key));
-        let mut entries: Vec<_> = entries.map(|(key, value)| (rank(key), key, Ordered(value))).collect();
-        entries.sort_by_key(|(rank, key, _)| (*rank, *key));
-        serializer.collect_map(entries.into_iter().map(|(_, key, value)| (key, value)))
+        let (mut leading, mut rest) = ([None; LEADING.len()], Vec::new());
+        for (key, value) in entries {
+            match LEADING.iter().position(|it| it == key) {
+                Some(rank) => leading[rank] = Some((key, value)),
+                None => rest.push((key, value)),
+            }
+        }
+        serializer.collect_map(leading.into_iter().flatten().chain(rest).map(|(key, value)| (key, Ordered(value))))
     }
 }

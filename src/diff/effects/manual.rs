@@ -74,10 +74,11 @@ fn moved_secrets(sides: &Sides) -> BTreeSet<String> {
 
 /// Where each PushSecret keeps its value, by namespace and name.
 fn homes(snapshot: &Snapshot) -> BTreeMap<(&str, &str), String> {
+    let stores: Vec<_> = snapshot.of_kind("SecretStore").collect();
     let home = |push: &Object| {
         let reference = &push.body["spec"]["secretStoreRefs"][0];
         let is_it = |store: &&Object| (store.namespace(), store.name()) == (push.namespace(), text(&reference["name"]));
-        match snapshot.of_kind("SecretStore").find(is_it).map(|store| &store.body["spec"]["provider"]["vault"]) {
+        match stores.iter().copied().find(is_it).map(|store| &store.body["spec"]["provider"]["vault"]) {
             Some(vault) => code(&format!("{}/{}", text(&vault["server"]), text(&vault["path"]))),
             None => format!("the {} {}", text(&reference["kind"]), code(text(&reference["name"]))),
         }
