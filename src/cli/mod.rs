@@ -49,6 +49,8 @@ fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
         // Without this thread, the work is only done later.
         let _ = thread::Builder::new().spawn(compile::warm_up);
     }
+    // The deepest YAML that is allowed needs more than a thread's default stack, at least in a debug build.
+    let _ = rayon::ThreadPoolBuilder::new().stack_size(16 << 20).build_global();
     match command {
         Command::Init { dir } => init(&directory.join(dir.unwrap_or_default())),
         Command::Render { file: Some(file), .. } => render::file(directory, &file),

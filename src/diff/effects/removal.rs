@@ -21,7 +21,7 @@ pub fn removed(sides: &Sides, pair: &Pair) -> Option<Effect> {
     };
     // Flux prunes nothing when its folder is gone: it only fails.
     let when = if sides.new.files.is_empty() { " once the environment's own Kustomization is" } else { "" };
-    let but = if is_detached { ", and what it stands for stays in OpenStack" } else { "" };
+    let but = if is_detached { ", but its resource stays in OpenStack" } else { "" };
     // Giving way to a successor is a change, and no loss.
     pair.after().is_none().then(|| Effect::new(Kind::Delete, Subject::of(old), format!("{what}{when}{but}")))
 }
