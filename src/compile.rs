@@ -58,8 +58,9 @@ pub fn compile<T>(
 
 fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOnce(Compiled) -> T) -> Compilation<T> {
     let mut report = Report::default();
-    // Parsing leaves a core free for the schema that is needed next.
-    let (Some(spec), _) = rayon::join(|| parse::parse(inputs, catalog, &mut report), Schema::of::<Descriptor>) else {
+    // Parsing leaves a core free for what is needed next.
+    let prepare = || (inputs.name.map(|name| history.read_ahead(name)), Schema::of::<Descriptor>());
+    let (Some(spec), _) = rayon::join(|| parse::parse(inputs, catalog, &mut report), prepare) else {
         return Compilation { result: None, standing: None, report };
     };
     let previous = history.previous(&spec, &mut report);
@@ -69,16 +70,16 @@ fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOn
     options::check(&spec, &plane, &mut report);
     let complete = !report.has_errors();
 
-    let mut objects = build::build(&plane);
-    let (is_valid, lock) =
-        rayon::join(|| validate::objects(&spec, &plane, &objects, &mut report), || Lock::new(&spec, &plane, &objects));
+    let (mut objects, facts) = rayon::join(|| build::build(&plane), || history::facts(&spec, &plane));
+    let lock = || Lock::new(&spec, &plane, &objects, &facts);
+    let (is_valid, lock) = rayon::join(|| validate::objects(&spec, &plane, &objects, &mut report), lock);
     if is_valid {
         patch::patch(&spec, &mut objects, complete, &mut report);
     }
     validate::images(&spec, &objects, &mut report);
     name::add_hashes(&mut objects);
     handover::fold(&spec, &mut objects, &mut report);
-    history::judge(&spec, &plane, previous, &lock, &mut report);
+    history::judge(&spec, &plane, previous, &lock, &facts, &mut report);
     let standing = Standing::new(&spec, &plane);
     let report = spec.respell(report);
     let result = (!report.has_errors()).then(|| take(Compiled { plane, objects, lock }));

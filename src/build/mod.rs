@@ -39,7 +39,8 @@ use crate::resolve::{Plane, Service};
 use draft::Draft;
 
 pub fn build(plane: &Plane) -> Vec<Object> {
-    let services: Vec<_> = plane.services.par_iter().flat_map_iter(|service| self::service(plane, service)).collect();
+    let services: Vec<_> =
+        plane.services.par_iter().with_max_len(1).flat_map_iter(|service| self::service(plane, service)).collect();
     let mut objects = infra::objects(plane, &services);
     if let Some(settings) = &plane.settings.runner {
         objects.extend(runner::objects(plane, settings));

@@ -71,7 +71,7 @@ impl Catalog {
 
     /// Parses these folders side by side. [`Self::get`] reports their problems later, in order.
     pub fn read_ahead(&self, names: &BTreeSet<&str>) {
-        names.par_iter().for_each(|name| _ = self.get(name, &mut Report::default()));
+        Vec::from_iter(names).par_iter().with_max_len(1).for_each(|name| _ = self.get(name, &mut Report::default()));
     }
 
     /// The folder of service `name`. If there is one and it is broken, its problems go to `report`.

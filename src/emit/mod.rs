@@ -38,7 +38,7 @@ fn manifests(plane: &Plane, objects: &[Object]) -> Tree {
         let name = file_name(plane, object);
         texts_by_unit(object).into_iter().map(move |(unit, text)| (unit.path(), name.clone(), text))
     };
-    for (folder, name, text) in objects.par_iter().flat_map_iter(files).collect::<Vec<_>>() {
+    for (folder, name, text) in objects.par_iter().with_max_len(16).flat_map_iter(files).collect::<Vec<_>>() {
         folders.entry(folder).or_default().insert(name, text);
     }
     // A patch may have deleted all that a Kustomization held.

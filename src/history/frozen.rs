@@ -168,7 +168,7 @@ fn of_service(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fac
     facts
 }
 
-pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, report: &mut Report) {
+pub fn judge(spec: &Spec, facts: &[Fact], old: &Lock, report: &mut Report) {
     let metadata = &spec.plane.metadata;
     for (field, old, new) in [("name", &old.name, &metadata.name), ("namespace", &old.namespace, &metadata.namespace)] {
         if old != new {
@@ -177,7 +177,7 @@ pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, report: &mut Report) {
             report.add(Code::Frozen, spec.plane_document.at(format!("metadata.{field}").as_str()), message, help);
         }
     }
-    for fact in &facts(spec, plane) {
+    for fact in facts {
         let locked = match &fact.service {
             None => Some(&old.facts),
             Some(service) => old.services.get(service).map(|service| &service.facts),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::fleet::{self, Claim};
-use super::frozen;
+use super::frozen::Fact;
 use crate::diagnostic::{Code, Report};
 use crate::object::{Object, Stage, Unit};
 use crate::parse::Spec;
@@ -53,8 +53,7 @@ struct Versioned {
 }
 
 impl Lock {
-    pub fn new(spec: &Spec, plane: &Plane, objects: &[Object]) -> Self {
-        let facts = frozen::facts(spec, plane);
+    pub fn new(spec: &Spec, plane: &Plane, objects: &[Object], facts: &[Fact]) -> Self {
         let facts = |service: Option<&str>| {
             let own = facts.iter().filter(|fact| fact.service.as_deref() == service && !fact.goes_without_saying());
             own.map(|fact| (fact.key.clone(), fact.value.clone())).collect()

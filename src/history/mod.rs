@@ -11,6 +11,7 @@ mod rename;
 
 pub use fleet::Standing;
 pub use floor::floor;
+pub use frozen::{Fact, facts};
 pub use lock::{LOCK_FILE, Lock};
 
 use std::collections::BTreeMap;
@@ -49,6 +50,11 @@ impl History {
         gone.find(|lock| !lock.allow_deletion && lock.name == metadata.name && lock.namespace == metadata.namespace)
     }
 
+    /// Parses a lock before it is needed. [`Self::previous`] reports its problems.
+    pub fn read_ahead(&self, environment: &str) {
+        self.read(environment, &mut Report::default());
+    }
+
     /// The environments that have a lock and no folder.
     fn gone(&self) -> impl Iterator<Item = &String> {
         self.locks.keys().filter(|name| !self.present.contains(name))
@@ -66,9 +72,9 @@ impl History {
 }
 
 /// Judges the change from `old` to `new`.
-pub fn judge(spec: &Spec, plane: &Plane, old: Option<&Lock>, new: &Lock, report: &mut Report) {
+pub fn judge(spec: &Spec, plane: &Plane, old: Option<&Lock>, new: &Lock, facts: &[Fact], report: &mut Report) {
     if let Some(old) = old {
-        frozen::judge(spec, plane, old, report);
+        frozen::judge(spec, facts, old, report);
         release::judge(spec, plane, old, new, report);
     }
     removal::judge(spec, old, report);

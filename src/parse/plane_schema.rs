@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
@@ -79,22 +80,23 @@ fn by_service(
     schema: fn(&Folder) -> Value,
     report: &mut Report,
 ) -> Option<Map<String, Value>> {
-    let mut schemas = Map::new();
     // A misspelt name gets a list of the right ones, and only a folder knows whether it is among them.
     let misspelt = named.iter().any(|name| !catalog.names().any(|known| known == *name));
-    for name in catalog.names() {
-        let folder = if misspelt || named.contains(name) { Some(catalog.get(name, report)?) } else { None };
+    let read =
+        |name| Some((name, if misspelt || named.contains(name) { Some(catalog.get(name, report)?) } else { None }));
+    let folders: Vec<_> = catalog.names().map(read).collect::<Option<_>>()?;
+    let entry = |(name, folder): (&str, Option<&Folder>)| {
         let schema = match folder.map(|folder| (folder, &folder.header.document)) {
             None => json!({}),
             Some((folder, None)) => schema(folder),
-            Some(_) if !named.contains(name) => continue,
+            Some(_) if !named.contains(name) => return None,
             Some((_, Some(it))) => {
                 json!({"x-unsupported": {"help": format!("declare it with a document of kind {}", it.kind)}})
             }
         };
-        schemas.insert(name.to_owned(), schema);
-    }
-    Some(schemas)
+        Some((name.to_owned(), schema))
+    };
+    Some(folders.into_par_iter().filter_map(entry).collect::<Vec<_>>().into_iter().collect())
 }
 
 pub fn service(folder: &Folder) -> Value {

@@ -74,7 +74,9 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         (Service::new(&context, outline, scope, &mut report, &mut failures), report, failures)
     };
     let mut services = Vec::new();
-    for (service, its_report, its_failures) in outlines.par_iter().zip(scopes).map(resolve).collect::<Vec<_>>() {
+    for (service, its_report, its_failures) in
+        outlines.par_iter().zip(scopes).with_max_len(1).map(resolve).collect::<Vec<_>>()
+    {
         services.extend(service);
         report.append(its_report);
         failures.append(its_failures);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use minijinja::{Error, ErrorKind};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::outline::Outline;
@@ -18,22 +19,21 @@ use crate::yaml::Node;
 /// The scope of each service. Exports are evaluated first, and cannot see each other.
 pub fn all(spec: &Spec, outlines: &[Outline], admin: &Admin, failures: &mut Report) -> Vec<Scope> {
     let identity = outlines.iter().find(|outline| outline.folder.is_identity());
-    let own: Vec<_> = outlines.iter().map(|outline| own_names(spec, outline, identity)).collect();
-    let scopes = |own: &[Value]| {
+    let mut own: Vec<_> = outlines.par_iter().map(|outline| own_names(spec, outline, identity)).collect();
+    let scopes = |own: &[Value]| -> Vec<_> {
         // The services' URLs depend on the cluster from which they are seen.
-        let (mut by_cluster, mut scopes) = (BTreeMap::new(), Vec::new());
-        for (outline, names) in outlines.iter().zip(own) {
-            let shared = || Scope::new(&shared_names(spec, outlines, own, admin, outline));
-            let scope = by_cluster.entry(outline.cluster()).or_insert_with(shared).extended(names);
-            scopes.push(with_functions(scope, spec, outline));
-        }
-        scopes
+        let viewers: BTreeMap<_, _> = outlines.iter().map(|outline| (outline.cluster(), outline)).collect();
+        let shared = |(cluster, viewer)| (cluster, Scope::new(&shared_names(spec, outlines, own, admin, viewer)));
+        let shared: BTreeMap<_, _> = viewers.into_iter().map(shared).collect();
+        let scope =
+            |(outline, names): (&Outline, _)| with_functions(shared[&outline.cluster()].extended(names), spec, outline);
+        outlines.par_iter().zip(own).map(scope).collect()
     };
-    let mut exporting = own.clone();
-    for ((names, outline), scope) in exporting.iter_mut().zip(outlines).zip(scopes(&own)) {
+    let without_exports = scopes(&own);
+    for ((names, outline), scope) in own.iter_mut().zip(outlines).zip(without_exports) {
         names["exports"] = outline.folder.exports(&scope, failures);
     }
-    scopes(&exporting)
+    scopes(&own)
 }
 
 /// What a service knows of itself, and the others of it.
