@@ -103,6 +103,6 @@ impl Compiled<'_> {
     }
 
     pub fn images(self) -> BTreeSet<String> {
-        emit::images(&self.objects)
+        emit::images(self.objects.iter())
     }
 }

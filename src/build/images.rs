@@ -36,12 +36,12 @@ pub fn locate(images: &Images, object: &mut Object) {
 
 /// Where `object` names an image.
 pub fn image_pointers(object: &Object) -> Vec<String> {
-    let nested = SERVER_IMAGES.iter().filter(|(kind, pointer, _)| *kind == object.kind() && *pointer != "/spec/image");
+    let kind = object.kind();
+    let nested = SERVER_IMAGES.iter().filter(|(server, pointer, _)| *server == kind && *pointer != "/spec/image");
     let own = object.body["spec"].get("image").map(|_| "/spec/image");
     let mut pointers: Vec<_> = nested.map(|(_, pointer, _)| *pointer).chain(own).map(str::to_owned).collect();
     let handed_over = ["/spec/schema/beforeRollout/spec/template/spec", "/spec/schema/afterRollout/spec/template/spec"];
-    let pods =
-        pod_pointer(object).into_iter().chain(handed_over.into_iter().filter(|_| object.kind() == managed::KIND));
+    let pods = pod_pointer(object).into_iter().chain(handed_over.into_iter().filter(|_| kind == managed::KIND));
     for list in pods.flat_map(|pod| [format!("{pod}/initContainers"), format!("{pod}/containers")]) {
         let count = object.body.pointer(&list).map_or(0, |containers| items(containers).len());
         pointers.extend((0..count).map(|index| format!("{list}/{index}/image")));

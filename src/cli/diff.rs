@@ -132,7 +132,7 @@ impl Comparison<'_> {
         let (mut vanished, mut renames) = (self.history.vanished().collect::<Vec<_>>(), BTreeMap::new());
         for name in present.iter().filter(|name| !self.base.environments().any(|old| old == *name)) {
             if !vanished.is_empty()
-                && let Some(plane) = self.compile(name, &History::default())?.result.and_then(|it| it.plane)
+                && let Some(plane) = self.compile(name, &History::default())?.result.and_then(|it| it.plane())
                 && let Some(index) = vanished.iter().position(|(_, old)| *old == (&plane.name, &plane.namespace))
             {
                 renames.insert(name.clone(), vanished.remove(index).0.clone());

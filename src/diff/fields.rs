@@ -125,14 +125,14 @@ fn lists(path: &str, old: &[Value], new: &[Value], renames: &Renames) -> Vec<Fie
 
 type Named<'a> = (&'a [Value], &'a [&'a str]);
 
-fn named_lists(path: &str, old: Named, new: Named, renames: &Renames) -> Vec<FieldChange> {
-    let find = |list: &'_ [Value], name: &str| list.iter().find(|item| item["name"] == name).cloned();
+fn named_lists<'a>(path: &str, old: Named<'a>, new: Named<'a>, renames: &Renames) -> Vec<FieldChange> {
+    let find = |(items, names): Named<'a>, name: &str| items.get(names.iter().position(|it| *it == name)?);
     let mut changes = Vec::new();
     for name in old.1.iter().chain(new.1.iter().filter(|name| !old.1.contains(name))) {
         let path = format!("{path}[{name}]");
-        changes.extend(match (find(old.0, name), find(new.0, name)) {
-            (Some(old), Some(new)) => between(&path, &old, &new, renames),
-            (old, new) => vec![FieldChange::new(&path, old.map(unnamed), new.map(unnamed))],
+        changes.extend(match (find(old, name), find(new, name)) {
+            (Some(old), Some(new)) => between(&path, old, new, renames),
+            (old, new) => vec![FieldChange::new(&path, old.cloned().map(unnamed), new.cloned().map(unnamed))],
         });
     }
     let shared = |names: &[&str], others: &[&str]| {

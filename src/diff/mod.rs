@@ -53,7 +53,7 @@ pub fn between(name: &str, old_name: &str, old: &Snapshot, new: &Snapshot) -> Di
     if changes.is_empty() {
         changes = change::of_other_files(name, old, new);
     }
-    Diff { name: name.to_owned(), plane: new.plane.clone().or_else(|| old.plane.clone()), effects, changes }
+    Diff { name: name.to_owned(), plane: new.plane().or_else(|| old.plane()), effects, changes }
 }
 
 impl Diff {

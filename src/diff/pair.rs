@@ -1,6 +1,7 @@
 //! Which object of the old render is which of the new one.
 
 use std::collections::BTreeMap;
+use std::ptr;
 
 use super::fields::{self, FieldChange, Renames};
 use super::snapshot::{Snapshot, identity};
@@ -54,20 +55,22 @@ impl<'a> Pair<'a> {
 
 /// Every object of either side, the unchanged ones too.
 pub fn pairs<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<Pair<'a>> {
-    let mut left: BTreeMap<_, _> = old.objects.iter().zip(&old.paths).map(|it| (identity(it.0), it)).collect();
-    let mut partners: Vec<_> = new.objects.iter().map(|object| left.remove(&identity(object))).collect();
-    for ((object, path), partner) in new.objects.iter().zip(&new.paths).zip(&mut partners) {
+    let mut left: BTreeMap<_, _> = old.entries().map(|it| (identity(it.0), it)).collect();
+    let mut partners: Vec<_> = new.objects().map(|object| left.remove(&identity(object))).collect();
+    for ((object, path), partner) in new.entries().zip(&mut partners) {
         if partner.is_none() && matches!(object.lifecycle, Lifecycle::Mounted | Lifecycle::Immutable) {
             let found = left.iter().find(|(_, (old, old_path))| succeeds(object, path, old, old_path));
             *partner = found.map(|(key, _)| *key).and_then(|key| left.remove(&key));
         }
     }
 
-    let matched = || new.objects.iter().zip(partners.iter().map(|partner| partner.map(|(old, _)| old)));
+    let matched = || new.objects().zip(partners.iter().map(|partner| partner.map(|(old, _)| old)));
     let renames: Renames =
         matched().filter_map(|(new, old)| Some((old?.name(), new.name())).filter(|(old, new)| old != new)).collect();
     let pair = |(new, old): (&'a Object, Option<&'a Object>)| match old {
-        Some(old) if old.body == new.body && old.last_unit() == new.last_unit() => Pair::Same(new),
+        Some(old) if ptr::eq(old, new) || (old.body == new.body && old.last_unit() == new.last_unit()) => {
+            Pair::Same(new)
+        }
         Some(old) => Pair::Both { old, new, fields: fields::of_object(old, new, &renames) },
         None => Pair::Added(new),
     };

@@ -1,6 +1,7 @@
 //! One render of an environment, as files and as objects.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -15,10 +16,9 @@ use crate::{handover, managed, yaml};
 #[derive(Default)]
 pub struct Snapshot {
     pub files: Tree,
-    pub plane: Option<PlaneName>,
-    pub(super) objects: Vec<Object>,
-    /// The file of each object, in the same order.
-    pub(super) paths: Vec<String>,
+    /// An object that is the same in two snapshots is shared by them.
+    by_path: BTreeMap<String, Arc<Object>>,
+    by_kind: BTreeMap<String, Vec<Arc<Object>>>,
     /// Files that should hold an object and do not, as after a merge with a conflict left in it.
     pub(super) unreadable: Vec<String>,
 }
@@ -35,39 +35,50 @@ pub type Identity<'a> = (&'a str, &'a str, &'a str, &'a str);
 
 impl Snapshot {
     pub fn new(files: Tree, objects: impl IntoIterator<Item = (String, Object)>) -> Self {
-        // The runner runs these Jobs where Flux otherwise would, so they count as if they had their files.
-        let unfold = |(path, mut object): (String, Object)| {
-            let file = |job: Object| (format!("{}/job-{}.yaml", job.unit.path(), job.stem), job);
-            handover::unfold(&mut object).into_iter().map(file).chain([(path, object)])
-        };
-        let (paths, objects) = objects.into_iter().flat_map(unfold).collect::<BTreeMap<_, _>>().into_iter().unzip();
-        let plane = files.get(LOCK_FILE).and_then(|text| yaml::from_generated(text).ok());
-        Self { files, plane, objects, paths, unreadable: Vec::new() }
+        Self::indexed(files, objects.into_iter().flat_map(|(path, object)| unfolded(path, object)).collect())
     }
 
     /// Reads files back. Those that `other` has too are not parsed again.
     pub fn read(files: Tree, other: &Self) -> Self {
         let read = |(path, content): (&String, &String)| {
             let unit = unit(path).filter(|_| !is_early_copy(path, &files))?;
-            let known = other.paths.binary_search(path).ok().filter(|_| other.files.get(path) == Some(content));
-            let known =
-                known.and_then(|index| other.objects.get(index)).filter(|it| it.kind() != managed::KIND).cloned();
-            let object = known.or_else(|| parse(content, unit));
-            Some(object.map_or_else(|| Either::Right(path.clone()), |object| Either::Left((path.clone(), object))))
+            let known = other.by_path.get(path).filter(|_| other.files.get(path) == Some(content));
+            let known = known.filter(|it| it.kind() != managed::KIND).map(|it| vec![(path.clone(), Arc::clone(it))]);
+            let objects = known.or_else(|| Some(unfolded(path.clone(), parse(content, unit)?)));
+            Some(objects.map_or_else(|| Either::Right(path.clone()), Either::Left))
         };
         let (objects, unreadable): (Vec<_>, _) = files.par_iter().filter_map(read).partition_map(|either| either);
-        Self { unreadable, ..Self::new(files, objects) }
+        Self { unreadable, ..Self::indexed(files, objects.into_iter().flatten().collect()) }
     }
 
-    pub(super) fn of_kind(&self, kind: &str) -> impl Iterator<Item = &Object> {
-        self.objects.iter().filter(move |object| object.kind() == kind)
+    fn indexed(files: Tree, by_path: BTreeMap<String, Arc<Object>>) -> Self {
+        let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+        by_path.values().for_each(|it| by_kind.entry(it.kind().to_owned()).or_default().push(Arc::clone(it)));
+        Self { files, by_path, by_kind, unreadable: Vec::new() }
+    }
+
+    pub fn plane(&self) -> Option<PlaneName> {
+        yaml::from_generated(self.files.get(LOCK_FILE)?).ok()
+    }
+
+    pub(super) fn objects(&self) -> impl Iterator<Item = &Object> + Clone {
+        self.by_path.values().map(Arc::as_ref)
+    }
+
+    /// Each object with its file.
+    pub(super) fn entries(&self) -> impl Iterator<Item = (&Object, &str)> {
+        self.by_path.iter().map(|(path, object)| (object.as_ref(), path.as_str()))
+    }
+
+    pub(super) fn of_kind(&self, kind: &str) -> impl Iterator<Item = &Object> + use<'_> {
+        self.by_kind.get(kind).into_iter().flatten().map(Arc::as_ref)
     }
 
     /// The Flux Kustomization that applies and prunes `object`. Those of `flux/` belong to the user's own.
     pub(super) fn owner(&self, object: &Object) -> Option<&Object> {
         let folder = format!("/{}", object.last_unit().path());
         let applies = |it: &&Object| it.unit == Unit::Flux && text(&it.body["spec"]["path"]).ends_with(&folder);
-        self.objects.iter().find(applies)
+        self.of_kind("Kustomization").find(applies)
     }
 }
 
@@ -78,6 +89,12 @@ pub fn identity(object: &Object) -> Identity<'_> {
 /// One of the annotations by which an object tells Flux how to treat it, in lower case.
 pub fn flux_policy(object: &Object, name: &str) -> String {
     text(&object.body["metadata"]["annotations"][format!("kustomize.toolkit.fluxcd.io/{name}")]).to_lowercase()
+}
+
+/// The runner runs a ManagedService's Jobs where Flux otherwise would, so they count as if they had their files.
+fn unfolded(path: String, mut object: Object) -> Vec<(String, Arc<Object>)> {
+    let file = |job: Object| (format!("{}/job-{}.yaml", job.unit.path(), job.stem), Arc::new(job));
+    handover::unfold(&mut object).into_iter().map(file).chain([(path, Arc::new(object))]).collect()
 }
 
 /// The unit of a file that holds an object.

@@ -82,7 +82,7 @@ pub fn stream(objects: &[Object]) -> String {
     format!("# {MARKER}\n{}", documents.join("---\n"))
 }
 
-pub fn images(objects: &[Object]) -> BTreeSet<String> {
+pub fn images<'a>(objects: impl Iterator<Item = &'a Object>) -> BTreeSet<String> {
     let of = |object: &Object| {
         let pointers = build::image_pointers(object);
         pointers
@@ -91,7 +91,7 @@ pub fn images(objects: &[Object]) -> BTreeSet<String> {
             .map(|it| text(it).to_owned())
             .collect::<Vec<_>>()
     };
-    objects.iter().flat_map(of).collect()
+    objects.flat_map(of).collect()
 }
 
 pub fn yaml_file(value: &Value) -> String {

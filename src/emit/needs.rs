@@ -24,16 +24,18 @@ const OPERATORS: [(&str, &str, &str); 11] = [
 ];
 
 /// The name and version of each operator that the objects need.
-pub fn operators(objects: &[Object]) -> Vec<(&'static str, &'static str)> {
-    let groups: BTreeSet<_> = objects.iter().map(|object| object.group_version().0).collect();
+pub fn operators<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<(&'static str, &'static str)> {
+    let groups: BTreeSet<_> = objects.map(|object| object.group_version().0).collect();
     OPERATORS.iter().filter(|(group, ..)| groups.contains(group)).map(|(_, name, version)| (*name, *version)).collect()
 }
 
 /// The keys of each Secret that someone has to create, by its namespace and name.
-pub fn given_secrets(objects: &[Object]) -> BTreeMap<(&str, &str), BTreeSet<&str>> {
+pub fn given_secrets<'a>(
+    objects: impl Iterator<Item = &'a Object> + Clone,
+) -> BTreeMap<(&'a str, &'a str), BTreeSet<&'a str>> {
     let mut needed = BTreeMap::<_, BTreeSet<_>>::new();
-    let stores: Vec<_> = objects.iter().filter(|object| object.kind() == "SecretStore").collect();
-    for object in objects {
+    let stores: Vec<_> = objects.clone().filter(|object| object.kind() == "SecretStore").collect();
+    for object in objects.clone() {
         let namespace = object.namespace();
         for (name, key) in references(object) {
             needed.entry((namespace, name)).or_default().extend(key);
@@ -45,7 +47,7 @@ pub fn given_secrets(objects: &[Object]) -> BTreeMap<(&str, &str), BTreeSet<&str
             needed.entry((source, text(&remote["key"]))).or_default().extend(remote["property"].as_str());
         }
     }
-    let made: BTreeSet<_> = objects.iter().filter_map(|it| Some((secret_made_by(it)?, it.namespace()))).collect();
+    let made: BTreeSet<_> = objects.filter_map(|it| Some((secret_made_by(it)?, it.namespace()))).collect();
     needed.retain(|(namespace, name), _| !made.contains(&((*name).to_owned(), namespace)));
     needed
 }
@@ -80,27 +82,29 @@ fn references(object: &Object) -> Vec<(&str, Option<&str>)> {
 }
 
 /// What the objects name and lack, such as Gateways and issuers, by kind, namespace and name.
-pub fn foreign(objects: &[Object]) -> BTreeSet<(&str, &str, &str)> {
+pub fn foreign<'a>(objects: impl Iterator<Item = &'a Object> + Clone) -> BTreeSet<(&'a str, &'a str, &'a str)> {
     let mut named = BTreeSet::new();
-    for object in objects {
+    for object in objects.clone() {
         let here = object.namespace();
-        object::walk(&object.body["spec"], &mut |key, value| match (key, value["kind"].as_str()) {
-            ("parentRefs", _) => named.extend(
-                items(value).iter().map(|it| ("Gateway", it["namespace"].as_str().unwrap_or(here), text(&it["name"]))),
-            ),
-            ("issuerRef", Some("ClusterIssuer")) => drop(named.insert(("ClusterIssuer", "", text(&value["name"])))),
-            ("issuerRef", kind) => drop(named.insert((kind.unwrap_or("Issuer"), here, text(&value["name"])))),
-            ("secretStoreRef", Some("ClusterSecretStore")) => {
-                named.insert(("ClusterSecretStore", "", text(&value["name"])));
+        let mut add = |kind, namespace, name: &'a Value| _ = named.insert((kind, namespace, text(name)));
+        object::walk(&object.body["spec"], &mut |key, value| match key {
+            "parentRefs" => {
+                items(value)
+                    .iter()
+                    .for_each(|it| add("Gateway", it["namespace"].as_str().unwrap_or(here), &it["name"]));
             }
-            ("secretStoreRef", _) => drop(named.insert(("SecretStore", here, text(&value["name"])))),
-            ("csi", _) => drop(named.insert(("CSIDriver", "", text(&value["driver"])))),
-            ("kubeConfig", _) => drop(named.insert(("Secret", here, text(&value["secretRef"]["name"])))),
-            ("configMap" | "configMapRef" | "configMapKeyRef", _) if value["optional"] != true => {
-                named.insert(("ConfigMap", here, text(&value["name"])));
+            "issuerRef" if value["kind"] == "ClusterIssuer" => add("ClusterIssuer", "", &value["name"]),
+            "issuerRef" => add(value["kind"].as_str().unwrap_or("Issuer"), here, &value["name"]),
+            "secretStoreRef" if value["kind"] == "ClusterSecretStore" => add("ClusterSecretStore", "", &value["name"]),
+            "secretStoreRef" => add("SecretStore", here, &value["name"]),
+            "csi" => add("CSIDriver", "", &value["driver"]),
+            "kubeConfig" => add("Secret", here, &value["secretRef"]["name"]),
+            "configMap" | "configMapRef" | "configMapKeyRef" if value["optional"] != true => {
+                add("ConfigMap", here, &value["name"]);
             }
             _ => {}
         });
     }
-    &named - &objects.iter().map(|it| (it.kind(), it.namespace(), it.name())).collect()
+    objects.for_each(|it| _ = named.remove(&(it.kind(), it.namespace(), it.name())));
+    named
 }

@@ -10,7 +10,7 @@ use crate::resolve::{DatabaseServer, MariaDb, Plane, Service};
 
 pub fn text(plane: &Plane, objects: &[Object]) -> String {
     let of_kind = |kind| objects.iter().filter(move |object| object.kind() == kind);
-    let given = needs::given_secrets(objects).into_iter();
+    let given = needs::given_secrets(objects.iter()).into_iter();
     let given: Vec<_> =
         given.map(|((namespace, name), keys)| json!({"namespace": namespace, "name": name, "keys": keys})).collect();
     let pushes = of_kind("PushSecret").flat_map(|object| items(&object.body["spec"]["data"]));
@@ -37,7 +37,7 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
     });
     let servers = servers.map(|(kind, server)| format!("{kind} `{}/{}`", server.namespace, server.name));
     let for_openbao = &plane.settings.open_bao.issuer_ref.name;
-    let providers = needs::foreign(objects).into_iter();
+    let providers = needs::foreign(objects.iter()).into_iter();
     let providers =
         providers.filter(|(kind, _, name)| *kind == "CSIDriver" || (kind.ends_with("Issuer") && name != for_openbao));
     let providers = providers
@@ -51,7 +51,7 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "flux": {"namespace": flux.namespace, "source": flux.source_ref},
         "bao": plane.settings.open_bao,
         "services": services.collect::<Vec<_>>(),
-        "operators": needs::operators(objects),
+        "operators": needs::operators(objects.iter()),
         "gateways": gateways.collect::<BTreeSet<_>>(),
         "policies": policies.collect::<BTreeSet<_>>(),
         "clusters": plane.services.iter().filter_map(|it| it.given.cluster()).collect::<BTreeSet<_>>(),

@@ -2,11 +2,12 @@
 
 use std::process::Output;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::git::run;
 use super::{Project, git, read};
 use crate::history::{History, LOCK_FILE};
+use crate::source::InputFile;
 
 impl Project {
     /// The commit at which `HEAD` left `base`.
@@ -41,7 +42,7 @@ impl Project {
         let on_disk =
             |path: &String| self.root.join(path).is_file().then(|| read::file(&self.root, path.as_ref())).transpose();
         let locks = |names: &[String]| match revision {
-            Some(revision) => git::read_at(&self.root, revision, &paths(names)),
+            Some(revision) => self.locks_at(revision, &paths(names)),
             None => paths(names).iter().map(on_disk).collect(),
         };
         let gone = || match revision {
@@ -58,6 +59,15 @@ impl Project {
     pub fn prefix(&self) -> String {
         let folder = git::folder_in_repository(&self.root).filter(|folder| !folder.is_empty());
         folder.map(|folder| folder + "/").unwrap_or_default()
+    }
+
+    fn locks_at(&self, revision: &str, paths: &[String]) -> Result<Vec<Option<InputFile>>> {
+        let names: Vec<_> = paths.iter().map(|path| format!("{revision}:./{path}")).collect();
+        let contents = self.blobs.read(&names).with_context(|| format!("cannot read {LOCK_FILE} at {revision}"))?;
+        let file = |(path, bytes): (_, Option<Vec<u8>>)| {
+            Some(InputFile { path: format!("{revision}:{path}"), bytes: bytes?.into() })
+        };
+        Ok(paths.iter().zip(contents).map(file).collect())
     }
 
     /// The folders of `out/` at `revision`. Before the first commit there are none.

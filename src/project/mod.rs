@@ -2,6 +2,7 @@
 #![expect(clippy::disallowed_methods, reason = "this is one of the two ends that do I/O")]
 
 mod base;
+mod blobs;
 mod git;
 mod lone_file;
 mod output;
@@ -24,12 +25,14 @@ use crate::descriptor::{Catalog, SUBFOLDERS};
 use crate::diagnostic;
 use crate::parse::Inputs;
 use crate::source::{InputFile, Neighbours};
+use blobs::Blobs;
 use read::YAML;
 
 const ENVIRONMENTS: &str = "environments";
 
 pub struct Project {
     root: PathBuf,
+    blobs: Blobs,
 }
 
 impl Project {
@@ -37,7 +40,7 @@ impl Project {
     pub fn find(start: &Path) -> Result<Self> {
         let start = start.canonicalize().with_context(|| format!("cannot enter {}", start.display()))?;
         match start.ancestors().find(|folder| folder.join(ENVIRONMENTS).is_dir()) {
-            Some(root) => Ok(Self { root: root.to_owned() }),
+            Some(root) => Ok(Self { root: root.to_owned(), blobs: Blobs::new(root) }),
             None => bail!("no environments/ folder in or above {}; `forgec init` starts a project", start.display()),
         }
     }

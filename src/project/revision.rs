@@ -1,12 +1,12 @@
 //! `out/` as it was in an earlier commit.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::{Context, Error, Result, bail};
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
+use super::blobs::Blobs;
 use super::output::is_generated;
 use super::{Project, git};
 use crate::digest;
@@ -14,17 +14,17 @@ use crate::emit::Tree;
 
 /// A commit's `out/`. Files are read on demand, so a large fleet is never in memory at once.
 pub struct Revision<'a> {
-    root: &'a Path,
+    blobs: &'a Blobs,
     /// Absent before the first commit.
     pub commit: Option<String>,
     /// The ID of each file's content, by environment and by path below it.
-    blobs: BTreeMap<String, BTreeMap<String, String>>,
+    ids: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 impl Project {
     /// `out/` at the commit where `HEAD` and `reference` part. Before the first commit, `HEAD` has an empty one.
     pub fn revision(&self, reference: &str) -> Result<Revision<'_>> {
-        let mut revision = Revision { root: &self.root, commit: None, blobs: BTreeMap::new() };
+        let mut revision = Revision { blobs: &self.blobs, commit: None, ids: BTreeMap::new() };
         let is_first =
             || Ok::<_, Error>(git::run(&self.root, &["rev-parse", "-q", "--verify", "HEAD"])?.status.code() == Some(1));
         let commit = match self.merge_base(reference) {
@@ -37,7 +37,7 @@ impl Project {
                 && let Some((environment, path)) = path.strip_prefix("out/").and_then(|it| it.split_once('/'))
                 && let Some((_, id)) = header.rsplit_once(' ')
             {
-                revision.blobs.entry(environment.to_owned()).or_default().insert(path.to_owned(), id.to_owned());
+                revision.ids.entry(environment.to_owned()).or_default().insert(path.to_owned(), id.to_owned());
             }
         }
         Ok(Revision { commit: Some(commit), ..revision })
@@ -46,20 +46,20 @@ impl Project {
 
 impl Revision<'_> {
     pub fn environments(&self) -> impl Iterator<Item = &String> {
-        self.blobs.keys()
+        self.ids.keys()
     }
 
     /// The generated files of an environment. Those that equal their namesake in `known` are not read from git.
     pub fn tree(&self, environment: &str, known: &Tree) -> Result<Tree> {
         let (mut tree, mut unknown) = (Tree::new(), Vec::new());
-        for (path, id) in self.blobs.get(environment).into_iter().flatten() {
+        for (path, id) in self.ids.get(environment).into_iter().flatten() {
             match known.get(path).filter(|text| is_blob(text, id)) {
                 Some(text) => drop(tree.insert(path.clone(), text.clone())),
                 None => unknown.push((path, id.clone())),
             }
         }
         let (paths, ids): (Vec<_>, Vec<_>) = unknown.into_iter().unzip();
-        let contents = git::contents(self.root, &ids).with_context(|| format!("cannot read out/{environment}"))?;
+        let contents = self.blobs.read(&ids).with_context(|| format!("cannot read out/{environment}"))?;
         for (path, content) in paths.into_iter().zip(contents) {
             let Some(content) = content else {
                 bail!("this clone lacks the committed out/{environment}/{path}; run `git fetch`")

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::diff::Sides;
 use crate::diff::pair::Pair;
 use crate::diff::words::{code, listed};
+use crate::diff::{Sides, Snapshot};
 use crate::object::{Object, Unit, items, text};
 
 pub fn widens(sides: &Sides, pair: &Pair) -> Option<String> {
@@ -21,7 +21,7 @@ pub fn widens(sides: &Sides, pair: &Pair) -> Option<String> {
         ("rbac.authorization.k8s.io", _) => Some(format!("newly grants {}", gained(bindings)?)),
         ("networking.k8s.io", "NetworkPolicy") => match pair {
             Pair::Added(_) | Pair::Same(_) => None,
-            Pair::Removed(_) => has_service(&sides.new.objects, object).then(|| "no longer limits traffic".to_owned()),
+            Pair::Removed(_) => has_service(sides.new, object).then(|| "no longer limits traffic".to_owned()),
             Pair::Both { .. } => Some(format!("newly admits {}", gained(traffic)?)),
         },
         // Whether a rule of oslo.policy is wider depends on the service's default, which is not in the output.
@@ -36,11 +36,11 @@ pub fn widens(sides: &Sides, pair: &Pair) -> Option<String> {
 
 /// A new service's rights in its own namespace are no news.
 fn comes_with_its_service(sides: &Sides, object: &Object) -> bool {
-    !object.namespace().is_empty() && !has_service(&sides.old.objects, object)
+    !object.namespace().is_empty() && !has_service(sides.old, object)
 }
 
-fn has_service(objects: &[Object], object: &Object) -> bool {
-    objects.iter().any(|other| match (&other.unit, &object.unit) {
+fn has_service(snapshot: &Snapshot, object: &Object) -> bool {
+    snapshot.objects().any(|other| match (&other.unit, &object.unit) {
         (Unit::Service(one, _), Unit::Service(other, _)) => one == other,
         (one, other) => one == other,
     })

@@ -20,19 +20,19 @@ pub fn effects(sides: &Sides) -> Vec<Effect> {
 }
 
 fn operators(sides: &Sides) -> Vec<String> {
-    let known = emit::operators(&sides.old.objects);
-    let new = emit::operators(&sides.new.objects).into_iter().filter(|operator| !known.contains(operator));
+    let known = emit::operators(sides.old.objects());
+    let new = emit::operators(sides.new.objects()).into_iter().filter(|operator| !known.contains(operator));
     new.map(|(name, version)| format!("Before the merge, install {name}: {version}")).collect()
 }
 
 fn images(sides: &Sides) -> Option<String> {
-    let images = &emit::images(&sides.new.objects) - &emit::images(&sides.old.objects);
+    let images = &emit::images(sides.new.objects()) - &emit::images(sides.old.objects());
     let names = listed(images.iter().map(|image| code(image)), images.len());
     (!images.is_empty()).then(|| format!("Before the merge, if the nodes pull from a mirror, copy {names} to it"))
 }
 
 fn secrets(sides: &Sides) -> Vec<Effect> {
-    let known = emit::given_secrets(&sides.old.objects);
+    let known = emit::given_secrets(sides.old.objects());
     let step = |((namespace, name), keys): ((&str, &str), BTreeSet<&str>)| {
         let before = known.get(&(namespace, name));
         let keys = before.map_or_else(|| keys.clone(), |known| &keys - known);
@@ -46,7 +46,7 @@ fn secrets(sides: &Sides) -> Vec<Effect> {
         let subject = Subject::named(format!("Secret/{namespace}/{name}"));
         Some(Effect::new(Kind::Manual, subject, format!("Before the merge, {task}")))
     };
-    emit::given_secrets(&sides.new.objects).into_iter().filter_map(step).collect()
+    emit::given_secrets(sides.new.objects()).into_iter().filter_map(step).collect()
 }
 
 fn references(sides: &Sides) -> Vec<Effect> {
@@ -55,7 +55,7 @@ fn references(sides: &Sides) -> Vec<Effect> {
         let subject = Subject::named(format!("{kind}/{namespace}/{name}"));
         Effect::new(Kind::Manual, subject, format!("Before the merge, see that the {kind} {shown} exists"))
     };
-    emit::foreign(&sides.new.objects).difference(&emit::foreign(&sides.old.objects)).map(step).collect()
+    emit::foreign(sides.new.objects()).difference(&emit::foreign(sides.old.objects())).map(step).collect()
 }
 
 /// A store that lacks a password gets a new one, which no database or user has.

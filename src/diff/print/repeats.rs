@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::outline::{Item, Line};
 use crate::diff::Diff;
 use crate::diff::effect::Label;
 
 /// Each item once, with the environments that have it, in the order of first appearance.
 pub fn merged(diffs: &[Diff], items: fn(&Diff) -> Vec<Item>) -> Vec<(Item, Vec<String>)> {
-    let all: Vec<_> = diffs.iter().flat_map(|diff| items(diff).into_iter().map(move |item| (diff, item))).collect();
-    let all: Vec<_> = all.into_iter().map(|(diff, item)| (diff, wordings(diff, item))).collect();
+    let worded = |diff| items(diff).into_iter().map(move |item| (diff, wordings(diff, item)));
+    let all: Vec<_> = diffs.par_iter().flat_map_iter(worded).collect();
     let mut reach = BTreeMap::<_, Vec<_>>::new();
     for (diff, wordings) in &all {
         wordings.iter().for_each(|item| add(reach.entry(item).or_default(), &diff.name));

@@ -1,0 +1,86 @@
+//! The content of committed files. One `git cat-file` answers for a whole fleet, since starting it is the slow part.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use anyhow::{Context, Result};
+
+use super::git;
+
+pub struct Blobs {
+    folder: PathBuf,
+    /// Started by the first request.
+    reader: Mutex<Option<Reader>>,
+}
+
+struct Reader {
+    git: Child,
+    /// Its standard error, which is read only after it has failed. A pipe could fill up before that.
+    complaints: File,
+}
+
+impl Blobs {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), reader: Mutex::new(None) }
+    }
+
+    /// The content of each of git's objects that exists.
+    pub fn read(&self, names: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut idle = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut reader = idle.take().map_or_else(|| Reader::start(&self.folder), Ok)?;
+        let Some(contents) = reader.ask(names) else { return Err(reader.failure()?) };
+        *idle = Some(reader);
+        Ok(contents)
+    }
+}
+
+impl Reader {
+    fn start(folder: &Path) -> Result<Self> {
+        let complaints = tempfile::tempfile().context("cannot make a temporary file")?;
+        let mut git = git::command(folder, &["cat-file", "--batch"]);
+        let git = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(complaints.try_clone()?).spawn();
+        Ok(Self { git: git.context(git::ABSENT)?, complaints })
+    }
+
+    /// `None` if git has ended.
+    fn ask(&mut self, names: &[String]) -> Option<Vec<Option<Vec<u8>>>> {
+        let (requests, mut answers) = (self.git.stdin.as_mut()?, BufReader::new(self.git.stdout.as_mut()?));
+        thread::scope(|scope| {
+            // On a thread of its own, or a pipe in each direction could fill up and stall both sides.
+            scope.spawn(|| requests.write_all((names.join("\n") + "\n").as_bytes()));
+            names.iter().map(|_| answer(&mut answers).ok()).collect()
+        })
+    }
+
+    fn failure(&mut self) -> Result<anyhow::Error> {
+        let mut complaints = Vec::new();
+        self.git.wait()?;
+        self.complaints.rewind()?;
+        self.complaints.read_to_end(&mut complaints)?;
+        Ok(git::failure(&complaints))
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        // This closes its input, at which it ends.
+        let _ = self.git.wait();
+    }
+}
+
+fn answer(answers: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let header = answers.lines().next().ok_or(io::ErrorKind::UnexpectedEof)??;
+    // It ends in the object's size, or in "missing".
+    let Some(size) = header.rsplit(' ').next().and_then(|size| size.parse::<usize>().ok()) else { return Ok(None) };
+    let mut content = vec![0; size];
+    answers.read_exact(&mut content)?;
+    answers.skip_until(b'\n')?;
+    Ok(Some(content))
+}
