@@ -12,7 +12,6 @@ mod session;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
-use std::thread;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
@@ -33,7 +32,10 @@ enum Outcome {
 /// Runs `forgec` with the process's arguments, and returns its exit status.
 pub fn run() -> ExitCode {
     let Arguments { directory, command } = Arguments::parse();
-    match dispatch(&directory, command) {
+    // The deepest YAML that is allowed needs more than a thread's default stack, at least in a debug build.
+    let _ = rayon::ThreadPoolBuilder::new().stack_size(16 << 20).build_global();
+    let compiles = matches!(command, Command::Render { .. } | Command::Check(_) | Command::Diff(_));
+    match rayon::join(|| dispatch(&directory, command), || compiles.then(compile::warm_up)).0 {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Refused) => ExitCode::from(1),
         Ok(Outcome::Changed) => ExitCode::from(3),
@@ -45,12 +47,6 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
-    if matches!(command, Command::Render { .. } | Command::Check(_) | Command::Diff(_)) {
-        // Without this thread, the work is only done later.
-        let _ = thread::Builder::new().spawn(compile::warm_up);
-    }
-    // The deepest YAML that is allowed needs more than a thread's default stack, at least in a debug build.
-    let _ = rayon::ThreadPoolBuilder::new().stack_size(16 << 20).build_global();
     match command {
         Command::Init { dir } => init(&directory.join(dir.unwrap_or_default())),
         Command::Render { file: Some(file), .. } => render::file(directory, &file),

@@ -45,13 +45,12 @@ impl Project {
             Some(revision) => self.locks_at(revision, &paths(names)),
             None => paths(names).iter().map(on_disk).collect(),
         };
-        let gone = || match revision {
+        let gone = match revision {
             Some(revision) => Ok(self.outputs_at(revision)?.into_iter().filter(|it| !present.contains(it)).collect()),
             None => self.orphaned_outputs(&present),
         };
-        let (gone, of_present) = rayon::join(gone, || locks(&present));
-        let gone = gone?;
-        let (names, locks) = ([&present[..], &gone].concat(), [of_present?, locks(&gone)?].concat());
+        let names = [present.clone(), gone?].concat();
+        let locks = locks(&names)?;
         Ok(History::new(present, names.into_iter().zip(locks).filter_map(|(name, lock)| Some((name, lock?)))))
     }
 
@@ -72,10 +71,12 @@ impl Project {
 
     /// The folders of `out/` at `revision`. Before the first commit there are none.
     fn outputs_at(&self, revision: &str) -> Result<Vec<String>> {
-        let listing = answer(&run(&self.root, &["ls-tree", "-d", "-z", "--name-only", revision, "--", "out/"])?);
-        let paths = listing.iter().flat_map(|listing| listing.split('\0'));
+        let folders = self
+            .blobs
+            .folders(&format!("{revision}:./out"))
+            .with_context(|| format!("cannot read out/ at {revision}"))?;
         // No environment's name has a line break, and git would take one for the end of a request.
-        Ok(paths.filter_map(|path| path.strip_prefix("out/")).filter(|it| !it.contains('\n')).map(Into::into).collect())
+        Ok(folders.into_iter().filter(|name| !name.contains('\n')).collect())
     }
 }
 

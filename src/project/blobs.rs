@@ -23,6 +23,11 @@ struct Reader {
     complaints: File,
 }
 
+struct Answer {
+    content: Vec<u8>,
+    id_bytes: usize,
+}
+
 impl Blobs {
     pub fn new(folder: &Path) -> Self {
         Self { folder: folder.to_owned(), reader: Mutex::new(None) }
@@ -30,6 +35,22 @@ impl Blobs {
 
     /// The content of each of git's objects that exists.
     pub fn read(&self, names: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
+        Ok(self.ask(names)?.into_iter().map(|answer| Some(answer?.content)).collect())
+    }
+
+    /// The folders in the tree `name`, if there is one.
+    pub fn folders(&self, name: &str) -> Result<Vec<String>> {
+        let Some(tree) = self.ask(&[name.to_owned()])?.pop().flatten() else { return Ok(Vec::new()) };
+        let (mut rest, mut folders) = (tree.content.as_slice(), Vec::new());
+        // Each entry is a mode, a space, a name, a zero and the bytes of an ID.
+        while let Some(end) = rest.iter().position(|byte| *byte == 0) {
+            folders.extend(rest[..end].strip_prefix(b"40000 ").map(|name| String::from_utf8_lossy(name).into_owned()));
+            rest = rest.get(end + 1 + tree.id_bytes..).unwrap_or_default();
+        }
+        Ok(folders)
+    }
+
+    fn ask(&self, names: &[String]) -> Result<Vec<Option<Answer>>> {
         if names.is_empty() {
             return Ok(Vec::new());
         }
@@ -50,7 +71,7 @@ impl Reader {
     }
 
     /// `None` if git has ended.
-    fn ask(&mut self, names: &[String]) -> Option<Vec<Option<Vec<u8>>>> {
+    fn ask(&mut self, names: &[String]) -> Option<Vec<Option<Answer>>> {
         let (requests, mut answers) = (self.git.stdin.as_mut()?, BufReader::new(self.git.stdout.as_mut()?));
         thread::scope(|scope| {
             // On a thread of its own, or a pipe in each direction could fill up and stall both sides.
@@ -75,12 +96,12 @@ impl Drop for Reader {
     }
 }
 
-fn answer(answers: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+fn answer(answers: &mut impl BufRead) -> io::Result<Option<Answer>> {
     let header = answers.lines().next().ok_or(io::ErrorKind::UnexpectedEof)??;
     // It ends in the object's size, or in "missing".
     let Some(size) = header.rsplit(' ').next().and_then(|size| size.parse::<usize>().ok()) else { return Ok(None) };
     let mut content = vec![0; size];
     answers.read_exact(&mut content)?;
     answers.skip_until(b'\n')?;
-    Ok(Some(content))
+    Ok(Some(Answer { content, id_bytes: header.find(' ').unwrap_or_default() / 2 }))
 }
