@@ -32,7 +32,7 @@ pub struct Compilation<T> {
     pub report: Report,
 }
 
-/// Derives the schemas that every compilation needs first, for a caller that would otherwise only wait for git.
+/// Derives the schemas that every compilation needs first, while another worker waits for git.
 pub fn warm_up() {
     let _ = (Schema::of::<Header>(), schema::shared_json_of::<Environment>());
     let _ = (schema::shared_json_of::<ControlPlane>(), schema::shared_json_of::<ServiceSpec>());

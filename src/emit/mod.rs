@@ -1,5 +1,6 @@
 //! Objects become the files of `out/<env>/`.
 
+mod mounted;
 mod needs;
 mod openbao;
 mod readme;
@@ -62,16 +63,10 @@ fn manifests(plane: &Plane, objects: &[Object]) -> Tree {
 }
 
 fn texts_by_unit(object: &Object) -> Vec<(Unit, String)> {
-    if object.lifecycle != Lifecycle::Mounted {
-        return vec![(object.last_unit(), yaml_file(&object.body))];
+    match object.lifecycle {
+        Lifecycle::Mounted => mounted::texts(object),
+        _ => vec![(object.last_unit(), yaml_file(&object.body))],
     }
-    // The first stage creates it and never prunes it. The last takes it over, and prunes it after the rollout.
-    let body = json!({"apiVersion": object.api_version(), "kind": object.kind(), "metadata": object.body["metadata"]});
-    let mut early = Object { body, unit: object.unit.clone(), lifecycle: Lifecycle::Placeholder, stem: String::new() };
-    early.annotate_lifecycle();
-    let data = yaml::write_rest(&object.body);
-    let text = |object: &Object| format!("# {MARKER}\n{}{data}", yaml::write_head(&object.body));
-    vec![(object.last_unit(), text(object)), (early.unit.clone(), text(&early))]
 }
 
 /// Every object once, in the order of the stages.

@@ -1,4 +1,4 @@
-//! The content of committed files. One `git cat-file` answers for a whole fleet, since starting it is the slow part.
+//! Committed files and folders. One `git cat-file` answers for a whole fleet, since starting it is the slow part.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
