@@ -106,7 +106,7 @@ fn openbao(sides: &Sides) -> Vec<String> {
 
 /// The Kustomization that a cluster's owner writes by hand holds the environment's name.
 fn flux(sides: &Sides) -> Option<String> {
-    let [old, new] = [sides.old_name, sides.name].map(|name| code(&format!("out/{name}/flux")));
+    let (old, new) = (entry_path(sides.old, sides.old_name), entry_path(sides.new, sides.name));
     let readme = code(&format!("out/{}/README.md", sides.name));
     match (sides.old.files.is_empty(), sides.new.files.is_empty()) {
         (true, false) => Some(format!("After the merge, point Flux at {new}, as {readme} shows")),
@@ -120,6 +120,13 @@ fn flux(sides: &Sides) -> Option<String> {
         )),
         _ => None,
     }
+}
+
+/// As Flux is given it: from the top of the repository, of which the project may be a subfolder.
+fn entry_path(snapshot: &Snapshot, environment: &str) -> String {
+    let folder = format!("out/{environment}/");
+    let project = snapshot.of_kind("Kustomization").find_map(|it| text(&it.body["spec"]["path"]).rsplit_once(&folder));
+    code(&format!("{}{folder}flux", project.map_or("", |(project, _)| project.trim_start_matches("./"))))
 }
 
 fn unreadable(sides: &Sides) -> Option<String> {

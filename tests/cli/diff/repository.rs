@@ -101,6 +101,36 @@ fn the_project_may_be_in_a_subfolder_and_git_may_use_sha256() {
 }
 
 #[test]
+fn every_deleted_environment_is_noticed_whatever_the_length_of_gits_ids() {
+    for format in ["--object-format=sha1", "--object-format=sha256"] {
+        let project = Project::small();
+        for name in ["a", "z"] {
+            let plane = SMALL.replace("name: cloud", &format!("{{name: {name}, namespace: {name}}}"));
+            project.write(&format!("environments/{name}/plane.yaml"), plane);
+        }
+        project.git(&["init", "-q", format]).write("out/notes.txt", "mine").land();
+        ["a", "z"].iter().for_each(|name| fs::remove_dir_all(project.path(&format!("environments/{name}"))).unwrap());
+        assert_eq!(project.run(&["check"]).exits(1).codes("error").len(), 2, "{format}");
+    }
+}
+
+#[test]
+fn flux_is_pointed_at_a_path_from_the_top_of_the_repository() {
+    let project = Project::small();
+    project.git(&["init", "-q"]).settings("flux: {path: clouds/eu}");
+    assert_has(&project.effects("manual"), &["point Flux at `clouds/eu/out/test/flux`"]);
+}
+
+#[test]
+fn a_repository_that_git_cannot_read_is_an_error_in_gits_words_and_never_a_pass() {
+    let project = landed();
+    project.write(".git/config", "[broken");
+    for command in ["check", "render", "diff"] {
+        project.run(&[command]).exits(2).says("bad config line");
+    }
+}
+
+#[test]
 fn an_input_that_does_not_compile_blocks_its_environment_and_no_other() {
     let project = landed();
     project.write("environments/broken/plane.yaml", "{").spec(SCALE);
