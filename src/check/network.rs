@@ -1,6 +1,6 @@
 //! Rules for what the user adds to the NetworkPolicies.
 
-use std::net::IpAddr;
+use ipnet::IpNet;
 
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
@@ -50,24 +50,12 @@ fn fault(peer: &Peer) -> Option<(&'static str, &'static str, &'static str)> {
         return Some(("", "`In` and `NotIn` need `values`, and the other operators take none", "correct the selector"));
     }
     let block = peer.ip_block.as_ref()?;
-    let Some((start, width, prefix)) = network(&block.cidr) else {
+    let Ok(network) = block.cidr.parse::<IpNet>() else {
         return Some(("ipBlock.cidr", "this is not a network", "write it as in `10.0.0.0/16` or `fd00::/64`"));
     };
     let is_inside = |part: &String| {
-        network(part).is_some_and(|(address, bits, length)| {
-            bits == width && length > prefix && (address ^ start).checked_shr(width - prefix).unwrap_or(0) == 0
-        })
+        part.parse::<IpNet>().is_ok_and(|part| network.contains(&part) && part.prefix_len() > network.prefix_len())
     };
     let stray = !block.except.iter().flatten().all(is_inside);
     stray.then_some(("ipBlock.except", "this is not a part of `cidr`", "name smaller networks inside it"))
-}
-
-/// The address, its number of bits, and the prefix length.
-fn network(text: &str) -> Option<(u128, u32, u32)> {
-    let (address, prefix) = text.split_once('/')?;
-    let (address, width) = match address.parse().ok()? {
-        IpAddr::V4(address) => (address.to_bits().into(), 32),
-        IpAddr::V6(address) => (address.to_bits(), 128),
-    };
-    Some((address, width, prefix.parse().ok().filter(|length| *length <= width && !prefix.starts_with('+'))?))
 }

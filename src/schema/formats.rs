@@ -1,5 +1,6 @@
 //! The values of `format` that the spec's types and the services' own fields can use.
 
+use ipnet::Ipv4Net;
 use url::{Host, Url};
 
 use crate::scalar::name::{
@@ -137,12 +138,7 @@ fn is_route_path(text: &str) -> bool {
 }
 
 fn is_ipv4_network(text: &str) -> bool {
-    let host_bits = || {
-        let (address, prefix) = text.split_once('/')?;
-        let prefix = prefix.parse::<u32>().ok().filter(|prefix| *prefix <= 32)?;
-        Some(address.parse::<std::net::Ipv4Addr>().ok()?.to_bits().checked_shl(prefix).unwrap_or(0))
-    };
-    host_bits() == Some(0)
+    text.parse::<Ipv4Net>().is_ok_and(|network| network == network.trunc())
 }
 
 fn is_host_and_port(text: &str) -> bool {

@@ -93,6 +93,9 @@ fn a_peer_that_the_api_server_would_refuse_is_refused() {
         ("{podSelector: {matchExpressions: [{key: a, operator: In}]}}", "spec.networkPolicies.ingress[0]"),
         ("{ipBlock: {cidr: 10.0.0.0/33}}", "spec.networkPolicies.ingress[0].ipBlock.cidr"),
         ("{ipBlock: {cidr: 10.0.0.0/8, except: [11.0.0.0/16]}}", "spec.networkPolicies.ingress[0].ipBlock.except"),
+        ("{ipBlock: {cidr: 10.0.0.0/8, except: [10.0.0.0/8]}}", "spec.networkPolicies.ingress[0].ipBlock.except"),
+        ("{ipBlock: {cidr: 0.0.0.0/0, except: ['fd00::/64']}}", "spec.networkPolicies.ingress[0].ipBlock.except"),
+        ("{ipBlock: {cidr: 010.0.0.0/8}}", "spec.networkPolicies.ingress[0].ipBlock.cidr"),
     ];
     reports("error", project, &cases);
 }
