@@ -71,12 +71,7 @@ impl Project {
 
     /// The folders of `out/` at `revision`. Before the first commit there are none.
     fn outputs_at(&self, revision: &str) -> Result<Vec<String>> {
-        let folders = self
-            .blobs
-            .folders(&format!("{revision}:./out"))
-            .with_context(|| format!("cannot read out/ at {revision}"))?;
-        // No environment's name has a line break, and git would take one for the end of a request.
-        Ok(folders.into_iter().filter(|name| !name.contains('\n')).collect())
+        self.blobs.folders(&format!("{revision}:./out")).with_context(|| format!("cannot read out/ at {revision}"))
     }
 }
 

@@ -73,9 +73,11 @@ impl Reader {
     /// `None` if git has ended.
     fn ask(&mut self, names: &[String]) -> Option<Vec<Option<Answer>>> {
         let (requests, mut answers) = (self.git.stdin.as_mut()?, BufReader::new(self.git.stdout.as_mut()?));
+        // Git would take a line break for the end of a request, and each later answer would go to the wrong name.
+        let lines: String = names.iter().map(|name| name.replace('\n', "\\n") + "\n").collect();
         thread::scope(|scope| {
             // On a thread of its own, or a pipe in each direction could fill up and stall both sides.
-            scope.spawn(|| requests.write_all((names.join("\n") + "\n").as_bytes()));
+            scope.spawn(|| requests.write_all(lines.as_bytes()));
             names.iter().map(|_| answer(&mut answers).ok()).collect()
         })
     }

@@ -115,6 +115,15 @@ fn every_deleted_environment_is_noticed_whatever_the_length_of_gits_ids() {
 }
 
 #[test]
+fn a_line_break_in_one_folders_name_lifts_no_veto_of_another() {
+    let project = Project::small();
+    project.release("2026.2").land().release("2026.1").write("environments/a\nb/plane.yaml", SMALL);
+    for command in ["check", "render", "diff"] {
+        assert_eq!(project.run(&[command, "test"]).exits(1).codes("error"), ["downgrade"], "{command}");
+    }
+}
+
+#[test]
 fn flux_is_pointed_at_a_path_from_the_top_of_the_repository() {
     let project = Project::small();
     project.git(&["init", "-q"]).settings("flux: {path: clouds/eu}");
