@@ -38,19 +38,18 @@ impl Project {
     pub fn history(&self, revision: Option<&str>) -> Result<History> {
         let present = self.environments(&[])?;
         let revision = revision.or(git::is_tracked(&self.root).then_some("HEAD"));
-        let paths = |names: &[String]| names.iter().map(|name| format!("out/{name}/{LOCK_FILE}")).collect::<Vec<_>>();
+        let gone = match revision {
+            Some(revision) => self.outputs_at(revision)?.into_iter().filter(|it| !present.contains(it)).collect(),
+            None => self.orphaned_outputs(&present)?,
+        };
+        let names = [present.clone(), gone].concat();
+        let paths: Vec<_> = names.iter().map(|name| format!("out/{name}/{LOCK_FILE}")).collect();
         let on_disk =
             |path: &String| self.root.join(path).is_file().then(|| read::file(&self.root, path.as_ref())).transpose();
-        let locks = |names: &[String]| match revision {
-            Some(revision) => self.locks_at(revision, &paths(names)),
-            None => paths(names).iter().map(on_disk).collect(),
+        let locks = match revision {
+            Some(revision) => self.locks_at(revision, &paths)?,
+            None => paths.iter().map(on_disk).collect::<Result<_>>()?,
         };
-        let gone = match revision {
-            Some(revision) => Ok(self.outputs_at(revision)?.into_iter().filter(|it| !present.contains(it)).collect()),
-            None => self.orphaned_outputs(&present),
-        };
-        let names = [present.clone(), gone?].concat();
-        let locks = locks(&names)?;
         Ok(History::new(present, names.into_iter().zip(locks).filter_map(|(name, lock)| Some((name, lock?)))))
     }
 

@@ -54,7 +54,7 @@ fn is_pruned(sides: &Sides, old: &Object) -> bool {
 }
 
 fn prunes(sides: &Sides, owner: &Object) -> bool {
-    let successor = sides.new.objects().find(|it| it.unit == owner.unit && identity(it) == identity(owner));
+    let successor = sides.new.of_kind(owner.kind()).find(|it| it.unit == owner.unit && identity(it) == identity(owner));
     let spec = &successor.unwrap_or(owner).body["spec"];
     let by_policy = match spec["deletionPolicy"].as_str().filter(|_| successor.is_none()) {
         Some("Orphan") => false,
