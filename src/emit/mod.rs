@@ -1,6 +1,6 @@
 //! Objects become the files of `out/<env>/`.
 
-mod mounted;
+mod manifest;
 mod needs;
 mod openbao;
 mod readme;
@@ -15,7 +15,7 @@ use minijinja::{Environment, UndefinedBehavior};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::object::{Lifecycle, Object, Unit, text};
+use crate::object::{Object, Unit, text};
 use crate::resolve::Plane;
 use crate::{build, digest, shell, yaml};
 
@@ -37,7 +37,7 @@ fn manifests(plane: &Plane, objects: &[Object]) -> Tree {
     let mut folders = BTreeMap::<String, BTreeMap<String, String>>::new();
     let files = |object| {
         let name = file_name(plane, object);
-        texts_by_unit(object).into_iter().map(move |(unit, text)| (unit.path(), name.clone(), text))
+        manifest::texts(object).into_iter().map(move |(unit, text)| (unit.path(), name.clone(), text))
     };
     for (folder, name, text) in objects.par_iter().with_max_len(16).flat_map_iter(files).collect::<Vec<_>>() {
         folders.entry(folder).or_default().insert(name, text);
@@ -60,13 +60,6 @@ fn manifests(plane: &Plane, objects: &[Object]) -> Tree {
         files.into_iter().map(move |(name, text)| (format!("{folder}/{name}"), text))
     };
     folders.into_par_iter().flat_map_iter(with_list).collect::<Vec<_>>().into_iter().collect()
-}
-
-fn texts_by_unit(object: &Object) -> Vec<(Unit, String)> {
-    match object.lifecycle {
-        Lifecycle::Mounted => mounted::texts(object),
-        _ => vec![(object.last_unit(), yaml_file(&object.body))],
-    }
 }
 
 /// Every object once, in the order of the stages.
@@ -106,21 +99,28 @@ fn file_name(plane: &Plane, object: &Object) -> String {
     format!("{}.yaml", digest::fit(&name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "-"), 200))
 }
 
+/// Compiles the templates ahead of their first use.
+pub fn warm_up() {
+    LazyLock::force(&TEMPLATES);
+}
+
+#[expect(clippy::expect_used, reason = "the templates are ours, and every test renders them")]
+static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut engine = Environment::new();
+    let syntax = minijinja::syntax::SyntaxConfig::builder().trim_blocks(true).keep_trailing_newline(true).build();
+    engine.set_syntax(syntax.expect("a valid syntax"));
+    engine.set_undefined_behavior(UndefinedBehavior::Strict);
+    engine.add_global("marker", MARKER);
+    engine.add_filter("sh", shell::quote);
+    engine.add_filter("quoted", shell::single_quoted);
+    engine.add_template("apply.sh", include_str!("apply.sh.jinja")).expect("a valid template");
+    engine.add_template("README.md", include_str!("README.md.jinja")).expect("a valid template");
+    engine
+});
+
 /// Fills one of this module's text templates.
 #[expect(clippy::expect_used, reason = "the templates are ours, and every test renders them")]
 fn fill(template: &str, names: &Value) -> String {
-    static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
-        let mut engine = Environment::new();
-        let syntax = minijinja::syntax::SyntaxConfig::builder().trim_blocks(true).keep_trailing_newline(true).build();
-        engine.set_syntax(syntax.expect("a valid syntax"));
-        engine.set_undefined_behavior(UndefinedBehavior::Strict);
-        engine.add_global("marker", MARKER);
-        engine.add_filter("sh", shell::quote);
-        engine.add_filter("quoted", shell::single_quoted);
-        engine.add_template("apply.sh", include_str!("apply.sh.jinja")).expect("a valid template");
-        engine.add_template("README.md", include_str!("README.md.jinja")).expect("a valid template");
-        engine
-    });
     TEMPLATES
         .get_template(template)
         .and_then(|template| template.render(Serde(names)))

@@ -7,4 +7,4 @@ mod write;
 
 pub use node::{Entry, Kind, Node};
 pub use read::{from_generated, read, read_parsed};
-pub use write::{ordered, write};
+pub use write::{ordered, write, write_at};
