@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Expression, UndefinedBehavior, Value};
 
 use super::filters;
+use crate::scalar::name::consists_of;
 
 static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = Environment::new();
@@ -27,7 +28,18 @@ pub fn render(text: &str, names: Value) -> Result<String, Error> {
     ENGINE.get_template(&["<", text].concat())?.render(names)
 }
 
-pub fn evaluate(expression: &str, names: Value) -> Result<Value, Error> {
+pub fn evaluate(expression: &str, names: &Value) -> Result<Value, Error> {
+    look_up(expression, names).map_or_else(|| run(expression, names.clone()), Ok)
+}
+
+/// Half of all expressions are a path such as `spec.gateway`, and the engine reserves 12 KiB for each that it compiles.
+fn look_up(path: &str, names: &Value) -> Option<Value> {
+    let is_name = |name: &str| name.starts_with(char::is_alphabetic) && consists_of(name, "_");
+    let step = |value: Value, name| is_name(name).then(|| value.get_attr(name).ok())?.filter(|it| !it.is_undefined());
+    path.trim().split('.').try_fold(names.clone(), step)
+}
+
+fn run(expression: &str, names: Value) -> Result<Value, Error> {
     static COMPILED: Mutex<BTreeMap<String, Arc<Expression>>> = Mutex::new(BTreeMap::new());
     let compiled = || COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
     let known = compiled().get(expression).cloned();
@@ -37,4 +49,23 @@ pub fn evaluate(expression: &str, names: Value) -> Result<Value, Error> {
     let new = Arc::new(ENGINE.compile_expression_owned(expression.to_owned())?);
     compiled().insert(expression.to_owned(), Arc::clone(&new));
     new.eval(names)
+}
+
+#[cfg(test)]
+mod tests {
+    use minijinja::value::Serde;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_path_has_the_value_or_the_error_that_the_engine_gives_it() {
+        let names = json!({"a": {"b": [7], "c": null, "1": 2, "b-c": 3}, "x": 5, "y": 1, "x-y": 0, "1": 0});
+        let names = Value::from(Serde(names));
+        for path in [" a.b ", "a.c", "a.c.d", "a.d", "a.d.e", "a.b.0", "a.1", "a.b-c", "x-y", "1", "true", "a.", ""] {
+            let shown = |result: Result<Value, Error>| format!("{:?}", result.map_err(|error| error.to_string()));
+            assert_eq!(shown(evaluate(path, &names)), shown(run(path, names.clone())), "{path}");
+        }
+        assert_eq!(look_up("a.c", &names), Some(Value::from(())));
+    }
 }

@@ -12,7 +12,7 @@ use crate::yaml::{Entry, Kind, Node};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
-/// The names that expressions can use.
+/// The names that expressions can use. A copy shares their values.
 #[derive(Clone)]
 pub struct Scope(Value);
 
@@ -21,16 +21,21 @@ impl Scope {
         Self(Value::from(Serde(names)))
     }
 
-    pub fn extended(&self, names: &serde_json::Value) -> Self {
-        Self(merge_maps([self.0.clone(), Self::new(names).0]))
+    pub fn extended(&self, more: &Self) -> Self {
+        Self(merge_maps([self.0.clone(), more.0.clone()]))
     }
 
     pub fn with(&self, name: &str, value: Value) -> Self {
-        Self(merge_maps([self.0.clone(), Value::from_pairs([(name, value)])]))
+        self.extended(&Self(Value::from_pairs([(name, value)])))
     }
 
     pub fn with_json(&self, name: &str, value: &serde_json::Value) -> Self {
         self.with(name, Value::from(Serde(value)))
+    }
+
+    /// All the names as one map.
+    pub fn into_value(self) -> Value {
+        self.0
     }
 
     pub fn expand(&self, node: &Node) -> Result<Node> {
@@ -41,24 +46,25 @@ impl Scope {
                 let expanded: Result<Vec<_>> = items.iter().map(|item| self.expand_item(item)).collect();
                 Kind::List(expanded?.into_iter().flatten().collect())
             }
-            Kind::Map(entries) => {
-                let base =
-                    node.get("extends").map(|base| self.bare_expression(base).and_then(|it| to_node(it, &base.span)));
-                let mut expanded = base.transpose()?.map_or_else(Vec::new, |base| base.entries().to_vec());
-                expanded.retain(|inherited| node.get(&inherited.key).is_none());
-                for entry in
-                    entries.iter().filter(|entry| !matches!(entry.key.as_str(), "when" | "forEach" | "extends"))
-                {
-                    for scope in self.repetitions(&entry.value)? {
-                        let key = scope.text(&entry.key, &entry.key_span)?;
-                        let value = scope.present(&entry.value)?;
-                        expanded.extend(value.map(|value| Entry { key, key_span: entry.key_span.clone(), value }));
-                    }
-                }
-                Kind::Map(expanded)
-            }
+            Kind::Map(_) => return self.expand_map(node, |_| true),
         };
         Ok(Node { kind, span: node.span.clone() })
+    }
+
+    /// A map with only the keys that are `wanted`.
+    pub fn expand_map(&self, map: &Node, wanted: impl Fn(&str) -> bool) -> Result<Node> {
+        let base = map.get("extends").map(|base| self.bare_expression(base).and_then(|it| to_node(it, &base.span)));
+        let mut expanded = base.transpose()?.map_or_else(Vec::new, |base| base.entries().to_vec());
+        let own = || map.entries().iter().filter(|entry| wanted(&entry.key));
+        expanded.retain(|inherited| own().all(|entry| entry.key != inherited.key));
+        for entry in own().filter(|entry| !matches!(entry.key.as_str(), "when" | "forEach" | "extends")) {
+            for scope in self.repetitions(&entry.value)? {
+                let key = scope.text(&entry.key, &entry.key_span)?;
+                let value = scope.present(&entry.value)?;
+                expanded.extend(value.map(|value| Entry { key, key_span: entry.key_span.clone(), value }));
+            }
+        }
+        Ok(Node { kind: Kind::Map(expanded), span: map.span.clone() })
     }
 
     /// What one item of a list becomes: nothing, itself, or one item for each of its `forEach`.
@@ -106,7 +112,7 @@ impl Scope {
     }
 
     fn expression(&self, text: &str, span: &Span) -> Result<Value> {
-        match engine::evaluate(text, self.0.clone()) {
+        match engine::evaluate(text, &self.0) {
             Ok(value) if value.is_undefined() => Err(failure(&format!("`{}` is undefined", text.trim()), span)),
             Ok(value) => Ok(value),
             Err(error) => Err(failure(&error, span)),

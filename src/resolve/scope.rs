@@ -19,21 +19,21 @@ use crate::yaml::Node;
 /// The scope of each service. Exports are evaluated first, and cannot see each other.
 pub fn all(spec: &Spec, outlines: &[Outline], admin: &Admin, failures: &mut Report) -> Vec<Scope> {
     let identity = outlines.iter().find(|outline| outline.folder.is_identity());
-    let mut own: Vec<_> = outlines.par_iter().map(|outline| own_names(spec, outline, identity)).collect();
-    let scopes = |own: &[Value]| -> Vec<_> {
+    let own: Vec<_> = outlines.par_iter().map(|outline| Scope::new(&own_names(spec, outline, identity))).collect();
+    let plane = Scope::new(&plane_names(spec, admin));
+    let scopes = |own: &[Scope]| -> Vec<_> {
         // The services' URLs depend on the cluster from which they are seen.
         let viewers: BTreeMap<_, _> = outlines.iter().map(|outline| (outline.cluster(), outline)).collect();
-        let shared = |(cluster, viewer)| (cluster, Scope::new(&shared_names(spec, outlines, own, admin, viewer)));
+        let shared = |(cluster, viewer)| (cluster, with_others(&plane, outlines, own, viewer));
         let shared: BTreeMap<_, _> = viewers.into_iter().map(shared).collect();
         let scope =
             |(outline, names): (&Outline, _)| with_functions(shared[&outline.cluster()].extended(names), spec, outline);
-        outlines.par_iter().zip(own).map(scope).collect()
+        outlines.iter().zip(own).map(scope).collect()
     };
-    let without_exports = scopes(&own);
-    for ((names, outline), scope) in own.iter_mut().zip(outlines).zip(without_exports) {
-        names["exports"] = outline.folder.exports(&scope, failures);
-    }
-    scopes(&own)
+    let exported = |((names, outline), scope): ((&Scope, &Outline), Scope)| {
+        names.with_json("exports", &outline.folder.exports(&scope, failures))
+    };
+    scopes(&own.iter().zip(outlines).zip(scopes(&own)).map(exported).collect::<Vec<_>>())
 }
 
 /// What a service knows of itself, and the others of it.
@@ -63,25 +63,31 @@ fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Valu
     })
 }
 
-fn shared_names(spec: &Spec, outlines: &[Outline], own: &[Value], admin: &Admin, viewer: &Outline) -> Value {
-    let plane = &spec.plane.spec;
-    let (mut services, mut documents) = (json!({}), json!({}));
+/// Adds what `viewer` knows of all services.
+fn with_others(scope: &Scope, outlines: &[Outline], own: &[Scope], viewer: &Outline) -> Scope {
+    let (mut services, mut documents) = (Vec::new(), Vec::new());
     for (outline, names) in outlines.iter().zip(own) {
         match &outline.folder.header.document {
             None => {
-                services[&outline.key] = names.clone();
-                services[&outline.key]["url"] = json!(outline.url_from(viewer));
+                services.push((&*outline.key, names.with_json("url", &json!(outline.url_from(viewer))).into_value()))
             }
-            Some(it) => documents[format!("{}/{}", it.kind, outline.document_name)] = names.clone(),
+            Some(it) => documents.push((format!("{}/{}", it.kind, outline.document_name), names.clone().into_value())),
         }
     }
+    scope
+        .with("services", minijinja::Value::from_pairs(services))
+        .with("documents", minijinja::Value::from_pairs(documents))
+}
+
+fn plane_names(spec: &Spec, admin: &Admin) -> Value {
+    let plane = &spec.plane.spec;
     let messaging = plane.infrastructure.messaging.as_ref().map(|it| {
         json!({"managed": it.secret_ref.is_none(), "caBundleSecretRef": it.tls.as_ref().map(|tls| &tls.ca_bundle_secret_ref)})
     });
     let own_namespaces = plane.services.values().filter_map(|service| Some(&service.namespace.as_ref()?.name));
     let open = own_namespaces.chain([&spec.plane.metadata.namespace]);
     let database = spec.database(spec.identity().map_or("", |(key, _)| key)).0;
-    let mut names = json!({
+    json!({
         "images": spec.environment.spec.images,
         "openBaoStore": super::store(spec),
         "runner": spec.environment.spec.runner.is_some(),
@@ -96,10 +102,7 @@ fn shared_names(spec: &Spec, outlines: &[Outline], own: &[Value], admin: &Admin,
             "registrationNamespaces": open.chain(&plane.korc.service_registrations.allowed_namespaces).collect::<Vec<_>>(),
             "messaging": messaging,
         },
-    });
-    // `json!` would copy them.
-    (names["services"], names["documents"]) = (services, documents);
-    names
+    })
 }
 
 fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
