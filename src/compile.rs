@@ -34,7 +34,7 @@ pub struct Compilation<T> {
 
 /// Derives the schemas that every compilation needs first, while another worker waits for git.
 pub fn warm_up() {
-    let _ = (Schema::of::<Header>(), schema::shared_json_of::<Environment>());
+    let _ = (Schema::trusting::<Header>(), schema::shared_json_of::<Environment>());
     let _ = (schema::shared_json_of::<ControlPlane>(), schema::shared_json_of::<ServiceSpec>());
 }
 
@@ -59,7 +59,8 @@ pub fn compile<T>(
 fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOnce(Compiled) -> T) -> Compilation<T> {
     let mut report = Report::default();
     // Parsing leaves a core free for what is needed next.
-    let prepare = || (inputs.name.map(|name| history.read_ahead(name)), Schema::of::<Descriptor>());
+    let prepare =
+        || (inputs.name.map(|name| history.read_ahead(name)), Schema::trusting::<Descriptor>(), emit::warm_up());
     let (Some(spec), _) = rayon::join(|| parse::parse(inputs, catalog, &mut report), prepare) else {
         return Compilation { result: None, standing: None, report };
     };
@@ -88,8 +89,9 @@ fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOn
 
 impl Compiled<'_> {
     pub fn tree(&self) -> Tree {
-        let mut tree = emit::tree(&self.plane, &self.objects);
-        tree.insert(LOCK_FILE.to_owned(), emit::yaml_file(&json!(self.lock)));
+        let (lock, mut tree) =
+            rayon::join(|| emit::yaml_file(&json!(self.lock)), || emit::tree(&self.plane, &self.objects));
+        tree.insert(LOCK_FILE.to_owned(), lock);
         tree
     }
 

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::draft::Draft;
@@ -56,7 +57,7 @@ pub fn kustomizations(plane: &Plane, objects: &[Object]) -> Vec<Object> {
         let draft = Draft::custom("kustomize.toolkit.fluxcd.io/v1", "Kustomization", &name(plane, unit), spec);
         draft.into_object(Unit::Flux, &flux.namespace, &BTreeMap::from([("forgec.dev/plane", plane.namespace)]))
     };
-    kinds.iter().map(kustomization).collect()
+    kinds.par_iter().map(kustomization).collect()
 }
 
 /// The environment's name is no part of this, since renaming a Kustomization deletes what it holds.

@@ -50,6 +50,8 @@ pub struct Folder {
     pub options: OptionLists,
     main: Node,
     parts: BTreeMap<String, Node>,
+    /// Whether all its YAML is that of a built-in folder.
+    is_ours: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +76,7 @@ impl ConfigFormat {
 impl Folder {
     pub fn read<'a>(name: &str, files: impl Iterator<Item = &'a InputFile>, report: &mut Report) -> Option<Self> {
         let (mut scripts, mut parts) = (BTreeMap::new(), BTreeMap::new());
-        let (mut options, mut has_our_fields) = (OptionLists::default(), false);
+        let (mut options, mut is_ours) = (OptionLists::default(), true);
         for file in files {
             let file_name = file.path.rsplit('/').next().unwrap_or_default().to_owned();
             if option_lists::is_list_file(&file.path) {
@@ -86,7 +88,7 @@ impl Folder {
             } else if file_name.ends_with(".yaml") {
                 let source = Source::decode(file, report)?;
                 let ahead = built_in::parsed(file).and_then(|parsed| yaml::read_parsed(&source, parsed));
-                has_our_fields |= file_name == FIELDS && ahead.is_some();
+                is_ours &= ahead.is_some();
                 let documents =
                     ahead.map_or_else(|| yaml::read(&source), Ok).map_err(|error| report.push(*error)).ok()?;
                 if let Some(second) = documents.get(1) {
@@ -109,10 +111,9 @@ impl Folder {
         if let Err((message, help)) = check_name(name) {
             report.add(Code::Descriptor, main.span.clone(), message, help);
         }
-        let fields =
-            parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields::read(&node, has_our_fields, report))?;
-        let header = typed(select(&main, |key| HEADER_KEYS.contains(&key)), report)?;
-        Some(Self { name: name.to_owned(), header, fields, scripts: Arc::new(scripts), options, main, parts })
+        let fields = parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields::read(&node, is_ours, report))?;
+        let header = typed(select(&main, |key| HEADER_KEYS.contains(&key)), is_ours, report)?;
+        Some(Self { name: name.to_owned(), header, fields, scripts: Arc::new(scripts), options, main, parts, is_ours })
     }
 
     /// The package of `release`, if the descriptor knows that release.
@@ -195,7 +196,8 @@ impl Folder {
     }
 
     pub fn evaluate_external(&self, scope: &Scope, report: &mut Report) -> Option<Descriptor> {
-        typed(scope.expand(self.parts.get(EXTERNAL)?).map_err(|error| report.push(*error)).ok()?, report)
+        let body = scope.expand(self.parts.get(EXTERNAL)?).map_err(|error| report.push(*error)).ok()?;
+        typed(body, self.is_ours, report)
     }
 
     /// What the service tells other descriptors about itself.
@@ -218,7 +220,7 @@ impl Folder {
         let mut fired = Vec::new();
         for rule in self.main.get("rules").into_iter().flat_map(Node::items) {
             match scope.expand_item(rule) {
-                Ok(nodes) => fired.extend(nodes.into_iter().filter_map(|node| typed(node, report))),
+                Ok(nodes) => fired.extend(nodes.into_iter().filter_map(|node| typed(node, self.is_ours, report))),
                 Err(error) => report.push(*error),
             }
         }
@@ -226,7 +228,7 @@ impl Folder {
     }
 
     pub fn evaluate(&self, scope: Scope, report: &mut Report) -> Option<Descriptor> {
-        typed(self.expand(scope).map_err(|error| report.push(*error)).ok()?, report)
+        typed(self.expand(scope).map_err(|error| report.push(*error)).ok()?, self.is_ours, report)
     }
 
     fn expand(&self, mut scope: Scope) -> Result<Node, Box<Diagnostic>> {
@@ -234,7 +236,7 @@ impl Folder {
             scope = scope.with_json(&value.key, &scope.expand(&value.value)?.to_json());
         }
         let mut body =
-            scope.expand(&select(&self.main, |key| !HEADER_KEYS.contains(&key) && !PRELUDE_KEYS.contains(&key)))?;
+            scope.expand_map(&self.main, |key| !HEADER_KEYS.contains(&key) && !PRELUDE_KEYS.contains(&key))?;
         let includes = self.main.get("include").map(|node| scope.expand(node)).transpose()?;
         for include in includes.iter().flat_map(Node::items) {
             let part = include.get("file").and_then(Node::text).and_then(|file| self.parts.get(file));
@@ -264,8 +266,8 @@ fn select(map: &Node, wanted: impl Fn(&str) -> bool) -> Node {
     Node { kind: Kind::Map(entries), span: map.span.clone() }
 }
 
-fn typed<T: DeserializeOwned + JsonSchema + 'static>(node: Node, report: &mut Report) -> Option<T> {
-    let before = report.errors();
-    let (mut document, value) = Schema::of::<T>().read(node, report);
+fn typed<T: DeserializeOwned + JsonSchema + 'static>(node: Node, is_ours: bool, report: &mut Report) -> Option<T> {
+    let (schema, before) = (if is_ours { Schema::trusting::<T>() } else { Schema::of::<T>() }, report.errors());
+    let (mut document, value) = schema.read(node, report);
     schema::salvage(value, &mut document, report).filter(|_| report.errors() == before)
 }

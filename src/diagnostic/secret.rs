@@ -13,10 +13,11 @@ pub fn holds_login(text: &str) -> bool {
 /// Whether `line` has a login, or gives a value to a name that sounds like a secret's.
 pub fn may_hold_secret(line: &str) -> bool {
     static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"(?i-u)(passw(or)?d|secret(_id)?|token|[_-]key|connection)["']?\s*[:=]\s*[!-z|]"#;
+        let pattern = r#"(?-u)(passw(or)?d|secret(_id)?|token|[_-]key|connection)["']?\s*[:=]\s*[!-z|]"#;
         Regex::new(pattern).expect("a valid pattern")
     });
-    holds_login(line) || ASSIGNMENT.is_match(line)
+    // A pattern that ignores case takes several times as long to compile.
+    holds_login(line) || ASSIGNMENT.is_match(&line.to_ascii_lowercase())
 }
 
 /// Whether `text`, which need not be valid YAML, has a Kubernetes Secret in it.

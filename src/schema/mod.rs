@@ -30,17 +30,17 @@ use by_type::ByType;
 
 pub struct Schema {
     json: Value,
-    validator: jsonschema::Validator,
+    validator: Option<jsonschema::Validator>,
 }
 
 impl Schema {
     pub fn new(json: Value) -> Result<Self, String> {
-        Ok(Self { validator: compile(&json)?, json })
+        Ok(Self { validator: Some(compile(&json)?), json })
     }
 
     /// A schema that will read only `document`. Compiling is slow, so it leaves out the fields that are not there.
     pub fn for_document(json: Value, document: &Node) -> Result<Self, String> {
-        Ok(Self { validator: compile(&needed(&json, document))?, json })
+        Ok(Self { validator: Some(compile(&needed(&json, document))?), json })
     }
 
     /// The same, for the schema of a type.
@@ -56,6 +56,12 @@ impl Schema {
         COMPILED.get::<T>(|| Self::new(derive::<T>()).expect("schemars writes valid schemas"))
     }
 
+    /// The same for a file of forgec's own. Compiling is slow, so what only the validator would find is left to the tests.
+    pub fn trusting<T: JsonSchema + 'static>() -> Arc<Self> {
+        static DERIVED: ByType<Schema> = ByType::new();
+        DERIVED.get::<T>(|| Self { json: derive::<T>(), validator: None })
+    }
+
     pub fn into_json(self) -> Value {
         self.json
     }
@@ -65,9 +71,8 @@ impl Schema {
         let mut document = Document::new(root);
         let mut problems = Vec::new();
         let mut value = conform::conform(document.root(), &self.json, &Field::default(), &mut problems);
-        let violations =
-            self.validator.iter_errors(&value).map(|error| violation::describe(&error, &self.json, &document));
-        problems.extend(violations);
+        let violations = self.validator.iter().flat_map(|validator| validator.iter_errors(&value));
+        problems.extend(violations.map(|error| violation::describe(&error, &self.json, &document)));
         for problem in &problems {
             remove(&mut value, &problem.place.field);
         }
@@ -99,6 +104,10 @@ fn needed(schema: &Value, node: &Node) -> Value {
 
 /// Turns what [`Schema::read`] left into a `T`, dropping each block that has lost a required field.
 pub fn salvage<T: DeserializeOwned>(mut value: Value, document: &mut Document, report: &mut Report) -> Option<T> {
+    // Keeping track of the path doubles the work.
+    if let Ok(typed) = T::deserialize(&value) {
+        return Some(typed);
+    }
     loop {
         let error = match serde_path_to_error::deserialize(&value) {
             Ok(typed) => return Some(typed),

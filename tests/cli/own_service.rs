@@ -1,6 +1,11 @@
 //! A project's own folder under `services/`.
 
-use crate::support::{Project, built_in_services};
+use std::fs;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use crate::support::{PLANE, Project, built_in_services, repository_file};
 
 const DESCRIPTOR: &str = "services/ledger/service.yaml";
 pub const LEDGER: &str = r#"apiVersion: forgec.dev/v1alpha1
@@ -73,6 +78,31 @@ fn a_folder_named_like_a_built_in_service_replaces_it() {
     );
 }
 
+/// forgec trusts its own descriptors, and an edited copy of one gets the checks that they are spared.
+#[test]
+fn each_built_in_descriptor_holds_to_the_schema() {
+    let services = built_in_services();
+    let examples =
+        services.keys().map(|it| Project::with_plane(&repository_file(&format!("services/{it}/example/plane.yaml"))));
+    let specs = ["brownfield", "external", "federated", "placed", "runner", "standalone"];
+    let specs = specs.map(|it| repository_file(&format!("tests/platform/specs/{it}.yaml")));
+    let others = specs.iter().map(|spec| {
+        let project = Project::empty();
+        project.write(PLANE, spec);
+        project
+    });
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    for project in examples.chain(others).chain([Project::full()]) {
+        let trusted = project.render().files;
+        for file in WalkDir::new(root.join("services")).into_iter().flatten().filter(|it| it.file_type().is_file()) {
+            let comment = if file.file_name() == "service.yaml" { "# Edited.\n" } else { "" };
+            let path = file.path().strip_prefix(root).unwrap().to_str().unwrap();
+            project.write(path, [fs::read(file.path()).unwrap(), comment.into()].concat());
+        }
+        assert!(project.render().files == trusted);
+    }
+}
+
 #[test]
 fn a_mistake_in_a_descriptor_is_reported_at_its_line() {
     for (right, wrong, code, words) in [
@@ -93,7 +123,7 @@ fn a_folder_without_a_descriptor_or_with_a_bad_schema_is_refused_only_when_used(
     let project = with_ledger(LEDGER);
     project.write("services/ledger/fields.yaml", "properties: {unit: {type: word}}");
     project.refused(&["descriptor"]).says("not a JSON Schema");
-    std::fs::remove_file(project.path(DESCRIPTOR)).unwrap();
+    fs::remove_file(project.path(DESCRIPTOR)).unwrap();
     project.refused(&["descriptor"]).says("has no descriptor");
     project.spec("services: {ledger: null}").render();
 }
