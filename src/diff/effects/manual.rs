@@ -111,8 +111,9 @@ fn flux(sides: &Sides) -> Option<String> {
     match (sides.old.files.is_empty(), sides.new.files.is_empty()) {
         (true, false) => Some(format!("After the merge, point Flux at {new}, as {readme} shows")),
         (false, true) => Some(format!(
-            "After the merge, delete the Kustomization that points at {old}. Until then the plane runs on, and Flux \
-             reports a missing path. Its roles and secrets stay in OpenBao"
+            "After the merge, {}delete the Kustomization that points at {old}. Until then the plane runs on, and Flux \
+             reports a missing path. Its roles and secrets stay in OpenBao",
+            leave_keystone(sides.old).unwrap_or_default()
         )),
         _ if old != new => Some(format!(
             "After the merge, change the path of the Kustomization that points at {old} to {new}. Keep its name: \
@@ -120,6 +121,13 @@ fn flux(sides: &Sides) -> Option<String> {
         )),
         _ => None,
     }
+}
+
+/// K-ORC lets go of an object only while Keystone answers, and Flux would delete both at once.
+fn leave_keystone(old: &Snapshot) -> Option<String> {
+    let namespace = old.objects().find(|it| it.group_version().0 == "openstack.k-orc.cloud")?.namespace();
+    let command = code(&format!("kubectl -n {namespace} delete openstack -l app.kubernetes.io/managed-by=forgec"));
+    Some(format!("run {command} while Keystone still answers, and then "))
 }
 
 /// As Flux is given it: from the top of the repository, of which the project may be a subfolder.

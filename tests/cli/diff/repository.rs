@@ -77,6 +77,10 @@ fn a_removed_environment_is_told_with_all_or_by_its_name() {
     assert_has(&project.effects("manual"), &["After the merge, delete the Kustomization"]);
     assert!(project.diff(&["old"]).starts_with("old: "));
     assert_eq!(project.diff(&["test"]), "No changes.\n");
+
+    project.land().spec("services: {placement: {}}").settings("allowDeletion: true").land();
+    fs::rename(project.path("environments/test"), project.path("environments/_retired")).unwrap();
+    assert_has(&project.effects("manual"), &["`kubectl -n openstack delete openstack -l ", "and then delete the"]);
 }
 
 #[test]
