@@ -17,6 +17,7 @@ from testbed import Object
 from .plane import NAMESPACE, Plane
 
 PROBE = [sys.executable, "-I", str(Path(__file__).with_name("probe.py"))]
+TYPIST = [sys.executable, "-I", str(Path(__file__).with_name("typist.py"))]
 
 
 def url(service: str, path: str) -> str:
@@ -47,13 +48,14 @@ class Cloud:
     def password(self) -> str:
         return str(yaml.safe_load(self.clouds_yaml)["clouds"]["admin"]["auth"]["password"])
 
-    def openstack(self, *arguments: str | Path, check: bool = True) -> Any:
-        """The real client, with the `clouds.yaml` that the README tells users to fetch."""
+    def openstack(self, *arguments: str | Path, check: bool = True, typed: str = "") -> Any:
+        """The real client, with the `clouds.yaml` that the README tells users to fetch. It is asked for `typed`."""
         with tempfile.NamedTemporaryFile("w", suffix=".yaml") as clouds:
             clouds.write(self.clouds_yaml)
             clouds.flush()
             env = {"OS_CLIENT_CONFIG_FILE": clouds.name, "OS_CLOUD": "admin", "OS_CACERT": str(self.cluster.ca_file)}
-            done = self.cluster.run(["openstack", *arguments], env, check=check)
+            program = [*TYPIST, "openstack"] if typed else ["openstack"]
+            done = self.cluster.run([*program, *arguments], {**env, "TYPED": typed}, check=check)
         return (json.loads(done.stdout) if "json" in arguments else done.stdout) if check else done
 
     def send(self, request: Object) -> Object:

@@ -116,11 +116,11 @@ class Plane:
         for image in self.forgec("images").split():
             if image.startswith("ghcr.io/c5c3/"):
                 self.cluster.load_image(*image.removeprefix("ghcr.io/c5c3/").split(":"))
-        if self._git("status", "--porcelain", "out/test/openbao"):
+        if self.git("status", "--porcelain", "out/test/openbao"):
             self.cluster.run(
                 [self.cluster.repo / "out/test/openbao/apply.sh"], {**self.cluster.vault.env, "BAO": "vault"}
             )
-        settled = predict and has_applied(self.cluster, self._git("rev-parse", "HEAD"))
+        settled = predict and has_applied(self.cluster, self.git("rev-parse", "HEAD"))
         plan = Plan(self.cluster, self.forgec("diff", "--format=json")) if settled else None
         self.revision, self.committed_at = self.cluster.commit(message), time.monotonic()
         return plan
@@ -147,7 +147,7 @@ class Plane:
         """Wait until these stages, or all, have applied the last commit and are healthy."""
         files = (self.cluster.repo / "out/test/flux").glob("kustomization-*.yaml")
         names = [f"{NAMESPACE}-{it}" for it in stages] or [path.stem.removeprefix("kustomization-") for path in files]
-        revision = self._git("rev-parse", "HEAD")
+        revision = self.git("rev-parse", "HEAD")
 
         def pending() -> dict[str, str]:
             found = {it["metadata"]["name"]: it for it in self.cluster.items("Kustomization", FLUX)}
@@ -252,7 +252,7 @@ class Plane:
         """The runbook's step: without the drop, tables that the upgrade added would survive."""
         self.cluster.sql_script(f"DROP DATABASE `{schema}`;\n{dump}")
 
-    def _git(self, *arguments: str) -> str:
+    def git(self, *arguments: str) -> str:
         return subprocess.check_output(["git", "-C", self.cluster.repo, *arguments], text=True).strip()
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from . import stories
+from . import docs, stories
 from .cloud import url
 from .plane import NAME, NAMESPACE, Plane, published
 
@@ -64,3 +64,13 @@ def test_the_purge_removes_an_aged_row(plane, cloud):
     cloud.openstack("volume", "type", "create", "aged")
     cloud.openstack("volume", "type", "delete", "aged")
     stories.assert_task_removes(plane, "cinder-db-purge", "cinder.volume_types", "name = 'aged'")
+
+
+def test_the_row_of_a_removed_backend_stays_until_it_is_removed_by_hand(cluster, plane, cloud):
+    plane.set("services.cinder.backends", [{"name": "newer", "type": "RBD", "rbd": RBD}])
+    plane.land("Replace the backend")
+    cluster.wait_for(lambda: f"{NAME}-cinder@newer" in services(cloud), 60, "the new backend")
+    assert f"{NAME}-cinder@ceph" in services(cloud)
+
+    docs.run(cluster, "compute.md", "service remove", BACKEND="ceph")
+    assert services(cloud).keys() == {f"{NAME}-cinder-scheduler", f"{NAME}-cinder@newer"}

@@ -53,3 +53,35 @@ def test_an_upgrade_under_load_moves_the_pool_and_keeps_the_server_active(cluste
     assert cloud.json("GET", stored["server"], cloud.token())["server"]["status"] == "ACTIVE"
     later = stories.boot(cloud, "later")
     assert later["status"] == "ACTIVE", later
+
+
+def test_a_custom_trait_is_set_by_hand(cloud):
+    (provider,) = cloud.openstack("resource", "provider", "list", "-f", "json")
+    cloud.openstack("trait", "create", "CUSTOM_QUIET")
+    cloud.openstack("resource", "provider", "trait", "set", "--trait=CUSTOM_QUIET", provider["uuid"])
+    assert {"name": "CUSTOM_QUIET"} in cloud.openstack(
+        "resource", "provider", "trait", "list", "-f", "json", provider["uuid"]
+    )
+
+
+def test_the_rows_of_a_departed_node_and_a_replaced_conductor_are_deleted_by_hand(cluster, plane, cloud):
+    def rows():
+        return cloud.openstack("compute", "service", "list", "-f", "json")
+
+    def departed():
+        down = [it for it in rows() if it["State"] == "down"]
+        return down if {"node1", conductor} <= {it["Host"] for it in down} else None
+
+    token, servers = cloud.token(), url("nova", "/v2.1/servers")
+    for server in cloud.json("GET", servers, token)["servers"]:
+        cloud.json("DELETE", f"{servers}/{server['id']}", token)
+    cluster.wait_for(lambda: not cloud.json("GET", servers, token)["servers"], 60, "an empty node")
+    (conductor,) = [pod["metadata"]["name"] for pod in plane.pods("nova", "conductor")]
+    plane.kubectl("delete", "pod", conductor, "--wait=false")
+    plane.documents[0]["spec"]["nodeSelector"] = {"example.com/pool": "fake"}
+    plane.land("Leave the node out of the pool")
+
+    for row in cluster.wait_for(departed, 240, "the rows to be down", interval=10):
+        cloud.openstack("compute", "service", "delete", row["ID"])
+    assert sorted((it["Binary"], it["State"]) for it in rows()) == [("nova-conductor", "up"), ("nova-scheduler", "up")]
+    assert cloud.openstack("resource", "provider", "list", "-f", "json") == []

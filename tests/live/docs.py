@@ -1,0 +1,17 @@
+"""What the manual tells users to type, so that a story runs those very words."""
+
+import re
+
+from testbed import Cluster
+from testbed.layout import PROJECT
+
+
+def block(page: str, holding: str) -> str:
+    """The one fenced block of the page that holds this text."""
+    blocks = re.findall(r"^ *```\w*\n(.*?)^ *```$", (PROJECT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
+    (found,) = [it for it in blocks if holding in it]
+    return str(found)
+
+
+def run(cluster: Cluster, page: str, holding: str, **variables: str) -> str:
+    return cluster.run(["bash", "-euc", block(page, holding)], variables).stdout
