@@ -5,7 +5,7 @@ mod needs;
 mod openbao;
 mod readme;
 
-pub use needs::{foreign, given_secrets, operators};
+pub use needs::{Needs, operators};
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;

@@ -29,27 +29,76 @@ pub fn operators<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<(&'static
     OPERATORS.iter().filter(|(group, ..)| groups.contains(group)).map(|(_, name, version)| (*name, *version)).collect()
 }
 
-/// The keys of each Secret that someone has to create, by its namespace and name.
-pub fn given_secrets<'a>(
-    objects: impl Iterator<Item = &'a Object> + Clone,
-) -> BTreeMap<(&'a str, &'a str), BTreeSet<&'a str>> {
-    let mut needed = BTreeMap::<_, BTreeSet<_>>::new();
-    let stores: Vec<_> = objects.clone().filter(|object| object.kind() == "SecretStore").collect();
-    for object in objects.clone() {
-        let namespace = object.namespace();
-        for (name, key) in references(object) {
-            needed.entry((namespace, name)).or_default().extend(key);
+/// What the objects name and lack.
+#[derive(Default)]
+pub struct Needs<'a> {
+    /// The keys of each Secret that someone has to create, by its namespace and name.
+    pub secrets: BTreeMap<(&'a str, &'a str), BTreeSet<&'a str>>,
+    /// Gateways, issuers and the like, by kind, namespace and name.
+    pub others: BTreeSet<(&'a str, &'a str, &'a str)>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn of(objects: impl Iterator<Item = &'a Object> + Clone) -> Self {
+        let mut needs = Self::default();
+        let stores: Vec<_> = objects.clone().filter(|object| object.kind() == "SecretStore").collect();
+        for object in objects.clone() {
+            let here = object.namespace();
+            object::walk(&object.body["spec"], &mut |key, value| needs.add(here, key, value));
+            for (store, remote) in reads(&object.body).filter(|(store, _)| store.ends_with(LOCAL_STORE_SUFFIX)) {
+                let store = stores.iter().find(|it| (it.namespace(), it.name()) == (here, store));
+                let source =
+                    store.map_or(here, |it| text(&it.body["spec"]["provider"]["kubernetes"]["remoteNamespace"]));
+                needs.add_secret(source, &remote["key"], [&remote["property"]]);
+            }
         }
-        for (store, remote) in reads(&object.body).filter(|(store, _)| store.ends_with(LOCAL_STORE_SUFFIX)) {
-            let store = stores.iter().find(|it| (it.namespace(), it.name()) == (namespace, store));
-            let source =
-                store.map_or(namespace, |it| text(&it.body["spec"]["provider"]["kubernetes"]["remoteNamespace"]));
-            needed.entry((source, text(&remote["key"]))).or_default().extend(remote["property"].as_str());
+        for object in objects {
+            let here = object.namespace();
+            needs.others.remove(&(object.kind(), here, object.name()));
+            if let Some(made) = secret_made_by(object) {
+                needs.secrets.retain(|secret, _| *secret != (here, made.as_str()));
+            }
+        }
+        needs
+    }
+
+    /// Notes what a field of an object in the namespace `here` refers to.
+    fn add(&mut self, here: &'a str, key: &str, value: &'a Value) {
+        let mut other = |kind, namespace, name: &'a Value| _ = self.others.insert((kind, namespace, text(name)));
+        match key {
+            "parentRefs" => {
+                items(value)
+                    .iter()
+                    .for_each(|it| other("Gateway", it["namespace"].as_str().unwrap_or(here), &it["name"]));
+            }
+            "issuerRef" if value["kind"] == "ClusterIssuer" => other("ClusterIssuer", "", &value["name"]),
+            "issuerRef" => other(value["kind"].as_str().unwrap_or("Issuer"), here, &value["name"]),
+            "secretStoreRef" if value["kind"] == "ClusterSecretStore" => {
+                other("ClusterSecretStore", "", &value["name"])
+            }
+            "secretStoreRef" => other("SecretStore", here, &value["name"]),
+            "csi" => other("CSIDriver", "", &value["driver"]),
+            "kubeConfig" => other("Secret", here, &value["secretRef"]["name"]),
+            "configMap" | "configMapRef" | "configMapKeyRef" if value["optional"] != true => {
+                other("ConfigMap", here, &value["name"]);
+            }
+            "imagePullSecrets" => items(value).iter().for_each(|secret| self.add_secret(here, &secret["name"], [])),
+            "secret" => {
+                let keys = items(&value["items"]).iter().map(|item| &item["key"]);
+                self.add_secret(here, value.get("secretName").unwrap_or(&value["name"]), keys);
+            }
+            _ if key == "secretKeyRef" || key.ends_with("SecretKeyRef") => {
+                self.add_secret(here, &value["name"], [&value["key"]]);
+            }
+            _ => {}
         }
     }
-    let made: BTreeSet<_> = objects.filter_map(|it| Some((secret_made_by(it)?, it.namespace()))).collect();
-    needed.retain(|(namespace, name), _| !made.contains(&((*name).to_owned(), namespace)));
-    needed
+
+    fn add_secret(&mut self, namespace: &'a str, name: &'a Value, keys: impl IntoIterator<Item = &'a Value>) {
+        if let Some(name) = name.as_str() {
+            self.secrets.entry((namespace, name)).or_default().extend(keys.into_iter().filter_map(Value::as_str));
+        }
+    }
 }
 
 fn secret_made_by(object: &Object) -> Option<String> {
@@ -61,50 +110,4 @@ fn secret_made_by(object: &Object) -> Option<String> {
         "RabbitmqCluster" => format!("{}-default-user", object.name()),
         _ => return None,
     })
-}
-
-/// The Secrets that an object reads, each with the key if it names one.
-fn references(object: &Object) -> Vec<(&str, Option<&str>)> {
-    let spec = &object.body["spec"];
-    let mut found: Vec<(&Value, &Value)> = Vec::new();
-    object::walk(spec, &mut |field, value| {
-        if field == "secretKeyRef" || field.ends_with("SecretKeyRef") {
-            found.push((&value["name"], &value["key"]));
-        } else if field == "imagePullSecrets" {
-            found.extend(items(value).iter().map(|secret| (&secret["name"], &Value::Null)));
-        } else if field == "secret" {
-            let name = value.get("secretName").unwrap_or(&value["name"]);
-            found.push((name, &Value::Null));
-            found.extend(items(&value["items"]).iter().map(|item| (name, &item["key"])));
-        }
-    });
-    found.into_iter().filter_map(|(name, key)| Some((name.as_str()?, key.as_str()))).collect()
-}
-
-/// What the objects name and lack, such as Gateways and issuers, by kind, namespace and name.
-pub fn foreign<'a>(objects: impl Iterator<Item = &'a Object> + Clone) -> BTreeSet<(&'a str, &'a str, &'a str)> {
-    let mut named = BTreeSet::new();
-    for object in objects.clone() {
-        let here = object.namespace();
-        let mut add = |kind, namespace, name: &'a Value| _ = named.insert((kind, namespace, text(name)));
-        object::walk(&object.body["spec"], &mut |key, value| match key {
-            "parentRefs" => {
-                items(value)
-                    .iter()
-                    .for_each(|it| add("Gateway", it["namespace"].as_str().unwrap_or(here), &it["name"]));
-            }
-            "issuerRef" if value["kind"] == "ClusterIssuer" => add("ClusterIssuer", "", &value["name"]),
-            "issuerRef" => add(value["kind"].as_str().unwrap_or("Issuer"), here, &value["name"]),
-            "secretStoreRef" if value["kind"] == "ClusterSecretStore" => add("ClusterSecretStore", "", &value["name"]),
-            "secretStoreRef" => add("SecretStore", here, &value["name"]),
-            "csi" => add("CSIDriver", "", &value["driver"]),
-            "kubeConfig" => add("Secret", here, &value["secretRef"]["name"]),
-            "configMap" | "configMapRef" | "configMapKeyRef" if value["optional"] != true => {
-                add("ConfigMap", here, &value["name"]);
-            }
-            _ => {}
-        });
-    }
-    objects.for_each(|it| _ = named.remove(&(it.kind(), it.namespace(), it.name())));
-    named
 }

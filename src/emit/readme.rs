@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::needs;
+use super::needs::{self, Needs};
 use crate::object::{Object, Unit, items};
 use crate::resolve::{DatabaseServer, MariaDb, Plane, Service};
 
 pub fn text(plane: &Plane, objects: &[Object]) -> String {
     let of_kind = |kind| objects.iter().filter(move |object| object.kind() == kind);
-    let given = needs::given_secrets(objects.iter()).into_iter();
-    let given: Vec<_> =
-        given.map(|((namespace, name), keys)| json!({"namespace": namespace, "name": name, "keys": keys})).collect();
+    let Needs { secrets, others } = Needs::of(objects.iter());
+    let given: Vec<_> = secrets
+        .into_iter()
+        .map(|((namespace, name), keys)| json!({"namespace": namespace, "name": name, "keys": keys}))
+        .collect();
     let pushes = of_kind("PushSecret").flat_map(|object| items(&object.body["spec"]["data"]));
     let generated: Vec<_> = pushes
         .filter_map(|item| item.pointer("/match/remoteRef"))
@@ -37,9 +39,9 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
     });
     let servers = servers.map(|(kind, server)| format!("{kind} `{}/{}`", server.namespace, server.name));
     let for_openbao = &plane.settings.open_bao.issuer_ref.name;
-    let providers = needs::foreign(objects.iter()).into_iter();
-    let providers =
-        providers.filter(|(kind, _, name)| *kind == "CSIDriver" || (kind.ends_with("Issuer") && name != for_openbao));
+    let providers = others
+        .into_iter()
+        .filter(|(kind, _, name)| *kind == "CSIDriver" || (kind.ends_with("Issuer") && name != for_openbao));
     let providers = providers
         .map(|(kind, namespace, name)| format!("{kind} `{}`", format!("{namespace}/{name}").trim_start_matches('/')));
     let with_schemas = plane.services.iter().filter(|service| service.descriptor.schema.is_some());

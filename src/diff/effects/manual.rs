@@ -6,14 +6,15 @@ use crate::diff::change::{Action, Change};
 use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::words::{code, listed};
 use crate::diff::{Sides, Snapshot};
-use crate::emit;
+use crate::emit::{self, Needs};
 use crate::object::{Object, text};
 
 pub fn effects(sides: &Sides) -> Vec<Effect> {
     let step = |reason| Effect::new(Kind::Manual, Subject::environment(sides.name), reason);
     let mut effects: Vec<_> = operators(sides).into_iter().chain(images(sides)).map(step).collect();
-    effects.extend(secrets(sides));
-    effects.extend(references(sides));
+    let (old, new) = (Needs::of(sides.old.objects()), Needs::of(sides.new.objects()));
+    effects.extend(secrets(&old, &new));
+    effects.extend(references(&old, &new));
     effects.extend(moved_secrets(sides).into_iter().map(step));
     effects.extend(openbao(sides).into_iter().chain(flux(sides)).chain(unreadable(sides)).map(step));
     effects
@@ -31,11 +32,10 @@ fn images(sides: &Sides) -> Option<String> {
     (!images.is_empty()).then(|| format!("Before the merge, if the nodes pull from a mirror, copy {names} to it"))
 }
 
-fn secrets(sides: &Sides) -> Vec<Effect> {
-    let known = emit::given_secrets(sides.old.objects());
-    let step = |((namespace, name), keys): ((&str, &str), BTreeSet<&str>)| {
-        let before = known.get(&(namespace, name));
-        let keys = before.map_or_else(|| keys.clone(), |known| &keys - known);
+fn secrets(old: &Needs, new: &Needs) -> Vec<Effect> {
+    let step = |(&(namespace, name), keys): (&(&str, &str), &BTreeSet<&str>)| {
+        let before = old.secrets.get(&(namespace, name));
+        let keys = before.map_or_else(|| keys.clone(), |known| keys - known);
         let (secret, words) = (code(&format!("{namespace}/{name}")), listed(keys.iter().map(|key| code(key)), 10));
         let task = match (before, keys.is_empty()) {
             (Some(_), true) => return None,
@@ -46,16 +46,16 @@ fn secrets(sides: &Sides) -> Vec<Effect> {
         let subject = Subject::named(format!("Secret/{namespace}/{name}"));
         Some(Effect::new(Kind::Manual, subject, format!("Before the merge, {task}")))
     };
-    emit::given_secrets(sides.new.objects()).into_iter().filter_map(step).collect()
+    new.secrets.iter().filter_map(step).collect()
 }
 
-fn references(sides: &Sides) -> Vec<Effect> {
+fn references(old: &Needs, new: &Needs) -> Vec<Effect> {
     let step = |(kind, namespace, name): &(&str, &str, &str)| {
         let shown = code(format!("{namespace}/{name}").trim_start_matches('/'));
         let subject = Subject::named(format!("{kind}/{namespace}/{name}"));
         Effect::new(Kind::Manual, subject, format!("Before the merge, see that the {kind} {shown} exists"))
     };
-    emit::foreign(sides.new.objects()).difference(&emit::foreign(sides.old.objects())).map(step).collect()
+    new.others.difference(&old.others).map(step).collect()
 }
 
 /// A store that lacks a password gets a new one, which no database or user has.
