@@ -34,8 +34,9 @@ pub fn scripts(service: &Service, drafts: &[Draft]) -> Option<Draft> {
     let mut scripts = BTreeMap::new();
     while let Some(name) = wanted.pop() {
         let Some(text) = service.folder.scripts.get(&name).filter(|_| !scripts.contains_key(&name)) else { continue };
-        let imports = text.lines().filter_map(|line| line.strip_prefix("import ").or(line.strip_prefix("from ")));
-        wanted.extend(imports.filter_map(|rest| Some(format!("{}.py", rest.split(' ').next()?))));
+        let lines = ["\n", text].concat();
+        let imports = ["\nimport ", "\nfrom "].into_iter().flat_map(|start| lines.split(start).skip(1));
+        wanted.extend(imports.filter_map(|rest| Some(format!("{}.py", rest.split([' ', '\n']).next()?))));
         scripts.insert(name, text.clone());
     }
     mounted(&scripts_name(service), scripts)

@@ -40,8 +40,8 @@ impl Scope {
 
     pub fn expand(&self, node: &Node) -> Result<Node> {
         let kind = match &node.kind {
-            Kind::Text(text) => return self.scalar(text, &node.span),
-            Kind::Null | Kind::Bare { .. } => node.kind.clone(),
+            Kind::Text(text) if is_template(text) => return self.scalar(text, &node.span),
+            Kind::Null | Kind::Text(_) | Kind::Bare { .. } => node.kind.clone(),
             Kind::List(items) => {
                 let expanded: Result<Vec<_>> = items.iter().map(|item| self.expand_item(item)).collect();
                 Kind::List(expanded?.into_iter().flatten().collect())
@@ -100,7 +100,7 @@ impl Scope {
     }
 
     fn text(&self, text: &str, span: &Span) -> Result<String> {
-        if !text.contains("{{") && !text.contains("{%") {
+        if !is_template(text) {
             return Ok(text.to_owned());
         }
         engine::render(text, self.0.clone()).map_err(|error| failure(&error, span))
@@ -118,6 +118,10 @@ impl Scope {
             Err(error) => Err(failure(&error, span)),
         }
     }
+}
+
+fn is_template(text: &str) -> bool {
+    text.as_bytes().windows(2).any(|pair| matches!(pair, b"{{" | b"{%"))
 }
 
 fn to_node(value: Value, span: &Span) -> Result<Node> {

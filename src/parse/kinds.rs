@@ -20,9 +20,9 @@ pub struct DocumentSchema {
 /// `None` if a service's folder is broken, which `report` then says.
 pub fn kinds(catalog: &Catalog, report: &mut Report) -> Option<Vec<DocumentSchema>> {
     let folders: Vec<_> = catalog.names().map(|name| catalog.get(name, report)).collect::<Option<_>>()?;
-    // The schemas are built for a document, so ask for those of one that names every service.
+    // The schemas are built for a document, so ask for those of one that names every service and gives it no block.
     let in_plane = folders.iter().filter(|folder| folder.header.document.is_none());
-    let services: Map<_, _> = in_plane.map(|folder| (folder.name.clone(), json!({}))).collect();
+    let services: Map<_, _> = in_plane.map(|folder| (folder.name.clone(), Value::Null)).collect();
     let document = |spec: Value| Node::from_json(json!({"spec": spec}), &Source::new("services", "").span(0..0));
     let plane =
         plane_schema::for_document(&document(json!({"services": services, "sizing": services})), catalog, report)?
@@ -44,7 +44,7 @@ pub fn kinds(catalog: &Catalog, report: &mut Report) -> Option<Vec<DocumentSchem
     kinds.extend(standalone);
     for folder in folders {
         let Some(own) = &folder.header.document else { continue };
-        let mut json = plane_schema::document(plane_schema::service(folder));
+        let mut json = plane_schema::document(plane_schema::service(folder, None));
         json["description"] = folder.header.summary.as_str().into();
         kinds.push(kind((&own.api_version, &own.kind), json));
     }

@@ -33,7 +33,9 @@ struct Metadata {
 pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, namespace: &str, report: &mut Report) -> Vec<OwnDocument<'a>> {
     let mut documents: Vec<OwnDocument> = Vec::new();
     for (folder, root) in roots {
-        let Ok(schema) = Schema::for_document(plane_schema::document(plane_schema::service(folder)), &root) else {
+        let Ok(schema) =
+            Schema::for_document(plane_schema::document(plane_schema::service(folder, root.get("spec"))), &root)
+        else {
             continue;
         };
         let (mut document, mut value) = schema.read(root, report);

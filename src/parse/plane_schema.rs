@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::descriptor::{Catalog, ConfigFormat, Folder};
 use crate::diagnostic::{Code, Report};
+use crate::field::Field;
 use crate::schema::{self, Schema};
 use crate::spec::{self, Component, ControlPlane, ServiceSpec, Sizing};
 use crate::yaml::Node;
@@ -18,8 +19,9 @@ pub fn for_document(root: &Node, catalog: &Catalog, report: &mut Report) -> Opti
     let spec = &mut json["properties"]["spec"]["properties"];
     let named = keys(root, "spec.services").collect();
     let sized = sized(root, "spec.sizing", &spec["sizing"]).collect();
+    let as_given = |folder: &Folder| service(folder, root.find(&Field::from("spec.services").property(&folder.name)));
     let (services, mut sizing) =
-        (by_service(catalog, &named, service, report)?, by_service(catalog, &sized, components, report)?);
+        (by_service(catalog, &named, as_given, report)?, by_service(catalog, &sized, components, report)?);
     spec["services"] = block(spec["services"]["description"].take(), services);
     spec["services"]["x-unknown"] = json!({
         "message": "the service `{}` is not supported",
@@ -77,7 +79,7 @@ fn sized<'a>(root: &'a Node, path: &str, schema: &Value) -> impl Iterator<Item =
 fn by_service(
     catalog: &Catalog,
     named: &BTreeSet<&str>,
-    schema: fn(&Folder) -> Value,
+    schema: impl Fn(&Folder) -> Value + Sync,
     report: &mut Report,
 ) -> Option<Map<String, Value>> {
     // A misspelt name gets a list of the right ones, and only a folder knows whether it is among them.
@@ -99,7 +101,8 @@ fn by_service(
     Some(folders.into_par_iter().filter_map(entry).collect::<Vec<_>>().into_iter().collect())
 }
 
-pub fn service(folder: &Folder) -> Value {
+/// The schema of a service's block. If the block is `given`, the fields that it lacks go without their insides.
+pub fn service(folder: &Folder, given: Option<&Node>) -> Value {
     let format = folder.config_format();
     let in_plane = folder.header.document.is_none();
     let applies = |field: &str| match field {
@@ -113,7 +116,7 @@ pub fn service(folder: &Folder) -> Value {
         "gateway" | "publicEndpoint" | "replicas" => folder.api_port().is_some(),
         _ => in_plane,
     };
-    let mut json = block(folder.header.summary.as_str().into(), fields_of::<ServiceSpec>(applies));
+    let mut json = block(folder.header.summary.as_str().into(), fields_of::<ServiceSpec>(applies, given));
     let extra_config = match format {
         Some(ConfigFormat::Python) => json!({"propertyNames": {"format": "python-name"}}),
         _ => spec::ini_schema(&mut schemars::SchemaGenerator::default()).to_value(),
@@ -135,7 +138,7 @@ pub fn service(folder: &Folder) -> Value {
 
 fn components(folder: &Folder) -> Value {
     let component = |description: String, fields: &[&str]| {
-        block(description.into(), fields_of::<Component>(|field| field == "resources" || fields.contains(&field)))
+        block(description.into(), fields_of::<Component>(|field| field == "resources" || fields.contains(&field), None))
     };
     let workloads = folder.components().into_iter().map(|(name, fields)| {
         let fields =
@@ -153,10 +156,17 @@ fn block(description: Value, properties: Map<String, Value>) -> Value {
 }
 
 /// The schemas of some fields of a type.
-fn fields_of<T: JsonSchema + 'static>(wanted: impl Fn(&str) -> bool) -> Map<String, Value> {
+fn fields_of<T: JsonSchema + 'static>(wanted: impl Fn(&str) -> bool, given: Option<&Node>) -> Map<String, Value> {
     let json = schema::shared_json_of::<T>();
     let fields = json["properties"].as_object().into_iter().flatten().filter(|(name, _)| wanted(name));
-    fields.map(|(name, schema)| (name.clone(), schema.clone())).collect()
+    let copy = |(name, schema): (&String, &Value)| {
+        let is_read =
+            given.is_none_or(|given| given.is_null() || given.get(name).is_some()) || schema.get("default").is_some();
+        let keywords =
+            schema.as_object().into_iter().flatten().filter(|(keyword, _)| is_read || *keyword != "properties");
+        (name.clone(), keywords.map(|(keyword, value)| (keyword, value.clone())).collect())
+    };
+    fields.map(copy).collect()
 }
 
 fn retain(schema: &mut Value, applies: impl Fn(&str) -> bool) {

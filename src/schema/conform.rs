@@ -9,15 +9,18 @@ use crate::scalar::Invalid;
 use crate::source::Span;
 use crate::yaml::{Entry, Kind, Node};
 
+/// Gives the field that is being read. Only a problem needs that.
+type At<'a> = &'a dyn Fn() -> Field;
+
 /// The value of `node`. Unknown and unsupported fields, and text of the wrong format, go to `problems`.
-pub fn conform(node: &Node, schema: &Value, field: &Field, problems: &mut Vec<Diagnostic>) -> Value {
+pub fn conform(node: &Node, schema: &Value, field: At, problems: &mut Vec<Diagnostic>) -> Value {
     match (&node.kind, schema["type"].as_str()) {
         (Kind::Map(entries), Some("object")) => {
             entries.iter().filter_map(|entry| conform_entry(entry, schema, field, problems)).collect()
         }
         (Kind::List(items), Some("array")) => {
             let items = items.iter().enumerate();
-            items.map(|(index, item)| conform(item, &schema["items"], &field.entry(index), problems)).collect()
+            items.map(|(index, item)| conform(item, &schema["items"], &|| field().entry(index), problems)).collect()
         }
         (Kind::Text(text) | Kind::Bare { spelling: text, .. }, Some("string")) => {
             check_format(text, schema, &node.span, field, problems);
@@ -52,19 +55,19 @@ fn untyped(node: &Node) -> Value {
     }
 }
 
-fn conform_entry(entry: &Entry, parent: &Value, at: &Field, problems: &mut Vec<Diagnostic>) -> Option<(String, Value)> {
+fn conform_entry(entry: &Entry, parent: &Value, at: At, problems: &mut Vec<Diagnostic>) -> Option<(String, Value)> {
     let Entry { key, key_span, value } = entry;
-    let (schema, field) = match (parent["properties"].get(key), &parent["additionalProperties"]) {
+    let (schema, field): (_, At) = match (parent["properties"].get(key), &parent["additionalProperties"]) {
         (Some(_), _) if value.is_null() => return None,
-        (Some(schema), _) => (schema, at.property(key)),
+        (Some(schema), _) => (schema, &|| at().property(key)),
         // A block whose entries are all commented out.
         (None, schema) if value.is_null() && schema["type"] == "object" => return None,
         (None, schema @ (Value::Object(_) | Value::Bool(true))) => {
-            check_format(key, &parent["propertyNames"], key_span, &at.entry(key), problems);
-            (schema, at.entry(key))
+            check_format(key, &parent["propertyNames"], key_span, &|| at().entry(key), problems);
+            (schema, &|| at().entry(key))
         }
         (None, _) => {
-            problems.push(unknown(entry, parent, at));
+            problems.push(unknown(entry, parent, &at()));
             return None;
         }
     };
@@ -79,7 +82,7 @@ fn conform_entry(entry: &Entry, parent: &Value, at: &Field, problems: &mut Vec<D
             };
             problems.push(Diagnostic {
                 code: Code::Unsupported,
-                place: Place::new(key_span, &field),
+                place: Place::new(key_span, &field()),
                 message: format!("`{what}` is not supported"),
                 help: marker["help"]
                     .as_str()
@@ -89,7 +92,7 @@ fn conform_entry(entry: &Entry, parent: &Value, at: &Field, problems: &mut Vec<D
             return None;
         }
     }
-    Some((key.clone(), conform(value, schema, &field, problems)))
+    Some((key.clone(), conform(value, schema, field, problems)))
 }
 
 fn unknown(entry: &Entry, parent: &Value, at: &Field) -> Diagnostic {
@@ -107,10 +110,10 @@ fn unknown(entry: &Entry, parent: &Value, at: &Field) -> Diagnostic {
     Diagnostic { code: Code::UnknownField, place: Place::new(&entry.key_span, &at.property(&entry.key)), message, help }
 }
 
-fn check_format(text: &str, schema: &Value, span: &Span, field: &Field, problems: &mut Vec<Diagnostic>) {
+fn check_format(text: &str, schema: &Value, span: &Span, field: At, problems: &mut Vec<Diagnostic>) {
     let Some(format) = schema["format"].as_str() else { return };
     if let Err(Invalid { message, help }) = formats::check(format, text) {
-        let place = Place { private: formats::holds_password(text), ..Place::new(span, field) };
+        let place = Place { private: formats::holds_password(text), ..Place::new(span, &field()) };
         problems.push(Diagnostic { code: Code::InvalidValue, place, message, help: help.to_owned() });
     }
 }

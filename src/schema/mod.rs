@@ -70,7 +70,7 @@ impl Schema {
     pub fn read(&self, root: Node, report: &mut Report) -> (Document, Value) {
         let mut document = Document::new(root);
         let mut problems = Vec::new();
-        let mut value = conform::conform(document.root(), &self.json, &Field::default(), &mut problems);
+        let mut value = conform::conform(document.root(), &self.json, &Field::default, &mut problems);
         let violations = self.validator.iter().flat_map(|validator| validator.iter_errors(&value));
         problems.extend(violations.map(|error| violation::describe(&error, &self.json, &document)));
         for problem in &problems {
