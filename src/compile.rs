@@ -32,7 +32,7 @@ pub struct Compilation<T> {
     pub report: Report,
 }
 
-/// Derives the schemas that every compilation needs first, while another worker waits for git.
+/// Derives the schemas that every compilation needs first, while the arguments and git are read.
 pub fn warm_up() {
     let _ = (Schema::trusting::<Header>(), schema::shared_json_of::<Environment>());
     let _ = (schema::shared_json_of::<ControlPlane>(), schema::shared_json_of::<ServiceSpec>());

@@ -31,11 +31,11 @@ enum Outcome {
 
 /// Runs `forgec` with the process's arguments, and returns its exit status.
 pub fn run() -> ExitCode {
-    let Arguments { directory, command } = Arguments::parse();
     // The deepest YAML that is allowed needs more than a thread's default stack, at least in a debug build.
     let _ = rayon::ThreadPoolBuilder::new().stack_size(16 << 20).build_global();
-    let compiles = matches!(command, Command::Render { .. } | Command::Check(_) | Command::Diff(_));
-    match rayon::join(|| dispatch(&directory, command), || compiles.then(compile::warm_up)).0 {
+    rayon::spawn(compile::warm_up);
+    let Arguments { directory, command } = Arguments::parse();
+    match rayon::scope(|_| dispatch(&directory, command)) {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Refused) => ExitCode::from(1),
         Ok(Outcome::Changed) => ExitCode::from(3),

@@ -63,7 +63,8 @@ fn for_each_plan<T: Send>(
     let taken = if let [name] = chosen.environments.as_slice() {
         // One environment leaves a core idle at times. Freeing its objects would only delay the exit.
         let tree = |_: &str, compiled: Compiled| Ok(ManuallyDrop::new(compiled).tree());
-        let (trees, output) = rayon::join(|| session::compile_all(project, &chosen, tree), || project.output(name));
+        let meanwhile = || (project.close_history(), project.output(name));
+        let (trees, ((), output)) = rayon::join(|| session::compile_all(project, &chosen, tree), meanwhile);
         trees?
             .and_then(|mut trees| trees.pop())
             .map(|tree| anyhow::Ok(vec![take(name, output?.plan(tree)?)?]))

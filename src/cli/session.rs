@@ -1,6 +1,7 @@
 //! Compiling several environments, and showing what is wrong with them.
 
 use std::collections::BTreeMap;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -34,7 +35,8 @@ pub fn examine_all<T: Send>(
     Chosen { environments, with_gone, history }: &Chosen,
     take: impl Fn(&str, Compiled) -> Result<T> + Sync,
 ) -> Result<(Result<Vec<T>>, Report)> {
-    let catalog = project.catalog()?;
+    // The process ends soon after this, so freeing it would only take time.
+    let catalog = ManuallyDrop::new(project.catalog()?);
     let one = |name: &str| Ok(compile(&project.inputs(name)?, history, &catalog, |compiled| take(name, compiled)));
     let (mut results, mut standings, mut report) = (Vec::new(), Vec::new(), Report::default());
     for compilation in side_by_side(environments, one) {

@@ -59,6 +59,11 @@ impl Project {
         folder.map(|folder| folder + "/").unwrap_or_default()
     }
 
+    /// For a command that has read all that it needs from git, and would otherwise wait for its end last.
+    pub fn close_history(&self) {
+        self.blobs.close();
+    }
+
     fn locks_at(&self, revision: &str, paths: &[String]) -> Result<Vec<Option<InputFile>>> {
         let names: Vec<_> = paths.iter().map(|path| format!("{revision}:./{path}")).collect();
         let contents = self.blobs.read(&names).with_context(|| format!("cannot read {LOCK_FILE} at {revision}"))?;

@@ -50,6 +50,11 @@ impl Blobs {
         Ok(folders)
     }
 
+    /// Ends git. A later request starts another.
+    pub fn close(&self) {
+        drop(self.reader.lock().unwrap_or_else(PoisonError::into_inner).take());
+    }
+
     fn ask(&self, names: &[String]) -> Result<Vec<Option<Answer>>> {
         if names.is_empty() {
             return Ok(Vec::new());
