@@ -94,8 +94,8 @@ def test_on_a_branch_of_its_own_it_sees_a_commit_only_after_a_fast_forward(clust
 
 def test_it_retires_in_two_commits_and_keeps_its_data(cluster, plane, cloud):
     plane.write("test", {"allowDeletion": True}, services={"keystone": {"fernet": {"suspend": True}}})
-    assert plane.changed() == []
     plane.merge("Allow the deletion")
+    assert plane.git("diff", "--name-only", "HEAD^", "out") == "out/test/forgec.lock"
     plane.wait_ready()
 
     pods, keys = plane.serving(), plane.secret("keystone-credential-keys")
