@@ -14,10 +14,10 @@ import yaml
 
 from testbed import Object
 
+from .docs import TYPIST
 from .plane import NAMESPACE, Plane
 
 PROBE = [sys.executable, "-I", str(Path(__file__).with_name("probe.py"))]
-TYPIST = [sys.executable, "-I", str(Path(__file__).with_name("typist.py"))]
 
 
 def url(service: str, path: str) -> str:

@@ -1,9 +1,13 @@
 """What the manual tells users to type, so that a story runs those very words."""
 
 import re
+import sys
+from pathlib import Path
 
 from testbed import Cluster
 from testbed.layout import PROJECT
+
+TYPIST = [sys.executable, "-I", str(Path(__file__).with_name("typist.py"))]
 
 
 def block(page: str, holding: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,9 +10,10 @@ from typing import Any
 
 import yaml
 
-from testbed import Cluster, Object, condition, is_true, program_image
+from testbed import Cluster, Object, condition, is_true, program_image, sql
 from testbed.objects import make
 
+from . import docs
 from .plan import Plan, has_applied
 
 FORGEC = Path(os.environ.get("FORGEC", Path(__file__).parents[2] / "target/debug/forgec"))
@@ -250,7 +252,12 @@ class Plane:
 
     def restore(self, schema: str, dump: str) -> None:
         """The runbook's step: without the drop, tables that the upgrade added would survive."""
-        self.cluster.sql_script(f"DROP DATABASE `{schema}`;\n{dump}")
+        command = docs.block("day-2.md", "DROP DATABASE").replace("keystone", schema)
+        with tempfile.TemporaryDirectory() as home:
+            Path(home, "dump.sql").write_text(dump)
+            Path(home, ".my.cnf").write_text(f"[client]\nsocket={sql.find_socket(None)}\n")
+            # On the server's socket, root is let in whatever it types.
+            self.cluster.run([*docs.TYPIST, "bash", "-ec", f"cd; {command}"], {"HOME": home, "TYPED": "any"})
 
     def git(self, *arguments: str) -> str:
         return subprocess.check_output(["git", "-C", self.cluster.repo, *arguments], text=True).strip()

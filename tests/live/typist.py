@@ -7,7 +7,7 @@ import sys
 
 def read(terminal: int) -> bytes:
     shown = os.read(terminal, 1024)
-    if shown.endswith(b"Password:"):
+    if shown.rstrip().lower().endswith(b"password:"):
         os.write(terminal, os.environb[b"TYPED"] + b"\n")
     return shown
 

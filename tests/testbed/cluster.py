@@ -171,10 +171,6 @@ class Cluster:
         """Run statements as root and return the last one's rows. With several servers, name one as `NAMESPACE/NAME`."""
         return sql.query(query, server, database)
 
-    def sql_script(self, text: str, *, server: str | None = None) -> str:
-        """Feed text, such as a dump, to the `mariadb` client as root."""
-        return sql.script(text, server)
-
 
 @contextmanager
 def exclusive() -> Iterator[None]:

@@ -7,8 +7,7 @@ from typing import Any
 import pymysql
 from pymysql.constants import CLIENT
 
-from .layout import STATE, tool
-from .process import run
+from .layout import STATE
 
 SOCKETS = STATE / "sql"
 
@@ -20,7 +19,7 @@ def socket_of(server: str) -> Path:
 
 def query(statements: str, server: str | None, database: str | None) -> list[tuple[Any, ...]]:
     connection = pymysql.connect(
-        unix_socket=str(_choose(server)),
+        unix_socket=str(find_socket(server)),
         user="root",
         database=database,
         autocommit=True,
@@ -35,11 +34,7 @@ def query(statements: str, server: str | None, database: str | None) -> list[tup
         return list(rows)
 
 
-def script(text: str, server: str | None) -> str:
-    return run([tool("mariadb"), "--no-defaults", f"--socket={_choose(server)}", "--user=root"], stdin=text).stdout
-
-
-def _choose(server: str | None) -> Path:
+def find_socket(server: str | None) -> Path:
     if server:
         return socket_of(server)
     running = list(SOCKETS.glob("*.sock"))

@@ -1,0 +1,48 @@
+"""The manual's repairs of OVN's databases, which need no Neutron."""
+
+import re
+
+import pytest
+
+from . import docs
+from .ovn import CENTRAL, northbound
+from .plane import Plane
+
+
+@pytest.fixture(scope="module")
+def plane(cluster):
+    plane = Plane(cluster, {"keystone": {}})
+    plane.documents = [CENTRAL]
+    return plane
+
+
+def test_a_switch_reaches_every_member(cluster, plane):
+    plane.install()
+    plane.wait_ready()
+    northbound(plane, "ls-add", "kept")
+    cluster.wait_for(lambda: all("kept" in northbound(plane, "ls-list", member=it) for it in range(3)), 30, "copies")
+
+
+def test_a_member_that_lost_its_volume_joins_again_once_its_old_id_is_kicked(cluster, plane):
+    def members():
+        control = ["ovs-appctl", "-t", "/var/run/ovn/ovnnb_db.ctl"]
+        status = plane.kubectl("exec", "ovn-nb-1", "--", *control, "cluster/status", "OVN_Northbound")
+        return {name: server for server, name in re.findall(r"\((\w+) at ssl:(ovn-nb-\d)", status)}
+
+    old = members()["ovn-nb-0"]
+    plane.kubectl("delete", "pvc/db-ovn-nb-0", "pod/ovn-nb-0")
+    docs.run(cluster, "compute.md", "cluster/kick", ID=old)
+
+    cluster.wait_for(lambda: members().get("ovn-nb-0", old) != old, 120, "the member to join")
+    plane.kubectl("rollout", "status", "statefulset/ovn-nb")
+    assert len(members()) == 3
+    assert "kept" in northbound(plane, "ls-list")
+
+
+def test_a_chassis_is_deleted_by_hand(cluster, plane):
+    """No node here can run one, so its row is made by hand too."""
+    southbound = ["exec", "ovn-sb-0", "--", "ovn-sbctl", "--no-leader-only"]
+    plane.kubectl(*southbound, "chassis-add", "departed", "geneve", "192.0.2.1")
+
+    assert "departed" in docs.run(cluster, "compute.md", "chassis-del", CHASSIS="departed")
+    assert "departed" not in plane.kubectl(*southbound, "show")
