@@ -35,6 +35,7 @@ pub fn run() -> ExitCode {
     let _ = rayon::ThreadPoolBuilder::new().stack_size(16 << 20).build_global();
     rayon::spawn(compile::warm_up);
     let Arguments { directory, command } = Arguments::parse();
+    // The scope moves the command onto one of those threads.
     match rayon::scope(|_| dispatch(&directory, command)) {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Refused) => ExitCode::from(1),

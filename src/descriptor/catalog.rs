@@ -16,6 +16,8 @@ pub const SUBFOLDERS: [(&str, &[&str]); 3] =
 
 pub struct Catalog {
     services: BTreeMap<String, Unread>,
+    /// Descriptors read each other's values, so one folder of the project's own ends the trust in all of them.
+    is_trusted: bool,
 }
 
 /// A folder is parsed when an environment first uses it, and only once.
@@ -28,10 +30,11 @@ struct Unread {
 impl Catalog {
     /// `own` holds the files of each folder under a project's `services/`.
     pub fn new(own: BTreeMap<String, Vec<InputFile>>) -> Self {
+        let is_trusted = own.is_empty();
         let built_in = built_in::folders().map(|(name, files)| (name, files, true));
         let all = built_in.chain(own.into_iter().map(|(name, files)| (name, files, false)));
         let unread = |(name, files, is_built_in)| (name, Unread { files, is_built_in, folder: OnceLock::new() });
-        Self { services: all.filter(|(name, ..)| !name.starts_with('_')).map(unread).collect() }
+        Self { services: all.filter(|(name, ..)| !name.starts_with('_')).map(unread).collect(), is_trusted }
     }
 
     pub fn is_built_in(&self, name: &str) -> bool {
@@ -80,7 +83,7 @@ impl Catalog {
         let read = || {
             let common = built_in::common();
             let mut problems = Report::default();
-            let folder = Folder::read(name, common.iter().chain(&unread.files), &mut problems);
+            let folder = Folder::read(name, common.iter().chain(&unread.files), self.is_trusted, &mut problems);
             folder.filter(|_| !problems.has_errors()).ok_or_else(|| problems.sorted().into_iter().cloned().collect())
         };
         let folder = unread.folder.get_or_init(read).as_ref();

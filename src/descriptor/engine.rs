@@ -34,7 +34,8 @@ pub fn evaluate(expression: &str, names: &Value) -> Result<Value, Error> {
 
 /// Half of all expressions are a path such as `spec.gateway`, and the engine reserves 12 KiB for each that it compiles.
 fn look_up(path: &str, names: &Value) -> Option<Value> {
-    let is_name = |name: &str| name.starts_with(char::is_alphabetic) && consists_of(name, "_");
+    let is_keyword = |name: &str| matches!(name, "true" | "True" | "false" | "False" | "none" | "None" | "not");
+    let is_name = |name: &str| name.starts_with(char::is_alphabetic) && consists_of(name, "_") && !is_keyword(name);
     let step = |value: Value, name| is_name(name).then(|| value.get_attr(name).ok())?.filter(|it| !it.is_undefined());
     path.trim().split('.').try_fold(names.clone(), step)
 }
@@ -60,9 +61,14 @@ mod tests {
 
     #[test]
     fn a_path_has_the_value_or_the_error_that_the_engine_gives_it() {
-        let names = json!({"a": {"b": [7], "c": null, "1": 2, "b-c": 3}, "x": 5, "y": 1, "x-y": 0, "1": 0});
+        let keywords = ["true", "True", "false", "False", "none", "None", "not", "and", "or", "in", "is", "if", "else"];
+        let mut names = json!({"a": {"b": [7], "c": null, "1": 2, "b-c": 3}, "x": 5, "y": 1, "x-y": 0, "1": 0});
+        for keyword in keywords {
+            names[keyword] = "a name".into();
+        }
         let names = Value::from(Serde(names));
-        for path in [" a.b ", "a.c", "a.c.d", "a.d", "a.d.e", "a.b.0", "a.1", "a.b-c", "x-y", "1", "true", "a.", ""] {
+        let paths = [" a.b ", "a.c", "a.c.d", "a.d", "a.d.e", "a.b.0", "a.1", "a.b-c", "x-y", "1", "a.", ""];
+        for path in paths.into_iter().chain(keywords) {
             let shown = |result: Result<Value, Error>| format!("{:?}", result.map_err(|error| error.to_string()));
             assert_eq!(shown(evaluate(path, &names)), shown(run(path, names.clone())), "{path}");
         }

@@ -50,8 +50,8 @@ pub struct Folder {
     pub options: OptionLists,
     main: Node,
     parts: BTreeMap<String, Node>,
-    /// Whether all its YAML is that of a built-in folder.
-    is_ours: bool,
+    /// Whether what it yields is spared the schema's keywords, which the tests hold it to.
+    is_trusted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,9 +74,14 @@ impl ConfigFormat {
 }
 
 impl Folder {
-    pub fn read<'a>(name: &str, files: impl Iterator<Item = &'a InputFile>, report: &mut Report) -> Option<Self> {
+    pub fn read<'a>(
+        name: &str,
+        files: impl Iterator<Item = &'a InputFile>,
+        is_trusted: bool,
+        report: &mut Report,
+    ) -> Option<Self> {
         let (mut scripts, mut parts) = (BTreeMap::new(), BTreeMap::new());
-        let (mut options, mut is_ours) = (OptionLists::default(), true);
+        let mut options = OptionLists::default();
         for file in files {
             let file_name = file.path.rsplit('/').next().unwrap_or_default().to_owned();
             if option_lists::is_list_file(&file.path) {
@@ -88,7 +93,6 @@ impl Folder {
             } else if file_name.ends_with(".yaml") {
                 let source = Source::decode(file, report)?;
                 let ahead = built_in::parsed(file).and_then(|parsed| yaml::read_parsed(&source, parsed));
-                is_ours &= ahead.is_some();
                 let documents =
                     ahead.map_or_else(|| yaml::read(&source), Ok).map_err(|error| report.push(*error)).ok()?;
                 if let Some(second) = documents.get(1) {
@@ -111,9 +115,19 @@ impl Folder {
         if let Err((message, help)) = check_name(name) {
             report.add(Code::Descriptor, main.span.clone(), message, help);
         }
-        let fields = parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields::read(&node, is_ours, report))?;
-        let header = typed(select(&main, |key| HEADER_KEYS.contains(&key)), is_ours, report)?;
-        Some(Self { name: name.to_owned(), header, fields, scripts: Arc::new(scripts), options, main, parts, is_ours })
+        let fields =
+            parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields::read(&node, is_trusted, report))?;
+        let header = typed(select(&main, |key| HEADER_KEYS.contains(&key)), is_trusted, report)?;
+        Some(Self {
+            name: name.to_owned(),
+            header,
+            fields,
+            scripts: Arc::new(scripts),
+            options,
+            main,
+            parts,
+            is_trusted,
+        })
     }
 
     /// The package of `release`, if the descriptor knows that release.
@@ -197,7 +211,7 @@ impl Folder {
 
     pub fn evaluate_external(&self, scope: &Scope, report: &mut Report) -> Option<Descriptor> {
         let body = scope.expand(self.parts.get(EXTERNAL)?).map_err(|error| report.push(*error)).ok()?;
-        typed(body, self.is_ours, report)
+        typed(body, self.is_trusted, report)
     }
 
     /// What the service tells other descriptors about itself.
@@ -220,7 +234,7 @@ impl Folder {
         let mut fired = Vec::new();
         for rule in self.main.get("rules").into_iter().flat_map(Node::items) {
             match scope.expand_item(rule) {
-                Ok(nodes) => fired.extend(nodes.into_iter().filter_map(|node| typed(node, self.is_ours, report))),
+                Ok(nodes) => fired.extend(nodes.into_iter().filter_map(|node| typed(node, self.is_trusted, report))),
                 Err(error) => report.push(*error),
             }
         }
@@ -228,7 +242,7 @@ impl Folder {
     }
 
     pub fn evaluate(&self, scope: Scope, report: &mut Report) -> Option<Descriptor> {
-        typed(self.expand(scope).map_err(|error| report.push(*error)).ok()?, self.is_ours, report)
+        typed(self.expand(scope).map_err(|error| report.push(*error)).ok()?, self.is_trusted, report)
     }
 
     fn expand(&self, mut scope: Scope) -> Result<Node, Box<Diagnostic>> {
@@ -266,8 +280,8 @@ fn select(map: &Node, wanted: impl Fn(&str) -> bool) -> Node {
     Node { kind: Kind::Map(entries), span: map.span.clone() }
 }
 
-fn typed<T: DeserializeOwned + JsonSchema + 'static>(node: Node, is_ours: bool, report: &mut Report) -> Option<T> {
-    let (schema, before) = (if is_ours { Schema::trusting::<T>() } else { Schema::of::<T>() }, report.errors());
+fn typed<T: DeserializeOwned + JsonSchema + 'static>(node: Node, is_trusted: bool, report: &mut Report) -> Option<T> {
+    let (schema, before) = (if is_trusted { Schema::trusting::<T>() } else { Schema::of::<T>() }, report.errors());
     let (mut document, value) = schema.read(node, report);
     schema::salvage(value, &mut document, report).filter(|_| report.errors() == before)
 }

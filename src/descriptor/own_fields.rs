@@ -9,8 +9,8 @@ use crate::schema::{self, Schema};
 use crate::spec::{self, Gateway, Image, NameRef, Resources, SecretRef, Toleration};
 use crate::yaml::Node;
 
-/// Compiling a schema is slow, so one that `is_ours` is left to the tests.
-pub fn read(node: &Node, is_ours: bool, report: &mut Report) -> Option<Value> {
+/// Compiling a schema is slow, so one that `is_trusted` is left to the tests.
+pub fn read(node: &Node, is_trusted: bool, report: &mut Report) -> Option<Value> {
     let mut fields = node.to_json();
     let mut problem = (!fields["properties"].is_object()).then(|| "it has no `properties`".to_owned());
     // Only `properties` and `required` are grafted onto the plane's schema, where a reference would lead nowhere.
@@ -29,7 +29,7 @@ pub fn read(node: &Node, is_ours: bool, report: &mut Report) -> Option<Value> {
         }
     });
     object::walk(&fields, &mut |_, field| problem = problem.take().or_else(|| schema::misannotated(field)));
-    if let Some(why) = problem.or_else(|| (!is_ours).then(|| Schema::new(fields.clone()))?.err()) {
+    if let Some(why) = problem.or_else(|| (!is_trusted).then(|| Schema::new(fields.clone()))?.err()) {
         let help = "describe the service's own fields with `properties` and `required`";
         report.add(Code::Descriptor, node.span.clone(), format!("not a JSON Schema that forgec can use: {why}"), help);
         return None;

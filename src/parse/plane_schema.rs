@@ -101,7 +101,8 @@ fn by_service(
     Some(folders.into_par_iter().filter_map(entry).collect::<Vec<_>>().into_iter().collect())
 }
 
-/// The schema of a service's block. If the block is `given`, the fields that it lacks go without their insides.
+/// The schema of a service's block. To save copying, a field that the `given` block lacks has no `properties`. With no
+/// block, or a null one, the schema is whole.
 pub fn service(folder: &Folder, given: Option<&Node>) -> Value {
     let format = folder.config_format();
     let in_plane = folder.header.document.is_none();

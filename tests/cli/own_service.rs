@@ -1,9 +1,6 @@
 //! A project's own folder under `services/`.
 
 use std::fs;
-use std::path::Path;
-
-use walkdir::WalkDir;
 
 use crate::support::{PLANE, Project, built_in_services, repository_file};
 
@@ -78,7 +75,7 @@ fn a_folder_named_like_a_built_in_service_replaces_it() {
     );
 }
 
-/// forgec trusts its own descriptors, and an edited copy of one gets the checks that they are spared.
+/// forgec trusts its own descriptors, until a project has a folder of its own.
 #[test]
 fn each_built_in_descriptor_holds_to_the_schema() {
     let services = built_in_services();
@@ -91,16 +88,26 @@ fn each_built_in_descriptor_holds_to_the_schema() {
         project.write(PLANE, spec);
         project
     });
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     for project in examples.chain(others).chain([Project::full()]) {
         let trusted = project.render().files;
-        for file in WalkDir::new(root.join("services")).into_iter().flatten().filter(|it| it.file_type().is_file()) {
-            let comment = if file.file_name() == "service.yaml" { "# Edited.\n" } else { "" };
-            let path = file.path().strip_prefix(root).unwrap().to_str().unwrap();
-            project.write(path, [fs::read(file.path()).unwrap(), comment.into()].concat());
-        }
+        project.write(DESCRIPTOR, LEDGER);
         assert!(project.render().files == trusted);
     }
+}
+
+#[test]
+fn what_a_built_in_service_takes_from_a_projects_own_folder_is_checked() {
+    let example = repository_file("services/neutron-metadata-agent/example/plane.yaml");
+    let project =
+        Project::with_plane(&example.replace("  nodeSelector:", "  tolerations: [{operator: Exsts}]\n  nodeSelector:"));
+    for (file, strict, lax) in
+        [("fields.yaml", "x-shape: Tolerations", "type: array"), ("service.yaml", "{{ spec.tolerations }}", "{{ [] }}")]
+    {
+        let path = format!("services/ovn-chassis/{file}");
+        project.write(&path, repository_file(&path).replace(strict, lax));
+    }
+    project.write("services/ovn-chassis/node.sh", "");
+    project.refused(&["invalid-value"]).says("Exsts");
 }
 
 #[test]

@@ -111,8 +111,8 @@ fn flux(sides: &Sides) -> Option<String> {
     match (sides.old.files.is_empty(), sides.new.files.is_empty()) {
         (true, false) => Some(format!("After the merge, point Flux at {new}, as {readme} shows")),
         (false, true) => Some(format!(
-            "After the merge, {}delete the Kustomization that points at {old}. Until then the plane runs on, and Flux \
-             reports a missing path. Its roles and secrets stay in OpenBao",
+            "After the merge, once every stage reports a missing path, {}delete the Kustomization that points at {old}. \
+             Until then the plane runs on. Its roles and secrets stay in OpenBao",
             leave_keystone(sides.old).unwrap_or_default()
         )),
         _ if old != new => Some(format!(

@@ -74,7 +74,7 @@ fn a_removed_environment_is_told_with_all_or_by_its_name() {
     remove();
     assert_has(&project.effects("delete"), &["Deployment/old/old-keystone", "once the environment's own"]);
     assert_has(&project.effects("orphan"), &["Database/old/old-keystone"]);
-    assert_has(&project.effects("manual"), &["After the merge, delete the Kustomization"]);
+    assert_has(&project.effects("manual"), &["After the merge, once every stage", "path, delete the Kustomization"]);
     assert!(project.diff(&["old"]).starts_with("old: "));
     assert_eq!(project.diff(&["test"]), "No changes.\n");
 
