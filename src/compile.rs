@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::descriptor::{Catalog, Descriptor, Header};
+use crate::descriptor::{Catalog, Header};
 use crate::diagnostic::Report;
 use crate::diff::Snapshot;
 use crate::emit::{self, Tree};
@@ -58,12 +58,12 @@ pub fn compile<T>(
 
 fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOnce(Compiled) -> T) -> Compilation<T> {
     let mut report = Report::default();
-    // Parsing leaves a core free for what is needed next.
-    let prepare =
-        || (inputs.name.map(|name| history.read_ahead(name)), Schema::trusting::<Descriptor>(), emit::warm_up());
-    let (Some(spec), _) = rayon::join(|| parse::parse(inputs, catalog, &mut report), prepare) else {
+    let read_lock = || inputs.name.map(|name| history.read_ahead(name));
+    let (Some(spec), _) = rayon::join(|| parse::parse(inputs, catalog, &mut report), read_lock) else {
         return Compilation { result: None, standing: None, report };
     };
+    // The next steps leave a core free.
+    rayon::spawn(emit::warm_up);
     let previous = history.previous(&spec, &mut report);
     history::floor(&spec, previous, &mut report);
     check::check(inputs, &spec, &mut report);

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::built_in;
-use super::folder::{Folder, MAIN};
+use super::folder::{Folder, MAIN, schema_of};
+use super::{Descriptor, built_in};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::source::InputFile;
 
@@ -75,6 +75,9 @@ impl Catalog {
     /// Parses these folders side by side. [`Self::get`] reports their problems later, in order.
     pub fn read_ahead(&self, names: &BTreeSet<&str>) {
         Vec::from_iter(names).par_iter().with_max_len(1).for_each(|name| _ = self.get(name, &mut Report::default()));
+        // Checking the spec against them leaves a core free for what evaluating them needs.
+        let is_trusted = self.is_trusted;
+        rayon::spawn(move || drop(schema_of::<Descriptor>(is_trusted)));
     }
 
     /// The folder of service `name`. If there is one and it is broken, its problems go to `report`.

@@ -281,7 +281,11 @@ fn select(map: &Node, wanted: impl Fn(&str) -> bool) -> Node {
 }
 
 fn typed<T: DeserializeOwned + JsonSchema + 'static>(node: Node, is_trusted: bool, report: &mut Report) -> Option<T> {
-    let (schema, before) = (if is_trusted { Schema::trusting::<T>() } else { Schema::of::<T>() }, report.errors());
-    let (mut document, value) = schema.read(node, report);
+    let before = report.errors();
+    let (mut document, value) = schema_of::<T>(is_trusted).read(node, report);
     schema::salvage(value, &mut document, report).filter(|_| report.errors() == before)
+}
+
+pub fn schema_of<T: JsonSchema + 'static>(is_trusted: bool) -> Arc<Schema> {
+    if is_trusted { Schema::trusting::<T>() } else { Schema::of::<T>() }
 }

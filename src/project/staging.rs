@@ -3,7 +3,7 @@
 //! So a full disk or a refused environment changes nothing, a kill leaves no half of a file, and a fleet's text is
 //! never in memory at once.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -63,10 +63,18 @@ impl Staging<'_> {
         let files: Vec<_> = plan.missing.iter().chain(&plan.changed).collect();
         let folder = format!("out/{environment}");
         if !files.is_empty() {
-            self.make_folders(files.iter().map(|(path, _)| *path)).with_context(|| format!("cannot write {folder}"))?;
+            self.prepare().with_context(|| format!("cannot write {folder}"))?;
         }
-        files.par_iter().try_for_each(|(path, text)| {
-            create(&self.staged(path), text).with_context(|| format!("cannot write {path}"))
+        // A folder is locked while a file is made in it, so each gets one thread.
+        let mut folders = BTreeMap::<_, Vec<_>>::new();
+        files
+            .iter()
+            .for_each(|file| folders.entry(file.0.rsplit_once('/').unwrap_or_default().0).or_default().push(file));
+        Vec::from_iter(folders).into_par_iter().with_max_len(1).try_for_each(|(folder, files)| {
+            fs::create_dir_all(self.staged(folder)).with_context(|| format!("cannot write {folder}"))?;
+            files.into_iter().try_for_each(|(path, text)| {
+                create(&self.staged(path), text).with_context(|| format!("cannot write {path}"))
+            })
         })?;
         let is_new = !files.is_empty() && !self.root.join(&folder).exists();
         let moves = if is_new { vec![folder] } else { files.iter().map(|(path, _)| (*path).clone()).collect() };
@@ -89,16 +97,14 @@ impl Staging<'_> {
         Ok(())
     }
 
-    fn make_folders<'p>(&self, paths: impl Iterator<Item = &'p String>) -> io::Result<()> {
+    fn prepare(&self) -> io::Result<()> {
         fs::create_dir_all(self.root.join(FOLDER))?;
         // What a kill leaves here must not get into a commit.
-        fs::write(self.root.join(FOLDER).join(".gitignore"), "*\n")?;
-        let folders: BTreeSet<_> = paths.filter_map(|path| Some(path.rsplit_once('/')?.0)).collect();
-        folders.into_iter().try_for_each(|folder| fs::create_dir_all(self.staged(folder)))
+        fs::write(self.root.join(FOLDER).join(".gitignore"), "*\n")
     }
 
     fn staged(&self, path: &str) -> PathBuf {
-        self.root.join(FOLDER).join(path)
+        self.root.join(FOLDER).join(path.strip_prefix("out/").unwrap_or(path))
     }
 }
 

@@ -33,7 +33,7 @@ fn start(project: &Project) -> Child {
 #[test]
 fn a_kill_leaves_every_file_whole_and_the_next_render_repairs_the_rest() {
     // The first sign of each step: of staging, of a staged file, and of the moves into place.
-    for sign in [STAGING, ".forgec-staging/out/new/README.md", "new"] {
+    for sign in [STAGING, ".forgec-staging/new/README.md", "new"] {
         let (project, wanted) = changed_fleet();
         let before = project.files("out");
         let mut render = start(&project);
@@ -56,7 +56,7 @@ fn a_kill_leaves_every_file_whole_and_the_next_render_repairs_the_rest() {
 fn what_a_kill_leaves_behind_fails_the_check_until_the_next_render() {
     let project = Project::small();
     project.render();
-    project.write("out/.forgec-staging/out/test/README.md", "half");
+    project.write("out/.forgec-staging/test/README.md", "half");
     assert_eq!(project.run(&["render", "--check"]).exits(1).stdout, "stale    out/.forgec-staging\n");
     project.render();
     project.run(&["render", "--check"]).exits(0);
