@@ -1,5 +1,5 @@
 //! Guesses at where a secret was typed by mistake. Diagnostics end up in CI logs, so they must not repeat it.
-#![expect(clippy::expect_used, reason = "the patterns are constant")]
+#![expect(clippy::expect_used, reason = "the pattern is constant")]
 
 use std::sync::LazyLock;
 
@@ -12,12 +12,15 @@ pub fn holds_login(text: &str) -> bool {
 
 /// Whether `line` has a login, or gives a value to a name that sounds like a secret's.
 pub fn may_hold_secret(line: &str) -> bool {
-    static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"(?-u)(passw(or)?d|secret(_id)?|token|[_-]key|connection)["']?\s*[:=]\s*[!-z|]"#;
-        Regex::new(pattern).expect("a valid pattern")
-    });
-    // A pattern that ignores case takes several times as long to compile.
-    holds_login(line) || ASSIGNMENT.is_match(&line.to_ascii_lowercase())
+    const ENDINGS: [&str; 8] = ["password", "passwd", "secret", "secret_id", "token", "_key", "-key", "connection"];
+    let line = line.to_ascii_lowercase();
+    let assigns = |(at, _): (usize, _)| {
+        let (name, value) = (line[..at].trim_end(), line[at + 1..].trim_start());
+        let name = name.strip_suffix(['"', '\'']).unwrap_or(name);
+        // A block or a null is no secret.
+        ENDINGS.iter().any(|it| name.ends_with(it)) && value.starts_with(|it| !matches!(it, '{' | '}' | '~'))
+    };
+    holds_login(&line) || line.match_indices([':', '=']).any(assigns)
 }
 
 /// Whether `text`, which need not be valid YAML, has a Kubernetes Secret in it.
@@ -25,4 +28,17 @@ pub fn mentions_secret_object(text: &str) -> bool {
     static KIND: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?-u)kind["']?\s*:\s*["']?Secret\b|stringData"#).expect("a valid pattern"));
     KIND.is_match(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_beside_a_name_like_a_secrets_is_hidden() {
+        let hidden = ["adminPassword: x", "passwd=x", r#"{"a": 1, "SECRET_ID" : "x"}"#, "api-key: |", "'token':\tü"];
+        let shown = ["password:", "secret: {name: x}", "token: ~", "secretRef: x", "key: x", "password", "é: ="];
+        assert_eq!(hidden.map(may_hold_secret), [true; 5]);
+        assert_eq!(shown.map(may_hold_secret), [false; 7]);
+    }
 }
