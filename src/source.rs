@@ -14,6 +14,13 @@ pub struct InputFile {
     pub bytes: Cow<'static, [u8]>,
 }
 
+impl InputFile {
+    /// The last part of its path.
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+}
+
 /// Reads what a file refers to. Each `path` is relative to the file `from`, and an error says why it cannot be read.
 pub trait Neighbours: Sync {
     fn file(&self, from: &str, path: &str) -> Result<InputFile, String>;

@@ -25,19 +25,17 @@ pub fn scripts(service: &Service, drafts: &[Draft]) -> Option<Draft> {
     let mut wanted = Vec::new();
     for draft in drafts {
         object::walk(&draft.body["spec"], &mut |key, value| {
-            let words =
-                items(value).iter().filter(|_| key == "command").flat_map(|it| object::text(it).split([' ', '=']));
-            wanted
-                .extend(words.filter_map(|word| Some(word.strip_prefix(SCRIPTS)?.trim_start_matches('/').to_owned())));
+            if key == "command" {
+                let words = items(value).iter().flat_map(|it| object::text(it).split([' ', '=']));
+                wanted.extend(words.filter_map(|word| Some(word.strip_prefix(SCRIPTS)?.trim_start_matches('/'))));
+            }
         });
     }
     let mut scripts = BTreeMap::new();
     while let Some(name) = wanted.pop() {
-        let Some(text) = service.folder.scripts.get(&name).filter(|_| !scripts.contains_key(&name)) else { continue };
-        let lines = ["\n", text].concat();
-        let imports = ["\nimport ", "\nfrom "].into_iter().flat_map(|start| lines.split(start).skip(1));
-        wanted.extend(imports.filter_map(|rest| Some(format!("{}.py", rest.split([' ', '\n']).next()?))));
-        scripts.insert(name, text.clone());
+        let Some(script) = service.folder.scripts.get(name).filter(|_| !scripts.contains_key(name)) else { continue };
+        wanted.extend(script.imports.iter().map(String::as_str));
+        scripts.insert(name.to_owned(), script.text().to_owned());
     }
     mounted(&scripts_name(service), scripts)
 }

@@ -84,9 +84,8 @@ impl Catalog {
     pub fn get(&self, name: &str, report: &mut Report) -> Option<&Folder> {
         let unread = self.services.get(name)?;
         let read = || {
-            let common = built_in::common();
             let mut problems = Report::default();
-            let folder = Folder::read(name, common.iter().chain(&unread.files), self.is_trusted, &mut problems);
+            let folder = Folder::read(name, &unread.files, self.is_trusted, &mut problems);
             folder.filter(|_| !problems.has_errors()).ok_or_else(|| problems.sorted().into_iter().cloned().collect())
         };
         let folder = unread.folder.get_or_init(read).as_ref();

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::option_lists::{self, OptionLists};
+use super::script::{self, Script, Scripts};
 use super::{API, Descriptor, Header, Package, Rule, Scope, built_in, own_fields};
 use crate::diagnostic::{Code, Diagnostic, Place, Report};
 use crate::field::Field;
@@ -44,8 +45,7 @@ pub struct Folder {
     pub header: Header,
     /// The JSON Schema of the service's own fields.
     pub fields: Value,
-    /// Python and shell files by name, which Jobs find in `/opt/forgec`.
-    pub scripts: Arc<BTreeMap<String, String>>,
+    pub scripts: Arc<Scripts>,
     /// The options that each release has.
     pub options: OptionLists,
     main: Node,
@@ -74,22 +74,17 @@ impl ConfigFormat {
 }
 
 impl Folder {
-    pub fn read<'a>(
-        name: &str,
-        files: impl Iterator<Item = &'a InputFile>,
-        is_trusted: bool,
-        report: &mut Report,
-    ) -> Option<Self> {
-        let (mut scripts, mut parts) = (BTreeMap::new(), BTreeMap::new());
+    pub fn read(name: &str, files: &[InputFile], is_trusted: bool, report: &mut Report) -> Option<Self> {
+        let (mut scripts, mut parts) = (script::common(), BTreeMap::new());
         let mut options = OptionLists::default();
         for file in files {
-            let file_name = file.path.rsplit('/').next().unwrap_or_default().to_owned();
+            let file_name = file.name().to_owned();
             if option_lists::is_list_file(&file.path) {
                 options.add(&file_name, file).map_err(|error| report.push(*error)).ok()?;
             } else if file.path.matches('/').count() > 2 {
                 // The other subfolders are for `forgec service`.
-            } else if file_name.ends_with(".py") || file_name.ends_with(".sh") {
-                scripts.insert(file_name, Source::decode(file, report)?.text.clone());
+            } else if script::is_script(&file_name) {
+                scripts.insert(file_name, Script::new(Source::decode(file, report)?));
             } else if file_name.ends_with(".yaml") {
                 let source = Source::decode(file, report)?;
                 let ahead = built_in::parsed(file).and_then(|parsed| yaml::read_parsed(&source, parsed));

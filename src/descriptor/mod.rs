@@ -11,6 +11,7 @@ mod jobs;
 pub mod option_lists;
 mod own_fields;
 mod pod;
+mod script;
 mod vocabulary;
 mod workload;
 

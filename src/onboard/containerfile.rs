@@ -27,7 +27,7 @@ pub fn containerfile(candidate: &Candidate, release: Release, report: &mut Repor
         return None;
     }
     let script =
-        folder.scripts.get(SCRIPT).map(|text| format!("RUN {} && sh /{SCRIPT}\n", write(text.lines(), SCRIPT)));
+        folder.scripts.get(SCRIPT).map(|it| format!("RUN {} && sh /{SCRIPT}\n", write(it.text().lines(), SCRIPT)));
     Some(format!(
         include_str!("Containerfile.in"),
         name = name,

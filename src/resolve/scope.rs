@@ -119,7 +119,7 @@ fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
     let script = move |name: &str| {
         scripts
             .get(name)
-            .cloned()
+            .map(|it| it.text().to_owned())
             .ok_or_else(|| Error::new(ErrorKind::InvalidOperation, format!("there is no script {name}")))
     };
     scope

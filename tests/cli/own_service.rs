@@ -65,6 +65,22 @@ fn a_line_break_in_a_field_cannot_set_another_option() {
 }
 
 #[test]
+fn a_job_gets_the_scripts_that_its_script_imports_however_it_does() {
+    let project = with_ledger(&LEDGER.replace("[ledger-manage, sync]", "[python3, /opt/forgec/sync.py]"));
+    let sync = "import os, second as other  # not, unused\r\nfrom third import a, unused\r\n\r\n\
+                def later():\r\n    import lazy; print(a, unused)\r\n";
+    project.write("services/ledger/sync.py", sync).write("services/ledger/lazy.py", "import deep, sync\n");
+    for name in ["second", "third", "deep", "unused"] {
+        project.write(&format!("services/ledger/{name}.py"), "a = 1\n");
+    }
+    let output = project.render();
+    let scripts = &output.get("ConfigMap", "cloud-ledger-scripts")["data"];
+    let is_there = |name| scripts.get(format!("{name}.py")).is_some();
+    assert_eq!(["sync", "second", "third", "lazy", "deep"].map(is_there), [true; 5]);
+    assert!(!is_there("unused"));
+}
+
+#[test]
 fn a_folder_named_like_a_built_in_service_replaces_it() {
     assert!(built_in_services().contains_key("placement"));
     let project = Project::small();
