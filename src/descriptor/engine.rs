@@ -11,6 +11,8 @@ use crate::scalar::name::consists_of;
 static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = Environment::new();
     engine.set_undefined_behavior(UndefinedBehavior::Strict);
+    // Otherwise only a debug build would say which name is undefined.
+    engine.set_debug(true);
     engine.set_formatter(|out, state, value| {
         if value.is_none() {
             return Err(Error::new(ErrorKind::InvalidOperation, "an absent value cannot be part of a text"));

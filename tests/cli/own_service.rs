@@ -131,6 +131,7 @@ fn a_mistake_in_a_descriptor_is_reported_at_its_line() {
     for (right, wrong, code, words) in [
         ("health: /", "health: /, helth: /", "unknown-field", "service.yaml:15:"),
         ("spec.unit }}", "spec.unti }}", "descriptor", "service.yaml:13:"),
+        ("{{ spec.unit }}", "per {{ spec.unti }}", "descriptor", "`spec.unti` is undefined"),
         ("port: 8100", "port: many", "invalid-value", "service.yaml:15:"),
         ("maintenance:\n  none: Nothing piles up.\n", "", "missing-field", "`maintenance` is required"),
         ("summary: Counts", "summary: a: Counts", "syntax", "service.yaml:2:"),
