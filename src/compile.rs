@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::descriptor::{Catalog, Header};
+use crate::descriptor::Catalog;
 use crate::diagnostic::Report;
 use crate::diff::Snapshot;
 use crate::emit::{self, Tree};
@@ -13,9 +13,8 @@ use crate::history::{self, History, LOCK_FILE, Lock, Standing};
 use crate::object::Object;
 use crate::parse::{self, Inputs};
 use crate::resolve::{self, Plane};
-use crate::schema::{self, Schema};
 use crate::spec::{ControlPlane, Environment, ServiceSpec};
-use crate::{build, check, handover, name, options, patch, validate};
+use crate::{build, check, handover, name, options, patch, schema, validate};
 
 /// A plane that passed every check. Only this can be turned into output.
 pub struct Compiled<'a> {
@@ -32,10 +31,11 @@ pub struct Compilation<T> {
     pub report: Report,
 }
 
-/// Derives the schemas that every compilation needs first, while the arguments and git are read.
+/// Derives the schemas that every compilation needs first, while the project and git are read.
 pub fn warm_up() {
-    let _ = (Schema::trusting::<Header>(), schema::shared_json_of::<Environment>());
-    let _ = (schema::shared_json_of::<ControlPlane>(), schema::shared_json_of::<ServiceSpec>());
+    schema::shared_json_of::<Environment>();
+    schema::shared_json_of::<ControlPlane>();
+    schema::shared_json_of::<ServiceSpec>();
 }
 
 /// Compiles one environment, and hands the result to `take` unless there are errors.

@@ -33,8 +33,10 @@ enum Outcome {
 pub fn run() -> ExitCode {
     // The deepest YAML that is allowed needs more than a thread's default stack, at least in a debug build.
     let _ = rayon::ThreadPoolBuilder::new().stack_size(16 << 20).build_global();
-    rayon::spawn(compile::warm_up);
     let Arguments { directory, command } = Arguments::parse();
+    if matches!(command, Command::Render { .. } | Command::Check(_) | Command::Diff(_) | Command::Images { .. }) {
+        rayon::spawn(compile::warm_up);
+    }
     // The scope moves the command onto one of those threads.
     match rayon::scope(|_| dispatch(&directory, command)) {
         Ok(Outcome::Success) => ExitCode::SUCCESS,

@@ -56,6 +56,8 @@ pub struct ControlPlaneSpec {
     pub infrastructure: Infrastructure,
     /// The services to run. `{}` turns one on with its defaults.
     #[serde(default)]
+    // Each service's schema is made from its folder.
+    #[schemars(with = "BTreeMap<String, Value>")]
     pub services: BTreeMap<String, ServiceSpec>,
     /// Replicas and resources.
     #[serde(default)]
