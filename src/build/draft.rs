@@ -70,10 +70,10 @@ impl Draft {
 fn drop_nulls(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_nulls),
-        Value::Object(map) => {
-            map.retain(|_, field| !field.is_null());
-            map.values_mut().for_each(drop_nulls);
-        }
+        Value::Object(map) => map.retain(|_, field| {
+            drop_nulls(field);
+            !field.is_null()
+        }),
         _ => {}
     }
 }

@@ -67,9 +67,9 @@ impl Staging<'_> {
         }
         // A folder is locked while a file is made in it, so each gets one thread.
         let mut folders = BTreeMap::<_, Vec<_>>::new();
-        files
-            .iter()
-            .for_each(|file| folders.entry(file.0.rsplit_once('/').unwrap_or_default().0).or_default().push(file));
+        for (path, text) in &files {
+            folders.entry(path.rsplit_once('/').unwrap_or_default().0).or_default().push((path, text));
+        }
         Vec::from_iter(folders).into_par_iter().with_max_len(1).try_for_each(|(folder, files)| {
             fs::create_dir_all(self.staged(folder)).with_context(|| format!("cannot write {folder}"))?;
             files.into_iter().try_for_each(|(path, text)| {

@@ -2,12 +2,17 @@
 
 /// An RFC 1123 label.
 pub fn is_label(text: &str) -> bool {
-    text.len() <= 63 && is_word(text, "-") && !text.contains(|it: char| it.is_ascii_uppercase())
+    is_label_of_bytes(text.as_bytes())
 }
 
 /// Labels joined by dots.
 pub fn is_subdomain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_label)
+    text.len() <= 253 && text.as_bytes().split(|it| *it == b'.').all(is_label_of_bytes)
+}
+
+fn is_label_of_bytes(text: &[u8]) -> bool {
+    let has_plain_ends = !matches!(text, [] | [b'-', ..] | [.., b'-']);
+    text.len() <= 63 && has_plain_ends && text.iter().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
 /// A key of a label or annotation.

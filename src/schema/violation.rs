@@ -52,7 +52,7 @@ pub fn describe(error: &ValidationError, root: &Value, document: &Document) -> D
     Diagnostic { code: Code::InvalidValue, place: document.at(field), message, help }
 }
 
-/// The field that a JSON pointer names, and that field's schema.
+/// The field that a JSON pointer names, and that field's schema. The validator's own segments drop an empty key.
 fn follow<'a>(pointer: &str, root: &'a Value) -> (Field, &'a Value) {
     pointer.split('/').skip(1).fold((Field::default(), root), |(field, schema), token| {
         let name = token.replace("~1", "/").replace("~0", "~");

@@ -53,7 +53,7 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
     let faults: Vec<_> = objects.par_iter().map(|object| fault(object).filter(|_| before == 0)).collect();
     for (object, fault) in objects.iter().zip(faults) {
         let service = if let Unit::Service(service, _) = &object.unit { Some(service) } else { None };
-        if !seen.insert((object.group_version().0, object.kind(), object.namespace(), object.name())) {
+        if !seen.insert((object.name(), object.kind(), object.namespace(), object.group_version().0)) {
             let field =
                 service.map_or_else(|| Field::from("spec"), |service| Field::from("spec.services").property(service));
             let help = "rename the Secret or server that the spec gives this name";
