@@ -45,6 +45,7 @@ mod kubernetes;
 mod managed;
 mod merge;
 mod object;
+mod parallel;
 mod scalar;
 mod schema;
 mod shell;

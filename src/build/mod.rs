@@ -30,17 +30,17 @@ pub use store::{STORE_ACCOUNT, reads};
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use serde_json::json;
 
 use crate::descriptor::Manifest;
 use crate::object::{Object, Stage, Unit};
+use crate::parallel::largest_first;
 use crate::resolve::{Plane, Service};
 use draft::Draft;
 
 pub fn build(plane: &Plane) -> Vec<Object> {
-    let services: Vec<_> =
-        plane.services.par_iter().with_max_len(1).flat_map_iter(|service| self::service(plane, service)).collect();
+    let built = largest_first(&plane.services, |it| it.folder.size(), |it| service(plane, it));
+    let services: Vec<_> = built.into_iter().flatten().collect();
     let mut objects = infra::objects(plane, &services);
     if let Some(settings) = &plane.settings.runner {
         objects.extend(runner::objects(plane, settings));

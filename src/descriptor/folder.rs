@@ -125,6 +125,11 @@ impl Folder {
         })
     }
 
+    /// The bytes of `service.yaml`, as a measure of the work that the service makes.
+    pub fn size(&self) -> usize {
+        self.main.span.source.text.len()
+    }
+
     /// The package of `release`, if the descriptor knows that release.
     pub fn package(&self, release: Release) -> Option<&Package> {
         self.header.releases.get(&release)

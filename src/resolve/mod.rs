@@ -14,10 +14,9 @@ pub use config::{ConfigFile, Content, Sections, Setting, policy_directory, same 
 pub use service::{Account, Service};
 pub use sizing::{Footprint, Scale, Size};
 
-use rayon::prelude::*;
-
 use crate::descriptor::{GeneratedSecret, SecretKey};
 use crate::diagnostic::Report;
+use crate::parallel::largest_first;
 use crate::parse::Spec;
 use crate::scalar::Release;
 use crate::spec::{ADMIN_SECRET, CloudCredentialsRef, EnvironmentSpec, OpenBao, PullPolicy, StoreRef};
@@ -74,9 +73,8 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         (Service::new(&context, outline, scope, &mut report, &mut failures), report, failures)
     };
     let mut services = Vec::new();
-    for (service, its_report, its_failures) in
-        outlines.par_iter().zip(scopes).with_max_len(1).map(resolve).collect::<Vec<_>>()
-    {
+    let size = |(outline, _): &(&Outline, _)| outline.folder.size();
+    for (service, its_report, its_failures) in largest_first(outlines.iter().zip(scopes), size, resolve) {
         services.extend(service);
         report.append(its_report);
         failures.append(its_failures);
