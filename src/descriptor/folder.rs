@@ -282,7 +282,8 @@ fn select(map: &Node, wanted: impl Fn(&str) -> bool) -> Node {
 
 fn typed<T: DeserializeOwned + JsonSchema + 'static>(node: Node, is_trusted: bool, report: &mut Report) -> Option<T> {
     let before = report.errors();
-    let (mut document, value) = schema_of::<T>(is_trusted).read(node, report);
+    // The type has its own defaults.
+    let (mut document, value) = schema_of::<T>(is_trusted).read_given(node, report);
     schema::salvage(value, &mut document, report).filter(|_| report.errors() == before)
 }
 

@@ -68,6 +68,13 @@ impl Schema {
 
     /// What is valid in `root`, with defaults. The rest is reported and left out, so that later checks still run.
     pub fn read(&self, root: Node, report: &mut Report) -> (Document, Value) {
+        let (document, mut value) = self.read_given(root, report);
+        conform::fill_defaults(&mut value, &self.json);
+        (document, value)
+    }
+
+    /// The same without defaults.
+    pub fn read_given(&self, root: Node, report: &mut Report) -> (Document, Value) {
         let mut document = Document::new(root);
         let mut problems = Vec::new();
         let mut value = conform::conform(document.root(), &self.json, &Field::default, &mut problems);
@@ -79,7 +86,6 @@ impl Schema {
         for problem in problems {
             document.refuse(problem, report);
         }
-        conform::fill_defaults(&mut value, &self.json);
         (document, value)
     }
 }
