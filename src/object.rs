@@ -144,7 +144,7 @@ impl Unit {
         match self {
             Self::Infra => "infra".to_owned(),
             Self::RemoteInfra(cluster) => format!("infra-{cluster}"),
-            Self::Service(service, stage) => format!("{service}/{}", stage.name()),
+            Self::Service(service, stage) => [service, "/", stage.name()].concat(),
             Self::Flux => "flux".to_owned(),
         }
     }

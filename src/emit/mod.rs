@@ -57,7 +57,7 @@ fn manifests(plane: &Plane, objects: &[Object]) -> Tree {
         let list =
             json!({"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": resources});
         files.insert("kustomization.yaml".to_owned(), yaml_file(&list));
-        files.into_iter().map(move |(name, text)| (format!("{folder}/{name}"), text))
+        files.into_iter().map(move |(name, text)| ([&folder, "/", &name].concat(), text))
     };
     folders.into_par_iter().flat_map_iter(with_list).collect::<Vec<_>>().into_iter().collect()
 }
@@ -95,8 +95,9 @@ fn file_name(plane: &Plane, object: &Object) -> String {
     let elsewhere = matches!(object.unit, Unit::Infra | Unit::RemoteInfra(_))
         && ![plane.namespace, ""].contains(&object.namespace());
     let namespace = if elsewhere { format!("{}.", object.namespace()) } else { String::new() };
-    let name = format!("{namespace}{}-{}", object.kind().to_lowercase(), object.stem);
-    format!("{}.yaml", digest::fit(&name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "-"), 200))
+    let name = [&namespace, &object.kind().to_lowercase(), "-", &object.stem].concat();
+    let is_foreign = |it: char| !it.is_ascii_alphanumeric() && it != '.' && it != '-';
+    digest::fit(&name.replace(is_foreign, "-"), 200) + ".yaml"
 }
 
 /// Compiles the templates ahead of their first use.

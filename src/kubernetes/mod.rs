@@ -83,12 +83,11 @@ fn same_fields(given: &Value, read: &Value, at: &Field) -> Result<(), String> {
 
 /// The API server's rules that a patch breaks most easily.
 fn meaning(object: &Object) -> Result<(), String> {
-    let spec = &object.body["spec"];
-    let needs_spec = !matches!(object.kind(), "ConfigMap" | "Namespace" | "Secret" | "ServiceAccount")
-        && !object.kind().contains("Role");
+    let (kind, spec) = (object.kind(), &object.body["spec"]);
+    let needs_spec = !matches!(kind, "ConfigMap" | "Namespace" | "Secret" | "ServiceAccount") && !kind.contains("Role");
     require(!needs_spec || spec.is_object(), "`spec` is required")?;
     require(spec["replicas"].as_i64().is_none_or(|replicas| replicas >= 0), "`spec.replicas` is negative")?;
-    match object.kind() {
+    match kind {
         "Job" => {
             let has_ttl = !spec["ttlSecondsAfterFinished"].is_null();
             require(!has_ttl, "with `ttlSecondsAfterFinished`, Flux would run it again each time that it is deleted")?;
@@ -114,7 +113,7 @@ fn meaning(object: &Object) -> Result<(), String> {
         "Service" => service::check(spec)?,
         _ => {}
     }
-    if matches!(object.kind(), "CronJob" | "DaemonSet" | "Deployment" | "Job" | "StatefulSet") {
+    if matches!(kind, "CronJob" | "DaemonSet" | "Deployment" | "Job" | "StatefulSet") {
         pod::check(object, object.pod_template().ok_or("it has no containers")?)?;
     }
     Ok(())

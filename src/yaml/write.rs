@@ -1,7 +1,7 @@
 //! Writing YAML that Kubernetes, which reads YAML 1.1, gets back unchanged.
 
 use serde::{Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// These keys say what a map is, so they come first. The rest are sorted, as `serde_json` keeps them.
 const LEADING: [&str; 5] = ["apiVersion", "kind", "name", "namespace", "metadata"];
@@ -20,7 +20,7 @@ pub fn write_at(keys: &[&str], value: &Value) -> String {
 
 /// The entries of a map, in the order in which they are written.
 pub fn ordered(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    let (mut leading, mut rest) = ([None; LEADING.len()], Vec::new());
+    let (mut leading, mut rest) = ([None; LEADING.len()], Vec::with_capacity(map.as_object().map_or(0, Map::len)));
     for (key, value) in map.as_object().into_iter().flatten() {
         match LEADING.iter().position(|it| it == key) {
             Some(rank) => leading[rank] = Some((key, value)),
