@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde_json::json;
 
 use crate::descriptor::Catalog;
 use crate::diagnostic::Report;
 use crate::diff::Snapshot;
-use crate::emit::{self, Tree};
+use crate::emit::{self, Part, Tree};
 use crate::history::{self, History, LOCK_FILE, Lock, Standing};
 use crate::object::Object;
 use crate::parse::{self, Inputs};
@@ -88,15 +89,14 @@ fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOn
 }
 
 impl Compiled<'_> {
-    pub fn tree(&self) -> Tree {
-        let (lock, mut tree) =
-            rayon::join(|| emit::yaml_file(&json!(self.lock)), || emit::tree(&self.plane, &self.objects));
-        tree.insert(LOCK_FILE.to_owned(), lock);
-        tree
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        let mut parts = emit::parts(&self.plane, &self.objects);
+        parts.insert(0, Box::new(|| Tree::from([(LOCK_FILE.to_owned(), emit::yaml_file(&json!(self.lock)))])));
+        parts
     }
 
     pub fn snapshot(self) -> Snapshot {
-        let files = self.tree();
+        let files = self.parts().into_par_iter().flat_map_iter(|part| part()).collect();
         Snapshot::new(files, self.objects.into_iter().map(|object| (emit::path(&self.plane, &object), object)))
     }
 

@@ -1,6 +1,6 @@
 //! `forgec render` in its three forms.
 
-use std::mem::ManuallyDrop;
+use std::mem;
 use std::path::Path;
 
 use anyhow::Result;
@@ -14,8 +14,10 @@ use crate::project::{Plan, Project};
 
 pub fn write(project: &Project, selection: &Selection) -> Result<Outcome> {
     let staging = project.stage()?;
-    let stage = |name: &str, plan| Ok((name.to_owned(), staging.add(name, plan)?));
-    let Some(staged) = for_each_plan(project, selection, stage)? else { return Ok(Outcome::Refused) };
+    let close = |name: &str, plan| (name.to_owned(), staging.close(name, plan));
+    let Some(staged) = for_each_plan(project, selection, |files| staging.write(files), close)? else {
+        return Ok(Outcome::Refused);
+    };
     staged.par_iter().try_for_each(|(_, staged)| staging.put_in_place(staged))?;
     for (name, it) in &staged {
         let written = count(it.written, "file");
@@ -26,7 +28,7 @@ pub fn write(project: &Project, selection: &Selection) -> Result<Outcome> {
 
 pub fn check(project: &Project, selection: &Selection) -> Result<Outcome> {
     let _still = project.hold_still()?;
-    let Some(drifts) = for_each_plan(project, selection, |_, plan| Ok(drift(&plan)))? else {
+    let Some(drifts) = for_each_plan(project, selection, |_| Ok(()), |_, plan| drift(&plan))? else {
         return Ok(Outcome::Refused);
     };
     let left_over = project.left_over().map(|path| format!("stale    {path}\n"));
@@ -48,35 +50,34 @@ pub fn file(directory: &Path, file: &Path) -> Result<Outcome> {
 }
 
 fn drift(plan: &Plan) -> String {
-    let missing = plan.missing.keys().map(|path| format!("missing  {path}\n"));
-    let changed = plan.changed.keys().map(|path| format!("changed  {path}\n"));
+    let missing = plan.missing.iter().map(|path| format!("missing  {path}\n"));
+    let changed = plan.changed.iter().map(|path| format!("changed  {path}\n"));
     missing.chain(changed).chain(plan.stale.iter().map(|path| format!("stale    {path}\n"))).collect()
 }
 
-/// What `take` makes of the plan for each folder of `out/`, or `None` if an environment is refused.
+/// What `take` makes of the plan for each folder of `out/`, or `None` if an environment is refused. `write` gets the
+/// plan's new files before that.
 fn for_each_plan<T: Send>(
     project: &Project,
     selection: &Selection,
-    take: impl Fn(&str, Plan) -> Result<T> + Sync,
+    write: impl Fn(&Tree) -> Result<()> + Sync,
+    take: impl Fn(&str, Plan) -> T + Sync,
 ) -> Result<Option<Vec<T>>> {
     let chosen = selection.choose(project, None)?;
-    let taken = if let [name] = chosen.environments.as_slice() {
-        // One environment leaves a core idle at times. Freeing its objects would only delay the exit.
-        let tree = |_: &str, compiled: Compiled| Ok(ManuallyDrop::new(compiled).tree());
-        let meanwhile = || (project.close_history(), project.output(name));
-        let (trees, ((), output)) = rayon::join(|| session::compile_all(project, &chosen, tree), meanwhile);
-        trees?
-            .and_then(|mut trees| trees.pop())
-            .map(|tree| anyhow::Ok(vec![take(name, output?.plan(tree)?)?]))
-            .transpose()?
-    } else {
-        session::compile_all(project, &chosen, |name, it| take(name, project.output(name)?.plan(it.tree())?))?
+    let one = |name: &str, compiled: Compiled| {
+        let plan = project.output(name)?.plan(compiled.parts(), &write)?;
+        if chosen.environments.len() == 1 {
+            // Freeing its objects would only delay the exit.
+            mem::forget(compiled);
+        }
+        Ok(take(name, plan))
     };
-    let Some(mut taken) = taken else { return Ok(None) };
+    let (taken, ()) = rayon::join(|| session::compile_all(project, &chosen, one), || project.close_history());
+    let Some(mut taken) = taken? else { return Ok(None) };
     if chosen.with_gone {
         for gone in project.orphaned_outputs(&project.environments(&[])?)? {
-            let plan = project.output(&gone)?.plan(Tree::new())?;
-            taken.extend((!plan.is_empty()).then(|| take(&gone, plan)).transpose()?);
+            let plan = project.output(&gone)?.plan(Vec::new(), &write)?;
+            taken.extend((!plan.is_empty()).then(|| take(&gone, plan)));
         }
     }
     Ok(Some(taken))

@@ -3,29 +3,33 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use anyhow::{Context, Result, bail};
-use walkdir::WalkDir;
+use anyhow::{Context, Result, anyhow, bail};
+use walkdir::{DirEntry, WalkDir};
 
 use super::Project;
-use crate::emit::{MARKER, Tree};
+use crate::emit::{MARKER, Part, Tree};
+use crate::parallel::with_one_writer;
 
 /// One folder of `out/`, as it is on disk.
 pub struct Output {
     folder: String,
-    entries: BTreeMap<String, Entry>,
+    entries: BTreeMap<String, DirEntry>,
 }
 
-enum Entry {
-    Folder,
-    File(Vec<u8>),
-    Other,
+/// What the disk has where a render wants a file.
+#[derive(Clone, Copy)]
+enum Found {
+    Nothing,
+    Same,
+    Outdated,
+    Foreign,
 }
 
 /// What differs between one folder of `out/` and its render. Paths are relative to the project.
 #[derive(Default)]
 pub struct Plan {
-    pub missing: BTreeMap<String, String>,
-    pub changed: BTreeMap<String, String>,
+    pub missing: Vec<String>,
+    pub changed: Vec<String>,
     pub stale: Vec<String>,
     pub unchanged: usize,
 }
@@ -58,42 +62,70 @@ impl Project {
         {
             let entry = entry.with_context(|| format!("cannot list {folder}"))?;
             let path = entry.path().strip_prefix(&self.root)?.to_string_lossy().into_owned();
-            let found = match entry.file_type() {
-                it if it.is_dir() => Entry::Folder,
-                it if it.is_file() => {
-                    Entry::File(fs::read(entry.path()).with_context(|| format!("cannot read {path}"))?)
-                }
-                _ => Entry::Other,
-            };
-            entries.insert(path, found);
+            entries.insert(path, entry);
         }
         Ok(Output { folder, entries })
     }
 }
 
 impl Output {
-    pub fn plan(&self, tree: Tree) -> Result<Plan> {
-        let missing = tree.into_iter().map(|(path, text)| ([&self.folder, "/", &path].concat(), text)).collect();
-        let mut plan = Plan { missing, ..Plan::default() };
-        for (path, entry) in &self.entries {
-            let holds_wanted = |plan: &Plan| {
-                let inside = format!("{path}/");
-                plan.missing.range(inside.clone()..).next().is_some_and(|(wanted, _)| wanted.starts_with(&inside))
-            };
-            match (plan.missing.remove(path), entry) {
-                (Some(text), Entry::File(content)) if text.as_bytes() == content => plan.unchanged += 1,
-                // An empty file holds nothing to lose.
-                (Some(text), Entry::File(content)) if is_generated(content) || content.is_empty() => {
-                    plan.changed.insert(path.clone(), text);
+    /// Compares a render with the disk. The missing and changed files of each part go to `write` as they come.
+    pub fn plan(&self, parts: Vec<Part>, write: impl Fn(&Tree) -> Result<()> + Sync) -> Result<Plan> {
+        let compare = |part: Part| {
+            let (mut wanted, mut new) = (Vec::new(), Tree::new());
+            for (path, text) in part() {
+                let path = [&self.folder, "/", &path].concat();
+                let found = self.find(&path, &text)?;
+                if matches!(found, Found::Nothing | Found::Outdated) {
+                    new.insert(path.clone(), text);
                 }
-                (None, Entry::Folder) => {}
-                (None, other) if !holds_wanted(&plan) => {
-                    plan.stale.extend(matches!(other, Entry::File(it) if is_generated(it)).then(|| path.clone()));
-                }
-                _ => bail!("{path} is in the way, and forgec did not write it; move or delete it"),
+                wanted.push((path, found));
+            }
+            Ok((wanted, new))
+        };
+        let store = |compared: Result<_>| compared.and_then(|(wanted, new)| write(&new).map(|()| wanted));
+        let wanted: Result<Vec<_>> = with_one_writer(parts, compare, store).into_iter().collect();
+        self.conclude(wanted?.into_iter().flatten().collect())
+    }
+
+    fn find(&self, path: &str, text: &str) -> Result<Found> {
+        if !self.entries.contains_key(path) {
+            return Ok(Found::Nothing);
+        }
+        Ok(match self.content(path)? {
+            Some(content) if content == text.as_bytes() => Found::Same,
+            // An empty file holds nothing to lose.
+            Some(content) if is_generated(&content) || content.is_empty() => Found::Outdated,
+            _ => Found::Foreign,
+        })
+    }
+
+    fn conclude(&self, wanted: BTreeMap<String, Found>) -> Result<Plan> {
+        let in_the_way = |path: &str| anyhow!("{path} is in the way, and forgec did not write it; move or delete it");
+        let mut plan = Plan::default();
+        let unwanted = self.entries.iter().filter(|(path, _)| !wanted.contains_key(*path));
+        for (path, _) in unwanted.filter(|(_, entry)| !entry.file_type().is_dir()) {
+            let inside = format!("{path}/");
+            if wanted.range(inside.clone()..).next().is_some_and(|(wanted, _)| wanted.starts_with(&inside)) {
+                return Err(in_the_way(path));
+            }
+            plan.stale.extend(self.content(path)?.filter(|it| is_generated(it)).map(|_| path.clone()));
+        }
+        for (path, found) in wanted {
+            match found {
+                Found::Nothing => plan.missing.push(path),
+                Found::Same => plan.unchanged += 1,
+                Found::Outdated => plan.changed.push(path),
+                Found::Foreign => return Err(in_the_way(&path)),
             }
         }
         Ok(plan)
+    }
+
+    /// `None` for anything but a plain file.
+    fn content(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let read = |entry: &DirEntry| fs::read(entry.path()).with_context(|| format!("cannot read {path}"));
+        self.entries.get(path).filter(|entry| entry.file_type().is_file()).map(read).transpose()
     }
 }
 

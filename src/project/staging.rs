@@ -3,15 +3,15 @@
 //! So a full disk or a refused environment changes nothing, a kill leaves no half of a file, and a fleet's text is
 //! never in memory at once.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 
 use super::{Plan, Project};
+use crate::emit::Tree;
 
 const FOLDER: &str = "out/.forgec-staging";
 
@@ -19,6 +19,8 @@ const FOLDER: &str = "out/.forgec-staging";
 pub struct Staging<'a> {
     root: &'a Path,
     had_out: bool,
+    /// The hidden folder is made for the first file, so a render that changes nothing writes nothing.
+    is_prepared: Mutex<bool>,
     _lock: Option<File>,
 }
 
@@ -38,7 +40,8 @@ impl Project {
         if let Some(left_over) = self.left_over() {
             fs::remove_dir_all(self.root.join(left_over)).with_context(|| format!("cannot delete {left_over}"))?;
         }
-        Ok(Staging { root: &self.root, had_out: self.root.join("out").exists(), _lock: lock })
+        let had_out = self.root.join("out").exists();
+        Ok(Staging { root: &self.root, had_out, is_prepared: Mutex::new(false), _lock: lock })
     }
 
     /// Keeps renders away from `out/` until the result is dropped.
@@ -59,26 +62,32 @@ impl Project {
 }
 
 impl Staging<'_> {
-    pub fn add(&self, environment: &str, plan: Plan) -> Result<Staged> {
-        let files: Vec<_> = plan.missing.iter().chain(&plan.changed).collect();
-        let folder = format!("out/{environment}");
-        if !files.is_empty() {
-            self.prepare().with_context(|| format!("cannot write {folder}"))?;
+    /// Writes files, whose paths are relative to the project, to the hidden folder.
+    pub fn write(&self, files: &Tree) -> Result<()> {
+        let mut made = "";
+        for (path, text) in files {
+            let (folder, _) = path.rsplit_once('/').unwrap_or_default();
+            if folder != made {
+                let make = self.prepare().and_then(|()| fs::create_dir_all(self.staged(folder)));
+                make.with_context(|| format!("cannot write {folder}"))?;
+                made = folder;
+            }
+            create(&self.staged(path), text).with_context(|| format!("cannot write {path}"))?;
         }
-        // A folder is locked while a file is made in it, so each gets one thread.
-        let mut folders = BTreeMap::<_, Vec<_>>::new();
-        for (path, text) in &files {
-            folders.entry(path.rsplit_once('/').unwrap_or_default().0).or_default().push((path, text));
+        Ok(())
+    }
+
+    /// What is left to do for a plan whose files have all been written.
+    pub fn close(&self, environment: &str, plan: Plan) -> Staged {
+        let (folder, files) = (format!("out/{environment}"), [plan.missing, plan.changed].concat());
+        let written = files.len();
+        let is_new = written > 0 && !self.root.join(&folder).exists();
+        Staged {
+            moves: if is_new { vec![folder] } else { files },
+            written,
+            stale: plan.stale,
+            unchanged: plan.unchanged,
         }
-        Vec::from_iter(folders).into_par_iter().with_max_len(1).try_for_each(|(folder, files)| {
-            fs::create_dir_all(self.staged(folder)).with_context(|| format!("cannot write {folder}"))?;
-            files.into_iter().try_for_each(|(path, text)| {
-                create(&self.staged(path), text).with_context(|| format!("cannot write {path}"))
-            })
-        })?;
-        let is_new = !files.is_empty() && !self.root.join(&folder).exists();
-        let moves = if is_new { vec![folder] } else { files.iter().map(|(path, _)| (*path).clone()).collect() };
-        Ok(Staged { moves, written: files.len(), stale: plan.stale, unchanged: plan.unchanged })
     }
 
     pub fn put_in_place(&self, staged: &Staged) -> Result<()> {
@@ -98,9 +107,14 @@ impl Staging<'_> {
     }
 
     fn prepare(&self) -> io::Result<()> {
-        fs::create_dir_all(self.root.join(FOLDER))?;
-        // What a kill leaves here must not get into a commit.
-        fs::write(self.root.join(FOLDER).join(".gitignore"), "*\n")
+        let mut is_prepared = self.is_prepared.lock().unwrap_or_else(PoisonError::into_inner);
+        if !*is_prepared {
+            fs::create_dir_all(self.root.join(FOLDER))?;
+            // What a kill leaves here must not get into a commit.
+            fs::write(self.root.join(FOLDER).join(".gitignore"), "*\n")?;
+            *is_prepared = true;
+        }
+        Ok(())
     }
 
     fn staged(&self, path: &str) -> PathBuf {

@@ -56,6 +56,19 @@ fn a_hand_written_file_in_the_way_stops_the_render_before_any_write() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hand_written_file_whose_name_is_not_utf_8_is_left_alone() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let project = Project::small();
+    project.render();
+    let path = project.path("out/test").join(std::ffi::OsStr::from_bytes(b"caf\xe9.txt"));
+    fs::write(&path, "mine").unwrap();
+    project.run(&["render"]).exits(0).says("0 deleted");
+    assert_eq!(fs::read_to_string(path).unwrap(), "mine");
+}
+
 #[test]
 fn one_refused_environment_keeps_all_from_being_written() {
     let project = Project::small();
