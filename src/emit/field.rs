@@ -31,7 +31,7 @@ struct Field {
     text: String,
 }
 
-/// A field is kept until another takes its slot, so a fleet needs no more memory for this than one plane.
+/// A field is kept until another takes its slot, which bounds the memory that a fleet needs for this.
 fn field(block: Option<&str>, key: &str, value: &Value) -> Arc<Field> {
     static SLOTS: [Mutex<Option<Arc<Field>>>; 4096] = [const { Mutex::new(None) }; _];
     let is_nested = block.is_some();
