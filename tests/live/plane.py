@@ -45,6 +45,7 @@ def published(service: str) -> Object:
 class Plane:
     def __init__(self, cluster: Cluster, services: Object, settings: Object | None = None) -> None:
         self.cluster = cluster
+        self.program = FORGEC
         self.folder = cluster.repo / "environments/test"
         self.spec: Object = {
             "openStackRelease": "2026.1",
@@ -116,8 +117,7 @@ class Plane:
         (self.folder / "plane.yaml").write_text(yaml.safe_dump_all([plane, environment, *self.documents]))
         self.forgec("render")
         for image in self.forgec("images").split():
-            if image.startswith("ghcr.io/c5c3/"):
-                self.cluster.load_image(*image.removeprefix("ghcr.io/c5c3/").split(":"))
+            self.cluster.load_reference(image)
         if self.git("status", "--porcelain", "out/test/openbao"):
             self.cluster.run(
                 [self.cluster.repo / "out/test/openbao/apply.sh"], {**self.cluster.vault.env, "BAO": "vault"}
@@ -141,7 +141,7 @@ class Plane:
         return f"{time.monotonic() - self.committed_at:.0f} s"
 
     def forgec(self, *arguments: str) -> str:
-        done = subprocess.run([FORGEC, "-C", self.cluster.repo, *arguments], capture_output=True, text=True)
+        done = subprocess.run([self.program, "-C", self.cluster.repo, *arguments], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -253,11 +253,13 @@ class Plane:
     def restore(self, schema: str, dump: str) -> None:
         """The runbook's step: without the drop, tables that the upgrade added would survive."""
         command = docs.block("day-2.md", "DROP DATABASE").replace("keystone", schema)
+        api = self.cluster.api
+        server = sql.find_server(api)
         with tempfile.TemporaryDirectory() as home:
             Path(home, "dump.sql").write_text(dump)
-            Path(home, ".my.cnf").write_text(f"[client]\nsocket={sql.find_socket(None)}\n")
-            # On the server's socket, root is let in whatever it types.
-            self.cluster.run([*docs.TYPIST, "bash", "-ec", f"cd; {command}"], {"HOME": home, "TYPED": "any"})
+            Path(home, ".my.cnf").write_text(f"[client]\nhost={sql.address(api, server)}\n")
+            typed = sql.root_password(api, server)
+            self.cluster.run([*docs.TYPIST, "bash", "-ec", f"cd; {command}"], {"HOME": home, "TYPED": typed})
 
     def git(self, *arguments: str) -> str:
         return subprocess.check_output(["git", "-C", self.cluster.repo, *arguments], text=True).strip()

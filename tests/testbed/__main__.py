@@ -1,6 +1,6 @@
 """Usage: python -m testbed COMMAND
 
-up [FLUX_FLAG...]                    start a cluster and leave it running
+up [--no-kubelet] [FLUX_FLAG...]     start a cluster and leave it running
 down                                 remove it, keeping its logs
 kubectl ARGUMENT...                  kubectl against it
 run PROGRAM [ARGUMENT...]            a program in its network, with `vault` logged in and the caller's OS_* variables
@@ -17,8 +17,8 @@ from . import extras, images, node, pins
 from .cluster import Cluster, exclusive
 
 
-def up(flux_flags: list[str]) -> None:
-    cluster = Cluster(flux_flags)
+def up(flux_flags: list[str], *, kubelet: bool) -> None:
+    cluster = Cluster(flux_flags, kubelet=kubelet)
     with exclusive():
         try:
             cluster.up()
@@ -37,8 +37,10 @@ def become(argv: list[str]) -> None:
 
 def main(arguments: list[str]) -> None:
     match arguments:
+        case ["up", "--no-kubelet", *flags]:
+            up(flags, kubelet=False)
         case ["up", *flags]:
-            up(flags)
+            up(flags, kubelet=True)
         case ["down"]:
             with exclusive():
                 Cluster().down()

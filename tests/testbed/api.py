@@ -1,10 +1,13 @@
 """A small Kubernetes client: far cheaper to poll with than kubectl."""
 
 import base64
+import contextlib
+import http.client
 import json
 import ssl
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -15,6 +18,7 @@ from .net import Connection, HttpError
 Object = dict[str, Any]
 DISCOVERY = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
 THROTTLED_TRIES = 20
+WATCH_SECONDS = 1800
 
 
 class NotFound(LookupError):
@@ -38,8 +42,9 @@ class Api:
     """A kind is spelled as for kubectl: `Deployment`, `jobs`, or with its group, `User.k8s.mariadb.com`."""
 
     def __init__(self) -> None:
-        self._token = json.loads(KUBECONFIG.read_text())["users"][0]["user"]["token"]
-        self._connection = Connection(NODE_IP, API_PORT, tls=ssl.create_default_context(cafile=PKI / "ca.crt"))
+        self._bearer = "Bearer " + json.loads(KUBECONFIG.read_text())["users"][0]["user"]["token"]
+        self._tls = ssl.create_default_context(cafile=PKI / "ca.crt")
+        self._connection = Connection(NODE_IP, API_PORT, tls=self._tls)
         self._lock = threading.Lock()
         self._resources: dict[str, _Resource] = {}
 
@@ -58,6 +63,23 @@ class Api:
         found = self.request("GET", f"{self._path(kind, namespace)}?{query}")["items"]
         return [{"apiVersion": resource.api_version, "kind": resource.kind, **item} for item in found]
 
+    def snapshot(self, kind: str) -> tuple[list[Object], str]:
+        """All objects of a kind, and the version from which to `watch` them."""
+        found = self.request("GET", self._path(kind, None))
+        return found["items"], found["metadata"]["resourceVersion"]
+
+    def watch(self, kind: str, version: str) -> Iterator[tuple[str, Object]]:
+        """Each change after `version`, as its type and the object. It ends when the server ends it."""
+        connection = Connection(NODE_IP, API_PORT, tls=self._tls, timeout=WATCH_SECONDS + 30)
+        query = urlencode({"watch": "true", "resourceVersion": version, "timeoutSeconds": WATCH_SECONDS})
+        with contextlib.closing(connection), contextlib.suppress(http.client.HTTPException):
+            connection.request("GET", f"{self._path(kind, None)}?{query}", None, {"Authorization": self._bearer})
+            for line in connection.getresponse():
+                event = json.loads(line)
+                if event.get("type", "ERROR") == "ERROR":
+                    raise HttpError(410, f"watching {kind}: {event}")
+                yield event["type"], event["object"]
+
     def apply(self, obj: Object) -> Object:
         path = f"{self._path_of(obj)}?fieldManager=testbed&force=true"
         return self.request("PATCH", path, obj, "application/apply-patch+yaml")
@@ -65,6 +87,14 @@ class Api:
     def patch(self, obj: Object, changes: Object, subresource: str = "") -> Object:
         path = f"{self._path_of(obj)}/{subresource}".rstrip("/")
         return self.request("PATCH", path, changes, "application/merge-patch+json")
+
+    def patch_strategically(self, obj: Object, changes: Object, subresource: str) -> Object:
+        """As `patch`, but lists such as a pod's conditions are merged by their keys."""
+        path = f"{self._path_of(obj)}/{subresource}"
+        return self.request("PATCH", path, changes, "application/strategic-merge-patch+json")
+
+    def delete(self, obj: Object, options: Object | None = None) -> None:
+        self.request("DELETE", self._path_of(obj), options)
 
     def secret(self, name: str, namespace: str) -> dict[str, bytes]:
         data = self.get("Secret", name, namespace).get("data", {})
@@ -82,7 +112,7 @@ class Api:
         content_type: str = "application/json",
         accept: str = "application/json",
     ) -> Object:
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type, "Accept": accept}
+        headers = {"Authorization": self._bearer, "Content-Type": content_type, "Accept": accept}
         data = None if body is None else json.dumps(body).encode()
         for _ in range(THROTTLED_TRIES):
             try:

@@ -8,7 +8,7 @@ from .process import wait_for
 
 RECORD = STATE / "cgroups"  # a line per hierarchy: name, mount options, folder; node.sh reads it too
 # Far above what any scenario uses. They keep a runaway cluster from taking the machine with it.
-LIMITS = {"memory.limit_in_bytes": 12 << 30, "pids.max": 8192}
+LIMITS = {"memory.limit_in_bytes": 18 << 30, "pids.max": 8192}
 
 
 def create() -> list[Path]:

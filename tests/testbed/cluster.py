@@ -4,6 +4,7 @@ import fcntl
 import os
 import shutil
 import signal
+import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,16 +13,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from . import crds, evidence, flux, gateway, images, node, pki, process, s3, sql, vault
+from . import crds, evidence, flux, gateway, images, node, operators, pki, process, s3, sql, vault
 from .api import Api, Object, is_true
-from .layout import CACHE, LOGS, NODE_IP, PYTHON, SHARED_NAMESPACE, STATE, tool
+from .layout import CACHE, LOGS, NODE_IP, NODE_NAME, PYTHON, SHARED_NAMESPACE, STATE, tool
 from .objects import expose, make
+from .pods import store
+from .pods.network import namespace_of
 
 LAST_LOGS = CACHE / "last-logs"
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 PROGRAMS = (
     "containerd runc tini iptables conntrack etcd kube-apiserver kubelet kubectl coredns source-controller "
-    "kustomize-controller external-secrets vault traefik weed mariadbd mariadb-dump memcached rabbitmq-server openstack"
+    "kustomize-controller external-secrets vault traefik weed mariadb-dump nft rabbitmq-server openstack"
 )
 
 
@@ -34,9 +37,12 @@ class Cluster:
     spawn = staticmethod(node.spawn)
     wait_for = staticmethod(process.wait_for)
 
-    def __init__(self, flux_flags: Sequence[str] = (), *, logs: Path | None = None) -> None:
-        """Logs are copied to `logs` at the end; by default they replace the cache's `last-logs`."""
-        self._flux_flags, self._logs = flux_flags, logs
+    def __init__(self, flux_flags: Sequence[str] = (), *, kubelet: bool = True, logs: Path | None = None) -> None:
+        """Without a kubelet, containers run as plain processes.
+
+        Logs are copied to `logs` at the end; by default they replace the cache's `last-logs`.
+        """
+        self._flux_flags, self._kubelet, self._logs = flux_flags, kubelet, logs
         self._cleanup = ExitStack()
         self.s3 = s3.S3()
 
@@ -69,16 +75,18 @@ class Cluster:
         pause = images.pause_image()
         self.down()
 
-        node.start()
-        self.wait_for(lambda: is_true(self.get("Node", "node1")), 180, "the node")
+        node.start(kubelet=self._kubelet)
+        operators.choose()
+        self.wait_for(lambda: is_true(self.get("Node", NODE_NAME)), 180, "the node")
         self.wait_for(lambda: self.get("ServiceAccount", "default", "default"), 60, "the controller manager")
         self.import_image(pause)
         self.api.apply(make("v1", "Namespace", SHARED_NAMESPACE))
-        expose(self.api, "s3", SHARED_NAMESPACE, NODE_IP, s3.PORT)
+        expose(self.api, "s3", SHARED_NAMESPACE, NODE_IP, [s3.PORT])
         with ThreadPoolExecutor(1) as background:  # the S3 server idles through a leader election first
             s3_started = background.submit(self.s3.start)
             crds.install(self.api)
             node.start_daemon("standins", [PYTHON, "-m", "testbed.standins"])
+            operators.start(self)
             node.start_daemon("eso", [tool("external-secrets"), "--metrics-addr=0"])
             vault.start(self.api)
             flux.start(self.api, self._flux_flags)
@@ -159,17 +167,30 @@ class Cluster:
         """Make ghcr.io/c5c3/SERVICE:RELEASE available to pods, building it first if need be."""
         self.import_image(images.service_image(service, release))
 
+    def load_reference(self, reference: str) -> None:
+        """The same for an image that a manifest names, if the test bed has a recipe for it."""
+        if archive := images.for_reference(reference):
+            self.import_image(archive)
+
     def import_image(self, archive: Path) -> None:
         """Import an archive from `images`, unless it is what its tag already holds."""
         record = STATE / "imported" / archive.name.partition("@")[0]
         if not record.exists() or record.read_text() != archive.name:
-            self.run(["ctr", "--namespace=k8s.io", "images", "import", archive], timeout=600)
+            if node.has_kubelet():
+                self.run(["ctr", "--namespace=k8s.io", "images", "import", archive], timeout=600)
+            else:
+                store.add(archive)
             record.parent.mkdir(exist_ok=True)
             record.write_text(archive.name)
 
+    def run_beside(self, pod: Object, argv: process.Argv, *, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        """Run a program of the machine in a pod's network. This needs a cluster without a kubelet."""
+        network = namespace_of(pod["status"]["podIP"])
+        return self.run(["nsenter", f"--net={network}", *argv], stdin=stdin, check=False)
+
     def sql(self, query: str, *, database: str | None = None, server: str | None = None) -> list[tuple[Any, ...]]:
         """Run statements as root and return the last one's rows. With several servers, name one as `NAMESPACE/NAME`."""
-        return sql.query(query, server, database)
+        return sql.query(self.api, sql.find_server(self.api, server), query, database)
 
 
 @contextmanager

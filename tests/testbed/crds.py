@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from . import node
+from . import node, operators
 from .api import Api, is_true
 from .layout import CACHE
 from .process import wait_for
@@ -19,12 +19,22 @@ def third_party_folder() -> Path:
 
 
 def install(api: Api) -> None:
-    """Flux and ESO get the CRDs that they were built with, so files that define any of those are left out."""
-    own = sorted((CACHE / "crds").glob("*.yaml"))
-    taken = {name for path in own for name in _names(path)}
-    others = [path for path in sorted(third_party_folder().glob("*.yaml")) if taken.isdisjoint(_names(path))]
-    node.execute(["kubectl", "apply", "--server-side", *(f"--filename={path}" for path in own + others)])
+    """A real controller gets the CRDs that it was built with, so files that define any of those are left out."""
+    chosen: list[Path] = []
+    taken: set[str] = set()
+    for path in [*sorted((CACHE / "crds").glob("*.yaml")), *operators.crd_files(), *third_party_files()]:
+        if taken.isdisjoint(names := _names(path)):
+            chosen.append(path)
+            taken.update(names)
+    node.execute(["kubectl", "apply", "--server-side", *(f"--filename={path}" for path in chosen)])
     wait_for(lambda: all(is_true(crd, "Established") for crd in api.items("CustomResourceDefinition")), 60, "the CRDs")
+
+
+def third_party_files() -> list[Path]:
+    """The folder's files. One of the same name in its subfolder `more` is a later version, and takes its place."""
+    folder = third_party_folder()
+    later = {path.name: path for path in folder.glob("more/*.yaml")}
+    return [later.get(path.name, path) for path in sorted(folder.glob("*.yaml"))]
 
 
 def _names(path: Path) -> list[str]:

@@ -5,3 +5,11 @@ ALIASES = {"nova-compute": "nova"}
 
 # Images of Debian packages alone: the script in recipes/, by name and tag. The tag is not the version that Debian has.
 DEBIAN = {("ovn", "26.03.2"): "ovn.sh"}
+
+# The Debian release that has each series of MariaDB. The patch level in a tag is not the one that Debian has.
+MARIADB_SUITES = {"10.11": "bookworm", "11.8": "trixie"}
+GALERA_LIBRARY = "/usr/lib/galera/libgalera_smm.so"
+
+# What the operators run for an object that names no image. MariaDB's is older than the pinned one, as on an old plane.
+DEFAULT_MARIADB = "docker.io/library/mariadb:10.11.0"
+DEFAULT_MEMCACHED = "docker.io/library/memcached:1.6"

@@ -18,6 +18,7 @@ from .process import Argv, build_environment, run
 IMAGES = CACHE / "images"
 RECIPES = PACKAGE / "recipes"
 PAUSE_TAG = "localhost/pause:1"
+SYSTEM_PATH = "PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 SERVICE_CONFIG = {
     "User": "openstack",
     "Env": ["PATH=/var/lib/openstack/bin:/usr/sbin:/usr/bin:/sbin:/bin", "LANG=C.UTF-8"],
@@ -48,6 +49,19 @@ def service_image(service: str, release: str, packages: Sequence[str] | None = N
     return _venv_image(_tag(service, release), wanted, frozen=frozen, finish=finish, aliases=aliases, system=system)
 
 
+def for_reference(reference: str) -> Path | None:
+    """The image to use for a reference in a manifest. There is none for a test's own, which the test imports."""
+    repository, _, version = reference.rpartition(":")
+    name = repository.rpartition("/")[2]
+    if repository == f"ghcr.io/c5c3/{name}":
+        return service_image(name, version)
+    if name == "memcached":
+        return _layer_image(reference, _base_layer(["memcached"]), {"Entrypoint": ["memcached"]})
+    if name == "mariadb":
+        return _mariadb_image(reference, extras.MARIADB_SUITES[version.rpartition(".")[0]])
+    return None
+
+
 def custom_image(tag: str, *, folder: Path | None = None, files: Mapping[str, str] | None = None) -> Path:
     """The base with uWSGI and PyMySQL, plus a pip-installable folder, plus files (absolute path to text).
 
@@ -57,11 +71,13 @@ def custom_image(tag: str, *, folder: Path | None = None, files: Mapping[str, st
 
 
 def program_image(tag: str, program: Path) -> Path:
-    """The base with one program of this machine as its entry point."""
-    base, config = _base_layer(), {"User": "42424:42424", "Entrypoint": [f"/{program.name}"]}
+    """The base with one program of this machine as its entry point, and on its PATH."""
+    base = _base_layer()
+    config = {"User": "42424:42424", "Entrypoint": [f"/usr/local/bin/{program.name}"], "Env": [SYSTEM_PATH]}
 
     def build(target: Path, root: Path) -> None:
-        run(["strip", "-o", root / program.name, program])
+        (root / "usr/local/bin").mkdir(parents=True)
+        run(["strip", "-o", root / "usr/local/bin" / program.name, program])
         write_archive(target, tag, config, [base, _pack(root)])
 
     return _cached(tag, [base.name, config, hashlib.sha256(program.read_bytes()).hexdigest()], build)
@@ -77,6 +93,29 @@ def _debian_image(tag: str, script: Path) -> Path:
         write_archive(target, tag, SERVICE_CONFIG, [root / "layer.tar"])
 
     return _cached(tag, [tag, script.read_text(), SERVICE_CONFIG], build)
+
+
+def _mariadb_image(tag: str, suite: str) -> Path:
+    script, entrypoint = RECIPES / "mariadb.sh", RECIPES / "mariadb-entrypoint.sh"
+
+    def build_server(target: Path, _: Path) -> None:
+        _run_nicely(["unshare", "-m", script, target, suite])
+
+    def build(target: Path, root: Path) -> None:
+        (root / "usr/local/bin").mkdir(parents=True)
+        shutil.copy(entrypoint, root / "usr/local/bin/docker-entrypoint.sh")
+        write_archive(target, tag, config, [server, _pack(root)])
+
+    server = _cached(f"mariadb-{suite}", [script.read_text()], build_server)
+    config = {"Entrypoint": ["docker-entrypoint.sh"], "Cmd": ["mariadbd"], "Env": [SYSTEM_PATH]}
+    return _cached(tag, [server.name, entrypoint.read_text(), config], build)
+
+
+def _layer_image(tag: str, layer: Path, config: Mapping[str, object]) -> Path:
+    def build(target: Path, _: Path) -> None:
+        write_archive(target, tag, {**config, "Env": [SYSTEM_PATH]}, [layer])
+
+    return _cached(tag, [layer.name, config], build)
 
 
 def _base_layer(system: Sequence[str] = ()) -> Path:

@@ -13,7 +13,7 @@ need() {
 install_debian() {
   local package missing=()
   for package in containerd runc containernetworking-plugins iproute2 iptables nftables conntrack tini mmdebstrap \
-    gcc libc6-dev python3-dev git openssl mariadb-server-core mariadb-client memcached shellcheck \
+    gcc libc6-dev python3-dev git openssl mariadb-client shellcheck \
     libldap-dev libsasl2-dev libltdl7 libwrap0; do
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null)" = installed ] || missing+=("$package")
   done

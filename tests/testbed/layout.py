@@ -17,9 +17,12 @@ LOGS = STATE / "log"
 PKI = STATE / "pki"
 VOLUMES = STATE / "volumes"
 KUBECONFIG = STATE / "admin.conf"
+OPERATORS = STATE / "operators"
 
 NETNS = "testbed"
+NODE_NAME = "node1"
 NODE_IP = "10.99.0.1"
+POD_CIDR = "10.244.0.0/24"
 API_PORT = 6443
 GATEWAY_DOMAIN = "cloud.test"
 SHARED_NAMESPACE = "shared-services"

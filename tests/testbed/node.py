@@ -12,6 +12,7 @@ from .net import INSIDE
 from .process import Argv, run, wait_for
 
 UNSHARE_PID = STATE / "unshare.pid"
+RUNTIME = STATE / "runtime"
 NETWORK = f"""\
 link set lo up
 link add node0 type bridge
@@ -23,7 +24,7 @@ ENVIRONMENT = {
     "PATH": PATH,
     "HOME": str(STATE / "home"),
     "LANG": "C.UTF-8",
-    "GOGC": "300",  # the node has memory to spare, and no CPU
+    "GOGC": "200",  # the node is shorter of CPU than of memory
     "KUBECONFIG": str(KUBECONFIG),
     "PYTHONPATH": str(PACKAGE.parent),
     "FORGEC_TESTBED": str(CACHE),
@@ -32,8 +33,10 @@ ENVIRONMENT = {
 TRUST = dict.fromkeys(("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "OS_CACERT"), str(pki.CA))
 
 
-def start() -> None:
+def start(*, kubelet: bool) -> None:
     STATE.mkdir(mode=0o700)
+    runtime = "kubelet" if kubelet else "processes"
+    RUNTIME.write_text(runtime)
     for folder in ("pki", "log", "lib", "varlog", "cni", "home", "pids", "volumes"):
         (STATE / folder).mkdir()
     node_config.write()
@@ -45,7 +48,7 @@ def start() -> None:
     joins = [folder / "cgroup.procs" for folder in cgroups.create()]
     script = 'while [ "$1" != -- ]; do echo $$ > "$1"; shift; done; shift; exec "$@"'
     unshare = ["unshare", "--cgroup", "--pid", "--fork", "--mount-proc", "--uts", "--ipc", "--kill-child"]
-    node: Argv = ["tini", "--", PACKAGE / "node.sh", STATE, NETNS, NODE_IP]
+    node: Argv = ["tini", "--", PACKAGE / "node.sh", STATE, NETNS, NODE_IP, runtime]
     with (LOGS / "node.log").open("w") as log:
         subprocess.run(
             ["setsid", "-f", "sh", "-ec", script, "sh", UNSHARE_PID, *joins, "--", *in_network, *unshare, *node],
@@ -69,6 +72,10 @@ def stop() -> None:
         if not STATE.exists() and run(["ip", "netns", "pids", NETNS]).stdout:
             raise RuntimeError(f"the network namespace {NETNS} is in use, and not by a cluster of {CACHE}")
         run(["ip", "netns", "delete", NETNS])
+
+
+def has_kubelet() -> bool:
+    return RUNTIME.read_text() == "kubelet"
 
 
 def init_pid() -> int | None:

@@ -1,9 +1,9 @@
 #!/bin/bash
 # Runs Kubernetes under tini (PID 1), in fresh network, mount, PID, cgroup, UTS and IPC namespaces.
-# Only node.py starts it: node.sh STATE NETNS NODE_IP
+# Only node.py starts it: node.sh STATE NETNS NODE_IP kubelet|processes
 set -euo pipefail
 
-state=$1 netns=$2 ip=$3 pki=$1/pki
+state=$1 netns=$2 ip=$3 runtime=$4 pki=$1/pki
 if [ $PPID != 1 ] || [ "$(ip netns identify)" != "$netns" ]; then
   echo "node.sh: not in the test bed's namespaces" >&2
   exit 1
@@ -56,7 +56,6 @@ await() {
 
 start etcd etcd --data-dir "$state/etcd" --logger zap --unsafe-no-fsync --listen-peer-urls http://127.0.0.1:2380 \
   --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
-start containerd containerd --config "$state/containerd.toml"
 start apiserver again kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$ip" \
   --service-cluster-ip-range 10.96.0.0/16 --tls-cert-file "$pki/api.crt" --tls-private-key-file "$pki/api.key" \
   --token-auth-file "$pki/tokens.csv" --client-ca-file "$pki/ca.crt" --authorization-mode Node,RBAC \
@@ -68,7 +67,12 @@ await get --raw /readyz
 start controller-manager kube-controller-manager --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0 \
   --service-account-private-key-file "$pki/sa.key" --root-ca-file "$pki/ca.crt" --flex-volume-plugin-dir /var/lib/flex
 start scheduler kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0
-start kubelet kubelet --config "$state/kubelet.json" --kubeconfig "$state/kubelet.conf" --node-ip "$ip"
+if [ "$runtime" = kubelet ]; then
+  start containerd containerd --config "$state/containerd.toml"
+  start kubelet kubelet --config "$state/kubelet.json" --kubeconfig "$state/kubelet.conf" --node-ip "$ip"
+else
+  start pods python -m testbed.pods
+fi
 start coredns coredns -conf "$state/Corefile"
 await get node node1
 start proxy kube-proxy --config "$state/proxy.json"

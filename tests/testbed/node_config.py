@@ -5,9 +5,7 @@ import secrets
 
 from . import pki
 from .images import PAUSE_TAG
-from .layout import API_PORT, GATEWAY_DOMAIN, KUBECONFIG, NODE_IP, PKI, STATE
-
-POD_CIDR = "10.244.0.0/24"
+from .layout import API_PORT, GATEWAY_DOMAIN, KUBECONFIG, NODE_IP, PKI, POD_CIDR, STATE
 
 CONTAINERD = f"""\
 version = 2

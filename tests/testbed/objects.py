@@ -1,10 +1,14 @@
 """Kubernetes objects that several parts of the test bed make."""
 
 import base64
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .api import Api, Object
+
+# On the EndpointSlice of a stand-in's server: the labels that the operator's pod would have.
+POD_LABELS = "testbed.local/pod-labels"
 
 
 def make(api_version: str, kind: str, name: str, namespace: str | None = None, **fields: Any) -> Object:
@@ -26,12 +30,21 @@ def owned(obj: Object, owner: Object | None) -> Object:
 
 
 def expose(
-    api: Api, name: str, namespace: str, address: str, port: int, *, owner: Object | None = None, headless: bool = False
+    api: Api,
+    name: str,
+    namespace: str,
+    address: str,
+    ports: Sequence[int],
+    *,
+    owner: Object | None = None,
+    labels: Mapping[str, str] | None = None,
 ) -> None:
-    """Put a Service in front of a process of the node."""
-    spec = {"ports": [{"port": port}], **({"clusterIP": "None"} if headless else {})}
+    """Put a Service in front of a process of the node. NetworkPolicies select the process by `labels`."""
+    named = [{"name": f"port-{port}", "port": port} for port in ports]
     endpoints = make("discovery.k8s.io/v1", "EndpointSlice", name, namespace, addressType="IPv4")
-    endpoints |= {"ports": [{"port": port}], "endpoints": [{"addresses": [address], "conditions": {"ready": True}}]}
+    endpoints |= {"ports": named, "endpoints": [{"addresses": [address], "conditions": {"ready": True}}]}
     endpoints["metadata"]["labels"] = {"kubernetes.io/service-name": name}
+    if labels:
+        endpoints["metadata"]["annotations"] = {POD_LABELS: json.dumps(labels)}
     api.apply(owned(endpoints, owner))
-    api.apply(owned(make("v1", "Service", name, namespace, spec=spec), owner))
+    api.apply(owned(make("v1", "Service", name, namespace, spec={"ports": named}), owner))

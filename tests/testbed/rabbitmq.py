@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .layout import tool
 
-PORT = 5672
+PORT, MANAGEMENT_PORT = 5672, 15672
 FIRST_DISTRIBUTION_PORT = 25672
 # One scheduler of each kind, and none that spins while it waits for work.
 ERLANG_FLAGS = "+S 1:1 +SDcpu 1:1 +SDio 2 +sbwt none +sbwtdcpu none +sbwtdio none"
@@ -17,8 +17,9 @@ CONFIG = """\
   {{default_user, {username}}},
   {{default_pass, {password}}},
   {{loopback_users, []}},
-  {{collect_statistics_interval, 60000}}
+  {{collect_statistics_interval, 5000}}
 ]}},
+{{rabbitmq_management, [{{tcp_config, [{{ip, "{address}"}}, {{port, {management_port}}}]}}]}},
 {{kernel, [{{inet_dist_use_interface, {{127, 0, 0, 1}}}}]}}].
 """
 
@@ -26,9 +27,10 @@ CONFIG = """\
 def prepare(folder: Path, address: str, username: str, password: str) -> list[str]:
     """Write the node's files and return its command. Only a node without data takes its user from the arguments."""
     folder.mkdir(parents=True, exist_ok=True)
-    config = CONFIG.format(address=address, port=PORT, username=_binary(username), password=_binary(password))
+    login = {"username": _binary(username), "password": _binary(password)}
+    config = CONFIG.format(address=address, port=PORT, management_port=MANAGEMENT_PORT, **login)
     (folder / "rabbitmq.config").write_text(config)
-    (folder / "enabled_plugins").write_text("[].\n")
+    (folder / "enabled_plugins").write_text("[rabbitmq_management].\n")
     number = ipaddress.ip_address(address).packed[-1]  # nodes share the loopback address for Erlang's own traffic
     environment = {
         "HOME": folder,

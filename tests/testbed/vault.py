@@ -1,10 +1,10 @@
-"""The shared secret store: Vault, at OpenBao's address, demanding client certificates."""
+"""The shared secret store, which demands client certificates: the real OpenBao if it is given, and otherwise Vault."""
 
 import ssl
 
-from . import node, pki
+from . import node, operators, pki
 from .api import Api
-from .layout import API_PORT, NODE_IP, PKI, SHARED_NAMESPACE, VOLUMES, tool
+from .layout import API_PORT, NODE_IP, PKI, SHARED_NAMESPACE, VOLUMES
 from .objects import expose, make
 from .vault_client import PORT, VaultClient, server_config
 
@@ -36,9 +36,9 @@ def start(api: Api) -> None:
     pki.issue(PKI / "vault-client", "/CN=vault-client")
     certificate, key = pki.issue(PKI / "vault", "/CN=openbao", [f"DNS:{HOST}", f"DNS:{HOST}.cluster.local"])
     (FOLDER / "config.json").write_text(server_config(FOLDER, NODE_IP, certificate, key, client_ca=pki.CA))
-    node.start_daemon("vault", [tool("vault"), "server", "-config", FOLDER / "config.json"])
+    node.start_daemon("vault", [operators.secret_server(), "server", "-config", FOLDER / "config.json"])
 
-    expose(api, "openbao", SHARED_NAMESPACE, NODE_IP, PORT)
+    expose(api, "openbao", SHARED_NAMESPACE, NODE_IP, [PORT])
     api.apply(make("v1", "ServiceAccount", "openbao", SHARED_NAMESPACE))
     role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "system:auth-delegator"}
     account = {"kind": "ServiceAccount", "name": "openbao", "namespace": SHARED_NAMESPACE}

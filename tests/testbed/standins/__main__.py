@@ -1,4 +1,4 @@
-"""Runs every stand-in, each in a thread of its own, inside the node."""
+"""Runs the stand-ins of the programs that are not given, each in a thread of its own, inside the node."""
 
 import logging
 import os
@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from .. import evidence
+from .. import evidence, operators
 from ..api import Api
 from ..net import INSIDE
 from .base import StandIn
@@ -18,20 +18,20 @@ from .mariadb_backup import BackupStandIn
 from .mariadb_sql import SqlStandIn
 from .memcached import MemcachedStandIn
 from .openbao import OpenBaoStandIn
+from .openbao_tenant import TenantStandIn
 from .rabbitmq import RabbitmqStandIn
 from .storage import StorageStandIn
 
-STAND_INS: list[Callable[[Api], StandIn]] = [
-    CertManagerStandIn,
-    MariaDBStandIn,
-    SqlStandIn,
-    BackupStandIn,
-    MemcachedStandIn,
-    KorcStandIn,
-    OpenBaoStandIn,
-    RabbitmqStandIn,
-    StorageStandIn,
-]
+# By the name of the program that they replace.
+STAND_INS: dict[str, list[Callable[[Api], StandIn]]] = {
+    "cert-manager": [CertManagerStandIn],
+    operators.MARIADB: [MariaDBStandIn, SqlStandIn, BackupStandIn],
+    "memcached-operator": [MemcachedStandIn],
+    operators.KORC: [KorcStandIn],
+    "openbao-operator": [OpenBaoStandIn, TenantStandIn],
+    "rabbitmq-cluster-operator": [RabbitmqStandIn],
+    "storage-provisioner": [StorageStandIn],
+}
 
 
 def repeat(step: Callable[[], None]) -> None:
@@ -47,6 +47,7 @@ if __name__ == "__main__":
     if INSIDE not in os.environ:
         sys.exit("the stand-ins run only inside the node")
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    for stand_in in STAND_INS:
-        threading.Thread(target=repeat, args=[stand_in(Api()).poll], daemon=True).start()
+    for program, stand_ins in STAND_INS.items():
+        for stand_in in [] if operators.find(program) else stand_ins:
+            threading.Thread(target=repeat, args=[stand_in(Api()).poll], daemon=True).start()
     repeat(evidence.link_pod_logs)

@@ -9,6 +9,9 @@ from collections.abc import Callable, Iterable
 from ..api import Api, NotFound, Object, condition
 from ..net import HttpError
 
+# A container's part of Pod Security's `restricted` level.
+RESTRICTED = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+
 
 class Waiting(Exception):
     """Something that the object needs is not there yet."""
@@ -17,6 +20,7 @@ class Waiting(Exception):
 class StandIn(ABC):
     def __init__(self, api: Api) -> None:
         self.api = api
+        self._ensured: dict[tuple[str, str, str], Object] = {}
 
     @abstractmethod
     def poll(self) -> None:
@@ -30,6 +34,13 @@ class StandIn(ABC):
             except Exception as error:
                 is_race = isinstance(error, NotFound) or (isinstance(error, HttpError) and error.status == 409)
                 logging.error("%s %s: %s", obj["kind"], key_of(obj), error, exc_info=not is_race)
+
+    def ensure(self, made: Object, source: Object) -> None:
+        """Apply an object that follows from `source`, unless this very one was applied before."""
+        key = (source["metadata"]["uid"], made["kind"], made["metadata"]["name"])
+        if self._ensured.get(key) != made:
+            self.api.apply(made)
+            self._ensured[key] = made
 
     def report(self, obj: Object, *conditions: Object, **fields: object) -> None:
         """Write the status, if it differs."""
@@ -66,6 +77,12 @@ def state(kind: str, holds: bool, reason: str, message: object = "", *, observed
     """A condition. It carries observedGeneration only if given the object that was observed."""
     generation = {"observedGeneration": observed["metadata"]["generation"]} if observed else {}
     return {"type": kind, "status": str(holds), "reason": reason, "message": str(message)[:2000], **generation}
+
+
+def pod_security(user: int) -> Object:
+    """A pod's part of the `restricted` level."""
+    identity = dict.fromkeys(("runAsUser", "runAsGroup", "fsGroup"), user)
+    return {**identity, "runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
 
 
 def key_of(obj: Object) -> str:

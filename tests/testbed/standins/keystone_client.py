@@ -45,7 +45,8 @@ class KeystoneClient:
         return [row for row in rows if all(row.get(name) == value for name, value in filters.items())]
 
     def _identity_url(self, catalog: list[Object]) -> str:
-        interface = (self._cloud.get("endpoint_type") or self._cloud.get("interface", "public")).removesuffix("URL")
+        # K-ORC reads `endpoint_type`, and not its newer name `interface`.
+        interface = self._cloud.get("endpoint_type", "public").removesuffix("URL")
         region = self._cloud.get("region_name")
         for service in catalog:
             for endpoint in service["endpoints"] if service["type"] == "identity" else []:

@@ -1,50 +1,28 @@
-"""Stand-in for mariadb-operator's MariaDB: one real server, without Galera, whose data is never deleted."""
+"""Stand-in for mariadb-operator's MariaDB: a StatefulSet, with Galera if it is asked for, and its Services.
 
+The data is in folders of the node that outlast the namespace, so that a test can lose the cluster and keep them.
+"""
+
+import os
 import secrets
-import shutil
+import tempfile
 from pathlib import Path
-from typing import Any
-
-import pymysql
 
 from .. import pki, sql
-from ..api import Api, Object, is_true
-from ..layout import VOLUMES, tool
-from ..objects import secret
-from ..process import run
-from .base import StandIn, Waiting, host_of, key_of, state
-from .servers import Servers
-
-KIND = "MariaDB.k8s.mariadb.com"
-PORT = 3306
-DEFAULTS = "[mariadb]\ncharacter-set-server=utf8mb4\n"
-FORCED = ["--user=root", "--skip-name-resolve", "--innodb-use-native-aio=0"]
+from ..api import Object, is_true
+from ..layout import VOLUMES
+from ..objects import make, owned, secret
+from . import mariadb_pods
+from .base import StandIn, Waiting, is_deleted, key_of, state
+from .storage import RESERVED_CLASS
 
 
 class MariaDBClient(StandIn):
-    """A stand-in that logs in as the operator does: through the Service, with the password in the Secret."""
-
-    def root_password(self, mariadb: Object) -> str:
-        return self.selected(mariadb, root_selector(mariadb))
-
-    def execute(self, mariadb: Object, *statements: tuple[str, list[Any]]) -> None:
-        password = self.root_password(mariadb).encode()
-        connection = pymysql.connect(
-            host=host_of(mariadb),
-            user="root",
-            password=password,
-            ssl_ca=str(pki.CA) if _has_tls(mariadb) else None,
-            connect_timeout=3,
-            read_timeout=60,
-            autocommit=True,
-        )
-        with connection, connection.cursor() as cursor:
-            for statement, arguments in statements:
-                cursor.execute(statement, arguments)
+    """A stand-in for objects that refer to a MariaDB."""
 
     def server_of(self, obj: Object) -> Object | None:
         reference = obj["spec"]["mariaDbRef"]
-        return self.api.find(KIND, reference["name"], reference.get("namespace") or obj["metadata"]["namespace"])
+        return self.api.find(sql.KIND, reference["name"], reference.get("namespace") or obj["metadata"]["namespace"])
 
     def ready_server_of(self, obj: Object) -> Object:
         mariadb = self.server_of(obj)
@@ -53,74 +31,61 @@ class MariaDBClient(StandIn):
         return mariadb
 
 
-class MariaDBStandIn(MariaDBClient):
-    def __init__(self, api: Api) -> None:
-        super().__init__(api)
-        self._servers = Servers(api, PORT)
-        sql.SOCKETS.mkdir(exist_ok=True)
-
+class MariaDBStandIn(StandIn):
     def poll(self) -> None:
-        self.each(self._servers.retain(self.api.items(KIND, cached=True)), self._reconcile)
+        self.each([obj for obj in self.api.items(sql.KIND, cached=True) if not is_deleted(obj)], self._reconcile)
 
     def _reconcile(self, obj: Object) -> None:
-        config = obj["spec"].get("myCnf", "") + _tls_options(obj)
-        try:
-            if not self._servers.runs(obj, config):
-                self._generate_password(obj)
-                password = self.root_password(obj)
-                self.report(obj, state("Ready", False, "StatefulSetNotReady", "starting"))
-                self._start(obj, config, password)
-            elif not is_true(obj):
-                self.execute(obj)
-                self.report(obj, state("Ready", True, "StatefulSetReady", "Running"))
-        except (Waiting, pymysql.MySQLError) as error:
-            self.report(obj, state("Ready", False, "StatefulSetNotReady", error))
+        name, namespace = obj["metadata"]["name"], obj["metadata"]["namespace"]
+        self._generate_secrets(obj)
+        for member in range(obj["spec"]["replicas"]):
+            self.ensure(_volume(obj, member), obj)
+        primary = self._choose_primary(obj)
+        for made in [mariadb_pods.config(obj), mariadb_pods.stateful_set(obj), *mariadb_pods.services(obj, primary)]:
+            self.ensure(owned(made, obj), obj)
 
-    def _generate_password(self, obj: Object) -> None:
-        selector, namespace = root_selector(obj), obj["metadata"]["namespace"]
+        members = self.api.get("StatefulSet", name, namespace)
+        status = members["status"]
+        is_current = status.get("observedGeneration") == members["metadata"]["generation"]
+        is_ready = (
+            is_current and status.get("readyReplicas") == status.get("updatedReplicas") == obj["spec"]["replicas"]
+        )
+        reason = "StatefulSetReady" if is_ready else "StatefulSetNotReady"
+        self.report(obj, state("Ready", is_ready, reason), currentPrimaryPodIndex=primary)
+
+    def _choose_primary(self, obj: Object) -> int:
+        """The primary stays until it is no longer ready, and then the first ready member takes over."""
+        current: int = obj.get("status", {}).get("currentPrimaryPodIndex", 0)
+        labels = ",".join(f"{key}={value}" for key, value in mariadb_pods.labels(obj).items())
+        pods = self.api.items("Pod", obj["metadata"]["namespace"], labels, cached=True)
+        ready = [
+            int(pod["metadata"]["name"].rpartition("-")[2]) for pod in pods if is_true(pod) and not is_deleted(pod)
+        ]
+        return current if current in ready else min(ready, default=current)
+
+    def _generate_secrets(self, obj: Object) -> None:
+        selector, name, namespace = sql.root_selector(obj), obj["metadata"]["name"], obj["metadata"]["namespace"]
         if selector.get("generate") and not self.api.find("Secret", selector["name"], namespace):
             self.api.apply(secret(selector["name"], namespace, {selector["key"]: secrets.token_hex(16).encode()}))
-
-    def _start(self, obj: Object, config: str, password: str) -> None:
-        folder = VOLUMES / "mariadb" / key_of(obj)
-        if not (folder / "initialised").exists():
-            _initialise(folder, key_of(obj), password)
-        if _has_tls(obj):
-            pki.issue(folder / "tls", "/CN=mariadb", [f"DNS:{host_of(obj)}"], ["serverAuth"])
-        (folder / "my.cnf").write_text(DEFAULTS + config + "\n")
-        options = [f"--defaults-file={folder}/my.cnf", *_places(folder, key_of(obj))]
-        listen = [f"--bind-address={self._servers.address(obj)}", f"--port={PORT}"]
-        self._servers.start(obj, [tool("mariadbd"), *options, *listen, *FORCED], config)
+        # The test CA signs the server's certificate, whichever issuer the object names.
+        if mariadb_pods.has_tls(obj) and not self.api.find("Secret", f"{name}-server-cert", namespace):
+            hosts = [f"DNS:{name}{suffix}.{namespace}.svc" for suffix in ("", "-primary")]
+            with tempfile.TemporaryDirectory() as folder:
+                certificate, key = pki.issue(Path(folder, "tls"), "/CN=mariadb", hosts, ["serverAuth"])
+                data = {"tls.crt": certificate.read_bytes(), "tls.key": key.read_bytes(), "ca.crt": pki.CA.read_bytes()}
+            self.api.apply(owned(secret(f"{name}-server-cert", namespace, data), obj))
 
 
-def root_selector(mariadb: Object) -> Object:
-    default = {"name": f"{mariadb['metadata']['name']}-root", "key": "password", "generate": True}
-    return dict(mariadb["spec"].get("rootPasswordSecretKeyRef", default))
-
-
-def _has_tls(mariadb: Object) -> bool:
-    return bool(mariadb["spec"].get("tls", {}).get("enabled"))
-
-
-def _tls_options(mariadb: Object) -> str:
-    """The test CA signs the server's certificate, whichever issuer the object names."""
-    if not _has_tls(mariadb):
-        return ""
-    stem, required = VOLUMES / "mariadb" / key_of(mariadb) / "tls", bool(mariadb["spec"]["tls"].get("required"))
-    files = f"ssl_ca={pki.CA}\nssl_cert={stem}.crt\nssl_key={stem}.key"
-    return f"\n[mariadb]\n{files}\nrequire_secure_transport={int(required)}\n"
-
-
-def _places(folder: Path, server: str) -> list[str]:
-    return [f"--datadir={folder}/data", f"--socket={sql.socket_of(server)}", f"--pid-file={folder}/pid"]
-
-
-def _initialise(folder: Path, server: str, password: str) -> None:
-    """Only an empty data folder takes its root password from the Secret."""
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    run([tool("mariadb-install-db"), "--no-defaults", f"--datadir={folder}/data", "--skip-test-db", *FORCED])
-    literal = pymysql.converters.escape_string(password)
-    statements = f"FLUSH PRIVILEGES;\nGRANT ALL ON *.* TO root@'%' IDENTIFIED BY '{literal}' WITH GRANT OPTION;\n"
-    run([tool("mariadbd"), "--no-defaults", "--bootstrap", *_places(folder, server), *FORCED], stdin=statements)
-    (folder / "initialised").touch()
+def _volume(obj: Object, member: int) -> Object:
+    """A volume that is reserved for the member's claim."""
+    folder = VOLUMES / "mariadb" / key_of(obj) / str(member)
+    folder.mkdir(parents=True, exist_ok=True)
+    os.chown(folder, mariadb_pods.USER, mariadb_pods.USER)
+    spec = {
+        "accessModes": ["ReadWriteOnce"],
+        "capacity": {"storage": "1Gi"},
+        "claimRef": {"namespace": obj["metadata"]["namespace"], "name": f"storage-{obj['metadata']['name']}-{member}"},
+        "hostPath": {"path": str(folder)},
+        "storageClassName": RESERVED_CLASS,
+    }
+    return make("v1", "PersistentVolume", f"mariadb-{obj['metadata']['uid']}-{member}", spec=spec)

@@ -4,10 +4,11 @@ import posixpath
 import subprocess
 from collections import Counter
 
+from .. import sql
 from ..api import Api, Object, is_true
 from ..layout import tool
 from ..s3_client import S3Client
-from .base import Waiting, host_of, is_deleted, now, state
+from .base import Waiting, is_deleted, now, state
 from .mariadb import MariaDBClient
 
 BACKOFF_LIMIT = 5
@@ -30,7 +31,8 @@ class BackupStandIn(MariaDBClient):
         try:
             self._back_up(obj)
         except Waiting as error:
-            self.report(obj, state("Complete", False, "JobRunning", error))
+            # The operator calls this wait a failure, but only a Job's end turns the condition True.
+            self.report(obj, state("Complete", False, "Failed", error))
         except (OSError, RuntimeError, subprocess.TimeoutExpired) as error:
             self._failures[obj["metadata"]["uid"]] += 1
             gave_up = self._failures[obj["metadata"]["uid"]] > obj["spec"].get("backoffLimit", BACKOFF_LIMIT)
@@ -46,7 +48,9 @@ class BackupStandIn(MariaDBClient):
         mariadb = self.ready_server_of(obj)
         keys = [self.selected(obj, s3[name]) for name in ("accessKeyIdSecretKeyRef", "secretAccessKeySecretKeyRef")]
         scope = ["--databases", *spec["databases"]] if spec.get("databases") else ["--all-databases"]
-        login = ["--no-defaults", f"--host={host_of(mariadb)}", "--user=root"]
+        # The operator's Job puts the password on a shell's command line without quotes.
+        password = f"--password={sql.root_password(self.api, mariadb)}".split()
+        login = ["--no-defaults", f"--host={sql.address(self.api, mariadb)}", "--user=root", *password]
         dump = subprocess.run(
             [
                 tool("mariadb-dump"),
@@ -57,7 +61,6 @@ class BackupStandIn(MariaDBClient):
                 *scope,
                 *spec.get("args", []),
             ],
-            env={"MYSQL_PWD": self.root_password(mariadb)},
             capture_output=True,
             timeout=300,
         )

@@ -1,17 +1,16 @@
 """Stand-in for mariadb-operator's Database, User and Grant."""
 
 import time
-from typing import Any
 
 import pymysql
 
+from .. import sql
 from ..api import Api, Object, is_true
 from .base import Waiting, is_deleted, seconds_of, state
 from .mariadb import MariaDBClient
 
-Statement = tuple[str, list[Any]]
 WATCH_LABEL = "k8s.mariadb.com/watch"
-PERIOD = "30s"
+PERIOD = "10h"
 NO_SUCH_GRANT = (1141, 1147)
 
 
@@ -36,12 +35,12 @@ class SqlStandIn(MariaDBClient):
             applied, due = self._applied.get(obj["metadata"]["uid"], (None, 0.0))
             if is_true(obj) and applied == inputs and time.monotonic() < due:
                 return
-            self.execute(self.ready_server_of(obj), *self._creation(obj))
+            sql.query(self.api, self.ready_server_of(obj), self._creation(obj))
             self.set_finalizer(obj, finalizer, True)
             period = seconds_of(obj["spec"].get("requeueInterval", PERIOD))
             self._applied[obj["metadata"]["uid"]] = (inputs, time.monotonic() + period)
             self.report(obj, state("Ready", True, "Created", "Created"))
-        except (Waiting, NotImplementedError, pymysql.MySQLError) as error:
+        except (Waiting, NotImplementedError, OSError, pymysql.MySQLError) as error:
             self.report(obj, state("Ready", False, "Failed", error))
 
     def _watched_version(self, obj: Object) -> str | None:
@@ -52,52 +51,47 @@ class SqlStandIn(MariaDBClient):
                 return str(found["metadata"]["resourceVersion"])
         return None
 
-    def _creation(self, obj: Object) -> list[Statement]:
+    def _creation(self, obj: Object) -> str:
+        """The operator pastes each value into its SQL without escaping it, and so does this."""
         spec = obj["spec"]
         if obj["kind"] == "Database":
-            statement = f"CREATE DATABASE IF NOT EXISTS {_quote(_name(obj))} CHARACTER SET %s COLLATE %s"
-            return [(statement, [spec["characterSet"], spec["collate"]])]
+            encoding = f"CHARACTER SET '{spec['characterSet']}' COLLATE '{spec['collate']}'"
+            return f"CREATE DATABASE IF NOT EXISTS `{_name(obj)}` {encoding}"
         if obj["kind"] == "Grant":
-            option = " WITH GRANT OPTION" if spec["grantOption"] else ""
-            return [(f"GRANT {_privileges(spec)} TO %s@%s{option}", _account(obj))]
+            return f"GRANT {_privileges(spec)} TO {_account(obj)}{' WITH GRANT OPTION' if spec['grantOption'] else ''}"
         if "passwordSecretKeyRef" not in spec or spec.get("require"):
             raise NotImplementedError("the stand-in knows only users with passwordSecretKeyRef and without require")
-        arguments = [*_account(obj), self.selected(obj, spec["passwordSecretKeyRef"]), spec["maxUserConnections"]]
-        definition = "%s@%s IDENTIFIED BY %s WITH MAX_USER_CONNECTIONS %s"
-        return [(f"CREATE USER IF NOT EXISTS {definition}", arguments), (f"ALTER USER {definition}", arguments)]
+        password, limit = self.selected(obj, spec["passwordSecretKeyRef"]), spec["maxUserConnections"]
+        definition = f"{_account(obj)} IDENTIFIED BY '{password}' WITH MAX_USER_CONNECTIONS {limit}"
+        return f"CREATE USER IF NOT EXISTS {definition}; ALTER USER {definition}"
 
     def _clean_up(self, obj: Object) -> None:
         mariadb = self.server_of(obj)
         if obj["spec"].get("cleanupPolicy") == "Skip" or mariadb is None:
             return
         try:
-            self.execute(mariadb, _removal(obj))
+            sql.query(self.api, mariadb, _removal(obj))
         except pymysql.MySQLError as error:
             if error.args[0] not in NO_SUCH_GRANT:
                 raise
 
 
-def _removal(obj: Object) -> Statement:
+def _removal(obj: Object) -> str:
     if obj["kind"] == "Database":
-        return f"DROP DATABASE IF EXISTS {_quote(_name(obj))}", []
+        return f"DROP DATABASE IF EXISTS `{_name(obj)}`"
     if obj["kind"] == "Grant":
-        return f"REVOKE {_privileges(obj['spec'])} FROM %s@%s", _account(obj)
-    return "DROP USER IF EXISTS %s@%s", _account(obj)
+        return f"REVOKE {_privileges(obj['spec'])} FROM {_account(obj)}"
+    return f"DROP USER IF EXISTS {_account(obj)}"
 
 
 def _name(obj: Object) -> str:
     return str(obj["spec"].get("name") or obj["metadata"]["name"])
 
 
-def _account(obj: Object) -> list[Any]:
-    return [obj["spec"].get("username") or _name(obj), obj["spec"].get("host") or "%"]
+def _account(obj: Object) -> str:
+    return f"'{obj['spec'].get('username') or _name(obj)}'@'{obj['spec'].get('host') or '%'}'"
 
 
 def _privileges(spec: Object) -> str:
-    target = ".".join(name if name == "*" else _quote(name) for name in (spec["database"], spec["table"]))
+    target = ".".join(name if name == "*" else f"`{name}`" for name in (spec["database"], spec["table"]))
     return f"{', '.join(spec['privileges'])} ON {target}"
-
-
-def _quote(identifier: str) -> str:
-    """Quoted for SQL, and for the %-formatting that PyMySQL applies to every statement here."""
-    return "`" + identifier.replace("`", "``").replace("%", "%%") + "`"

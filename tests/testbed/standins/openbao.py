@@ -1,7 +1,7 @@
 """Stand-in for openbao-operator: one real Vault server per OpenBaoCluster, on a folder that is never deleted.
 
-An OpenBaoTenant only grants the operator rights, so it needs no work. Vault has no static seal: the stand-in unseals
-it with a key of its own, but only while the Secret holds the key that the data was first stored under.
+Vault has no static seal. The stand-in unseals the server with a key of its own, but only while the Secret holds the key
+that the data was first stored under.
 """
 
 import hashlib
@@ -9,9 +9,9 @@ import json
 import ssl
 from pathlib import Path
 
-from .. import pki
+from .. import operators, pki
 from ..api import Api, Object, is_true
-from ..layout import VOLUMES, tool
+from ..layout import VOLUMES
 from ..objects import make, owned
 from ..vault_client import PORT, VaultClient, server_config
 from .base import StandIn, Waiting, host_of, key_of, state
@@ -51,7 +51,7 @@ class OpenBaoStandIn(StandIn):
             for part in ("tls.crt", "tls.key"):
                 (folder / part).write_bytes(self.secret_value(obj, f"{name}-tls-server", part))
             (folder / "config.json").write_text(server_config(folder, address, folder / "tls.crt", folder / "tls.key"))
-            self._servers.start(obj, [tool("vault"), "server", "-config", folder / "config.json"])
+            self._servers.start(obj, [operators.secret_server(), "server", "-config", folder / "config.json"])
         vault = VaultClient(folder, host_of(obj), address, ssl.create_default_context(cafile=pki.CA))
         vault.unseal()
 

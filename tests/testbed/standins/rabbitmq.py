@@ -17,7 +17,7 @@ AWKWARD = "@:+$ %?#"
 class RabbitmqStandIn(StandIn):
     def __init__(self, api: Api) -> None:
         super().__init__(api)
-        self._servers = Servers(api, rabbitmq.PORT)
+        self._servers = Servers(api, rabbitmq.PORT, rabbitmq.MANAGEMENT_PORT)
 
     def poll(self) -> None:
         self.each(self._servers.retain(self.api.items("RabbitmqCluster", cached=True)), self._reconcile)
@@ -25,7 +25,9 @@ class RabbitmqStandIn(StandIn):
     def _reconcile(self, obj: Object) -> None:
         if not self._servers.runs(obj):
             folder = VOLUMES / "rabbitmq" / obj["metadata"]["uid"]  # the queues go with the object
-            self._servers.start(obj, rabbitmq.prepare(folder, self._servers.address(obj), *self._default_user(obj)))
+            command = rabbitmq.prepare(folder, self._servers.address(obj), *self._default_user(obj))
+            labels = {"app.kubernetes.io/name": obj["metadata"]["name"], "app.kubernetes.io/component": "rabbitmq"}
+            self._servers.start(obj, command, labels)
             ready = False
         else:
             ready = is_true(obj, "AllReplicasReady") or self._servers.answers(obj)

@@ -3,7 +3,7 @@
 import ipaddress
 import subprocess
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from ..api import Api, Object
@@ -21,14 +21,13 @@ _allocating = threading.Lock()
 class _Running:
     process: subprocess.Popen[bytes]
     uid: str
-    settings: object
 
 
 class Servers:
     """The servers of one kind, one per object."""
 
-    def __init__(self, api: Api, port: int, *, headless: bool = False) -> None:
-        self._api, self._port, self._headless = api, port, headless
+    def __init__(self, api: Api, *ports: int) -> None:
+        self._api, self._ports = api, ports
         self._addresses: dict[str, str] = {}
         self._running: dict[str, _Running] = {}
 
@@ -40,26 +39,26 @@ class Servers:
             self._addresses[key_of(obj)] = address
         return self._addresses[key_of(obj)]
 
-    def runs(self, obj: Object, settings: object = None) -> bool:
-        """Whether the object's server is alive, and was started with these settings."""
+    def runs(self, obj: Object) -> bool:
         server = self._running.get(key_of(obj))
-        return server is not None and server.process.poll() is None and server.settings == settings
+        return server is not None and server.process.poll() is None
 
     def answers(self, obj: Object) -> bool:
         """Whether a connection through the object's Service is accepted."""
         try:
-            connect(host_of(obj), self._port, 2).close()
+            connect(host_of(obj), self._ports[0], 2).close()
         except OSError:
             return False
         return True
 
-    def start(self, obj: Object, argv: Argv, settings: object = None) -> None:
+    def start(self, obj: Object, argv: Argv, labels: Mapping[str, str] | None = None) -> None:
+        """`labels` are those of the pod that the operator would run."""
         self.stop(key_of(obj))
         name, namespace = obj["metadata"]["name"], obj["metadata"]["namespace"]
-        expose(self._api, name, namespace, self.address(obj), self._port, owner=obj, headless=self._headless)
+        expose(self._api, name, namespace, self.address(obj), self._ports, owner=obj, labels=labels)
         with (LOGS / f"{obj['kind'].lower()}-{namespace}-{name}.log").open("a") as log:
             process = subprocess.Popen(argv, stdout=log, stderr=log)
-        self._running[key_of(obj)] = _Running(process, obj["metadata"]["uid"], settings)
+        self._running[key_of(obj)] = _Running(process, obj["metadata"]["uid"])
 
     def stop(self, key: str) -> None:
         if server := self._running.pop(key, None):

@@ -9,6 +9,8 @@ from ..objects import make
 from .base import StandIn, is_deleted
 
 CLASS = "standard"
+# A claim of this class waits for a volume that another stand-in has reserved for it.
+RESERVED_CLASS = "reserved"
 PROVISIONER = "testbed.local/folder"
 PROVISIONED_BY = "pv.kubernetes.io/provisioned-by"  # makes Kubernetes leave the volume's deletion to us
 FOLDERS = VOLUMES / "claims"
@@ -52,7 +54,8 @@ class StorageStandIn(StandIn):
 
 def _is_pending(claim: Object) -> bool:
     """A claim that names no class is first given the default one by Kubernetes."""
-    return "storageClassName" in claim["spec"] and not claim["spec"].get("volumeName") and not is_deleted(claim)
+    has_class = claim["spec"].get("storageClassName") not in (None, RESERVED_CLASS)
+    return has_class and not claim["spec"].get("volumeName") and not is_deleted(claim)
 
 
 def _is_released(volume: Object) -> bool:

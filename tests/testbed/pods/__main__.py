@@ -1,0 +1,65 @@
+"""Registers the node, and runs every pod that the scheduler gives it."""
+
+import logging
+import os
+import sys
+import threading
+import time
+
+from ..api import Api, Object
+from ..layout import NODE_IP, NODE_NAME
+from ..net import INSIDE
+from ..objects import make
+from .mirror import Mirror
+from .network import Network
+from .pod import Pod
+from .volumes import Sources
+
+# The real cores are shared, so requests would only keep a Standard plane from being scheduled.
+CAPACITY = {"cpu": "256", "memory": "1Ti", "ephemeral-storage": "1Ti", "pods": "240"}
+HEARTBEAT_SECONDS = 10
+
+
+def keep_node_ready(api: Api) -> None:
+    node = make("v1", "Node", NODE_NAME)
+    node["metadata"]["labels"] = {"kubernetes.io/hostname": NODE_NAME, "kubernetes.io/os": "linux"}
+    api.apply(node)
+    while True:
+        heartbeat = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        status = {
+            "capacity": CAPACITY,
+            "allocatable": CAPACITY,
+            "addresses": [{"type": "InternalIP", "address": NODE_IP}],
+            "conditions": [{"type": "Ready", "status": "True", "lastHeartbeatTime": heartbeat}],
+        }
+        try:
+            api.patch(node, {"status": status}, "status")
+        except OSError:
+            logging.exception("the heartbeat failed")
+        time.sleep(HEARTBEAT_SECONDS)
+
+
+def main() -> None:
+    api = Api()
+    sources, network = Sources(api), Network()
+    pods: dict[str, Pod] = {}
+
+    def on_change(obj: Object, is_gone: bool) -> None:
+        uid = obj["metadata"]["uid"]
+        if uid not in pods and obj["spec"].get("nodeName") == NODE_NAME:
+            pods[uid] = Pod(api, obj, sources, network)
+            threading.Thread(target=pods[uid].run, daemon=True).start()
+        if uid in pods and is_gone:
+            pods.pop(uid).delete(0)
+        elif uid in pods and "deletionTimestamp" in obj["metadata"]:
+            pods[uid].delete(obj["metadata"].get("deletionGracePeriodSeconds", 0))
+
+    Mirror("Pod", on_change)
+    keep_node_ready(api)
+
+
+if __name__ == "__main__":
+    if INSIDE not in os.environ:
+        sys.exit("the pod runner runs only inside the node")
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    main()

@@ -1,0 +1,115 @@
+"""A pod's volumes as folders, and the Secrets, ConfigMaps and fields that they and its variables are filled from."""
+
+import base64
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from ..api import Api, Object
+from ..layout import NODE_IP, VOLUMES
+from .mirror import Mirror
+
+NFS_DRIVER = "nfs.csi.k8s.io"
+# By path: the content and the mode.
+Files = dict[str, tuple[bytes, int]]
+
+
+class Sources:
+    def __init__(self, api: Api) -> None:
+        self.api = api
+        self._mirrors = {kind: Mirror(kind) for kind in ("Secret", "ConfigMap")}
+
+    def data(self, kind: str, reference: Object, namespace: str) -> dict[str, bytes]:
+        """The entries of the object that `reference` names. A LookupError makes the pod wait for it."""
+        name = reference.get("secretName") or reference["name"]
+        found = self._mirrors[kind].get(name, namespace)
+        if found is None:
+            if reference.get("optional"):
+                return {}
+            raise LookupError(f"the {kind} {name} does not exist")
+        decode = base64.b64decode if kind == "Secret" else str.encode
+        return {key: decode(value) for key, value in found.get("data", {}).items()}
+
+
+def field(pod: Object, address: str, path: str) -> str:
+    """A field of the downward API."""
+    if entry := re.fullmatch(r"metadata\.(labels|annotations)\['(.+)'\]", path):
+        return str(pod["metadata"].get(entry[1], {}).get(entry[2], ""))
+    part, name = path.split(".")
+    return str({"podIP": address, "hostIP": NODE_IP}[name] if part == "status" else pod[part][name])
+
+
+class Volumes:
+    def __init__(self, pod: Object, address: str, folder: Path, sources: Sources) -> None:
+        self._pod, self._address, self._folder, self._sources = pod, address, folder, sources
+        self._namespace = pod["metadata"]["namespace"]
+        self._group = pod["spec"].get("securityContext", {}).get("fsGroup", 0)
+        self._written: dict[str, Files] = {}
+        self._token = ""
+        self.paths: dict[str, Path] = {}
+
+    def update(self) -> None:
+        """Make each volume, or bring its files up to date."""
+        for volume in self._pod["spec"].get("volumes", []):
+            name = volume["name"]
+            (kind,) = volume.keys() - {"name"}
+            if name not in self.paths:
+                self.paths[name] = self._make(name, kind, volume[kind])
+            if kind in ("secret", "configMap", "projected"):
+                self._write(name, self._files(kind, volume[kind]))
+
+    def _make(self, name: str, kind: str, source: Object) -> Path:
+        if kind == "persistentVolumeClaim":
+            claim = self._sources.api.get("PersistentVolumeClaim", source["claimName"], self._namespace)
+            volume = self._sources.api.get("PersistentVolume", claim["spec"]["volumeName"])
+            folder = Path(volume["spec"]["hostPath"]["path"])
+        elif kind == "csi" and source["driver"] == NFS_DRIVER:
+            # A folder stands in for the export.
+            folder = VOLUMES / "nfs" / quote("{server}:{share}".format_map(source["volumeAttributes"]), safe="")
+        elif kind in ("emptyDir", "secret", "configMap", "projected"):
+            folder = self._folder / name
+        else:
+            raise NotImplementedError(f"the pod runner has no {kind} volumes")
+        folder.mkdir(parents=True, exist_ok=True)
+        os.chown(folder, -1, self._group)
+        folder.chmod(0o2777)
+        return folder
+
+    def _files(self, kind: str, source: Object) -> Files:
+        mode = source["defaultMode"]
+        files: Files = {}
+        for part in source["sources"] if kind == "projected" else [{kind: source}]:
+            ((part_kind, reference),) = part.items()
+            if part_kind == "serviceAccountToken":
+                account = self._pod["spec"]["serviceAccountName"]
+                self._token = self._token or self._sources.api.token(account, self._namespace)
+                files[reference["path"]] = (self._token.encode(), mode)
+            elif part_kind == "downwardAPI":
+                for item in reference["items"]:
+                    files[item["path"]] = (
+                        field(self._pod, self._address, item["fieldRef"]["fieldPath"]).encode(),
+                        mode,
+                    )
+            else:
+                data = self._sources.data(
+                    "Secret" if part_kind == "secret" else "ConfigMap", reference, self._namespace
+                )
+                for item in reference.get("items") or [{"key": key, "path": key} for key in data]:
+                    if item["key"] in data or not reference.get("optional"):
+                        files[item["path"]] = (data[item["key"]], item.get("mode", mode))
+        return files
+
+    def _write(self, name: str, files: Files) -> None:
+        before = self._written.get(name, {})
+        for path, (content, mode) in files.items():
+            if before.get(path) != (content, mode):
+                partial, target = self._folder / ".partial", self.paths[name] / path
+                partial.write_bytes(content)
+                os.chown(partial, 0, self._group)
+                partial.chmod(mode | (0o440 if self._group else 0))
+                target.parent.mkdir(parents=True, exist_ok=True)
+                partial.rename(target)
+        for path in before.keys() - files.keys():
+            (self.paths[name] / path).unlink()
+        self._written[name] = files

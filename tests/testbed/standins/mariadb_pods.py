@@ -1,0 +1,129 @@
+"""The objects that the MariaDB stand-in makes. Their names and labels are those that the operator uses."""
+
+import hashlib
+
+from .. import extras, sql
+from ..api import Object
+from ..objects import make
+from .base import RESTRICTED, pod_security
+from .storage import RESERVED_CLASS
+
+USER = 999
+GALERA = """
+[mariadb]
+binlog_format=row
+innodb_autoinc_lock_mode=2
+wsrep_on=ON
+wsrep_provider={library}
+wsrep_cluster_address=gcomm://{peers}
+wsrep_slave_threads={threads}
+wsrep_sst_method=mariabackup
+"""
+TLS = """
+[mariadb]
+ssl_ca=/etc/pki/ca.crt
+ssl_cert=/etc/pki/tls.crt
+ssl_key=/etc/pki/tls.key
+require_secure_transport={required}
+"""
+# A member founds the cluster only if no other answers. The operator's recovery from a total loss is left out.
+START_MEMBER = """
+founder=--wsrep-new-cluster
+for peer; do timeout 2 bash -c ": < /dev/tcp/$peer/4567" 2> /dev/null && founder=; done
+exec docker-entrypoint.sh mariadbd $founder --wsrep-node-address="$POD_IP" --wsrep-sst-auth="root:$MARIADB_ROOT_PASSWORD"
+"""
+IS_READY = """
+mariadb -N -u root -p"$MARIADB_ROOT_PASSWORD" -e "SHOW STATUS LIKE 'wsrep_local_state_comment'" > /tmp/state &&
+  ! grep -qvE 'Synced|Initialized' /tmp/state
+"""
+
+
+def labels(server: Object) -> dict[str, str]:
+    return {"app.kubernetes.io/name": "mariadb", "app.kubernetes.io/instance": server["metadata"]["name"]}
+
+
+def has_tls(server: Object) -> bool:
+    return bool(server["spec"].get("tls", {}).get("enabled"))
+
+
+def config(server: Object) -> Object:
+    spec = server["spec"]
+    text = spec.get("myCnf", "")
+    if sql.is_galera(server):
+        threads = spec["galera"].get("replicaThreads", 1)
+        text += GALERA.format(library=extras.GALERA_LIBRARY, peers=",".join(_peers(server)), threads=threads)
+    if has_tls(server):
+        text += TLS.format(required=int(bool(spec["tls"].get("required"))))
+    return _make(server, "v1", "ConfigMap", "-config", data={"my.cnf": text})
+
+
+def services(server: Object, primary: int) -> list[Object]:
+    members = {"selector": labels(server), "ports": [{"port": sql.PORT}]}
+    found = [
+        _make(server, "v1", "Service", "", spec=members),
+        _make(
+            server, "v1", "Service", "-internal", spec=members | {"clusterIP": "None", "publishNotReadyAddresses": True}
+        ),
+    ]
+    if sql.is_galera(server):
+        one = {"statefulset.kubernetes.io/pod-name": f"{server['metadata']['name']}-{primary}"}
+        found.append(_make(server, "v1", "Service", "-primary", spec=members | {"selector": labels(server) | one}))
+    return found
+
+
+def stateful_set(server: Object) -> Object:
+    name, spec = server["metadata"]["name"], server["spec"]
+    password = {key: sql.root_selector(server)[key] for key in ("name", "key")}
+    container = {
+        "name": "mariadb",
+        "image": spec.get("image", extras.DEFAULT_MARIADB),
+        "command": ["bash", "-c", START_MEMBER, "bash", *_peers(server)] if sql.is_galera(server) else None,
+        "env": [
+            {"name": "MARIADB_ROOT_PASSWORD", "valueFrom": {"secretKeyRef": password}},
+            {"name": "POD_IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}},
+            *spec.get("env", []),
+        ],
+        "readinessProbe": {"exec": {"command": ["bash", "-c", IS_READY]}, "periodSeconds": 3, "timeoutSeconds": 5},
+        "securityContext": RESTRICTED,
+        "volumeMounts": [
+            {"name": "storage", "mountPath": "/var/lib/mysql"},
+            {"name": "config", "mountPath": "/etc/mysql/conf.d"},
+            {"name": "pki", "mountPath": "/etc/pki"},
+        ],
+    }
+    digest = hashlib.sha256(config(server)["data"]["my.cnf"].encode()).hexdigest()
+    pod = {
+        "metadata": {"labels": labels(server), "annotations": {"k8s.mariadb.com/config": digest}},
+        "spec": {
+            "containers": [container],
+            "securityContext": pod_security(USER),
+            "volumes": [
+                {"name": "config", "configMap": {"name": f"{name}-config"}},
+                {"name": "pki", "secret": {"secretName": f"{name}-server-cert", "optional": not has_tls(server)}},
+            ],
+        },
+    }
+    claim = {
+        "accessModes": ["ReadWriteOnce"],
+        "storageClassName": RESERVED_CLASS,
+        "resources": {"requests": {"storage": "1Gi"}},
+    }
+    members = {
+        "serviceName": f"{name}-internal",
+        "replicas": spec["replicas"],
+        "selector": {"matchLabels": labels(server)},
+        "template": pod,
+        "volumeClaimTemplates": [{"metadata": {"name": "storage"}, "spec": claim}],
+    }
+    return _make(server, "apps/v1", "StatefulSet", "", spec=members)
+
+
+def _peers(server: Object) -> list[str]:
+    name, namespace = server["metadata"]["name"], server["metadata"]["namespace"]
+    return [
+        f"{name}-{each}.{name}-internal.{namespace}.svc.cluster.local" for each in range(server["spec"]["replicas"])
+    ]
+
+
+def _make(server: Object, api_version: str, kind: str, suffix: str, **fields: object) -> Object:
+    return make(api_version, kind, server["metadata"]["name"] + suffix, server["metadata"]["namespace"], **fields)
