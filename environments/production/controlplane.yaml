@@ -65,6 +65,7 @@ spec:
         hostname: network.cloud.example.com
       ovn:
         centralRef: {name: ovn}
+      dnsServers: [192.0.2.53]
       ovnDBSync: {}
     nova:
       gateway:

@@ -1,13 +1,21 @@
 """Connect to a service's schema with the URL that the service itself uses."""
 
 import os
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
 import pymysql
 
 from database_tls import connect_options
+
+# Galera answers with this error when a write lost against one on another member. That write has had no effect.
+DEADLOCK = 1213
+TRIES = 10
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -40,17 +48,34 @@ class Database:
             **options,
         )
 
+    def attempt(self, work: "Callable[[pymysql.cursors.Cursor], Result]") -> Result:
+        """Do `work` on one connection, and again if it loses a conflict. It must be safe to repeat."""
+        tries = 1
+        while True:
+            try:
+                with self.connect() as connection, connection.cursor() as cursor:
+                    return work(cursor)
+            except pymysql.OperationalError as error:
+                if error.args[0] != DEADLOCK or tries == TRIES:
+                    raise
+            time.sleep(0.1 * tries)
+            tries += 1
+
     def query(self, statement: str, *values: object) -> list[tuple[Any, ...]]:
-        with self.connect() as connection, connection.cursor() as cursor:
+        def rows(cursor: pymysql.cursors.Cursor) -> list[tuple[Any, ...]]:
             cursor.execute(statement, values or None)
             return list(cursor.fetchall())
+
+        return self.attempt(rows)
 
     def tables(self) -> dict[str, str]:
         """Each table's or view's name, and which of the two it is."""
         return {name: "VIEW" if kind == "VIEW" else "TABLE" for name, kind in self.query("SHOW FULL TABLES")}
 
     def drop(self, tables: dict[str, str]) -> None:
-        with self.connect() as connection, connection.cursor() as cursor:
+        def drop_each(cursor: pymysql.cursors.Cursor) -> None:
             cursor.execute("SET foreign_key_checks = 0")
             for name, kind in tables.items():
                 cursor.execute(f"DROP {kind} IF EXISTS `{name.replace('`', '``')}`")
+
+        self.attempt(drop_each)

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import ssl
+import time
 import urllib.error
 import urllib.request
 from typing import Any
@@ -11,6 +12,8 @@ from typing import Any
 import kube
 
 TLS = "/etc/openbao-tls"
+# A standby node answers reads itself, and can be a moment behind the active one: it may lack a new entry or token.
+CATCH_UP_SECONDS = 10
 
 
 class OpenBaoError(Exception):
@@ -19,7 +22,11 @@ class OpenBaoError(Exception):
 
 def read(path: str) -> dict[str, str] | None:
     """The entry at `path`, or None if there definitely has never been one."""
-    status, answer = _call("GET", _data(path), token=_login())
+    token, deadline = _login(), time.monotonic() + CATCH_UP_SECONDS
+    status, answer = _call("GET", _data(path), token=token)
+    while status == 403 and time.monotonic() < deadline:
+        time.sleep(0.5)
+        status, answer = _call("GET", _data(path), token=token)
     if status == 200:
         return dict(answer["data"]["data"])
     # A deleted version and a missing mount are 404 too, but come with metadata or an error.
@@ -28,6 +35,16 @@ def read(path: str) -> dict[str, str] | None:
     if status == 404 and answer.get("data"):
         raise OpenBaoError(f"{path} was deleted; bring it back with `bao kv undelete` or `bao kv rollback`")
     raise OpenBaoError(f"reading {path}: status {status}: {answer.get('errors')}")
+
+
+def shows(path: str, data: dict[str, str]) -> bool:
+    """Whether `path` is seen to hold what was just written to it."""
+    deadline = time.monotonic() + CATCH_UP_SECONDS
+    while read(path) != data:
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.5)
+    return True
 
 
 def write(path: str, data: dict[str, str]) -> None:

@@ -8,6 +8,8 @@ is over, or to a retry of the same Job.
 from dataclasses import astuple, dataclass
 from typing import Any
 
+from pymysql.cursors import Cursor
+
 from database import Database
 from guard import Phase, Record, RefusalError, State
 
@@ -55,7 +57,7 @@ class Lease:
     @classmethod
     def acquire(cls, database: Database, holder: str, seconds: int) -> "Lease | None":
         # One connection for both: another Galera node might not show the last holder's writes yet.
-        with database.connect() as connection, connection.cursor() as cursor:
+        def take(cursor: Cursor) -> "Lease | None":
             taken = cursor.execute(
                 f"""UPDATE {TABLE}
                     SET holder = %s, lease_until = UTC_TIMESTAMP() + INTERVAL %s SECOND, revision = revision + 1
@@ -64,6 +66,8 @@ class Lease:
             )
             cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
             return cls(database, holder, _parse(cursor.fetchone())) if taken else None
+
+        return database.attempt(take)
 
     def write(self, record: Record) -> None:
         if not self._update("state = %s, installed = %s, target = %s, phase = %s, irreversible = %s", *_values(record)):
@@ -74,9 +78,8 @@ class Lease:
         self._update("holder = NULL, lease_until = NULL")
 
     def _update(self, assignments: str, *values: object) -> bool:
-        with self.database.connect() as connection, connection.cursor() as cursor:
-            statement = f"UPDATE {TABLE} SET {assignments}, revision = revision + 1 WHERE holder = %s"
-            return bool(cursor.execute(statement, (*values, self.holder)))
+        statement = f"UPDATE {TABLE} SET {assignments}, revision = revision + 1 WHERE holder = %s"
+        return bool(self.database.attempt(lambda cursor: cursor.execute(statement, (*values, self.holder))))
 
 
 def _values(record: Record) -> list[object]:

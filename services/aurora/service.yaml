@@ -18,6 +18,7 @@ workloads:
     health: /
     # Images are uploaded through it.
     requestTimeout: 0s
+    grace: 1800
     env:
       # Otherwise it starts a development server.
       NODE_ENV: production

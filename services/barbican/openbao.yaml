@@ -23,7 +23,8 @@ manifests:
       apiVersion: openbao.org/v1alpha1
       kind: OpenBaoTenant
       metadata: {name: "{{ bao }}-tenant"}
-      spec: {targetNamespace: "{{ namespace }}"}
+      # The operator's own quota and limits would hold for every pod of the namespace, and are too small for a plane.
+      spec: {targetNamespace: "{{ namespace }}", quota: {}, limitRange: {limits: []}}
 
   # The operator reads its CA from `ca.crt` of the second certificate.
   - forEach: "['server', 'ca']"

@@ -18,6 +18,10 @@ rules:
     when: spec.secretStore.dedicated is not none
     warning: a dedicated OpenBao has one replica, and its unseal key sits in a Secret beside it
     help: back up its volume, or use `secretStore.external` in production
+  - field: secretStore.dedicated
+    when: spec.secretStore.dedicated is not none and (plane.placement.nodeSelector or plane.placement.tolerations)
+    warning: openbao-operator takes no `nodeSelector` or `tolerations`, so its pod runs on any node without a taint
+    help: keep such a node, or use `secretStore.external`
   - field: secretStore.external.url
     when: spec.secretStore.external and spec.secretStore.external.url is not startingwith 'https://'
     error: tenants' secrets would travel unencrypted

@@ -20,7 +20,7 @@ properties:
           properties:
             server: {description: The server's name or IPv4 address., type: string, pattern: "^[A-Za-z0-9.-]+$"}
             path: {description: The export's absolute path., type: string, pattern: "^/[!-~]*$"}
-            mountOptions: {description: The mount's options., type: string, format: line, default: "nfsvers=4.1,soft,timeo=30,retrans=2"}
+            mountOptions: {description: The mount's options., type: string, format: line, default: "nfsvers=4.1,hard"}
         rbd:
           description: A Ceph pool.
           type: object

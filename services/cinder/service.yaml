@@ -3,7 +3,8 @@ summary: Provides block storage volumes.
 releases:
   "2026.1": {package: cinder==28.0.0}
   "2026.2": {package: cinder==29.0.0}
-systemPackages: [qemu-utils]
+# The NFS driver checks for mount.nfs as it starts, though it never runs it.
+systemPackages: [qemu-utils, nfs-common]
 databases:
   - {name: cinder, section: database}
 messaging: true
@@ -50,6 +51,11 @@ rules:
     when: not networkPolicy
     warning: this has no effect, since no NetworkPolicy is rendered
     help: "set `spec.networkPolicies: {}` in the Environment, or admit these networks in policies of your own"
+  - forEach: exports.stores | selectattr('nfs')
+    field: "{{ item.field }}.nfs.mountOptions"
+    when: item.nfs.mountOptions | split(',') | select('in', ['soft', 'softerr']) | list
+    warning: a soft mount gives up on a write after a timeout, which can corrupt a volume
+    help: use `hard`
   - forEach: "['fileSize', 'compression']"
     field: backupBackend.{{ item }}
     when: spec.backupBackend and spec.backupBackend.type == 'RBD' and spec.backupBackend[item]
@@ -120,6 +126,8 @@ config:
       # Volumes record this name, so it must never be a pod's.
       host: "{{ name }}"
       auth_strategy: keystone
+      # It would stop waiting for its work after a minute.
+      graceful_shutdown_timeout: 1790
       state_path: /var/lib/cinder
       api_paste_config: /var/lib/openstack/etc/cinder/api-paste.ini
       resource_query_filters_file: /var/lib/openstack/etc/cinder/resource_filters.json
@@ -161,6 +169,7 @@ workloads:
   scheduler:
     extends: daemon
     command: [cinder-scheduler, "{{ conf }}"]
+    replicas: 2
     env: {OS_DEFAULT__HOST: "{{ name }}-scheduler"}
     mounts: {state: "{{ state }}"}
   volume-{{ item.name }}:
@@ -169,6 +178,8 @@ workloads:
     sizing: volume
     calls: [{forEach: "item.rbd.networks if item.rbd else []", network: "{{ item }}"}]
     singleton: true
+    # A copy or a backup that is cut short leaves its volume in an error state.
+    grace: 1800
     launcher: >-
       {{ ['python3', '/opt/pod/internal_tenant.py', login.auth_url, login.username, login.project_name, login.user_domain_name]
       if item.imageVolumeCache and item.imageVolumeCache.enabled else [] }}
@@ -193,6 +204,7 @@ workloads:
     when: backup
     extends: daemon
     singleton: true
+    grace: 1800
     command: [cinder-backup, "{{ conf }}", "{{ own }}"]
     memoryPerProcess: 2032
     calls: [{forEach: "pools | map(attribute='rbd.networks') | flatten", network: "{{ item }}"}]

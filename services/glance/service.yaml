@@ -9,6 +9,7 @@ databases:
 account: {roles: [service]}
 catalog: {type: image}
 calls:
+  - {service: barbican}
   - {forEach: spec.backends, url: "{{ item.s3.endpoint }}"}
   - {forEach: allowed.Ports, ports: "{{ [item, item] }}"}
 
@@ -126,6 +127,8 @@ config:
       s3_store_bucket: "{{ item.s3.bucket }}"
       s3_store_bucket_url_format: "{{ item.s3.bucketURLFormat }}"
       s3_store_region_name: "{{ item.s3.region }}"
+      # Below this size an upload is held in memory, and one of unknown size counts as empty.
+      s3_store_large_object_size: 0
       s3_store_access_key: {secret: "{{ item.s3.credentialsSecretRef.name }}", key: access-key-id}
       s3_store_secret_key: {secret: "{{ item.s3.credentialsSecretRef.name }}", key: secret-access-key}
     os_glance_staging_store: {filesystem_store_datadir: /var/lib/glance/staging}
@@ -143,6 +146,13 @@ config:
       when: plugins.injectMetadata
       inject: "{{ plugins.injectMetadata.properties | items | map('join', ':') | join(',') }}"
       ignore_user_roles: "{{ plugins.injectMetadata.ignoreUserRoles | join(',') }}"
+    # For the certificates of signed images, and the keys of encrypted ones.
+    key_manager: {when: services.barbican is defined, backend: barbican}
+    barbican:
+      when: services.barbican is defined
+      barbican_endpoint: "{{ services.barbican.url.internal }}"
+      barbican_endpoint_type: internal
+      auth_endpoint: "{{ login.auth_url }}"
     oslo_limit:
       when: spec.quotas
       extends: login
@@ -175,20 +185,26 @@ config:
     filter:versionnegotiation:
       paste.filter_factory: glance.api.middleware.version_negotiation:VersionNegotiationFilter.factory
 protected:
-  DEFAULT: [image_cache_dir, image_cache_driver, image_cache_max_size, use_keystone_limits]
+  DEFAULT: [image_cache_dir, image_cache_driver, image_cache_max_size, use_keystone_limits,
+            show_image_direct_url, show_multiple_locations]
   import_filtering_opts: [allowed_schemes, disallowed_schemes, allowed_hosts, disallowed_hosts, allowed_ports, disallowed_ports]
   image_import_opts: [image_import_plugins]
   image_conversion: [output_format]
   inject_metadata_properties: [inject, ignore_user_roles]
+# Glance 32 writes the S3 keys into each image's location, so nobody may read one.
+policy: {fetch_image_location: "!", get_image_location: "!"}
 
 workloads:
   api:
     wsgi: glance.wsgi.api:application
     # Images are streamed in both directions, and a slow store may leave the socket idle for long.
-    uwsgi: [--http-auto-chunked, --http-chunked-input, --chunked-input-limit=16777216, --http-timeout=3600, --socket-timeout=60]
+    uwsgi: [--http-auto-chunked, --http-chunked-input, --chunked-input-limit=16777216, --socket-timeout=60]
     port: 9292
     health: /healthcheck
     requestTimeout: 4h
+    # A transfer holds a thread for as long as it lasts, and a rollout waits for it.
+    threads: 8
+    grace: 1800
     memoryPerProcess: 1024
     env: {OS_GLANCE_CONFIG_DIR: /etc/glance}
     mounts:

@@ -15,6 +15,12 @@ catalog: {type: orchestration, path: "/v1/%(project_id)s"}
 # A template can ask for a resource of any service.
 calls: [{forEach: services, when: "services[item].name != name", service: "{{ item }}"}]
 
+rules:
+  - field: image
+    when: not spec.image and not images.mirror
+    error: CobaltCore publishes no image of Heat
+    help: build one with `forgec service containerfile heat`, push it, and name its `repository` and `tag` here
+
 values:
   etc: /var/lib/openstack/etc/heat
 
@@ -28,6 +34,8 @@ secrets:
 config:
   /etc/heat/heat.conf:
     DEFAULT:
+      # It would stop waiting for its work after a minute.
+      graceful_shutdown_timeout: 590
       auth_encryption_key: {secret: "{{ name }}-encryption-key", key: key}
       environment_dir: "{{ etc }}/environment.d"
       template_dir: "{{ etc }}/templates"
@@ -67,6 +75,16 @@ schema:
   beforeRollout:
     - run: [heat-manage, db_sync]
     - {run: [heat-status, upgrade, check], accept: [0, 1]}
+
+jobs:
+  # Each engine has queues that are named after its pod, or after an ID that lasts as long as its process.
+  expire-queues:
+    when: plane.messaging.managed
+    stage: finish
+    deadline: 3600
+    run: [python3, /opt/forgec/expire_queues.py, "{{ name }}", '^(engine\.{{ name }}-|(engine_worker|heat-engine-listener)\.)']
+    env: {TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}}
+    calls: [{ports: [15672, 15672]}]
 
 maintenance:
   tasks:

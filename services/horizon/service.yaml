@@ -29,10 +29,6 @@ rules:
     when: item.name in spec.multiDomain.domainChoices[:index] | map(attribute='name')
     error: the domain `{{ item.name }}` is in the list already
     help: remove one of the two
-  - field: session.backend
-    when: spec.session and spec.session.backend == 'Cache' and (cache.replicas or 1) > 1
-    warning: the managed cache has several replicas under one name, and a session is found only on the one that stored it
-    help: "give Horizon `dedicatedBackingServices: {cache: {replicas: 1}}`, or list each server in `servers`"
   - field: publicEndpoint
     when: >-
       services.keystone.exports.providers
@@ -136,6 +132,9 @@ workloads:
     healthHost: localhost
     # A page loads its assets in parallel, so even the Minimal profile gets two.
     processes: 2
+    # Images are uploaded through it.
+    requestTimeout: 4h
+    grace: 1800
 
 maintenance:
   none: Horizon has no database, and its sessions expire by themselves.

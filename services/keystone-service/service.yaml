@@ -132,6 +132,8 @@ manifests:
                 clouds:
                   {{ admin.clouds.cloudName | json | literal }}:
                     interface: {{ 'public' if isFar else 'internal' }}
+                    endpoint_type: {{ 'public' if isFar else 'internal' }}
+                    region_name: {{ ('' if services.keystone.external else plane.region) | json | literal }}
                     identity_api_version: 3
                     auth:
                       auth_url: {{ services.keystone.url['public' if isFar else 'internal'] | json | literal }}

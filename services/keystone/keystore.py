@@ -118,5 +118,5 @@ class KeyStore:
 def _store(path: str, data: dict[str, str]) -> None:
     if openbao.read(path) != data:
         openbao.write(path, data)
-        if openbao.read(path) != data:
+        if not openbao.shows(path, data):
             raise KeysError(f"OpenBao does not return what was written to {path}")

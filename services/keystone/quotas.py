@@ -1,4 +1,4 @@
-"""quotas.py JSON: register services' default limits, and let their users read limits.
+"""quotas.py REGION JSON: register services' default limits, and let their users read limits.
 
 K-ORC creates a service's row and user once Keystone serves, so this waits for them until its Job's deadline.
 """
@@ -15,7 +15,7 @@ from keystone.common.driver_hints import Hints
 import in_process
 
 
-def register(apis: Any, wanted: dict[str, Any]) -> bool:
+def register(apis: Any, region: str, wanted: dict[str, Any]) -> bool:
     services = [it for it in apis.catalog_api.list_services() if it["type"] == wanted["type"]]
     try:
         user = apis.identity_api.get_user_by_name(wanted["user"], "default")
@@ -24,11 +24,10 @@ def register(apis: Any, wanted: dict[str, Any]) -> bool:
     reader = apis.role_api.get_unique_role_by_name("reader")
     apis.assignment_api.create_system_grant_for_user(user["id"], reader["id"])
     limits = apis.unified_limit_api
-    # K-ORC's endpoints have no region, so neither have these.
     known = {
         (it["service_id"], it["resource_name"]): it
         for it in limits.list_registered_limits(Hints())
-        if not it["region_id"]
+        if it["region_id"] == region
     }
     for service in services:
         for name, default in wanted["defaults"].items():
@@ -36,13 +35,13 @@ def register(apis: Any, wanted: dict[str, Any]) -> bool:
                 limits.update_registered_limit(found["id"], {"default_limit": default})
             else:
                 row = {"id": uuid.uuid4().hex, "service_id": service["id"], "resource_name": name}
-                limits.create_registered_limits([row | {"default_limit": default}])
+                limits.create_registered_limits([row | {"region_id": region, "default_limit": default}])
     return bool(services)
 
 
 if __name__ == "__main__":
     managers = in_process.load()
-    for entry in json.loads(sys.argv[1]):
-        while not register(managers, entry):
+    for entry in json.loads(sys.argv[2]):
+        while not register(managers, sys.argv[1], entry):
             print(f"Waiting for the user {entry['user']} and a service of type {entry['type']}.")
             time.sleep(10)

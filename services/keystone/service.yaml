@@ -165,10 +165,7 @@ values:
 
 config:
   /etc/keystone/keystone.conf.d/keystone.conf:
-    cache:
-      enabled: true
-      backend: "{{ cache.backend }}"
-      memcache_servers: "{{ cache.servers | join(',') }}"
+    cache: "{{ cache.options }}"
     credential: {key_repository: /etc/keystone/credential-keys}
     fernet_receipts: {key_repository: /etc/keystone/fernet-keys}
     fernet_tokens:
@@ -177,6 +174,8 @@ config:
       max_active_keys: "{{ spec.fernet.maxActiveKeys or fernetKeysNeeded + 1 }}"
     identity: {default_domain_id: default}
     oslo_middleware: {enable_proxy_headers_parsing: true}
+    # A revocation counts at once, whatever state the cache is in.
+    revoke: {caching: false}
     token: {provider: fernet}
 protected:
   federation: "{{ ['trusted_dashboard'] if dashboards else [] }}"
@@ -229,8 +228,7 @@ schema:
       - run: "{{ manage + ['bootstrap'] }}"
       # This runs without any backend too: the last one may just have left, and its proxy with it.
       - run: "{{ ['python3', '/opt/forgec/retire.py'] + ([backendsFile] if exports.backends else []) }}"
-      - when: plane.regionDescription is not none
-        run: [python3, /opt/forgec/region.py]
+      - run: [python3, /opt/forgec/after_bootstrap.py]
     env:
       OS_BOOTSTRAP_USERNAME: "{{ admin.user }}"
       OS_BOOTSTRAP_PASSWORD: "{{ admin.password }}"
@@ -298,7 +296,7 @@ jobs:
     stage: finish
     deadline: 3600
     database: true
-    run: [python3, /opt/forgec/quotas.py, "{{ limits | json }}"]
+    run: [python3, /opt/forgec/quotas.py, "{{ plane.region }}", "{{ limits | json }}"]
     mounts: "{{ fernetMount }}"
 
 manifests:

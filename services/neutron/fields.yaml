@@ -12,6 +12,11 @@ properties:
         properties:
           name: {description: The document's name., type: string, format: dns-subdomain}
           namespace: {description: Its namespace. The default is the plane's., type: string, format: dns-label}
+  dnsServers:
+    description: The resolvers that DHCP gives to guests whose subnet names none. By default they get none.
+    type: array
+    default: []
+    items: {type: string, format: ip-address}
   ovnDBSync:
     description: A task that compares OVN with Neutron's database. It runs only with this block.
     type: object

@@ -79,6 +79,10 @@ config:
       ovn_sb_private_key: /etc/ovn/tls/tls.key
       ovn_sb_certificate: /etc/ovn/tls/tls.crt
       ovn_sb_ca_cert: /etc/ovn/tls/ca.crt
+      # For a family without one, Neutron would take the pod's resolver, which guests cannot reach. A zero means none.
+      dns_servers: >-
+        {% for server in spec.dnsServers if ':' not in server %}{{ server }},{% else %}0.0.0.0,{% endfor
+        %}{% for server in spec.dnsServers if ':' in server %}{{ server }}{{ '' if loop.last else ',' }}{% else %}::{% endfor %}
       ovn_l3_scheduler: leastloaded
       ovn_metadata_enabled: true
   # API workers tell by this which nodes of the OVN hash ring are left from an earlier start.

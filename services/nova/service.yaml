@@ -22,7 +22,7 @@ exports:
   metadataSecret:
     secret: "{{ spec.metadataSharedSecretRef.name if spec.metadataSharedSecretRef else name ~ '-metadata-secret' }}"
     key: "{{ spec.metadataSharedSecretRef and spec.metadataSharedSecretRef.key or 'shared_secret' }}"
-  # The sections that compute nodes share. None names a region, since K-ORC's endpoints have none.
+  # The sections that compute nodes share.
   clients:
     service_user: {extends: login, send_service_user_token: true}
     placement: {extends: login, valid_interfaces: internal}
@@ -35,6 +35,7 @@ exports:
       auth_endpoint: "{{ login.auth_url }}"
       barbican_endpoint_type: internal
       send_service_user_token: true
+    barbican_service_user: {when: services.barbican is defined, auth_section: service_user}
     upgrade_levels: {compute: auto}
   vnc:
     enabled: "{{ spec.consoleProxy.enabled }}"
@@ -105,7 +106,7 @@ config:
     extends: exports.clients
     DEFAULT: {state_path: /var/lib/nova}
     api: {local_metadata_per_cell: false}
-    cache: {enabled: true, backend: "{{ cache.backend }}", memcache_servers: "{{ cache.servers | join(',') }}"}
+    cache: "{{ cache.options }}"
     scheduler: {discover_hosts_in_cells_interval: 300}
     filter_scheduler: {build_failure_weight_multiplier: 0, shuffle_best_same_weighed_hosts: true}
     oslo_concurrency: {lock_path: /var/lib/nova/tmp}
@@ -133,6 +134,7 @@ workloads:
   metadata:
     wsgi: nova.wsgi.metadata:application
     port: 8775
+    replicas: 2
     health: /
     gateway: "{{ spec.metadataGateway }}"
     restartAfterUpgrade: true
@@ -143,6 +145,7 @@ workloads:
     mounts: "{{ state }}"
   conductor: &daemon
     command: [nova-conductor, "{{ conf }}"]
+    replicas: 2
     workers: OS_CONDUCTOR__WORKERS
     started: [python3, /opt/pod/amqp_ready.py]
     # Nova gives running builds up to 180 seconds.
@@ -159,6 +162,7 @@ workloads:
     calls: [{ports: [5900, 65535]}]
     command: [nova-novncproxy, "{{ conf }}", --web=/usr/share/novnc]
     port: 6080
+    replicas: 2
     health: /vnc_lite.html
     gateway: "{{ spec.consoleProxy.gateway }}"
     # A console stays open for as long as its user likes.
@@ -182,6 +186,16 @@ schema:
     contract:
       - run: "{{ manage + ['db', 'online_data_migrations'] }}"
       - run: "{{ cells + ['in-cell0'] + manage + ['db', 'online_data_migrations'] }}"
+
+jobs:
+  # Each of these pods has a queue that is named after it.
+  expire-queues:
+    when: plane.messaging.managed
+    stage: finish
+    deadline: 3600
+    run: [python3, /opt/forgec/expire_queues.py, "{{ name }}", '^(conductor|scheduler)\.{{ name }}-']
+    env: {TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}}
+    calls: [{ports: [15672, 15672]}]
 
 maintenance:
   tasks:

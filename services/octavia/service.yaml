@@ -13,6 +13,10 @@ account: {roles: [service, admin]}
 catalog: {type: load-balancer}
 
 rules:
+  - field: image
+    when: not spec.image and not images.mirror
+    error: CobaltCore publishes no image of Octavia
+    help: build one with `forgec service containerfile octavia`, push it, and name its `repository` and `tag` here
   - field: ""
     when: not spec.amphora
     warning: the API will accept load balancers, but nothing builds them
@@ -38,6 +42,8 @@ secrets:
 
 config:
   /etc/octavia/octavia.conf:
+    # The worker would stop waiting for its work after a minute.
+    DEFAULT: {graceful_shutdown_timeout: 590}
     api_settings:
       auth_strategy: keystone
       healthcheck_enabled: true
@@ -83,6 +89,7 @@ workloads:
     when: amphora
     extends: controller
     command: [octavia-worker]
+    replicas: 2
     workers: OS_CONTROLLER_WORKER__WORKERS
     started: [python3, /opt/pod/amqp_ready.py]
     # A load balancer whose build is cut short stays pending for good.
@@ -92,6 +99,7 @@ workloads:
     extends: controller
     sizing: healthManager
     command: [octavia-health-manager]
+    replicas: 2
     # Each defaults to the node's number of CPUs, and is a process.
     env: {OS_HEALTH_MANAGER__HEALTH_UPDATE_THREADS: "1", OS_HEALTH_MANAGER__STATS_UPDATE_THREADS: "1"}
     memoryPerProcess: 704
@@ -100,6 +108,16 @@ schema:
   beforeRollout:
     - run: [octavia-db-manage, upgrade, head]
     - {run: [octavia-status, upgrade, check], accept: [0, 1]}
+
+jobs:
+  # Each worker has a queue that is named after its pod.
+  expire-queues:
+    when: amphora and plane.messaging.managed
+    stage: finish
+    deadline: 3600
+    run: [python3, /opt/forgec/expire_queues.py, "{{ name }}", '^octavia_prov\.{{ name }}-']
+    env: {TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}}
+    calls: [{ports: [15672, 15672]}]
 
 maintenance:
   none: The `housekeeping` Deployment removes deleted load balancers and amphorae, and renews the amphorae's certificates.

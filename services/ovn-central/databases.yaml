@@ -77,6 +77,9 @@ manifests:
           spec:
             automountServiceAccountToken: false
             enableServiceLinks: false
+            nodeSelector: "{{ plane.placement.nodeSelector or none }}"
+            tolerations: "{{ plane.placement.tolerations or none }}"
+            priorityClassName: "{{ plane.placement.priorityClassName or none }}"
             terminationGracePeriodSeconds: 300
             securityContext:
               runAsUser: 42424

@@ -12,6 +12,9 @@ use crate::spec::TlsMode;
 pub const MARIADB_API: &str = "k8s.mariadb.com/v1alpha1";
 /// Where the CA and the client certificate are mounted.
 pub const TLS_DIRECTORY: &str = "/etc/db-tls";
+/// The operator pastes a login's password between single quotes, so it reads a copy that is escaped for that.
+const SQL_PASSWORD: &str = "password.sql";
+const SQL_ESCAPED: &str = r"{{ .password | replace `\` `\\` | replace `'` `''` }}";
 
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let Some(server) = &service.database else { return Vec::new() };
@@ -64,7 +67,7 @@ fn managed(
         &password.name,
         &origin,
         &["password"],
-        json!({"username": login, "password": "{{ .password }}"}),
+        json!({"username": login, "password": "{{ .password }}", SQL_PASSWORD: SQL_ESCAPED}),
     );
     // The operator then applies a changed password at once.
     credentials.body["spec"]["target"]["template"]["metadata"] = json!({"labels": {"k8s.mariadb.com/watch": ""}});
@@ -76,7 +79,7 @@ fn managed(
         Draft::custom(MARIADB_API, kind, name, spec)
     };
     let user = json!({
-        "passwordSecretKeyRef": {"name": password.name, "key": password.key},
+        "passwordSecretKeyRef": {"name": password.name, "key": SQL_PASSWORD},
         "maxUserConnections": service.connection_cap(),
     });
     let mut drafts = if mariadb.password_secret.is_some() { Vec::new() } else { secrets::seed(&password) };

@@ -114,12 +114,13 @@ fn health(unit: &Unit, api_version: &str, kind: &str) -> Option<Value> {
             let synced = "status.syncedResourceVersion.startsWith(string(metadata.generation) + '-')";
             (format!("{} && ({once} || {synced})", is("Ready")), None)
         }
-        // `Complete` is true after a failure as well. A scheduled Backup never completes, and is not waited for.
+        // `Complete` is true after a failed dump as well. While the server is not ready it is false, with the reason
+        // `Failed`, and the dump is still to come. A scheduled Backup never completes, and is not waited for.
         ("k8s.mariadb.com", "Backup") => {
             let ended = |reason| has(&format!("c.type == 'Complete' && c.status == 'True' && c.reason == '{reason}'"));
             matches!(unit, Unit::Service(_, Stage::Backup)).then(|| (ended("JobComplete"), Some(ended("JobFailed"))))?
         }
-        ("cert-manager.io" | "external-secrets.io" | "k8s.mariadb.com" | "memcached.c5c3.io", _) => (is("Ready"), None),
+        ("cert-manager.io" | "external-secrets.io" | "k8s.mariadb.com", _) => (is("Ready"), None),
         (managed::GROUP, _) => {
             let seen = |test: String| format!("status.observedGeneration == metadata.generation && {test}");
             let says = |name, test: &str| seen(has(&format!("c.type == '{name}' && {test}")));

@@ -11,6 +11,8 @@ use crate::resolve::{Account, Password, Plane, Service};
 use crate::scalar::name;
 use crate::{digest, go_template};
 
+pub const KORC_API: &str = "openstack.k-orc.cloud/v1alpha1";
+
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     // Its bootstrap writes the identity service's own rows. K-ORC would delete them along with its objects.
     if service.folder.is_identity() {
@@ -34,13 +36,16 @@ fn admin(plane: &Plane, service: &Service) -> Vec<Draft> {
             (Vec::new(), Origin::Given { owner: &service.name, secret: &given.secret }, &given.key)
         }
     };
-    // JSON strings are YAML strings. There is no region, since K-ORC's endpoints have none and would not match.
+    let given = service.given;
+    // JSON strings are YAML strings.
     let quoted = |text: &str| go_template::literal(&json!(text).to_string());
     let clouds = |url: &str, interface: &str| {
-        let lines = [
+        let mut lines = vec![
             "clouds:".to_owned(),
             format!("  {}:", quoted(&admin.clouds.cloud_name)),
             format!("    interface: {interface}"),
+            // K-ORC reads only this spelling.
+            format!("    endpoint_type: {interface}"),
             "    identity_api_version: 3".to_owned(),
             "    auth:".to_owned(),
             format!("      auth_url: {}", quoted(url)),
@@ -50,15 +55,20 @@ fn admin(plane: &Plane, service: &Service) -> Vec<Draft> {
             format!("      user_domain_name: {}", quoted(admin.domain)),
             format!("      project_domain_name: {}", quoted(admin.domain)),
         ];
+        // The identity endpoints of someone else's Keystone may be in any region.
+        if !given.is_external() {
+            lines.push(format!("    region_name: {}", quoted(plane.region)));
+        }
         lines.join("\n") + "\n"
     };
-    let (given, url) = (service.given, &service.url);
     let own_interface = given.external.as_ref().and_then(|external| external.endpoint_type.as_deref());
-    let for_korc = match given.is_external() || given.cluster().is_some() {
-        true => clouds(&url.public, own_interface.unwrap_or("public")),
-        false => clouds(&url.internal, "internal"),
-    };
-    let template = json!({"clouds.yaml": for_korc, "public-clouds.yaml": clouds(&url.public, "public")});
+    let interface = if is_beside_plane(service) { "internal" } else { own_interface.unwrap_or("public") };
+    let template = json!({
+        "clouds.yaml": clouds(url_from_plane(service), interface),
+        "public-clouds.yaml": clouds(&service.url.public, "public"),
+        // For the Jobs that complete what K-ORC creates.
+        "password": format!("{{{{ {} }}}}", go_template::value(key)),
+    });
     let mut secret = secrets::external(&admin.clouds.secret_name, &origin, &[key], template);
     let ca = given.external.as_ref().map_or(&given.ca_bundle_secret_ref, |external| &external.ca_bundle_secret_ref);
     if let Some(ca) = ca {
@@ -73,6 +83,15 @@ fn admin(plane: &Plane, service: &Service) -> Vec<Draft> {
     }
     drafts.push(if service.namespace == plane.namespace { secret } else { secret.stage(Stage::Identity) });
     drafts
+}
+
+/// The identity service's URL for what runs beside K-ORC, in the plane's own cluster.
+pub fn url_from_plane<'a>(identity: &'a Service) -> &'a str {
+    if is_beside_plane(identity) { &identity.url.internal } else { &identity.url.public }
+}
+
+fn is_beside_plane(identity: &Service) -> bool {
+    !identity.given.is_external() && identity.given.cluster().is_none()
 }
 
 fn accounts(plane: &Plane, service: &Service) -> Vec<Draft> {
@@ -138,5 +157,5 @@ fn catalog(plane: &Plane, service: &Service, row: &CatalogRow) -> Vec<Draft> {
 
 fn korc(plane: &Plane, kind: &str, name: &str, mut spec: Value) -> Draft {
     spec["cloudCredentialsRef"] = json!(plane.admin.clouds);
-    Draft::custom("openstack.k-orc.cloud/v1alpha1", kind, name, spec).stage(Stage::Identity)
+    Draft::custom(KORC_API, kind, name, spec).stage(Stage::Identity)
 }

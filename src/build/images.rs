@@ -7,11 +7,10 @@ use crate::object::{Object, items, text};
 use crate::spec::Images;
 
 /// The operators' objects that name an image: the kind, where, and the field under `images.servers`.
-pub const SERVER_IMAGES: [(&str, &str, &str); 7] = [
+pub const SERVER_IMAGES: [(&str, &str, &str); 6] = [
     ("MariaDB", "/spec/image", "database"),
     ("MariaDB", "/spec/galera/agent/image", "databaseAgent"),
     ("MariaDB", "/spec/galera/initContainer/image", "databaseAgent"),
-    ("Memcached", "/spec/image", "cache"),
     ("RabbitmqCluster", "/spec/image", "messaging"),
     ("OpenBaoCluster", "/spec/image", "secretStore"),
     ("OpenBaoCluster", "/spec/initContainer/image", "secretStoreInit"),

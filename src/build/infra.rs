@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::core::v1::Namespace;
 
-use super::draft::{Draft, named};
-use super::{messaging, servers, store};
-use crate::object::{Object, Unit};
+use super::draft::{Draft, named, texts};
+use super::{memcached, messaging, servers, store};
+use crate::object::{Object, Unit, items};
 use crate::resolve::{Broker, DatabaseServer, Plane, Service};
 use crate::spec::Owner;
 
 /// `services` are the objects of all services.
 pub fn objects(plane: &Plane, services: &[Object]) -> Vec<Object> {
     // By namespace, class and name, so that a thing is rendered once however many services use it.
-    let mut groups = BTreeMap::from([((plane.namespace, "namespace", ""), vec![namespace(plane.namespace)])]);
+    let mut groups = BTreeMap::from([((plane.namespace, "namespace", ""), vec![namespace(plane.namespace, services)])]);
     for service in &plane.services {
         if let Some(own) = service.given.namespace.as_ref().filter(|own| own.lifecycle == Owner::Managed) {
-            groups.insert((&own.name, "namespace", ""), vec![namespace(&own.name)]);
+            groups.insert((&own.name, "namespace", ""), vec![namespace(&own.name, services)]);
         }
         if let Some(DatabaseServer::Managed(mariadb)) = &service.database
             && !mariadb.server.exists
@@ -24,9 +24,9 @@ pub fn objects(plane: &Plane, services: &[Object]) -> Vec<Object> {
             let key = (service.namespace.as_str(), "database", mariadb.server.name.as_str());
             groups.entry(key).or_insert_with(|| servers::mariadb(plane, mariadb));
         }
-        if let Some(server) = service.cache.as_ref().and_then(|cache| cache.managed.as_ref()).filter(|it| !it.exists) {
+        if let Some(server) = service.cache.as_ref().and_then(|cache| cache.managed.as_ref()) {
             let key = (server.namespace.as_str(), "cache", server.name.as_str());
-            groups.entry(key).or_insert_with(|| vec![servers::memcached(plane, server)]);
+            groups.entry(key).or_insert_with(|| memcached::drafts(plane, server));
         }
     }
     if let Some(Broker::Managed(server)) = &plane.broker {
@@ -54,6 +54,18 @@ pub fn objects(plane: &Plane, services: &[Object]) -> Vec<Object> {
     objects
 }
 
-fn namespace(name: &str) -> Draft {
-    Draft::new(Namespace { metadata: named(name), ..Default::default() }).cluster_scoped().kept()
+fn namespace(name: &str, services: &[Object]) -> Draft {
+    let mut metadata = named(name);
+    // Many clusters enforce a stricter level by default, under which these pods would never be created.
+    if services.iter().any(|object| object.namespace() == name && reaches_into_node(object)) {
+        metadata.labels = Some(texts([("pod-security.kubernetes.io/enforce", "privileged")]));
+    }
+    Draft::new(Namespace { metadata, ..Default::default() }).cluster_scoped().kept()
+}
+
+fn reaches_into_node(object: &Object) -> bool {
+    let Some(template) = object.pod_template() else { return false };
+    template["spec"]["hostNetwork"] == true
+        || items(&template["spec"]["volumes"]).iter().any(|volume| volume.get("hostPath").is_some())
+        || object.containers().any(|container| container["securityContext"]["privileged"] == true)
 }

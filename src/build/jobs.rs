@@ -8,7 +8,7 @@ use k8s_openapi::api::core::v1::{ConfigMap, Container, PodSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::draft::{Draft, named, texts};
-use super::pod::{COMPONENT, PodBuilder, SCRIPTS};
+use super::pod::{COMPONENT, PodBuilder, SCRIPTS, placed};
 use super::{access, config};
 use crate::descriptor::{Access, AccessRule, ConfigFormat, Job, Pod, SchemaPlan, Step, Task};
 use crate::managed;
@@ -172,11 +172,11 @@ impl Run<'_> {
         let spec = PodSpec {
             restart_policy: Some("Never".to_owned()),
             termination_grace_period_seconds: grace.map(i64::from),
-            ..Default::default()
+            ..placed(&service.jobs.placement)
         };
         JobSpec {
             // Without the instance label, no selector of the service's workloads matches these pods.
-            template: pod.finish(texts([(COMPONENT, self.key)]), &service.jobs, container, spec),
+            template: pod.finish(texts([(COMPONENT, self.key)]), &service.jobs.resources, container, spec),
             active_deadline_seconds: Some(self.deadline.into()),
             backoff_limit: Some(5),
             // A retry takes over its predecessor's lease, so the two must never overlap.

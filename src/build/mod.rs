@@ -13,12 +13,15 @@ mod images;
 mod infra;
 mod jobs;
 mod lease;
+mod memcached;
 mod messaging;
 mod network;
 mod pod;
 mod program;
+mod registration;
 mod runner;
 mod secrets;
+mod server_policies;
 mod servers;
 mod store;
 mod workload;
@@ -71,6 +74,7 @@ fn service(plane: &Plane, service: &Service) -> Vec<Object> {
     drafts.extend(service.descriptor.manifests.iter().map(manifest));
     drafts.extend(config::scripts(service, &drafts));
     drafts.extend(network::drafts(plane, service, &drafts));
+    drafts.extend(registration::drafts(plane, service, &drafts));
 
     // K-ORC's objects stay in the plane's namespace, so that no other gets the administrator's password.
     let namespace = |draft: &Draft| if draft.stage == Stage::Identity { plane.namespace } else { &service.namespace };

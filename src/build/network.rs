@@ -8,10 +8,11 @@ use url::Url;
 use super::draft::Draft;
 use super::jobs::SYNC;
 use super::pod::{COMPONENT, INSTANCE, NAME};
+use super::registration::REGISTER;
 use crate::descriptor::{API, Call};
 use crate::managed::SERVICE;
 use crate::object::{items, text};
-use crate::resolve::{Broker, DatabaseServer, Plane, Server, Service};
+use crate::resolve::{Broker, CACHE_PORT, DatabaseServer, Plane, Server, Service};
 
 /// Where K-ORC's manifests install it.
 const KORC_NAMESPACE: &str = "orc-system";
@@ -45,7 +46,6 @@ pub fn drafts(plane: &Plane, service: &Service, drafts: &[Draft]) -> Vec<Draft> 
 fn callers(plane: &Plane, service: &Service, component: &str) -> Vec<Value> {
     let workload = service.descriptor.workloads.get(component);
     let gateway = if component == API { service.gateway } else { workload.and_then(|it| it.gateway.as_ref()) };
-    let namespace = |name: &str| json!({"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": name}}});
     let mut peers: Vec<_> =
         gateway.iter().map(|it| namespace(it.parent_ref.namespace.as_ref().unwrap_or(&service.namespace))).collect();
     if component != API {
@@ -53,6 +53,7 @@ fn callers(plane: &Plane, service: &Service, component: &str) -> Vec<Value> {
     }
     if service.folder.is_identity() && service.given.cluster().is_none() {
         peers.push(namespace(KORC_NAMESPACE));
+        peers.push(pods(plane.namespace, json!({COMPONENT: REGISTER})));
     }
     for other in plane.services.iter().filter(|other| other.given.cluster() == service.given.cluster()) {
         let components = other.descriptor.workloads.keys().chain(other.descriptor.maintenance.tasks.keys());
@@ -104,7 +105,7 @@ fn egress(plane: &Plane, service: &Service, component: &str, pod: &Value) -> Vec
         None => {}
     }
     match service.cache.as_ref().map(|cache| (&cache.managed, &cache.servers)) {
-        Some((Some(memcached), _)) => rules.push(server(memcached, INSTANCE, 11211)),
+        Some((Some(memcached), _)) => rules.push(server(memcached, INSTANCE, CACHE_PORT)),
         Some((None, servers)) => rules.extend(servers.iter().filter_map(|it| to_url(&format!("memcached://{it}")))),
         None => {}
     }
@@ -135,19 +136,25 @@ fn egress(plane: &Plane, service: &Service, component: &str, pod: &Value) -> Vec
 /// A policy cannot name a host, so unless that is an address the port is open to any.
 fn to_url(url: &str) -> Option<Value> {
     let url = Url::parse(url).ok()?;
-    let defaults = [("ldap", 389), ("ldaps", 636), ("memcached", 11211)];
+    let defaults = [("ldap", 389), ("ldaps", 636), ("memcached", CACHE_PORT)];
     let default = defaults.into_iter().find(|(scheme, _)| *scheme == url.scheme()).map(|(_, port)| port);
     let address = url.host_str()?.trim_matches(['[', ']']).parse::<IpAddr>().ok();
     let to = address.map(|it| json!([{"ipBlock": {"cidr": format!("{it}/{}", if it.is_ipv4() { 32 } else { 128 })}}]));
     Some(json!({"to": to, "ports": tcp(&[url.port_or_known_default().or(default)?])}))
 }
 
-fn pods(namespace: &str, labels: Value) -> Value {
-    let namespace = json!({"matchLabels": {"kubernetes.io/metadata.name": namespace}});
-    json!({"namespaceSelector": namespace, "podSelector": {"matchLabels": labels}})
+/// All pods of a namespace, as a policy's peer.
+pub fn namespace(name: &str) -> Value {
+    json!({"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": name}}})
 }
 
-fn tcp(ports: &[u16]) -> Value {
+pub fn pods(in_namespace: &str, labels: Value) -> Value {
+    let mut peer = namespace(in_namespace);
+    peer["podSelector"] = json!({"matchLabels": labels});
+    peer
+}
+
+pub fn tcp(ports: &[u16]) -> Value {
     ports.iter().map(|port| json!({"protocol": "TCP", "port": port})).collect()
 }
 

@@ -18,8 +18,8 @@ use super::{config, database, secrets, store};
 use crate::descriptor::{Access, ConfigFormat, EnvValue, Pod, PodSpecPatch, SecretKey};
 use crate::managed;
 use crate::merge;
-use crate::resolve::{self, Broker, ConfigFile, Footprint, Plane, Service};
-use crate::spec::{self, Resources};
+use crate::resolve::{self, Broker, ConfigFile, Plane, Service};
+use crate::spec::{self, Placement, Resources};
 
 pub const NAME: &str = "app.kubernetes.io/name";
 pub const INSTANCE: &str = "app.kubernetes.io/instance";
@@ -113,11 +113,11 @@ impl<'a> PodBuilder<'a> {
         self
     }
 
-    /// The pod's template. `container` and `spec` hold what is particular to it.
+    /// The pod's template. `container` and `spec` hold what is particular to it, such as its nodes.
     pub fn finish(
         self,
         labels: BTreeMap<String, String>,
-        footprint: &Footprint,
+        resources: &Resources,
         container: Container,
         spec: PodSpec,
     ) -> PodTemplateSpec {
@@ -135,7 +135,7 @@ impl<'a> PodBuilder<'a> {
             command: container.command.map(|words| words.iter().map(|word| unexpanded(word)).collect()),
             env: unless_empty(self.env.into_values().collect()),
             volume_mounts: Some(self.volumes.iter().map(mount).collect()),
-            resources: Some(requirements(&footprint.resources)),
+            resources: Some(requirements(resources)),
             security_context: Some(restricted()),
             ..container
         };
@@ -151,9 +151,6 @@ impl<'a> PodBuilder<'a> {
             automount_service_account_token: Some(self.account.is_some()),
             service_account_name: self.account,
             enable_service_links: Some(false),
-            node_selector: unless_empty(footprint.placement.node_selector.clone()),
-            tolerations: unless_empty(footprint.placement.tolerations.iter().map(toleration).collect()),
-            priority_class_name: footprint.placement.priority_class(),
             security_context: Some(unprivileged()),
             ..spec
         };
@@ -231,13 +228,23 @@ fn database_certificates(tls: &spec::DatabaseTls) -> Volume {
     Volume { projected: Some(projected), ..Default::default() }
 }
 
+/// A pod that has nothing yet but the nodes that it may run on.
+pub fn placed(placement: &Placement) -> PodSpec {
+    PodSpec {
+        node_selector: unless_empty(placement.node_selector.clone()),
+        tolerations: unless_empty(placement.tolerations.iter().map(toleration).collect()),
+        priority_class_name: placement.priority_class(),
+        ..Default::default()
+    }
+}
+
 fn toleration(given: &spec::Toleration) -> Toleration {
     let spec::Toleration { key, operator, value, effect, toleration_seconds } = given.clone();
     Toleration { key, operator, value, effect, toleration_seconds }
 }
 
 /// A volume with `keys` of a ConfigMap, or with all of them if none is named.
-fn config_map(name: &str, keys: &[&str]) -> Volume {
+pub fn config_map(name: &str, keys: &[&str]) -> Volume {
     let item = |key: &&str| KeyToPath { key: (*key).to_owned(), path: (*key).to_owned(), mode: None };
     let items = unless_empty(keys.iter().map(item).collect());
     let source = ConfigMapVolumeSource { name: name.to_owned(), items, ..Default::default() };

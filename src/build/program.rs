@@ -10,10 +10,13 @@ use serde_json::json;
 use super::pod;
 use crate::descriptor::{Sidecar, Workload};
 use crate::resolve::Size;
+use crate::scalar::duration;
 use crate::spec::Resources;
 
 /// How long a pod keeps serving after it is told to stop, while proxies learn that it is going.
 const DRAIN_SECONDS: i64 = 5;
+/// uWSGI has no way to say "for ever", so it gets a day.
+const NO_TIMEOUT: i64 = 86_400;
 
 pub fn container(name: String, workload: &Workload, size: &Size) -> Container {
     let command = workload.wsgi.as_ref().map_or_else(|| workload.command.clone(), |wsgi| uwsgi(wsgi, workload, size));
@@ -49,8 +52,8 @@ pub fn container(name: String, workload: &Workload, size: &Size) -> Container {
             ..Default::default()
         }]),
         startup_probe: Some(answers(probe(2, 150))),
-        readiness_probe: Some(answers(probe(10, 3))),
-        // Busy workers answer HTTP late, and restarting them would only add to the load.
+        // Busy workers answer HTTP late. To restart them, or to send their share to the others, would add to the load.
+        readiness_probe: Some(Probe { tcp_socket: Some(tcp.clone()), ..probe(10, 3) }),
         liveness_probe: Some(Probe { tcp_socket: Some(tcp.clone()), ..probe(20, 3) }),
         lifecycle: Some(Lifecycle { pre_stop: Some(drain), ..Default::default() }),
         ..container
@@ -77,6 +80,7 @@ pub fn sidecar(name: &str, sidecar: &Sidecar, resources: &Resources, main: &Cont
 }
 
 fn uwsgi(module: &str, workload: &Workload, size: &Size) -> Vec<String> {
+    let request_seconds = duration::parse(workload.request_timeout()).map_or(NO_TIMEOUT, |timeout| timeout.as_secs());
     let common = [
         "uwsgi",
         &format!(
@@ -95,6 +99,10 @@ fn uwsgi(module: &str, workload: &Workload, size: &Size) -> Vec<String> {
         "--die-on-term",
         "--hook-master-start=unix_signal:15 gracefully_kill_them_all",
         "--shutdown-sockets",
+        // It would end a request after a minute, in a running pod and in one that is stopping.
+        &format!("--http-timeout={request_seconds}"),
+        &format!("--reload-mercy={}", workload.grace_seconds()),
+        &format!("--worker-reload-mercy={}", workload.grace_seconds()),
         // It allocates memory for each descriptor that the limit allows, and containers have a huge one.
         "--max-fd=65536",
         "--buffer-size=65535",

@@ -1,5 +1,8 @@
-//! The managed MariaDB, Memcached and RabbitMQ, as their operators' resources.
+//! The managed MariaDB and RabbitMQ, as their operators' resources, and what all managed servers share.
 
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::{Affinity, PodAffinityTerm, PodAntiAffinity, WeightedPodAffinityTerm};
 use k8s_openapi::api::policy::v1::{PodDisruptionBudget, PodDisruptionBudgetSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString::Int;
@@ -9,10 +12,25 @@ use serde_json::{Value, json};
 use super::database::MARIADB_API;
 use super::draft::{Draft, named, texts};
 use super::pod::{INSTANCE, NAME};
-use super::secrets;
+use super::{secrets, server_policies};
 use crate::descriptor::GeneratedSecret;
 use crate::resolve::{MariaDb, Plane, Server};
 use crate::spec::{AntiAffinity, TlsMode};
+
+const MARIADB_IMAGE: &str = "docker.io/library/mariadb:11.8.8";
+/// The server would not start with an option that it lacks, as an older image may, unless the option is `loose`.
+const MARIADB_OPTIONS: &str = "\
+# OpenStack does not retry the errors that snapshot isolation raises.
+loose-innodb_snapshot_isolation = OFF
+# A new table must have the collation of the old ones, or no foreign key can join them.
+collation_server = utf8mb4_general_ci
+character_set_server = utf8mb4
+loose-character_set_collations = utf8mb3=utf8mb3_general_ci,utf8mb4=utf8mb4_general_ci
+";
+const GALERA_OPTIONS: &str = "\
+# After a change of primary, a read waits for the writes that the old one took.
+wsrep_sync_wait = 1
+";
 
 pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
     let server @ Server { name, replicas, footprint, .. } = &mariadb.server;
@@ -24,14 +42,18 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
         let required = tls.mode != TlsMode::Prefer;
         json!({"enabled": true, "required": required, "serverCertIssuerRef": issuer, "clientCertIssuerRef": issuer})
     });
+    let connections = plane.settings.database.max_connections;
+    let galera_options = if *replicas > 1 { GALERA_OPTIONS } else { "" };
     let spec = json!({
-        "image": images.database,
+        "image": images.database.as_deref().unwrap_or(MARIADB_IMAGE),
+        // The image then brings the system tables of an older version up to date.
+        "env": [{"name": "MARIADB_AUTO_UPGRADE", "value": "1"}],
         "tls": tls,
         "replicas": replicas,
         "port": mariadb.port,
         "storage": {"size": mariadb.storage_size},
         "rootPasswordSecretKeyRef": {"name": root.name, "key": root.key},
-        "myCnf": format!("[mariadb]\nmax_connections = {}\n", plane.settings.database.max_connections),
+        "myCnf": format!("[mariadb]\nmax_connections = {connections}\n{MARIADB_OPTIONS}{galera_options}"),
         "galera": (*replicas > 1).then(|| json!({"enabled": true, "replicaThreads": mariadb.applier_threads, "agent": agent, "initContainer": agent})),
         "resources": filled(&footprint.resources),
         "nodeSelector": filled(&footprint.placement.node_selector),
@@ -41,31 +63,28 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
         // Without a budget of ours the operator makes its own, so "none" has to allow everything.
         "podDisruptionBudget": (*replicas > 1).then(|| json!({"maxUnavailable": server.max_unavailable.unwrap_or(*replicas)})),
     });
-    let mut drafts: Vec<_> = secrets::generated(&root).into_iter().map(Draft::kept).collect();
-    drafts.push(Draft::custom(MARIADB_API, "MariaDB", name, spec).kept());
-    drafts
+    let mut drafts = secrets::seed(&root);
+    drafts.extend([
+        root_secret(&root),
+        Draft::custom(MARIADB_API, "MariaDB", name, spec),
+        server_policies::mariadb(plane, mariadb),
+    ]);
+    drafts.into_iter().map(Draft::kept).collect()
+}
+
+/// The operator pastes root's password into shell commands, SQL and a config file, and no one spelling suits all three.
+fn root_secret(root: &GeneratedSecret) -> Draft {
+    let refusal = format!("the password at {} must hold no space, quote or backslash; store another", root.path);
+    let guard =
+        format!(r#"{{{{ if regexMatch `[\s'"\\]` .password }}}}{{{{ fail {} }}}}{{{{ end }}}}"#, json!(refusal));
+    let mut secret = secrets::reader(root);
+    secret.body["spec"]["target"]["template"]["data"][&root.key] = format!("{guard}{{{{ .password }}}}").into();
+    secret
 }
 
 /// The volumes outlive the cluster's Secrets, and they only open with the password that they were made with.
 pub fn root_password(Server { name, namespace, .. }: &Server) -> GeneratedSecret {
     GeneratedSecret::password(format!("{name}-root"), format!("infrastructure/{namespace}/{name}/root"))
-}
-
-pub fn memcached(plane: &Plane, server: &Server) -> Draft {
-    let preset = match server.anti_affinity {
-        AntiAffinity::Required => Some("hard"),
-        AntiAffinity::Preferred => Some("soft"),
-        AntiAffinity::Off => None,
-    };
-    let budget = server.max_unavailable.map(|most| json!({"enabled": true, "maxUnavailable": most}));
-    let availability = json!({"antiAffinityPreset": preset, "podDisruptionBudget": budget});
-    let spec = json!({
-        "image": plane.settings.images.servers.cache,
-        "replicas": server.replicas,
-        "resources": filled(&server.footprint.resources),
-        "highAvailability": (preset.is_some() || budget.is_some()).then_some(availability),
-    });
-    Draft::custom("memcached.c5c3.io/v1beta1", "Memcached", &server.name, spec)
 }
 
 pub fn rabbitmq(plane: &Plane, server: &Server) -> Vec<Draft> {
@@ -80,36 +99,45 @@ pub fn rabbitmq(plane: &Plane, server: &Server) -> Vec<Draft> {
         "affinity": affinity(server, NAME),
         "override": (nodes.is_some() || priority.is_some()).then(|| json!({"statefulSet": {"spec": {"template": {"spec": pod}}}})),
     });
-    let budget = server.max_unavailable.map(|most| {
-        let selector =
-            LabelSelector { match_labels: Some(texts([(NAME, server.name.as_str())])), match_expressions: None };
-        let spec = PodDisruptionBudgetSpec {
-            selector: Some(selector),
-            max_unavailable: Some(Int(most)),
-            ..Default::default()
-        };
-        Draft::new(PodDisruptionBudget { metadata: named(&server.name), spec: Some(spec), status: None })
-    });
     // The volumes belong to the cluster object, so pruning it would destroy the queues.
-    [Draft::custom("rabbitmq.com/v1beta1", "RabbitmqCluster", &server.name, spec).kept()]
-        .into_iter()
-        .chain(budget)
-        .collect()
+    let mut drafts = vec![
+        Draft::custom("rabbitmq.com/v1beta1", "RabbitmqCluster", &server.name, spec).kept(),
+        server_policies::rabbitmq(plane, server).kept(),
+    ];
+    drafts.extend(budget(&server.name, server, texts([(NAME, server.name.as_str())])));
+    drafts
+}
+
+/// The disruption budget of the server's pods, which have these labels.
+pub fn budget(name: &str, server: &Server, labels: BTreeMap<String, String>) -> Option<Draft> {
+    let spec = PodDisruptionBudgetSpec {
+        selector: Some(LabelSelector { match_labels: Some(labels), match_expressions: None }),
+        max_unavailable: Some(Int(server.max_unavailable?)),
+        ..Default::default()
+    };
+    Some(Draft::new(PodDisruptionBudget { metadata: named(name), spec: Some(spec), status: None }))
 }
 
 /// Keeps apart the pods whose `label` is the server's name.
-fn affinity(server: &Server, label: &str) -> Option<Value> {
-    let term = json!({"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {label: server.name}}});
-    let rule = match server.anti_affinity {
-        AntiAffinity::Required => json!({"requiredDuringSchedulingIgnoredDuringExecution": [term]}),
+pub fn affinity(server: &Server, label: &str) -> Option<Affinity> {
+    let labels = texts([(label, server.name.as_str())]);
+    let term = PodAffinityTerm {
+        topology_key: "kubernetes.io/hostname".to_owned(),
+        label_selector: Some(LabelSelector { match_labels: Some(labels), match_expressions: None }),
+        ..Default::default()
+    };
+    let mut rule = PodAntiAffinity::default();
+    match server.anti_affinity {
+        AntiAffinity::Required => rule.required_during_scheduling_ignored_during_execution = Some(vec![term]),
         AntiAffinity::Preferred => {
-            json!({"preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "podAffinityTerm": term}]})
+            let weighted = WeightedPodAffinityTerm { weight: 100, pod_affinity_term: term };
+            rule.preferred_during_scheduling_ignored_during_execution = Some(vec![weighted]);
         }
         AntiAffinity::Off => return None,
-    };
-    Some(json!({"podAntiAffinity": rule}))
+    }
+    Some(Affinity { pod_anti_affinity: Some(rule), ..Default::default() })
 }
 
-fn filled(value: &impl Serialize) -> Option<Value> {
+pub fn filled(value: &impl Serialize) -> Option<Value> {
     Some(json!(value)).filter(|value| *value != json!({}) && *value != json!([]))
 }

@@ -15,7 +15,7 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString::{self, Int};
 use serde_json::json;
 
 use super::draft::{Draft, named, texts, unless_empty};
-use super::pod::{COMPONENT, INSTANCE, NAME, PodBuilder};
+use super::pod::{COMPONENT, INSTANCE, NAME, PodBuilder, placed};
 use super::{access, autoscaler, config, program};
 use crate::descriptor::{API, UpdateStrategy, Workload};
 use crate::managed;
@@ -49,7 +49,7 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
         let served = [
             Some(pods),
             workload.port.map(|port| parts.service(port)),
-            (key == API).then(|| parts.disruption_budget()),
+            (key == API || (workload.nodes.is_none() && size.scale.fewest() > 1)).then(|| parts.disruption_budget()),
             autoscaler::horizontal(&parts.name, &size.scale),
             size.vertical.as_ref().map(|rules| autoscaler::vertical(&parts.name, rules)),
             gateway.map(|gateway| parts.route(gateway)),
@@ -82,6 +82,8 @@ impl Parts<'_> {
         let spec = DeploymentSpec {
             // Flux would reset the autoscaler's number on every apply.
             replicas: if let Scale::Fixed(replicas) = self.size.scale { Some(replicas) } else { None },
+            // The old pod's time to stop would otherwise count as a stalled rollout.
+            progress_deadline_seconds: self.workload.grace.filter(|_| singleton).map(progress_deadline),
             selector: self.selector(),
             strategy: Some(DeploymentStrategy {
                 type_: Some(if singleton { "Recreate" } else { "RollingUpdate" }.to_owned()),
@@ -118,8 +120,8 @@ impl Parts<'_> {
         };
         let spec = PodSpec {
             topology_spread_constraints: unless_empty(size.spread.iter().map(spread).collect()),
-            termination_grace_period_seconds: Some(workload.grace.unwrap_or(30).into()),
-            ..Default::default()
+            termination_grace_period_seconds: Some(workload.grace_seconds().into()),
+            ..placed(&size.footprint.placement)
         };
         let mut pod = PodBuilder::new(self.service, &workload.pod)
             .config("own-config", &config::workload_config_name(self.service, self.key), self.config)
@@ -129,7 +131,8 @@ impl Parts<'_> {
             pod.set(variable, &size.processes.to_string());
         }
         let name = workload.container.clone().unwrap_or_else(|| format!("{}-{}", self.service.folder.name, self.key));
-        let mut template = pod.finish(self.labels(), &size.footprint, program::container(name, workload, size), spec);
+        let container = program::container(name, workload, size);
+        let mut template = pod.finish(self.labels(), &size.footprint.resources, container, spec);
         let mut sidecars: Vec<_> = workload.sidecars.iter().zip(self.sidecars.values()).collect();
         sidecars.sort_by_key(|((_, sidecar), _)| !sidecar.init);
         for ((name, sidecar), resources) in sidecars {
@@ -170,13 +173,18 @@ impl Parts<'_> {
             "rules": [{
                 "matches": [{"path": {"type": "PathPrefix", "value": gateway.path.as_deref().unwrap_or("/")}}],
                 "backendRefs": [{"name": self.name, "port": self.workload.port}],
-                "timeouts": self.workload.request_timeout.as_ref().map(|timeout| json!({"request": timeout})),
+                "timeouts": {"request": self.workload.request_timeout()},
             }],
         });
         let mut draft = Draft::custom("gateway.networking.k8s.io/v1", "HTTPRoute", &self.name, spec);
         draft.body["metadata"]["annotations"] = json!(gateway.annotations);
         draft
     }
+}
+
+/// Kubernetes' default of ten minutes, after the grace period.
+fn progress_deadline(grace: u32) -> i32 {
+    i32::try_from(grace).unwrap_or(i32::MAX).saturating_add(600)
 }
 
 /// A number of pods, or a percentage.

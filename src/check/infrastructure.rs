@@ -69,8 +69,13 @@ impl Rules<'_> {
             let help = "keep `clusterRef` to have a Memcached rendered, or `servers` to use existing ones";
             self.refuse(field.clone(), "both `clusterRef` and `servers` are set", help);
         }
-        if !cache.servers.is_empty() || self.spec.standalone.is_some() {
+        if !cache.servers.is_empty() {
             self.idle(field, &["replicas"], "forgec does not size servers that exist already");
+        }
+        if cache.backend.as_deref() == Some("dogpile.cache.pymemcache") {
+            let place = self.spec.plane_document.at(field.join("backend"));
+            let message = "with this backend, requests fail for two minutes after a Memcached server was away";
+            self.report.add(Code::ServiceAdvice, place, message, "remove it, to use `oslo_cache.memcache_pool`");
         }
     }
 

@@ -14,6 +14,7 @@ pub fn check(spec: &Spec, report: &mut Report) {
     let mut placements: Vec<(Field, &Placement)> = vec![
         (root.clone(), &sizing.placement),
         (root.join("database"), &sizing.database.placed.placement),
+        (root.join("cache"), &sizing.cache.placement),
         (root.join("messaging"), &sizing.messaging.placement),
     ];
     for (service, components) in &sizing.services {
@@ -46,11 +47,11 @@ pub fn check(spec: &Spec, report: &mut Report) {
                 .for_each(|(message, help)| refuse(field.join("tolerations").entry(index), message, help));
         }
     }
-    let limit = sizing.cache.resources.limits.get("memory");
+    let limit = sizing.cache.server.resources.limits.get("memory");
     if limit.is_some_and(|limit| quantity::parse(limit).ok() < quantity::parse("96Mi").ok()) {
         refuse(
             root.join("cache.resources.limits.memory"),
-            "Memcached fills 64Mi, and would be killed",
+            "this leaves Memcached less than 64Mi for its items",
             "allow at least 96Mi",
         );
     }

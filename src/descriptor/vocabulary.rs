@@ -56,6 +56,9 @@ pub struct Descriptor {
     /// Options that `extraConfig` may not set, by section.
     #[serde(default)]
     pub protected: BTreeMap<String, Vec<String>>,
+    /// oslo.policy rules that replace the package's defaults. `policyOverrides.rules` win over them.
+    #[serde(default)]
+    pub policy: BTreeMap<String, String>,
     /// The Deployments and DaemonSets.
     #[serde(default)]
     pub workloads: BTreeMap<String, Workload>,
@@ -193,6 +196,10 @@ pub struct Rule {
 impl Descriptor {
     pub fn runs_pods(&self) -> bool {
         !self.workloads.is_empty() || self.schema.is_some() || !self.maintenance.tasks.is_empty()
+    }
+
+    pub fn uses_host_network(&self) -> bool {
+        self.workloads.values().any(|workload| workload.pod.pod_spec.0["hostNetwork"] == true)
     }
 }
 

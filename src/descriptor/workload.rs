@@ -40,7 +40,7 @@ pub struct Workload {
     pub started: Option<Vec<String>>,
     /// The route of a workload other than `api`.
     pub gateway: Option<Gateway>,
-    /// How long the Gateway lets a request take.
+    /// How long a request may take, at the Gateway and in uWSGI. `0s` is for ever. The default is `5m`.
     pub request_timeout: Option<String>,
     /// The seconds that the program gets to stop. The default is 30.
     pub grace: Option<u32>,
@@ -58,6 +58,9 @@ pub struct Workload {
     pub nodes: Option<Nodes>,
     /// The number of uWSGI processes in every profile.
     pub processes: Option<u32>,
+    /// The threads of each uWSGI process. The default is 1.
+    #[schemars(range(min = 1))]
+    pub threads: Option<u32>,
     /// The variable that tells the program how many workers to start.
     pub workers: Option<String>,
     /// The memory that each process needs, in MiB. The default is 352.
@@ -73,6 +76,16 @@ pub struct Workload {
     pub restart_after_upgrade: bool,
     #[serde(flatten)]
     pub pod: Pod,
+}
+
+impl Workload {
+    pub fn grace_seconds(&self) -> u32 {
+        self.grace.unwrap_or(30)
+    }
+
+    pub fn request_timeout(&self) -> &str {
+        self.request_timeout.as_deref().unwrap_or("5m")
+    }
 }
 
 /// A container that starts before the workload's own, and stops after it.

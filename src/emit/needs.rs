@@ -9,16 +9,19 @@ use crate::object::{self, Object, items, text};
 use crate::resolve::LOCAL_STORE_SUFFIX;
 
 /// By API group: what serves it, and the version whose schemas the output is tested against.
-const OPERATORS: [(&str, &str, &str); 11] = [
+const OPERATORS: [(&str, &str, &str); 10] = [
     ("kustomize.toolkit.fluxcd.io", "Flux", "2.7 or later"),
     ("external-secrets.io", "External Secrets Operator", "0.16.2 or later"),
     ("cert-manager.io", "cert-manager", "1.21"),
-    ("k8s.mariadb.com", "mariadb-operator", "0.38"),
-    ("memcached.c5c3.io", "memcached-operator (C5C3)", "0.4"),
+    ("k8s.mariadb.com", "mariadb-operator", "26.6"),
     ("rabbitmq.com", "RabbitMQ cluster-operator", "2.22"),
     ("autoscaling.k8s.io", "Vertical Pod Autoscaler", "1.4 or later"),
-    ("openstack.k-orc.cloud", "K-ORC", "a build with RoleAssignment, which 2.6.0 lacks"),
-    ("openbao.org", "openbao-operator (dc-tec)", "0.4"),
+    ("openstack.k-orc.cloud", "K-ORC", "3.0-pre1"),
+    (
+        "openbao.org",
+        "openbao-operator (dc-tec)",
+        "0.4, with the value `tenancy.namespacePodSecurityLabels.mode=external`",
+    ),
     ("gateway.networking.k8s.io", "a Gateway API controller", "Gateway API 1.2 or later"),
     ("monitoring.coreos.com", "Prometheus operator, with kube-state-metrics", "0.81"),
 ];
@@ -71,8 +74,12 @@ impl<'a> Needs<'a> {
                     .iter()
                     .for_each(|it| other("Gateway", it["namespace"].as_str().unwrap_or(here), &it["name"]));
             }
-            "issuerRef" if value["kind"] == "ClusterIssuer" => other("ClusterIssuer", "", &value["name"]),
-            "issuerRef" => other(value["kind"].as_str().unwrap_or("Issuer"), here, &value["name"]),
+            _ if key == "issuerRef" || key.ends_with("IssuerRef") => {
+                let kind = value["kind"].as_str().unwrap_or("Issuer");
+                other(kind, if kind == "ClusterIssuer" { "" } else { here }, &value["name"]);
+            }
+            "priorityClassName" if !text(value).starts_with("system-") => other("PriorityClass", "", value),
+            "storageClassName" => other("StorageClass", "", value),
             "secretStoreRef" if value["kind"] == "ClusterSecretStore" => {
                 other("ClusterSecretStore", "", &value["name"])
             }

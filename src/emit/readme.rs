@@ -20,12 +20,6 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         .filter_map(|item| item.pointer("/match/remoteRef"))
         .map(|it| [&it["remoteKey"], &it["property"]])
         .collect();
-    let gateways = plane.services.iter().filter_map(|service| {
-        let parent = &service.gateway?.parent_ref;
-        Some(format!("{}/{}", parent.namespace.as_ref().unwrap_or(&service.namespace), parent.name))
-    });
-    let policies =
-        plane.services.iter().filter_map(|it| Some(format!("{}/{}", it.namespace, it.policy_config_map.as_ref()?)));
     let services = plane
         .services
         .iter()
@@ -33,17 +27,13 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         .map(|it| json!({"key": it.key(), "release": it.release, "url": it.url.public}));
     let made: BTreeSet<_> = of_kind("Namespace").map(Object::name).collect();
     let used = objects.iter().filter(|object| object.unit != Unit::Flux).map(Object::namespace);
-    let servers = plane.services.iter().flat_map(|service| {
-        let caches = service.cache.iter().filter_map(|cache| Some(("Memcached", cache.managed.as_ref()?)));
-        caches.chain(mariadb(service).map(|it| ("MariaDB", &it.server))).filter(|(_, server)| server.exists)
+    let existing = plane.services.iter().filter_map(mariadb).filter(|mariadb| mariadb.server.exists);
+    let servers = existing.map(|mariadb| ("MariaDB", mariadb.server.namespace.as_str(), mariadb.server.name.as_str()));
+    let namespaces = used.filter(|name| !name.is_empty() && !made.contains(name)).map(|name| ("Namespace", "", name));
+    let needed: BTreeSet<_> = others.into_iter().chain(servers).chain(namespaces).collect();
+    let needed = needed.into_iter().map(|(kind, namespace, name)| {
+        json!({"kind": kind, "name": name, "path": format!("{namespace}/{name}").trim_start_matches('/')})
     });
-    let servers = servers.map(|(kind, server)| format!("{kind} `{}/{}`", server.namespace, server.name));
-    let for_openbao = &plane.settings.open_bao.issuer_ref.name;
-    let providers = others
-        .into_iter()
-        .filter(|(kind, _, name)| *kind == "CSIDriver" || (kind.ends_with("Issuer") && name != for_openbao));
-    let providers = providers
-        .map(|(kind, namespace, name)| format!("{kind} `{}`", format!("{namespace}/{name}").trim_start_matches('/')));
     let with_schemas = plane.services.iter().filter(|service| service.descriptor.schema.is_some());
     let flux = &plane.settings.flux;
     let names = json!({
@@ -54,13 +44,9 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "bao": plane.settings.open_bao,
         "services": services.collect::<Vec<_>>(),
         "operators": needs::operators(objects.iter()),
-        "gateways": gateways.collect::<BTreeSet<_>>(),
-        "policies": policies.collect::<BTreeSet<_>>(),
+        "needed": needed.collect::<Vec<_>>(),
+        "policies": plane.services.iter().filter_map(|service| service.policy_config_map.as_ref()).collect::<Vec<_>>(),
         "clusters": plane.services.iter().filter_map(|it| it.given.cluster()).collect::<BTreeSet<_>>(),
-        "namespaces": used.filter(|name| !name.is_empty() && !made.contains(name)).collect::<BTreeSet<_>>(),
-        "store": plane.store_is_given.then_some(&plane.store),
-        "servers": servers.collect::<BTreeSet<_>>(),
-        "providers": providers.collect::<Vec<_>>(),
         "withSchemas": with_schemas.map(|it| &it.namespace).collect::<BTreeSet<_>>(),
         "runner": plane.settings.runner.is_some(),
         "given": given,

@@ -9,8 +9,9 @@ use crate::spec::{AntiAffinity, DatabaseTls, Placement, Resources, SecretRef, Se
 
 /// Where the CA of a broker that speaks TLS is mounted.
 pub const BROKER_CA_DIRECTORY: &str = "/etc/rabbitmq-ca";
+pub const CACHE_PORT: u16 = 11211;
 
-/// A server that an operator runs for the plane.
+/// A server that is run for the plane.
 #[derive(Clone, Debug)]
 pub struct Server {
     pub name: String,
@@ -94,7 +95,7 @@ impl Class<'_> {
         Server {
             name: self.name,
             field: self.field,
-            exists: spec.standalone.is_some(),
+            exists: false,
             namespace: namespace.to_owned(),
             replicas,
             footprint: Footprint { resources, placement: self.placement },
@@ -106,6 +107,13 @@ impl Class<'_> {
             max_unavailable: (replicas > 1 && budget.enabled != Some(false))
                 .then(|| budget.max_unavailable.unwrap_or(1)),
         }
+    }
+}
+
+impl Server {
+    /// The names of its pods.
+    pub fn members(&self) -> impl Iterator<Item = String> {
+        (0..self.replicas).map(|number| format!("{}-{number}", self.name))
     }
 }
 
@@ -131,7 +139,7 @@ impl DatabaseServer {
         let (storage_size, applier_threads) = if sizing::is_minimal(spec) { ("512Mi", 1) } else { ("100Gi", 4) };
         let given_size = database.storage_size.as_deref().or(sizing.database.storage_size.as_deref());
         Self::Managed(Box::new(MariaDb {
-            server: class.server(spec, namespace, report),
+            server: Server { exists: spec.standalone.is_some(), ..class.server(spec, namespace, report) },
             port,
             storage_size: given_size.unwrap_or(storage_size).to_owned(),
             applier_threads: sizing.database.applier_threads.unwrap_or(applier_threads),
@@ -144,7 +152,10 @@ impl DatabaseServer {
     pub fn address(&self) -> String {
         match self {
             Self::Managed(mariadb) => {
-                format!("{}.{}.svc:{}", mariadb.server.name, mariadb.server.namespace, mariadb.port)
+                let Server { name, namespace, replicas, exists, .. } = &mariadb.server;
+                // Writes to several Galera members conflict. The operator keeps this Service on one of them.
+                let suffix = if *replicas > 1 && !exists { "-primary" } else { "" };
+                format!("{name}{suffix}.{namespace}.svc:{}", mariadb.port)
             }
             Self::Brownfield { host, port, .. } if host.contains(':') => format!("[{host}]:{port}"),
             Self::Brownfield { host, port, .. } => format!("{host}:{port}"),
@@ -154,10 +165,10 @@ impl DatabaseServer {
 
 impl Cache {
     pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
-        let cache = spec.cache(key).0;
+        let (cache, sizing) = (spec.cache(key).0, &spec.plane.spec.sizing);
         let own = spec.dedicated(key).and_then(|servers| servers.cache.as_ref());
         let owner = own.map(|_| format!("{}-{key}", spec.plane.metadata.name));
-        let backend = cache.backend.as_deref().unwrap_or("dogpile.cache.pymemcache").to_owned();
+        let backend = cache.backend.as_deref().unwrap_or("oslo_cache.memcache_pool").to_owned();
         if !cache.servers.is_empty() {
             return Self { servers: cache.servers.clone(), backend, managed: None };
         }
@@ -166,13 +177,13 @@ impl Cache {
             field: spec.cache(key).1,
             name: cache.name(owner.as_deref()),
             replicas: cache.replicas,
-            sizing: &spec.plane.spec.sizing.cache,
-            // Its operator has no fields for this.
-            placement: Placement::default(),
+            sizing: &sizing.cache.server,
+            placement: sizing.cache.placement.or(&sizing.placement),
             minimal: ("15m", "96Mi"),
         };
-        let servers = vec![format!("{}.{namespace}.svc:11211", class.name)];
-        Self { servers, backend, managed: Some(class.server(spec, namespace, report)) }
+        let server = class.server(spec, namespace, report);
+        let servers = server.members().map(|member| format!("{member}.{namespace}.svc:{CACHE_PORT}")).collect();
+        Self { servers, backend, managed: Some(server) }
     }
 }
 

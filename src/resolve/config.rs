@@ -81,7 +81,7 @@ pub fn shared(
         if *format == ConfigFormat::Oslo {
             let described = std::mem::take(sections);
             overlay(sections, derived);
-            let policy = policy(spec, service);
+            let policy = policy(spec, service, descriptor);
             policy_files.extend(apply_policy(sections, &policy, path, &service.key));
             policy_config_map = policy.config_map_ref.map(|reference| reference.name);
             described.into_iter().for_each(|(name, options)| sections.entry(name).or_default().extend(options));
@@ -121,11 +121,11 @@ fn overlay(sections: &mut Sections, values: &Value) {
     }
 }
 
-fn policy(spec: &Spec, service: &Outline) -> Policy {
+fn policy(spec: &Spec, service: &Outline, descriptor: &Descriptor) -> Policy {
     let mut policy =
         spec.plane.spec.global_policy_overrides.clone().filter(|_| service.is_in_plane()).unwrap_or_default();
     let own = service.given.policy_overrides.clone().unwrap_or_default();
-    policy.rules.extend(own.rules);
+    policy.rules = descriptor.policy.clone().into_iter().chain(policy.rules).chain(own.rules).collect();
     Policy { config_map_ref: own.config_map_ref.or(policy.config_map_ref), ..policy }
 }
 

@@ -4,10 +4,15 @@ use serde_json::{Value, json};
 
 use super::outline::Outline;
 use super::service::Context;
-use super::{BROKER_CA_DIRECTORY, Broker};
+use super::{BROKER_CA_DIRECTORY, Broker, Cache};
 use crate::descriptor::{DatabaseSchema, Descriptor, SecretKey};
 use crate::parse::Spec;
 use crate::spec::{DatabaseTls, TlsMode};
+
+/// How long a cached answer may be used. An invalidation can miss its server, and nothing can reach a cached token.
+const CACHE_SECONDS: u32 = 10;
+/// How long a client leaves a failed Memcached server alone. Clients disagree on a key's server for that long.
+const DEAD_RETRY_SECONDS: u32 = 15;
 
 pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) -> Value {
     let mut options = json!({"DEFAULT": {"use_stderr": true}});
@@ -20,7 +25,14 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
         authtoken["www_authenticate_uri"] = identity.url.public.as_str().into();
         authtoken["region_name"] = context.spec.plane.spec.region.as_str().into();
         authtoken["memcached_servers"] = service.cache.servers.join(",").into();
+        authtoken["memcache_security_strategy"] = "ENCRYPT".into();
+        authtoken["memcache_secret_key"] = authtoken["password"].clone();
+        authtoken["memcache_pool_dead_retry"] = DEAD_RETRY_SECONDS.into();
+        authtoken["memcache_pool_socket_timeout"] = 1.into();
+        authtoken["token_cache_time"] = CACHE_SECONDS.into();
         authtoken["service_token_roles_required"] = true.into();
+        // Without it, every application credential that has access rules is refused.
+        authtoken["service_type"] = service.folder.header.catalog.as_ref().map(|row| row.service_type.as_str()).into();
         // Tokens are validated at the catalog's URL, and the internal one resolves only in its own cluster.
         authtoken["interface"] = (service.cluster() != identity.cluster()).then_some("public").into();
         options["keystone_authtoken"] = authtoken;
@@ -40,6 +52,19 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
         });
     }
     options
+}
+
+/// oslo.cache's section.
+pub fn cache_options(cache: &Cache) -> Value {
+    json!({
+        "enabled": true,
+        "backend": cache.backend,
+        "memcache_servers": cache.servers.join(","),
+        "memcache_dead_retry": DEAD_RETRY_SECONDS,
+        // A server that was only cut off still holds what has been invalidated meanwhile.
+        "memcache_pool_flush_on_reconnect": true,
+        "expiration_time": CACHE_SECONDS,
+    })
 }
 
 /// A URL with TLS has a key of its own: pods that lack the certificates keep theirs, and a change restarts the pods.

@@ -9,7 +9,7 @@ mod scope;
 mod service;
 mod sizing;
 
-pub use backing::{BROKER_CA_DIRECTORY, Broker, Cache, DatabaseServer, MariaDb, Server};
+pub use backing::{BROKER_CA_DIRECTORY, Broker, CACHE_PORT, Cache, DatabaseServer, MariaDb, Server};
 pub use config::{ConfigFile, Content, Sections, Setting, policy_directory, same as same_name};
 pub use service::{Account, Service};
 pub use sizing::{Footprint, Scale, Size};
@@ -19,7 +19,7 @@ use crate::diagnostic::Report;
 use crate::parallel::largest_first;
 use crate::parse::Spec;
 use crate::scalar::Release;
-use crate::spec::{ADMIN_SECRET, CloudCredentialsRef, EnvironmentSpec, OpenBao, PullPolicy, StoreRef};
+use crate::spec::{ADMIN_SECRET, CloudCredentialsRef, EnvironmentSpec, OpenBao, Placement, PullPolicy, StoreRef};
 use outline::Outline;
 
 /// Follows a service's name in that of the SecretStore through which it reads the user's Secrets.
@@ -32,7 +32,10 @@ pub struct Plane<'a> {
     pub environment: &'a str,
     pub name: &'a str,
     pub namespace: &'a str,
+    pub region: &'a str,
     pub release: Release,
+    /// The nodes for pods that are given none of their own.
+    pub placement: &'a Placement,
     pub settings: &'a EnvironmentSpec,
     pub admin: Admin<'a>,
     pub suspend: bool,
@@ -88,7 +91,9 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         environment: &spec.name,
         name: &metadata.name,
         namespace: &metadata.namespace,
+        region: &spec.plane.spec.region,
         release: spec.plane.spec.open_stack_release,
+        placement: &spec.plane.spec.sizing.placement,
         settings: &spec.environment.spec,
         admin,
         suspend: spec.plane.spec.suspend,

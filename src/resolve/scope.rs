@@ -14,6 +14,7 @@ use crate::diagnostic::Report;
 use crate::field::Field;
 use crate::parse::Spec;
 use crate::schema;
+use crate::spec::Image;
 use crate::yaml::Node;
 
 /// The scope of each service. Exports are evaluated first, and cannot see each other.
@@ -39,8 +40,12 @@ pub fn all(spec: &Spec, outlines: &[Outline], admin: &Admin, failures: &mut Repo
 /// What a service knows of itself, and the others of it.
 fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Value {
     let (given, sizing) = (service.given, Field::from("spec.sizing").property(&service.key));
-    let mut fields =
-        json!({"gateway": given.gateway, "publicEndpoint": given.public_endpoint, "extraConfig": given.extra_config});
+    let mut fields = json!({
+        "gateway": given.gateway,
+        "publicEndpoint": given.public_endpoint,
+        "extraConfig": given.extra_config,
+        "image": given.image.as_ref().map(Image::reference),
+    });
     given.own.iter().for_each(|(field, value)| fields[field] = value.clone());
     schema::fill_nulls(&mut fields, &service.folder.fields);
     json!({
@@ -57,7 +62,12 @@ fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Valu
         "image": service.image,
         "imagePullPolicy": service.pull_policy,
         "url": service.url,
-        "cache": {"servers": service.cache.servers, "backend": service.cache.backend, "replicas": service.cache.managed.as_ref().map(|it| it.replicas)},
+        "cache": {
+            "servers": service.cache.servers,
+            "backend": service.cache.backend,
+            "replicas": service.cache.managed.as_ref().map(|server| server.replicas),
+            "options": derived::cache_options(&service.cache),
+        },
         "login": identity.map(|identity| derived::login(spec, service, identity)),
         "givenSecrets": {"kind": "SecretStore", "name": service.name.clone() + super::LOCAL_STORE_SUFFIX},
     })
@@ -101,6 +111,7 @@ fn plane_names(spec: &Spec, admin: &Admin) -> Value {
             "regionDescription": plane.region_description,
             "registrationNamespaces": open.chain(&plane.korc.service_registrations.allowed_namespaces).collect::<Vec<_>>(),
             "messaging": messaging,
+            "placement": plane.sizing.placement,
         },
     })
 }

@@ -65,7 +65,7 @@ pub fn workload(spec: &Spec, outline: &Outline, name: &str, workload: &Workload,
     let forks = workload.wsgi.is_some() || workload.workers.is_some();
     let processes =
         given.processes.or(given.workers).or(workload.processes).unwrap_or(if forks && !minimal { 2 } else { 1 });
-    let threads = given.threads.unwrap_or(1);
+    let threads = given.threads.or(workload.threads).unwrap_or(1);
 
     let per_process =
         u64::from(workload.memory_per_process.unwrap_or(PROCESS_MEMORY)) + u64::from(threads - 1) * THREAD_MEMORY;

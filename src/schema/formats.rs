@@ -1,5 +1,7 @@
 //! The values of `format` that the spec's types and the services' own fields can use.
 
+use std::net::IpAddr;
+
 use ipnet::Ipv4Net;
 use url::{Host, Url};
 
@@ -28,6 +30,9 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
             "a number of pods or a percentage",
             "write it as in `2` or `50%`",
         ),
+        "ip-address" => {
+            (text.parse::<IpAddr>().is_ok(), "an IP address", "write it as in `192.0.2.53` or `2001:db8::53`")
+        }
         "ipv4-network" => {
             (is_ipv4_network(text), "an IPv4 network", "write it as in `10.0.0.0/16`, with no host bits set")
         }

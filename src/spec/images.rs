@@ -20,7 +20,7 @@ pub struct Images {
     /// The digest of each image, by its name and tag before mirroring, as in `ghcr.io/c5c3/glance:2026.1`.
     #[schemars(extend("additionalProperties" = {"type": "string", "format": "image-digest"}))]
     pub digests: BTreeMap<String, String>,
-    /// The images of the servers that operators run. Without one, the operator chooses.
+    /// The images of the backing servers. MariaDB and Memcached are pinned by default, and operators choose the others.
     pub servers: ServerImages,
 }
 

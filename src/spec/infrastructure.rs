@@ -104,7 +104,7 @@ pub struct Cache {
     /// Existing servers, each as `host:port`.
     #[schemars(extend("items" = {"type": "string", "format": "address"}))]
     pub servers: Vec<String>,
-    /// The oslo.cache backend. The default is `dogpile.cache.pymemcache`.
+    /// The oslo.cache backend. The default is `oslo_cache.memcache_pool`.
     #[schemars(extend("format" = "line"))]
     pub backend: Option<String>,
     /// Wins over `sizing.cache.replicas`.

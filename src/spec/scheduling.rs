@@ -19,7 +19,7 @@ pub struct Resources {
     pub limits: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Placement {
     /// Labels that a node must have.
@@ -37,17 +37,22 @@ pub struct Placement {
 pub struct Toleration {
     /// The taint's key. Without it, `operator` must be `Exists`.
     #[schemars(extend("format" = "qualified-name"))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
     /// The default is `Equal`. `Lt` and `Gt` need the feature gate TaintTolerationComparisonOperators.
     #[schemars(extend("enum" = ["Equal", "Exists", "Lt", "Gt"]))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub operator: Option<String>,
     /// The taint's value.
     #[schemars(extend("format" = "label-value"))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
     /// The taint's effect. The default is any.
     #[schemars(extend("enum" = ["NoSchedule", "PreferNoSchedule", "NoExecute"]))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<String>,
     /// With `NoExecute`, how long a pod stays.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub toleration_seconds: Option<i64>,
 }
 

@@ -15,7 +15,7 @@ pub struct Sizing {
     /// The managed MariaDB.
     pub database: DatabaseSizing,
     /// The managed Memcached.
-    pub cache: ServerSizing,
+    pub cache: PlacedServerSizing,
     /// The managed RabbitMQ.
     pub messaging: PlacedServerSizing,
     /// No effect: openbao-operator takes no resources for its server.

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::build::{SERVER_IMAGES, image_pointers};
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
-use crate::object::Object;
+use crate::object::{Object, Unit};
 use crate::parse::Spec;
 
 /// Refuses a mirror that some pod would go past, and warns of settings that reach nothing.
@@ -26,14 +26,10 @@ pub fn images(spec: &Spec, objects: &[Object], report: &mut Report) {
             report.add(Code::MissingField, document.at(field), message, "name the image that runs now, as `name:tag`");
         }
     }
-    if !images.pull_secrets.is_empty() && objects.iter().any(|object| object.kind() == "Memcached") {
-        let help = "if its image needs a login, add the Secret to the namespace's ServiceAccount `default`";
-        report.add(
-            Code::NoEffect,
-            document.at(root.join("pullSecrets")),
-            "Memcached's operator takes no pull secrets",
-            help,
-        );
+    let cache = root.join("servers.cache");
+    let is_cache = |object: &Object| object.kind() == "StatefulSet" && !matches!(object.unit, Unit::Service(..));
+    if document.has(cache.clone()) && !objects.iter().any(is_cache) {
+        report.add(Code::NoEffect, document.at(cache), "the plane runs no such server", "remove it");
     }
     for reference in images.digests.keys() {
         let pinned = images.locate(reference);

@@ -17,7 +17,8 @@ struct Operator {
 
 const MARIADB: Operator =
     Operator { kind: "MariaDB", budget: 52, services: &["", "-internal", "-primary", "-secondary"] };
-const MEMCACHED: Operator = Operator { kind: "Memcached", budget: 63, services: &[""] };
+// Its Services are rendered, and so are among those that are taken already.
+const MEMCACHED: Operator = Operator { kind: "Memcached", budget: 52, services: &[] };
 const RABBITMQ: Operator =
     Operator { kind: "RabbitmqCluster", budget: 52 - "-server".len(), services: &["", "-nodes"] };
 

@@ -32,6 +32,7 @@ BACKUP = {
     }
 }
 ABSENT = "{apiVersion: forgec.dev/v1alpha1, summary: Left out., maintenance: {none: Nothing runs.}}"
+UNPUBLISHED = {"heat", "octavia"}
 STATUS_COLUMNS = "NAME:.metadata.name,PHASE:.data.phase,FROM:.data.installed,TO:.data.target,REASON:.data.reason"
 
 
@@ -113,6 +114,7 @@ class Plane:
         metadata = {"name": NAME, "namespace": NAMESPACE, "annotations": self.annotations}
         plane = {"apiVersion": "c5c3.io/v1alpha1", "kind": "ControlPlane", "metadata": metadata, "spec": self.spec}
         environment = {"apiVersion": "forgec.dev/v1alpha1", "kind": "Environment", "spec": self.settings}
+        self._name_own_images()
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / "plane.yaml").write_text(yaml.safe_dump_all([plane, environment, *self.documents]))
         self.forgec("render")
@@ -126,6 +128,12 @@ class Plane:
         plan = Plan(self.cluster, self.forgec("diff", "--format=json")) if settled else None
         self.revision, self.committed_at = self.cluster.commit(message), time.monotonic()
         return plan
+
+    def _name_own_images(self) -> None:
+        """A user names the images that nobody publishes, and changes their tags along with the release."""
+        for name in UNPUBLISHED & self.spec["services"].keys():
+            tag = self.spec["openStackRelease"]
+            self.spec["services"][name]["image"] = {"repository": f"ghcr.io/c5c3/{name}", "tag": tag}
 
     def land(self, message: str, seconds: float = 400) -> str:
         """Commit, wait until every stage is ready, and return how long that took."""

@@ -29,6 +29,7 @@ FORMATS = {
     "image-digest": ["sha256:" + "0" * 64],
     "image-repository": ["r", "registry.test:5000/a/b"],
     "image-tag": ["latest", "2026.1-p1", "1e3"],
+    "ip-address": ["192.0.2.53", "2001:db8::53"],
     "ipv4-network": ["10.0.0.0/8", "0.0.0.0/0"],
     "label-value": ["", "a", "true", "n" * 63],
     "qualified-name": ["a", "example.com/a", "y"],

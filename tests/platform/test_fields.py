@@ -27,6 +27,7 @@ SAMPLES = {
     "hostname": ["a.example.com", "b.example.com"],
     "http-url": ["https://a.example.com", "https://b.example.com"],
     "image-digest": ["sha256:" + "a" * 64, "sha256:" + "b" * 64],
+    "ip-address": ["192.0.2.53", "2001:db8::53"],
     "ipv4-network": ["10.1.0.0/16", "10.2.0.0/16"],
     "python-name": ["ONE", "TWO"],
     "quantity": ["100Gi", "200Gi"],

@@ -25,7 +25,7 @@ def start(api: Api, passwords: Mapping[str, str]) -> None:
     """Serve a directory of these users, which only a client that has logged in can read."""
     config = prepare(VOLUMES / "ldap", passwords)
     node.start_daemon("ldap", [*SLAPD, "-d", "stats", "-f", config, "-h", f"ldap://{NODE_IP}:{PORT}"])
-    expose(api, "ldap", SHARED_NAMESPACE, NODE_IP, PORT)
+    expose(api, "ldap", SHARED_NAMESPACE, NODE_IP, [PORT])
 
 
 def prepare(folder: Path, passwords: Mapping[str, str]) -> Path:

@@ -6,4 +6,5 @@ spec:
   infrastructure: {messaging: {}}
   services:
     keystone: {}
-    heat: {}
+    heat:
+      image: {repository: registry.example.com/heat, digest: "sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"}

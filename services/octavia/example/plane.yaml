@@ -16,6 +16,7 @@ spec:
     neutron: {ovn: {centralRef: {name: ovn}}}
     nova: {}
     octavia:
+      image: {repository: registry.example.com/octavia, digest: "sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"}
       amphora:
         flavorID: amphora
         imageOwnerID: 6f1c1c5e000040008000000000000000

@@ -8,6 +8,7 @@ use super::crd;
 use crate::build::access;
 use crate::build::draft::Draft;
 use crate::build::pod::{self, NAME};
+use crate::build::servers::filled;
 use crate::descriptor::{Access, AccessRule};
 use crate::managed::{GROUP, PLURAL, PORT, RUNNER};
 use crate::object::{Lifecycle, Object, Unit};
@@ -67,6 +68,9 @@ fn deployment(plane: &Plane, runner: &Runner, namespaces: &[&str]) -> Draft {
     });
     let pod = json!({
         "containers": [container],
+        "nodeSelector": filled(&plane.placement.node_selector),
+        "tolerations": filled(&plane.placement.tolerations),
+        "priorityClassName": plane.placement.priority_class(),
         "serviceAccountName": RUNNER,
         "automountServiceAccountToken": true,
         "enableServiceLinks": false,

@@ -11,15 +11,9 @@ use crate::managed;
 use crate::object::{Object, items, text};
 
 /// The servers whose pods an operator makes.
-const SERVERS: [&str; 4] = ["MariaDB", "Memcached", "RabbitmqCluster", "OpenBaoCluster"];
+const SERVERS: [&str; 3] = ["MariaDB", "RabbitmqCluster", "OpenBaoCluster"];
 /// What those operators do not put into the pods.
-const OUTSIDE_PODS: [&str; 5] = [
-    "spec.replicas",
-    "spec.storage",
-    "spec.persistence",
-    "spec.podDisruptionBudget",
-    "spec.highAvailability.podDisruptionBudget",
-];
+const OUTSIDE_PODS: [&str; 4] = ["spec.replicas", "spec.storage", "spec.persistence", "spec.podDisruptionBudget"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pods {

@@ -125,7 +125,7 @@ class Container:
     def _probe(self, process: "subprocess.Popen[bytes]") -> None:
         """Run the startup probe until it succeeds, and then the other two, for as long as this process lives."""
         began = time.monotonic()
-        probes = {name: self.spec.get(f"{name}Probe") for name in ("startup", "readiness", "liveness")}
+        probes = {name: self.spec.get(f"{name}Probe", {}) for name in ("startup", "readiness", "liveness")}
         due = {name: began + probe.get("initialDelaySeconds", 0) for name, probe in probes.items() if probe}
         failures = dict.fromkeys(due, 0)
         while process.poll() is None:
@@ -167,8 +167,10 @@ class Container:
             return False
 
     def _port(self, action: Object) -> int:
-        named = {port.get("name"): port["containerPort"] for port in self.spec.get("ports", [])}
-        return int(named.get(action["port"], action["port"]))
+        for port in self.spec.get("ports", []):
+            if port.get("name") == action["port"]:
+                return int(port["containerPort"])
+        return int(action["port"])
 
     def _execute(self, command: list[str], timeout: float) -> int:
         plan = self._plan

@@ -5,6 +5,7 @@ import tarfile
 import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from ..api import Object
@@ -44,11 +45,10 @@ def _record(tag: str) -> Path:
     return TAGS / quote(tag, safe="")
 
 
-def _document(members: tarfile.TarFile, name: str) -> Object:
+def _document(members: tarfile.TarFile, name: str) -> Any:
     file = members.extractfile(name)
     assert file is not None
-    document: Object = json.load(file)
-    return document
+    return json.load(file)
 
 
 def _unpack(archive: Path, layer: str) -> Path:

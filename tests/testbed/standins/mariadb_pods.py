@@ -30,7 +30,8 @@ require_secure_transport={required}
 START_MEMBER = """
 founder=--wsrep-new-cluster
 for peer; do timeout 2 bash -c ": < /dev/tcp/$peer/4567" 2> /dev/null && founder=; done
-exec docker-entrypoint.sh mariadbd $founder --wsrep-node-address="$POD_IP" --wsrep-sst-auth="root:$MARIADB_ROOT_PASSWORD"
+login=--wsrep-sst-auth=root:$MARIADB_ROOT_PASSWORD
+exec docker-entrypoint.sh mariadbd $founder --wsrep-node-address="$POD_IP" "$login"
 """
 IS_READY = """
 mariadb -N -u root -p"$MARIADB_ROOT_PASSWORD" -e "SHOW STATUS LIKE 'wsrep_local_state_comment'" > /tmp/state &&
