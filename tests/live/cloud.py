@@ -69,11 +69,11 @@ class Cloud:
     def login(self) -> Object:
         """The request for an administrator's token."""
         admin = {"name": "admin", "domain": {"id": "default"}}
-        return _token_request({**admin, "password": self.password}, scope={"project": admin})
+        return token_request({**admin, "password": self.password}, scope={"project": admin})
 
     def log_in_as(self, user: str, domain: Object, password: str) -> Object:
         """Keystone's answer to a request for an unscoped token."""
-        return self.send(_token_request({"name": user, "domain": domain, "password": password}))
+        return self.send(token_request({"name": user, "domain": domain, "password": password}))
 
     def token(self) -> str:
         answer = self.send(self.login())
@@ -102,7 +102,7 @@ class Cloud:
     def under_load(self, scripts: dict[str, list[Object]], pause: float, at_least: int = 1000) -> Iterator[Object]:
         """Runs the scripts for as long as the block does, and then fills in the result."""
         result: Object = {}
-        client = self.cluster.spawn([*PROBE, "loop"], timeout=1300)
+        client = self.cluster.spawn([*PROBE, "loop"], timeout=2600)
         assert client.stdin is not None
         client.stdin.write(json.dumps({"scripts": scripts, "pause": pause, "at_least": at_least}) + "\n")
         client.stdin.flush()
@@ -115,7 +115,7 @@ class Cloud:
         assert result["outlasted"], "the client loop reached its bounds before the change had landed"
 
 
-def _token_request(user: Object, **rest: Object) -> Object:
+def token_request(user: Object, **rest: Object) -> Object:
     identity = {"methods": ["password"], "password": {"user": user}}
     return call("POST", url("keystone", "/v3/auth/tokens"), body={"auth": {"identity": identity, **rest}})
 

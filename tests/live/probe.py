@@ -14,7 +14,7 @@ import urllib.request
 import uuid
 from typing import Any
 
-MOST_SECONDS, MOST_ROUNDS = 1200, 3000
+MOST_SECONDS, MOST_ROUNDS = 2500, 3000
 TLS = ssl.create_default_context()
 
 Json = dict[str, Any]

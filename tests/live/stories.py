@@ -1,4 +1,4 @@
-"""The steps that each group of services goes through. No group has more than three services: see docs/testing.md."""
+"""The steps that each group of services goes through."""
 
 import sys
 from collections.abc import Callable
@@ -12,14 +12,21 @@ from .scripts import scripts
 
 Figure = Callable[[str, object], None]
 
-# All that a URL, alembic or oslo.config could misread.
-DATABASE_PASSWORD, ACCOUNT_PASSWORD, ADMIN_PASSWORD = "p@ s/:%+$x#", "pa$word", 'a"d $(m) ${i}n: #'
+# All that SQL, a URL, alembic or oslo.config could misread.
+DATABASE_PASSWORD, ACCOUNT_PASSWORD, ADMIN_PASSWORD = "p@ s/:%+$x#'\\", "pa$word", 'a"d $(m) ${i}n: #'
 AGED = "deleted_at = UTC_TIMESTAMP() - INTERVAL 100 DAY"
 S3 = {"endpoint": "http://s3.shared-services.svc:8333", "bucket": "images", "credentialsSecretRef": {"name": "s3"}}
 GLANCE = {**published("glance"), "backends": [{"name": "main", "type": "S3", "isDefault": True, "s3": S3}]}
+NONE = "00000000-0000-4000-8000-000000000000"
+AMPHORA = {
+    **dict.fromkeys(("flavorID", "imageOwnerID", "networkID", "securityGroupID"), NONE),
+    "healthManagers": ["10.99.0.1:5555"],
+    "certificatesSecretRef": {"name": "certificates"},
+}
+AMPHORA_CERTIFICATES = dict.fromkeys(("server-ca.crt", "server-ca.key", "client-ca.crt", "client.pem"), "-")
 
 
-def install(plane: Plane, figure: Figure, subject: str) -> None:
+def install(plane: Plane, figure: Figure, subject: str, seconds: float = 900) -> None:
     """From an empty cluster, where someone has put awkward passwords into OpenBao for `subject`."""
     seeded = {
         f"openstack/keystone/{NAMESPACE}/{NAME}/db": DATABASE_PASSWORD,
@@ -32,7 +39,7 @@ def install(plane: Plane, figure: Figure, subject: str) -> None:
     for bucket in ("images", "backups"):
         plane.cluster.s3.create_bucket(bucket)
     plane.install()
-    plane.wait_ready(seconds=900)
+    plane.wait_ready(seconds=seconds)
     figure("install", plane.elapsed)
 
     assert plane.secret(f"{subject}-db-credentials")["password"] == DATABASE_PASSWORD
@@ -40,11 +47,13 @@ def install(plane: Plane, figure: Figure, subject: str) -> None:
     assert Cloud(plane).password == ADMIN_PASSWORD
 
 
-def upgrade_under_load(cloud: Cloud, figure: Figure, services: list[str], pause: float = 0.2) -> None:
+def upgrade_under_load(
+    cloud: Cloud, figure: Figure, services: list[str], pause: float = 0.2, seconds: float = 1000
+) -> None:
     plane = cloud.plane
     with cloud.under_load(scripts(cloud, services), pause=pause) as load:
         plane.set("openStackRelease", "2026.2")
-        figure("upgrade", plane.land("Upgrade", seconds=1000))
+        figure("upgrade", plane.land("Upgrade", seconds=seconds))
 
     figure("requests during the upgrade", load["requests"])
     assert load["failures"] == []

@@ -5,21 +5,14 @@ import pytest
 from . import stories
 from .plane import NAME, Plane, published
 
-NONE = "00000000-0000-4000-8000-000000000000"
-AMPHORA = {
-    **dict.fromkeys(("flavorID", "imageOwnerID", "networkID", "securityGroupID"), NONE),
-    "healthManagers": ["10.99.0.1:5555"],
-    "certificatesSecretRef": {"name": "certificates"},
-}
-
 
 @pytest.fixture(scope="module")
 def plane(cluster):
-    octavia = {**published("octavia"), "amphora": AMPHORA, "housekeeping": {"intervalSeconds": 2}}
+    octavia = {**published("octavia"), "amphora": stories.AMPHORA, "housekeeping": {"intervalSeconds": 2}}
     plane = Plane(cluster, {"keystone": published("keystone"), "octavia": octavia})
     plane.leave_out("nova", "neutron", "glance")
     plane.set("infrastructure.messaging", {})
-    plane.given["certificates"] = dict.fromkeys(("server-ca.crt", "server-ca.key", "client-ca.crt", "client.pem"), "-")
+    plane.given["certificates"] = stories.AMPHORA_CERTIFICATES
     return plane
 
 

@@ -1,8 +1,9 @@
-"""A standalone Keystone, on a database and a cache that someone else made."""
+"""A standalone Keystone, on a database that someone else made."""
 
 import pytest
 import yaml
 
+from testbed import extras
 from testbed.objects import make
 
 from .cloud import url
@@ -19,7 +20,7 @@ class Standalone(Plane):
             "deployment": {"replicas": 1},
             "uwsgi": {"processes": 1},
             "database": {"clusterRef": {"name": "sql"}, "database": "keystone", "secretRef": {"name": "login"}},
-            "cache": {"clusterRef": {"name": "cache"}},
+            "cache": {"clusterRef": {"name": "cache"}, "replicas": 1},
             "bootstrap": {"adminPasswordSecretRef": {"name": "admin"}, "publicEndpoint": url("keystone", "/v3")},
             "gateway": published("keystone")["gateway"],
         }
@@ -35,11 +36,11 @@ def plane(cluster):
     return Standalone(cluster)
 
 
-def test_it_installs_on_servers_that_exist_with_the_passwords_that_it_is_given(cluster, plane, cloud):
+def test_it_installs_on_a_server_that_exists_with_the_passwords_that_it_is_given(cluster, plane, cloud):
+    cluster.load_reference(extras.DEFAULT_MARIADB)
     cluster.apply(
         make("v1", "Namespace", NAMESPACE),
         make("k8s.mariadb.com/v1alpha1", "MariaDB", "sql", NAMESPACE, spec={"storage": {"size": "512Mi"}}),
-        make("memcached.c5c3.io/v1beta1", "Memcached", "cache", NAMESPACE, spec={"replicas": 1}),
     )
     plane.give("login", password="for the database")
     plane.give("admin", password="for the administrator")

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs what the test bed runs on, skipping what is present. Needs root, Debian 12, micromamba and Go.
-# Usage: install.sh [debian] [conda] [rabbitmq] [venv] [controllers] [tempest]     (default: all but tempest)
+# Usage: install.sh [debian] [conda] [rabbitmq] [venv] [controllers] [tempest] [browser]     (default: the first five)
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -10,17 +10,20 @@ need() {
   command -v "$1" > /dev/null || { echo "install.sh: $1 is missing" >&2; exit 1; }
 }
 
-install_debian() {
+install_packages() {
   local package missing=()
-  for package in containerd runc containernetworking-plugins iproute2 iptables nftables conntrack tini mmdebstrap \
-    gcc libc6-dev python3-dev git openssl mariadb-client shellcheck \
-    libldap-dev libsasl2-dev libltdl7 libwrap0; do
+  for package; do
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null)" = installed ] || missing+=("$package")
   done
   if [ ${#missing[@]} -gt 0 ]; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" > /dev/null
   fi
+}
+
+install_debian() {
+  install_packages containerd runc containernetworking-plugins iproute2 iptables nftables conntrack tini mmdebstrap \
+    gcc libc6-dev python3-dev git openssl mariadb-client shellcheck libldap-dev libsasl2-dev libltdl7 libwrap0
   [ -x "$cache/slapd/usr/sbin/slapd" ] || unpack_slapd
 }
 
@@ -103,6 +106,7 @@ for part; do
     rabbitmq) install_rabbitmq ;;
     venv) install_venv venv requirements.txt ;;
     tempest) install_venv tempest tempest-requirements.txt ;;
+    browser) install_packages chromium chromium-driver ;;
     controllers) install_controllers ;;
     *) echo "install.sh: unknown part: $part" >&2; exit 2 ;;
   esac

@@ -3,7 +3,8 @@
 import configparser
 import json
 import shutil
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,8 +17,9 @@ PYTHON = CACHE / "tempest/bin/python"
 RUNNER = PACKAGE / "tempest_runner.py"
 FOLDER = LOGS / "tempest"
 IDENTITY_URL = f"https://keystone.{GATEWAY_DOMAIN}:{gateway.PORT}/v3"
-OPTIONAL_SERVICES = ("nova", "neutron", "cinder")
 SMOKE = (r"^tempest\.api\.(identity|image)\..*\[.*\bsmoke\b",)
+# The scenario tests are left out, since they log in to a guest.
+ALL_SMOKE = (r"^tempest\.api\..*\[.*\bsmoke\b",)
 NO_IMAGE = "http://images.invalid/none"  # the node has no web server to import an image from
 
 
@@ -29,18 +31,32 @@ class Results:
     failed: dict[str, str]
     skipped: dict[str, str]
 
+    def summary(self) -> str:
+        passed = dict(Counter(test.split(".")[2] for test in self.passed))
+        return f"passed: {passed}, failed: {len(self.failed)}, skipped: {dict(Counter(self.skipped.values()))}"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """What the tests of Nova, Neutron and Cinder need to find in the cloud, each by its ID."""
+
+    region: str
+    image: str
+    flavor: str
+    public_network: str
+
 
 def run(
     cluster: Cluster,
     admin_password: str,
     regexes: Sequence[str] = SMOKE,
     *,
-    services: Collection[str] = (),
+    prepared: Prepared | None = None,
     timeout: float = 900,
 ) -> Results:
     """Run, one after another, the tests whose id matches a regex. A regex that matches none is an error.
 
-    `services` are those that the cloud has besides Keystone, Glance and Placement. A test that has not ended by the
+    Without `prepared`, the cloud has only Keystone and Glance. A test that has not ended by the
     timeout has failed. The configuration and Tempest's log of the last run are kept with the cluster's logs.
     """
     if not PYTHON.exists():
@@ -50,7 +66,7 @@ def run(
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir()
     config, record = FOLDER / "tempest.conf", FOLDER / "results.jsonl"
-    write_config(config, admin_password, cluster.ca_file, services)
+    write_config(config, admin_password, cluster.ca_file, prepared)
     environment = {"TEMPEST_CONFIG_DIR": str(FOLDER), "TEMPEST_CONFIG": config.name}
     # -I keeps this folder off the module path, where this file would hide Tempest.
     done = cluster.run([PYTHON, "-I", RUNNER, record, *regexes], environment, check=False, timeout=timeout)
@@ -64,10 +80,7 @@ def run(
     return results
 
 
-def write_config(path: Path, admin_password: str, ca_file: Path, services: Collection[str] = ()) -> None:
-    """No region is set. Where none matches, Tempest takes a service's first endpoint, public or internal."""
-    if unknown := set(services) - set(OPTIONAL_SERVICES):
-        raise ValueError(f"{sorted(unknown)} are not among {OPTIONAL_SERVICES}")
+def write_config(path: Path, admin_password: str, ca_file: Path, prepared: Prepared | None) -> None:
     available = {"glance": True, "swift": False, "horizon": False}
     sections: dict[str, dict[str, object]] = {
         "DEFAULT": {"log_dir": path.parent, "log_file": "tempest.log", "use_stderr": False},
@@ -78,7 +91,7 @@ def write_config(path: Path, admin_password: str, ca_file: Path, services: Colle
             "admin_password": '"' + admin_password.replace("$", "$$") + '"',
             "admin_project_name": "admin",
             "admin_domain_name": "Default",
-            "create_isolated_networks": False,
+            "create_isolated_networks": prepared is not None,
         },
         "identity": {"uri_v3": IDENTITY_URL, "auth_version": "v3", "ca_certificates_file": ca_file},
         "image": {
@@ -87,8 +100,15 @@ def write_config(path: Path, admin_password: str, ca_file: Path, services: Colle
             "http_image": NO_IMAGE,
             "http_qcow2_image": NO_IMAGE,
         },
-        "service_available": {**available, **{name: name in services for name in OPTIONAL_SERVICES}},
+        "service_available": {**available, **dict.fromkeys(("nova", "neutron", "cinder"), prepared is not None)},
     }
+    if prepared:
+        sections["identity"]["region"] = prepared.region
+        sections["compute"] = {"image_ref": prepared.image, "flavor_ref": prepared.flavor}
+        sections["network"] = {"public_network_id": prepared.public_network}
+        # No guest runs, and the NFS driver is set up without snapshots.
+        sections["validation"] = {"run_validation": False}
+        sections["volume-feature-enabled"] = {"snapshot": False}
     parser = configparser.ConfigParser(interpolation=None)
     parser.read_dict(sections)
     with path.open("w") as file:

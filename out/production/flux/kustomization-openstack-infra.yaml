@@ -26,9 +26,6 @@ spec:
   - apiVersion: k8s.mariadb.com/v1alpha1
     kind: MariaDB
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
-  - apiVersion: memcached.c5c3.io/v1beta1
-    kind: Memcached
-    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   - apiVersion: rabbitmq.com/v1beta1
     kind: RabbitmqCluster
     current: status.conditions.exists(c, c.type == 'AllReplicasReady' && c.status == 'True') && status.conditions.exists(c, c.type == 'ReconcileSuccess' && c.status == 'True')

@@ -23,5 +23,5 @@ spec:
     name: openstack-db-root
     template:
       data:
-        password: "{{ .password }}"
+        password: "{{ if regexMatch `[\\s'\"\\\\]` .password }}{{ fail \"the password at infrastructure/openstack/openstack-db/root must hold no space, quote or backslash; store another\" }}{{ end }}{{ .password }}"
         password.oslo: "{{ .password | replace \"$\" \"$$\" }}"

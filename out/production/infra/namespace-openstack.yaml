@@ -8,3 +8,4 @@ metadata:
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
     app.kubernetes.io/managed-by: forgec
+    pod-security.kubernetes.io/enforce: privileged

@@ -26,9 +26,6 @@ spec:
   - apiVersion: k8s.mariadb.com/v1alpha1
     kind: MariaDB
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
-  - apiVersion: memcached.c5c3.io/v1beta1
-    kind: Memcached
-    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
   path: ./out/us-1/infra
   prune: true

@@ -5,9 +5,15 @@ resources:
 - certificate-eso-tenant-client-tls.yaml
 - externalsecret-openstack-db-root.yaml
 - mariadb-openstack-db.yaml
-- memcached-openstack-memcached.yaml
 - namespace-openstack.yaml
+- networkpolicy-openstack-db-database-clients.yaml
+- networkpolicy-openstack-memcached-cache-clients.yaml
 - password-openstack-db-root.yaml
+- poddisruptionbudget-openstack-memcached-members.yaml
 - pushsecret-openstack-db-root.yaml
 - secretstore-openbao-tenant-store.yaml
+- service-openstack-memcached-0.yaml
+- service-openstack-memcached-1.yaml
+- service-openstack-memcached-2.yaml
 - serviceaccount-eso-tenant-auth.yaml
+- statefulset-openstack-memcached.yaml

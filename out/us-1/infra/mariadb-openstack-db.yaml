@@ -19,12 +19,24 @@ spec:
               app.kubernetes.io/instance: openstack-db
           topologyKey: kubernetes.io/hostname
         weight: 100
+  env:
+  - name: MARIADB_AUTO_UPGRADE
+    value: "1"
   galera:
     enabled: true
     replicaThreads: 4
+  image: docker.io/library/mariadb:11.8.8
   myCnf: |
     [mariadb]
     max_connections = 2000
+    # OpenStack does not retry the errors that snapshot isolation raises.
+    loose-innodb_snapshot_isolation = OFF
+    # A new table must have the collation of the old ones, or no foreign key can join them.
+    collation_server = utf8mb4_general_ci
+    character_set_server = utf8mb4
+    loose-character_set_collations = utf8mb3=utf8mb3_general_ci,utf8mb4=utf8mb4_general_ci
+    # After a change of primary, a read waits for the writes that the old one took.
+    wsrep_sync_wait = 1
   podDisruptionBudget:
     maxUnavailable: 1
   port: 3306

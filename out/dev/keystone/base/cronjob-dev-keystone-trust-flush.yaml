@@ -97,14 +97,14 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: dev-keystone-config-4c6cd21f
+              name: dev-keystone-config-76e415e8
           - name: fernet-keys
             secret:
               defaultMode: 288
               secretName: dev-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-10732ae1
+              name: dev-keystone-scripts-e549a7f0
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

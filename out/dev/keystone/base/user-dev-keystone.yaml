@@ -17,4 +17,4 @@ spec:
   maxUserConnections: 14
   passwordSecretKeyRef:
     name: dev-keystone-db-credentials
-    key: password
+    key: password.sql

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: dev-keystone-config-4c6cd21f
+  name: dev-keystone-config-76e415e8
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -16,9 +16,12 @@ data:
     use_stderr = true
 
     [cache]
-    backend = dogpile.cache.pymemcache
+    backend = oslo_cache.memcache_pool
     enabled = true
-    memcache_servers = openstack-memcached.openstack-dev.svc:11211
+    expiration_time = 10
+    memcache_dead_retry = 15
+    memcache_pool_flush_on_reconnect = true
+    memcache_servers = openstack-memcached-0.openstack-dev.svc:11211
 
     [credential]
     key_repository = /etc/keystone/credential-keys
@@ -40,6 +43,9 @@ data:
 
     [oslo_middleware]
     enable_proxy_headers_parsing = true
+
+    [revoke]
+    caching = false
 
     [token]
     provider = fernet

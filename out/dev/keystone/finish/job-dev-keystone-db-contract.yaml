@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-fe62dbac
+  name: dev-keystone-db-contract-d210fe2b
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -96,9 +96,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-4c6cd21f
+          name: dev-keystone-config-76e415e8
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-10732ae1
+          name: dev-keystone-scripts-e549a7f0
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-b5750730
+  name: dev-keystone-db-sync-b4065bcc
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -52,6 +52,7 @@ spec:
         - --setup=python3 /opt/forgec/keys.py ensure --instance=dev-keystone --backups=openstack/keystone/openstack-dev/dev-keystone
         - --setup=keystone-manage --config-dir=/etc/keystone/keystone.conf.d bootstrap
         - --setup=python3 /opt/forgec/retire.py
+        - --setup=python3 /opt/forgec/after_bootstrap.py
         env:
         - name: BAO_ADDR
           value: https://openbao.shared-services.svc:8200
@@ -133,7 +134,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-4c6cd21f
+          name: dev-keystone-config-76e415e8
       - name: credential-keys
         emptyDir:
           medium: Memory
@@ -146,6 +147,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-10732ae1
+          name: dev-keystone-scripts-e549a7f0
       - name: tmp
         emptyDir: {}

@@ -104,7 +104,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-keystone-config-76cf1174
+              name: cloud-keystone-config-0a7972e1
           - name: credential-keys
             emptyDir:
               medium: Memory
@@ -117,7 +117,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-10732ae1
+              name: cloud-keystone-scripts-e549a7f0
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

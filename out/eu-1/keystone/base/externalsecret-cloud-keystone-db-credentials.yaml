@@ -28,4 +28,5 @@ spec:
           k8s.mariadb.com/watch: ""
       data:
         password: "{{ .password }}"
+        password.sql: "{{ .password | replace `\\` `\\\\` | replace `'` `''` }}"
         username: cloud-keystone

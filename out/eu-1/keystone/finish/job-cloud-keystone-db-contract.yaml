@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-49c7c711
+  name: cloud-keystone-db-contract-7c002205
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -96,9 +96,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-76cf1174
+          name: cloud-keystone-config-0a7972e1
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-10732ae1
+          name: cloud-keystone-scripts-e549a7f0
       - name: tmp
         emptyDir: {}

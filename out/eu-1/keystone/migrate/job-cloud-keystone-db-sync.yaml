@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-401d3f91
+  name: cloud-keystone-db-sync-58bcab32
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -52,6 +52,7 @@ spec:
         - --setup=python3 /opt/forgec/keys.py ensure --instance=cloud-keystone --backups=openstack/keystone/openstack/cloud-keystone
         - --setup=keystone-manage --config-dir=/etc/keystone/keystone.conf.d bootstrap
         - --setup=python3 /opt/forgec/retire.py
+        - --setup=python3 /opt/forgec/after_bootstrap.py
         env:
         - name: BAO_ADDR
           value: https://openbao.shared-services.svc:8200
@@ -133,7 +134,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-76cf1174
+          name: cloud-keystone-config-0a7972e1
       - name: credential-keys
         emptyDir:
           medium: Memory
@@ -146,6 +147,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-10732ae1
+          name: cloud-keystone-scripts-e549a7f0
       - name: tmp
         emptyDir: {}

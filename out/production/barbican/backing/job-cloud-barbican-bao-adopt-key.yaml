@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-bao-adopt-key-f560508b
+  name: cloud-barbican-bao-adopt-key-3a7bc4ec
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -83,9 +83,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-6e6480f5
+          name: cloud-barbican-config-da5a4c9d
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-3e1bb925
+          name: cloud-barbican-scripts-47ea4592
       - name: tmp
         emptyDir: {}

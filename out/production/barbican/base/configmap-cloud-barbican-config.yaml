@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-barbican-config-6e6480f5
+  name: cloud-barbican-config-da5a4c9d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -67,12 +67,18 @@ data:
     [keystone_authtoken]
     auth_type = password
     auth_url = http://cloud-keystone.openstack.svc:5000/v3
-    memcached_servers = openstack-memcached.openstack.svc:11211
+    memcache_pool_dead_retry = 15
+    memcache_pool_socket_timeout = 1
+    # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+    memcache_security_strategy = ENCRYPT
+    memcached_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
     # password comes from OS_KEYSTONE_AUTHTOKEN__PASSWORD
     project_domain_name = Default
     project_name = service-barbican
     region_name = eu-1
     service_token_roles_required = true
+    service_type = key-manager
+    token_cache_time = 10
     user_domain_name = Default
     username = barbican
     www_authenticate_uri = https://identity.cloud.example.com/v3

@@ -57,6 +57,11 @@ spec:
                 secretKeyRef:
                   name: cloud-barbican-db-connection
                   key: connection
+            - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: cloud-barbican-credentials
+                  key: password.oslo
             - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
               valueFrom:
                 secretKeyRef:
@@ -99,10 +104,10 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-barbican-config-6e6480f5
+              name: cloud-barbican-config-da5a4c9d
           - name: scripts
             configMap:
-              name: cloud-barbican-scripts-3e1bb925
+              name: cloud-barbican-scripts-47ea4592
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

@@ -24,4 +24,4 @@ spec:
     name: cloud-barbican-db-connection
     template:
       data:
-        connection: mysql+pymysql://cloud-barbican:{{ .password | urlquery | replace "+" "%20" }}@openstack-db.openstack.svc:3306/barbican?charset=utf8
+        connection: mysql+pymysql://cloud-barbican:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/barbican?charset=utf8

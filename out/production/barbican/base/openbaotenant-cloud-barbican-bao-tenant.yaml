@@ -12,4 +12,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: barbican
 spec:
+  limitRange:
+    limits: []
+  quota: {}
   targetNamespace: openstack

@@ -17,4 +17,4 @@ spec:
   maxUserConnections: 26
   passwordSecretKeyRef:
     name: cloud-barbican-db-credentials
-    key: password
+    key: password.sql

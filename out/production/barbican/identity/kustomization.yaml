@@ -2,9 +2,11 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-barbican-register.yaml
 - domain-cloud-barbican.yaml
 - endpoint-cloud-barbican-internal.yaml
 - endpoint-cloud-barbican-public.yaml
+- job-cloud-barbican-register.yaml
 - project-cloud-barbican.yaml
 - role-cloud-barbican-service.yaml
 - roleassignment-cloud-barbican-service.yaml

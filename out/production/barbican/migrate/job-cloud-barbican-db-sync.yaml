@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-sync-0f0fa0e0
+  name: cloud-barbican-db-sync-2c8cbca5
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -56,6 +56,11 @@ spec:
             secretKeyRef:
               name: cloud-barbican-db-connection
               key: connection
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-barbican-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -100,9 +105,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-6e6480f5
+          name: cloud-barbican-config-da5a4c9d
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-3e1bb925
+          name: cloud-barbican-scripts-47ea4592
       - name: tmp
         emptyDir: {}

@@ -46,6 +46,9 @@ spec:
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
         - --shutdown-sockets
+        - --http-timeout=300
+        - --reload-mercy=30
+        - --worker-reload-mercy=30
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
@@ -57,6 +60,11 @@ spec:
             secretKeyRef:
               name: cloud-barbican-db-connection
               key: connection
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-barbican-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -84,10 +92,9 @@ spec:
           protocol: TCP
         readinessProbe:
           failureThreshold: 3
-          httpGet:
-            path: /healthcheck
-            port: 9311
           periodSeconds: 10
+          tcpSocket:
+            port: 9311
           timeoutSeconds: 10
         resources:
           limits:
@@ -144,7 +151,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-6e6480f5
+          name: cloud-barbican-config-da5a4c9d
       - name: secret-store-ca
         secret:
           items:

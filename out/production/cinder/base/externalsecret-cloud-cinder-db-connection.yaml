@@ -24,4 +24,4 @@ spec:
     name: cloud-cinder-db-connection
     template:
       data:
-        connection: mysql+pymysql://cloud-cinder:{{ .password | urlquery | replace "+" "%20" }}@openstack-db.openstack.svc:3306/cinder?charset=utf8
+        connection: mysql+pymysql://cloud-cinder:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/cinder?charset=utf8

@@ -14,7 +14,7 @@ spec:
   cleanupPolicy: Skip
   mariaDbRef:
     name: openstack-db
-  maxUserConnections: 38
+  maxUserConnections: 40
   passwordSecretKeyRef:
     name: cloud-cinder-db-credentials
-    key: password
+    key: password.sql

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-backup-config-31b2cdd7
+  name: cloud-cinder-backup-config-d8df197d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -16,7 +16,7 @@ data:
     backup_compression_algorithm = zlib
     backup_driver = cinder.backup.drivers.nfs.NFSBackupDriver
     backup_file_size = 52428800
-    backup_mount_options = nfsvers=4.1,soft,timeo=30,retrans=2
+    backup_mount_options = nfsvers=4.1,hard
     backup_mount_point_base = /var/lib/cinder/backup_mount
     backup_share = nfs.example.com:/backups
     backup_use_same_host = false

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-config-e9b45c4f
+  name: cloud-cinder-config-ee6d8394
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -47,6 +47,7 @@ data:
     api_paste_config = /var/lib/openstack/etc/cinder/api-paste.ini
     auth_strategy = keystone
     glance_api_servers = http://cloud-glance.openstack.svc:9292
+    graceful_shutdown_timeout = 1790
     host = cloud-cinder
     image_conversion_dir = /var/lib/cinder/conversion
     resource_query_filters_file = /var/lib/openstack/etc/cinder/resource_filters.json
@@ -77,12 +78,18 @@ data:
     [keystone_authtoken]
     auth_type = password
     auth_url = http://cloud-keystone.openstack.svc:5000/v3
-    memcached_servers = openstack-memcached.openstack.svc:11211
+    memcache_pool_dead_retry = 15
+    memcache_pool_socket_timeout = 1
+    # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+    memcache_security_strategy = ENCRYPT
+    memcached_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
     # password comes from OS_KEYSTONE_AUTHTOKEN__PASSWORD
     project_domain_name = Default
     project_name = service-cinder
     region_name = eu-1
     service_token_roles_required = true
+    service_type = block-storage
+    token_cache_time = 10
     user_domain_name = Default
     username = cinder
     www_authenticate_uri = https://identity.cloud.example.com/v3

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-volume-filer-config-6725e4d8
+  name: cloud-cinder-volume-filer-config-8c7c83a7
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -19,7 +19,7 @@ data:
     backend_host = cloud-cinder
     nas_secure_file_operations = true
     nas_secure_file_permissions = true
-    nfs_mount_options = nfsvers=4.1,soft,timeo=30,retrans=2
+    nfs_mount_options = nfsvers=4.1,hard
     nfs_mount_point_base = /var/lib/cinder/mnt
     nfs_qcow2_volumes = false
     nfs_shares_config = /etc/cinder/own.conf.d/shares

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-a733d4af
+  name: cloud-cinder-db-contract-67114571
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -65,6 +65,11 @@ spec:
             secretKeyRef:
               name: cloud-cinder-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-cinder-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -122,13 +127,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-e9b45c4f
+          name: cloud-cinder-config-ee6d8394
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-e9b45c4f
+          name: cloud-cinder-config-ee6d8394
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
@@ -136,6 +141,6 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-62fb785d
+          name: cloud-cinder-scripts-53483cb8
       - name: tmp
         emptyDir: {}

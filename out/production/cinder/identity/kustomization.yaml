@@ -2,9 +2,11 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-cinder-register.yaml
 - domain-cloud-cinder.yaml
 - endpoint-cloud-cinder-internal.yaml
 - endpoint-cloud-cinder-public.yaml
+- job-cloud-cinder-register.yaml
 - project-cloud-cinder.yaml
 - role-cloud-cinder-admin.yaml
 - role-cloud-cinder-service.yaml

@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: cinder
 spec:
-  replicas: 1
+  replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/component: scheduler
@@ -50,6 +50,11 @@ spec:
             secretKeyRef:
               name: cloud-cinder-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-cinder-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -128,13 +133,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-e9b45c4f
+          name: cloud-cinder-config-ee6d8394
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-e9b45c4f
+          name: cloud-cinder-config-ee6d8394
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

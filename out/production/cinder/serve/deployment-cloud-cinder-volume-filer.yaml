@@ -11,6 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: cinder
 spec:
+  progressDeadlineSeconds: 2400
   replicas: 1
   selector:
     matchLabels:
@@ -46,6 +47,11 @@ spec:
             secretKeyRef:
               name: cloud-cinder-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-cinder-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -108,17 +114,17 @@ spec:
         runAsUser: 42424
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 30
+      terminationGracePeriodSeconds: 1800
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-e9b45c4f
+          name: cloud-cinder-config-ee6d8394
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-e9b45c4f
+          name: cloud-cinder-config-ee6d8394
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
@@ -128,12 +134,12 @@ spec:
         csi:
           driver: nfs.csi.k8s.io
           volumeAttributes:
-            mountOptions: nfsvers=4.1,soft,timeo=30,retrans=2
+            mountOptions: nfsvers=4.1,hard
             server: nfs.example.com
             share: /volumes
       - name: own-config
         configMap:
-          name: cloud-cinder-volume-filer-config-6725e4d8
+          name: cloud-cinder-volume-filer-config-8c7c83a7
       - name: state
         emptyDir: {}
       - name: tmp

@@ -47,6 +47,9 @@ spec:
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
         - --shutdown-sockets
+        - --http-timeout=300
+        - --reload-mercy=30
+        - --worker-reload-mercy=30
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
@@ -64,6 +67,11 @@ spec:
             secretKeyRef:
               name: cloud-cinder-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-cinder-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -96,10 +104,9 @@ spec:
           protocol: TCP
         readinessProbe:
           failureThreshold: 3
-          httpGet:
-            path: /healthcheck
-            port: 8776
           periodSeconds: 10
+          tcpSocket:
+            port: 8776
           timeoutSeconds: 10
         resources:
           limits:
@@ -160,13 +167,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-e9b45c4f
+          name: cloud-cinder-config-ee6d8394
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-e9b45c4f
+          name: cloud-cinder-config-ee6d8394
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

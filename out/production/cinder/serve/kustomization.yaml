@@ -7,5 +7,6 @@ resources:
 - deployment-cloud-cinder-volume-filer.yaml
 - deployment-cloud-cinder.yaml
 - httproute-cloud-cinder.yaml
+- poddisruptionbudget-cloud-cinder-scheduler.yaml
 - poddisruptionbudget-cloud-cinder.yaml
 - service-cloud-cinder.yaml

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-glance-config-5974b5ac
+  name: cloud-glance-config-a6ee0cff
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -59,11 +59,17 @@ data:
     enabled_import_methods = [web-download,copy-image]
     use_stderr = true
 
+    [barbican]
+    auth_endpoint = http://cloud-keystone.openstack.svc:5000/v3
+    barbican_endpoint = http://cloud-barbican.openstack.svc:9311
+    barbican_endpoint_type = internal
+
     [cloud-glance-main]
     # s3_store_access_key comes from OS_CLOUD-GLANCE-MAIN__S3_STORE_ACCESS_KEY
     s3_store_bucket = images
     s3_store_bucket_url_format = path
     s3_store_host = https://s3.example.com
+    s3_store_large_object_size = 0
     # s3_store_secret_key comes from OS_CLOUD-GLANCE-MAIN__S3_STORE_SECRET_KEY
 
     [database]
@@ -82,15 +88,24 @@ data:
     disallowed_ports = []
     disallowed_schemes = []
 
+    [key_manager]
+    backend = barbican
+
     [keystone_authtoken]
     auth_type = password
     auth_url = http://cloud-keystone.openstack.svc:5000/v3
-    memcached_servers = openstack-memcached.openstack.svc:11211
+    memcache_pool_dead_retry = 15
+    memcache_pool_socket_timeout = 1
+    # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+    memcache_security_strategy = ENCRYPT
+    memcached_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
     # password comes from OS_KEYSTONE_AUTHTOKEN__PASSWORD
     project_domain_name = Default
     project_name = service-glance
     region_name = eu-1
     service_token_roles_required = true
+    service_type = image
+    token_cache_time = 10
     user_domain_name = Default
     username = glance
     www_authenticate_uri = https://identity.cloud.example.com/v3
@@ -115,4 +130,6 @@ data:
     flavor = keystone
   policy.yaml: |
     communitize_image: role:admin
+    fetch_image_location: "!"
+    get_image_location: "!"
 immutable: true

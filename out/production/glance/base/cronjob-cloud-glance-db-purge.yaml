@@ -57,6 +57,11 @@ spec:
                 secretKeyRef:
                   name: cloud-glance-db-connection
                   key: connection
+            - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: cloud-glance-credentials
+                  key: password.oslo
             - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
               valueFrom:
                 secretKeyRef:
@@ -99,10 +104,10 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-glance-config-5974b5ac
+              name: cloud-glance-config-a6ee0cff
           - name: scripts
             configMap:
-              name: cloud-glance-scripts-62fb785d
+              name: cloud-glance-scripts-53483cb8
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

@@ -24,4 +24,4 @@ spec:
     name: cloud-glance-db-connection
     template:
       data:
-        connection: mysql+pymysql://cloud-glance:{{ .password | urlquery | replace "+" "%20" }}@openstack-db.openstack.svc:3306/glance?charset=utf8
+        connection: mysql+pymysql://cloud-glance:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/glance?charset=utf8

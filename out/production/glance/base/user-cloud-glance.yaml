@@ -14,7 +14,7 @@ spec:
   cleanupPolicy: Skip
   mariaDbRef:
     name: openstack-db
-  maxUserConnections: 26
+  maxUserConnections: 138
   passwordSecretKeyRef:
     name: cloud-glance-db-credentials
-    key: password
+    key: password.sql

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-026e5060
+  name: cloud-glance-db-contract-a4147c54
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -56,6 +56,11 @@ spec:
             secretKeyRef:
               name: cloud-glance-db-connection
               key: connection
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-glance-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -100,9 +105,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-5974b5ac
+          name: cloud-glance-config-a6ee0cff
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-62fb785d
+          name: cloud-glance-scripts-53483cb8
       - name: tmp
         emptyDir: {}

@@ -2,9 +2,11 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-glance-register.yaml
 - domain-cloud-glance.yaml
 - endpoint-cloud-glance-internal.yaml
 - endpoint-cloud-glance-public.yaml
+- job-cloud-glance-register.yaml
 - project-cloud-glance.yaml
 - role-cloud-glance-service.yaml
 - roleassignment-cloud-glance-service.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-sync-0395c4f6
+  name: cloud-glance-db-sync-190da0f5
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -59,6 +59,11 @@ spec:
             secretKeyRef:
               name: cloud-glance-db-connection
               key: connection
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-glance-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -103,9 +108,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-5974b5ac
+          name: cloud-glance-config-a6ee0cff
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-62fb785d
+          name: cloud-glance-scripts-53483cb8
       - name: tmp
         emptyDir: {}

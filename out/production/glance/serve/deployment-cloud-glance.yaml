@@ -38,7 +38,7 @@ spec:
         - --http=:9292
         - --module=glance.wsgi.api:application
         - --processes=2
-        - --threads=1
+        - --threads=8
         - --master
         - --lazy-apps
         - --need-app
@@ -46,6 +46,9 @@ spec:
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
         - --shutdown-sockets
+        - --http-timeout=14400
+        - --reload-mercy=1800
+        - --worker-reload-mercy=1800
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
@@ -54,7 +57,6 @@ spec:
         - --http-auto-chunked
         - --http-chunked-input
         - --chunked-input-limit=16777216
-        - --http-timeout=3600
         - --socket-timeout=60
         env:
         - name: OS_CLOUD-GLANCE-MAIN__S3_STORE_ACCESS_KEY
@@ -74,6 +76,11 @@ spec:
               key: connection
         - name: OS_GLANCE_CONFIG_DIR
           value: /etc/glance
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-glance-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -96,17 +103,16 @@ spec:
           protocol: TCP
         readinessProbe:
           failureThreshold: 3
-          httpGet:
-            path: /healthcheck
-            port: 9292
           periodSeconds: 10
+          tcpSocket:
+            port: 9292
           timeoutSeconds: 10
         resources:
           limits:
-            memory: 2064Mi
+            memory: 2512Mi
           requests:
             cpu: 70m
-            memory: 2064Mi
+            memory: 2512Mi
         securityContext:
           allowPrivilegeEscalation: false
           capabilities:
@@ -138,7 +144,7 @@ spec:
         runAsUser: 42424
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 30
+      terminationGracePeriodSeconds: 1800
       topologySpreadConstraints:
       - labelSelector:
           matchLabels:
@@ -157,7 +163,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-5974b5ac
+          name: cloud-glance-config-a6ee0cff
       - name: staging
         emptyDir:
           sizeLimit: 10Gi

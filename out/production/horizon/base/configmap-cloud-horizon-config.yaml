@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-horizon-config-3c5f1630
+  name: cloud-horizon-config-ce0ccce3
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -17,7 +17,7 @@ data:
     import os
 
     ALLOWED_HOSTS = ["localhost", "cloud-horizon", "cloud-horizon.openstack", "cloud-horizon.openstack.svc", "cloud-horizon.openstack.svc.cluster.local", "dashboard.cloud.example.com"]
-    CACHES = {"default": {"BACKEND": "django.core.cache.backends.memcached.PyMemcacheCache", "KEY_PREFIX": "e3b48cc6", "LOCATION": ["openstack-memcached.openstack.svc:11211"], "OPTIONS": {"connect_timeout": 1, "ignore_exc": True, "timeout": 1}}}
+    CACHES = {"default": {"BACKEND": "django.core.cache.backends.memcached.PyMemcacheCache", "KEY_PREFIX": "e3b48cc6", "LOCATION": ["openstack-memcached-0.openstack.svc:11211", "openstack-memcached-1.openstack.svc:11211", "openstack-memcached-2.openstack.svc:11211"], "OPTIONS": {"connect_timeout": 1, "ignore_exc": True, "timeout": 1}}}
     COMPRESS_OFFLINE = True
     CSRF_COOKIE_SECURE = True
     CSRF_TRUSTED_ORIGINS = ["https://dashboard.cloud.example.com"]

@@ -45,6 +45,9 @@ spec:
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
         - --shutdown-sockets
+        - --http-timeout=14400
+        - --reload-mercy=1800
+        - --worker-reload-mercy=1800
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
@@ -74,13 +77,9 @@ spec:
           protocol: TCP
         readinessProbe:
           failureThreshold: 3
-          httpGet:
-            httpHeaders:
-            - name: Host
-              value: localhost
-            path: /auth/login/
-            port: 8080
           periodSeconds: 10
+          tcpSocket:
+            port: 8080
           timeoutSeconds: 10
         resources:
           limits:
@@ -118,7 +117,7 @@ spec:
         runAsUser: 42424
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 30
+      terminationGracePeriodSeconds: 1800
       topologySpreadConstraints:
       - labelSelector:
           matchLabels:
@@ -137,6 +136,6 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-horizon-config-3c5f1630
+          name: cloud-horizon-config-ce0ccce3
       - name: tmp
         emptyDir: {}

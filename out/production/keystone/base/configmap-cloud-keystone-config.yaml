@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-config-0022f6d9
+  name: cloud-keystone-config-b4432e6e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -18,9 +18,12 @@ data:
     use_stderr = true
 
     [cache]
-    backend = dogpile.cache.pymemcache
+    backend = oslo_cache.memcache_pool
     enabled = true
-    memcache_servers = openstack-memcached.openstack.svc:11211
+    expiration_time = 10
+    memcache_dead_retry = 15
+    memcache_pool_flush_on_reconnect = true
+    memcache_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
 
     [credential]
     key_repository = /etc/keystone/credential-keys
@@ -42,6 +45,9 @@ data:
 
     [oslo_middleware]
     enable_proxy_headers_parsing = true
+
+    [revoke]
+    caching = false
 
     [security_compliance]
     lockout_duration = 900

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-scripts-10732ae1
+  name: cloud-keystone-scripts-e549a7f0
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -13,6 +13,30 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: keystone
 data:
+  after_bootstrap.py: |
+    """Set what `keystone-manage bootstrap` has no option for. This reads the same variables."""
+
+    import os
+
+    import in_process
+    from complete_registration import EXEMPTIONS
+    from database import Database
+
+    # oslo.limit looks for limits in its endpoint's region, and takes a missing one for zero. So the limits of a service
+    # move to the region before its endpoints do. The API refuses that once a project has a limit of its own.
+    MOVE_LIMITS = """
+    UPDATE registered_limit SET region_id = %s
+    WHERE region_id IS NULL AND service_id IN (SELECT service_id FROM endpoint WHERE region_id IS NULL)
+    """
+
+    if __name__ == "__main__":
+        managers, region = in_process.load(), os.environ["OS_BOOTSTRAP_REGION_ID"]
+        admin = managers.identity_api.get_user_by_name(os.environ["OS_BOOTSTRAP_USERNAME"], "default")
+        if not all(admin.get("options", {}).get(option) for option in EXEMPTIONS):
+            managers.identity_api.update_user(admin["id"], {"options": dict.fromkeys(EXEMPTIONS, True)})
+        if "REGION_DESCRIPTION" in os.environ:
+            managers.catalog_api.update_region(region, {"description": os.environ["REGION_DESCRIPTION"]})
+        Database.from_environment("OS_DATABASE__CONNECTION").query(MOVE_LIMITS, region)
   backend_spec.py: |
     """The KeystoneIdentityBackend documents, as the compiler hands them to pods and Jobs."""
 
@@ -119,17 +143,140 @@ data:
 
     def _without_nulls(fields: Object) -> Object:
         return {key: value for key, value in fields.items() if value is not None}
+  complete_registration.py: |
+    """Add to a service's rows in Keystone what K-ORC cannot set, once K-ORC has created them.
+
+    Endpoints get the plane's region. Users are exempted from the rules for people's passwords: otherwise anyone could lock
+    a service out with a few wrong logins, and its password would expire.
+    """
+
+    import argparse
+    import json
+    import ssl
+    import time
+    import urllib.request
+    from pathlib import Path
+    from typing import Any
+    from urllib.parse import quote, urlencode
+
+    EXEMPTIONS = (
+        "ignore_change_password_upon_first_use",
+        "ignore_lockout_failure_attempts",
+        "ignore_password_expiry",
+        "ignore_user_inactivity",
+    )
+    RETRY_SECONDS = 5
+
+    Row = dict[str, Any]
+
+
+    class NotYetError(Exception):
+        """K-ORC has not created a row."""
+
+
+    class Keystone:
+        """The API, as the administrator."""
+
+        def __init__(self, args: argparse.Namespace) -> None:
+            self.url = args.auth_url.rstrip("/").removesuffix("/v3") + "/v3"
+            authority = args.login_directory / "cacert"
+            self.tls = ssl.create_default_context(cafile=authority if authority.exists() else None)
+            self.token = ""
+            domain = {"name": args.domain}
+            password = (args.login_directory / "password").read_bytes().decode()
+            user = {"name": args.admin, "domain": domain, "password": password}
+            identity = {"methods": ["password"], "password": {"user": user}}
+            scope = {"project": {"name": args.project, "domain": domain}}
+            with self.send("POST", "auth/tokens?nocatalog", {"auth": {"identity": identity, "scope": scope}}) as response:
+                self.token = response.headers["X-Subject-Token"]
+
+        def send(self, method: str, path: str, body: Row | None = None) -> Any:
+            data = None if body is None else json.dumps(body).encode()
+            headers = {"Content-Type": "application/json", "X-Auth-Token": self.token}
+            request = urllib.request.Request(f"{self.url}/{path}", data, headers, method=method)
+            return urllib.request.urlopen(request, timeout=30, context=self.tls)
+
+        def write(self, method: str, path: str, body: Row) -> None:
+            self.send(method, path, body).close()
+
+        def rows(self, collection: str, **filters: str) -> list[Row]:
+            with self.send("GET", f"{collection}?{urlencode(filters)}") as response:
+                return list(json.load(response)[collection])
+
+        def only(self, collection: str, **filters: str) -> Row:
+            if found := self.rows(collection, **filters):
+                return found[0]
+            raise NotYetError(f"K-ORC to create {filters['name']} among the {collection}")
+
+
+    def exempt(keystone: Keystone, domain: str, name: str) -> None:
+        user = keystone.only("users", name=name, domain_id=keystone.only("domains", name=domain)["id"])
+        if not all(user.get("options", {}).get(option) for option in EXEMPTIONS):
+            keystone.write("PATCH", f"users/{user['id']}", {"user": {"options": dict.fromkeys(EXEMPTIONS, True)}})
+            print(f"The user {name} cannot be locked out.")
+
+
+    def set_region(keystone: Keystone, interface: str, url: str, region: str) -> None:
+        """An endpoint that has a region keeps it: a Keystone of the user's may serve other planes too."""
+        endpoints = [row for row in keystone.rows("endpoints", interface=interface) if row["url"] == url]
+        if not endpoints:
+            raise NotYetError(f"K-ORC to create the {interface} endpoint {url}")
+        for endpoint in endpoints:
+            if endpoint["region_id"]:
+                continue
+            if region not in {row["id"] for row in keystone.rows("regions")}:
+                keystone.write("PUT", f"regions/{quote(region, safe='')}", {"region": {}})
+            keystone.write("PATCH", f"endpoints/{endpoint['id']}", {"endpoint": {"region_id": region}})
+            print(f"The {interface} endpoint {url} is in {region}.")
+
+
+    def main() -> None:
+        parser = argparse.ArgumentParser(description=__doc__)
+        for name in ("auth-url", "admin", "project", "domain", "region"):
+            parser.add_argument(f"--{name}", required=True)
+        parser.add_argument("--login-directory", type=Path, required=True, help="holds `password`, and perhaps `cacert`")
+        parser.add_argument("--endpoint", type=json.loads, action="append", default=[], help="[INTERFACE, URL]")
+        parser.add_argument("--user", type=json.loads, action="append", default=[], help="[DOMAIN, NAME]")
+        args = parser.parse_args()
+        keystone = None
+        while True:
+            try:
+                keystone = keystone or Keystone(args)
+                for interface, url in args.endpoint:
+                    set_region(keystone, interface, url, args.region)
+                for domain, name in args.user:
+                    exempt(keystone, domain, name)
+                return
+            except NotYetError as missing:
+                print(f"Waiting for {missing}.", flush=True)
+            except OSError as error:
+                # The password may have changed, or the token expired, so the next try logs in again.
+                print(f"Waiting for Keystone at {args.auth_url}: {error}", flush=True)
+                keystone = None
+            time.sleep(RETRY_SECONDS)
+
+
+    if __name__ == "__main__":
+        main()
   database.py: |
     """Connect to a service's schema with the URL that the service itself uses."""
 
     import os
+    import time
+    from collections.abc import Callable
     from dataclasses import dataclass, field, replace
-    from typing import Any
+    from typing import Any, TypeVar
     from urllib.parse import unquote, urlsplit
 
     import pymysql
 
     from database_tls import connect_options
+
+    # Galera answers with this error when a write lost against one on another member. That write has had no effect.
+    DEADLOCK = 1213
+    TRIES = 10
+
+    Result = TypeVar("Result")
 
 
     @dataclass(frozen=True)
@@ -162,20 +309,37 @@ data:
                 **options,
             )
 
+        def attempt(self, work: "Callable[[pymysql.cursors.Cursor], Result]") -> Result:
+            """Do `work` on one connection, and again if it loses a conflict. It must be safe to repeat."""
+            tries = 1
+            while True:
+                try:
+                    with self.connect() as connection, connection.cursor() as cursor:
+                        return work(cursor)
+                except pymysql.OperationalError as error:
+                    if error.args[0] != DEADLOCK or tries == TRIES:
+                        raise
+                time.sleep(0.1 * tries)
+                tries += 1
+
         def query(self, statement: str, *values: object) -> list[tuple[Any, ...]]:
-            with self.connect() as connection, connection.cursor() as cursor:
+            def rows(cursor: pymysql.cursors.Cursor) -> list[tuple[Any, ...]]:
                 cursor.execute(statement, values or None)
                 return list(cursor.fetchall())
+
+            return self.attempt(rows)
 
         def tables(self) -> dict[str, str]:
             """Each table's or view's name, and which of the two it is."""
             return {name: "VIEW" if kind == "VIEW" else "TABLE" for name, kind in self.query("SHOW FULL TABLES")}
 
         def drop(self, tables: dict[str, str]) -> None:
-            with self.connect() as connection, connection.cursor() as cursor:
+            def drop_each(cursor: pymysql.cursors.Cursor) -> None:
                 cursor.execute("SET foreign_key_checks = 0")
                 for name, kind in tables.items():
                     cursor.execute(f"DROP {kind} IF EXISTS `{name.replace('`', '``')}`")
+
+            self.attempt(drop_each)
   database_tls.py: |
     """Turn the query of a database URL into PyMySQL's arguments, as SQLAlchemy does for the service itself."""
 
@@ -319,6 +483,23 @@ data:
         if not (match := re.fullmatch(r"([0-9]{4})\.([12])", release)):
             raise RefusalError("VersionParseError", f"{release!r} is not a release such as 2026.1")
         return int(match[1]) * 2 + int(match[2])
+  in_process.py: |
+    """Keystone's own managers, on its database. They work before any API pod does, and need no password."""
+
+    from typing import Any
+
+    import keystone.conf
+    from keystone.common import provider_api, sql
+    from keystone.server import backends
+
+
+    def load(config_directory: str = "/etc/keystone/keystone.conf.d") -> Any:
+        keystone.conf.configure()
+        sql.initialize()
+        keystone.conf.set_external_opts_defaults()
+        keystone.conf.CONF(args=[f"--config-dir={config_directory}"], project="keystone")
+        backends.load_backends()
+        return provider_api.ProviderAPIs
   keys.py: |
     """Create, restore and rotate Keystone's Fernet and credential keys."""
 
@@ -650,7 +831,7 @@ data:
     def _store(path: str, data: dict[str, str]) -> None:
         if openbao.read(path) != data:
             openbao.write(path, data)
-            if openbao.read(path) != data:
+            if not openbao.shows(path, data):
                 raise KeysError(f"OpenBao does not return what was written to {path}")
   kube.py: |
     """The few calls that Jobs make to the Kubernetes API, in their own namespace."""
@@ -708,6 +889,7 @@ data:
     import json
     import os
     import ssl
+    import time
     import urllib.error
     import urllib.request
     from typing import Any
@@ -715,6 +897,8 @@ data:
     import kube
 
     TLS = "/etc/openbao-tls"
+    # A standby node answers reads itself, and can be a moment behind the active one: it may lack a new entry or token.
+    CATCH_UP_SECONDS = 10
 
 
     class OpenBaoError(Exception):
@@ -723,7 +907,11 @@ data:
 
     def read(path: str) -> dict[str, str] | None:
         """The entry at `path`, or None if there definitely has never been one."""
-        status, answer = _call("GET", _data(path), token=_login())
+        token, deadline = _login(), time.monotonic() + CATCH_UP_SECONDS
+        status, answer = _call("GET", _data(path), token=token)
+        while status == 403 and time.monotonic() < deadline:
+            time.sleep(0.5)
+            status, answer = _call("GET", _data(path), token=token)
         if status == 200:
             return dict(answer["data"]["data"])
         # A deleted version and a missing mount are 404 too, but come with metadata or an error.
@@ -732,6 +920,16 @@ data:
         if status == 404 and answer.get("data"):
             raise OpenBaoError(f"{path} was deleted; bring it back with `bao kv undelete` or `bao kv rollback`")
         raise OpenBaoError(f"reading {path}: status {status}: {answer.get('errors')}")
+
+
+    def shows(path: str, data: dict[str, str]) -> bool:
+        """Whether `path` is seen to hold what was just written to it."""
+        deadline = time.monotonic() + CATCH_UP_SECONDS
+        while read(path) != data:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.5)
+        return True
 
 
     def write(path: str, data: dict[str, str]) -> None:
@@ -810,6 +1008,8 @@ data:
     from dataclasses import astuple, dataclass
     from typing import Any
 
+    from pymysql.cursors import Cursor
+
     from database import Database
     from guard import Phase, Record, RefusalError, State
 
@@ -857,7 +1057,7 @@ data:
         @classmethod
         def acquire(cls, database: Database, holder: str, seconds: int) -> "Lease | None":
             # One connection for both: another Galera node might not show the last holder's writes yet.
-            with database.connect() as connection, connection.cursor() as cursor:
+            def take(cursor: Cursor) -> "Lease | None":
                 taken = cursor.execute(
                     f"""UPDATE {TABLE}
                         SET holder = %s, lease_until = UTC_TIMESTAMP() + INTERVAL %s SECOND, revision = revision + 1
@@ -866,6 +1066,8 @@ data:
                 )
                 cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
                 return cls(database, holder, _parse(cursor.fetchone())) if taken else None
+
+            return database.attempt(take)
 
         def write(self, record: Record) -> None:
             if not self._update("state = %s, installed = %s, target = %s, phase = %s, irreversible = %s", *_values(record)):
@@ -876,9 +1078,8 @@ data:
             self._update("holder = NULL, lease_until = NULL")
 
         def _update(self, assignments: str, *values: object) -> bool:
-            with self.database.connect() as connection, connection.cursor() as cursor:
-                statement = f"UPDATE {TABLE} SET {assignments}, revision = revision + 1 WHERE holder = %s"
-                return bool(cursor.execute(statement, (*values, self.holder)))
+            statement = f"UPDATE {TABLE} SET {assignments}, revision = revision + 1 WHERE holder = %s"
+            return bool(self.database.attempt(lambda cursor: cursor.execute(statement, (*values, self.holder))))
 
 
     def _values(record: Record) -> list[object]:

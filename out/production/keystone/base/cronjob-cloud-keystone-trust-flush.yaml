@@ -97,14 +97,14 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-keystone-config-0022f6d9
+              name: cloud-keystone-config-b4432e6e
           - name: fernet-keys
             secret:
               defaultMode: 288
               secretName: cloud-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-10732ae1
+              name: cloud-keystone-scripts-e549a7f0
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

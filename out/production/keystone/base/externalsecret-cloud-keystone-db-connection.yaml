@@ -24,4 +24,4 @@ spec:
     name: cloud-keystone-db-connection
     template:
       data:
-        connection: mysql+pymysql://cloud-keystone:{{ .password | urlquery | replace "+" "%20" }}@openstack-db.openstack.svc:3306/keystone?charset=utf8
+        connection: mysql+pymysql://cloud-keystone:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/keystone?charset=utf8

@@ -17,4 +17,4 @@ spec:
   maxUserConnections: 46
   passwordSecretKeyRef:
     name: cloud-keystone-db-credentials
-    key: password
+    key: password.sql

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-b64b3a92
+  name: cloud-keystone-db-contract-1b12c13a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -96,9 +96,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-0022f6d9
+          name: cloud-keystone-config-b4432e6e
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-10732ae1
+          name: cloud-keystone-scripts-e549a7f0
       - name: tmp
         emptyDir: {}

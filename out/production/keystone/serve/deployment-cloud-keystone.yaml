@@ -45,6 +45,9 @@ spec:
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
         - --shutdown-sockets
+        - --http-timeout=300
+        - --reload-mercy=30
+        - --worker-reload-mercy=30
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
@@ -74,10 +77,9 @@ spec:
           protocol: TCP
         readinessProbe:
           failureThreshold: 3
-          httpGet:
-            path: /v3
-            port: 5000
           periodSeconds: 10
+          tcpSocket:
+            port: 5000
           timeoutSeconds: 10
         resources:
           limits:
@@ -138,7 +140,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-0022f6d9
+          name: cloud-keystone-config-b4432e6e
       - name: credential-keys
         projected:
           defaultMode: 288

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-neutron-scripts-62fb785d
+  name: cloud-neutron-scripts-53483cb8
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -17,13 +17,21 @@ data:
     """Connect to a service's schema with the URL that the service itself uses."""
 
     import os
+    import time
+    from collections.abc import Callable
     from dataclasses import dataclass, field, replace
-    from typing import Any
+    from typing import Any, TypeVar
     from urllib.parse import unquote, urlsplit
 
     import pymysql
 
     from database_tls import connect_options
+
+    # Galera answers with this error when a write lost against one on another member. That write has had no effect.
+    DEADLOCK = 1213
+    TRIES = 10
+
+    Result = TypeVar("Result")
 
 
     @dataclass(frozen=True)
@@ -56,20 +64,37 @@ data:
                 **options,
             )
 
+        def attempt(self, work: "Callable[[pymysql.cursors.Cursor], Result]") -> Result:
+            """Do `work` on one connection, and again if it loses a conflict. It must be safe to repeat."""
+            tries = 1
+            while True:
+                try:
+                    with self.connect() as connection, connection.cursor() as cursor:
+                        return work(cursor)
+                except pymysql.OperationalError as error:
+                    if error.args[0] != DEADLOCK or tries == TRIES:
+                        raise
+                time.sleep(0.1 * tries)
+                tries += 1
+
         def query(self, statement: str, *values: object) -> list[tuple[Any, ...]]:
-            with self.connect() as connection, connection.cursor() as cursor:
+            def rows(cursor: pymysql.cursors.Cursor) -> list[tuple[Any, ...]]:
                 cursor.execute(statement, values or None)
                 return list(cursor.fetchall())
+
+            return self.attempt(rows)
 
         def tables(self) -> dict[str, str]:
             """Each table's or view's name, and which of the two it is."""
             return {name: "VIEW" if kind == "VIEW" else "TABLE" for name, kind in self.query("SHOW FULL TABLES")}
 
         def drop(self, tables: dict[str, str]) -> None:
-            with self.connect() as connection, connection.cursor() as cursor:
+            def drop_each(cursor: pymysql.cursors.Cursor) -> None:
                 cursor.execute("SET foreign_key_checks = 0")
                 for name, kind in tables.items():
                     cursor.execute(f"DROP {kind} IF EXISTS `{name.replace('`', '``')}`")
+
+            self.attempt(drop_each)
   database_tls.py: |
     """Turn the query of a database URL into PyMySQL's arguments, as SQLAlchemy does for the service itself."""
 
@@ -273,6 +298,8 @@ data:
     from dataclasses import astuple, dataclass
     from typing import Any
 
+    from pymysql.cursors import Cursor
+
     from database import Database
     from guard import Phase, Record, RefusalError, State
 
@@ -320,7 +347,7 @@ data:
         @classmethod
         def acquire(cls, database: Database, holder: str, seconds: int) -> "Lease | None":
             # One connection for both: another Galera node might not show the last holder's writes yet.
-            with database.connect() as connection, connection.cursor() as cursor:
+            def take(cursor: Cursor) -> "Lease | None":
                 taken = cursor.execute(
                     f"""UPDATE {TABLE}
                         SET holder = %s, lease_until = UTC_TIMESTAMP() + INTERVAL %s SECOND, revision = revision + 1
@@ -329,6 +356,8 @@ data:
                 )
                 cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
                 return cls(database, holder, _parse(cursor.fetchone())) if taken else None
+
+            return database.attempt(take)
 
         def write(self, record: Record) -> None:
             if not self._update("state = %s, installed = %s, target = %s, phase = %s, irreversible = %s", *_values(record)):
@@ -339,9 +368,8 @@ data:
             self._update("holder = NULL, lease_until = NULL")
 
         def _update(self, assignments: str, *values: object) -> bool:
-            with self.database.connect() as connection, connection.cursor() as cursor:
-                statement = f"UPDATE {TABLE} SET {assignments}, revision = revision + 1 WHERE holder = %s"
-                return bool(cursor.execute(statement, (*values, self.holder)))
+            statement = f"UPDATE {TABLE} SET {assignments}, revision = revision + 1 WHERE holder = %s"
+            return bool(self.database.attempt(lambda cursor: cursor.execute(statement, (*values, self.holder))))
 
 
     def _values(record: Record) -> list[object]:

@@ -62,6 +62,11 @@ spec:
                 secretKeyRef:
                   name: cloud-neutron-transport-url
                   key: transport_url
+            - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: cloud-neutron-credentials
+                  key: password.oslo
             - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
               valueFrom:
                 secretKeyRef:
@@ -121,7 +126,7 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-neutron-config-8cebb93c
+              name: cloud-neutron-config-a2b459e2
               items:
               - key: neutron.conf
                 path: neutron.conf
@@ -129,7 +134,7 @@ spec:
                 path: uwsgi.ini
           - name: config-1
             configMap:
-              name: cloud-neutron-config-8cebb93c
+              name: cloud-neutron-config-a2b459e2
               items:
               - key: resolve_ovn.py
                 path: resolve_ovn.py
@@ -139,7 +144,7 @@ spec:
               secretName: cloud-neutron-ovn-client
           - name: scripts
             configMap:
-              name: cloud-neutron-scripts-62fb785d
+              name: cloud-neutron-scripts-53483cb8
           - name: state
             emptyDir: {}
           - name: tmp

@@ -24,4 +24,4 @@ spec:
     name: cloud-neutron-db-connection
     template:
       data:
-        connection: mysql+pymysql://cloud-neutron:{{ .password | urlquery | replace "+" "%20" }}@openstack-db.openstack.svc:3306/neutron?charset=utf8
+        connection: mysql+pymysql://cloud-neutron:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/neutron?charset=utf8

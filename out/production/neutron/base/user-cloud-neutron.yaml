@@ -17,4 +17,4 @@ spec:
   maxUserConnections: 106
   passwordSecretKeyRef:
     name: cloud-neutron-db-credentials
-    key: password
+    key: password.sql

@@ -2,9 +2,11 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-neutron-register.yaml
 - domain-cloud-neutron.yaml
 - endpoint-cloud-neutron-internal.yaml
 - endpoint-cloud-neutron-public.yaml
+- job-cloud-neutron-register.yaml
 - project-cloud-neutron.yaml
 - role-cloud-neutron-nova-admin.yaml
 - role-cloud-neutron-nova-service.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-8a4c69dc
+  name: cloud-neutron-db-sync-6f0660bc
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -62,6 +62,11 @@ spec:
             secretKeyRef:
               name: cloud-neutron-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-neutron-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -114,7 +119,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-8cebb93c
+          name: cloud-neutron-config-a2b459e2
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -122,12 +127,12 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-8cebb93c
+          name: cloud-neutron-config-a2b459e2
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-62fb785d
+          name: cloud-neutron-scripts-53483cb8
       - name: tmp
         emptyDir: {}

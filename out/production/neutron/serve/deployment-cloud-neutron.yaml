@@ -49,6 +49,9 @@ spec:
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
         - --shutdown-sockets
+        - --http-timeout=300
+        - --reload-mercy=30
+        - --worker-reload-mercy=30
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
@@ -66,6 +69,11 @@ spec:
             secretKeyRef:
               name: cloud-neutron-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-neutron-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -101,10 +109,9 @@ spec:
           protocol: TCP
         readinessProbe:
           failureThreshold: 3
-          httpGet:
-            path: /
-            port: 9696
           periodSeconds: 10
+          tcpSocket:
+            port: 9696
           timeoutSeconds: 10
         resources:
           limits:
@@ -168,7 +175,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-8cebb93c
+          name: cloud-neutron-config-a2b459e2
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -176,7 +183,7 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-8cebb93c
+          name: cloud-neutron-config-a2b459e2
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py

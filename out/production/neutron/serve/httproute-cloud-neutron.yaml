@@ -24,3 +24,5 @@ spec:
     - path:
         type: PathPrefix
         value: /
+    timeouts:
+      request: 5m

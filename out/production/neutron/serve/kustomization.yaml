@@ -6,5 +6,7 @@ resources:
 - deployment-cloud-neutron-periodic-workers.yaml
 - deployment-cloud-neutron.yaml
 - httproute-cloud-neutron.yaml
+- poddisruptionbudget-cloud-neutron-ovn-maintenance-worker.yaml
+- poddisruptionbudget-cloud-neutron-periodic-workers.yaml
 - poddisruptionbudget-cloud-neutron.yaml
 - service-cloud-neutron.yaml

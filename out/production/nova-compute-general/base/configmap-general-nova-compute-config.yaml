@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: general-nova-compute-config-c0131e79
+  name: general-nova-compute-config-fd71255d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -24,6 +24,9 @@ data:
     auth_endpoint = http://cloud-keystone.openstack.svc:5000/v3
     barbican_endpoint_type = internal
     send_service_user_token = true
+
+    [barbican_service_user]
+    auth_section = service_user
 
     [cinder]
     auth_type = password

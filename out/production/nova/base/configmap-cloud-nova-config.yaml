@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-config-a9267f99
+  name: cloud-nova-config-55f81626
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -63,10 +63,16 @@ data:
     barbican_endpoint_type = internal
     send_service_user_token = true
 
+    [barbican_service_user]
+    auth_section = service_user
+
     [cache]
-    backend = dogpile.cache.pymemcache
+    backend = oslo_cache.memcache_pool
     enabled = true
-    memcache_servers = openstack-memcached.openstack.svc:11211
+    expiration_time = 10
+    memcache_dead_retry = 15
+    memcache_pool_flush_on_reconnect = true
+    memcache_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
 
     [cinder]
     auth_type = password
@@ -96,12 +102,18 @@ data:
     [keystone_authtoken]
     auth_type = password
     auth_url = http://cloud-keystone.openstack.svc:5000/v3
-    memcached_servers = openstack-memcached.openstack.svc:11211
+    memcache_pool_dead_retry = 15
+    memcache_pool_socket_timeout = 1
+    # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+    memcache_security_strategy = ENCRYPT
+    memcached_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
     # password comes from OS_KEYSTONE_AUTHTOKEN__PASSWORD
     project_domain_name = Default
     project_name = service-nova
     region_name = eu-1
     service_token_roles_required = true
+    service_type = compute
+    token_cache_time = 10
     user_domain_name = Default
     username = nova
     www_authenticate_uri = https://identity.cloud.example.com/v3

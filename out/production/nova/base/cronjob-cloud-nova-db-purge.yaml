@@ -73,6 +73,11 @@ spec:
                 secretKeyRef:
                   name: cloud-nova-transport-url
                   key: transport_url
+            - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: cloud-nova-credentials
+                  key: password.oslo
             - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
               valueFrom:
                 secretKeyRef:
@@ -133,19 +138,19 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-nova-config-a9267f99
+              name: cloud-nova-config-55f81626
               items:
               - key: nova.conf
                 path: nova.conf
           - name: config-1
             configMap:
-              name: cloud-nova-config-a9267f99
+              name: cloud-nova-config-55f81626
               items:
               - key: amqp_ready.py
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-ba39098c
+              name: cloud-nova-scripts-43fbbd89
           - name: tmp
             emptyDir: {}
   schedule: 1 1 * * *

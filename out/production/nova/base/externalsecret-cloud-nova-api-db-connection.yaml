@@ -24,4 +24,4 @@ spec:
     name: cloud-nova-api-db-connection
     template:
       data:
-        connection: mysql+pymysql://cloud-nova-api:{{ .password | urlquery | replace "+" "%20" }}@openstack-db.openstack.svc:3306/nova_api?charset=utf8
+        connection: mysql+pymysql://cloud-nova-api:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/nova_api?charset=utf8

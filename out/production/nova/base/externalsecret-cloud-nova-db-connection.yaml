@@ -24,4 +24,4 @@ spec:
     name: cloud-nova-db-connection
     template:
       data:
-        connection: mysql+pymysql://cloud-nova:{{ .password | urlquery | replace "+" "%20" }}@openstack-db.openstack.svc:3306/nova?charset=utf8
+        connection: mysql+pymysql://cloud-nova:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/nova?charset=utf8

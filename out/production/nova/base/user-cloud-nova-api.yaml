@@ -14,7 +14,7 @@ spec:
   cleanupPolicy: Skip
   mariaDbRef:
     name: openstack-db
-  maxUserConnections: 54
+  maxUserConnections: 68
   passwordSecretKeyRef:
     name: cloud-nova-api-db-credentials
-    key: password
+    key: password.sql

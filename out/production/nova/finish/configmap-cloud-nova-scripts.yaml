@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-scripts-ba39098c
+  name: cloud-nova-scripts-43fbbd89
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -53,13 +53,21 @@ data:
     """Connect to a service's schema with the URL that the service itself uses."""
 
     import os
+    import time
+    from collections.abc import Callable
     from dataclasses import dataclass, field, replace
-    from typing import Any
+    from typing import Any, TypeVar
     from urllib.parse import unquote, urlsplit
 
     import pymysql
 
     from database_tls import connect_options
+
+    # Galera answers with this error when a write lost against one on another member. That write has had no effect.
+    DEADLOCK = 1213
+    TRIES = 10
+
+    Result = TypeVar("Result")
 
 
     @dataclass(frozen=True)
@@ -92,20 +100,37 @@ data:
                 **options,
             )
 
+        def attempt(self, work: "Callable[[pymysql.cursors.Cursor], Result]") -> Result:
+            """Do `work` on one connection, and again if it loses a conflict. It must be safe to repeat."""
+            tries = 1
+            while True:
+                try:
+                    with self.connect() as connection, connection.cursor() as cursor:
+                        return work(cursor)
+                except pymysql.OperationalError as error:
+                    if error.args[0] != DEADLOCK or tries == TRIES:
+                        raise
+                time.sleep(0.1 * tries)
+                tries += 1
+
         def query(self, statement: str, *values: object) -> list[tuple[Any, ...]]:
-            with self.connect() as connection, connection.cursor() as cursor:
+            def rows(cursor: pymysql.cursors.Cursor) -> list[tuple[Any, ...]]:
                 cursor.execute(statement, values or None)
                 return list(cursor.fetchall())
+
+            return self.attempt(rows)
 
         def tables(self) -> dict[str, str]:
             """Each table's or view's name, and which of the two it is."""
             return {name: "VIEW" if kind == "VIEW" else "TABLE" for name, kind in self.query("SHOW FULL TABLES")}
 
         def drop(self, tables: dict[str, str]) -> None:
-            with self.connect() as connection, connection.cursor() as cursor:
+            def drop_each(cursor: pymysql.cursors.Cursor) -> None:
                 cursor.execute("SET foreign_key_checks = 0")
                 for name, kind in tables.items():
                     cursor.execute(f"DROP {kind} IF EXISTS `{name.replace('`', '``')}`")
+
+            self.attempt(drop_each)
   database_tls.py: |
     """Turn the query of a database URL into PyMySQL's arguments, as SQLAlchemy does for the service itself."""
 
@@ -119,6 +144,49 @@ data:
         if tls:
             options["ssl"] = {**tls, "check_hostname": options.pop("ssl_check_hostname", "true") == "true"}
         return options
+  expire_queues.py: |
+    """expire_queues.py POLICY PATTERN: make the broker delete the matching queues once they have long had no consumer.
+
+    oslo.messaging names some queues after the pod or the process that reads them. They are quorum queues, which RabbitMQ
+    never deletes by itself, so each replaced pod would leave some behind.
+    """
+
+    import base64
+    import json
+    import os
+    import sys
+    import time
+    import urllib.request
+    from urllib.parse import quote, unquote, urlsplit
+
+    MANAGEMENT_PORT = 15672
+    # As long as oslo.messaging keeps its own reply queues.
+    UNUSED_SECONDS = 1800
+
+
+    def set_policy(transport_url: str, name: str, pattern: str) -> None:
+        """An operator policy applies on top of the user's own policies. An ordinary one would displace them."""
+        broker = urlsplit(transport_url)
+        login = f"{unquote(broker.username or '')}:{unquote(broker.password or '')}"
+        host = quote(unquote(broker.path.removeprefix("/")) or "/", safe="")
+        policy = {"pattern": pattern, "apply-to": "queues", "definition": {"expires": UNUSED_SECONDS * 1000}}
+        request = urllib.request.Request(
+            f"http://{broker.hostname}:{MANAGEMENT_PORT}/api/operator-policies/{host}/{name}",
+            json.dumps(policy).encode(),
+            {"Content-Type": "application/json", "Authorization": f"Basic {base64.b64encode(login.encode()).decode()}"},
+            method="PUT",
+        )
+        urllib.request.urlopen(request, timeout=30).close()
+
+
+    if __name__ == "__main__":
+        while True:
+            try:
+                set_policy(os.environ["TRANSPORT_URL"], *sys.argv[1:])
+                break
+            except OSError as error:
+                print(f"Waiting for the broker: {error}")
+                time.sleep(10)
   guard.py: |
     """The release guard's decisions: what a Job of one release may do to a schema in a given state.
 
@@ -309,6 +377,8 @@ data:
     from dataclasses import astuple, dataclass
     from typing import Any
 
+    from pymysql.cursors import Cursor
+
     from database import Database
     from guard import Phase, Record, RefusalError, State
 
@@ -356,7 +426,7 @@ data:
         @classmethod
         def acquire(cls, database: Database, holder: str, seconds: int) -> "Lease | None":
             # One connection for both: another Galera node might not show the last holder's writes yet.
-            with database.connect() as connection, connection.cursor() as cursor:
+            def take(cursor: Cursor) -> "Lease | None":
                 taken = cursor.execute(
                     f"""UPDATE {TABLE}
                         SET holder = %s, lease_until = UTC_TIMESTAMP() + INTERVAL %s SECOND, revision = revision + 1
@@ -365,6 +435,8 @@ data:
                 )
                 cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
                 return cls(database, holder, _parse(cursor.fetchone())) if taken else None
+
+            return database.attempt(take)
 
         def write(self, record: Record) -> None:
             if not self._update("state = %s, installed = %s, target = %s, phase = %s, irreversible = %s", *_values(record)):
@@ -375,9 +447,8 @@ data:
             self._update("holder = NULL, lease_until = NULL")
 
         def _update(self, assignments: str, *values: object) -> bool:
-            with self.database.connect() as connection, connection.cursor() as cursor:
-                statement = f"UPDATE {TABLE} SET {assignments}, revision = revision + 1 WHERE holder = %s"
-                return bool(cursor.execute(statement, (*values, self.holder)))
+            statement = f"UPDATE {TABLE} SET {assignments}, revision = revision + 1 WHERE holder = %s"
+            return bool(self.database.attempt(lambda cursor: cursor.execute(statement, (*values, self.holder))))
 
 
     def _values(record: Record) -> list[object]:

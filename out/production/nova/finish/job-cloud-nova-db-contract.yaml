@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-contract-9c56b41b
+  name: cloud-nova-db-contract-b7581e50
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -79,6 +79,11 @@ spec:
             secretKeyRef:
               name: cloud-nova-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-nova-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -141,18 +146,18 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-a9267f99
+          name: cloud-nova-config-55f81626
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-a9267f99
+          name: cloud-nova-config-55f81626
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-ba39098c
+          name: cloud-nova-scripts-43fbbd89
       - name: tmp
         emptyDir: {}

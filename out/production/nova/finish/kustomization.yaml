@@ -6,3 +6,4 @@ resources:
 - configmap-cloud-nova-metadata-config.yaml
 - configmap-cloud-nova-scripts.yaml
 - job-cloud-nova-db-contract.yaml
+- job-cloud-nova-expire-queues.yaml

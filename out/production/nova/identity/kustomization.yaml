@@ -2,9 +2,11 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-nova-register.yaml
 - domain-cloud-nova.yaml
 - endpoint-cloud-nova-internal.yaml
 - endpoint-cloud-nova-public.yaml
+- job-cloud-nova-register.yaml
 - project-cloud-nova.yaml
 - role-cloud-nova-admin.yaml
 - role-cloud-nova-service.yaml

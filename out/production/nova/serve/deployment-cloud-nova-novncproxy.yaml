@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: nova
 spec:
-  replicas: 1
+  replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/component: novncproxy
@@ -54,6 +54,11 @@ spec:
             secretKeyRef:
               name: cloud-nova-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-nova-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -91,10 +96,9 @@ spec:
           protocol: TCP
         readinessProbe:
           failureThreshold: 3
-          httpGet:
-            path: /vnc_lite.html
-            port: 6080
           periodSeconds: 10
+          tcpSocket:
+            port: 6080
           timeoutSeconds: 10
         resources:
           limits:
@@ -155,13 +159,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-a9267f99
+          name: cloud-nova-config-55f81626
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-a9267f99
+          name: cloud-nova-config-55f81626
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

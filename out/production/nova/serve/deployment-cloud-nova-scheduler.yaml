@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: nova
 spec:
-  replicas: 1
+  replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/component: scheduler
@@ -58,6 +58,11 @@ spec:
             secretKeyRef:
               name: cloud-nova-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-nova-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -142,13 +147,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-a9267f99
+          name: cloud-nova-config-55f81626
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-a9267f99
+          name: cloud-nova-config-55f81626
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -47,6 +47,9 @@ spec:
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
         - --shutdown-sockets
+        - --http-timeout=300
+        - --reload-mercy=30
+        - --worker-reload-mercy=30
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
@@ -73,6 +76,11 @@ spec:
             secretKeyRef:
               name: cloud-nova-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-nova-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -112,10 +120,9 @@ spec:
           protocol: TCP
         readinessProbe:
           failureThreshold: 3
-          httpGet:
-            path: /
-            port: 8774
           periodSeconds: 10
+          tcpSocket:
+            port: 8774
           timeoutSeconds: 10
         resources:
           limits:
@@ -176,13 +183,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-a9267f99
+          name: cloud-nova-config-55f81626
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-a9267f99
+          name: cloud-nova-config-55f81626
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

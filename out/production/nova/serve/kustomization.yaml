@@ -9,6 +9,10 @@ resources:
 - deployment-cloud-nova.yaml
 - httproute-cloud-nova-novncproxy.yaml
 - httproute-cloud-nova.yaml
+- poddisruptionbudget-cloud-nova-conductor.yaml
+- poddisruptionbudget-cloud-nova-metadata.yaml
+- poddisruptionbudget-cloud-nova-novncproxy.yaml
+- poddisruptionbudget-cloud-nova-scheduler.yaml
 - poddisruptionbudget-cloud-nova.yaml
 - service-cloud-nova-metadata.yaml
 - service-cloud-nova-novncproxy.yaml

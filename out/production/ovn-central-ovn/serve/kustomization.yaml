@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - deployment-ovn-northd.yaml
 - poddisruptionbudget-ovn-nb.yaml
+- poddisruptionbudget-ovn-northd.yaml
 - poddisruptionbudget-ovn-sb.yaml
 - statefulset-ovn-nb.yaml
 - statefulset-ovn-sb.yaml

@@ -24,4 +24,4 @@ spec:
     name: cloud-placement-db-connection
     template:
       data:
-        connection: mysql+pymysql://cloud-placement:{{ .password | urlquery | replace "+" "%20" }}@openstack-db.openstack.svc:3306/placement?charset=utf8
+        connection: mysql+pymysql://cloud-placement:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/placement?charset=utf8

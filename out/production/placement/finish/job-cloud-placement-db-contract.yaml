@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-contract-257aef23
+  name: cloud-placement-db-contract-69bce2ad
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -50,6 +50,11 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-placement-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -99,9 +104,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-placement-config-dcd669f3
+          name: cloud-placement-config-bc9cec05
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-7f6fd037
+          name: cloud-placement-scripts-7f4e8edc
       - name: tmp
         emptyDir: {}

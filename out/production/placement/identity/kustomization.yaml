@@ -2,9 +2,11 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-placement-register.yaml
 - domain-cloud-placement.yaml
 - endpoint-cloud-placement-internal.yaml
 - endpoint-cloud-placement-public.yaml
+- job-cloud-placement-register.yaml
 - project-cloud-placement.yaml
 - role-cloud-placement-service.yaml
 - roleassignment-cloud-placement-service.yaml

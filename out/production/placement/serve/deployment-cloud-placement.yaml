@@ -46,12 +46,20 @@ spec:
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
         - --shutdown-sockets
+        - --http-timeout=300
+        - --reload-mercy=30
+        - --worker-reload-mercy=30
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
         - --threaded-logger
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         env:
+        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-placement-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -79,10 +87,9 @@ spec:
           protocol: TCP
         readinessProbe:
           failureThreshold: 3
-          httpGet:
-            path: /
-            port: 8778
           periodSeconds: 10
+          tcpSocket:
+            port: 8778
           timeoutSeconds: 10
         resources:
           limits:
@@ -136,6 +143,6 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-placement-config-dcd669f3
+          name: cloud-placement-config-bc9cec05
       - name: tmp
         emptyDir: {}

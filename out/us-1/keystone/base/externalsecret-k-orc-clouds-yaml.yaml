@@ -28,6 +28,7 @@ spec:
           clouds:
             "admin":
               interface: internal
+              endpoint_type: internal
               identity_api_version: 3
               auth:
                 auth_url: "http://cloud-keystone.openstack.svc:5000/v3"
@@ -36,10 +37,13 @@ spec:
                 project_name: "admin"
                 user_domain_name: "Default"
                 project_domain_name: "Default"
+              region_name: "us-1"
+        password: "{{ .password }}"
         public-clouds.yaml: |
           clouds:
             "admin":
               interface: public
+              endpoint_type: public
               identity_api_version: 3
               auth:
                 auth_url: "https://identity.us-1.example.com/v3"
@@ -48,3 +52,4 @@ spec:
                 project_name: "admin"
                 user_domain_name: "Default"
                 project_domain_name: "Default"
+              region_name: "us-1"

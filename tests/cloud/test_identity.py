@@ -1,0 +1,137 @@
+"""Keystone and Placement on three Galera members and three Memcached servers: who gets in, and who no longer does."""
+
+import time
+
+import pytest
+
+from live import stories
+from live.cloud import call, url
+from live.plane import NAMESPACE
+from testbed import is_true
+
+from . import pods
+from .production import production
+from .users import User, keystone, statuses
+
+PROVIDERS = url("placement", "/resource_providers")
+USERS = keystone("users")
+# How long a service may go on believing a token.
+CACHE_SECONDS = 10
+
+
+@pytest.fixture(scope="module")
+def plane(cluster):
+    return production(cluster, ["keystone", "placement"])
+
+
+def test_an_empty_cluster_converges_and_a_client_that_names_the_region_finds_every_service(plane, cloud, figure):
+    stories.install(plane, figure, "placement")
+
+    assert cloud.openstack("--os-region-name=eu-1", "resource", "provider", "list", "-f", "json") == []
+    assert {row["Region"] for row in cloud.openstack("endpoint", "list", "-f", "json")} == {"eu-1"}
+
+
+def test_an_application_credential_may_do_what_its_access_rules_say(cloud):
+    user = User(cloud, "admin")
+    rules = [{"service": "placement", "method": "GET", "path": "/resource_providers"}]
+    wanted = {"application_credential": {"name": "narrow", "access_rules": rules}}
+    made = cloud.json("POST", keystone(f"users/{user.id}/application_credentials"), user.token(), wanted)
+    secret = {key: made["application_credential"][key] for key in ("id", "secret")}
+    identity = {"methods": ["application_credential"], "application_credential": secret}
+    token = cloud.send(call("POST", keystone("auth/tokens"), body={"auth": {"identity": identity}}))["headers"]
+
+    assert statuses(cloud, token["X-Subject-Token"], [PROVIDERS]) == {200}
+    assert statuses(cloud, token["X-Subject-Token"], [url("placement", "/traits")]) == {401}
+
+
+def test_wrong_passwords_lock_out_a_person_but_no_service_and_not_the_administrator(plane, cloud):
+    person = User(cloud)
+    logins = {
+        person.name: ("correct horse", 401),
+        "placement": (plane.secret("placement-credentials")["password"], 201),
+        "admin": (cloud.password, 201),
+    }
+    for name, (password, status) in logins.items():
+        for _ in range(7):
+            assert cloud.log_in_as(name, {"id": "default"}, "wrong")["status"] == 401
+        assert cloud.log_in_as(name, {"id": "default"}, password)["status"] == status, name
+
+
+def revoke(cloud, admin, user, token):
+    cloud.json("DELETE", keystone("auth/tokens"), admin, X_Subject_Token=token)
+
+
+def disable(cloud, admin, user, token):
+    cloud.json("PATCH", keystone(f"users/{user.id}"), admin, {"user": {"enabled": False}})
+
+
+def demote(cloud, admin, user, token):
+    cloud.json("DELETE", user.assignment, admin)
+
+
+@pytest.mark.parametrize("withdraw", [revoke, disable, demote])
+def test_a_withdrawn_right_ends_at_once_in_keystone_and_within_seconds_elsewhere(cloud, withdraw):
+    user, admin = User(cloud, "admin"), cloud.token()
+    token = user.token()
+    assert statuses(cloud, token, [USERS, PROVIDERS]) == {200}
+
+    withdraw(cloud, admin, user, token)
+    assert statuses(cloud, token, [USERS]) == {401}
+    time.sleep(CACHE_SECONDS)
+    assert statuses(cloud, token, [PROVIDERS]) == {401}
+
+
+def test_logins_work_while_the_cache_hangs_and_it_brings_nothing_back_afterwards(cluster, cloud):
+    user, admin = User(cloud, "admin"), cloud.token()
+    token = user.token()
+    assert statuses(cloud, token, [USERS, PROVIDERS]) == {200}
+
+    servers = cluster.items("Pod", NAMESPACE, "app.kubernetes.io/name=memcached")
+    assert len(servers) == 3
+    for server in servers:
+        pods.signal(cluster, server, "STOP")
+    try:
+        demote(cloud, admin, user, token)
+        assert cloud.validate(cloud.token())["user"]["name"] == "admin"
+    finally:
+        for server in servers:
+            pods.signal(cluster, server, "CONT")
+
+    time.sleep(CACHE_SECONDS)
+    for _ in range(5):
+        assert statuses(cloud, token, [USERS, PROVIDERS], times=3) == {401}
+        assert statuses(cloud, admin, [USERS, PROVIDERS], times=3) == {200}
+        time.sleep(3)
+
+
+def test_a_stranger_reaches_the_api_and_none_of_the_backing_servers(cluster, plane):
+    (own, _) = plane.pods("keystone")
+    stranger = pods.start_stranger(cluster, own["spec"]["containers"][0]["image"])
+    servers = {"openstack-memcached-0": 11211, "openstack-db-primary": 3306, "openstack-rabbitmq": 5672}
+
+    assert pods.reaches(cluster, stranger, "cloud-keystone", 5000)
+    for service, port in servers.items():
+        assert pods.reaches(cluster, own, service, port), service
+        assert not pods.reaches(cluster, stranger, service, port), service
+
+
+def test_a_pod_whose_workers_are_all_busy_stays_ready(cluster, plane, cloud):
+    """A lock on a table makes each request that reads it wait."""
+    token, before = cloud.token(), plane.serving("placement")
+    assert statuses(cloud, token, [PROVIDERS]) == {200}
+    curl = ["curl", "-sS", "--fail", "-H", f"X-Auth-Token: {token}"]
+    targets = [f"http://{pod['status']['podIP']}:8778/resource_providers" for pod in plane.pods("placement")]
+    waiting = [cluster.spawn(["sh", "-c", 'sleep 3; exec "$@"', "sh", *curl, target]) for target in targets]
+
+    cluster.sql("SET wsrep_on = OFF; LOCK TABLES placement.resource_providers WRITE; SELECT SLEEP(70)")
+    assert all(map(is_true, plane.pods("placement")))
+    assert [request.wait(60) for request in waiting] == [0, 0]
+    assert plane.serving("placement") == before
+    ready = [
+        entry for pod in plane.pods("placement") for entry in pod["status"]["conditions"] if entry["type"] == "Ready"
+    ]
+    assert max(entry["lastTransitionTime"] for entry in ready) < time.strftime("%FT%TZ", time.gmtime(time.time() - 70))
+
+
+def test_the_upgrade_fails_no_request(cloud, figure):
+    stories.upgrade_under_load(cloud, figure, ["keystone", "placement"])
