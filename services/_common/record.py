@@ -65,7 +65,7 @@ class Lease:
                 (holder, seconds, holder),
             )
             cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
-            return cls(database, holder, _parse(cursor.fetchone())) if taken else None
+            return cls(database, holder, _parse(cursor.fetchall()[0])) if taken else None
 
         return database.attempt(take)
 

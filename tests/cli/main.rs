@@ -11,6 +11,7 @@ mod check;
 mod codes;
 mod commands;
 mod compute;
+mod defaults;
 mod determinism;
 mod diagnostics;
 mod diff;

@@ -52,7 +52,7 @@ def visit(browser, url, user, password, pages):
     browser.find_element(By.ID, "loginBtn").click()
     WebDriverWait(browser, 120).until(lambda _: browser.find_elements(By.ID, "sidebar"))
     errors = {}
-    for page in browser.execute_script(PANELS) + ["/settings/", "/settings/password/"] if pages is None else pages:
+    for page in [*browser.execute_script(PANELS), "/settings/", "/settings/password/"] if pages is None else pages:
         browser.get(url + page)
         settle(browser)
         errors[page] = browser.execute_script(ERRORS)

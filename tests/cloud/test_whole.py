@@ -8,7 +8,7 @@ import time
 import pytest
 
 from live import stories
-from live.cloud import call, url
+from live.cloud import call
 from live.plane import NAME, NAMESPACE
 from live.scripts import scripts
 from testbed import is_true, tempest

@@ -1,0 +1,75 @@
+"""A Standard plane that the last release installed moves to this commit's output, in one commit."""
+
+import random
+
+import pytest
+
+from live import docs
+from live.cloud import call, url
+from live.plane import FORGEC, NAMESPACE
+from testbed import extras
+from testbed.layout import CACHE
+
+from .production import production
+from .users import User, keystone
+
+IMAGE = random.Random(1).randbytes(1 << 20)
+COLLATIONS = "SELECT table_schema, table_name, table_collation FROM information_schema.tables WHERE table_schema IN ('keystone', 'glance')"
+
+
+@pytest.fixture(scope="module")
+def plane(cluster):
+    return production(cluster, ["keystone", "glance", "placement"])
+
+
+def regions(cloud):
+    return {endpoint["region_id"] for row in cloud.validate(cloud.token())["catalog"] for endpoint in row["endpoints"]}
+
+
+def test_the_last_release_installs_a_plane_whose_endpoints_lack_a_region(cluster, plane, cloud, stored, tmp_path):
+    for image in (extras.DEFAULT_MARIADB, extras.DEFAULT_MEMCACHED):
+        cluster.load_reference(image)
+    for bucket in ("images", "backups"):
+        cluster.s3.create_bucket(bucket)
+    plane.program = CACHE / "bin/forgec-released"
+    plane.install()
+    plane.wait_ready(seconds=1200)
+    assert regions(cloud) == {"eu-1", None}
+
+    (tmp_path / "image").write_bytes(IMAGE)
+    cloud.openstack("image", "create", "--file", tmp_path / "image", "kept")
+    user, admin = User(cloud), cloud.token()
+    (glance,) = cloud.json("GET", keystone("services?type=image"), admin)["services"]
+    limit = {"project_id": user.project, "service_id": glance["id"], "resource_name": "image_count_total"}
+    cloud.json("POST", keystone("limits"), admin, {"limits": [limit | {"resource_limit": 1}]})
+    stored.update(token=user.token(), credential=cloud.store_credential("kept"), tables=set(cluster.sql(COLLATIONS)))
+    stored["endpoints"] = set(cluster.sql("SELECT id, url FROM keystone.endpoint"))
+
+
+def test_one_commit_keeps_the_data_and_the_tokens_and_gives_the_endpoints_a_region(
+    cluster, plane, cloud, stored, figure, tmp_path
+):
+    cluster.run(["bash", "-ec", docs.block("../CHANGELOG.md", "annotate memcached")])
+    plane.program = FORGEC
+    figure("from the last release", plane.land("Render with the new forgec", seconds=1200))
+    cluster.run(["bash", "-ec", docs.block("../CHANGELOG.md", "delete memcached")])
+    cluster.wait_for(lambda: not cluster.find("Deployment", "openstack-memcached", NAMESPACE), 60, "the old cache")
+
+    assert regions(cloud) == {"eu-1"}
+    assert set(cluster.sql("SELECT id, url FROM keystone.endpoint")) == stored["endpoints"]
+    assert cluster.sql("SELECT VERSION()")[0][0].startswith("11.8.")
+    assert set(cluster.sql(COLLATIONS)) == stored["tables"]
+    assert cloud.credential(stored["credential"]) == "kept"
+    cloud.openstack("image", "save", "--file", tmp_path / "saved", "kept")
+    assert (tmp_path / "saved").read_bytes() == IMAGE
+
+    # The old token works, and its project still has its limit of one image.
+    create = call("POST", url("glance", "/v2/images"), stored["token"], {"name": "limited"})
+    assert [cloud.send(create)["status"] for _ in range(2)] == [201, 413]
+
+
+def test_the_moved_plane_upgrades(plane, cloud, stored):
+    plane.set("openStackRelease", "2026.2")
+    plane.land("Upgrade", seconds=900)
+    assert set(plane.statuses().values()) == {("Idle", "2026.2")}
+    assert cloud.credential(stored["credential"]) == "kept"
