@@ -1,5 +1,7 @@
 //! Schema Jobs, maintenance CronJobs and a descriptor's other Jobs. `services/_common` holds the scripts they run.
 
+use std::collections::BTreeMap;
+
 use k8s_openapi::api::batch::v1::{
     self as batch, CronJob, CronJobSpec, JobSpec, JobTemplateSpec, PodFailurePolicy,
     PodFailurePolicyOnExitCodesRequirement, PodFailurePolicyOnPodConditionsPattern, PodFailurePolicyRule,
@@ -143,8 +145,8 @@ impl Run<'_> {
     /// The Job has no TTL: Flux would create it again each time that it vanished.
     fn job(&self, plane: &Plane, service: &Service, stage: Stage, grace: Option<u32>) -> Vec<Draft> {
         let mut spec = self.spec(plane, service, grace);
-        if let Some(metadata) = spec.template.metadata.as_mut().filter(|_| service.upgrade.rerun > 0) {
-            metadata.annotations = Some(texts([("forgec.dev/rerun", service.upgrade.rerun.to_string().as_str())]));
+        if let Some(metadata) = &mut spec.template.metadata {
+            metadata.annotations = rerun_annotation(service);
         }
         // The runner retries by itself, and so can turn to a new spec between two tries.
         if self.is_for_runner(plane, service) {
@@ -185,6 +187,12 @@ impl Run<'_> {
             ..Default::default()
         }
     }
+}
+
+/// On a Job's pod, this makes a new Job whenever the user raises `rerun`.
+pub fn rerun_annotation(service: &Service) -> Option<BTreeMap<String, String>> {
+    let rerun = service.upgrade.rerun;
+    (rerun > 0).then(|| texts([("forgec.dev/rerun", rerun.to_string().as_str())]))
 }
 
 fn failure_policy() -> PodFailurePolicy {

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::draft::{Draft, named, texts};
 use super::identity::{self, KORC_API};
+use super::jobs::rerun_annotation;
 use super::pod::{self, COMPONENT, NAME, SCRIPTS};
 use crate::object::{Lifecycle, Stage, text};
 use crate::resolve::{Plane, Service};
@@ -33,7 +34,11 @@ pub fn drafts(plane: &Plane, service: &Service, drafts: &[Draft]) -> Vec<Draft> 
     let labels = texts([(NAME, service.folder.name.as_str()), (COMPONENT, REGISTER)]);
     let spec = JobSpec {
         template: PodTemplateSpec {
-            metadata: Some(ObjectMeta { labels: Some(labels), ..Default::default() }),
+            metadata: Some(ObjectMeta {
+                labels: Some(labels),
+                annotations: rerun_annotation(service),
+                ..Default::default()
+            }),
             spec: Some(pod(plane, service, identity, &name, rows)),
         },
         // The script waits for K-ORC for as long as that takes, so the Job has no deadline.

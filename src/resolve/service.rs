@@ -251,11 +251,13 @@ fn accounts(service: &Outline, identity: &Outline, descriptor: &Descriptor) -> V
 fn controls(spec: &Spec, outline: &Outline, descriptor: &Descriptor, report: &mut Report) -> ServiceUpgrade {
     let (key, document) = (&outline.key, &spec.environment_document);
     let phased = descriptor.schema.as_ref().is_some_and(|schema| schema.phases.is_some());
+    let registers = descriptor.account.is_some() || outline.folder.header.catalog.is_some();
+    let has_jobs = descriptor.schema.is_some() || !descriptor.jobs.is_empty() || (registers && descriptor.runs_pods());
     let applies = [
         ("holdBeforeContract", phased, "upgrades in a single pass"),
         ("adopt", descriptor.schema.is_some(), "has no schema"),
         ("deadlineSeconds", descriptor.schema.is_some(), "has no schema"),
-        ("rerun", descriptor.schema.is_some() || !descriptor.jobs.is_empty(), "has no Jobs"),
+        ("rerun", has_jobs, "has no Jobs"),
     ];
     for (control, _, why) in applies.into_iter().filter(|(_, applies, _)| !applies) {
         let field = Field::from("spec.upgrade.services").property(key).property(control);

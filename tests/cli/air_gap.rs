@@ -1,7 +1,7 @@
 //! A mirror, digests and pull secrets.
 
 use crate::fixture::fixture;
-use crate::support::Project;
+use crate::support::{Project, text};
 
 #[test]
 fn every_image_comes_from_the_mirror_and_is_listed() {
@@ -19,10 +19,8 @@ fn every_pod_gets_the_pull_secret_and_a_pinned_image_is_not_pulled_again() {
     let output = fixture("placed").render();
     for (path, template) in output.pod_templates() {
         assert_eq!(template["spec"]["imagePullSecrets"][0]["name"], "mirror", "{path}");
-        assert_eq!(
-            template["spec"]["containers"][0]["imagePullPolicy"] == "IfNotPresent",
-            path.starts_with("keystone/")
-        );
+        let container = &template["spec"]["containers"][0];
+        assert_eq!(container["imagePullPolicy"] == "IfNotPresent", text(&container["image"]).contains('@'), "{path}");
     }
     assert!(output.all("MariaDB").iter().all(|it| it["spec"]["imagePullSecrets"].is_array()));
     assert!(output.files["README.md"].contains("| `placed-volumes` | `mirror` |"));
@@ -32,7 +30,7 @@ fn every_pod_gets_the_pull_secret_and_a_pinned_image_is_not_pulled_again() {
 fn a_mirror_that_an_operator_would_go_past_is_refused() {
     let project = Project::small();
     project.settings("images: {mirror: mirror.test, servers: {database: 'mariadb:11'}}");
-    assert_eq!(project.fields("error"), ["spec.images.servers.cache", "spec.images.servers.databaseAgent"]);
+    assert_eq!(project.fields("error"), ["spec.images.servers.databaseAgent"]);
 }
 
 #[test]

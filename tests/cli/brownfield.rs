@@ -11,7 +11,7 @@ fn an_existing_database_is_used_and_nothing_of_it_is_managed() {
     let connection = &output.get("ExternalSecret", "cloud-glance-db-connection")["spec"];
     assert!(text(&connection["target"]["template"]["data"]["connection"]).contains("@db.test:3307/glance?"));
     assert_eq!(connection["data"][0]["remoteRef"]["key"], "db-login");
-    assert!(output.has("Memcached"));
+    assert!(output.has("StatefulSet"));
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn existing_cache_servers_replace_memcached_in_every_config() {
     let output = Project::core().spec("infrastructure: {cache: {servers: ['a.test:11211', 'b.test:11211']}}").render();
     assert_eq!(output.option("keystone", "cache", "memcache_servers").unwrap(), "a.test:11211,b.test:11211");
     assert!(output.config("horizon").contains(r#"["a.test:11211", "b.test:11211"]"#));
-    assert!(!output.has("Memcached") && !output.files.values().any(|text| text.contains("openstack-memcached")));
+    assert!(!output.has("StatefulSet") && !output.files.values().any(|text| text.contains("openstack-memcached")));
 }
 
 #[test]

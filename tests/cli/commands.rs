@@ -69,8 +69,8 @@ fn check_lists_drift_and_writes_nothing() {
 
     let output = project.render();
     assert_eq!(project.run(&["render", "--check"]).exits(0).stdout, "");
-    let run = project.spec("sizing: {cache: {replicas: 5}}").run(&["render", "--check"]).exits(1);
-    assert_eq!(run.stdout, format!("changed  out/test/{}\n", output.path("Memcached", "openstack-memcached")));
+    let run = project.spec("sizing: {cache: {antiAffinity: Required}}").run(&["render", "--check"]).exits(1);
+    assert_eq!(run.stdout, format!("changed  out/test/{}\n", output.path("StatefulSet", "openstack-memcached")));
     assert!(project.files("out/test") == output.files);
 }
 
@@ -114,8 +114,9 @@ fn images_lists_what_every_pod_runs_sorted_and_once() {
 #[test]
 fn images_takes_all_environments_or_the_named_one() {
     let project = two_environments();
-    assert_eq!(project.run(&["images", "other"]).exits(0).stdout, "ghcr.io/c5c3/keystone:2026.2\n");
-    assert_eq!(project.run(&["images"]).exits(0).stdout.lines().count(), 2);
+    let servers = "docker.io/library/mariadb:11.8.8\ndocker.io/library/memcached:1.6.39\n";
+    assert_eq!(project.run(&["images", "other"]).exits(0).stdout, format!("{servers}ghcr.io/c5c3/keystone:2026.2\n"));
+    assert_eq!(project.run(&["images"]).exits(0).stdout.lines().count(), 4);
     assert_eq!(project.release("never").run(&["images"]).exits(1).stdout, "");
 }
 

@@ -14,12 +14,13 @@ fn with_document(of: &'static str, document: &'static str) -> impl Fn(&str) -> P
 }
 
 #[test]
-fn with_an_external_keystone_nothing_runs_and_korc_gets_its_url_and_ca() {
+fn with_an_external_keystone_nothing_serves_and_korc_gets_its_url_and_ca() {
     let output = fixture("external").render();
-    assert!(!output.has("Deployment") && !output.has("Job") && !output.has("MariaDB"));
+    assert!(!output.has("Deployment") && !output.has("MariaDB"));
+    assert!(output.all("Job").iter().all(|job| name(job).contains("-register-")));
     let clouds = &output.get("ExternalSecret", "k-orc-clouds-yaml")["spec"]["target"]["template"]["data"];
     for line in
-        ["interface: public", r#"auth_url: "https://identity.example.com/v3""#, r#"user_domain_name: "operators""#]
+        ["endpoint_type: public", r#"auth_url: "https://identity.example.com/v3""#, r#"user_domain_name: "operators""#]
     {
         assert!(text(&clouds["clouds.yaml"]).contains(line), "{line}");
     }

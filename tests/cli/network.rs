@@ -18,10 +18,12 @@ fn selects(selector: &Value, labels: &Value) -> bool {
 }
 
 #[test]
-fn there_are_none_unless_asked_for_and_turning_them_on_restarts_nothing() {
+fn only_the_servers_have_one_unless_asked_for_and_turning_them_on_restarts_nothing() {
     let project = Project::core();
     let (before, after) = (project.render(), project.settings("networkPolicies: {}").render());
-    assert!(!before.has("NetworkPolicy") && after.has("NetworkPolicy"));
+    let names: Vec<_> = before.all("NetworkPolicy").into_iter().map(name).collect();
+    assert_eq!(names, ["openstack-db-database-clients", "openstack-memcached-cache-clients"]);
+    assert!(after.all("NetworkPolicy").len() > 2);
     assert_eq!(before.pod_templates(), after.pod_templates());
 }
 
@@ -29,7 +31,8 @@ fn there_are_none_unless_asked_for_and_turning_them_on_restarts_nothing() {
 fn each_pod_of_the_plane_has_one_policy_and_each_call_between_services_is_admitted() {
     let output = Project::full().settings("networkPolicies: {}").render();
     assert!(output.run.says("nodes' addresses").warns("service-advice"));
-    let policies = output.all("NetworkPolicy");
+    let mut policies = output.all("NetworkPolicy");
+    policies.retain(|policy| !name(policy).ends_with("-clients"));
     for (path, template) in output.pod_templates() {
         let labels = &template["metadata"]["labels"];
         let in_plane = labels["forgec.dev/service"].as_str().is_some_and(|it| it.starts_with("cloud-"));
@@ -68,7 +71,7 @@ fn a_pod_reaches_only_what_it_has_a_login_or_an_address_for() {
     let output = fixture("placed").render();
     assert_eq!(ports(&output, "far-keystone-api"), [53, 3306, 11211]);
     assert_eq!(ports(&output, "far-keystone-fernet-rotate"), [53, 443, 6443, 8200, 11211]);
-    assert_eq!(ports(&output, "far-glance-api"), [53, 443, 3306, 9000, 11211]);
+    assert_eq!(ports(&output, "far-glance-api"), [53, 443, 3306, 9000, 9311, 11211]);
     assert_eq!(ports(&output, "far-glance-db-purge"), [53, 3306, 11211]);
     assert!(output.get("NetworkPolicy", "far-glance-db-purge")["spec"]["ingress"].is_null());
     let networks =

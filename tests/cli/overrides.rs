@@ -80,7 +80,7 @@ fn an_image_override_reaches_every_pod_of_the_service() {
         (format!("digest: '{digest}'"), format!("@{digest}"), "IfNotPresent"),
     ] {
         let output = keystone(&format!("image: {{repository: 'mirror.test:5000/k', {field}}}")).render();
-        for template in output.pod_templates().values() {
+        for (_, template) in output.pod_templates().iter().filter(|(path, _)| path.starts_with("keystone/")) {
             let container = &template["spec"]["containers"][0];
             assert_eq!(container["image"], format!("mirror.test:5000/k{suffix}"));
             assert_eq!(container["imagePullPolicy"], policy);

@@ -69,7 +69,7 @@ fn a_merge_patch_can_delete_an_item_or_an_object_and_replace_a_list() {
 
 #[test]
 fn a_merge_patch_matches_ports_by_number_and_replaces_a_list_that_has_no_key() {
-    let service = |ports: &str| patched("{kind: Service, version: v1}", &format!("spec: {{ports: {ports}}}"));
+    let service = |ports: &str| patched("{kind: Service, name: cloud-keystone}", &format!("spec: {{ports: {ports}}}"));
     let output = service("[{port: 5000, name: api}, {port: 5000, name: udp, protocol: UDP}]").render();
     let expected = "[{name: api, port: 5000, protocol: TCP, targetPort: 5000}, {name: udp, port: 5000, protocol: UDP}]";
     assert_eq!(output.get("Service", "cloud-keystone")["spec"]["ports"], yaml(expected));
@@ -118,8 +118,9 @@ fn patches_apply_in_their_order() {
 #[test]
 fn each_selector_narrows_the_target() {
     let (keystone, placement) = ("Deployment cloud-keystone", "Deployment cloud-placement");
-    assert_eq!(selected("{group: apps}"), [keystone, placement]);
-    assert_eq!(selected("{version: v1beta1}"), ["Memcached openstack-memcached"]);
+    assert_eq!(selected("{group: apps}"), ["StatefulSet openstack-memcached", keystone, placement]);
+    assert_eq!(selected("{version: v1alpha1, name: openstack-db}"), ["MariaDB openstack-db"]);
+    assert_eq!(selected("{version: v1, name: 'openstack-(db|memcached)'}"), ["StatefulSet openstack-memcached"]);
     assert_eq!(selected("{kind: 'Deploy.*', name: '.*-(placement|nova)'}"), [placement]);
     assert_eq!(selected("{namespace: flux-system, name: '.*infra'}"), ["Kustomization openstack-infra"]);
     let kept = "annotationSelector: kustomize.toolkit.fluxcd.io/prune=disabled";

@@ -11,13 +11,13 @@ fn servers_and_the_store_follow_a_service_and_only_a_managed_namespace_is_render
     let namespaces: Vec<_> = output.all("Namespace").into_iter().map(name).collect();
     assert_eq!(namespaces, ["placed-identity", "placed-volumes", "placed"]);
     for kind in
-        [("MariaDB", "openstack-db"), ("Memcached", "openstack-memcached"), ("SecretStore", "openbao-tenant-store")]
+        [("MariaDB", "openstack-db"), ("StatefulSet", "openstack-memcached"), ("SecretStore", "openbao-tenant-store")]
     {
         output.within("placed-identity", kind.0, kind.1);
     }
     let at_home = |kind| output.all(kind).into_iter().filter(|it| it["metadata"]["namespace"] == "placed").map(name);
     assert_eq!(at_home("MariaDB").collect::<Vec<_>>(), ["far-barbican-db"]);
-    assert_eq!(at_home("Memcached").collect::<Vec<_>>(), ["far-barbican-cache", "far-horizon-cache"]);
+    assert_eq!(at_home("StatefulSet").collect::<Vec<_>>(), ["far-barbican-cache", "far-horizon-cache"]);
     assert!(output.files["README.md"].contains("- the Namespace `placed-images`;"));
 }
 

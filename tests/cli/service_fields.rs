@@ -79,7 +79,7 @@ fn risky_or_idle_values_get_a_warning_at_their_field() {
             "spec.services.glance.importFiltering.disallowedPorts",
         ),
         ("services: {horizon: {publicEndpoint: 'http://h.test'}}", "spec.services.horizon.publicEndpoint"),
-        ("services: {horizon: {dedicatedBackingServices: null}}", "spec.services.horizon.session.backend"),
+        ("infrastructure: {cache: {backend: dogpile.cache.pymemcache}}", "spec.infrastructure.cache.backend"),
         (
             "sizing: {keystone: {federationProxy: {resources: {limits: {cpu: 1}}}}}",
             "spec.sizing.keystone.federationProxy",
@@ -121,7 +121,6 @@ fn a_servers_budget_merges_with_the_profiles_and_an_apis_replaces_it() {
     let project = Project::small();
     project.write("environments/test/profile.yaml", profile);
     let output = project.spec(&format!("sizing: {{profileRef: {{name: site}}, {own}}}")).render();
-    let cache = &output.get("Memcached", "openstack-memcached")["spec"];
-    assert_eq!(cache["highAvailability"]["podDisruptionBudget"]["maxUnavailable"], 2);
+    assert_eq!(output.get("PodDisruptionBudget", "openstack-memcached-members")["spec"]["maxUnavailable"], 2);
     assert!(output.get("PodDisruptionBudget", "cloud-keystone")["spec"]["minAvailable"].is_null());
 }

@@ -53,13 +53,13 @@ fn a_server_has_a_name_that_its_operator_can_build_on() {
     let named = |class: &str, name: &str| {
         with_placement(&format!("infrastructure: {{{class}: {{clusterRef: {{name: {name}}}}}}}"))
     };
-    for (class, budget) in [("database", 52), ("messaging", 45)] {
+    for (class, budget) in [("database", 52), ("cache", 52), ("messaging", 45)] {
         named(class, &"n".repeat(budget)).render();
         let run = named(class, &"n".repeat(budget + 1)).refused(&["name-too-long"]);
         run.says(&format!("can have {budget}")).says(&format!("{class}.clusterRef.name"));
     }
     for (class, name) in
-        [("cache", "openstack-db"), ("messaging", "openstack-db-primary"), ("cache", "cloud-placement")]
+        [("database", "openstack-memcached-0"), ("messaging", "openstack-db-primary"), ("messaging", "cloud-placement")]
     {
         named(class, name).refused(&["conflict"]).says(&format!("both have the Service `{name}`"));
     }

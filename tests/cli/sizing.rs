@@ -24,7 +24,7 @@ fn budget(output: &Output) -> (Option<u64>, Option<u64>) {
 fn standard_is_the_default_and_runs_three_of_everything_and_minimal_one() {
     for (profile, count) in [("null", 3), ("Standard", 3), ("Minimal", 1)] {
         let output = Project::core().spec(&format!("sizing: {{profile: {profile}}}")).render();
-        for object in ["Deployment", "MariaDB", "Memcached"].into_iter().flat_map(|kind| output.all(kind)) {
+        for object in ["Deployment", "MariaDB", "StatefulSet"].into_iter().flat_map(|kind| output.all(kind)) {
             assert_eq!(object["spec"]["replicas"], count, "{profile}: {}", object["metadata"]);
         }
         assert_eq!(output.all("MariaDB")[0]["spec"]["galera"]["enabled"] == true, count > 1);

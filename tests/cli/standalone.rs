@@ -10,7 +10,7 @@ fn it_keeps_its_own_name_and_uses_the_servers_and_passwords_that_exist() {
     let output = fixture("federated").render();
     assert_eq!(output.within("federated", "Deployment", "login")["spec"]["replicas"], 2);
     output.within("federated", "CronJob", "login-fernet-rotate");
-    assert!(!output.has("MariaDB") && !output.has("Memcached"));
+    assert!(!output.has("MariaDB") && output.has("StatefulSet"));
     assert_eq!(output.get("Database", "login")["spec"]["mariaDbRef"]["name"], "sql");
     for line in
         ["- the MariaDB `federated/sql`;", "| `login-database` | `password` |", "| `login-admin` | `password` |"]

@@ -165,8 +165,8 @@ fn rights_are_told_when_they_widen_and_not_when_they_narrow() {
 fn a_server_that_an_operator_runs_scales_or_restarts() {
     let project = landed();
     assert_has(&project.settings("database: {maxConnections: 9000}").effects("rollout"), &["MariaDB/", "9000"]);
-    project.land().spec("sizing: {cache: {replicas: 5}}");
-    assert_has(&project.effects("scale"), &["Memcached/", "from 3 to 5"]);
+    project.land().spec("infrastructure: {messaging: {}}").land().spec("sizing: {messaging: {replicas: 5}}");
+    assert_has(&project.effects("scale"), &["RabbitmqCluster/", "from 3 to 5"]);
     assert_eq!(project.effects("rollout"), [""; 0]);
 }
 
