@@ -59,7 +59,7 @@ fn a_server_has_a_name_that_its_operator_can_build_on() {
         run.says(&format!("can have {budget}")).says(&format!("{class}.clusterRef.name"));
     }
     for (class, name) in
-        [("database", "openstack-memcached-0"), ("messaging", "openstack-db-primary"), ("messaging", "cloud-placement")]
+        [("database", "openstack-memcached-0"), ("messaging", "openstack-db-primary"), ("database", "cloud-placement")]
     {
         named(class, name).refused(&["conflict"]).says(&format!("both have the Service `{name}`"));
     }

@@ -10,7 +10,8 @@ from pathlib import Path
 import requests
 
 from planes import Plane, load
-from programs import free_ports, listens, run, server, wait_for, yaml_files
+from programs import free_ports, listens, run, server, wait_for
+from testbed.crds import third_party_files
 
 RESTRICTED = {
     "apiVersion": "apiserver.config.k8s.io/v1",
@@ -118,5 +119,5 @@ def start(folder: Path) -> Iterator[ApiServer]:
         server(folder, "etcd", *etcd_options, ready=lambda: listens(client_port)),
         server(folder, "kube-apiserver", *options, ready=lambda: api.request("GET", "/readyz").ok),
     ):
-        api.install_crds(yaml_files("FORGEC_CRDS"))
+        api.install_crds(third_party_files())
         yield api
