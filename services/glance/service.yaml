@@ -192,7 +192,7 @@ protected:
   image_conversion: [output_format]
   inject_metadata_properties: [inject, ignore_user_roles]
 # Glance 32 writes the S3 keys into each image's location, so nobody may read one.
-policy: {fetch_image_location: "!", get_image_location: "!"}
+policy: {fetch_image_location: "!"}
 
 workloads:
   api:
