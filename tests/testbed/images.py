@@ -104,6 +104,8 @@ def _mariadb_image(tag: str, suite: str) -> Path:
     def build(target: Path, root: Path) -> None:
         (root / "usr/local/bin").mkdir(parents=True)
         shutil.copy(entrypoint, root / "usr/local/bin/docker-entrypoint.sh")
+        (root / "run/mysqld").mkdir(parents=True)
+        (root / "run/mysqld").chmod(0o1777)
         write_archive(target, tag, config, [server, _pack(root)])
 
     server = _cached(f"mariadb-{suite}", [script.read_text()], build_server)
