@@ -107,6 +107,8 @@ fn uwsgi(module: &str, workload: &Workload, size: &Size) -> Vec<String> {
         "--max-fd=65536",
         "--buffer-size=65535",
         "--log-master",
+        // It would cut a traceback off after 8 KiB.
+        "--log-master-bufsize=65536",
         "--threaded-logger",
         "--log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms",
     ];

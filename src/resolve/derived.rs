@@ -11,7 +11,8 @@ use crate::spec::{DatabaseTls, TlsMode};
 
 /// How long a cached answer may be used. An invalidation can miss its server, and nothing can reach a cached token.
 const CACHE_SECONDS: u32 = 10;
-/// How long a client leaves a failed Memcached server alone. Clients disagree on a key's server for that long.
+/// How long a client leaves a failed Memcached server alone. It is longer, so a server that comes back holds nothing
+/// that is still valid. `memcache_pool_flush_on_reconnect` would do that too, but fails requests while a server hangs.
 const DEAD_RETRY_SECONDS: u32 = 15;
 
 pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) -> Value {
@@ -26,7 +27,10 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
         authtoken["region_name"] = context.spec.plane.spec.region.as_str().into();
         authtoken["memcached_servers"] = service.cache.servers.join(",").into();
         authtoken["memcache_security_strategy"] = "ENCRYPT".into();
-        authtoken["memcache_secret_key"] = authtoken["password"].clone();
+        // The option is renamed in 2026.2, and a variable of the old name is not read there.
+        for name in ["memcache_secret_key", "cache_secret_key"] {
+            authtoken[name] = authtoken["password"].clone();
+        }
         authtoken["memcache_pool_dead_retry"] = DEAD_RETRY_SECONDS.into();
         authtoken["memcache_pool_socket_timeout"] = 1.into();
         authtoken["token_cache_time"] = CACHE_SECONDS.into();
@@ -61,8 +65,7 @@ pub fn cache_options(cache: &Cache) -> Value {
         "backend": cache.backend,
         "memcache_servers": cache.servers.join(","),
         "memcache_dead_retry": DEAD_RETRY_SECONDS,
-        // A server that was only cut off still holds what has been invalidated meanwhile.
-        "memcache_pool_flush_on_reconnect": true,
+        "memcache_socket_timeout": 0.5,
         "expiration_time": CACHE_SECONDS,
     })
 }
