@@ -38,6 +38,8 @@ config:
   /etc/barbican/barbican.conf:
     DEFAULT: {db_auto_create: false, host_href: "{{ url.public }}"}
     oslo_middleware: {enable_proxy_headers_parsing: true}
+    # Barbican 22 would want the role `creator`, which nobody has, in place of `member`.
+    oslo_policy: {enforce_new_defaults: true}
     queue: {enable: false}
     secretstore: {enable_multiple_secret_stores: true, stores_lookup_suffix: "{{ store }}"}
     secretstore:{{ store }}: {secret_store_plugin: vault_plugin, global_default: true}
