@@ -3,8 +3,7 @@ summary: Provides block storage volumes.
 releases:
   "2026.1": {package: cinder==28.0.0}
   "2026.2": {package: cinder==29.0.0}
-# The NFS driver checks for mount.nfs as it starts, though it never runs it.
-systemPackages: [qemu-utils, nfs-common]
+systemPackages: [qemu-utils]
 databases:
   - {name: cinder, section: database}
 messaging: true
