@@ -80,6 +80,9 @@ config:
     # Otherwise Horizon would validate the token at whatever URL the browser names.
     WEBSSO_USE_HTTP_REFERER: "{{ false if hasSso else none }}"
     SESSION_ENGINE: django.contrib.sessions.backends.{{ 'cache' if inCache else 'signed_cookies' }}
+    # Horizon 25 drops the internal endpoints from the session's catalog while it lists the public ones. A refresh would
+    # save that session, and every later page would fail.
+    SESSION_REFRESH: "{{ false if release == '2026.1' else none }}"
     SESSION_CACHE_ALIAS: "{{ 'sessions' if inCache else none }}"
     CACHES:
       default:

@@ -22,7 +22,10 @@ const shown = [...document.querySelectorAll('.alert-danger, .alert-error')].filt
 const errors = shown.map(each => each.innerText.trim());
 return document.querySelector('#sidebar') ? errors : [...errors, 'no page of the dashboard: ' + document.title];
 """
-DOWNLOAD = "const done = arguments[1]; fetch(arguments[0]).then(answer => answer.text()).then(done)"
+DOWNLOAD = """
+const [path, done] = arguments;
+fetch(path, {headers: {'X-Requested-With': 'XMLHttpRequest'}}).then(answer => answer.text()).then(done);
+"""
 
 
 def start():
@@ -51,6 +54,8 @@ def visit(browser, url, user, password, pages):
     browser.find_element(By.NAME, "password").send_keys(password)
     browser.find_element(By.ID, "loginBtn").click()
     WebDriverWait(browser, 120).until(lambda _: browser.find_elements(By.ID, "sidebar"))
+    # Some panels ask for this among other requests. Alone, its effect on the session does not depend on a race.
+    browser.execute_async_script(DOWNLOAD, "/api/keystone/svc-catalog/")
     errors = {}
     for page in [*browser.execute_script(PANELS), "/settings/", "/settings/password/"] if pages is None else pages:
         browser.get(url + page)

@@ -60,6 +60,11 @@ def peak_megabytes(cluster, pods):
     return max(int(line.split()[1]) for line in lines) // 1024
 
 
+def galera_member(cluster, *, primary):
+    index = cluster.get("MariaDB", "openstack-db", NAMESPACE)["status"]["currentPrimaryPodIndex"]
+    return cluster.get("Pod", f"openstack-db-{index if primary else (index + 1) % 3}", NAMESPACE)
+
+
 def register_chassis(plane):
     """Stands in for ovn-controller on the pool's node, so that ports can be bound. No packet ever flows."""
     southbound = ",".join(f"ssl:ovn-sb-{member}.{NAMESPACE}.svc.cluster.local:6642" for member in range(3))

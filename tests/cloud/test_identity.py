@@ -6,8 +6,8 @@ import pytest
 
 from live import stories
 from live.cloud import call, url
-from live.plane import NAMESPACE
-from testbed import is_true
+from live.plane import FLUX, NAMESPACE
+from testbed import condition, is_true
 
 from . import pods
 from .production import production
@@ -133,6 +133,45 @@ def test_a_pod_whose_workers_are_all_busy_stays_ready(cluster, plane, cloud):
         entry for pod in plane.pods("placement") for entry in pod["status"]["conditions"] if entry["type"] == "Ready"
     ]
     assert max(entry["lastTransitionTime"] for entry in ready) < time.strftime("%FT%TZ", time.gmtime(time.time() - 70))
+
+
+def test_the_gating_dump_waits_for_a_database_that_is_not_ready(cluster, plane):
+    def is_waiting():
+        reasons = [condition(backup, "Complete").get("reason") for backup in cluster.items("Backup", NAMESPACE)]
+        return "Failed" in reasons
+
+    member = pods.galera_member(cluster, primary=False)
+    pods.signal(cluster, member, "STOP")
+    try:
+        cluster.wait_for(lambda: not is_true(cluster.get("MariaDB", "openstack-db", NAMESPACE)), 120, "the outage")
+        plane.control("upgrade.services.placement.rerun", 1)
+        plane.commit("Dump again")
+        cluster.wait_for(is_waiting, 60, "the operator to put the dump off")
+        time.sleep(15)
+        stage = cluster.get("Kustomization", f"{NAMESPACE}-placement-backup", FLUX)
+        assert condition(stage, "Ready")["status"] == "Unknown"
+    finally:
+        cluster.api.delete(member, {"gracePeriodSeconds": 0})
+    plane.wait_ready()
+    assert len(plane.dumps("placement", "2026.1")) == 2
+
+
+def test_a_root_password_that_would_break_the_operator_never_reaches_it(cluster):
+    def store(password):
+        path = f"kv-v2/data/infrastructure/{NAMESPACE}/openstack-db/root"
+        cluster.vault.request("POST", path, {"data": {"password": password}})
+        reader = cluster.get("ExternalSecret", "openstack-db-root", NAMESPACE)
+        cluster.api.patch(reader, {"metadata": {"annotations": {"force-sync": str(time.time())}}})
+
+    def is_refused():
+        return any("must hold no space" in event["message"] for event in cluster.items("Event", NAMESPACE))
+
+    before = cluster.secret("openstack-db-root", NAMESPACE)["password"]
+    store("two words")
+    cluster.wait_for(is_refused, 60, "the refusal")
+    assert cluster.secret("openstack-db-root", NAMESPACE)["password"] == before
+    store(before)
+    cluster.wait_for(lambda: is_true(cluster.get("ExternalSecret", "openstack-db-root", NAMESPACE)), 60, "the sync")
 
 
 def test_the_upgrade_fails_no_request(cloud, figure):

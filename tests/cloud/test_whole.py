@@ -25,6 +25,13 @@ resources:
   volume: {type: OS::Cinder::Volume, properties: {size: 1}}
   word: {type: OS::Heat::RandomString}
 """
+# What Nova does for an encrypted volume. The fake driver never gets that far.
+LIST_SECRETS = """
+import os, castellan.key_manager, nova.config, nova.context
+nova.config.parse_args(["nova", "--config-dir=/etc/nova/nova.conf.d"], configure_db=False, init_rpc=False)
+context = nova.context.RequestContext(auth_token=os.environ["TOKEN"])
+print("secrets:", [secret.name for secret in castellan.key_manager.API().list(context)])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +85,11 @@ def assert_the_days_work_is_there(member, folder):
     assert (folder / "saved").read_bytes() == IMAGE
     (secret,) = member.openstack("secret", "list", "--name=kept", "-f", "json")
     assert member.openstack("secret", "get", "--payload", "-f", "json", secret["Secret href"])["Payload"] == "swordfish"
+
+
+def test_nova_can_use_barbican_with_its_service_token(plane, member):
+    output = pods.run_like(plane, f"{NAME}-nova-conductor", ["python3", "-c", LIST_SECRETS], TOKEN=member.token())
+    assert "secrets: ['kept']" in output
 
 
 def test_guests_are_handed_the_resolver_of_the_spec(plane):
@@ -161,24 +173,19 @@ def lose_under_load(cloud, pod, figure):
     return load["failures"]
 
 
-def galera_member(cluster, *, primary):
-    index = cluster.get("MariaDB", "openstack-db", NAMESPACE)["status"]["currentPrimaryPodIndex"]
-    return cluster.get("Pod", f"openstack-db-{index if primary else (index + 1) % 3}", NAMESPACE)
-
-
 def test_the_loss_of_a_memcached_server_fails_no_request(cluster, cloud, figure):
     assert lose_under_load(cloud, cluster.get("Pod", "openstack-memcached-1", NAMESPACE), figure) == []
 
 
 def test_the_loss_of_a_galera_member_fails_no_request(cluster, cloud, figure):
-    assert lose_under_load(cloud, galera_member(cluster, primary=False), figure) == []
+    assert lose_under_load(cloud, pods.galera_member(cluster, primary=False), figure) == []
 
 
 def test_after_the_loss_of_galeras_primary_every_api_recovers_and_nothing_is_lost(
     cluster, cloud, member, figure, tmp_path
 ):
     """Requests do fail until the operator has moved the Service."""
-    lose_under_load(cloud, galera_member(cluster, primary=True), figure)
+    lose_under_load(cloud, pods.galera_member(cluster, primary=True), figure)
 
     with cloud.under_load(scripts(cloud, SERVICES), pause=0.5, at_least=200) as load:
         time.sleep(5)
