@@ -19,7 +19,12 @@ FOLDER = LOGS / "tempest"
 IDENTITY_URL = f"https://keystone.{GATEWAY_DOMAIN}:{gateway.PORT}/v3"
 SMOKE = (r"^tempest\.api\.(identity|image)\..*\[.*\bsmoke\b",)
 # The scenario tests are left out, since they log in to a guest.
-ALL_SMOKE = (r"^tempest\.api\..*\[.*\bsmoke\b",)
+ALL_SMOKE = (r"^tempest\.api\.(compute|identity|image|network|volume)\..*\[.*\bsmoke\b",)
+# What Neutron has with OVN. Tempest would otherwise expect the extensions of the agents too.
+NETWORK_EXTENSIONS = (
+    "agent,allowed-address-pairs,binding,ext-gw-mode,external-net,extra_dhcp_opt,extraroute,net-mtu,port-security,"
+    "project-id,provider,quotas,router,security-group,standard-attr-description,standard-attr-tag,subnet_allocation"
+)
 NO_IMAGE = "http://images.invalid/none"  # the node has no web server to import an image from
 
 
@@ -106,6 +111,7 @@ def write_config(path: Path, admin_password: str, ca_file: Path, prepared: Prepa
         sections["identity"]["region"] = prepared.region
         sections["compute"] = {"image_ref": prepared.image, "flavor_ref": prepared.flavor}
         sections["network"] = {"public_network_id": prepared.public_network}
+        sections["network-feature-enabled"] = {"api_extensions": NETWORK_EXTENSIONS}
         # No guest runs, and the NFS driver is set up without snapshots.
         sections["validation"] = {"run_validation": False}
         sections["volume-feature-enabled"] = {"snapshot": False}
