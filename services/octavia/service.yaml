@@ -115,7 +115,7 @@ jobs:
     when: amphora and plane.messaging.managed
     stage: finish
     deadline: 3600
-    run: [python3, /opt/forgec/expire_queues.py, "{{ name }}", '^octavia_prov\.{{ name }}-']
+    run: [python3, /opt/forgec/expire_queues.py, "{{ name }}", '^octavia_provisioning_v2\.{{ name }}-']
     env: {TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}}
     calls: [{ports: [15672, 15672]}]
 
