@@ -104,7 +104,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: dev-keystone-config-76e415e8
+              name: dev-keystone-config-9ce8d612
           - name: credential-keys
             emptyDir:
               medium: Memory
@@ -117,7 +117,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-e549a7f0
+              name: dev-keystone-scripts-ce7d6be0
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

@@ -97,14 +97,14 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: dev-keystone-config-76e415e8
+              name: dev-keystone-config-9ce8d612
           - name: fernet-keys
             secret:
               defaultMode: 288
               secretName: dev-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-e549a7f0
+              name: dev-keystone-scripts-ce7d6be0
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

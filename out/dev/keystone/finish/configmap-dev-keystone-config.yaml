@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: dev-keystone-config-76e415e8
+  name: dev-keystone-config-9ce8d612
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -20,8 +20,8 @@ data:
     enabled = true
     expiration_time = 10
     memcache_dead_retry = 15
-    memcache_pool_flush_on_reconnect = true
     memcache_servers = openstack-memcached-0.openstack-dev.svc:11211
+    memcache_socket_timeout = 0.5
 
     [credential]
     key_repository = /etc/keystone/credential-keys

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-d210fe2b
+  name: dev-keystone-db-contract-2bbf6d84
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -96,9 +96,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-76e415e8
+          name: dev-keystone-config-9ce8d612
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-e549a7f0
+          name: dev-keystone-scripts-ce7d6be0
       - name: tmp
         emptyDir: {}

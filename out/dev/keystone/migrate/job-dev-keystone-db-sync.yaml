@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-b4065bcc
+  name: dev-keystone-db-sync-2b53de60
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -134,7 +134,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-76e415e8
+          name: dev-keystone-config-9ce8d612
       - name: credential-keys
         emptyDir:
           medium: Memory
@@ -147,6 +147,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-e549a7f0
+          name: dev-keystone-scripts-ce7d6be0
       - name: tmp
         emptyDir: {}

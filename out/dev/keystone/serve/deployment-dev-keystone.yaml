@@ -52,6 +52,7 @@ spec:
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
+        - --log-master-bufsize=65536
         - --threaded-logger
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         - --pyargv=--config-dir=/etc/keystone/keystone.conf.d
@@ -140,7 +141,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-76e415e8
+          name: dev-keystone-config-9ce8d612
       - name: credential-keys
         projected:
           defaultMode: 288

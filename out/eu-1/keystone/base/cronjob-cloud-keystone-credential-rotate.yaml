@@ -110,7 +110,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-keystone-config-0a7972e1
+              name: cloud-keystone-config-e5a97568
           - name: credential-keys
             emptyDir:
               medium: Memory
@@ -123,7 +123,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-e549a7f0
+              name: cloud-keystone-scripts-ce7d6be0
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

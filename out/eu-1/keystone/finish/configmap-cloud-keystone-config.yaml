@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-config-0a7972e1
+  name: cloud-keystone-config-e5a97568
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -20,8 +20,8 @@ data:
     enabled = true
     expiration_time = 10
     memcache_dead_retry = 15
-    memcache_pool_flush_on_reconnect = true
     memcache_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
+    memcache_socket_timeout = 0.5
 
     [credential]
     key_repository = /etc/keystone/credential-keys

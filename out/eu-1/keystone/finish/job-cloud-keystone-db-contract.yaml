@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-7c002205
+  name: cloud-keystone-db-contract-e52f50e3
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -96,9 +96,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-0a7972e1
+          name: cloud-keystone-config-e5a97568
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-e549a7f0
+          name: cloud-keystone-scripts-ce7d6be0
       - name: tmp
         emptyDir: {}

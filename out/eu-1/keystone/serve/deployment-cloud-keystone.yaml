@@ -52,6 +52,7 @@ spec:
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
+        - --log-master-bufsize=65536
         - --threaded-logger
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         - --pyargv=--config-dir=/etc/keystone/keystone.conf.d
@@ -140,7 +141,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-0a7972e1
+          name: cloud-keystone-config-e5a97568
       - name: credential-keys
         projected:
           defaultMode: 288

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-bao-adopt-key-3a7bc4ec
+  name: cloud-barbican-bao-adopt-key-af96b7da
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -83,9 +83,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-da5a4c9d
+          name: cloud-barbican-config-861419a6
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-47ea4592
+          name: cloud-barbican-scripts-bcb1f450
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-barbican-config-da5a4c9d
+  name: cloud-barbican-config-861419a6
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -65,6 +65,7 @@ data:
     [keystone_authtoken]
     auth_type = password
     auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    # cache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
     memcache_pool_dead_retry = 15
     memcache_pool_socket_timeout = 1
     # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
@@ -83,6 +84,9 @@ data:
 
     [oslo_middleware]
     enable_proxy_headers_parsing = true
+
+    [oslo_policy]
+    enforce_new_defaults = true
 
     [queue]
     enable = false

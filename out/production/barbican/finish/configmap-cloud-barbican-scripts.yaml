@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-barbican-scripts-47ea4592
+  name: cloud-barbican-scripts-bcb1f450
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -379,7 +379,7 @@ data:
                     (holder, seconds, holder),
                 )
                 cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
-                return cls(database, holder, _parse(cursor.fetchone())) if taken else None
+                return cls(database, holder, _parse(cursor.fetchall()[0])) if taken else None
 
             return database.attempt(take)
 

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-contract-4c542793
+  name: cloud-barbican-db-contract-7aba4874
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -55,6 +55,11 @@ spec:
             secretKeyRef:
               name: cloud-barbican-db-connection
               key: connection
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-barbican-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -104,9 +109,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-da5a4c9d
+          name: cloud-barbican-config-861419a6
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-47ea4592
+          name: cloud-barbican-scripts-bcb1f450
       - name: tmp
         emptyDir: {}

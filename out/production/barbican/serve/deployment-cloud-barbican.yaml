@@ -52,6 +52,7 @@ spec:
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
+        - --log-master-bufsize=65536
         - --threaded-logger
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         env:
@@ -60,6 +61,11 @@ spec:
             secretKeyRef:
               name: cloud-barbican-db-connection
               key: connection
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-barbican-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -151,7 +157,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-da5a4c9d
+          name: cloud-barbican-config-861419a6
       - name: secret-store-ca
         secret:
           items:

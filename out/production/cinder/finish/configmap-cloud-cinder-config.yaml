@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-config-ee6d8394
+  name: cloud-cinder-config-4527ce78
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -78,6 +78,7 @@ data:
     [keystone_authtoken]
     auth_type = password
     auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    # cache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
     memcache_pool_dead_retry = 15
     memcache_pool_socket_timeout = 1
     # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-scripts-53483cb8
+  name: cloud-cinder-scripts-b4d2f572
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -353,7 +353,7 @@ data:
                     (holder, seconds, holder),
                 )
                 cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
-                return cls(database, holder, _parse(cursor.fetchone())) if taken else None
+                return cls(database, holder, _parse(cursor.fetchall()[0])) if taken else None
 
             return database.attempt(take)
 

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-67114571
+  name: cloud-cinder-db-contract-9c65b811
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -65,6 +65,11 @@ spec:
             secretKeyRef:
               name: cloud-cinder-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-cinder-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -127,13 +132,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-ee6d8394
+          name: cloud-cinder-config-4527ce78
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-ee6d8394
+          name: cloud-cinder-config-4527ce78
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
@@ -141,6 +146,6 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-53483cb8
+          name: cloud-cinder-scripts-b4d2f572
       - name: tmp
         emptyDir: {}

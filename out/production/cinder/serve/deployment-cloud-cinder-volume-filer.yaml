@@ -47,6 +47,11 @@ spec:
             secretKeyRef:
               name: cloud-cinder-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-cinder-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -118,13 +123,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-ee6d8394
+          name: cloud-cinder-config-4527ce78
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-ee6d8394
+          name: cloud-cinder-config-4527ce78
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

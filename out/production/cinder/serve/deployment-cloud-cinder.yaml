@@ -53,6 +53,7 @@ spec:
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
+        - --log-master-bufsize=65536
         - --threaded-logger
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         - --pyargv=--config-dir=/etc/cinder/cinder.conf.d
@@ -67,6 +68,11 @@ spec:
             secretKeyRef:
               name: cloud-cinder-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-cinder-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -167,13 +173,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-ee6d8394
+          name: cloud-cinder-config-4527ce78
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-ee6d8394
+          name: cloud-cinder-config-4527ce78
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-glance-config-a6ee0cff
+  name: cloud-glance-config-27831961
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -94,6 +94,7 @@ data:
     [keystone_authtoken]
     auth_type = password
     auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    # cache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
     memcache_pool_dead_retry = 15
     memcache_pool_socket_timeout = 1
     # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
@@ -131,5 +132,4 @@ data:
   policy.yaml: |
     communitize_image: role:admin
     fetch_image_location: "!"
-    get_image_location: "!"
 immutable: true

@@ -57,6 +57,11 @@ spec:
                 secretKeyRef:
                   name: cloud-glance-db-connection
                   key: connection
+            - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: cloud-glance-credentials
+                  key: password.oslo
             - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
               valueFrom:
                 secretKeyRef:
@@ -104,10 +109,10 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-glance-config-a6ee0cff
+              name: cloud-glance-config-27831961
           - name: scripts
             configMap:
-              name: cloud-glance-scripts-53483cb8
+              name: cloud-glance-scripts-b4d2f572
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-a4147c54
+  name: cloud-glance-db-contract-ed63fa7d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -56,6 +56,11 @@ spec:
             secretKeyRef:
               name: cloud-glance-db-connection
               key: connection
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-glance-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -105,9 +110,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-a6ee0cff
+          name: cloud-glance-config-27831961
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-53483cb8
+          name: cloud-glance-scripts-b4d2f572
       - name: tmp
         emptyDir: {}

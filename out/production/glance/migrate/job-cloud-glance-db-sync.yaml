@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-sync-190da0f5
+  name: cloud-glance-db-sync-8b441c3f
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -59,6 +59,11 @@ spec:
             secretKeyRef:
               name: cloud-glance-db-connection
               key: connection
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-glance-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -108,9 +113,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-a6ee0cff
+          name: cloud-glance-config-27831961
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-53483cb8
+          name: cloud-glance-scripts-b4d2f572
       - name: tmp
         emptyDir: {}

@@ -52,6 +52,7 @@ spec:
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
+        - --log-master-bufsize=65536
         - --threaded-logger
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         - --http-auto-chunked
@@ -76,6 +77,11 @@ spec:
               key: connection
         - name: OS_GLANCE_CONFIG_DIR
           value: /etc/glance
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-glance-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -163,7 +169,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-a6ee0cff
+          name: cloud-glance-config-27831961
       - name: staging
         emptyDir:
           sizeLimit: 10Gi

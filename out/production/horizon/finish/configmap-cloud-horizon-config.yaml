@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-horizon-config-ce0ccce3
+  name: cloud-horizon-config-d2236cd3
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -27,6 +27,7 @@ data:
     SECURE_PROXY_SSL_HEADER = ["HTTP_X_FORWARDED_PROTO", "https"]
     SESSION_COOKIE_SECURE = True
     SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"
+    SESSION_REFRESH = False
     SESSION_TIMEOUT = 3600
     STATIC_ROOT = "/var/lib/openstack/horizon-static"
     WEBROOT = "/"

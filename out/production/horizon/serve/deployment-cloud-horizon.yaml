@@ -51,6 +51,7 @@ spec:
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
+        - --log-master-bufsize=65536
         - --threaded-logger
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         - --static-map=/static=/var/lib/openstack/horizon-static
@@ -136,6 +137,6 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-horizon-config-ce0ccce3
+          name: cloud-horizon-config-d2236cd3
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-scripts-e549a7f0
+  name: cloud-keystone-scripts-ce7d6be0
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -1063,7 +1063,7 @@ data:
                     (holder, seconds, holder),
                 )
                 cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
-                return cls(database, holder, _parse(cursor.fetchone())) if taken else None
+                return cls(database, holder, _parse(cursor.fetchall()[0])) if taken else None
 
             return database.attempt(take)
 

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-1b12c13a
+  name: cloud-keystone-db-contract-f0273bab
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -96,9 +96,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-b4432e6e
+          name: cloud-keystone-config-28062489
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-e549a7f0
+          name: cloud-keystone-scripts-ce7d6be0
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-29d5f951
+  name: cloud-keystone-db-sync-7629fceb
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -134,7 +134,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-b4432e6e
+          name: cloud-keystone-config-28062489
       - name: credential-keys
         emptyDir:
           medium: Memory
@@ -147,6 +147,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-e549a7f0
+          name: cloud-keystone-scripts-ce7d6be0
       - name: tmp
         emptyDir: {}

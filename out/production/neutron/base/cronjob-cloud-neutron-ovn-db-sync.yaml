@@ -62,6 +62,11 @@ spec:
                 secretKeyRef:
                   name: cloud-neutron-transport-url
                   key: transport_url
+            - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: cloud-neutron-credentials
+                  key: password.oslo
             - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
               valueFrom:
                 secretKeyRef:
@@ -126,7 +131,7 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-neutron-config-a2b459e2
+              name: cloud-neutron-config-49d1da19
               items:
               - key: neutron.conf
                 path: neutron.conf
@@ -134,7 +139,7 @@ spec:
                 path: uwsgi.ini
           - name: config-1
             configMap:
-              name: cloud-neutron-config-a2b459e2
+              name: cloud-neutron-config-49d1da19
               items:
               - key: resolve_ovn.py
                 path: resolve_ovn.py
@@ -144,7 +149,7 @@ spec:
               secretName: cloud-neutron-ovn-client
           - name: scripts
             configMap:
-              name: cloud-neutron-scripts-53483cb8
+              name: cloud-neutron-scripts-b4d2f572
           - name: state
             emptyDir: {}
           - name: tmp

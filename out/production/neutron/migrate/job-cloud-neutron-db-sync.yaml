@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-6f0660bc
+  name: cloud-neutron-db-sync-c905542f
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -62,6 +62,11 @@ spec:
             secretKeyRef:
               name: cloud-neutron-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-neutron-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -119,7 +124,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-a2b459e2
+          name: cloud-neutron-config-49d1da19
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -127,12 +132,12 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-a2b459e2
+          name: cloud-neutron-config-49d1da19
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-53483cb8
+          name: cloud-neutron-scripts-b4d2f572
       - name: tmp
         emptyDir: {}

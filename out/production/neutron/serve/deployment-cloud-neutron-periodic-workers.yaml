@@ -116,7 +116,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-a2b459e2
+          name: cloud-neutron-config-49d1da19
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -124,7 +124,7 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-a2b459e2
+          name: cloud-neutron-config-49d1da19
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py

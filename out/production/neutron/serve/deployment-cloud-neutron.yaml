@@ -55,6 +55,7 @@ spec:
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
+        - --log-master-bufsize=65536
         - --threaded-logger
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         - --ini=/etc/neutron/uwsgi.ini
@@ -69,6 +70,11 @@ spec:
             secretKeyRef:
               name: cloud-neutron-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-neutron-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -175,7 +181,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-a2b459e2
+          name: cloud-neutron-config-49d1da19
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -183,7 +189,7 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-a2b459e2
+          name: cloud-neutron-config-49d1da19
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py

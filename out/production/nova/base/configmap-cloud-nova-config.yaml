@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-config-55f81626
+  name: cloud-nova-config-11cb4e11
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -71,8 +71,8 @@ data:
     enabled = true
     expiration_time = 10
     memcache_dead_retry = 15
-    memcache_pool_flush_on_reconnect = true
     memcache_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
+    memcache_socket_timeout = 0.5
 
     [cinder]
     auth_type = password
@@ -102,6 +102,7 @@ data:
     [keystone_authtoken]
     auth_type = password
     auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    # cache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
     memcache_pool_dead_retry = 15
     memcache_pool_socket_timeout = 1
     # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-scripts-43fbbd89
+  name: cloud-nova-scripts-3d380be0
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -436,7 +436,7 @@ data:
                     (holder, seconds, holder),
                 )
                 cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
-                return cls(database, holder, _parse(cursor.fetchone())) if taken else None
+                return cls(database, holder, _parse(cursor.fetchall()[0])) if taken else None
 
             return database.attempt(take)
 

@@ -73,6 +73,11 @@ spec:
                 secretKeyRef:
                   name: cloud-nova-transport-url
                   key: transport_url
+            - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: cloud-nova-credentials
+                  key: password.oslo
             - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
               valueFrom:
                 secretKeyRef:
@@ -138,19 +143,19 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-nova-config-55f81626
+              name: cloud-nova-config-11cb4e11
               items:
               - key: nova.conf
                 path: nova.conf
           - name: config-1
             configMap:
-              name: cloud-nova-config-55f81626
+              name: cloud-nova-config-11cb4e11
               items:
               - key: amqp_ready.py
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-43fbbd89
+              name: cloud-nova-scripts-3d380be0
           - name: tmp
             emptyDir: {}
   schedule: "@daily"

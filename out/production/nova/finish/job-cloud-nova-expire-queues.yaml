@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-expire-queues-fe05f0ea
+  name: cloud-nova-expire-queues-03990b74
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -91,18 +91,18 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-55f81626
+          name: cloud-nova-config-11cb4e11
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-55f81626
+          name: cloud-nova-config-11cb4e11
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-43fbbd89
+          name: cloud-nova-scripts-3d380be0
       - name: tmp
         emptyDir: {}

@@ -53,6 +53,7 @@ spec:
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
+        - --log-master-bufsize=65536
         - --threaded-logger
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         env:
@@ -76,6 +77,11 @@ spec:
             secretKeyRef:
               name: cloud-nova-transport-url
               key: transport_url
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-nova-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -191,13 +197,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-55f81626
+          name: cloud-nova-config-11cb4e11
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-55f81626
+          name: cloud-nova-config-11cb4e11
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-contract-69bce2ad
+  name: cloud-placement-db-contract-86aac431
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -50,6 +50,11 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-placement-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -104,9 +109,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-placement-config-bc9cec05
+          name: cloud-placement-config-7d9e8438
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-7f4e8edc
+          name: cloud-placement-scripts-c820ec63
       - name: tmp
         emptyDir: {}

@@ -52,9 +52,15 @@ spec:
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
+        - --log-master-bufsize=65536
         - --threaded-logger
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         env:
+        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
+          valueFrom:
+            secretKeyRef:
+              name: cloud-placement-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -143,6 +149,6 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-placement-config-bc9cec05
+          name: cloud-placement-config-7d9e8438
       - name: tmp
         emptyDir: {}

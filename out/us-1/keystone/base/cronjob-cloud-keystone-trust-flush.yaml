@@ -97,14 +97,14 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-keystone-config-0a7972e1
+              name: cloud-keystone-config-e5a97568
           - name: fernet-keys
             secret:
               defaultMode: 288
               secretName: cloud-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-e549a7f0
+              name: cloud-keystone-scripts-ce7d6be0
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *
