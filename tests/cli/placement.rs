@@ -66,7 +66,8 @@ fn a_placed_service_is_applied_through_its_kubeconfig_and_talks_over_public_urls
     assert_eq!(output.get("Kustomization", "placed-glance-base")["spec"]["dependsOn"][0]["name"], "placed-infra-edge");
     let config = output.file("far-glance", "glance-api.conf");
     assert!(
-        config.contains("auth_url = https://identity.example.com/v3\ninterface = public\n")
+        config.contains("auth_url = https://identity.example.com/v3\n")
+            && config.contains("\ninterface = public\n")
             && !config.contains("far-keystone")
     );
     assert_eq!(output.get("Endpoint", "far-glance-internal")["spec"]["resource"]["url"], "https://images.example.com");

@@ -14,7 +14,10 @@ from .production import production
 from .users import User, keystone
 
 IMAGE = random.Random(1).randbytes(1 << 20)
-COLLATIONS = "SELECT table_schema, table_name, table_collation FROM information_schema.tables WHERE table_schema IN ('keystone', 'glance')"
+COLLATIONS = """
+SELECT table_schema, table_name, table_collation FROM information_schema.tables
+WHERE table_schema IN ('keystone', 'glance')
+"""
 
 
 @pytest.fixture(scope="module")

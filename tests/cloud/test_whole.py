@@ -27,9 +27,10 @@ resources:
 """
 # What Nova does for an encrypted volume. The fake driver never gets that far.
 LIST_SECRETS = """
-import os, castellan.key_manager, nova.config, nova.context
+import os, castellan.key_manager, keystoneauth1.identity, nova.config, nova.context
 nova.config.parse_args(["nova", "--config-dir=/etc/nova/nova.conf.d"], configure_db=False, init_rpc=False)
-context = nova.context.RequestContext(auth_token=os.environ["TOKEN"])
+user = keystoneauth1.identity.v3.Token(nova.config.CONF.barbican.auth_endpoint, os.environ["TOKEN"])
+context = nova.context.RequestContext(user_auth_plugin=user)
 print("secrets:", [secret.name for secret in castellan.key_manager.API().list(context)])
 """
 
