@@ -62,11 +62,11 @@ fn rows(drafts: &[Draft]) -> Vec<String> {
     };
     let mut options = Vec::new();
     for endpoint in created("Endpoint") {
-        options.push(format!("--endpoint={}", json!([endpoint["interface"], endpoint["url"]])));
+        options.push(format!("--endpoint={}={}", text(&endpoint["interface"]), text(&endpoint["url"])));
     }
     for user in created("User") {
         if let Some(domain) = domain_name(&user["domainRef"]) {
-            options.push(format!("--user={}", json!([domain, text(&user["name"])])));
+            options.extend([format!("--user={}", text(&user["name"])), format!("--user-domain={domain}")]);
         }
     }
     options

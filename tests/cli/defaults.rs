@@ -29,10 +29,10 @@ fn every_endpoint_and_user_that_korc_creates_is_completed_by_a_job() {
     for (service, _) in WITH_ACCOUNT {
         let command = command(&output, &format!("cloud-{service}-register"));
         assert!(command.contains(&"--region=RegionOne".to_owned()), "{command:?}");
-        assert!(command.contains(&format!(r#"--user=["Default","{service}"]"#)), "{command:?}");
+        assert!(command.contains(&format!("--user={service}")), "{command:?}");
         assert_eq!(command.iter().filter(|word| word.starts_with("--endpoint=")).count(), 2);
     }
-    assert!(command(&output, "cloud-neutron-register").contains(&r#"--user=["Default","neutron-nova"]"#.to_owned()));
+    assert!(command(&output, "cloud-neutron-register").contains(&"--user=neutron-nova".to_owned()));
 }
 
 #[test]

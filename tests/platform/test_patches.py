@@ -64,7 +64,8 @@ def render(patches):
 
 
 def first(result, kind):
-    return next(it for it in load(result.stdout) if it["kind"] == kind and "k-orc" not in it["apiVersion"])
+    objects = (item for item in load(result.stdout) if "k-orc" not in item["apiVersion"])
+    return next(item for item in objects if item["kind"] == kind and "memcached" not in item["metadata"]["name"])
 
 
 def kustomized(folder, kind, patch):
