@@ -30,7 +30,9 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
     let existing = plane.services.iter().filter_map(mariadb).filter(|mariadb| mariadb.server.exists);
     let servers = existing.map(|mariadb| ("MariaDB", mariadb.server.namespace.as_str(), mariadb.server.name.as_str()));
     let namespaces = used.filter(|name| !name.is_empty() && !made.contains(name)).map(|name| ("Namespace", "", name));
-    let needed: BTreeSet<_> = others.into_iter().chain(servers).chain(namespaces).collect();
+    let store_namespace = if plane.store.kind == "ClusterSecretStore" { "" } else { plane.namespace };
+    let store = plane.store_is_given.then_some((plane.store.kind.as_str(), store_namespace, plane.store.name.as_str()));
+    let needed: BTreeSet<_> = others.into_iter().chain(servers).chain(namespaces).chain(store).collect();
     let needed = needed.into_iter().map(|(kind, namespace, name)| {
         json!({"kind": kind, "name": name, "path": format!("{namespace}/{name}").trim_start_matches('/')})
     });

@@ -117,7 +117,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-ce7d6be0
+              name: dev-keystone-scripts-ab66ed37
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

@@ -104,7 +104,7 @@ spec:
               secretName: dev-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-ce7d6be0
+              name: dev-keystone-scripts-ab66ed37
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-2bbf6d84
+  name: dev-keystone-db-contract-e34d7636
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,6 +99,6 @@ spec:
           name: dev-keystone-config-9ce8d612
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-ce7d6be0
+          name: dev-keystone-scripts-ab66ed37
       - name: tmp
         emptyDir: {}

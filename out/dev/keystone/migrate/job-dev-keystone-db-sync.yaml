@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-2b53de60
+  name: dev-keystone-db-sync-0ac7ac7d
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -147,6 +147,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-ce7d6be0
+          name: dev-keystone-scripts-ab66ed37
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-scripts-ce7d6be0
+  name: cloud-keystone-scripts-ab66ed37
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -235,16 +235,18 @@ data:
         for name in ("auth-url", "admin", "project", "domain", "region"):
             parser.add_argument(f"--{name}", required=True)
         parser.add_argument("--login-directory", type=Path, required=True, help="holds `password`, and perhaps `cacert`")
-        parser.add_argument("--endpoint", type=json.loads, action="append", default=[], help="[INTERFACE, URL]")
-        parser.add_argument("--user", type=json.loads, action="append", default=[], help="[DOMAIN, NAME]")
+        parser.add_argument("--endpoint", action="append", default=[], help="INTERFACE=URL")
+        parser.add_argument("--user", action="append", default=[])
+        parser.add_argument("--user-domain", action="append", default=[], help="one for each user")
         args = parser.parse_args()
         keystone = None
         while True:
             try:
                 keystone = keystone or Keystone(args)
-                for interface, url in args.endpoint:
+                for endpoint in args.endpoint:
+                    interface, _, url = endpoint.partition("=")
                     set_region(keystone, interface, url, args.region)
-                for domain, name in args.user:
+                for domain, name in zip(args.user_domain, args.user, strict=True):
                     exempt(keystone, domain, name)
                 return
             except NotYetError as missing:

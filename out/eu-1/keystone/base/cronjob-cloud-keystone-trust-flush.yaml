@@ -104,7 +104,7 @@ spec:
               secretName: cloud-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-ce7d6be0
+              name: cloud-keystone-scripts-ab66ed37
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-register-2c4b5aae
+  name: cloud-barbican-register-51c5601e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -30,9 +30,10 @@ spec:
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=["internal","http://cloud-barbican.openstack.svc:9311"]
-        - --endpoint=["public","https://key-manager.cloud.example.com"]
-        - --user=["Default","barbican"]
+        - --endpoint=internal=http://cloud-barbican.openstack.svc:9311
+        - --endpoint=public=https://key-manager.cloud.example.com
+        - --user=barbican
+        - --user-domain=Default
         image: ghcr.io/c5c3/barbican:2026.1
         imagePullPolicy: Always
         resources:

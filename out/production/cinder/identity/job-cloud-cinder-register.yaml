@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-register-3932ac82
+  name: cloud-cinder-register-7e7eb3b8
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -30,9 +30,10 @@ spec:
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=["internal","http://cloud-cinder.openstack.svc:8776/v3"]
-        - --endpoint=["public","https://volume.cloud.example.com/v3"]
-        - --user=["Default","cinder"]
+        - --endpoint=internal=http://cloud-cinder.openstack.svc:8776/v3
+        - --endpoint=public=https://volume.cloud.example.com/v3
+        - --user=cinder
+        - --user-domain=Default
         image: ghcr.io/c5c3/cinder:2026.1
         imagePullPolicy: Always
         resources:

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-register-e53b0b13
+  name: cloud-glance-register-3a18e755
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -30,9 +30,10 @@ spec:
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=["internal","http://cloud-glance.openstack.svc:9292"]
-        - --endpoint=["public","https://image.cloud.example.com"]
-        - --user=["Default","glance"]
+        - --endpoint=internal=http://cloud-glance.openstack.svc:9292
+        - --endpoint=public=https://image.cloud.example.com
+        - --user=glance
+        - --user-domain=Default
         image: ghcr.io/c5c3/glance:2026.1
         imagePullPolicy: Always
         resources:

@@ -123,7 +123,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-ce7d6be0
+              name: cloud-keystone-scripts-ab66ed37
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-register-7ec30851
+  name: cloud-neutron-register-f780b6de
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -30,10 +30,12 @@ spec:
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=["internal","http://cloud-neutron.openstack.svc:9696"]
-        - --endpoint=["public","https://network.cloud.example.com"]
-        - --user=["Default","neutron"]
-        - --user=["Default","neutron-nova"]
+        - --endpoint=internal=http://cloud-neutron.openstack.svc:9696
+        - --endpoint=public=https://network.cloud.example.com
+        - --user=neutron
+        - --user-domain=Default
+        - --user=neutron-nova
+        - --user-domain=Default
         image: ghcr.io/c5c3/neutron:2026.1
         imagePullPolicy: Always
         resources:

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-register-2e05000d
+  name: cloud-nova-register-18c76ded
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -30,9 +30,10 @@ spec:
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=["internal","http://cloud-nova.openstack.svc:8774/v2.1"]
-        - --endpoint=["public","https://compute.cloud.example.com/v2.1"]
-        - --user=["Default","nova"]
+        - --endpoint=internal=http://cloud-nova.openstack.svc:8774/v2.1
+        - --endpoint=public=https://compute.cloud.example.com/v2.1
+        - --user=nova
+        - --user-domain=Default
         image: ghcr.io/c5c3/nova:2026.1
         imagePullPolicy: Always
         resources:

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-register-8879c760
+  name: cloud-placement-register-49bf2a73
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -30,9 +30,10 @@ spec:
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=["internal","http://cloud-placement.openstack.svc:8778"]
-        - --endpoint=["public","https://placement.cloud.example.com"]
-        - --user=["Default","placement"]
+        - --endpoint=internal=http://cloud-placement.openstack.svc:8778
+        - --endpoint=public=https://placement.cloud.example.com
+        - --user=placement
+        - --user-domain=Default
         image: ghcr.io/c5c3/placement:2026.1
         imagePullPolicy: Always
         resources:

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-7e85e227
+  name: cloud-keystone-db-contract-8bcd99d3
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,6 +99,6 @@ spec:
           name: cloud-keystone-config-e5a97568
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-ce7d6be0
+          name: cloud-keystone-scripts-ab66ed37
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-14e74fa6
+  name: cloud-keystone-db-sync-6666feb7
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -147,6 +147,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-ce7d6be0
+          name: cloud-keystone-scripts-ab66ed37
       - name: tmp
         emptyDir: {}
