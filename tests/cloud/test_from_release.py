@@ -1,5 +1,6 @@
 """A Standard plane that the last release installed moves to this commit's output, in one commit."""
 
+import json
 import random
 
 import pytest
@@ -34,6 +35,9 @@ def test_the_last_release_installs_a_plane_whose_endpoints_lack_a_region(cluster
         cluster.load_reference(image)
     for bucket in ("images", "backups"):
         cluster.s3.create_bucket(bucket)
+    # With the last release's output K-ORC calls Keystone's public URL, so it has to trust the test CA.
+    trust = {"spec": {"target": {"template": {"data": {"cacert": cluster.ca_file.read_text()}}}}}
+    plane.control("patches", [{"target": {"name": "k-orc-clouds-yaml"}, "patch": json.dumps(trust)}])
     plane.program = CACHE / "bin/forgec-released"
     plane.install()
     plane.wait_ready(seconds=1200)
@@ -54,6 +58,7 @@ def test_one_commit_keeps_the_data_and_the_tokens_and_gives_the_endpoints_a_regi
 ):
     cluster.run(["bash", "-ec", docs.block("../CHANGELOG.md", "annotate memcached")])
     plane.program = FORGEC
+    plane.control("patches", None)
     figure("from the last release", plane.land("Render with the new forgec", seconds=1200))
     cluster.run(["bash", "-ec", docs.block("../CHANGELOG.md", "delete memcached")])
     cluster.wait_for(lambda: not cluster.find("Deployment", "openstack-memcached", NAMESPACE), 60, "the old cache")
