@@ -9,10 +9,10 @@ use crate::descriptor::{DatabaseSchema, Descriptor, SecretKey};
 use crate::parse::Spec;
 use crate::spec::{DatabaseTls, TlsMode};
 
-/// How long a cached answer may be used. An invalidation can miss its server, and nothing can reach a cached token.
+/// How long a cached answer may be used. This bounds how long a revoked token or a missed invalidation has an effect.
 const CACHE_SECONDS: u32 = 10;
-/// How long a client leaves a failed Memcached server alone. It is longer, so a server that comes back holds nothing
-/// that is still valid. `memcache_pool_flush_on_reconnect` would do that too, but fails requests while a server hangs.
+/// How long a client avoids a failed Memcached server. This exceeds `CACHE_SECONDS`, so the server's items have expired
+/// when the client returns. `memcache_pool_flush_on_reconnect` is left off: it fails requests while a server hangs.
 const DEAD_RETRY_SECONDS: u32 = 15;
 
 pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) -> Value {
