@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::database::MARIADB_API;
 use super::draft::Draft;
-use super::servers::filled;
+use super::servers::{filled, mariadb_security};
 use crate::descriptor::DatabaseSchema;
 use crate::object::{Lifecycle, Stage};
 use crate::resolve::{DatabaseServer, Plane, Service};
@@ -17,10 +17,13 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let credential = |key| json!({"name": s3.credentials_secret_ref.name, "key": key});
     let (scheme, endpoint) = s3.endpoint.split_once("://").unwrap_or_default();
     let placement = &mariadb.server.footprint.placement;
+    let (pod_security, container_security) = mariadb_security();
     // The operator deletes old dumps by folder, so each Backup has its own.
     let draft = |label: &str, mut spec: Value| {
         let folder = [s3.prefix.as_deref(), Some(&service.namespace), Some(&service.name), Some(label)];
         spec["mariaDbRef"] = json!({"name": mariadb.server.name});
+        spec["podSecurityContext"] = json!(pod_security);
+        spec["securityContext"] = json!(container_security);
         spec["nodeSelector"] = filled(&placement.node_selector).into();
         spec["tolerations"] = filled(&placement.tolerations).into();
         spec["priorityClassName"] = placement.priority_class().into();

@@ -3,10 +3,11 @@
 use serde_json::json;
 
 use super::draft::Draft;
+use super::pod::{INSTANCE, NAME};
 use super::secrets::{self, Origin};
 use crate::descriptor::{DatabaseSchema, GeneratedSecret};
 use crate::go_template::ENCODE;
-use crate::resolve::{DatabaseServer, MariaDb, Plane, Service};
+use crate::resolve::{DatabaseServer, MariaDb, Plane, PrimaryService, Service};
 use crate::spec::TlsMode;
 
 pub const MARIADB_API: &str = "k8s.mariadb.com/v1alpha1";
@@ -32,8 +33,20 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
             )]
         }
     };
-    let certificate = client_certificate(plane, service).filter(|_| matches!(server, DatabaseServer::Managed(_)));
-    service.descriptor.databases.iter().flat_map(for_schema).chain(certificate).collect()
+    let mut drafts: Vec<_> = service.descriptor.databases.iter().flat_map(for_schema).collect();
+    if let DatabaseServer::Managed(mariadb) = server {
+        drafts.extend(client_certificate(plane, service));
+        drafts.extend(primary_service(mariadb));
+    }
+    drafts
+}
+
+/// The operator gives this label to one pod of each server, with or without Galera.
+fn primary_service(mariadb: &MariaDb) -> Option<Draft> {
+    let PrimaryService::Rendered(name) = &mariadb.service else { return None };
+    let selector = json!({NAME: "mariadb", INSTANCE: mariadb.server.name, "k8s.mariadb.com/role": "primary"});
+    let spec = json!({"selector": selector, "ports": [{"name": "mariadb", "port": mariadb.port}]});
+    Some(Draft::custom("v1", "Service", name, spec))
 }
 
 /// The certificate that CobaltCore issues, if the spec refers to it.

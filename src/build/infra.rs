@@ -19,7 +19,7 @@ pub fn objects(plane: &Plane, services: &[Object]) -> Vec<Object> {
             groups.insert((&own.name, "namespace", ""), vec![namespace(&own.name, services)]);
         }
         if let Some(DatabaseServer::Managed(mariadb)) = &service.database
-            && !mariadb.server.exists
+            && !mariadb.exists
         {
             let key = (service.namespace.as_str(), "database", mariadb.server.name.as_str());
             groups.entry(key).or_insert_with(|| servers::mariadb(plane, mariadb));

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::api::core::v1::{Affinity, PodAffinityTerm, PodAntiAffinity, WeightedPodAffinityTerm};
+use k8s_openapi::api::core::v1::{
+    Affinity, PodAffinityTerm, PodAntiAffinity, PodSecurityContext, SecurityContext, WeightedPodAffinityTerm,
+};
 use k8s_openapi::api::policy::v1::{PodDisruptionBudget, PodDisruptionBudgetSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString::Int;
@@ -11,13 +13,17 @@ use serde_json::{Value, json};
 
 use super::database::MARIADB_API;
 use super::draft::{Draft, named, texts};
-use super::pod::{INSTANCE, NAME};
+use super::pod::{self, INSTANCE, NAME};
 use super::{secrets, server_policies};
 use crate::descriptor::GeneratedSecret;
 use crate::resolve::{MariaDb, Plane, Server};
 use crate::spec::{AntiAffinity, TlsMode};
 
 const MARIADB_IMAGE: &str = "docker.io/library/mariadb:11.8.8";
+/// The operator's own image, which runs beside each Galera member.
+const AGENT_IMAGE: &str = "ghcr.io/mariadb-operator/mariadb-operator:26.6.0";
+/// The owner of the files in MariaDB's image.
+const MARIADB_USER: i64 = 999;
 /// The server would not start with an option that it lacks, as an older image may, unless the option is `loose`.
 const MARIADB_OPTIONS: &str = "\
 # OpenStack does not retry the errors that snapshot isolation raises.
@@ -36,7 +42,9 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
     let server @ Server { name, replicas, footprint, .. } = &mariadb.server;
     let root = root_password(server);
     let images = &plane.settings.images.servers;
-    let agent = images.database_agent.as_ref().map(|image| json!({"image": image}));
+    let (pod_security, container_security) = mariadb_security();
+    let agent_image = images.database_agent.as_deref().unwrap_or(AGENT_IMAGE);
+    let agent = json!({"image": agent_image, "securityContext": container_security});
     let issuer = json!({"kind": "ClusterIssuer", "name": plane.settings.database.cluster_issuer});
     let tls = mariadb.tls.as_ref().map(|tls| {
         let required = tls.mode != TlsMode::Prefer;
@@ -55,6 +63,8 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
         "rootPasswordSecretKeyRef": {"name": root.name, "key": root.key},
         "myCnf": format!("[mariadb]\nmax_connections = {connections}\n{MARIADB_OPTIONS}{galera_options}"),
         "galera": (*replicas > 1).then(|| json!({"enabled": true, "replicaThreads": mariadb.applier_threads, "agent": agent, "initContainer": agent})),
+        "podSecurityContext": pod_security,
+        "securityContext": container_security,
         "resources": filled(&footprint.resources),
         "nodeSelector": filled(&footprint.placement.node_selector),
         "tolerations": filled(&footprint.placement.tolerations),
@@ -70,6 +80,15 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
         server_policies::mariadb(plane, mariadb),
     ]);
     drafts.into_iter().map(Draft::kept).collect()
+}
+
+/// With its own defaults, the operator's pods are refused in a namespace at Pod Security's `restricted` level.
+pub fn mariadb_security() -> (PodSecurityContext, SecurityContext) {
+    let user = Some(MARIADB_USER);
+    (
+        PodSecurityContext { fs_group: user, run_as_user: user, run_as_group: user, ..pod::unprivileged() },
+        SecurityContext { read_only_root_filesystem: None, ..pod::restricted() },
+    )
 }
 
 /// The operator pastes root's password into shell commands, SQL and a config file, and no one spelling suits all three.

@@ -27,7 +27,7 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         .map(|it| json!({"key": it.key(), "release": it.release, "url": it.url.public}));
     let made: BTreeSet<_> = of_kind("Namespace").map(Object::name).collect();
     let used = objects.iter().filter(|object| object.unit != Unit::Flux).map(Object::namespace);
-    let existing = plane.services.iter().filter_map(mariadb).filter(|mariadb| mariadb.server.exists);
+    let existing = plane.services.iter().filter_map(mariadb).filter(|mariadb| mariadb.exists);
     let servers = existing.map(|mariadb| ("MariaDB", mariadb.server.namespace.as_str(), mariadb.server.name.as_str()));
     let namespaces = used.filter(|name| !name.is_empty() && !made.contains(name)).map(|name| ("Namespace", "", name));
     let store_namespace = if plane.store.kind == "ClusterSecretStore" { "" } else { plane.namespace };

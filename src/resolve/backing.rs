@@ -5,7 +5,7 @@ use crate::descriptor::SecretKey;
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::parse::Spec;
-use crate::spec::{AntiAffinity, DatabaseTls, Placement, Resources, SecretRef, ServerSizing};
+use crate::spec::{AntiAffinity, DatabaseTls, Placement, Resources, SecretRef, ServerSizing, TlsMode};
 
 /// Where the CA of a broker that speaks TLS is mounted.
 pub const BROKER_CA_DIRECTORY: &str = "/etc/rabbitmq-ca";
@@ -23,8 +23,6 @@ pub struct Server {
     pub anti_affinity: AntiAffinity,
     /// The disruption budget, if there is one.
     pub max_unavailable: Option<i32>,
-    /// Someone else applies its object, and the plane only refers to it.
-    pub exists: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +45,17 @@ pub struct MariaDb {
     pub tls: Option<DatabaseTls>,
     /// The user's Secret with the logins' `password`, in place of generated ones.
     pub password_secret: Option<String>,
+    /// Someone else applies its object, and the plane only refers to it.
+    pub exists: bool,
+    /// The Service that clients connect to. Writes to several Galera members conflict, so it leads to one of them.
+    pub service: PrimaryService,
+}
+
+#[derive(Clone, Debug)]
+pub enum PrimaryService {
+    Operators(String),
+    /// For a server that exists. Only a Galera cluster has a `-primary` Service, and nothing offline says if it is one.
+    Rendered(String),
 }
 
 #[derive(Clone, Debug)]
@@ -95,7 +104,6 @@ impl Class<'_> {
         Server {
             name: self.name,
             field: self.field,
-            exists: false,
             namespace: namespace.to_owned(),
             replicas,
             footprint: Footprint { resources, placement: self.placement },
@@ -138,8 +146,20 @@ impl DatabaseServer {
         };
         let (storage_size, applier_threads) = if sizing::is_minimal(spec) { ("512Mi", 1) } else { ("100Gi", 4) };
         let given_size = database.storage_size.as_deref().or(sizing.database.storage_size.as_deref());
+        let (server, exists) = (class.server(spec, namespace, report), spec.standalone.is_some());
+        // The server's certificate names only the operator's Services.
+        let checks_name = database.active_tls().is_some_and(|tls| tls.mode == TlsMode::VerifyFull);
+        let service = if exists && !checks_name {
+            PrimaryService::Rendered(format!("{}-db-writer", spec.plane.metadata.name))
+        } else if server.replicas > 1 && !exists {
+            PrimaryService::Operators(format!("{}-primary", server.name))
+        } else {
+            PrimaryService::Operators(server.name.clone())
+        };
         Self::Managed(Box::new(MariaDb {
-            server: Server { exists: spec.standalone.is_some(), ..class.server(spec, namespace, report) },
+            server,
+            exists,
+            service,
             port,
             storage_size: given_size.unwrap_or(storage_size).to_owned(),
             applier_threads: sizing.database.applier_threads.unwrap_or(applier_threads),
@@ -152,10 +172,8 @@ impl DatabaseServer {
     pub fn address(&self) -> String {
         match self {
             Self::Managed(mariadb) => {
-                let Server { name, namespace, replicas, exists, .. } = &mariadb.server;
-                // Writes to several Galera members conflict. The operator keeps this Service on one of them.
-                let suffix = if *replicas > 1 && !exists { "-primary" } else { "" };
-                format!("{name}{suffix}.{namespace}.svc:{}", mariadb.port)
+                let (PrimaryService::Operators(name) | PrimaryService::Rendered(name)) = &mariadb.service;
+                format!("{name}.{}.svc:{}", mariadb.server.namespace, mariadb.port)
             }
             Self::Brownfield { host, port, .. } if host.contains(':') => format!("[{host}]:{port}"),
             Self::Brownfield { host, port, .. } => format!("{host}:{port}"),

@@ -9,7 +9,7 @@ mod scope;
 mod service;
 mod sizing;
 
-pub use backing::{BROKER_CA_DIRECTORY, Broker, CACHE_PORT, Cache, DatabaseServer, MariaDb, Server};
+pub use backing::{BROKER_CA_DIRECTORY, Broker, CACHE_PORT, Cache, DatabaseServer, MariaDb, PrimaryService, Server};
 pub use config::{ConfigFile, Content, Sections, Setting, policy_directory, same as same_name};
 pub use service::{Account, Service};
 pub use sizing::{Footprint, Scale, Size};

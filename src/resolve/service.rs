@@ -252,7 +252,7 @@ fn controls(spec: &Spec, outline: &Outline, descriptor: &Descriptor, report: &mu
     let (key, document) = (&outline.key, &spec.environment_document);
     let phased = descriptor.schema.as_ref().is_some_and(|schema| schema.phases.is_some());
     let registers = descriptor.account.is_some() || outline.folder.header.catalog.is_some();
-    let has_jobs = descriptor.schema.is_some() || !descriptor.jobs.is_empty() || (registers && descriptor.runs_pods());
+    let has_jobs = descriptor.schema.is_some() || !descriptor.jobs.is_empty() || registers;
     let applies = [
         ("holdBeforeContract", phased, "upgrades in a single pass"),
         ("adopt", descriptor.schema.is_some(), "has no schema"),

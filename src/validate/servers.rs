@@ -26,12 +26,12 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
     let rendered = objects.iter().filter(|it| (it.api_version(), it.kind()) == ("v1", "Service"));
     let mut taken: BTreeMap<_, _> = rendered.map(|it| ((it.namespace(), it.name().to_owned()), "a workload")).collect();
     let mut seen = BTreeSet::new();
-    for (operator, Server { name, namespace, field, exists, .. }) in servers(plane) {
+    for (operator, Server { name, namespace, field, .. }) in servers(plane) {
         if !seen.insert((operator.kind, namespace, name)) {
             continue;
         }
         let place = || spec.plane_document.at(field.join("clusterRef.name"));
-        if name.len() > operator.budget && !exists {
+        if name.len() > operator.budget {
             let message = format!("`{name}` has {} characters, and can have {}", name.len(), operator.budget);
             let help = format!("give a shorter name: Kubernetes could not label the pods of this {}", operator.kind);
             report.add(Code::NameTooLong, place(), message, help);
@@ -48,6 +48,10 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
 
 fn servers<'a>(plane: &'a Plane) -> impl Iterator<Item = (Operator, &'a Server)> {
     let databases = plane.services.iter().filter_map(|service| match &service.database {
+        // A server that exists has the name that its owner gave it.
+        Some(DatabaseServer::Managed(mariadb)) if mariadb.exists => {
+            Some((Operator { budget: usize::MAX, ..MARIADB }, &mariadb.server))
+        }
         Some(DatabaseServer::Managed(mariadb)) => Some((MARIADB, &mariadb.server)),
         _ => None,
     });

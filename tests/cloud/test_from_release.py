@@ -39,7 +39,7 @@ def test_the_last_release_installs_a_plane_whose_endpoints_lack_a_region(cluster
     trust = {"spec": {"target": {"template": {"data": {"cacert": cluster.ca_file.read_text()}}}}}
     plane.control("patches", [{"target": {"name": "k-orc-clouds-yaml"}, "patch": json.dumps(trust)}])
     plane.program = CACHE / "bin/forgec-released"
-    plane.install()
+    plane.install(pod_security="baseline")
     plane.wait_ready(seconds=1200)
     assert regions(cloud) == {"eu-1", None}
 

@@ -66,9 +66,9 @@ class Plane:
             plane, environment, *self.documents = yaml.safe_load_all((self.folder / "plane.yaml").read_text())
             self.spec, self.settings = plane["spec"], environment["spec"]
 
-    def install(self) -> None:
+    def install(self, pod_security: str = "restricted") -> None:
         """Follow the generated README: seed the Secrets, commit, and point Flux at the output."""
-        labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+        labels = {"pod-security.kubernetes.io/enforce": pod_security}
         self.cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE, "labels": labels}})
         for name, data in self.given.items():
             self.give(name, **data)

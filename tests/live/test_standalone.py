@@ -44,7 +44,7 @@ def test_it_installs_on_a_server_that_exists_with_the_passwords_that_it_is_given
     )
     plane.give("login", password="for the database")
     plane.give("admin", password="for the administrator")
-    plane.install()
+    plane.install(pod_security="baseline")
     plane.wait_ready()
 
     assert cloud.log_in_as("admin", {"id": "default"}, "for the administrator")["status"] == 201

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .cluster import Cluster
 
 KORC, MARIADB, OPENBAO = "orc", "mariadb-operator", "bao"
-MARIADB_IMAGE = "localhost/mariadb-operator:test"
+MARIADB_IMAGE = "ghcr.io/mariadb-operator/mariadb-operator:26.6.0"
 
 
 def choose() -> None:

@@ -23,7 +23,7 @@ fn connections(spec: &Spec, plane: &Plane, report: &mut Report) {
     let mut by_server = BTreeMap::<_, u64>::new();
     for service in &plane.services {
         let Some(DatabaseServer::Managed(mariadb)) = &service.database else { continue };
-        let logins = if mariadb.server.exists { 0 } else { service.descriptor.databases.len() as u64 };
+        let logins = if mariadb.exists { 0 } else { service.descriptor.databases.len() as u64 };
         *by_server.entry((&mariadb.server.namespace, &mariadb.server.name)).or_default() +=
             service.connection_cap() * logins;
     }

@@ -16,9 +16,11 @@ from . import mariadb_pods
 from .base import StandIn, Waiting, is_deleted, key_of, state
 from .storage import RESERVED_CLASS
 
+ROLE_LABEL = "k8s.mariadb.com/role"
+
 
 class MariaDBClient(StandIn):
-    """A stand-in for objects that refer to a MariaDB."""
+    """What the stand-ins for mariadb-operator's kinds share."""
 
     def server_of(self, obj: Object) -> Object | None:
         reference = obj["spec"]["mariaDbRef"]
@@ -30,8 +32,18 @@ class MariaDBClient(StandIn):
             raise Waiting(f"waiting for MariaDB {obj['spec']['mariaDbRef']['name']}")
         return mariadb
 
+    def admit(self, obj: Object, *parts: Object) -> None:
+        """Ask the API server if it would take the operator's pod for `obj`, with a container for each part of it."""
+        containers = [
+            {"name": f"part-{number}", "image": "unused", "securityContext": part.get("securityContext")}
+            for number, part in enumerate(parts)
+        ]
+        security = obj["spec"].get("podSecurityContext", mariadb_pods.DEFAULT_SECURITY)
+        pod = make("v1", "Pod", "trial", spec={"containers": containers, "securityContext": security})
+        self.api.request("POST", f"/api/v1/namespaces/{obj['metadata']['namespace']}/pods?dryRun=All", pod)
 
-class MariaDBStandIn(StandIn):
+
+class MariaDBStandIn(MariaDBClient):
     def poll(self) -> None:
         self.each([obj for obj in self.api.items(sql.KIND, cached=True) if not is_deleted(obj)], self._reconcile)
 
@@ -40,6 +52,8 @@ class MariaDBStandIn(StandIn):
         self._generate_secrets(obj)
         for member in range(obj["spec"]["replicas"]):
             self.ensure(_volume(obj, member), obj)
+        if galera := obj["spec"].get("galera"):
+            self.admit(obj, galera.get("agent", {}), galera.get("initContainer", {}))
         primary = self._choose_primary(obj)
         for made in [mariadb_pods.config(obj), mariadb_pods.stateful_set(obj), *mariadb_pods.services(obj, primary)]:
             self.ensure(owned(made, obj), obj)
@@ -61,7 +75,12 @@ class MariaDBStandIn(StandIn):
         ready = [
             int(pod["metadata"]["name"].rpartition("-")[2]) for pod in pods if is_true(pod) and not is_deleted(pod)
         ]
-        return current if current in ready else min(ready, default=current)
+        primary = current if current in ready else min(ready, default=current)
+        for pod in filter(is_true, pods):
+            role = "primary" if pod["metadata"]["name"].endswith(f"-{primary}") else "replica"
+            if pod["metadata"]["labels"].get(ROLE_LABEL) != role:
+                self.api.patch(pod, {"metadata": {"labels": {ROLE_LABEL: role}}})
+        return primary
 
     def _generate_secrets(self, obj: Object) -> None:
         selector, name, namespace = sql.root_selector(obj), obj["metadata"]["name"], obj["metadata"]["namespace"]

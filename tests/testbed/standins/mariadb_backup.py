@@ -46,6 +46,7 @@ class BackupStandIn(MariaDBClient):
         if not s3 or s3.get("tls", {}).get("enabled") or spec.get("compression", "none") != "none":
             raise NotImplementedError("the stand-in knows only uncompressed backups to S3 without TLS")
         mariadb = self.ready_server_of(obj)
+        self.admit(obj, spec)
         keys = [self.selected(obj, s3[name]) for name in ("accessKeyIdSecretKeyRef", "secretAccessKeySecretKeyRef")]
         scope = ["--databases", *spec["databases"]] if spec.get("databases") else ["--all-databases"]
         # The operator's Job puts the password on a shell's command line without quotes.

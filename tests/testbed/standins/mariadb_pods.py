@@ -5,10 +5,10 @@ import hashlib
 from .. import extras, sql
 from ..api import Object
 from ..objects import make
-from .base import RESTRICTED, pod_security
 from .storage import RESERVED_CLASS
 
 USER = 999
+DEFAULT_SECURITY = {"runAsNonRoot": True, "runAsUser": USER, "runAsGroup": USER, "fsGroup": USER}
 GALERA = """
 [mariadb]
 binlog_format=row
@@ -85,7 +85,7 @@ def stateful_set(server: Object) -> Object:
             *spec.get("env", []),
         ],
         "readinessProbe": {"exec": {"command": ["bash", "-c", IS_READY]}, "periodSeconds": 3, "timeoutSeconds": 5},
-        "securityContext": RESTRICTED,
+        "securityContext": spec.get("securityContext"),
         "volumeMounts": [
             {"name": "storage", "mountPath": "/var/lib/mysql"},
             {"name": "config", "mountPath": "/etc/mysql/conf.d"},
@@ -97,7 +97,7 @@ def stateful_set(server: Object) -> Object:
         "metadata": {"labels": labels(server), "annotations": {"k8s.mariadb.com/config": digest}},
         "spec": {
             "containers": [container],
-            "securityContext": pod_security(USER),
+            "securityContext": spec.get("podSecurityContext", DEFAULT_SECURITY),
             "volumes": [
                 {"name": "config", "configMap": {"name": f"{name}-config"}},
                 {"name": "pki", "secret": {"secretName": f"{name}-server-cert", "optional": not has_tls(server)}},
