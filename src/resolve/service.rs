@@ -13,6 +13,7 @@ use crate::descriptor::{
 };
 use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
+use crate::object::Stage;
 use crate::parse::Spec;
 use crate::scalar::{Release, duration};
 use crate::spec::{CredentialsMode, DatabaseTls, Gateway, PullPolicy, Resources, ServiceSpec, ServiceUpgrade};
@@ -251,7 +252,9 @@ fn accounts(service: &Outline, identity: &Outline, descriptor: &Descriptor) -> V
 fn controls(spec: &Spec, outline: &Outline, descriptor: &Descriptor, report: &mut Report) -> ServiceUpgrade {
     let (key, document) = (&outline.key, &spec.environment_document);
     let phased = descriptor.schema.as_ref().is_some_and(|schema| schema.phases.is_some());
-    let registers = descriptor.account.is_some() || outline.folder.header.catalog.is_some();
+    let has_own_rows = descriptor.manifests.iter().any(|manifest| manifest.stage == Some(Stage::Identity));
+    let has_accounts = descriptor.account.is_some() || !descriptor.other_accounts.is_empty();
+    let registers = has_accounts || has_own_rows || outline.folder.header.catalog.is_some();
     let has_jobs = descriptor.schema.is_some() || !descriptor.jobs.is_empty() || registers;
     let applies = [
         ("holdBeforeContract", phased, "upgrades in a single pass"),

@@ -102,9 +102,9 @@ def _mariadb_image(tag: str, suite: str) -> Path:
         _run_nicely(["unshare", "-m", script, target, suite])
 
     def build(target: Path, root: Path) -> None:
-        (root / "usr/local/bin").mkdir(parents=True)
+        for folder in ("usr/local/bin", "run/mysqld", "docker-entrypoint-initdb.d"):
+            (root / folder).mkdir(parents=True)
         shutil.copy(entrypoint, root / "usr/local/bin/docker-entrypoint.sh")
-        (root / "run/mysqld").mkdir(parents=True)
         (root / "run/mysqld").chmod(0o1777)
         write_archive(target, tag, config, [server, _pack(root)])
 

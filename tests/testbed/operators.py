@@ -55,7 +55,7 @@ def _start_mariadb_operator(cluster: "Cluster", program: Path) -> None:
         "MARIADB_OPERATOR_SA_PATH": token,
         "MARIADB_OPERATOR_IMAGE": MARIADB_IMAGE,
         "MARIADB_GALERA_LIB_PATH": extras.GALERA_LIBRARY,
-        "MARIADB_DEFAULT_VERSION": "10.11",
+        "MARIADB_DEFAULT_VERSION": "11.8",
         "RELATED_IMAGE_MARIADB": extras.DEFAULT_MARIADB,
         "RELATED_IMAGE_MARIADB_NAME": "mariadb",
         **{f"RELATED_IMAGE_{name}": "unused" for name in ("MAXSCALE", "EXPORTER", "EXPORTER_MAXSCALE")},

@@ -8,9 +8,9 @@ mmdebstrap --variant=essential --quiet --format=tar \
   --dpkgopt='path-exclude=/usr/share/doc/*' \
   --dpkgopt='path-exclude=/usr/share/man/*' \
   --dpkgopt='path-exclude=/usr/share/locale/*' \
-  --include=mariadb-server,mariadb-backup,galera-4,socat,iproute2,procps \
+  --include=mariadb-server,mariadb-backup,galera-4,socat,openssl,iproute2,procps \
   --customize-hook='rm -rf "$1"/var/lib/mysql "$1"/etc/mysql/* && mkdir -p "$1"/var/lib/mysql "$1"/etc/mysql/conf.d' \
-  --customize-hook='mkdir -p "$1"/etc/mysql/mariadb.conf.d && install -d -m 1777 "$1"/run/mysqld' \
+  --customize-hook='mkdir -p "$1"/etc/mysql/mariadb.conf.d' \
   --customize-hook='printf "[mariadbd]\nskip-name-resolve\ninnodb-use-native-aio=0\n" > "$1"/etc/mysql/my.cnf' \
   --customize-hook='printf "!includedir /etc/mysql/%s/\n" mariadb.conf.d conf.d >> "$1"/etc/mysql/my.cnf' \
   "$2" "$1"
