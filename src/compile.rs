@@ -10,7 +10,7 @@ use crate::descriptor::Catalog;
 use crate::diagnostic::Report;
 use crate::diff::Snapshot;
 use crate::emit::{self, Part, Tree};
-use crate::history::{self, History, LOCK_FILE, Lock, Standing};
+use crate::history::{self, History, Identity, LOCK_FILE, Lock, Standing};
 use crate::object::Object;
 use crate::parse::{self, Inputs};
 use crate::resolve::{self, Plane};
@@ -21,6 +21,8 @@ use crate::{build, check, handover, name, options, patch, schema, validate};
 pub struct Compiled<'a> {
     pub plane: Plane<'a>,
     pub objects: Vec<Object>,
+    /// The environment's old name, if this change renames it.
+    pub former_name: Option<String>,
     lock: Lock,
 }
 
@@ -81,10 +83,12 @@ fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOn
     validate::images(&spec, &objects, &mut report);
     name::add_hashes(&mut objects);
     handover::fold(&spec, &mut objects, &mut report);
+    validate::limits(&spec, &objects, &mut report);
     history::judge(&spec, &plane, previous, &lock, &facts, &mut report);
     let standing = Standing::new(&spec, &plane);
     let report = spec.respell(report);
-    let result = (!report.has_errors()).then(|| take(Compiled { plane, objects, lock }));
+    let former_name = history.former_name(&Identity::new(&spec)).cloned();
+    let result = (!report.has_errors()).then(|| take(Compiled { plane, objects, former_name, lock }));
     Compilation { result, standing, report }
 }
 

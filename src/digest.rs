@@ -15,6 +15,12 @@ pub fn hex(bytes: &[u8]) -> String {
         .collect()
 }
 
+/// `text` if it has only letters, digits and dashes. Otherwise dashes replace the rest, and a hash keeps it distinct.
+pub fn slug(text: &str) -> String {
+    let plain = text.replace(|character: char| !character.is_ascii_alphanumeric(), "-");
+    if plain == text { plain } else { format!("{plain}-{}", short(text)) }
+}
+
 /// `name` if it has at most `limit` characters, or else its start and a hash of the whole.
 pub fn fit(name: &str, limit: usize) -> String {
     if name.len() <= limit { name.to_owned() } else { suffixed(name, &short(name), limit) }

@@ -1,6 +1,5 @@
 //! A rendered Kubernetes object, and where in the Flux graph it belongs.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -84,12 +83,6 @@ impl Object {
         text(&self.body["metadata"]["namespace"])
     }
 
-    /// The object's `labels` or `annotations`.
-    pub fn metadata(&self, which: &str) -> BTreeMap<&str, &str> {
-        let entries = self.body["metadata"][which].as_object().into_iter().flatten();
-        entries.map(|(key, value)| (key.as_str(), text(value))).collect()
-    }
-
     pub fn has_annotation(&self, key: &str) -> bool {
         self.body["metadata"]["annotations"].get(key).is_some()
     }
@@ -100,11 +93,8 @@ impl Object {
 
     /// Tells Flux what the lifecycle means for it.
     pub fn annotate_lifecycle(&mut self) {
-        if matches!(self.lifecycle, Lifecycle::Kept | Lifecycle::Placeholder) {
-            self.annotate("kustomize.toolkit.fluxcd.io/prune", "disabled");
-        }
-        if self.lifecycle == Lifecycle::Placeholder {
-            self.annotate("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent");
+        for (key, value) in self.lifecycle.annotations() {
+            self.annotate(key, value);
         }
     }
 
@@ -125,6 +115,17 @@ impl Object {
     pub fn containers(&self) -> impl Iterator<Item = &Value> {
         let pod = self.pod_template().map_or(&Value::Null, |template| &template["spec"]);
         items(&pod["initContainers"]).iter().chain(items(&pod["containers"]))
+    }
+}
+
+impl Lifecycle {
+    pub fn annotations(self) -> &'static [(&'static str, &'static str)] {
+        const NO_PRUNE: (&str, &str) = ("kustomize.toolkit.fluxcd.io/prune", "disabled");
+        match self {
+            Self::Kept => &[NO_PRUNE],
+            Self::Placeholder => &[NO_PRUNE, ("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent")],
+            Self::Ordinary | Self::Mounted | Self::Immutable => &[],
+        }
     }
 }
 

@@ -13,6 +13,7 @@ class State(StrEnum):
     IDLE = "idle"
     UPGRADING = "upgrading"
     ABORTED = "aborted"
+    RESTORING = "restoring"
 
 
 class Phase(StrEnum):
@@ -64,7 +65,7 @@ def first_record(has_tables: bool, adopt: str | None) -> Record:
         raise RefusalError(
             "AdoptionRequired",
             "the database has tables but no record of its release; name that release in the Environment, "
-            "as spec.upgrade.services.<service>.adopt",
+            "as spec.upgrade.services.<service>.adopt, or drop the tables if they are of no use",
         )
     return Record(State.IDLE, installed=adopt)
 
@@ -73,12 +74,16 @@ def before_rollout(record: Record, release: str) -> Action:
     wanted = _ordinal(release)
     if record.state is State.INSTALLING:
         return Action.INSTALL
+    if record.state is State.RESTORING:
+        raise RefusalError(
+            "RestoreIncomplete", "a restore has not finished; name a dump in the Environment's spec.restore"
+        )
     installed = _ordinal(record.installed)
     if record.state is State.IDLE:
         if wanted < installed:
             raise RefusalError(
                 "DowngradeNotSupported",
-                f"the schema is at {record.installed}; going back to {release} needs a database restore",
+                f"the schema is at {record.installed}; going back to {release} needs the restore of a dump",
             )
         if wanted > installed + 1:
             raise RefusalError("UpgradePathInvalid", f"{record.installed} to {release} skips a release")
@@ -93,7 +98,7 @@ def before_rollout(record: Record, release: str) -> Action:
     if record.irreversible:
         raise RefusalError(
             "DowngradeNotSupported",
-            f"the upgrade to {record.target} is past its point of no return; finish it, or restore the database",
+            f"the upgrade to {record.target} is past its point of no return; finish it, or restore a dump",
         )
     return Action.ABORT if record.state is State.UPGRADING else Action.NOTHING
 
@@ -105,6 +110,35 @@ def after_rollout(record: Record, release: str) -> Action:
     if record.state is State.UPGRADING and record.target == release and rolled_out:
         return Action.CONTRACT
     raise RefusalError("ContractNotDue", f"no upgrade to {release} is waiting for its contract: {describe(record)}")
+
+
+def progress(record: Record | None) -> tuple[int, bool]:
+    """How far a schema has come. Only an abort or a restore lowers this."""
+    if record is None or not record.installed:
+        return 0, False
+    return _ordinal(record.installed), record.state is State.UPGRADING
+
+
+def check_not_behind(record: Record | None, last_seen: Record | None) -> None:
+    """Refuse to install or upgrade a database that someone has emptied, or loaded an older dump into."""
+    if last_seen and progress(record) < progress(last_seen):
+        raise RefusalError(
+            "DatabaseWentBack",
+            f"{describe(record) if record else 'the schema is gone'}, but before {describe(last_seen)}; commit the "
+            "release that it has now, name a dump in spec.restore, or raise spec.upgrade.services.<service>.rerun "
+            "to go on from here",
+        )
+
+
+def check_keys(used: dict[str, str], given: dict[str, str], paths: dict[str, str]) -> None:
+    """Compare the fingerprints of the keys that the data was written with, and of those that the pods would get."""
+    for secret, fingerprint in given.items():
+        if used.get(secret, fingerprint) != fingerprint:
+            raise RefusalError(
+                "KeysLost",
+                f"the data is encrypted under another key than that of the Secret {secret}; put the old one back into "
+                f"OpenBao at {paths[secret]}, delete that Secret, and raise spec.upgrade.services.<service>.rerun",
+            )
 
 
 def serves(record: Record, release: str) -> bool:

@@ -10,10 +10,12 @@ from typing import Any
 
 from pymysql.cursors import Cursor
 
+import notes
 from database import Database
 from guard import Phase, Record, RefusalError, State
 
 TABLE = "forgec_release"
+OWN_TABLES = (TABLE, notes.TABLE)
 COLUMNS = "state, installed, target, phase, irreversible"
 
 
@@ -23,7 +25,7 @@ class LeaseLostError(Exception):
 
 def read(database: Database) -> Record | None:
     rows = database.query(f"SELECT {COLUMNS} FROM {TABLE}") if TABLE in database.tables() else []
-    return _parse(rows[0]) if rows else None
+    return parse(rows[0]) if rows else None
 
 
 def create(database: Database, record: Record) -> None:
@@ -45,7 +47,7 @@ def create(database: Database, record: Record) -> None:
 
 
 def service_tables(database: Database) -> dict[str, str]:
-    return {name: kind for name, kind in database.tables().items() if name != TABLE}
+    return {name: kind for name, kind in database.tables().items() if name not in OWN_TABLES}
 
 
 @dataclass
@@ -65,7 +67,7 @@ class Lease:
                 (holder, seconds, holder),
             )
             cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
-            return cls(database, holder, _parse(cursor.fetchall()[0])) if taken else None
+            return cls(database, holder, parse(cursor.fetchall()[0])) if taken else None
 
         return database.attempt(take)
 
@@ -86,7 +88,7 @@ def _values(record: Record) -> list[object]:
     return [str(value) if isinstance(value, str) else value for value in astuple(record)]
 
 
-def _parse(row: tuple[Any, ...]) -> Record:
+def parse(row: tuple[Any, ...]) -> Record:
     state, installed, target, phase, irreversible = row
     try:
         return Record(State(state), installed, target, Phase(phase), bool(irreversible))

@@ -1,25 +1,35 @@
 """Bring a service's schema to this Job's release: the part before the rollout, or the part after it."""
 
 import argparse
+import hashlib
 import importlib.metadata
 import json
+import math
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import asdict, replace
+from typing import TypeVar
 
 import pymysql
 
+import deployments
 import guard
-import kube
+import leftovers
+import notes
 import record
+import restore
 import steps
 from database import Database
 from guard import Action, Phase, Record, RefusalError, State
+from notes import Kind
 from record import Lease
+from status import Status
 
-APPS = "apis/apps/v1"
 # Set by the upgrade-runner, which gives each phase a Job of its own. Without it, one Job goes through them all.
 STEP = os.environ.get("FORGEC_STEP")
+
+Result = TypeVar("Result")
 
 
 class SchemaJob:
@@ -27,13 +37,22 @@ class SchemaJob:
         self.args = args
         self.release: str = args.release
         self.databases: list[Database] = args.database
-        self.runner = steps.Runner(args.deadline)
+        self.status = Status(args.instance, args.rerun)
+        # Waiting is bounded by the Job's own deadline. The time for commands starts with the lease.
+        self.runner = steps.Runner(math.inf)
         self.seen: Record | None = None
 
     def before_rollout(self) -> None:
+        if self.args.restore and STEP in (None, "sync"):
+            self.restore()
         lease = self.acquire()
         try:
             action = guard.before_rollout(lease.record, self.release)
+            if action in (Action.INSTALL, Action.UPGRADE):
+                self.check_not_behind(lease.record)
+            self.check_keys(notes.read(self.databases[0], Kind.KEY))
+            if action is Action.INSTALL and STEP in (None, "sync") and self.adopt_import(lease):
+                action = guard.before_rollout(lease.record, self.release)
             if action is Action.UPGRADE:
                 self.upgrade(lease)
             elif STEP not in (None, "sync"):
@@ -46,18 +65,54 @@ class SchemaJob:
             elif action is Action.ABORT:
                 self.write(lease, replace(lease.record, state=State.ABORTED, phase=Phase.NONE))
             if lease.record.phase not in (Phase.EXPANDING, Phase.MIGRATING):
+                notes.write(self.databases[0], Kind.KEY, self.fingerprints())
                 self.runner.run(self.args.setup, "SetupFailed")
+                self.open_rollout(lease)
+                deployments.start(self.args.autoscaled)
         finally:
             lease.release()
 
+    def restore(self) -> None:
+        if self.patiently(lambda: restore.has_run(self.databases[0], self.args.restore_id)):
+            print("This restore has run before.")
+            return
+        prepared = restore.Restore.prepare(self.args)
+        self.check_keys(prepared.keys)
+        record.create(self.databases[0], Record(State.RESTORING))
+        self.patiently(lambda: deployments.stop(self.args.stop, self.runner))
+        lease = self.acquire()
+        try:
+            if not restore.has_run(self.databases[0], self.args.restore_id):
+                lease.write(Record(State.RESTORING))
+                # This must not fail, or the restored schema would seem to have gone back by accident.
+                self.status.publish(lease.record)
+                self.seen = None
+                prepared.load(self.databases, lease)
+        except pymysql.MySQLError as error:
+            raise steps.StepFailedError("RestoreFailed", str(error)) from error
+        finally:
+            lease.release()
+
+    def adopt_import(self, lease: Lease) -> bool:
+        """Take data that someone has imported after a failed install as any that forgec did not install."""
+        if not (tables := leftovers.foreign(self.databases)):
+            return False
+        print(f"No install is known to have written the rows of {', '.join(tables)}.")
+        self.write(lease, guard.first_record(True, self.args.adopt))
+        return True
+
     def install(self, lease: Lease) -> None:
         self.write(lease, Record(State.INSTALLING, target=self.release))
-        # MariaDB commits each DDL statement, so an interrupted sync leaves tables that no retry gets past.
-        # No pod has served from them: the record leaves `installing` before the first one starts.
-        for database in self.databases:
-            database.drop(record.service_tables(database))
-        self.runner.run(self.args.sync, "DBSyncFailed")
+        # No pod has served from these: the record leaves `installing` before the first one starts.
+        leftovers.drop(self.databases)
+        self.runner.run(self.args.sync, "DBSyncFailed", lambda: leftovers.note(self.databases))
         self.write(lease, Record(State.IDLE, installed=self.release))
+        notes.clear(self.databases[0], Kind.INSTALLED)
+
+    def open_rollout(self, lease: Lease) -> None:
+        """The new pods start as soon as this Job has ended."""
+        if self.args.irreversible_rollout and lease.record.state is State.UPGRADING:
+            self.write(lease, replace(lease.record, irreversible=True))
 
     def upgrade(self, lease: Lease) -> None:
         if STEP in (None, "sync"):
@@ -82,49 +137,61 @@ class SchemaJob:
                 self.runner.check()
                 self.write(lease, lease.record.at(Phase.CONTRACTING))
                 self.runner.run(self.args.contract, "ContractFailed")
-                self.restart()
+                # These pods keep the RPC version that they agreed with the old release.
+                deployments.roll(self.args.restart, os.environ["FORGEC_JOB"], self.runner)
                 self.write(lease, Record(State.IDLE, installed=self.release))
         finally:
             lease.release()
 
-    def restart(self) -> None:
-        """Roll the pods that keep the RPC version which they agreed with the old release. A retry rolls none again."""
-        annotations = {"forgec.dev/upgraded-by": os.environ["FORGEC_JOB"]}
-        for name in self.args.restart:
-            kube.patch("deployments", name, {"spec": {"template": {"metadata": {"annotations": annotations}}}}, APPS)
-        for name in self.args.restart:
-            while not has_rolled(kube.get("deployments", name, APPS)):
-                self.runner.wait(f"{name} to restart")
-
     def contract_is_due(self) -> bool:
-        self.seen = self.read()
-        return guard.after_rollout(self.seen, self.release) is Action.CONTRACT
+        found = self.read()
+        self.check_not_behind(found)
+        return guard.after_rollout(found, self.release) is Action.CONTRACT
 
     def old_pods(self) -> list[str]:
         """Pods that may still run other code. Flux calls a Deployment ready while these are terminating."""
-        pods = kube.select("pods", f"forgec.dev/service={self.args.instance},forgec.dev/release!={self.release}")
-        return [pod["metadata"]["name"] for pod in pods if pod["status"]["phase"] not in ("Succeeded", "Failed")]
+        return deployments.running_pods(f"forgec.dev/service={self.args.instance},forgec.dev/release!={self.release}")
 
-    def read(self) -> Record:
-        """The record, once the database answers. A schema without one gets its first."""
+    def patiently(self, work: Callable[[], Result]) -> Result:
+        """Do `work` once the database and the API server answer, and this Job's rights have arrived."""
         while True:
             try:
-                if found := record.read(self.databases[0]):
-                    return found
-                has_tables = any(record.service_tables(database) for database in self.databases)
-                record.create(self.databases[0], guard.first_record(has_tables, self.args.adopt))
-            except pymysql.OperationalError as error:
-                self.runner.wait(f"the database: {error}")
+                return work()
+            except (pymysql.OperationalError, OSError) as error:
+                self.runner.wait(f"the database or the API server: {error}")
+
+    def read(self) -> Record:
+        """The record. A schema without one gets its first."""
+        while not (found := self.patiently(lambda: record.read(self.databases[0]))):
+            self.check_not_behind(None)
+            has_tables = self.patiently(lambda: any(record.service_tables(database) for database in self.databases))
+            record.create(self.databases[0], guard.first_record(has_tables, self.args.adopt))
+        return found
 
     def acquire(self) -> Lease:
+        self.runner.allow(math.inf)
         self.read()
         # The upgrade-runner never lets two Jobs overlap, so each of them is a retry of the last.
         holder = "upgrade-runner" if STEP else os.environ["FORGEC_JOB"]
-        # A step is killed at the deadline, so nothing runs once the lease is over.
         while not (lease := Lease.acquire(self.databases[0], holder, self.args.deadline)):
             self.runner.wait("another Job to release the schema")
+        # A step is killed at this deadline, so nothing runs once the lease is over.
+        self.runner.allow(self.args.deadline)
         self.seen = lease.record
         return lease
+
+    def check_not_behind(self, found: Record | None) -> None:
+        # A refusal must not replace the evidence.
+        self.seen = None
+        guard.check_not_behind(found, self.patiently(self.status.last_seen))
+        self.seen = found
+
+    def fingerprints(self) -> dict[str, str]:
+        keys = ((secret, os.environ[f"FORGEC_KEY_{index}"]) for index, (secret, _) in enumerate(self.args.key))
+        return {secret: hashlib.sha256(key.encode()).hexdigest() for secret, key in keys}
+
+    def check_keys(self, used: dict[str, str]) -> None:
+        guard.check_keys(used, self.fingerprints(), dict(self.args.key))
 
     def write(self, lease: Lease, changed: Record) -> None:
         lease.write(changed)
@@ -132,22 +199,10 @@ class SchemaJob:
         self.publish()
 
     def publish(self, reason: str = "", message: str = "") -> None:
-        """Copy the record into a ConfigMap for people to read. Nothing depends on that copy."""
-        status = {"reason": reason, "message": message}
-        if self.seen:
-            phase = self.seen.phase or self.seen.state.capitalize()
-            status |= {"phase": phase, "installed": self.seen.installed, "target": self.seen.target}
         try:
-            kube.patch("configmaps", f"{self.args.instance}-release", {"data": status})
+            self.status.publish(self.seen, reason, message)
         except OSError as error:
             print(f"Warning: could not update the status ConfigMap: {error}")
-
-
-def has_rolled(deployment: kube.Object) -> bool:
-    status = deployment["status"]
-    counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
-    seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
-    return seen and counts == {deployment["spec"]["replicas"]}
 
 
 def check_image(pin: str) -> None:
@@ -169,8 +224,17 @@ def main() -> int:
     parser.add_argument("--adopt", help="the release of a schema that has tables but no record")
     parser.add_argument("--database", type=Database.parse, action="append", help="the first holds the record")
     parser.add_argument("--restart", action="append", default=[], help="a Deployment to roll after the contract")
+    parser.add_argument("--rerun", type=int, default=0)
+    parser.add_argument("--irreversible-rollout", action="store_true", help="the old release cannot follow the new")
+    parser.add_argument("--key", type=lambda text: text.split("=", 1), action="append", default=[], help="SECRET=PATH")
+    parser.add_argument("--restore", help="the key or the time of a dump to load first")
+    parser.add_argument("--restore-id", help="tells this restore from those that have run")
+    parser.add_argument("--stop", action="append", default=[], help="a Deployment to stop for the restore")
+    parser.add_argument("--autoscaled", action="append", default=[], help="one of those that Flux does not start again")
     steps.add_options(parser, "sync", "expand", "migrate", "setup", "contract")
     args = parser.parse_args()
+    if args.adopt:
+        os.environ["FORGEC_ADOPTED"] = args.adopt
     job = SchemaJob(args)
     try:
         if args.package:

@@ -7,6 +7,8 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -58,18 +60,23 @@ def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
 class Runner:
     """Runs steps until a deadline. After SIGTERM it lets the current one end, since MariaDB cannot roll back DDL."""
 
-    def __init__(self, seconds: int) -> None:
-        self._deadline = time.monotonic() + seconds
+    def __init__(self, seconds: float) -> None:
+        self.allow(seconds)
         self._stopping = False
         signal.signal(signal.SIGTERM, self._stop)
+
+    def allow(self, seconds: float) -> None:
+        """Set the deadline anew."""
+        self._deadline = time.monotonic() + seconds
 
     @property
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    def run(self, steps: list[Step], reason: str) -> None:
+    def run(self, steps: list[Step], reason: str, watch: Callable[[], None] = lambda: None) -> None:
+        """`watch` is called every second while a step runs, and when it has ended."""
         for step in steps:
-            while (status := self._once(step, reason)) in step.repeat:
+            while (status := self._once(step, reason, watch)) in step.repeat:
                 pass
             if status not in step.accept:
                 raise StepFailedError(reason, f"`{shlex.join(step.command)}` exited with status {status}")
@@ -85,13 +92,23 @@ class Runner:
         if self.seconds_left <= 0:
             raise StepFailedError("DeadlineExceeded", "the Job's time is over")
 
-    def _once(self, step: Step, reason: str) -> int:
+    def _once(self, step: Step, reason: str, watch: Callable[[], None]) -> int:
         self.check()
         print("+", shlex.join(step.command))
         try:
-            return subprocess.run(step.command, check=False, timeout=self.seconds_left).returncode
-        except (OSError, subprocess.TimeoutExpired) as error:
+            process = subprocess.Popen(step.command)
+        except OSError as error:
             raise StepFailedError(reason, str(error)) from error
+        while process.returncode is None:
+            if self.seconds_left <= 0:
+                process.kill()
+                process.wait()
+                watch()
+                raise StepFailedError(reason, f"`{shlex.join(step.command)}` timed out")
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+            watch()
+        return process.returncode
 
     def _stop(self, *_: object) -> None:
         self._stopping = True

@@ -14,8 +14,8 @@ properties:
         required: [url, credentialsSecretRef]
         properties:
           url: {description: "The server's URL, with https.", type: string, format: http-url}
-          credentialsSecretRef: {description: An AppRole's Secret with the keys `role-id` and `secret-id`., x-shape: NameRef}
-          caBundleSecretRef: {description: A Secret with the server's CA under `ca.crt`., x-shape: NameRef}
+          credentialsSecretRef: {description: An AppRole's Secret with the keys `role-id` and `secret-id`., x-shape: NameRef, x-safe: true}
+          caBundleSecretRef: {description: A Secret with the server's CA under `ca.crt`., x-shape: NameRef, x-safe: true}
           kvMountpoint: {description: The key-value mount., type: string, format: line, default: barbican}
           namespace: {description: "A namespace of the server, not of Kubernetes.", type: string, format: line}
   dbClean:
@@ -23,8 +23,8 @@ properties:
     type: object
     default: {}
     properties:
-      schedule: {description: When it runs., type: string, format: cron, default: "1 0 * * *"}
-      suspend: {description: Pauses it., type: boolean, default: false}
+      schedule: {description: When it runs., type: string, format: cron, default: "1 0 * * *", x-safe: true}
+      suspend: {description: Pauses it., type: boolean, default: false, x-safe: true}
       retentionDays: {description: How long deleted rows are kept., type: integer, minimum: 1, maximum: 36500, default: 90}
-      softDeleteExpiredSecrets: {description: Marks expired secrets as deleted., type: boolean, default: true}
-      cleanUnassociatedProjects: {description: Removes projects that own nothing., type: boolean, default: false}
+      softDeleteExpiredSecrets: {description: Marks expired secrets as deleted., type: boolean, default: true, x-safe: true}
+      cleanUnassociatedProjects: {description: Removes projects that own nothing., type: boolean, default: false, x-safe: true}

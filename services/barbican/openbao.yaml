@@ -17,6 +17,19 @@ jobs:
         - {group: openbao.org, resource: openbaoclusters, verbs: [get], names: ["{{ bao }}"]}
         - {resource: secrets, verbs: [patch], names: ["{{ bao }}-unseal-key"]}
 
+# Its secrets are read and written as Barbican does, and leave the cluster encrypted under the unseal key.
+archive:
+  save: [python3, /opt/forgec/secret_archive.py, save]
+  load: [python3, /opt/forgec/secret_archive.py, load]
+  stage: backing
+  env:
+    STORE_URL: "{{ baoUrl }}"
+    SECRET_ID: {secret: "{{ store }}-approle", key: secret-id}
+    ARCHIVE_KEY: {secret: "{{ bao }}-unseal-key", key: key}
+  mounts:
+    ca: {path: /etc/secret-store-ca, secret: {secretName: "{{ caSecret }}", items: [{key: ca.crt, path: ca.crt}]}}
+  calls: [{url: "{{ baoUrl }}"}]
+
 manifests:
   - lifecycle: kept
     object:
@@ -83,7 +96,7 @@ manifests:
           ingressRules:
             - ports: [{protocol: TCP, port: 8200}]
               from:
-                - podSelector: {matchLabels: {app.kubernetes.io/instance: "{{ name }}"}}
+                - podSelector: {matchLabels: {forgec.dev/service: "{{ name }}"}}
                 - namespaceSelector: {}
                   podSelector: {matchLabels: {app.kubernetes.io/name: external-secrets}}
         selfInit:

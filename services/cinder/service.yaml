@@ -224,6 +224,9 @@ schema:
   beforeRollout:
     - run: [cinder-manage, "{{ conf }}", db, sync]
   phases:
+    # The old release stops with ServiceTooOld once new pods have recorded newer RPC or object versions. Those are the
+    # same in 2026.1 and 2026.2.
+    pointOfNoReturn: "{{ 'contract' if release <= '2026.2' else 'rollout' }}"
     expand: [{run: [cinder-manage, "{{ conf }}", db, sync]}]
     # 2 is a failed check, which one volume without a service is enough for. The log names it.
     migrate: [{run: [cinder-status, "{{ conf }}", upgrade, check], accept: [0, 1, 2]}]

@@ -10,20 +10,21 @@ properties:
       type: object
       required: [name, type]
       properties:
-        name: {description: The backend's name., type: string, format: dns-label}
-        type: {description: The kind of store., type: string, enum: [S3]}
-        isDefault: {description: Whether new images go here. Exactly one backend has it., type: boolean, default: false}
+        name: {description: The backend's name., type: string, format: dns-label, x-safe: true}
+        type: {description: The kind of store., type: string, enum: [S3], x-safe: true}
+        isDefault: {description: Whether new images go here. Exactly one backend has it., type: boolean, default: false, x-safe: true}
         s3:
           description: The bucket, which must exist.
           type: object
           required: [endpoint, bucket, credentialsSecretRef]
           properties:
-            endpoint: {description: The server's URL., type: string, format: http-url}
-            bucket: {description: The bucket's name., type: string, format: line}
-            region: {description: The region to sign requests for., type: string, format: line}
-            bucketURLFormat: {description: How URLs name the bucket., type: string, enum: [path, virtual], default: path}
+            endpoint: {description: The server's URL., type: string, format: http-url, x-guarded: each image's location names the old one}
+            bucket: {description: The bucket's name., type: string, format: line, x-guarded: each image's location names the old one}
+            region: {description: The region to sign requests for., type: string, format: line, x-safe: true}
+            bucketURLFormat: {description: How URLs name the bucket., type: string, enum: [path, virtual], default: path, x-safe: true}
             credentialsSecretRef:
               description: A Secret with the keys `access-key-id` and `secret-access-key`.
+              x-safe: true
               type: object
               required: [name]
               properties:
@@ -33,21 +34,24 @@ properties:
     type: object
     default: {}
     properties:
-      schedule: {description: When it runs., type: string, format: cron, default: "1 0 * * *"}
-      suspend: {description: Pauses it., type: boolean, default: false}
+      schedule: {description: When it runs., type: string, format: cron, default: "1 0 * * *", x-safe: true}
+      suspend: {description: Pauses it., type: boolean, default: false, x-safe: true}
       retentionDays: {description: How long deleted rows are kept., type: integer, minimum: 1, maximum: 36500, default: 30}
       maxRows:
         description: The most rows that one run removes from each table. Raise it, or run more often, to drain a backlog.
+        x-safe: true
         type: integer
         minimum: 1
         maximum: 2147483647
         default: 1000
       purgeImagesTable:
         description: Also purges the images table. That frees the IDs of deleted images for reuse by anyone.
+        x-safe: true
         type: boolean
         default: false
   importFiltering:
     description: Which URLs web-download may fetch. Of each pair of lists, give only one.
+    x-safe: true
     type: object
     default: {}
     properties:
@@ -74,6 +78,7 @@ properties:
       disallowedPorts: {<<: *ports, description: Glance ignores it beside the allowed ports.}
   importPlugins:
     description: What an import does to an image, in the order decompression, conversion, metadata.
+    x-safe: true
     type: object
     default: {}
     properties:
@@ -102,6 +107,7 @@ properties:
             items: {type: string, format: openstack-name}
   staging:
     description: The two scratch volumes of each pod. A pod that overfills one is evicted.
+    x-safe: true
     type: object
     default: {}
     properties:
@@ -109,12 +115,14 @@ properties:
       unbounded: {description: Leaves only the node's disk as their limit., type: boolean, default: false}
   imageCache:
     description: Keeps downloaded images in each pod. Write `{}` for the defaults.
+    x-safe: true
     type: object
     properties:
       sizeLimit: {description: The size of its volume. It is pruned to 80% of that., type: string, format: quantity, default: 10Gi}
       maintenanceInterval: {description: How often it is pruned and cleaned., type: string, format: duration, default: 5m}
   quotas:
     description: The default limits of each project, which are registered in Keystone. `{}` already enforces them.
+    x-safe: true
     type: object
     properties:
       imageSizeTotal: &size {description: The size of all its images., type: string, format: quantity, default: 2147483647Mi}

@@ -18,7 +18,7 @@ calls: [{forEach: services, when: "services[item].name != name", service: "{{ it
 rules:
   - field: image
     when: not spec.image and not images.mirror
-    error: CobaltCore publishes no image of Heat
+    warning: CobaltCore publishes no image of Heat, so no node could pull the default one
     help: build one with `forgec service containerfile heat`, push it, and name its `repository` and `tag` here
 
 values:

@@ -1,6 +1,7 @@
 properties:
   secretKeyRef:
     description: A Secret of yours that holds Django's `SECRET_KEY`. Without it, the key is generated.
+    x-safe: true
     type: object
     required: [name]
     properties:
@@ -8,6 +9,7 @@ properties:
       key: {description: The key in that Secret., type: string, format: secret-key, default: secret-key}
   multiDomain:
     description: Asks for a domain at the login. An LDAP backend turns this on by itself.
+    x-safe: true
     type: object
     properties:
       enabled: {description: Whether the other fields apply. `false` does not overrule an LDAP backend., type: boolean, default: false}
@@ -26,6 +28,7 @@ properties:
             label: {description: What the dropdown shows., type: string, format: line, maxLength: 128}
   session:
     description: Where sessions are kept.
+    x-safe: true
     type: object
     properties:
       backend:

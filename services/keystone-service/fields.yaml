@@ -2,6 +2,7 @@ required: [controlPlaneRef]
 properties:
   controlPlaneRef:
     description: The plane whose Keystone it is registered in.
+    x-safe: true
     type: object
     required: [name]
     properties:
@@ -15,9 +16,10 @@ properties:
     properties:
       serviceType: {description: The service type., type: string, format: dns-label}
       serviceName: {description: The service's name. The default is the document's., type: string, format: openstack-name}
-      adopt: {description: "The rows exist already, and stay when the document goes.", type: boolean, default: false}
+      adopt: {description: "The rows exist already, and stay when the document goes.", type: boolean, default: false, x-safe: true}
       endpoints:
         description: Its URLs, at most one for each interface.
+        x-safe: true
         type: array
         maxItems: 3
         default: []
@@ -35,7 +37,7 @@ properties:
     properties:
       userName: {description: The user's name. The default is the document's., type: string, format: openstack-name}
       domainName: {description: The domain of the user and the project. The default is the administrator's., type: string, format: openstack-name}
-      adopt: {description: The user exists already., type: boolean, default: false}
+      adopt: {description: The user exists already., type: boolean, default: false, x-safe: true}
       project:
         description: The user's project.
         type: object
@@ -45,6 +47,7 @@ properties:
           create: {description: Whether it is created. Otherwise it must exist., type: boolean, default: false}
       roles:
         description: The user's roles in that project. They must exist.
+        x-safe: true
         type: array
         maxItems: 32
         uniqueItems: true
@@ -52,6 +55,7 @@ properties:
         items: {type: string, format: openstack-name, maxLength: 64}
       rotation:
         description: How the password changes.
+        x-safe: true
         type: object
         properties:
           mode: {description: Only `Manual` does anything., type: string, enum: [Manual, Scheduled], default: Manual}

@@ -22,9 +22,11 @@ def ensure(fernet: KeyStore, credential: KeyStore) -> None:
     """Leave both Secrets filled, and a copy of the keys on this pod's disk."""
     database = Database.from_environment("OS_DATABASE__CONNECTION")
     in_use = {row[0] for row in database.query("SELECT DISTINCT key_hash FROM credential")}
+    # Keystone's users are there from its first bootstrap on. Those of an adopted database may never have had keys here.
+    has_served = bool(database.query("SELECT 1 FROM user LIMIT 1")) and "FORGEC_ADOPTED" not in os.environ
     for store, needed in ((credential, in_use), (fernet, set())):
         published = store.published()
-        keys = published.keys or first_keys(store, in_use=bool(needed))
+        keys = published.keys or first_keys(store, in_use=bool(needed) or has_served)
         keyset.validate(keys)
         # A restored database can be older than every key in the set.
         if missing := needed - {keyset.fingerprint(key) for key in keys.values()}:
@@ -48,7 +50,8 @@ def first_keys(store: KeyStore, in_use: bool) -> KeySet:
         return keys
     if in_use:
         raise KeysError(
-            f"the database holds credentials, but OpenBao has no keys at {store.backup_path}; put them back"
+            f"the database holds data, but OpenBao has no keys at {store.backup_path}; restore the OpenBao that "
+            "belongs to this database"
         )
     keys = keyset.generate()
     store.create_backup(keys)

@@ -174,8 +174,6 @@ config:
       max_active_keys: "{{ spec.fernet.maxActiveKeys or fernetKeysNeeded + 1 }}"
     identity: {default_domain_id: default}
     oslo_middleware: {enable_proxy_headers_parsing: true}
-    # A revocation counts at once, whatever state the cache is in.
-    revoke: {caching: false}
     token: {provider: fernet}
 protected:
   federation: "{{ ['trusted_dashboard'] if dashboards else [] }}"
@@ -225,10 +223,9 @@ schema:
   setup:
     steps:
       - run: "{{ ['python3', '/opt/forgec/keys.py', 'ensure'] + keyOptions }}"
-      - run: "{{ manage + ['bootstrap'] }}"
+      - run: [python3, /opt/forgec/bootstrap.py]
       # This runs without any backend too: the last one may just have left, and its proxy with it.
       - run: "{{ ['python3', '/opt/forgec/retire.py'] + ([backendsFile] if exports.backends else []) }}"
-      - run: [python3, /opt/forgec/after_bootstrap.py]
     env:
       OS_BOOTSTRAP_USERNAME: "{{ admin.user }}"
       OS_BOOTSTRAP_PASSWORD: "{{ admin.password }}"

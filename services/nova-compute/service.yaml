@@ -13,11 +13,11 @@ rules:
     error: the plane's Nova is named `{{ services.nova.name }}`
     help: write that name
   - field: libvirt
-    when: spec.libvirt is not none and spec.driver == 'fake'
+    when: spec.libvirt | items | map('last') | select | list and spec.driver == 'fake'
     error: the fake driver has no use for this
     help: remove it, or `driver`
   - field: libvirt.cpuModels
-    when: spec.libvirt and (spec.libvirt.cpuMode == 'custom') != (spec.libvirt.cpuModels is not none)
+    when: (spec.libvirt.cpuMode == 'custom') != (spec.libvirt.cpuModels is not none)
     error: "`cpuModels` and `cpuMode: custom` go together"
     help: set both, or neither
   # Two selectors are disjoint only if they want different values for one label.
@@ -54,10 +54,10 @@ config:
     libvirt:
       when: real
       connection_uri: qemu:///system
-      virt_type: "{{ spec.libvirt and spec.libvirt.virtType or 'kvm' }}"
-      cpu_mode: "{{ spec.libvirt.cpuMode if spec.libvirt else none }}"
-      cpu_models: "{{ spec.libvirt.cpuModels | join(',') if spec.libvirt and spec.libvirt.cpuModels else none }}"
-      images_type: "{{ spec.libvirt.imagesType if spec.libvirt else none }}"
+      virt_type: "{{ spec.libvirt.virtType or 'kvm' }}"
+      cpu_mode: "{{ spec.libvirt.cpuMode }}"
+      cpu_models: "{{ spec.libvirt.cpuModels | join(',') if spec.libvirt.cpuModels else none }}"
+      images_type: "{{ spec.libvirt.imagesType }}"
       live_migration_scheme: tls
       live_migration_with_native_tls: true
     os_vif_ovs: {when: real, ovsdb_connection: "unix:/run/openvswitch/db.sock"}

@@ -178,6 +178,8 @@ schema:
     - run: "{{ cells + ['ensure'] + manage }}"
     - run: "{{ manage + ['db', 'sync'] }}"
   phases:
+    # New pods record their service version, and the old release then stops with ServiceTooOld.
+    pointOfNoReturn: rollout
     expand:
       - run: "{{ manage + ['api_db', 'sync'] }}"
       - run: "{{ manage + ['db', 'sync'] }}"

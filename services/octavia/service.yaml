@@ -15,7 +15,7 @@ catalog: {type: load-balancer}
 rules:
   - field: image
     when: not spec.image and not images.mirror
-    error: CobaltCore publishes no image of Octavia
+    warning: CobaltCore publishes no image of Octavia, so no node could pull the default one
     help: build one with `forgec service containerfile octavia`, push it, and name its `repository` and `tag` here
   - field: ""
     when: not spec.amphora

@@ -1,5 +1,5 @@
 #!/bin/bash
-# backup.sh DAYS NORTHBOUND SOUTHBOUND: copy both databases to /backup, then remove copies older than DAYS.
+# backup.sh DAYS NORTHBOUND SOUTHBOUND: remove copies older than DAYS from /backup, and copy both databases to it.
 set -euo pipefail
 
 keys=/etc/ovn/tls
@@ -12,6 +12,15 @@ copy() {
   mv /backup/partial "/backup/$1-$stamp.db"
 }
 
+# This comes first, or a full volume would stay full. The newest copy stays, however old it is.
+prune() {
+  find /backup -maxdepth 1 -name "$1-*.db" | sort | head -n -1 | while read -r file; do
+    find "$file" -mmin "+$(($2 * 24 * 60))" -delete
+  done
+}
+
+trap 'rm -f /backup/partial' EXIT
+prune OVN_Northbound "$1"
+prune OVN_Southbound "$1"
 copy OVN_Northbound "$2"
 copy OVN_Southbound "$3"
-find /backup -maxdepth 1 -name 'OVN_*.db' -mmin "+$(($1 * 24 * 60))" -delete

@@ -5,22 +5,39 @@ set -euo pipefail
 
 export OVN_DBDIR=/var/lib/ovn OVN_RUNDIR=/var/run/ovn OVN_LOGDIR=/var/log/ovn
 keys=/etc/ovn/tls
+tls=(-p "$keys/tls.key" -c "$keys/tls.crt" -C "$keys/ca.crt")
 schema=OVN_Northbound
 [ "$DB" = nb ] || schema=OVN_Southbound
 
 serves() {
-  ovsdb-client --timeout=5 -p $keys/tls.key -c $keys/tls.crt -C $keys/ca.crt wait "ssl:$1:$PORT" "$schema" connected
+  ovsdb-client --timeout=5 "${tls[@]}" wait "ssl:$1:$PORT" "$schema" connected
 }
 
-# The member to join, if there is one. Member 0 founds the cluster only if no other serves: after losing its volume
-# it would otherwise start a second, empty one.
+# Whether a member answers, and says that it has no database.
+is_blank() {
+  [ "$(ovsdb-client --timeout=5 "${tls[@]}" list-dbs "ssl:$1:$PORT")" = _Server ]
+}
+
+# For a member without a database: wait until there is one to join, and print its name. Member 0 founds the cluster
+# instead once every other one has said that it is blank too. One that does not answer may hold the data.
 sponsor() {
-  local number peer
-  [ "${HOSTNAME##*-}" = 0 ] || { echo "${HOSTNAME%-*}-0.$DOMAIN"; return; }
-  [ ! -e "$OVN_DBDIR/ovn${DB}_db.db" ] || return 0
-  for ((number = 1; number < MEMBERS; number++)); do
-    peer=${HOSTNAME%-*}-$number.$DOMAIN
-    if serves "$peer" 2> /dev/null; then echo "$peer"; return; fi
+  local number peer blank
+  while true; do
+    blank=1
+    for ((number = 0; number < MEMBERS; number++)); do
+      peer=${HOSTNAME%-*}-$number.$DOMAIN
+      if [ "$peer" = "$HOSTNAME.$DOMAIN" ]; then
+        continue
+      elif is_blank "$peer" 2> /dev/null; then
+        blank=$((blank + 1))
+      elif serves "$peer" 2> /dev/null; then
+        echo "$peer"
+        return
+      fi
+    done
+    [ "${HOSTNAME##*-}" != 0 ] || [ "$blank" != "$MEMBERS" ] || return 0
+    echo "Waiting for a cluster to join. $blank of $MEMBERS members have no database." >&2
+    sleep 2
   done
 }
 
@@ -33,8 +50,14 @@ open_port() {
 }
 
 run() {
-  local peer join=()
-  peer=$(sponsor)
+  local peer='' join=()
+  if [ ! -e "$OVN_DBDIR/ovn${DB}_db.db" ]; then
+    ovsdb-server --no-dbs "--remote=pssl:$PORT:0.0.0.0" "--unixctl=$OVN_RUNDIR/blank.ctl" "${tls[@]}" &
+    trap 'exit 1' TERM
+    peer=$(sponsor)
+    kill $!
+    wait $! || true
+  fi
   [ -z "$peer" ] || join=("--db-$DB-cluster-remote-addr=$peer" "--db-$DB-cluster-remote-proto=ssl")
   # The directory outlives a crashed container, and a new process may well have the old one's number.
   rm -f "$OVN_RUNDIR"/*.pid

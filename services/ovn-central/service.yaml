@@ -46,6 +46,7 @@ values:
 
 config:
   /opt/pod/database.sh: "{{ script('database.sh') }}"
+  /opt/pod/archive.sh: "{{ script('archive.sh') }}"
   /opt/pod/backup.sh: "{{ script('backup.sh') }}"
 
 workloads:
@@ -85,6 +86,13 @@ maintenance:
       deadline: 1800
       steps: [{run: "{{ backup.run }}"}]
       mounts: "{{ backup.mounts }}"
+
+# ovn-northd and the chassis fill the southbound database from this one.
+archive:
+  save: [bash, /opt/pod/archive.sh, save, "{{ exports.nb }}"]
+  load: [bash, /opt/pod/archive.sh, load, "{{ exports.nb }}"]
+  stage: finish
+  mounts: {tls: "{{ clientTls }}"}
 
 jobs:
   # Many storage classes bind a claim only once a pod uses it, and Flux waits for that.

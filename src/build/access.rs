@@ -6,20 +6,37 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::draft::{Draft, named, texts};
 use crate::descriptor::{Access, AccessRule};
+use crate::digest;
 use crate::resolve::Plane;
+use crate::spec::OpenBao;
 
 /// On a ServiceAccount: the paths that it may read and write, from which its OpenBao policy is written.
 pub const OPENBAO_PATHS: &str = "forgec.dev/openbao-paths";
 
-/// The name of a ServiceAccount's role and policy in OpenBao. None of the parts has a dot, so no two collide.
+/// The name of a ServiceAccount's role in its cluster's auth mount. None of the parts has a dot, so no two collide.
 pub fn openbao_role(plane: &Plane, namespace: &str, account: &str) -> String {
-    format!("{}{namespace}.{account}", openbao_prefix(plane, plane.cluster_of(namespace)))
+    format!("{}{namespace}.{account}", role_prefix(plane, plane.cluster_of(namespace)))
 }
 
-/// What the plane's roles on one cluster start with, and no other's.
-pub fn openbao_prefix(plane: &Plane, cluster: Option<&str>) -> String {
+/// What the plane's roles in one auth mount start with, and no other's.
+pub fn role_prefix(plane: &Plane, cluster: Option<&str>) -> String {
     let cluster = cluster.map(|name| format!("-{}", name.replace('.', "_"))).unwrap_or_default();
     format!("forgec{cluster}.{}.{}.", plane.namespace, plane.name)
+}
+
+/// The name of a policy or a leased login, which all clusters of one OpenBao share a list of.
+pub fn openbao_shared_name(plane: &Plane, namespace: &str, name: &str) -> String {
+    format!("{}{namespace}.{name}", shared_prefix(plane, plane.cluster_of(namespace)))
+}
+
+/// What those names start with. Regions have the same names, but each cluster has an auth mount of its own.
+pub fn shared_prefix(plane: &Plane, cluster: Option<&str>) -> String {
+    let (prefix, mount) = (role_prefix(plane, cluster), plane.open_bao(cluster).auth_mount);
+    if mount == cluster.map_or_else(|| OpenBao::default().auth_mount, |cluster| format!("kubernetes/{cluster}")) {
+        return prefix;
+    }
+    // OpenBao stores a policy's name in lower case.
+    prefix.replacen('.', &format!("_{}.", digest::slug(&mount).to_lowercase()), 1)
 }
 
 pub fn drafts(name: &str, access: &Access) -> Vec<Draft> {

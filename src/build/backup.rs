@@ -9,6 +9,8 @@ use crate::descriptor::DatabaseSchema;
 use crate::object::{Lifecycle, Stage};
 use crate::resolve::{DatabaseServer, Plane, Service};
 
+pub const SCHEDULED: &str = "scheduled";
+
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let (Some(backup), Some(DatabaseServer::Managed(mariadb))) = (&plane.settings.backup, &service.database) else {
         return Vec::new();
@@ -20,7 +22,7 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let (pod_security, container_security) = mariadb_security();
     // The operator deletes old dumps by folder, so each Backup has its own.
     let draft = |label: &str, mut spec: Value| {
-        let folder = [s3.prefix.as_deref(), Some(&service.namespace), Some(&service.name), Some(label)];
+        spec["compression"] = "gzip".into();
         spec["mariaDbRef"] = json!({"name": mariadb.server.name});
         spec["podSecurityContext"] = json!(pod_security);
         spec["securityContext"] = json!(container_security);
@@ -32,14 +34,13 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
             "endpoint": endpoint.trim_end_matches('/'),
             "tls": {"enabled": scheme == "https"},
             "bucket": s3.bucket,
-            "prefix": folder.into_iter().flatten().collect::<Vec<_>>().join("/"),
+            "prefix": format!("{}/{}/{label}", plane.backup_folder(s3, &service.namespace), service.name),
             "region": s3.region,
             "accessKeyIdSecretKeyRef": credential("access-key-id"),
             "secretAccessKeySecretKeyRef": credential("secret-access-key"),
         }});
         // Where a Backup writes cannot change, so it is named by its content.
-        let name = format!("{}-{}", service.name, label.replace('.', "-"));
-        Draft::custom(MARIADB_API, "Backup", &name, spec).lifecycle(Lifecycle::Immutable)
+        Draft::custom(MARIADB_API, "Backup", &object_stem(service, label), spec).lifecycle(Lifecycle::Immutable)
     };
     let scheduled = json!({
         "schedule": {"cron": backup.schedule, "suspend": backup.suspend},
@@ -48,8 +49,18 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     });
     // A century: the way back from an upgrade is deleted by a person or not at all.
     let gate = json!({"maxRetention": "876000h"});
-    vec![
-        draft("scheduled", scheduled),
-        draft(&format!("before-{}-{}", service.release, service.upgrade.rerun), gate).stage(Stage::Backup),
-    ]
+    vec![draft(SCHEDULED, scheduled), draft(&gate_label(service), gate).stage(Stage::Backup)]
+}
+
+/// A restore is gated too, so that what it replaces can be had back.
+pub fn gate_label(service: &Service) -> String {
+    let next = service
+        .restore
+        .as_ref()
+        .map_or_else(|| service.release.to_string(), |restore| format!("restore-{}", restore.id));
+    format!("before-{next}-{}", service.upgrade.rerun)
+}
+
+pub fn object_stem(service: &Service, label: &str) -> String {
+    format!("{}-{}", service.name, label.replace('.', "-"))
 }

@@ -1,5 +1,6 @@
 //! What "has a database" yields: the schema, its login, and the Secret with its URL.
 
+use k8s_openapi::api::core::v1::{KeyToPath, SecretVolumeSource, Volume};
 use serde_json::json;
 
 use super::draft::Draft;
@@ -7,7 +8,7 @@ use super::pod::{INSTANCE, NAME};
 use super::secrets::{self, Origin};
 use crate::descriptor::{DatabaseSchema, GeneratedSecret};
 use crate::go_template::ENCODE;
-use crate::resolve::{DatabaseServer, MariaDb, Plane, PrimaryService, Service};
+use crate::resolve::{DatabaseServer, FROM_FILE, MariaDb, Plane, PrimaryService, Service};
 use crate::spec::TlsMode;
 
 pub const MARIADB_API: &str = "k8s.mariadb.com/v1alpha1";
@@ -16,6 +17,10 @@ pub const TLS_DIRECTORY: &str = "/etc/db-tls";
 /// The operator pastes a login's password between single quotes, so it reads a copy that is escaped for that.
 const SQL_PASSWORD: &str = "password.sql";
 const SQL_ESCAPED: &str = r"{{ .password | replace `\` `\\` | replace `'` `''` }}";
+/// Workloads have their password in this file, which PyMySQL reads for each new connection. The kubelet keeps it up to
+/// date, so a changed password needs no restart.
+const PASSWORD_FILE: &str = "my.cnf";
+const CLIENT_OPTIONS: &str = "[client]\npassword=\"{{ .password | replace \"\\n\" \"\\n \" }}\"\n";
 
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let Some(server) = &service.database else { return Vec::new() };
@@ -71,7 +76,7 @@ fn managed(
 ) -> Vec<Draft> {
     let login = schema.login_name(&service.name);
     let path = format!("openstack/{}/{}/{}/db", schema.login_name(service.key()), service.namespace, plane.name);
-    let password = GeneratedSecret::password(format!("{login}-db-credentials"), path);
+    let password = GeneratedSecret::password(credentials_name(&login), path);
     let generated = Origin::OpenBao { path: &password.path };
     let origin =
         mariadb.password_secret.as_ref().map_or(generated, |secret| Origin::Given { owner: &service.name, secret });
@@ -80,7 +85,7 @@ fn managed(
         &password.name,
         &origin,
         &["password"],
-        json!({"username": login, "password": "{{ .password }}", SQL_PASSWORD: SQL_ESCAPED}),
+        json!({"username": login, "password": "{{ .password }}", SQL_PASSWORD: SQL_ESCAPED, PASSWORD_FILE: CLIENT_OPTIONS}),
     );
     // The operator then applies a changed password at once.
     credentials.body["spec"]["target"]["template"]["metadata"] = json!({"labels": {"k8s.mariadb.com/watch": ""}});
@@ -89,7 +94,12 @@ fn managed(
         spec["mariaDbRef"] = json!({"name": mariadb.server.name});
         // The operator's default is to drop what is pruned.
         spec["cleanupPolicy"] = "Skip".into();
-        Draft::custom(MARIADB_API, kind, name, spec)
+        let mut draft = Draft::custom(MARIADB_API, kind, name, spec);
+        // A restore may go into a new server, and the operator lets no object change its `mariaDbRef`.
+        if service.restore.is_some() {
+            draft.body["metadata"]["annotations"] = json!({"kustomize.toolkit.fluxcd.io/force": "enabled"});
+        }
+        draft
     };
     let user = json!({
         "passwordSecretKeyRef": {"name": password.name, "key": SQL_PASSWORD},
@@ -118,6 +128,30 @@ pub fn url(user: &str, address: &str, schema: &DatabaseSchema) -> String {
     format!("mysql+pymysql://{user}:{{{{ .password | {ENCODE} }}}}@{address}/{}?charset=utf8", schema.name)
 }
 
+fn credentials_name(login: &str) -> String {
+    format!("{login}-db-credentials")
+}
+
+fn password_directory(schema: &DatabaseSchema) -> String {
+    schema.login_name("/etc/db-password")
+}
+
+/// The path and the volume of a login's password. A managed one is in the Secret that the operator follows too.
+pub fn password_volume(service: &Service, schema: &DatabaseSchema) -> (String, Volume) {
+    let name = match service.database {
+        Some(DatabaseServer::Managed(_)) => credentials_name(&schema.login_name(&service.name)),
+        _ => service.connection_key(schema).secret,
+    };
+    let file = KeyToPath { key: PASSWORD_FILE.to_owned(), path: PASSWORD_FILE.to_owned(), mode: None };
+    let secret = SecretVolumeSource {
+        secret_name: Some(name),
+        items: Some(vec![file]),
+        default_mode: Some(0o440),
+        optional: None,
+    };
+    (password_directory(schema), Volume { secret: Some(secret), ..Default::default() })
+}
+
 fn connection(
     service: &Service,
     schema: &DatabaseSchema,
@@ -126,13 +160,24 @@ fn connection(
     origin: &Origin,
     keys: &[&str],
 ) -> Draft {
-    let url = url(user, &server.address(), schema);
-    let (target, mut template) = (service.connection_key(schema), json!({"connection": url}));
+    let (address, directory) = (server.address(), password_directory(schema));
+    let for_jobs = url(user, &address, schema);
+    let for_workloads = format!(
+        "mysql+pymysql://{user}:@{address}/{}?charset=utf8&read_default_file={directory}/{PASSWORD_FILE}",
+        schema.name
+    );
+    let mut template = json!({"connection": for_jobs, format!("connection{FROM_FILE}"): for_workloads});
+    let target = service.connection_key(schema);
     if let Some(tls) = &service.database_tls {
         // Given `ssl_verify_cert` as well, PyMySQL would drop the three files that SQLAlchemy hands it.
         let files =
             format!("ssl_ca={TLS_DIRECTORY}/ca.crt&ssl_cert={TLS_DIRECTORY}/tls.crt&ssl_key={TLS_DIRECTORY}/tls.key");
-        template[&target.key] = format!("{url}&{files}&ssl_check_hostname={}", tls.mode == TlsMode::VerifyFull).into();
+        let options = format!("{files}&ssl_check_hostname={}", tls.mode == TlsMode::VerifyFull);
+        template[&target.key] = format!("{for_jobs}&{options}").into();
+        template[format!("{}{FROM_FILE}", target.key)] = format!("{for_workloads}&{options}").into();
+    }
+    if matches!(server, DatabaseServer::Brownfield { .. }) {
+        template[PASSWORD_FILE] = CLIENT_OPTIONS.into();
     }
     secrets::external(&target.secret, origin, keys, template)
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::access::{self, openbao_role};
+use super::access::{self, openbao_shared_name};
 use super::draft::Draft;
 use super::secrets::{ESO_API, GENERATOR_API};
 use super::{database, servers, store};
@@ -35,7 +35,7 @@ pub fn logins<'a>(plane: &Plane, service: &'a Service) -> Vec<LeasedLogin<'a>> {
     let login = |schema: &DatabaseSchema| {
         let grants = schema.names().map(|name| format!(" GRANT ALL PRIVILEGES ON `{name}`.* TO '{{{{name}}}}'@'%';"));
         LeasedLogin {
-            role: openbao_role(plane, &service.namespace, &schema.login_name(&service.name)),
+            role: openbao_shared_name(plane, &service.namespace, &schema.login_name(&service.name)),
             namespace: &service.namespace,
             account: format!("{}-db-creds", service.name),
             seconds: lease.as_secs(),
@@ -43,7 +43,7 @@ pub fn logins<'a>(plane: &Plane, service: &'a Service) -> Vec<LeasedLogin<'a>> {
                 "CREATE USER '{{{{name}}}}'@'%' IDENTIFIED BY '{{{{password}}}}';{}",
                 grants.collect::<String>()
             ),
-            connection: openbao_role(plane, &mariadb.server.namespace, &mariadb.server.name),
+            connection: openbao_shared_name(plane, &mariadb.server.namespace, &mariadb.server.name),
             address: server.address(),
             root_path: servers::root_password(&mariadb.server).path,
         }
@@ -55,7 +55,7 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let logins = logins(plane, service);
     let mut drafts = logins.first().map(|it| access::drafts(&it.account, &Access::default())).unwrap_or_default();
     for (schema, login) in service.descriptor.databases.iter().zip(&logins) {
-        let target = service.leased(&service.connection_key(schema));
+        let target = service.for_workloads(&service.connection_key(schema));
         let generator = json!({
             "path": format!("{}/creds/{}", plane.settings.open_bao.database_mount, login.role),
             "method": "GET",

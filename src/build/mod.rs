@@ -2,6 +2,7 @@
 
 mod access;
 mod alerts;
+mod archive;
 mod autoscaler;
 mod backup;
 mod config;
@@ -20,13 +21,14 @@ mod pod;
 mod program;
 mod registration;
 mod runner;
+mod schema;
 mod secrets;
 mod server_policies;
 mod servers;
 mod store;
 mod workload;
 
-pub use access::{OPENBAO_PATHS, openbao_prefix, openbao_role};
+pub use access::{OPENBAO_PATHS, openbao_shared_name, role_prefix, shared_prefix};
 pub use images::{SERVER_IMAGES, image_pointers};
 pub use lease::logins as leased_logins;
 pub use store::{STORE_ACCOUNT, reads};
@@ -70,6 +72,7 @@ fn service(plane: &Plane, service: &Service) -> Vec<Object> {
     drafts.extend(workload::drafts(plane, service));
     drafts.extend(jobs::drafts(plane, service));
     drafts.extend(backup::drafts(plane, service));
+    drafts.extend(archive::drafts(plane, service));
     drafts.extend(alerts::draft(plane, service));
     drafts.extend(service.descriptor.manifests.iter().map(manifest));
     drafts.extend(config::scripts(service, &drafts));

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use serde_json::{Value, json};
 use url::Url;
 
+use super::archive::{LOAD, SAVE};
 use super::draft::Draft;
 use super::jobs::SYNC;
 use super::pod::{COMPONENT, INSTANCE, NAME};
@@ -72,6 +73,7 @@ fn calls<'a>(service: &'a Service, component: &str) -> Vec<&'a Call> {
     let pod = workload
         .or(descriptor.maintenance.tasks.get(component).map(|task| &task.pod))
         .or(descriptor.jobs.get(component).map(|job| &job.pod))
+        .or(descriptor.archive.as_ref().filter(|_| [SAVE, LOAD].contains(&component)).map(|archive| &archive.pod))
         .or(descriptor.schema.as_ref().filter(|_| component == SYNC).map(|plan| &plan.setup.pod));
     pod.iter().flat_map(|pod| &pod.calls).chain(descriptor.calls.iter().filter(|_| workload.is_some())).collect()
 }
@@ -88,7 +90,8 @@ fn called<'a>(plane: &'a Plane, service: &Service, component: &str) -> Vec<&'a S
 }
 
 fn egress(plane: &Plane, service: &Service, component: &str, pod: &Value) -> Vec<Value> {
-    let env = items(&pod["containers"][0]["env"]);
+    let containers = items(&pod["initContainers"]).iter().chain(items(&pod["containers"]));
+    let env: Vec<_> = containers.flat_map(|container| items(&container["env"])).collect();
     let mut secrets = env.iter().map(|it| text(&it["valueFrom"]["secretKeyRef"]["name"]));
     let server = |it: &Server, label: &str, port| json!({"to": [pods(&it.namespace, json!({label: it.name}))], "ports": tcp(&[port])});
     let mut rules = vec![json!({"ports": [{"protocol": "UDP", "port": 53}, {"protocol": "TCP", "port": 53}]})];
@@ -113,7 +116,8 @@ fn egress(plane: &Plane, service: &Service, component: &str, pod: &Value) -> Vec
         // The API server's addresses are not known offline.
         rules.push(json!({"ports": tcp(&[443, 6443])}));
     }
-    rules.extend(env.iter().filter(|it| it["name"] == "BAO_ADDR").filter_map(|it| to_url(text(&it["value"]))));
+    let addresses = env.iter().filter(|variable| matches!(text(&variable["name"]), "BAO_ADDR" | "BUCKET_URL"));
+    rules.extend(addresses.filter_map(|variable| to_url(text(&variable["value"]))));
     for other in called(plane, service, component) {
         let (ours, theirs) = (service.given.cluster(), other.given.cluster());
         if let Some(port) = other.folder.api_port().filter(|_| ours == theirs) {

@@ -19,7 +19,7 @@ use crate::descriptor::{Access, ConfigFormat, EnvValue, Pod, PodSpecPatch, Secre
 use crate::managed;
 use crate::merge;
 use crate::resolve::{self, Broker, ConfigFile, Plane, Service};
-use crate::spec::{self, Placement, Resources};
+use crate::spec::{self, Backup, Placement, Resources};
 
 pub const NAME: &str = "app.kubernetes.io/name";
 pub const INSTANCE: &str = "app.kubernetes.io/instance";
@@ -31,6 +31,8 @@ pub const SCRIPTS: &str = "/opt/forgec";
 
 pub struct PodBuilder<'a> {
     service: &'a Service<'a>,
+    /// The service whose image the pod runs.
+    lender: &'a Service<'a>,
     env: BTreeMap<String, EnvVar>,
     /// By name: the mount path and the volume.
     volumes: BTreeMap<String, (String, Volume)>,
@@ -41,8 +43,15 @@ pub struct PodBuilder<'a> {
 
 impl<'a> PodBuilder<'a> {
     pub fn new(service: &'a Service<'a>, extras: &'a Pod) -> Self {
-        let mut pod =
-            Self { service, env: BTreeMap::new(), volumes: BTreeMap::new(), account: None, extras, files: Vec::new() };
+        let mut pod = Self {
+            service,
+            lender: service,
+            env: BTreeMap::new(),
+            volumes: BTreeMap::new(),
+            account: None,
+            extras,
+            files: Vec::new(),
+        };
         pod.mount("tmp", "/tmp", Volume { empty_dir: Some(Default::default()), ..Default::default() });
         pod = pod.config("config", &config::config_name(service), &service.config);
         pod.mount_given();
@@ -89,6 +98,34 @@ impl<'a> PodBuilder<'a> {
         self
     }
 
+    /// Mounts the password of each static database login that the pod has been given.
+    pub fn database_passwords(mut self) -> Self {
+        let service = self.service;
+        for schema in service.descriptor.databases.iter().filter(|_| service.database_lease.is_none()) {
+            let variable = config::variable(service, ConfigFormat::Oslo, &schema.section, "connection");
+            if self.env.contains_key(&variable) {
+                let (path, volume) = database::password_volume(service, schema);
+                self.mount(&schema.login_name("db-password"), &path, volume);
+            }
+        }
+        self
+    }
+
+    /// Tells `bucket.py` where the service's backups are.
+    pub fn bucket(mut self, plane: &Plane) -> Self {
+        let Some(Backup { s3, .. }) = &plane.settings.backup else { return self };
+        self.set("BUCKET_URL", &format!("{}/{}", s3.endpoint.trim_end_matches('/'), s3.bucket));
+        self.set("BUCKET_REGION", s3.region.as_deref().unwrap_or("us-east-1"));
+        self.set(
+            "BUCKET_FOLDER",
+            &format!("{}/{}", plane.backup_folder(s3, &self.service.namespace), self.service.name),
+        );
+        for (name, key) in [("BUCKET_KEY_ID", "access-key-id"), ("BUCKET_KEY", "secret-access-key")] {
+            self.set_secret(name, &SecretKey::new(&s3.credentials_secret_ref.name, key));
+        }
+        self
+    }
+
     /// Runs the pod as ServiceAccount `name`, if `access` grants anything.
     pub fn access(mut self, plane: &Plane, name: &str, access: &Access) -> Self {
         self.account = (!access.is_empty()).then(|| name.to_owned());
@@ -103,6 +140,10 @@ impl<'a> PodBuilder<'a> {
             self.mount("openbao-tls", "/etc/openbao-tls", Volume { secret, ..Default::default() });
         }
         self
+    }
+
+    pub fn image_of(self, lender: &'a Service<'a>) -> Self {
+        Self { lender, ..self }
     }
 
     /// Adds the scripts, and the ID by which they tell a retry of their Job from another Job.
@@ -130,8 +171,8 @@ impl<'a> PodBuilder<'a> {
             ..Default::default()
         };
         let container = Container {
-            image: Some(service.image.clone()),
-            image_pull_policy: json!(service.pull_policy).as_str().map(str::to_owned),
+            image: Some(self.lender.image.clone()),
+            image_pull_policy: json!(self.lender.pull_policy).as_str().map(str::to_owned),
             command: container.command.map(|words| words.iter().map(|word| unexpanded(word)).collect()),
             env: unless_empty(self.env.into_values().collect()),
             volume_mounts: Some(self.volumes.iter().map(mount).collect()),
@@ -176,7 +217,7 @@ impl<'a> PodBuilder<'a> {
         }
     }
 
-    fn mount(&mut self, name: &str, path: &str, source: Volume) {
+    pub fn mount(&mut self, name: &str, path: &str, source: Volume) {
         self.volumes.insert(name.to_owned(), (path.to_owned(), Volume { name: name.to_owned(), ..source }));
     }
 
@@ -187,7 +228,7 @@ impl<'a> PodBuilder<'a> {
         );
     }
 
-    fn set_secret(&mut self, name: &str, key: &SecretKey) {
+    pub fn set_secret(&mut self, name: &str, key: &SecretKey) {
         let selector = SecretKeySelector { name: key.secret.clone(), key: key.key.clone(), optional: None };
         self.set_from(name, EnvVarSource { secret_key_ref: Some(selector), ..Default::default() });
     }

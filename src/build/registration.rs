@@ -84,8 +84,7 @@ fn pod(plane: &Plane, service: &Service, identity: &Service, name: &str, rows: V
         format!("--domain={}", admin.domain),
         format!("--region={}", plane.region),
     ];
-    // Only the image of a Python package is sure to have Python.
-    let lender = if service.folder.header.releases.is_empty() { identity } else { service };
+    let lender = plane.python_for(service).unwrap_or(identity);
     let mount = |name: &str, path: &str| VolumeMount {
         name: name.to_owned(),
         mount_path: path.to_owned(),

@@ -58,7 +58,11 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
         draft.body["spec"]["target"]["creationPolicy"] = "Orphan".into();
         draft
     };
-    own_secrets(service).flat_map(generated).chain(copies.into_iter().map(copy)).collect()
+    // What is restored may be encrypted under a frozen secret, so a missing one must not be made anew.
+    let own = |secret: &GeneratedSecret| {
+        if secret.frozen && service.restore.is_some() { vec![reader(secret)] } else { generated(secret) }
+    };
+    own_secrets(service).flat_map(own).chain(copies.into_iter().map(copy)).collect()
 }
 
 /// The form of `key` that oslo.config reads back unchanged: it expands `$name` in the environment too.

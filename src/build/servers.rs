@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::{
-    Affinity, PodAffinityTerm, PodAntiAffinity, PodSecurityContext, SecurityContext, WeightedPodAffinityTerm,
+    Affinity, PodAffinityTerm, PodAntiAffinity, PodSecurityContext, PodSpec, SecurityContext, WeightedPodAffinityTerm,
 };
 use k8s_openapi::api::policy::v1::{PodDisruptionBudget, PodDisruptionBudgetSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
@@ -16,10 +16,10 @@ use super::draft::{Draft, named, texts};
 use super::pod::{self, INSTANCE, NAME};
 use super::{secrets, server_policies};
 use crate::descriptor::GeneratedSecret;
+use crate::object::Lifecycle;
 use crate::resolve::{MariaDb, Plane, Server};
 use crate::spec::{AntiAffinity, TlsMode};
 
-const MARIADB_IMAGE: &str = "docker.io/library/mariadb:11.8.8";
 /// The operator's own image, which runs beside each Galera member.
 const AGENT_IMAGE: &str = "ghcr.io/mariadb-operator/mariadb-operator:26.6.0";
 /// The owner of the files in MariaDB's image.
@@ -45,6 +45,15 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
     let (pod_security, container_security) = mariadb_security();
     let agent_image = images.database_agent.as_deref().unwrap_or(AGENT_IMAGE);
     let agent = json!({"image": agent_image, "securityContext": container_security});
+    let galera = json!({
+        "enabled": true,
+        "replicaThreads": mariadb.applier_threads,
+        "agent": agent,
+        "initContainer": agent,
+        // The operator stops every member for a recovery once its check has had no answer for this long. With its own
+        // 30 s, one member that hangs is enough, since that one is not yet unready.
+        "recovery": {"enabled": true, "clusterHealthyTimeout": "2m0s"},
+    });
     let issuer = json!({"kind": "ClusterIssuer", "name": plane.settings.database.cluster_issuer});
     let tls = mariadb.tls.as_ref().map(|tls| {
         let required = tls.mode != TlsMode::Prefer;
@@ -53,7 +62,7 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
     let connections = plane.settings.database.max_connections;
     let galera_options = if *replicas > 1 { GALERA_OPTIONS } else { "" };
     let spec = json!({
-        "image": images.database.as_deref().unwrap_or(MARIADB_IMAGE),
+        "image": images.mariadb(),
         // The image then brings the system tables of an older version up to date.
         "env": [{"name": "MARIADB_AUTO_UPGRADE", "value": "1"}],
         "tls": tls,
@@ -62,7 +71,7 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
         "storage": {"size": mariadb.storage_size},
         "rootPasswordSecretKeyRef": {"name": root.name, "key": root.key},
         "myCnf": format!("[mariadb]\nmax_connections = {connections}\n{MARIADB_OPTIONS}{galera_options}"),
-        "galera": (*replicas > 1).then(|| json!({"enabled": true, "replicaThreads": mariadb.applier_threads, "agent": agent, "initContainer": agent})),
+        "galera": (*replicas > 1).then_some(galera),
         "podSecurityContext": pod_security,
         "securityContext": container_security,
         "resources": filled(&footprint.resources),
@@ -79,7 +88,35 @@ pub fn mariadb(plane: &Plane, mariadb: &MariaDb) -> Vec<Draft> {
         Draft::custom(MARIADB_API, "MariaDB", name, spec),
         server_policies::mariadb(plane, mariadb),
     ]);
-    drafts.into_iter().map(Draft::kept).collect()
+    drafts.into_iter().map(Draft::kept).chain([root_check(plane, mariadb, &root)]).collect()
+}
+
+/// A server whose volumes hold data never gets ready with a new root password. This Job says so, and no stage that
+/// generates a key starts before it has passed.
+fn root_check(plane: &Plane, MariaDb { server, port, .. }: &MariaDb, root: &GeneratedSecret) -> Draft {
+    let (pod_security, container_security) = mariadb_security();
+    let host = format!("{}-internal.{}.svc", server.name, server.namespace);
+    let command = ["bash", "-c", include_str!("root_check.sh"), "root_check.sh", &host, &port.to_string(), &root.path];
+    let container = json!({
+        "name": "check",
+        "image": plane.settings.images.servers.mariadb(),
+        "command": command.map(pod::unexpanded),
+        "env": [{"name": "MYSQL_PWD", "valueFrom": {"secretKeyRef": {"name": root.name, "key": root.key}}}],
+        "resources": {"requests": {"cpu": "10m", "memory": "32Mi"}, "limits": {"memory": "128Mi"}},
+        "securityContext": SecurityContext { read_only_root_filesystem: Some(true), ..container_security },
+    });
+    let mut pod = json!(PodSpec {
+        // Each restart reads the Secret anew.
+        restart_policy: Some("OnFailure".to_owned()),
+        automount_service_account_token: Some(false),
+        enable_service_links: Some(false),
+        termination_grace_period_seconds: Some(1),
+        security_context: Some(pod_security),
+        ..pod::placed(&server.footprint.placement)
+    });
+    pod["containers"] = json!([container]);
+    let spec = json!({"backoffLimit": 1_000_000, "template": {"spec": pod}});
+    Draft::custom("batch/v1", "Job", &format!("{}-root-check", server.name), spec).lifecycle(Lifecycle::Immutable)
 }
 
 /// With its own defaults, the operator's pods are refused in a namespace at Pod Security's `restricted` level.

@@ -125,7 +125,8 @@ impl Parts<'_> {
         };
         let mut pod = PodBuilder::new(self.service, &workload.pod)
             .config("own-config", &config::workload_config_name(self.service, self.key), self.config)
-            .secret_options(|key| Some(self.service.leased(key)))
+            .secret_options(|key| Some(self.service.for_workloads(key)))
+            .database_passwords()
             .access(plane, &self.name, &workload.pod.access);
         if let Some(variable) = &workload.workers {
             pod.set(variable, &size.processes.to_string());

@@ -19,6 +19,7 @@ pub fn check(spec: &Spec, report: &mut Report) {
         report.add(Code::NoEffect, document.at("metadata.name"), message, "use the same name here");
     }
     databases(spec, report);
+    restore(spec, report);
     if !spec.plane_document.is_refused(&"spec.services".into()) {
         settings.upgrade.services.keys().for_each(|name| controls(spec, name, report));
     }
@@ -74,6 +75,35 @@ fn databases(spec: &Spec, report: &mut Report) {
     ];
     for (field, _, why) in settings.into_iter().filter(|(field, applies, _)| !applies && document.has(*field)) {
         report.add(Code::NoEffect, document.at(field), why, "remove it");
+    }
+}
+
+fn restore(spec: &Spec, report: &mut Report) {
+    let (settings, document) = (&spec.environment.spec, &spec.environment_document);
+    if settings.backup.as_ref().and_then(|backup| backup.s3.prefix.as_ref()).is_some_and(|prefix| prefix.contains('.'))
+    {
+        let message = "mariadb-operator deletes no old dump below a folder that has a dot in its name";
+        report.add(
+            Code::NoEffect,
+            document.at("spec.backup.retentionDays"),
+            message,
+            "take the dot out of `s3.prefix`",
+        );
+    }
+    let Some(restore) = &settings.restore else { return };
+    if settings.backup.is_none() {
+        let help = "set `spec.backup` to the bucket that holds the backups";
+        report.add(Code::MissingField, document.at("spec.restore"), "there is no bucket to restore from", help);
+    }
+    if restore.time.is_none() && restore.services.is_empty() {
+        let help = "give a `time` for the whole plane, or list `services`";
+        report.add(Code::MissingField, document.at("spec.restore"), "this names no backup", help);
+    }
+    let known: Vec<_> = spec.declarations().map(|declared| declared.key).collect();
+    for name in restore.services.keys().filter(|name| !known.contains(name)) {
+        let place = document.at(Field::from("spec.restore.services").property(name));
+        let help = diagnostic::suggest(name, known.iter().map(String::as_str));
+        report.add(Code::UnknownField, place, format!("the plane has no service `{name}`"), help);
     }
 }
 

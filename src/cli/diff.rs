@@ -48,7 +48,7 @@ struct Comparison<'a> {
 
 pub fn run(project: &Project, options: &Options) -> Result<Outcome> {
     let base = project.revision(&options.base)?;
-    let history = project.history(base.commit.as_deref())?;
+    let history = project.history(Some(&options.base))?;
     let comparison = Comparison { project, catalog: project.catalog()?, base, history };
     let (diffs, report) = comparison.all(&options.selection)?;
     session::show(&report);
@@ -73,7 +73,8 @@ pub fn run(project: &Project, options: &Options) -> Result<Outcome> {
 impl Comparison<'_> {
     fn all(&self, selection: &Selection) -> Result<(Result<Vec<Diff>>, Report)> {
         let (wanted, present) = (selection.named(self.project)?, self.project.environments(&[])?);
-        let gone: Vec<_> = self.base.environments().filter(|name| !present.contains(name)).cloned().collect();
+        let gone: Vec<_> =
+            self.base.environments().filter(|name| !self.history.present().contains(name)).cloned().collect();
         let renames = self.renames(&present)?;
         let (named_gone, named): (Vec<_>, Vec<_>) = wanted.iter().cloned().partition(|name| gone.contains(name));
         let mut names =
@@ -119,7 +120,11 @@ impl Comparison<'_> {
         let mut diff = match new {
             Some(new) => {
                 let old = Snapshot::read(self.base.tree(old_name, &new.files)?, &new);
-                diff::between(name, old_name, &old, &new)
+                let mut diff = diff::between(name, old_name, &old, &new);
+                if diff::resumes(&old, &new) {
+                    diff.add_held_back(old_name, self.last_applied(old_name, &new)?.as_ref(), &new);
+                }
+                diff
             }
             None => Diff::empty(name),
         };
@@ -127,18 +132,26 @@ impl Comparison<'_> {
         Ok((diff, standing, report))
     }
 
+    /// The last render before the stages that `new` resumes were suspended, if git has it.
+    fn last_applied(&self, environment: &str, new: &Snapshot) -> Result<Option<Snapshot>> {
+        let mut revision = self.base.before_last_change(environment)?;
+        while revision.environments().any(|name| name == environment) {
+            let snapshot = Snapshot::read(revision.tree(environment, &new.files)?, new);
+            if !diff::resumes(&snapshot, new) {
+                return Ok(Some(snapshot));
+            }
+            revision = revision.before_last_change(environment)?;
+        }
+        Ok(None)
+    }
+
     /// The old name of each new environment that holds the plane of one that has vanished.
     fn renames(&self, present: &[String]) -> Result<BTreeMap<String, String>> {
-        let (mut vanished, mut renames) = (self.history.vanished().collect::<Vec<_>>(), BTreeMap::new());
+        let mut standings = Vec::new();
         for name in present.iter().filter(|name| !self.base.environments().any(|old| old == *name)) {
-            if !vanished.is_empty()
-                && let Some(plane) = self.compile(name, &History::default())?.result.and_then(|it| it.plane())
-                && let Some(index) = vanished.iter().position(|(_, old)| *old == (&plane.name, &plane.namespace))
-            {
-                renames.insert(name.clone(), vanished.remove(index).0.clone());
-            }
+            standings.extend(self.compile(name, &History::default())?.standing);
         }
-        Ok(renames)
+        Ok(self.history.renames(&standings).into_iter().map(|(old, new)| (new.clone(), old.clone())).collect())
     }
 
     fn compile(&self, name: &str, history: &History) -> Result<Compilation<Snapshot>> {

@@ -20,7 +20,7 @@ use crate::compile;
 use crate::diff::count;
 use crate::project::{self, Project};
 use args::{Arguments, Command};
-use selection::{Chosen, Selection};
+use selection::Selection;
 
 /// How a command that ran to its end came out.
 enum Outcome {
@@ -78,8 +78,7 @@ fn init(folder: &Path) -> Result<Outcome> {
 }
 
 fn images(project: &Project, selection: &Selection) -> Result<Outcome> {
-    let environments = project.environments(&selection.named(project)?)?;
-    let chosen = Chosen { environments, with_gone: false, history: Default::default() };
+    let chosen = selection.choose(project, None)?;
     let Some(lists) = session::compile_all(project, &chosen, |_, compiled| Ok(compiled.images()))? else {
         return Ok(Outcome::Refused);
     };

@@ -66,16 +66,18 @@ fn for_each_plan<T: Send>(
     let chosen = selection.choose(project, None)?;
     let one = |name: &str, compiled: Compiled| {
         let plan = project.output(name)?.plan(compiled.parts(), &write)?;
+        let former_name = compiled.former_name.clone();
         if chosen.environments.len() == 1 {
             // Freeing its objects would only delay the exit.
             mem::forget(compiled);
         }
-        Ok(take(name, plan))
+        Ok((take(name, plan), former_name))
     };
     let (taken, ()) = rayon::join(|| session::compile_all(project, &chosen, one), || project.close_history());
-    let Some(mut taken) = taken? else { return Ok(None) };
-    if chosen.with_gone {
-        for gone in project.orphaned_outputs(&project.environments(&[])?)? {
+    let Some(taken) = taken? else { return Ok(None) };
+    let (mut taken, former_names): (Vec<_>, Vec<_>) = taken.into_iter().unzip();
+    for gone in project.orphaned_outputs(chosen.history.present())? {
+        if chosen.with_gone || former_names.iter().flatten().any(|name| *name == gone) {
             let plan = project.output(&gone)?.plan(Vec::new(), &write)?;
             taken.extend((!plan.is_empty()).then(|| take(&gone, plan)));
         }

@@ -30,7 +30,7 @@ impl Selection {
     /// The history is that of the merge base with `base`, or else the project's default.
     pub fn choose(&self, project: &Project, base: Option<&str>) -> Result<Chosen> {
         let environments = project.environments(&self.named(project)?)?;
-        let history = project.history(base.map(|base| project.merge_base(base)).transpose()?.as_deref())?;
+        let history = project.history(base)?;
         Ok(Chosen { with_gone: self.takes_gone(&environments, &history), environments, history })
     }
 

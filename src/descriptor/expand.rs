@@ -2,9 +2,12 @@
 //!
 //! The YAML is parsed first and its scalars are evaluated after, so a user's text is only ever a value.
 
+use std::sync::Arc;
+
 use minijinja::Value;
 use minijinja::value::{Serde, merge_maps};
 
+use super::budget::{Budget, EVALUATION};
 use super::engine;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
@@ -12,21 +15,29 @@ use crate::yaml::{Entry, Kind, Node};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
-/// The names that expressions can use. A copy shares their values.
+/// The names that expressions can use. A copy shares their values, and the budget of work.
 #[derive(Clone)]
-pub struct Scope(Value);
+pub struct Scope {
+    names: Value,
+    budget: Arc<Budget>,
+}
 
 impl Scope {
     pub fn new(names: &serde_json::Value) -> Self {
-        Self(Value::from(Serde(names)))
+        Self { names: Value::from(Serde(names)), budget: Arc::default() }
     }
 
     pub fn extended(&self, more: &Self) -> Self {
-        Self(merge_maps([self.0.clone(), more.0.clone()]))
+        Self { names: merge_maps([self.names.clone(), more.names.clone()]), budget: Arc::clone(&self.budget) }
+    }
+
+    /// The same names, for another service's work.
+    pub fn with_own_budget(self) -> Self {
+        Self { budget: Arc::default(), ..self }
     }
 
     pub fn with(&self, name: &str, value: Value) -> Self {
-        self.extended(&Self(Value::from_pairs([(name, value)])))
+        self.extended(&Self { names: Value::from_pairs([(name, value)]), ..self.clone() })
     }
 
     pub fn with_json(&self, name: &str, value: &serde_json::Value) -> Self {
@@ -35,7 +46,7 @@ impl Scope {
 
     /// All the names as one map.
     pub fn into_value(self) -> Value {
-        self.0
+        self.names
     }
 
     pub fn expand(&self, node: &Node) -> Result<Node> {
@@ -53,7 +64,9 @@ impl Scope {
 
     /// A map with only the keys that are `wanted`.
     pub fn expand_map(&self, map: &Node, wanted: impl Fn(&str) -> bool) -> Result<Node> {
-        let base = map.get("extends").map(|base| self.bare_expression(base).and_then(|it| to_node(it, &base.span)));
+        let base = map
+            .get("extends")
+            .map(|base| self.bare_expression(base).and_then(|value| self.to_node(&value, &base.span)));
         let mut expanded = base.transpose()?.map_or_else(Vec::new, |base| base.entries().to_vec());
         let own = || map.entries().iter().filter(|entry| wanted(&entry.key));
         expanded.retain(|inherited| own().all(|entry| entry.key != inherited.key));
@@ -82,8 +95,11 @@ impl Scope {
         let mut scopes = vec![self.clone()];
         if let Some(list) = node.get("forEach") {
             let items = self.bare_expression(list)?.try_iter().map_err(|error| failure(&error, &list.span))?;
-            scopes =
-                items.enumerate().map(|(index, item)| self.with("item", item).with("index", index.into())).collect();
+            scopes.clear();
+            for (index, item) in items.enumerate() {
+                self.budget.spend(EVALUATION + size(node)).map_err(|error| failure(&error, &list.span))?;
+                scopes.push(self.with("item", item).with("index", index.into()));
+            }
         }
         let Some(condition) = node.get("when") else { return Ok(scopes) };
         let keep = |scope: Self| Ok(scope.bare_expression(condition)?.is_true().then_some(scope));
@@ -94,7 +110,7 @@ impl Scope {
     fn scalar(&self, text: &str, span: &Span) -> Result<Node> {
         let inner = text.strip_prefix("{{").and_then(|it| it.strip_suffix("}}")).filter(|it| !it.contains("{{"));
         match inner {
-            Some(inner) => to_node(self.expression(inner, span)?, span),
+            Some(inner) => self.to_node(&self.expression(inner, span)?, span),
             None => Ok(Node::from_json(self.text(text, span)?.into(), span)),
         }
     }
@@ -103,7 +119,7 @@ impl Scope {
         if !is_template(text) {
             return Ok(text.to_owned());
         }
-        engine::render(text, self.0.clone()).map_err(|error| failure(&error, span))
+        engine::render(text, self.names.clone(), &self.budget).map_err(|error| failure(&error, span))
     }
 
     fn bare_expression(&self, node: &Node) -> Result<Value> {
@@ -112,20 +128,30 @@ impl Scope {
     }
 
     fn expression(&self, text: &str, span: &Span) -> Result<Value> {
-        match engine::evaluate(text, &self.0) {
+        self.budget.spend(EVALUATION).map_err(|error| failure(&error, span))?;
+        match engine::evaluate(text, &self.names) {
             Ok(value) if value.is_undefined() => Err(failure(&format!("`{}` is undefined", text.trim()), span)),
             Ok(value) => Ok(value),
             Err(error) => Err(failure(&error, span)),
         }
     }
+
+    /// Reading the JSON back also refuses a value that is nested too deeply.
+    fn to_node(&self, value: &Value, span: &Span) -> Result<Node> {
+        let mut output = self.budget.output();
+        let json = serde_json::to_writer(&mut output, value).and_then(|()| serde_json::from_slice(&output.bytes));
+        json.map(|json| Node::from_json(json, span)).map_err(|error| failure(&error, span))
+    }
+}
+
+/// The bytes of a block as it is written, roughly.
+fn size(node: &Node) -> usize {
+    let inner = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
+    1 + node.text().map_or(0, str::len) + inner.map(size).sum::<usize>()
 }
 
 fn is_template(text: &str) -> bool {
     text.as_bytes().windows(2).any(|pair| matches!(pair, b"{{" | b"{%"))
-}
-
-fn to_node(value: Value, span: &Span) -> Result<Node> {
-    serde_json::to_value(value).map(|json| Node::from_json(json, span)).map_err(|error| failure(&error, span))
 }
 
 fn failure(cause: &impl ToString, span: &Span) -> Box<Diagnostic> {

@@ -32,6 +32,33 @@ pub struct Phases {
     /// Removes what only the old release needed, once its last pod is gone.
     #[serde(default)]
     pub contract: Vec<Step>,
+    /// From when on the old release can no longer run.
+    #[serde(default, rename = "pointOfNoReturn")]
+    pub point_of_no_return: PointOfNoReturn,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum PointOfNoReturn {
+    // New pods record a version that the old ones refuse to run beside.
+    Rollout,
+    #[default]
+    Contract,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Archive {
+    /// Writes the data to the file `$FORGEC_ARCHIVE`.
+    #[schemars(length(min = 1))]
+    pub save: Vec<String>,
+    /// Reads it back. It must keep `$FORGEC_RESTORE` with the data, and do nothing if that ID is there already.
+    #[schemars(length(min = 1))]
+    pub load: Vec<String>,
+    /// The stage that loads it, in which its server runs.
+    pub stage: Stage,
+    #[serde(flatten)]
+    pub pod: Pod,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -1,5 +1,6 @@
 //! A service is a folder of data. This module reads such folders and evaluates what they compute.
 
+mod budget;
 mod built_in;
 mod catalog;
 mod engine;

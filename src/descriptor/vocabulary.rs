@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Call, Job, Maintenance, SchemaPlan, Workload};
+use super::{Archive, Call, Job, Maintenance, SchemaPlan, Workload};
 use crate::managed::StagedKeys;
 use crate::object::{Lifecycle, Stage};
 
@@ -66,6 +66,8 @@ pub struct Descriptor {
     pub schema: Option<SchemaPlan>,
     /// Recurring tasks, or why there are none.
     pub maintenance: Maintenance,
+    /// Data that it keeps outside the database, which is backed up and restored along with the dumps.
+    pub archive: Option<Archive>,
     /// Jobs that run once for each change to them.
     #[serde(default)]
     pub jobs: BTreeMap<String, Job>,

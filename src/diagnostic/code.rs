@@ -61,6 +61,10 @@ codes! {
     /// A document is of a kind that forgec does not compile, so it is not rendered.
     /// Apply it by other means. Moving it out of the environment's folder ends the warning.
     ForeignDocument = Warning "foreign-document",
+    /// A document is in a JSON file or in a subfolder of the environment, where it is not read.
+    /// Only the `.yaml` and `.yml` files of the environment's own folder hold documents. JSON is YAML, so
+    /// renaming the file is enough.
+    UnreadFile = Warning "unread-file",
     /// There is no field or service of this name.
     /// It is usually misspelt, or indented under the wrong block. `forgec explain` with the block's path
     /// lists the fields that it has.
@@ -141,6 +145,9 @@ codes! {
     /// `spec.database.maxConnections` in the Environment, which restarts the database, or run fewer
     /// processes.
     TooManyConnections = Error "too-many-connections",
+    /// The input, or an object that it yields, is past a limit.
+    /// The message names the limit, and docs/checking.md lists them all. Kubernetes sets those on objects.
+    Limit = Error "limit",
     /// A patch cannot be read, matches nothing, does not apply, or leaves an invalid object.
     /// A target is matched against the names without their hashes. `forgec render --file` prints the
     /// objects that there are to patch.
@@ -154,7 +161,7 @@ codes! {
     /// once.
     Lock = Error "lock",
     /// The change lowers a release. Schema migrations are not reversible.
-    /// To abort an upgrade before its contract step, or after restoring the database, name both releases in
+    /// To abort an upgrade before its point of no return, or to restore a dump, name both releases in
     /// the Environment's `spec.upgrade.rollback`. That lifts exactly this veto.
     Downgrade = Error "downgrade",
     /// The change skips a release. OpenStack upgrades one release at a time.
@@ -162,9 +169,16 @@ codes! {
     SkippedRelease = Error "skipped-release",
     /// The change alters something that stored data depends on.
     /// Change it back. To make the change all the same, build a second plane and move the data there.
-    /// Another sizing profile is accepted once the database's `replicas` and `storageSize` are written out
-    /// as they are.
+    /// Another sizing profile is accepted once the servers' `replicas` and `storageSize` are written out as
+    /// they are. For a plane that has never been applied, delete its folder in `out/` and commit that.
     Frozen = Error "frozen",
+    /// The change would leave data or instances behind, and nothing says that they have been seen to.
+    /// Move the data or drain the nodes first. Then add the name from the help line to the Environment's
+    /// `spec.confirmChanges`, and remove it again once the change has landed.
+    Unconfirmed = Error "unconfirmed",
+    /// The change is harmless if the new value leads to the same data, which forgec cannot see offline.
+    /// The help line says what stays behind otherwise.
+    MayStrand = Warning "may-strand",
     /// The change drops a service or an environment without saying so.
     /// For a service, add the annotation `c5c3.io/allow-<service>-deletion: "true"` to the ControlPlane.
     /// For an environment, merge `spec.allowDeletion: true` in its Environment before you delete the
@@ -186,10 +200,14 @@ codes! {
     /// Planes share a cluster when their Environments have the same `spec.cluster`, or their services the
     /// same `targetClusterRef`. Their secret stores, servers and Secrets would overwrite each other.
     NamespaceClaimed = Error "namespace-claimed",
-    /// Two planes keep their secrets under the same paths of one OpenBao.
-    /// The paths hold the namespace and no cluster, so planes with one namespace would share passwords and
-    /// keys, and each one's rotation would replace the other's backup. Give each its own `spec.openBao.kvMount`.
-    SharedStore = Warning "shared-store",
+    /// Two planes use the same paths of OpenBao, folder of dumps, schema or cache.
+    /// Each would overwrite, delete or read what the other keeps there. The help line names the field that
+    /// sets them apart.
+    SharedStore = Error "shared-store",
+    /// Outside git, the plane has another name or namespace than in the last render.
+    /// It counts as a new plane, so nothing of the last render is a veto. The old plane's data would not
+    /// be found. In git, this change is refused once the first render is committed.
+    NewPlane = Warning "new-plane",
     /// `spec.flux.path` is not the project's folder in its git repository.
     /// Flux reads each stage's path from the top of the repository, and would find nothing there. Set the
     /// field in the Environment, unless Flux follows another repository that you copy `out/` to.

@@ -61,8 +61,9 @@ impl Report {
         self.push(Diagnostic { code, place: place.into(), message: message.into(), help: help.into() });
     }
 
-    pub fn push(&mut self, diagnostic: Diagnostic) {
+    pub fn push(&mut self, mut diagnostic: Diagnostic) {
         if !diagnostic.place.already_refused {
+            diagnostic.mask();
             self.diagnostics.push(diagnostic);
         }
     }
@@ -76,6 +77,10 @@ impl Report {
         for diagnostic in self.diagnostics.iter_mut().filter(|it| is_inherited(&it.place.span.source.path)) {
             diagnostic.help += &format!("\nthe environment `{environment}` inherits this, and others may");
         }
+    }
+
+    pub fn has(&self, code: Code) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.code == code)
     }
 
     pub fn errors(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
-use super::{Diagnostic, Severity, secret};
+use super::{Diagnostic, Severity};
 
 impl Diagnostic {
     /// The diagnostic with colours, which the stream that prints it strips where they are unwanted.
@@ -14,7 +14,7 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
         };
         let title = level.primary_title(&self.message).id(self.code.name());
-        let group = if self.place.private || secret::may_hold_secret(span.line()) || span.source.text.is_empty() {
+        let group = if self.place.private || span.source.text.is_empty() {
             let (line, column) = span.position();
             title
                 .element(Origin::path(&span.source.path).line(line).char_column(column))

@@ -7,6 +7,7 @@ use serde_json::Value;
 use similar::{Algorithm, DiffTag};
 
 use super::config;
+use crate::diagnostic::secret;
 use crate::object::{Object, items};
 
 /// The old and the new name of each object that is named by its content.
@@ -43,6 +44,19 @@ impl FieldChange {
         if self.is_image() { "image" } else { self.file().or(in_pod).unwrap_or(&self.path) }
     }
 
+    fn mask(&mut self) {
+        // Policy rules have names such as `identity:check_token`.
+        let is_policy = self.option.is_some() && self.path.ends_with(".yaml]");
+        let path = self.path.strip_suffix(".value").unwrap_or(&self.path).trim_end_matches(']');
+        let name = self.option.as_deref().unwrap_or(path).rsplit([' ', '.', '[']).next().unwrap_or_default();
+        // A variable that is added or removed is shown whole.
+        let is_variable = self.path.contains(".env[") && secret::is_secret_name(name);
+        for value in self.before.iter_mut().chain(&mut self.after).filter(|_| !is_policy) {
+            let is_literal = is_variable && value.starts_with("{\"value\":");
+            *value = if is_literal { secret::HIDDEN.to_owned() } else { secret::mask_value(name, value) };
+        }
+    }
+
     /// Whether this is the field `path`, or one below it.
     pub fn is_in(&self, path: &str) -> bool {
         self.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
@@ -51,11 +65,14 @@ impl FieldChange {
 
 pub fn of_object(old: &Object, new: &Object, renames: &Renames) -> Vec<FieldChange> {
     let mut changes = between("", &old.body, &new.body, renames);
-    // forgec renders no Secret's values, but someone may have committed some by hand.
-    let is_secret = |change: &&mut FieldChange| change.is_in("data") || change.is_in("stringData");
-    for change in changes.iter_mut().filter(|change| new.kind() == "Secret" && is_secret(change)) {
-        change.option = None;
-        change.before.iter_mut().chain(&mut change.after).for_each(|value| *value = "(hidden)".to_owned());
+    for change in &mut changes {
+        // forgec renders no Secret's values, but someone may have committed some by hand.
+        if new.kind() == "Secret" && (change.is_in("data") || change.is_in("stringData")) {
+            change.option = None;
+            change.before.iter_mut().chain(&mut change.after).for_each(|value| *value = secret::HIDDEN.to_owned());
+        } else {
+            change.mask();
+        }
     }
     changes
 }

@@ -10,10 +10,12 @@ mod effects;
 mod fields;
 mod pair;
 mod print;
+mod resume;
 mod snapshot;
 mod words;
 
 pub use print::{json, markdown, text};
+pub use resume::resumes;
 pub use snapshot::Snapshot;
 pub use words::count;
 

@@ -6,7 +6,9 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::{MARKER, Tree};
-use crate::build::{OPENBAO_PATHS, STORE_ACCOUNT, leased_logins, openbao_prefix, openbao_role, reads};
+use crate::build::{
+    OPENBAO_PATHS, STORE_ACCOUNT, leased_logins, openbao_shared_name, reads, role_prefix, shared_prefix,
+};
 use crate::object::{Object, items, text};
 use crate::resolve::Plane;
 use crate::spec::OpenBao;
@@ -32,14 +34,14 @@ pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
         let (bao, mut roles) = (plane.open_bao(cluster), Vec::new());
         let folder = cluster.map_or_else(|| "openbao".to_owned(), |cluster| format!("openbao/clusters/{cluster}"));
         for ((namespace, account), grants) in grants.iter().filter(|((it, _), _)| plane.cluster_of(it) == cluster) {
-            let name = openbao_role(plane, namespace, account);
+            let name = openbao_shared_name(plane, namespace, account);
             tree.insert(format!("{folder}/policies/{name}.hcl"), policy(&bao, grants));
             // A lease ends with the token that asked for it.
             let lease = leases.iter().find(|it| (it.namespace, it.account.as_str()) == (namespace, account));
             let seconds = lease.map(|it| it.seconds);
-            roles.push(json!({"name": name, "namespace": namespace, "account": account, "seconds": seconds}));
+            roles.push(json!({"namespace": namespace, "account": account, "seconds": seconds}));
         }
-        let prefix = openbao_prefix(plane, cluster);
+        let prefix = json!({"roles": role_prefix(plane, cluster), "shared": shared_prefix(plane, cluster)});
         let names = json!({"bao": bao, "roles": roles, "leases": leases, "prefix": prefix, "cluster": cluster});
         tree.insert(format!("{folder}/apply.sh"), super::fill("apply.sh", &names));
     }

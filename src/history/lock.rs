@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::fact::Fact;
 use super::fleet::{self, Claim};
-use super::frozen::Fact;
+use super::outside;
 use crate::diagnostic::{Code, Report};
 use crate::object::{Object, Stage, Unit};
 use crate::parse::Spec;
@@ -31,6 +32,9 @@ pub struct Lock {
     pub facts: BTreeMap<String, Value>,
     #[serde(default)]
     pub claims: Vec<Claim>,
+    /// What the plane uses outside its cluster, and no other may.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub outside: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allow_deletion: bool,
 }
@@ -81,19 +85,24 @@ impl Lock {
             services: plane.services.iter().map(service).collect(),
             facts: facts(None),
             claims: fleet::claims(spec, plane).into_keys().collect(),
+            outside: outside::uses(spec, plane).into_keys().collect(),
             allow_deletion: spec.environment.spec.allow_deletion,
         }
     }
 
+    /// A lock grows with the number of services, so the limits on a person's files do not hold for it.
     pub fn read(file: &InputFile, report: &mut Report) -> Option<Self> {
-        let source = Source::decode(file, report)?;
+        let source = Source::new(&file.path, &String::from_utf8_lossy(&file.bytes));
         let (message, help) = match yaml::from_generated::<Versioned>(&source.text) {
             Ok(Versioned { format }) if format > FORMAT => (
                 format!("the lock has format {format}, and this forgec reads up to {FORMAT}"),
                 "use the newer forgec that wrote it",
             ),
-            _ => match yaml::from_generated(&source.text) {
-                Ok(lock) => return Some(lock),
+            _ => match yaml::from_generated::<Self>(&source.text) {
+                Ok(mut lock) => {
+                    lock.services.values_mut().for_each(|service| migrate_named_blocks(&mut service.facts));
+                    return Some(lock);
+                }
                 Err(why) => (
                     format!("the lock cannot be read: {why}"),
                     "bring back its last good version; without one, delete it and commit that, which lifts every veto once",
@@ -102,5 +111,26 @@ impl Lock {
         };
         report.add(Code::Lock, source.span(0..0), message, help);
         None
+    }
+
+    pub fn release_in(file: &InputFile) -> Option<Release> {
+        Self::read(file, &mut Report::default()).map(|lock| lock.release)
+    }
+
+    /// The plane's own cluster, if the Environment named it.
+    pub fn cluster(&self) -> Option<&str> {
+        self.claims.iter().find(|claim| claim.namespace == self.namespace)?.cluster.as_deref()
+    }
+}
+
+/// 0.1.0 wrote the frozen name of a block into its own key, as in `domain[staff].name`. That key is `domain.name`.
+fn migrate_named_blocks(facts: &mut BTreeMap<String, Value>) {
+    let block = |(key, name): (&String, &Value)| {
+        let label = format!("[{}]", name.as_str()?);
+        let block = key.strip_suffix(".name")?.strip_suffix(&label)?;
+        Some((format!("{block}{label}."), format!("{block}.")))
+    };
+    for (old, new) in facts.iter().filter_map(block).collect::<Vec<_>>() {
+        *facts = std::mem::take(facts).into_iter().map(|(key, value)| (key.replacen(&old, &new, 1), value)).collect();
     }
 }

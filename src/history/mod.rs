@@ -1,23 +1,28 @@
 //! What the previous render may refuse. It never shapes the output.
 
+mod changes;
+mod fact;
+mod facts;
 mod fleet;
 mod floor;
-mod frozen;
 mod lock;
+mod outside;
 mod own_fields;
 mod release;
 mod removal;
 mod rename;
 
+pub use fact::Fact;
+pub use facts::facts;
 pub use fleet::Standing;
 pub use floor::floor;
-pub use frozen::{Fact, facts};
 pub use lock::{LOCK_FILE, Lock};
+pub use rename::Identity;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{Code, Report};
 use crate::parse::Spec;
 use crate::resolve::Plane;
 use crate::source::InputFile;
@@ -28,6 +33,8 @@ pub struct History {
     /// The environments that the project has now.
     present: Vec<String>,
     locks: BTreeMap<String, Unread>,
+    /// The locks are those on the disk, and nothing says that their output was ever applied.
+    is_outside_git: bool,
 }
 
 struct Unread {
@@ -36,18 +43,31 @@ struct Unread {
 }
 
 impl History {
-    pub fn new(present: Vec<String>, locks: impl Iterator<Item = (String, InputFile)>) -> Self {
-        Self { present, locks: locks.map(|(name, file)| (name, Unread { file, lock: OnceLock::new() })).collect() }
+    pub fn new(present: Vec<String>, locks: BTreeMap<String, InputFile>) -> Self {
+        let locks = locks.into_iter().map(|(name, file)| (name, Unread { file, lock: OnceLock::new() })).collect();
+        Self { present, locks, is_outside_git: false }
+    }
+
+    pub fn outside_git(present: Vec<String>, locks: BTreeMap<String, InputFile>) -> Self {
+        Self { is_outside_git: true, ..Self::new(present, locks) }
+    }
+
+    /// The environments that the project has, those that a sparse checkout hides included.
+    pub fn present(&self) -> &[String] {
+        &self.present
     }
 
     /// The lock of this environment, or of the one that it was before it was renamed.
     pub fn previous(&self, spec: &Spec, report: &mut Report) -> Option<&Lock> {
-        if self.locks.contains_key(&spec.name) {
-            return self.read(&spec.name, report);
-        }
-        let mut gone = self.gone().filter_map(|name| self.read(name, &mut Report::default()));
+        let lock = self.read(self.former_name(&Identity::new(spec)).unwrap_or(&spec.name), report)?;
         let metadata = &spec.plane.metadata;
-        gone.find(|lock| !lock.allow_deletion && lock.name == metadata.name && lock.namespace == metadata.namespace)
+        if self.is_outside_git && (&lock.name, &lock.namespace) != (&metadata.name, &metadata.namespace) {
+            let message = format!("this is a new plane: the last render had `{}` in `{}`", lock.name, lock.namespace);
+            let help = "if that one runs, change the name and the namespace back. In git, forgec would refuse this";
+            report.add(Code::NewPlane, spec.plane_document.at("metadata"), message, help);
+            return None;
+        }
+        Some(lock)
     }
 
     /// Parses a lock before it is needed. [`Self::previous`] reports its problems.
@@ -73,8 +93,8 @@ impl History {
 
 /// Judges the change from `old` to `new`.
 pub fn judge(spec: &Spec, plane: &Plane, old: Option<&Lock>, new: &Lock, facts: &[Fact], report: &mut Report) {
+    changes::judge(spec, facts, old, new, report);
     if let Some(old) = old {
-        frozen::judge(spec, facts, old, report);
         release::judge(spec, plane, old, new, report);
     }
     removal::judge(spec, old, report);

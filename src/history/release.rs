@@ -65,7 +65,7 @@ fn step(what: &str, from: Release, to: Release, rollback: Option<Rollback>, plac
             "{what} downgrade from \"{from}\" to \"{to}\" is not permitted; database migrations are not reversible"
         );
         let help = format!(
-            "to abort an upgrade, or after restoring the database, set `spec.upgrade.rollback: {{from: \"{from}\", to: \"{to}\"}}` in the Environment"
+            "to abort an upgrade, or along with `spec.restore`, set `spec.upgrade.rollback: {{from: \"{from}\", to: \"{to}\"}}` in the Environment"
         );
         report.add(Code::Downgrade, place.clone(), message, help);
     } else if to > from.next() {

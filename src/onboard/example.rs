@@ -42,7 +42,14 @@ pub fn render<T>(
     let plane = json!({"apiVersion": PLANE.0, "kind": PLANE.1, "spec": {"openStackRelease": release}});
     let location = format!("{} at {release}", candidate.path(FOLDER));
     let file = InputFile { path: location.clone(), bytes: format!("{settings}\n---\n{plane}").into_bytes().into() };
-    let inputs = Inputs { name: None, location, in_repository: None, files: vec![file], neighbours: candidate };
+    let inputs = Inputs {
+        name: None,
+        location,
+        in_repository: None,
+        files: vec![file],
+        unread: Vec::new(),
+        neighbours: candidate,
+    };
     let compilation = compile(&inputs, &History::default(), candidate.catalog, |compiled| {
         let service = compiled.plane.services.iter().find(|service| service.folder.name == candidate.name)?;
         let is_own = |object: &&Object| matches!(&object.unit, Unit::Service(key, _) if key == service.key());

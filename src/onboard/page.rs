@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::point::{Change, Layer, Point, unless};
 use super::{Candidate, example, image};
-use crate::descriptor::{FIELDS, MAIN, Step, Task};
+use crate::descriptor::{FIELDS, MAIN, PointOfNoReturn, Step, Task};
 use crate::diagnostic::{Code, Report};
 use crate::object::{Object, Unit};
 use crate::reference::markdown::{self, cell};
@@ -44,11 +44,19 @@ pub fn page(candidate: &Candidate, report: &mut Report) -> Option<String> {
 }
 
 fn upgrade(service: &Service) -> String {
-    let style = match service.descriptor.schema.as_ref().map(|schema| schema.phases.is_some()) {
+    let style = match service
+        .descriptor
+        .schema
+        .as_ref()
+        .map(|schema| schema.phases.as_ref().map(|phases| phases.point_of_no_return))
+    {
         None => "It has no schema to upgrade.",
-        Some(false) => "Its schema upgrades in a single pass before the rollout, and only a restore goes back.",
-        Some(true) => {
+        Some(None) => "Its schema upgrades in a single pass before the rollout, and only a restore goes back.",
+        Some(Some(PointOfNoReturn::Contract)) => {
             "Its schema upgrades in phases: expand, migrate, rollout, contract. Until the last, it can be aborted."
+        }
+        Some(Some(PointOfNoReturn::Rollout)) => {
+            "Its schema upgrades in phases: expand, migrate, rollout, contract. Until the rollout, it can be aborted."
         }
     };
     let pins = service.folder.header.releases.iter().map(|(release, it)| format!("{release} has `{}`", it.package));

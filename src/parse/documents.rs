@@ -60,6 +60,14 @@ impl Files {
         self.take_one(ENVIRONMENT, report)
     }
 
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|file| file.documents.len()).sum()
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.0.iter().any(|file| file.path == path)
+    }
+
     pub fn forget<'a>(&mut self, paths: impl Iterator<Item = &'a str>) {
         for path in paths {
             self.0.retain(|file| file.path != path);
@@ -140,6 +148,18 @@ impl Files {
             report.add(Code::Document, at(&second, "kind"), format!("this is a second {kind}"), help);
         }
         Some(first)
+    }
+}
+
+/// Warns of each file that holds a document, unless it `is_used` as a patch or as part of a base.
+pub fn report_unread(files: &[InputFile], is_used: impl Fn(&str) -> bool, report: &mut Report) {
+    for file in Files::read(files).0.into_iter().filter(|file| !is_used(&file.path)) {
+        if let Some((document, kind)) =
+            file.documents.iter().find_map(|document| Some((document, identity(document).1?)))
+        {
+            let help = "make it a .yaml file in the environment's own folder, or move it out of the environment";
+            report.add(Code::UnreadFile, at(document, "kind").private(), format!("this {kind} is not read"), help);
+        }
     }
 }
 

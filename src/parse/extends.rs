@@ -6,9 +6,11 @@ use super::Inputs;
 use super::documents::{ENVIRONMENT, Files, PLANE, identity, is};
 use crate::descriptor::Catalog;
 use crate::diagnostic::{Code, Place, Report};
+use crate::source::Source;
 use crate::yaml::{Entry, Kind, Node};
 
 const EXTENDS: &str = "spec.extends";
+const MAX_DOCUMENTS: usize = 5_000;
 
 /// The environment's files, with all that they inherit. `None` if that is not known for sure.
 pub fn read(inputs: &Inputs, catalog: &Catalog, report: &mut Report) -> Option<Files> {
@@ -25,6 +27,11 @@ pub fn read(inputs: &Inputs, catalog: &Catalog, report: &mut Report) -> Option<F
                 return None;
             }
         }
+    }
+    if layers.iter().map(Files::count).sum::<usize>() > MAX_DOCUMENTS {
+        let message = format!("this environment and its bases hold more than {MAX_DOCUMENTS} documents");
+        report.add(Code::Limit, Source::new(&inputs.location, "").span(0..0), message, "divide it into several planes");
+        return None;
     }
     // Without one of its layers, a document would seem to lack fields that it has.
     if layers.len() > 1 {

@@ -38,6 +38,8 @@ pub struct Inputs<'a> {
     /// The project's folder in its git repository, if it is in one. Only a diagnostic depends on it.
     pub in_repository: Option<String>,
     pub files: Vec<InputFile>,
+    /// The files of its folder that are not read as documents, although they may hold some.
+    pub unread: Vec<InputFile>,
     pub neighbours: &'a dyn Neighbours,
 }
 
@@ -110,6 +112,11 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
         rayon::join(|| catalog.read_ahead(&files.folders(catalog)), || root.map(|root| environment(root, report)));
     let patch_files =
         given.as_ref().map(|(it, document)| patch_files(it, document, inputs, report)).unwrap_or_default();
+    documents::report_unread(
+        &inputs.unread,
+        |path| files.has(path) || patch_files.values().any(|patch| patch.path == path),
+        report,
+    );
     files.forget(patch_files.values().map(|source| source.path.as_str()));
     let profiles = files.take_sizing_profiles();
     let own = files.take_own(catalog, report);

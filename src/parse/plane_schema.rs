@@ -47,12 +47,13 @@ pub fn for_sizing_profile(root: &Node, catalog: &Catalog, report: &mut Report) -
 
 /// A named document with this `spec`.
 pub fn document(spec: Value) -> Value {
+    let renamed = "its objects would be deleted and made anew";
     let metadata = json!({
         "type": "object",
         "required": ["name"],
         "properties": {
-            "name": {"description": "The start of its objects' names.", "type": "string", "format": "service-name"},
-            "namespace": {"description": "The default is the plane's.", "type": "string", "format": "dns-label"},
+            "name": {"description": "The start of its objects' names.", "type": "string", "format": "service-name", "x-frozen": renamed},
+            "namespace": {"description": "The default is the plane's.", "type": "string", "format": "dns-label", "x-frozen": renamed},
         },
     });
     let mut schema = schemars::json_schema!({

@@ -1,18 +1,18 @@
 //! The Environment's patches, as kustomize would apply them.
 
+mod change;
 mod target;
 
-use serde::Deserialize;
-use serde_json::Value;
+use std::collections::BTreeMap;
 
 use crate::diagnostic::{self, Code, Place, Report, secret};
 use crate::field::Field;
-use crate::object::{self, Lifecycle, Object, Unit};
+use crate::object::{Lifecycle, Object, Unit};
 use crate::parse::Spec;
 use crate::source::Source;
 use crate::spec::{Patch, Target};
-use crate::yaml::{self, Kind, Node};
-use crate::{kubernetes, merge};
+use crate::yaml::{self, Node};
+use change::{Change, MAX_GROWTH};
 use target::Selector;
 
 /// Why a patch fails, and what to do.
@@ -22,26 +22,53 @@ struct Failure {
     help: String,
 }
 
-enum Change {
-    Operations(json_patch::Patch),
-    Merge(Value),
-    Delete,
+/// One document of a patch.
+struct Step {
+    /// The patch's index in `spec.patches`.
+    index: usize,
+    change: Change,
+}
+
+/// An object, and how it came to be as it is.
+struct Patched {
+    object: Object,
+    /// Absent until a patch matches it.
+    original: Option<Object>,
+    /// The indices of the steps that were applied to it.
+    steps: Vec<usize>,
 }
 
 /// `complete` says whether every service was built. If not, a patch may match nothing through no fault of its own.
+///
+/// Each object is checked once, after its last patch, so that the work grows linearly with the patches.
 pub fn patch(spec: &Spec, objects: &mut Vec<Object>, complete: bool, report: &mut Report) {
+    let mut all: Vec<_> =
+        objects.drain(..).map(|object| Patched { object, original: None, steps: Vec::new() }).collect();
+    let (mut steps, mut failures, mut room) = (Vec::new(), BTreeMap::new(), MAX_GROWTH);
     for (index, patch) in spec.environment.spec.patches.iter().enumerate() {
-        let field = Field::from("spec.patches").entry(index);
-        let at = |name: &str| spec.environment_document.at(field.join(name));
-        let body_field = if patch.path.is_some() { "path" } else { "patch" };
+        let at = |name: &str| spec.environment_document.at(Field::from("spec.patches").entry(index).join(name));
         for document in documents(spec, index, patch, &at, report) {
-            if let Err(Failure { field, message, help }) = apply(patch.target.as_ref(), &document, objects, complete) {
-                let field = if field == "target" && patch.target.is_some() { field } else { body_field };
-                let on_secret = patch.target.as_ref().is_some_and(|target| target.kind.as_deref() == Some("Secret"))
-                    || patch.patch.as_deref().is_some_and(secret::mentions_secret_object);
-                report.add(Code::Patch, Place { private: on_secret, ..at(field) }, message, help);
+            let applied = select(patch.target.as_ref(), &document, &all, complete).and_then(|(selector, change)| {
+                steps.push(Step { index, change });
+                apply(&selector, &steps, &mut all, &mut room)
+            });
+            if let Err(failure) = applied {
+                failures.entry(index).or_insert(failure);
             }
         }
+        if room == 0 {
+            break;
+        }
+    }
+    for patched in all.iter_mut().filter(|patched| patched.original.is_some()) {
+        if let Err(failure) = change::finish(&mut patched.object) {
+            let (index, failure) = patched.blame(&steps, failure);
+            failures.entry(index).or_insert(failure);
+        }
+    }
+    objects.extend(all.into_iter().map(|patched| patched.object));
+    for (index, failure) in failures {
+        failure.report(spec, index, report);
     }
 }
 
@@ -67,7 +94,12 @@ fn documents(spec: &Spec, index: usize, patch: &Patch, at: &impl Fn(&str) -> Pla
     read.map_err(|error| report.push(*error)).unwrap_or_default()
 }
 
-fn apply(target: Option<&Target>, document: &Node, objects: &mut Vec<Object>, complete: bool) -> Result<(), Failure> {
+fn select(
+    target: Option<&Target>,
+    document: &Node,
+    all: &[Patched],
+    complete: bool,
+) -> Result<(Selector, Change), Failure> {
     let body = document.to_json();
     let own_target = target.is_none().then(|| target::named_by(&body)).flatten();
     let target = target.or(own_target.as_ref()).ok_or_else(|| {
@@ -75,102 +107,69 @@ fn apply(target: Option<&Target>, document: &Node, objects: &mut Vec<Object>, co
     })?;
     let selector = Selector::new(target).map_err(|failure| Failure { field: "target", ..failure })?;
     let change = Change::new(document, body)?;
-    if !objects.iter().any(|object| selector.matches(object)) {
-        return if complete { Err(nothing_matches(target, objects)) } else { Ok(()) };
+    let objects: Vec<_> = all.iter().map(|patched| &patched.object).collect();
+    let mut matched = objects.iter().filter(|object| selector.matches(object)).peekable();
+    if complete && matched.peek().is_none() {
+        return Err(nothing_matches(target, &objects));
     }
-    if matches!(change, Change::Delete) {
-        if let Some(mounted) = objects.iter().find(|it| it.lifecycle == Lifecycle::Mounted && selector.matches(it)) {
-            return Err(Failure::new(format!("the patch deletes {mounted}, which pods mount"), "narrow its `target`"));
+    for object in matched.take_while(|_| matches!(change, Change::Delete)) {
+        if object.lifecycle == Lifecycle::Mounted {
+            return Err(Failure::new(format!("the patch deletes {object}, which pods mount"), "narrow its `target`"));
         }
-        if let Some(stage) = objects.iter().find(|it| it.unit == Unit::Flux && selector.matches(it)) {
-            let message = format!("the patch deletes {stage}, and with it every object of that stage");
+        if object.unit == Unit::Flux {
+            let message = format!("the patch deletes {object}, and with it every object of that stage");
             return Err(Failure::new(message, "delete the objects themselves, or patch in `spec.suspend: true`"));
         }
-        objects.retain(|object| !selector.matches(object));
     }
-    for object in objects.iter_mut().filter(|object| selector.matches(object)) {
-        *object = change.applied_to(object)?;
+    Ok((selector, change))
+}
+
+/// Applies the last of `steps`.
+fn apply(selector: &Selector, steps: &[Step], all: &mut Vec<Patched>, room: &mut usize) -> Result<(), Failure> {
+    let last = steps.len() - 1;
+    if matches!(steps[last].change, Change::Delete) {
+        all.retain(|patched| !selector.matches(&patched.object));
+    }
+    for patched in all.iter_mut().filter(|patched| selector.matches(&patched.object)) {
+        patched.original.get_or_insert_with(|| patched.object.clone());
+        if let Err(failure) = steps[last].change.apply(&mut patched.object, room) {
+            patched.object = patched.after(patched.steps.len(), steps);
+            return Err(failure);
+        }
+        patched.steps.push(last);
     }
     Ok(())
 }
 
-impl Change {
-    fn new(document: &Node, mut body: Value) -> Result<Self, Failure> {
-        match &document.kind {
-            Kind::List(_) => json_patch::Patch::deserialize(&body).map(Self::Operations).map_err(|error| {
-                Failure::new(
-                    format!("this is not a JSON 6902 patch: {error}"),
-                    "each item needs `op` and a `path` that starts with `/`",
-                )
-            }),
-            Kind::Map(_) if body["$patch"] == "delete" => Ok(Self::Delete),
-            Kind::Map(_) => {
-                // These only name the object. With a `target`, kustomize ignores them too.
-                for (parent, key) in
-                    [("", "apiVersion"), ("", "kind"), ("/metadata", "name"), ("/metadata", "namespace")]
-                {
-                    body.pointer_mut(parent).and_then(Value::as_object_mut).map(|map| map.remove(key));
-                }
-                Ok(Self::Merge(body))
-            }
-            _ => Err(Failure::new("the patch is a single value", "write a list of operations, or part of an object")),
+impl Patched {
+    /// The object after its first `count` steps, each of which has applied to it before.
+    fn after(&self, count: usize, steps: &[Step]) -> Object {
+        let (mut object, mut room) = (self.original.as_ref().unwrap_or(&self.object).clone(), MAX_GROWTH);
+        for step in &self.steps[..count] {
+            let _ = steps[*step].change.apply(&mut object, &mut room);
         }
+        object
     }
 
-    fn applied_to(&self, original: &Object) -> Result<Object, Failure> {
-        let mut object = original.clone();
-        let failed = |why: String| {
-            Failure::new(
-                format!("the patch does not apply to {original}: {why}"),
-                "compare it with that object in out/",
-            )
-        };
-        match self {
-            Self::Operations(operations) => {
-                json_patch::patch(&mut object.body, operations).map_err(|it| failed(it.to_string()))?
-            }
-            Self::Merge(patch) => merge::merge(&mut object.body, patch).map_err(failed)?,
-            Self::Delete => {}
-        }
-        let identity = |it: &Object| [it.api_version(), it.kind(), it.namespace(), it.name()].map(str::to_owned);
-        if identity(&object) != identity(original) {
-            let help = "leave its kind, name and namespace alone, since other objects refer to them";
-            return Err(Failure::new(format!("the patch renames {original}"), help));
-        }
-        quote_quantities(&mut object.body);
-        kubernetes::validate(&object).map_err(|why| {
-            Failure::new(
-                format!("the patch leaves {original} invalid: {why}"),
-                "correct the patch, or narrow its `target`",
-            )
-        })?;
-        Ok(object)
+    /// Finds the patch that made the object invalid, and takes that and the later ones back.
+    fn blame(&mut self, steps: &[Step], last_failure: Failure) -> (usize, Failure) {
+        let counts: Vec<_> = (1..self.steps.len()).collect();
+        let good = counts.partition_point(|count| change::finish(&mut self.after(*count, steps)).is_ok());
+        let failure = change::finish(&mut self.after(self.steps.len().min(good + 1), steps)).err();
+        self.object = self.after(good, steps);
+        (self.steps.get(good).map_or(0, |step| steps[*step].index), failure.unwrap_or(last_failure))
     }
 }
 
-/// Kubernetes takes `cpu: 2` for `cpu: "2"`, but its Rust types do not.
-fn quote_quantities(body: &mut Value) {
-    let quote = |value: &mut Value| {
-        if value.is_number() {
-            *value = value.to_string().into();
-        }
-    };
-    object::walk_mut(body, &mut |key, value| match (key, value) {
-        ("requests" | "limits", Value::Object(amounts)) => amounts.values_mut().for_each(quote),
-        ("sizeLimit", value) => quote(value),
-        _ => {}
-    });
-}
-
-fn nothing_matches(target: &Target, objects: &[Object]) -> Failure {
+fn nothing_matches(target: &Target, objects: &[&Object]) -> Failure {
     let of_kind = objects.iter().filter(|object| target.kind.as_deref().is_none_or(|kind| kind == object.kind()));
-    let mut kinds: Vec<_> = objects.iter().map(Object::kind).collect();
+    let mut kinds: Vec<_> = objects.iter().map(|object| object.kind()).collect();
     kinds.sort_unstable();
     kinds.dedup();
     let help = match (&target.kind, &target.name) {
         (Some(kind), _) if of_kind.clone().next().is_none() => diagnostic::suggest(kind, kinds.iter().copied()),
         (Some(_), Some(name)) if !of_kind.clone().any(|object| object.name() == name) => {
-            diagnostic::suggest(name, of_kind.map(Object::name))
+            diagnostic::suggest(name, of_kind.map(|object| object.name()))
         }
         _ => "compare the target with the objects in out/; names are matched without their hash".to_owned(),
     };
@@ -180,5 +179,15 @@ fn nothing_matches(target: &Target, objects: &[Object]) -> Failure {
 impl Failure {
     fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { field: "patch", message: message.into(), help: help.into() }
+    }
+
+    fn report(self, spec: &Spec, index: usize, report: &mut Report) {
+        let patch = &spec.environment.spec.patches[index];
+        let body = if patch.path.is_some() { "path" } else { "patch" };
+        let field = if self.field == "target" && patch.target.is_some() { "target" } else { body };
+        let place = spec.environment_document.at(Field::from("spec.patches").entry(index).join(field));
+        let on_secret = patch.target.as_ref().is_some_and(|target| target.kind.as_deref() == Some("Secret"))
+            || patch.patch.as_deref().is_some_and(secret::mentions_secret_object);
+        report.add(Code::Patch, Place { private: on_secret, ..place }, self.message, self.help);
     }
 }

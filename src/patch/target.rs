@@ -1,13 +1,12 @@
 //! Which objects a patch is for, by kustomize's rules.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
 
 use super::Failure;
-use crate::object::Object;
+use crate::object::{Object, text};
 use crate::spec::Target;
 
 /// One term of a label selector, and the comma or end after it.
@@ -66,8 +65,8 @@ impl Selector {
         let (group, version) = object.group_version();
         let texts = [group, version, object.kind(), object.namespace(), object.name()];
         self.patterns.iter().zip(texts).all(|(pattern, text)| pattern.as_ref().is_none_or(|it| it.is_match(text)))
-            && self.labels.iter().all(|term| term.holds(&object.metadata("labels")))
-            && self.annotations.iter().all(|term| term.holds(&object.metadata("annotations")))
+            && self.labels.iter().all(|term| term.holds(&object.body["metadata"]["labels"]))
+            && self.annotations.iter().all(|term| term.holds(&object.body["metadata"]["annotations"]))
     }
 }
 
@@ -92,8 +91,8 @@ fn terms(selector: &str) -> Result<Vec<Term>, Failure> {
 }
 
 impl Term {
-    fn holds(&self, entries: &BTreeMap<&str, &str>) -> bool {
-        let allowed = |value: &&str| self.values.as_ref().is_none_or(|values| values.iter().any(|it| it == value));
-        entries.get(self.key.as_str()).is_some_and(allowed) != self.negated
+    fn holds(&self, entries: &Value) -> bool {
+        let allowed = |value: &str| self.values.as_ref().is_none_or(|values| values.iter().any(|it| it == value));
+        entries.get(&self.key).map(text).is_some_and(allowed) != self.negated
     }
 }

@@ -1,56 +1,57 @@
-//! The state that a change is judged against.
+//! The commit that a change is judged against, and where the project was in it.
 
-use std::process::Output;
+use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use super::git::run;
-use super::{Project, git, read};
-use crate::history::{History, LOCK_FILE};
-use crate::source::InputFile;
+use super::{ENVIRONMENTS, Project, git};
+use crate::history::LOCK_FILE;
 
-impl Project {
-    /// The commit at which `HEAD` left `base`.
-    pub fn merge_base(&self, base: &str) -> Result<String> {
-        if !git::is_tracked(&self.root) {
-            bail!("there is no `{base}` to compare with, since {} is not in a git repository", self.root.display());
-        }
-        let ask = |arguments: &[&str]| Ok::<_, anyhow::Error>(answer(&run(&self.root, arguments)?));
-        let name = format!("{base}^{{commit}}");
-        let found = run(&self.root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name])?;
-        let Some(commit) = answer(&found) else {
-            match String::from_utf8_lossy(&found.stderr).trim() {
-                "" => bail!("git has no commit `{base}`; correct the name, or fetch it first"),
-                cause => bail!("git cannot find `{base}`: {cause}"),
-            }
-        };
-        if let Some(common) = ask(&["merge-base", &commit, "HEAD"])? {
-            return Ok(common);
-        }
-        if ask(&["rev-parse", "--is-shallow-repository"])?.is_some_and(|shallow| shallow == "true") {
-            bail!("this shallow clone lacks the merge base of `{base}` and HEAD; run `git fetch --unshallow`");
-        }
-        bail!("`{base}` and HEAD have no commit in common; name the branch that this one will be merged into")
+/// The project in one commit.
+#[derive(Clone)]
+pub struct Base {
+    pub commit: String,
+    /// Its folder there, as [`Project::prefix`] spells it.
+    pub prefix: String,
+}
+
+impl Base {
+    /// Git's name for a path of the project.
+    pub fn object(&self, path: &str) -> String {
+        format!("{}:{}{path}", self.commit, self.prefix)
     }
 
-    /// The locks at `revision`. The default is git's `HEAD`, so that an uncommitted render can be taken back, and
-    /// outside git the disk.
-    pub fn history(&self, revision: Option<&str>) -> Result<History> {
-        let present = self.environments(&[])?;
-        let revision = revision.or(git::is_tracked(&self.root).then_some("HEAD"));
-        let gone = match revision {
-            Some(revision) => self.outputs_at(revision)?.into_iter().filter(|it| !present.contains(it)).collect(),
-            None => self.orphaned_outputs(&present)?,
+    /// The same path, for a command that takes paths.
+    pub fn pathspec(&self, path: &str) -> String {
+        format!(":(top,literal){}{path}", self.prefix)
+    }
+}
+
+impl Project {
+    /// The project where `HEAD` left `reference`. Before the first commit, `HEAD` has none.
+    pub fn base(&self, reference: &str) -> Result<Option<Base>> {
+        if !git::is_tracked(&self.root) {
+            let root = self.root.display();
+            bail!("there is no `{reference}` to compare with, since {root} is not in a git repository");
+        }
+        let Some(commit) = self.commit(reference)? else {
+            if reference == "HEAD"
+                && git::output(&self.root, &["rev-list", "-n1", "--ignore-missing", "HEAD"])?.is_empty()
+            {
+                return Ok(None);
+            }
+            bail!("git has no commit `{reference}`; correct the name, or fetch it first");
         };
-        let names = [present.clone(), gone].concat();
-        let paths: Vec<_> = names.iter().map(|name| format!("out/{name}/{LOCK_FILE}")).collect();
-        let on_disk =
-            |path: &String| self.root.join(path).is_file().then(|| read::file(&self.root, path.as_ref())).transpose();
-        let locks = match revision {
-            Some(revision) => self.locks_at(revision, &paths)?,
-            None => paths.iter().map(on_disk).collect::<Result<_>>()?,
-        };
-        Ok(History::new(present, names.into_iter().zip(locks).filter_map(|(name, lock)| Some((name, lock?)))))
+        // During a merge, the next commit has two parents.
+        let merged = self.commit("MERGE_HEAD")?;
+        let arguments: Vec<_> = ["merge-base", &commit, "HEAD"].into_iter().chain(merged.as_deref()).collect();
+        if let Some(common) = git::answer(&self.root, &arguments)? {
+            return self.at(common).map(Some);
+        }
+        if git::answer(&self.root, &["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true") {
+            bail!("this shallow clone lacks the merge base of `{reference}` and HEAD; run `git fetch --unshallow`");
+        }
+        bail!("`{reference}` and HEAD have no commit in common; name the branch that this one will be merged into")
     }
 
     /// The project's folder in its repository, with a slash at the end unless it is the top.
@@ -59,26 +60,58 @@ impl Project {
         folder.map(|folder| folder + "/").unwrap_or_default()
     }
 
-    /// For a command that has read all that it needs from git, and would otherwise wait for its end last.
-    pub fn close_history(&self) {
-        self.blobs.close();
+    /// The commit that `reference` names, if there is one.
+    pub(super) fn commit(&self, reference: &str) -> Result<Option<String>> {
+        let name = format!("{reference}^{{commit}}");
+        let found = git::run(&self.root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name])?;
+        match String::from_utf8_lossy(&found.stderr).trim() {
+            _ if found.status.success() => Ok(Some(String::from_utf8_lossy(&found.stdout).trim_end().to_owned())),
+            "" => Ok(None),
+            cause => bail!("git cannot find `{reference}`: {cause}"),
+        }
     }
 
-    fn locks_at(&self, revision: &str, paths: &[String]) -> Result<Vec<Option<InputFile>>> {
-        let names: Vec<_> = paths.iter().map(|path| format!("{revision}:./{path}")).collect();
-        let contents = self.blobs.read(&names).with_context(|| format!("cannot read {LOCK_FILE} at {revision}"))?;
-        let file = |(path, bytes): (_, Option<Vec<u8>>)| {
-            Some(InputFile { path: format!("{revision}:{path}"), bytes: bytes?.into() })
+    /// The project in `commit`. If it had no output in today's folder, it may have moved here since.
+    pub(super) fn at(&self, commit: String) -> Result<Base> {
+        let base = Base { commit, prefix: self.prefix() };
+        if !self.blobs.folders(&base.object("out"))?.is_empty() {
+            return Ok(base);
+        }
+        let Base { commit, prefix } = base;
+        let files = git::paths(&self.root, &["ls-tree", "-r", "-z", "--name-only", "--full-tree", &commit])?;
+        let rendered: Vec<_> = files.iter().filter_map(|path| project_and_environment(path)).collect();
+        let mut left = BTreeSet::new();
+        for project in rendered.iter().map(|(project, _)| *project).collect::<BTreeSet<_>>() {
+            if !self.still_holds_a_project(project)? {
+                left.insert(project);
+            }
+        }
+        let ours = self.environments(&[])?;
+        let is_alike = |project: &&str| ours.iter().any(|name| rendered.contains(&(project, name)));
+        let alike: Vec<_> = left.iter().copied().filter(is_alike).collect();
+        let prefix = match (Vec::from_iter(left).as_slice(), alike.as_slice()) {
+            ([], _) => prefix,
+            ([only], _) | (_, [only]) => (*only).to_owned(),
+            (several, _) => bail!(
+                "this project is new since {commit}, and may be any of those that were in {}; move one project at a time",
+                several.join(" and ")
+            ),
         };
-        Ok(paths.iter().zip(contents).map(file).collect())
+        Ok(Base { commit, prefix })
     }
 
-    /// The folders of `out/` at `revision`. Before the first commit there are none.
-    fn outputs_at(&self, revision: &str) -> Result<Vec<String>> {
-        self.blobs.folders(&format!("{revision}:./out")).with_context(|| format!("cannot read out/ at {revision}"))
+    /// Whether the folder of the repository has environments, on disk or hidden by a sparse checkout.
+    fn still_holds_a_project(&self, prefix: &str) -> Result<bool> {
+        let folder = format!(":(top,literal){prefix}{ENVIRONMENTS}");
+        let listed = git::paths(&self.root, &["ls-files", "-z", "--", &folder])?;
+        let deleted = git::paths(&self.root, &["ls-files", "-z", "--deleted", "--", &folder])?;
+        Ok(listed.len() > deleted.len())
     }
 }
 
-fn answer(output: &Output) -> Option<String> {
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+/// The two, if `path` is that of a lock.
+fn project_and_environment(path: &str) -> Option<(&str, &str)> {
+    let (out, environment) = path.strip_suffix(LOCK_FILE)?.strip_suffix('/')?.rsplit_once('/')?;
+    let project = out.strip_suffix("out").filter(|project| project.is_empty() || project.ends_with('/'))?;
+    Some((project, environment))
 }

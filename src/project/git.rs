@@ -24,13 +24,25 @@ pub fn output(folder: &Path, arguments: &[&str]) -> Result<String> {
     if git.status.success() { Ok(String::from_utf8_lossy(&git.stdout).into_owned()) } else { Err(failure(&git.stderr)) }
 }
 
+/// The one line that a git command prints, unless it fails.
+pub fn answer(folder: &Path, arguments: &[&str]) -> Result<Option<String>> {
+    let git = run(folder, arguments)?;
+    Ok(git.status.success().then(|| String::from_utf8_lossy(&git.stdout).trim_end().to_owned()))
+}
+
+/// The paths that a git command prints with `-z`.
+pub fn paths(folder: &Path, arguments: &[&str]) -> Result<Vec<String>> {
+    Ok(output(folder, arguments)?.split_terminator('\0').map(str::to_owned).collect())
+}
+
 pub fn run(folder: &Path, arguments: &[&str]) -> Result<Output> {
     command(folder, arguments).output().context(ABSENT)
 }
 
 pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut git = Command::new("git");
-    git.args(arguments).current_dir(folder);
+    // Git sets these for its hooks. With them, it would take `folder` for the top of the repository.
+    git.args(arguments).current_dir(folder).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
     git
 }
 

@@ -1,5 +1,6 @@
 //! One file outside any project, as `--file` takes it.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -20,9 +21,19 @@ impl LoneFile<'_> {
         let file = if self.path == Path::new("-") {
             read::stream(io::stdin(), "<stdin>").context("cannot read standard input")?
         } else {
-            read::file(self.directory, self.path)?
+            // This may be a pipe, as a shell's `<(…)` gives.
+            let shown = self.path.to_string_lossy();
+            let file = File::open(self.directory.join(self.path));
+            file.and_then(|file| read::stream(file, &shown)).with_context(|| format!("cannot read {shown}"))?
         };
-        Ok(Inputs { name: None, location: file.path.clone(), in_repository: None, files: vec![file], neighbours: self })
+        Ok(Inputs {
+            name: None,
+            location: file.path.clone(),
+            in_repository: None,
+            files: vec![file],
+            unread: Vec::new(),
+            neighbours: self,
+        })
     }
 }
 

@@ -4,6 +4,7 @@
 mod base;
 mod blobs;
 mod git;
+mod locks;
 mod lone_file;
 mod output;
 mod read;
@@ -71,7 +72,8 @@ impl Project {
     pub fn inputs<'a>(&'a self, environment: &'a str) -> Result<Inputs<'a>> {
         let location = format!("{ENVIRONMENTS}/{environment}");
         let (files, in_repository) = (self.files(&location, YAML)?, git::folder_in_repository(&self.root));
-        Ok(Inputs { name: Some(environment), files, location, in_repository, neighbours: self })
+        let unread = read::others(&self.root, Path::new(&location))?;
+        Ok(Inputs { name: Some(environment), files, unread, location, in_repository, neighbours: self })
     }
 
     pub fn catalog(&self) -> Result<Catalog> {

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Error, Result};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::source::{InputFile, MAX_FILE_BYTES};
 
@@ -12,7 +13,14 @@ pub const YAML: &[&str] = &["yaml", "yml"];
 
 pub fn file(root: &Path, path: &Path) -> Result<InputFile> {
     let shown = path.to_string_lossy();
-    File::open(root.join(path)).and_then(|file| stream(file, &shown)).with_context(|| format!("cannot read {shown}"))
+    let read = || {
+        // Opening a pipe would wait for its writer.
+        if !fs::metadata(root.join(path))?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        stream(File::open(root.join(path))?, &shown)
+    };
+    read().with_context(|| format!("cannot read {shown}"))
 }
 
 /// Stops one byte past the limit, which is enough to refuse the file.
@@ -24,10 +32,27 @@ pub fn stream(reader: impl Read, shown: &str) -> io::Result<InputFile> {
 
 /// The files of `folder` that have one of these extensions.
 pub fn files(root: &Path, folder: &Path, extensions: &[&str]) -> Result<Vec<InputFile>> {
-    let wanted = |path: &Path| {
-        extensions.iter().any(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it))) && !path.is_dir()
-    };
+    let wanted = |path: &Path| has_extension(path, extensions) && !path.is_dir();
     list(&root.join(folder), wanted)?.iter().map(|name| file(root, &folder.join(name))).collect()
+}
+
+/// What looks like input and is not read as such: the JSON files of `folder`, and the YAML and JSON files below it.
+pub fn others(root: &Path, folder: &Path) -> Result<Vec<InputFile>> {
+    let is_visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut found = Vec::new();
+    for entry in WalkDir::new(root.join(folder)).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        let entry = entry.with_context(|| format!("cannot list {}", folder.display()))?;
+        let is_unread =
+            has_extension(entry.path(), &["json"]) || (entry.depth() > 1 && has_extension(entry.path(), YAML));
+        if is_unread && entry.path().is_file() {
+            found.push(file(root, entry.path().strip_prefix(root)?)?);
+        }
+    }
+    Ok(found)
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|wanted| own.eq_ignore_ascii_case(wanted)))
 }
 
 /// The sorted names in `folder`, without hidden ones such as editors' backups.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Error, Result, bail};
+use anyhow::{Context, Result, bail};
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use super::blobs::Blobs;
+use super::base::Base;
 use super::output::is_generated;
 use super::{Project, git};
 use crate::digest;
@@ -14,9 +14,9 @@ use crate::emit::Tree;
 
 /// A commit's `out/`. Files are read on demand, so a large fleet is never in memory at once.
 pub struct Revision<'a> {
-    blobs: &'a Blobs,
+    project: &'a Project,
     /// Absent before the first commit.
-    pub commit: Option<String>,
+    base: Option<Base>,
     /// The ID of each file's content, by environment and by path below it.
     ids: BTreeMap<String, BTreeMap<String, String>>,
 }
@@ -24,27 +24,38 @@ pub struct Revision<'a> {
 impl Project {
     /// `out/` at the commit where `HEAD` and `reference` part. Before the first commit, `HEAD` has an empty one.
     pub fn revision(&self, reference: &str) -> Result<Revision<'_>> {
-        let mut revision = Revision { blobs: &self.blobs, commit: None, ids: BTreeMap::new() };
-        let is_first =
-            || Ok::<_, Error>(git::run(&self.root, &["rev-parse", "-q", "--verify", "HEAD"])?.status.code() == Some(1));
-        let commit = match self.merge_base(reference) {
-            Err(_) if reference == "HEAD" && is_first()? => return Ok(revision),
-            found => found?,
-        };
-        for entry in git::output(&self.root, &["ls-tree", "-r", "-z", &commit, "--", "out/"])?.split('\0') {
-            // A link or a submodule has another mode.
-            if let Some((header, path)) = entry.split_once('\t').filter(|_| entry.starts_with("100"))
-                && let Some((environment, path)) = path.strip_prefix("out/").and_then(|it| it.split_once('/'))
-                && let Some((_, id)) = header.rsplit_once(' ')
-            {
-                revision.ids.entry(environment.to_owned()).or_default().insert(path.to_owned(), id.to_owned());
-            }
-        }
-        Ok(Revision { commit: Some(commit), ..revision })
+        Revision::at(self, self.base(reference)?)
     }
 }
 
-impl Revision<'_> {
+impl<'a> Revision<'a> {
+    fn at(project: &'a Project, base: Option<Base>) -> Result<Self> {
+        let mut ids = BTreeMap::<_, BTreeMap<_, _>>::new();
+        if let Some(Base { commit, prefix }) = &base {
+            let out = format!("{prefix}out/");
+            for entry in git::paths(&project.root, &["ls-tree", "-r", "-z", "--full-tree", commit, "--", &out])? {
+                // A link or a submodule has another mode.
+                if let Some((header, path)) = entry.split_once('\t').filter(|_| entry.starts_with("100"))
+                    && let Some((environment, path)) = path.strip_prefix(&out).and_then(|path| path.split_once('/'))
+                    && let Some((_, id)) = header.rsplit_once(' ')
+                {
+                    ids.entry(environment.to_owned()).or_default().insert(path.to_owned(), id.to_owned());
+                }
+            }
+        }
+        Ok(Self { project, base, ids })
+    }
+
+    /// `out/` before the last commit that changed the environment's output. It is empty if git has no earlier one.
+    pub fn before_last_change(&self, environment: &str) -> Result<Self> {
+        let Some(base) = &self.base else { return Self::at(self.project, None) };
+        let output = base.pathspec(&format!("out/{environment}"));
+        let last =
+            git::output(&self.project.root, &["rev-list", "-n1", "--first-parent", &base.commit, "--", &output])?;
+        let parent = if last.is_empty() { None } else { self.project.commit(&format!("{}^", last.trim_end()))? };
+        Self::at(self.project, parent.map(|commit| Base { commit, ..base.clone() }))
+    }
+
     pub fn environments(&self) -> impl Iterator<Item = &String> {
         self.ids.keys()
     }
@@ -59,7 +70,7 @@ impl Revision<'_> {
             }
         }
         let (paths, ids): (Vec<_>, Vec<_>) = unknown.into_iter().unzip();
-        let contents = self.blobs.read(&ids).with_context(|| format!("cannot read out/{environment}"))?;
+        let contents = self.project.blobs.read(&ids).with_context(|| format!("cannot read out/{environment}"))?;
         for (path, content) in paths.into_iter().zip(contents) {
             let Some(content) = content else {
                 bail!("this clone lacks the committed out/{environment}/{path}; run `git fetch`")

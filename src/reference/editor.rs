@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::words;
-use crate::digest;
 use crate::parse::DocumentSchema;
+use crate::{digest, schema};
 
 /// The draft that editors know best.
 pub const DRAFT: &str = "http://json-schema.org/draft-07/schema#";
@@ -63,7 +63,8 @@ fn standard(ours: &Value) -> Value {
         return json!({"description": refusal, "type": "null", "errorMessage": refusal, "doNotSuggest": true});
     }
     // Our formats are not the standard's, even where the names are.
-    let kept = keywords.iter().filter(|(key, _)| !key.starts_with("x-") && *key != "format");
+    let is_kept = |key: &str| schema::CLASSES.contains(&key) || (!key.starts_with("x-") && key != "format");
+    let kept = keywords.iter().filter(|(key, _)| is_kept(key));
     let mut schema: Value = kept
         .map(|(key, value)| match (key.as_str(), value) {
             ("properties", Value::Object(fields)) => {

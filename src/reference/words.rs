@@ -59,6 +59,14 @@ pub fn rules(schema: &Value, is_required: bool) -> Vec<String> {
         Value::String(why) => Some(format!("It cannot change later: {why}.")),
         frozen => frozen["fields"].as_array().map(|fields| format!("Frozen once rendered: {}.", list(fields))),
     });
+    for (annotation, lead) in [
+        ("x-grows", "It cannot go down"),
+        ("x-guarded", "A change has to be confirmed"),
+        ("x-selects", "Selecting fewer nodes has to be confirmed"),
+        ("x-warns", "A change draws a warning"),
+    ] {
+        rules.extend(schema[annotation].as_str().map(|why| format!("{lead}: {why}.")));
+    }
     rules
 }
 

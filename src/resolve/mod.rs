@@ -4,6 +4,7 @@ mod backing;
 mod config;
 mod derived;
 mod outline;
+mod restore;
 mod rules;
 mod scope;
 mod service;
@@ -11,15 +12,19 @@ mod sizing;
 
 pub use backing::{BROKER_CA_DIRECTORY, Broker, CACHE_PORT, Cache, DatabaseServer, MariaDb, PrimaryService, Server};
 pub use config::{ConfigFile, Content, Sections, Setting, policy_directory, same as same_name};
-pub use service::{Account, Service};
+pub use restore::Restore;
+pub use service::{Account, FROM_FILE, Service};
 pub use sizing::{Footprint, Scale, Size};
 
 use crate::descriptor::{GeneratedSecret, SecretKey};
 use crate::diagnostic::Report;
+use crate::digest;
 use crate::parallel::largest_first;
 use crate::parse::Spec;
 use crate::scalar::Release;
-use crate::spec::{ADMIN_SECRET, CloudCredentialsRef, EnvironmentSpec, OpenBao, Placement, PullPolicy, StoreRef};
+use crate::spec::{
+    ADMIN_SECRET, BackupBucket, CloudCredentialsRef, EnvironmentSpec, OpenBao, Placement, PullPolicy, StoreRef,
+};
 use outline::Outline;
 
 /// Follows a service's name in that of the SecretStore through which it reads the user's Secrets.
@@ -115,6 +120,11 @@ impl<'a> Plane<'a> {
         self.services.iter().find(|service| service.folder.is_identity())
     }
 
+    /// The service whose image runs forgec's scripts for this one. Only that of a Python package is sure to have Python.
+    pub fn python_for<'b>(&'b self, service: &'b Service<'a>) -> Option<&'b Service<'a>> {
+        if service.folder.header.releases.is_empty() { self.identity() } else { Some(service) }
+    }
+
     /// Whether the runner, and not Flux, runs the service's schema Jobs.
     pub fn hands_over(&self, service: &Service) -> bool {
         self.settings.runner.is_some() && service.descriptor.schema.is_some()
@@ -123,6 +133,12 @@ impl<'a> Plane<'a> {
     /// The target cluster that `namespace` is on. A namespace of the plane is on only one.
     pub fn cluster_of(&self, namespace: &str) -> Option<&'a str> {
         self.services.iter().filter(|service| service.namespace == namespace).find_map(|it| it.given.cluster())
+    }
+
+    /// Where the services of `namespace` keep their dumps. Regions that share a bucket have the same namespaces.
+    pub fn backup_folder(&self, bucket: &BackupBucket, namespace: &str) -> String {
+        let prefix = bucket.prefix.as_ref().map(|prefix| format!("{prefix}/")).unwrap_or_default();
+        format!("{prefix}{}/{namespace}", digest::slug(self.region))
     }
 
     /// OpenBao, as the pods of `cluster` reach it.

@@ -134,6 +134,7 @@ fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
             .ok_or_else(|| Error::new(ErrorKind::InvalidOperation, format!("there is no script {name}")))
     };
     scope
+        .with_own_budget()
         .with("extraNumber", minijinja::Value::from_function(extra_number))
         .with("script", minijinja::Value::from_function(script))
 }

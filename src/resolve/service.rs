@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use super::config::{self, ConfigFile};
 use super::outline::{Outline, Urls};
 use super::rules::utilization;
-use super::{Broker, Cache, DatabaseServer, Footprint, Size, derived, sizing};
+use super::{Broker, Cache, DatabaseServer, Footprint, Restore, Size, derived, restore, sizing};
 use crate::descriptor::{
     API, DatabaseSchema, Descriptor, Folder, GeneratedSecret, Home, Rule, Scope, SecretKey, Workload,
 };
@@ -21,6 +21,8 @@ use crate::spec::{CredentialsMode, DatabaseTls, Gateway, PullPolicy, Resources, 
 /// Room in each login's cap for the Jobs, the guard and someone with a console.
 const SPARE_CONNECTIONS: u64 = 10;
 const LEASED: &str = "-leased";
+/// Ends the key of a database URL that names a file in place of the password.
+pub const FROM_FILE: &str = "-from-file";
 
 pub struct Service<'a> {
     pub folder: &'a Folder,
@@ -53,6 +55,7 @@ pub struct Service<'a> {
     pub workloads: BTreeMap<String, SizedWorkload>,
     pub jobs: Footprint,
     pub upgrade: ServiceUpgrade,
+    pub restore: Option<Restore>,
 }
 
 pub struct SizedWorkload {
@@ -134,6 +137,7 @@ impl<'a> Service<'a> {
             policy_config_map,
             jobs: sizing::jobs(spec, key, report),
             upgrade: controls(spec, outline, &descriptor, report),
+            restore: restore::of_service(spec, outline, &descriptor, report),
             descriptor,
         })
     }
@@ -167,10 +171,14 @@ impl<'a> Service<'a> {
         self.descriptor.databases.iter().any(|schema| self.connection_key(schema).secret == secret)
     }
 
-    /// What a workload reads in place of `key`. Jobs keep the static login: a trigger dies with its definer.
-    pub fn leased(&self, key: &SecretKey) -> SecretKey {
-        let suffix = if self.database_lease.is_some() && self.is_connection(&key.secret) { LEASED } else { "" };
-        SecretKey { secret: format!("{}{suffix}", key.secret), ..key.clone() }
+    /// What a workload reads in place of `key`. Its database login is leased, or has its password in a file.
+    /// Jobs keep the static login, since a trigger dies with its definer.
+    pub fn for_workloads(&self, key: &SecretKey) -> SecretKey {
+        match self.database_lease {
+            _ if !self.is_connection(&key.secret) => key.clone(),
+            Some(_) => SecretKey { secret: format!("{}{LEASED}", key.secret), ..key.clone() },
+            None => SecretKey { key: format!("{}{FROM_FILE}", key.key), ..key.clone() },
+        }
     }
 
     /// Whether `key` is one of the service's own logins: to its databases, the broker or Keystone.

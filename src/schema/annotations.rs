@@ -1,7 +1,12 @@
-//! The annotations with which a service's own fields ask `forgec.lock` to remember them.
+//! The annotations that say what a change to a field does to existing data. `docs/checking.md` describes them.
 
 use serde::Deserialize;
 use serde_json::Value;
+
+/// A field has one of these, or lies in a block that has one. Only `x-stores` and a list of frozen fields leave the
+/// block's other fields open.
+pub const CLASSES: [&str; 8] =
+    ["x-frozen", "x-grows", "x-guarded", "x-safe", "x-selects", "x-stores", "x-unjudged", "x-warns"];
 
 /// `x-frozen`: what cannot change once it is rendered, and why.
 #[derive(Deserialize)]
@@ -39,12 +44,11 @@ pub fn misannotated(schema: &Value) -> Option<String> {
             "x-stores" => {
                 (Stores::deserialize(value).is_ok_and(|it| !lacks(block, &it.by)), "`by`, a field's name, and `why`")
             }
+            "x-grows" | "x-guarded" | "x-selects" | "x-warns" => (value.is_string(), "a reason"),
+            "x-safe" | "x-unjudged" => (*value == true, "`true`"),
             _ => {
                 let is_near = |name: &&str| key.starts_with("x-") && strsim::osa_distance(key, name) <= 2;
-                return ["x-frozen", "x-stores"]
-                    .into_iter()
-                    .find(is_near)
-                    .map(|it| format!("`{key}` should be `{it}`"));
+                return CLASSES.into_iter().find(is_near).map(|it| format!("`{key}` should be `{it}`"));
             }
         };
         (!is_right).then(|| format!("`{key}` takes {form}"))

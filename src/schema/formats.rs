@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use ipnet::Ipv4Net;
+use jiff::Timestamp;
 use url::{Host, Url};
 
 use crate::scalar::name::{
@@ -21,6 +22,11 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
             return Err(Invalid { message: "the URL holds a login".to_owned(), help: "keep credentials in a Secret" });
         }
         "http-url" => (is_http_url(text), "an http(s) URL", "write it in full, as in `https://cloud.example.com`"),
+        "utc-time" => (
+            text.parse::<Timestamp>().is_ok_and(|time| time.subsec_nanosecond() == 0 && time.to_string() == text),
+            "a time in UTC",
+            "write it as in `2027-01-31T02:00:00Z`",
+        ),
         "dns-label" => (is_label(text), "a DNS label", "use at most 63 of a-z, 0-9 and inner dashes"),
         "dns-subdomain" => (is_subdomain(text), "an object's name", "use a-z, 0-9 and inner dashes or dots"),
         "dns-subdomain-or-empty" if text.is_empty() => return Ok(()),

@@ -10,7 +10,7 @@ mod document;
 mod formats;
 mod violation;
 
-pub use annotations::{Frozen, Stores, misannotated};
+pub use annotations::{CLASSES, Frozen, Stores, misannotated};
 pub use conform::fill_nulls;
 pub use document::Document;
 pub use formats::hint as format_hint;

@@ -19,12 +19,14 @@ pub struct ControlPlane {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct PlaneMetadata {
-    /// The start of every object's name. It cannot change later.
+    /// The start of every object's name.
     #[schemars(extend("format" = "service-name"))]
+    #[schemars(extend("x-frozen" = "OpenBao's paths and stored rows contain it"))]
     pub name: String,
-    /// Where the plane runs. It cannot change later.
+    /// Where the plane runs.
     #[serde(default = "default_namespace")]
     #[schemars(extend("format" = "dns-label"))]
+    #[schemars(extend("x-frozen" = "OpenBao's paths and stored rows contain it"))]
     pub namespace: String,
 }
 
@@ -32,24 +34,31 @@ pub struct PlaneMetadata {
 #[serde(rename_all = "camelCase")]
 pub struct ControlPlaneSpec {
     /// The release that every service runs, such as "2026.1".
+    #[schemars(extend("x-grows" = "migrations are not reversible"))]
     pub open_stack_release: Release,
     /// The region that Keystone is bootstrapped with.
     #[serde(default = "default_region")]
     #[schemars(extend("format" = "openstack-name"))]
+    #[schemars(extend("x-frozen" = "the catalog's endpoints are registered in it"))]
     pub region: String,
     /// The region's description in Keystone. Without it, the one that is there stays.
     #[schemars(length(max = 255), extend("format" = "option-value"))]
+    #[schemars(extend("x-safe" = true))]
     pub region_description: Option<String>,
     /// Suspends every Flux Kustomization of the plane. What runs keeps running.
     #[serde(default)]
+    #[schemars(extend("x-safe" = true))]
     pub suspend: bool,
     /// A store of yours for the plane's OpenBao, in place of the one that is rendered in each namespace.
+    #[schemars(extend("x-warns" = "the secrets may stay behind"))]
     pub secret_store_ref: Option<StoreRef>,
     /// No effect: the tenants' order kinds need a live controller.
     #[serde(default)]
     #[schemars(length(max = 32))]
+    #[schemars(extend("x-safe" = true))]
     pub namespace_assignments: Vec<NamespaceAssignment>,
     /// When nodes pull the services' images. The default is `IfNotPresent` for a digest and `Always` for a tag.
+    #[schemars(extend("x-safe" = true))]
     pub image_pull_policy: Option<PullPolicy>,
     /// The database and cache that the services share.
     #[serde(default)]
@@ -65,8 +74,10 @@ pub struct ControlPlaneSpec {
     /// Options for every service that has an INI file, by section. A service's own `extraConfig` wins.
     #[serde(default)]
     #[schemars(schema_with = "ini_schema")]
+    #[schemars(extend("x-unjudged" = true))]
     pub global_extra_config: BTreeMap<String, Value>,
     /// Policy rules for every service that has policies. A service's own `policyOverrides` win.
+    #[schemars(extend("x-safe" = true))]
     pub global_policy_overrides: Option<Policy>,
     /// The administrator, as whom K-ORC creates accounts and catalog rows.
     #[serde(default)]
@@ -107,6 +118,7 @@ pub struct Korc {
     /// Who the administrator is.
     pub admin_credential: AdminCredential,
     /// Who may register services of their own.
+    #[schemars(extend("x-safe" = true))]
     pub service_registrations: ServiceRegistrations,
 }
 
@@ -117,19 +129,25 @@ pub struct AdminCredential {
     pub cloud_credentials_ref: CloudCredentialsRef,
     /// With a brownfield database, the Secret that holds the administrator's password. The default is
     /// `keystone-admin`, key `password`. With a managed database the password is generated.
+    #[schemars(extend("x-safe" = true))]
     pub password_secret_ref: Option<SecretRef>,
     /// The administrator's user name.
     #[schemars(extend("format" = "openstack-name"))]
+    #[schemars(extend("x-warns" = "the old administrator stays"))]
     pub user_name: String,
     /// The administrator's project.
     #[schemars(extend("format" = "openstack-name"))]
+    #[schemars(extend("x-warns" = "the old administrator stays"))]
     pub project_name: String,
     /// The domain of both. Only an external Keystone can have another than `Default`.
     #[schemars(extend("format" = "openstack-name"))]
+    #[schemars(extend("x-warns" = "the old administrator stays"))]
     pub domain_name: String,
     /// No effect: K-ORC logs in with the password, since minting a credential needs a live controller.
+    #[schemars(extend("x-safe" = true))]
     pub application_credential: Option<BTreeMap<String, Value>>,
     /// No effect, as in CobaltCore.
+    #[schemars(extend("x-safe" = true))]
     pub bootstrap_resources: Option<Vec<Value>>,
 }
 
@@ -138,9 +156,11 @@ pub struct AdminCredential {
 pub struct CloudCredentialsRef {
     /// The entry's name in `clouds.yaml`.
     #[schemars(length(max = 256), extend("format" = "line"))]
+    #[schemars(extend("x-safe" = true))]
     pub cloud_name: String,
     /// The Secret's name.
     #[schemars(extend("format" = "dns-subdomain"))]
+    #[schemars(extend("x-frozen" = "K-ORC's objects hold on to it"))]
     pub secret_name: String,
 }
 

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Image, Images, NameRef, NetworkRules, TargetCluster};
+use super::{Image, Images, NameRef, NetworkRules, Restore, TargetCluster};
 use crate::scalar::Release;
 
 /// What CobaltCore's spec has no place for.
@@ -21,6 +21,7 @@ pub struct Environment {
 pub struct EnvironmentMetadata {
     /// The name of the environment's folder. With `render --file` it stands in for that.
     #[schemars(extend("format" = "secret-key"))]
+    #[schemars(extend("x-safe" = true))]
     pub name: Option<String>,
 }
 
@@ -29,41 +30,59 @@ pub struct EnvironmentMetadata {
 pub struct EnvironmentSpec {
     /// A folder whose documents these are laid over, relative to this file. Blocks merge, `patches` add up, any other
     /// value replaces the base's, and `null` removes it.
+    #[schemars(extend("x-safe" = true))]
     pub extends: Option<String>,
     /// The only version of forgec that may compile this environment.
     #[schemars(extend("format" = "version"))]
+    #[schemars(extend("x-safe" = true))]
     pub forgec_version: Option<String>,
     /// The cluster that the plane runs in. Planes that name the same one may not share a namespace. The default is
     /// the environment's name.
     #[schemars(extend("format" = "secret-key"))]
+    #[schemars(extend("x-safe" = true))]
     pub cluster: Option<String>,
     /// Lets a later change delete the environment's folder.
+    #[schemars(extend("x-safe" = true))]
     pub allow_deletion: bool,
+    /// The changes that `check` calls `unconfirmed`, once their data has been moved or their nodes drained.
+    #[schemars(extend("x-safe" = true))]
+    pub confirm_changes: Vec<String>,
     /// Options of `extraConfig` that the catalogs do not know, such as a plugin's, each as `section/option` or
     /// `section/*`.
     #[schemars(extend("items" = {"type": "string", "pattern": "^[^/*]+/([^/*]+|[^/*]*\\*)$"}))]
+    #[schemars(extend("x-safe" = true))]
     pub unchecked_options: Vec<String>,
     /// How Flux finds the output.
     pub flux: Flux,
     /// The OpenBao that keeps passwords and keys.
     pub open_bao: OpenBao,
     /// Settings of the managed MariaDB.
+    #[schemars(extend("x-safe" = true))]
     pub database: DatabaseSettings,
-    /// Where the database is backed up: before each upgrade, and on a schedule.
+    /// Where the services' data is backed up: on a schedule, and the schemas also before each upgrade.
     pub backup: Option<Backup>,
+    /// Replaces the services' data with that of a backup, once.
+    #[schemars(extend("x-warns" = "all that was written since the backup is lost"))]
+    pub restore: Option<Restore>,
     /// Renders alerts for the Prometheus operator. Write `{}` for the defaults.
+    #[schemars(extend("x-safe" = true))]
     pub monitoring: Option<Monitoring>,
     /// A mirror, digests and pull secrets for the images.
     pub images: Images,
     /// Renders NetworkPolicies for every service under `spec.services`. Write `{}` for the derived rules alone.
+    #[schemars(extend("x-safe" = true))]
     pub network_policies: Option<NetworkRules>,
     /// Settings of each cluster that a `targetClusterRef` names.
+    #[schemars(extend("x-safe" = true))]
     pub target_clusters: BTreeMap<String, TargetCluster>,
     /// Renders the upgrade-runner, and hands it the schema Jobs and the publishing of rotated keys.
+    #[schemars(extend("x-safe" = true))]
     pub runner: Option<Runner>,
     /// Controls for upgrades.
+    #[schemars(extend("x-safe" = true))]
     pub upgrade: Upgrade,
     /// Changes to the rendered objects, as in a kustomization.
+    #[schemars(extend("x-unjudged" = true))]
     pub patches: Vec<Patch>,
 }
 
@@ -72,11 +91,14 @@ pub struct EnvironmentSpec {
 pub struct Flux {
     /// The namespace of the Kustomizations.
     #[schemars(extend("format" = "dns-label"))]
+    #[schemars(extend("x-guarded" = "Flux would delete every workload"))]
     pub namespace: String,
     /// The source that holds this repository.
+    #[schemars(extend("x-safe" = true))]
     pub source_ref: SourceRef,
     /// The project's folder in the repository, if it is not the top.
     #[schemars(extend("format" = "relative-path"))]
+    #[schemars(extend("x-safe" = true))]
     pub path: Option<String>,
 }
 
@@ -99,17 +121,22 @@ pub struct SourceRef {
 pub struct OpenBao {
     /// The server's URL, as pods reach it.
     #[schemars(extend("format" = "http-url"))]
+    #[schemars(extend("x-warns" = "the secrets may stay behind"))]
     pub address: String,
     /// The key-value mount, version 2. Planes that have the same namespace need different ones.
     #[schemars(extend("format" = "relative-path"))]
+    #[schemars(extend("x-guarded" = "the secrets would stay behind"))]
     pub kv_mount: String,
     /// The mount of the database engine, for `Dynamic` logins.
     #[schemars(extend("format" = "relative-path"))]
+    #[schemars(extend("x-safe" = true))]
     pub database_mount: String,
     /// The Kubernetes auth mount of this cluster.
     #[schemars(extend("format" = "relative-path"))]
+    #[schemars(extend("x-safe" = true))]
     pub auth_mount: String,
     /// The cert-manager issuer of client certificates. Its CA must also have signed the server's certificate.
+    #[schemars(extend("x-safe" = true))]
     pub issuer_ref: IssuerRef,
 }
 
@@ -143,13 +170,16 @@ pub struct Backup {
     /// When each service's schemas are dumped.
     #[serde(default = "default_backup_schedule")]
     #[schemars(extend("format" = "cron"))]
+    #[schemars(extend("x-safe" = true))]
     pub schedule: String,
     /// Pauses the scheduled dumps. The one before an upgrade is still taken.
     #[serde(default)]
+    #[schemars(extend("x-safe" = true))]
     pub suspend: bool,
     /// How long scheduled dumps are kept.
     #[serde(default = "default_backup_retention")]
     #[schemars(range(min = 1, max = 36_500))]
+    #[schemars(extend("x-warns" = "if it is lower, older backups are deleted"))]
     pub retention_days: u32,
 }
 
@@ -158,17 +188,22 @@ pub struct Backup {
 pub struct BackupBucket {
     /// The server's URL, without a path.
     #[schemars(extend("format" = "http-url", "pattern" = "^https?://[^/?#]+/?$"))]
+    #[schemars(extend("x-warns" = "the dumps that exist stay behind"))]
     pub endpoint: String,
     /// The bucket's name. It must exist.
     #[schemars(extend("format" = "line"))]
+    #[schemars(extend("x-warns" = "the dumps that exist stay behind"))]
     pub bucket: String,
     /// A folder in the bucket.
     #[schemars(extend("format" = "relative-path"))]
+    #[schemars(extend("x-warns" = "the dumps that exist stay behind"))]
     pub prefix: Option<String>,
     /// The region to sign requests for.
     #[schemars(extend("format" = "line"))]
+    #[schemars(extend("x-safe" = true))]
     pub region: Option<String>,
     /// A Secret with the keys `access-key-id` and `secret-access-key`.
+    #[schemars(extend("x-safe" = true))]
     pub credentials_secret_ref: NameRef,
 }
 
@@ -196,7 +231,7 @@ pub struct Monitoring {
 pub struct Upgrade {
     /// Stops every phased upgrade after its rollout, while it can still be aborted.
     pub hold_before_contract: bool,
-    /// Lifts the veto on exactly this downgrade: to abort an upgrade, or after restoring the database.
+    /// Lifts the veto on exactly this downgrade: to abort an upgrade, or to restore a dump from before it.
     pub rollback: Option<Rollback>,
     /// Controls for one service, by its name.
     pub services: BTreeMap<String, ServiceUpgrade>,

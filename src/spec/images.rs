@@ -14,13 +14,16 @@ const REFERENCE: &str = "^[a-z0-9][a-z0-9._:/-]*:[A-Za-z0-9_][A-Za-z0-9._-]{0,12
 pub struct Images {
     /// Replaces the registry of every image: `ghcr.io/c5c3/glance` becomes `<mirror>/c5c3/glance`.
     #[schemars(extend("pattern" = "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?(:[0-9]+)?(/[a-z0-9]([a-z0-9._-]*[a-z0-9])?)*$"))]
+    #[schemars(extend("x-safe" = true))]
     pub mirror: Option<String>,
     /// Secrets with which nodes log in to the registry, in each namespace that runs pods.
+    #[schemars(extend("x-safe" = true))]
     pub pull_secrets: Vec<NameRef>,
     /// The digest of each image, by its name and tag before mirroring, as in `ghcr.io/c5c3/glance:2026.1`.
     #[schemars(extend("additionalProperties" = {"type": "string", "format": "image-digest"}))]
+    #[schemars(extend("x-safe" = true))]
     pub digests: BTreeMap<String, String>,
-    /// The images of the backing servers. MariaDB and Memcached are pinned by default, and operators choose the others.
+    /// The images of the backing servers. MariaDB, its agent and Memcached are pinned by default, and operators choose the others.
     pub servers: ServerImages,
 }
 
@@ -29,22 +32,34 @@ pub struct Images {
 pub struct ServerImages {
     /// MariaDB, as `name:tag`.
     #[schemars(extend("pattern" = REFERENCE))]
+    #[schemars(extend("x-grows" = "a server cannot read the files of a newer one"))]
     pub database: Option<String>,
     /// mariadb-operator's own image, which runs beside each Galera node.
     #[schemars(extend("pattern" = REFERENCE))]
+    #[schemars(extend("x-safe" = true))]
     pub database_agent: Option<String>,
     /// Memcached.
     #[schemars(extend("pattern" = REFERENCE))]
+    #[schemars(extend("x-safe" = true))]
     pub cache: Option<String>,
     /// RabbitMQ.
     #[schemars(extend("pattern" = REFERENCE))]
+    #[schemars(extend("x-grows" = "a server cannot read the files of a newer one"))]
     pub messaging: Option<String>,
     /// The OpenBao of a dedicated secret store.
     #[schemars(extend("pattern" = REFERENCE))]
+    #[schemars(extend("x-grows" = "a server cannot read the files of a newer one"))]
     pub secret_store: Option<String>,
     /// openbao-operator's init container.
     #[schemars(extend("pattern" = REFERENCE))]
+    #[schemars(extend("x-safe" = true))]
     pub secret_store_init: Option<String>,
+}
+
+impl ServerImages {
+    pub fn mariadb(&self) -> &str {
+        self.database.as_deref().unwrap_or("docker.io/library/mariadb:11.8.8")
+    }
 }
 
 impl Images {

@@ -19,9 +19,11 @@ pub struct Infrastructure {
     pub messaging: Option<Messaging>,
     /// No effect: only the tenants' order kinds use it.
     #[schemars(length(max = 262), extend("format" = "address"))]
+    #[schemars(extend("x-safe" = true))]
     pub published_database_endpoint: Option<String>,
     /// No effect: only the tenants' order kinds use it.
     #[schemars(length(max = 262), extend("format" = "address"))]
+    #[schemars(extend("x-safe" = true))]
     pub published_messaging_endpoint: Option<String>,
 }
 
@@ -29,27 +31,36 @@ pub struct Infrastructure {
 #[serde(default, rename_all = "camelCase")]
 pub struct Database {
     /// The MariaDB to render. The default name is `openstack-db`.
+    #[schemars(extend("x-frozen" = "the data would stay behind, except with a restore into a new server"))]
     pub cluster_ref: Option<ClusterRef>,
     /// An existing server, which must already have each service's schema.
     #[schemars(extend("format" = "host"))]
+    #[schemars(extend("x-warns" = "the schemas may stay behind"))]
     pub host: Option<String>,
     /// The server's port. The default is 3306.
     #[schemars(range(min = 1))]
+    #[schemars(extend("x-warns" = "the schemas may stay behind"))]
     pub port: Option<u16>,
     /// Keystone's schema. The default is `keystone`. The other services' schemas are named after them.
     #[schemars(extend("format" = "sql-name"))]
+    #[schemars(extend("x-frozen" = "the tables would stay behind"))]
     pub database: Option<String>,
     /// With `host`, the Secret with the keys `username` and `password`. The default name is `keystone-db`.
+    #[schemars(extend("x-safe" = true))]
     pub secret_ref: Option<SecretRef>,
     /// Whether logins are fixed, which is the default, or leased from OpenBao, which needs the upgrade-runner.
+    #[schemars(extend("x-safe" = true))]
     pub credentials_mode: Option<CredentialsMode>,
     /// 1, or at least 3 for Galera. Wins over `sizing.database.replicas`.
     #[schemars(range(min = 1, max = 99))]
+    #[schemars(extend("x-frozen" = "the operator cannot reshape a server"))]
     pub replicas: Option<i32>,
     /// The size of each replica's volume. Wins over `sizing.database.storageSize`.
     #[schemars(extend("format" = "storage-size"))]
+    #[schemars(extend("x-grows" = "a volume cannot shrink"))]
     pub storage_size: Option<String>,
     /// Encrypts the connections of every pod that uses the database.
+    #[schemars(extend("x-safe" = true))]
     pub tls: Option<DatabaseTls>,
 }
 
@@ -100,15 +111,19 @@ impl Database {
 #[serde(default, rename_all = "camelCase")]
 pub struct Cache {
     /// The Memcached to render. The default name is `openstack-memcached`.
+    #[schemars(extend("x-frozen" = "running pods would lose their cache"))]
     pub cluster_ref: Option<ClusterRef>,
     /// Existing servers, each as `host:port`.
     #[schemars(extend("items" = {"type": "string", "format": "address"}))]
+    #[schemars(extend("x-safe" = true))]
     pub servers: Vec<String>,
     /// The oslo.cache backend. The default is `oslo_cache.memcache_pool`.
     #[schemars(extend("format" = "line"))]
+    #[schemars(extend("x-safe" = true))]
     pub backend: Option<String>,
     /// Wins over `sizing.cache.replicas`.
     #[schemars(range(min = 1, max = 64))]
+    #[schemars(extend("x-safe" = true))]
     pub replicas: Option<i32>,
 }
 
@@ -123,13 +138,17 @@ impl Cache {
 #[serde(default, rename_all = "camelCase")]
 pub struct Messaging {
     /// The RabbitmqCluster to render. The default name is `openstack-rabbitmq`.
+    #[schemars(extend("x-frozen" = "queued messages would be lost"))]
     pub cluster_ref: Option<ClusterRef>,
     /// A Secret with the whole `rabbit://` URL of an existing broker. The default key is `transport_url`.
+    #[schemars(extend("x-safe" = true))]
     pub secret_ref: Option<SecretRef>,
     /// Wins over `sizing.messaging.replicas`.
     #[schemars(range(min = 1, max = 64))]
+    #[schemars(extend("x-grows" = "the operator removes no node"))]
     pub replicas: Option<i32>,
     /// Connects to an existing broker over TLS.
+    #[schemars(extend("x-safe" = true))]
     pub tls: Option<MessagingTls>,
 }
 

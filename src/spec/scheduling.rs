@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
 #[schemars(transform = refuse_claims)]
+#[schemars(extend("x-safe" = true))]
 pub struct Resources {
     /// What the scheduler reserves.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -24,11 +25,14 @@ pub struct Resources {
 pub struct Placement {
     /// Labels that a node must have.
     #[schemars(schema_with = "labels_schema")]
+    #[schemars(extend("x-safe" = true))]
     pub node_selector: BTreeMap<String, String>,
     /// Taints that the pods tolerate.
+    #[schemars(extend("x-safe" = true))]
     pub tolerations: Vec<Toleration>,
     /// The pods' PriorityClass. "" means none, whatever the fallback says.
     #[schemars(extend("format" = "dns-subdomain-or-empty"))]
+    #[schemars(extend("x-safe" = true))]
     pub priority_class_name: Option<String>,
 }
 

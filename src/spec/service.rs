@@ -16,35 +16,48 @@ use crate::scalar::Release;
 pub struct ServiceSpec {
     /// Deprecated: use `sizing.<service>.api.replicas`.
     #[schemars(range(min = 1, max = 10_000))]
+    #[schemars(extend("x-safe" = true))]
     pub replicas: Option<i32>,
     /// Replaces `ghcr.io/c5c3/<service>:<release>`. A tag that names a release sets this service's release.
+    #[schemars(extend("x-grows" = "a tag that names a release sets it"))]
     pub image: Option<Image>,
     /// Publishes the service through an HTTPRoute.
+    #[schemars(extend("x-safe" = true))]
     pub gateway: Option<Gateway>,
     /// The URL that clients use. The default is `https://` and the gateway's host name.
     #[schemars(length(max = 512), extend("format" = "http-url"))]
+    #[schemars(extend("x-safe" = true))]
     pub public_endpoint: Option<String>,
     /// Further options, which win over the computed ones.
+    #[schemars(extend("x-unjudged" = true))]
     pub extra_config: BTreeMap<String, Value>,
     /// Policy rules, which win over `globalPolicyOverrides`.
+    #[schemars(extend("x-safe" = true))]
     pub policy_overrides: Option<Policy>,
     /// Overrides `infrastructure.database.credentialsMode` for this service.
+    #[schemars(extend("x-safe" = true))]
     pub database_credentials_mode: Option<CredentialsMode>,
     /// A database or cache for this service alone.
     pub dedicated_backing_services: Option<DedicatedServers>,
     /// A namespace of its own. Its database, cache and secret store follow it there.
+    #[schemars(extend("x-frozen" = "the service's keys and data would stay behind"))]
     pub namespace: Option<ServiceNamespace>,
     /// Another cluster, by the name of the Secret in Flux's namespace that has its `kubeconfig`.
+    #[schemars(extend("x-frozen" = "the service's keys and data would stay behind"))]
     pub target_cluster_ref: Option<NameRef>,
     /// Renders NetworkPolicies for this service, with these rules beside the derived ones.
+    #[schemars(extend("x-safe" = true))]
     pub network_policy: Option<NetworkRules>,
     /// With `External` nothing is run, and accounts and catalog rows are kept in someone else's identity service.
+    #[schemars(extend("x-frozen" = "every user and project would stay behind"))]
     pub mode: Owner,
     /// That identity service.
     pub external: Option<ExternalIdentity>,
     /// On a target cluster, the CA with which K-ORC trusts its public URL. The default key is `ca.crt`.
+    #[schemars(extend("x-safe" = true))]
     pub ca_bundle_secret_ref: Option<SecretRef>,
     /// The release, for a service that has a document of its own. The default is that of the service it belongs to.
+    #[schemars(extend("x-safe" = true))]
     pub open_stack_release: Option<Release>,
     /// The fields that the service's own folder defines.
     #[serde(flatten)]

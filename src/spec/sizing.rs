@@ -8,17 +8,21 @@ use super::{Autoscaling, NameRef, Placement, Resources, Spread, VerticalAutoscal
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Sizing {
-    /// The values for whatever is not set here: three of everything (the default), or one.
+    /// The values for whatever is not set here: three of everything (the default), or one. Those values are judged as if written out.
+    #[schemars(extend("x-safe" = true))]
     pub profile: Option<Profile>,
     /// A `SizingProfile` of this environment, in place of `profile`.
+    #[schemars(extend("x-safe" = true))]
     pub profile_ref: Option<NameRef>,
     /// The managed MariaDB.
     pub database: DatabaseSizing,
     /// The managed Memcached.
+    #[schemars(extend("x-safe" = true))]
     pub cache: PlacedServerSizing,
     /// The managed RabbitMQ.
     pub messaging: PlacedServerSizing,
     /// No effect: openbao-operator takes no resources for its server.
+    #[schemars(extend("x-safe" = true))]
     pub secret_store: Option<SecretStoreSizing>,
     /// For each component that does not set its own.
     #[serde(flatten)]
@@ -48,25 +52,33 @@ pub enum Profile {
 pub struct Component {
     /// How many pods run.
     #[schemars(range(min = 1, max = 10_000))]
+    #[schemars(extend("x-safe" = true))]
     pub replicas: Option<i32>,
     /// uWSGI processes in each pod.
     #[schemars(range(min = 1, max = 1000))]
+    #[schemars(extend("x-safe" = true))]
     pub processes: Option<u32>,
     /// Threads in each process.
     #[schemars(range(min = 1, max = 1000))]
+    #[schemars(extend("x-safe" = true))]
     pub threads: Option<u32>,
     /// Worker processes in each pod.
     #[schemars(range(min = 1, max = 1000))]
+    #[schemars(extend("x-safe" = true))]
     pub workers: Option<u32>,
     /// Requests and limits, merged with the profile's by resource.
     pub resources: Resources,
     /// Replaces the default, which spreads pods over zones and nodes where it can.
+    #[schemars(extend("x-safe" = true))]
     pub spread_constraints: Vec<Spread>,
     /// Renders a HorizontalPodAutoscaler, which then owns the number of pods.
+    #[schemars(extend("x-safe" = true))]
     pub autoscaling: Option<Autoscaling>,
     /// Renders a VerticalPodAutoscaler.
+    #[schemars(extend("x-safe" = true))]
     pub vertical_autoscaling: Option<VerticalAutoscaling>,
     /// Replaces the default: one pod must stay, unless there is only one.
+    #[schemars(extend("x-safe" = true))]
     pub pod_disruption_budget: Option<Budget>,
     #[serde(flatten)]
     pub placement: Placement,
@@ -88,9 +100,11 @@ pub struct Budget {
 pub struct DatabaseSizing {
     /// The size of each replica's volume.
     #[schemars(extend("format" = "storage-size"))]
+    #[schemars(extend("x-grows" = "a volume cannot shrink"))]
     pub storage_size: Option<String>,
     /// Threads that apply Galera's write sets.
     #[schemars(range(min = 1, max = 512))]
+    #[schemars(extend("x-safe" = true))]
     pub applier_threads: Option<u32>,
     #[serde(flatten)]
     pub placed: PlacedServerSizing,
@@ -109,12 +123,15 @@ pub struct PlacedServerSizing {
 pub struct ServerSizing {
     /// How many pods run.
     #[schemars(range(min = 1, max = 64))]
+    #[schemars(extend("x-grows" = "this holds for the broker. The database's cannot change at all, and the cache's is free"))]
     pub replicas: Option<i32>,
     /// Requests and limits, merged with the profile's by resource.
     pub resources: Resources,
     /// Whether several replicas keep to different nodes. The default is `Preferred`.
+    #[schemars(extend("x-safe" = true))]
     pub anti_affinity: Option<AntiAffinity>,
     /// How many of several replicas a drain may take.
+    #[schemars(extend("x-safe" = true))]
     pub pod_disruption_budget: ServerBudget,
 }
 

@@ -1,9 +1,12 @@
 //! Whether a cluster can take what was built: its names, its fields and its images.
 
+mod identity;
 mod images;
+mod limits;
 mod servers;
 
 pub use images::images;
+pub use limits::limits;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -41,6 +44,9 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
         return false;
     }
     servers::check(spec, plane, objects, report);
+    if !report.has_errors() {
+        identity::check(spec, objects, report);
+    }
     let (mut seen, before) = (BTreeSet::new(), report.errors());
     let fault = |object: &Object| {
         let service = owner(object)?;

@@ -76,3 +76,10 @@ def register_chassis(plane):
         " -- create Chassis_Private name=node1 chassis=@chassis nb_cfg=1000000000"
     )
     run_like(plane, "ovn-northd", f"{client} {create}".split())
+
+
+def northbound(plane, arguments):
+    client = "ovn-nbctl -p /etc/ovn/tls/tls.key -c /etc/ovn/tls/tls.crt -C /etc/ovn/tls/ca.crt --no-leader-only"
+    return run_like(
+        plane, "ovn-northd", f"{client} --db=ssl:ovn-nb-0.{NAMESPACE}.svc.cluster.local:6641 {arguments}".split()
+    )

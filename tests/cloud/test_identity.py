@@ -69,14 +69,14 @@ def demote(cloud, admin, user, token):
     cloud.json("DELETE", user.assignment, admin)
 
 
-@pytest.mark.parametrize(("withdraw", "in_keystone"), [(revoke, 0), (disable, CACHE_SECONDS), (demote, CACHE_SECONDS)])
-def test_a_withdrawn_right_ends_within_the_stated_seconds(cloud, withdraw, in_keystone):
+@pytest.mark.parametrize("withdraw", [revoke, disable, demote])
+def test_a_withdrawn_right_ends_within_the_stated_seconds(cloud, withdraw):
     user, admin = User(cloud, "admin"), cloud.token()
     token = user.token()
     assert statuses(cloud, token, [USERS, PROVIDERS]) == {200}
 
     withdraw(cloud, admin, user, token)
-    time.sleep(in_keystone)
+    time.sleep(CACHE_SECONDS)
     assert statuses(cloud, token, [USERS]) == {401}
     time.sleep(CACHE_SECONDS)
     assert statuses(cloud, token, [PROVIDERS]) == {401}
@@ -154,6 +154,16 @@ def test_the_gating_dump_waits_for_a_database_that_is_not_ready(cluster, plane):
         cluster.api.delete(member, {"gracePeriodSeconds": 0})
     plane.wait_ready()
     assert len(plane.dumps("placement", "2026.1")) == 2
+
+
+def test_the_operators_dump_restores(plane, cloud):
+    cloud.openstack("resource", "provider", "create", "since the dump")
+    plane.control("restore.services.placement.dump", plane.dumps("placement", "2026.1")[-1])
+    plane.land("Restore Placement")
+
+    assert cloud.openstack("resource", "provider", "list", "-f", "json") == []
+    plane.control("restore", None)
+    plane.land("Remove the restore")
 
 
 def test_a_root_password_that_would_break_the_operator_never_reaches_it(cluster):

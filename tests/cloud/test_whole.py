@@ -94,9 +94,7 @@ def test_nova_can_use_barbican_with_its_service_token(plane, member):
 
 
 def test_guests_are_handed_the_resolver_of_the_spec(plane):
-    client = "ovn-nbctl -p /etc/ovn/tls/tls.key -c /etc/ovn/tls/tls.crt -C /etc/ovn/tls/ca.crt --no-leader-only"
-    command = f"{client} --db=ssl:ovn-nb-0.{NAMESPACE}.svc.cluster.local:6641 list DHCP_Options"
-    assert 'dns_server="{192.0.2.53}"' in pods.run_like(plane, "ovn-northd", command.split())
+    assert 'dns_server="{192.0.2.53}"' in pods.northbound(plane, "list DHCP_Options")
 
 
 def test_horizon_shows_every_panel_without_an_error(cluster, cloud, member, figure):

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,10 +9,9 @@ from typing import Any
 
 import yaml
 
-from testbed import Cluster, Object, condition, is_true, program_image, sql
+from testbed import Cluster, Object, condition, is_true, program_image
 from testbed.objects import make
 
-from . import docs
 from .plan import Plan, has_applied
 
 FORGEC = Path(os.environ.get("FORGEC", Path(__file__).parents[2] / "target/debug/forgec"))
@@ -252,22 +250,15 @@ class Plane:
         assert succeeded, messages
         return messages
 
-    def dumps(self, service: str, release: str) -> list[str]:
-        """The dumps that were taken before the service went to `release`, oldest first."""
-        prefix = f"{NAMESPACE}/{NAME}-{service}/before-{release}-"
-        keys = sorted((key for key in self.cluster.s3.keys("backups") if key.startswith(prefix)), key=os.path.basename)
-        return [self.cluster.s3.get("backups", key).decode() for key in keys]
+    def rerun(self, service: str) -> None:
+        """Have the next commit run the service's Jobs, and its dump, again."""
+        controls = self.settings.setdefault("upgrade", {}).setdefault("services", {}).setdefault(service, {})
+        controls["rerun"] = controls.get("rerun", 0) + 1
 
-    def restore(self, schema: str, dump: str) -> None:
-        """The runbook's step: without the drop, tables that the upgrade added would survive."""
-        command = docs.block("day-2.md", "DROP DATABASE").replace("keystone", schema)
-        api = self.cluster.api
-        server = sql.find_server(api)
-        with tempfile.TemporaryDirectory() as home:
-            Path(home, "dump.sql").write_text(dump)
-            Path(home, ".my.cnf").write_text(f"[client]\nhost={sql.address(api, server)}\n")
-            typed = sql.root_password(api, server)
-            self.cluster.run([*docs.TYPIST, "bash", "-ec", f"cd; {command}"], {"HOME": home, "TYPED": typed})
+    def dumps(self, service: str, release: str) -> list[str]:
+        """The keys of the dumps that were taken before the service went to `release`, oldest first."""
+        folder = f"{self.spec.get('region', 'RegionOne')}/{NAMESPACE}/{NAME}-{service}/before-{release}-"
+        return sorted((key for key in self.cluster.s3.keys("backups") if key.startswith(folder)), key=os.path.basename)
 
     def git(self, *arguments: str) -> str:
         return subprocess.check_output(["git", "-C", self.cluster.repo, *arguments], text=True).strip()

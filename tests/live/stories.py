@@ -93,8 +93,9 @@ def boot(cloud: Cloud, name: str) -> Object:
 
 
 def return_by_the_runbook(plane: Plane) -> None:
-    for service in plane.statuses():
-        plane.restore(service, plane.dumps(service, "2026.2")[0])
+    plane.control(
+        "restore.services", {service: {"dump": plane.dumps(service, "2026.2")[0]} for service in plane.statuses()}
+    )
     plane.set("openStackRelease", "2026.1")
     plane.control("upgrade.rollback", {"from": "2026.2", "to": "2026.1"})
     plane.land("Return to 2026.1", seconds=700)
@@ -112,7 +113,7 @@ def recover_from_disaster(cloud: Cloud, figure: Figure) -> None:
         return {name: cluster.secret(name, NAMESPACE) for name in lasting}
 
     before, token, credential = secrets(), cloud.token(), cloud.store_credential("kept")
-    _lose_the_cluster(cluster, plane)
+    lose_the_cluster(cluster, plane)
     plane.install()
     plane.wait_ready(seconds=600)
     figure("recovery", plane.elapsed)
@@ -122,7 +123,7 @@ def recover_from_disaster(cloud: Cloud, figure: Figure) -> None:
     assert cloud.credential(credential) == "kept"
 
 
-def _lose_the_cluster(cluster: Cluster, plane: Plane) -> None:
+def lose_the_cluster(cluster: Cluster, plane: Plane) -> None:
     """A lost cluster runs no finalizer, so here none may reach the database or Keystone."""
     stages = cluster.items("Kustomization", FLUX)
     for stage in stages:

@@ -55,16 +55,32 @@ def test_tables_without_a_record_are_refused_until_the_spec_adopts_them(cluster,
     assert cluster.sql("SELECT COUNT(*) FROM ledger.entries") == entries
 
 
-def test_an_interrupted_install_clears_its_half_built_schema(cluster, plane, ledger):
+def test_a_database_that_was_emptied_is_not_installed_afresh(cluster, plane):
     cluster.sql("DROP DATABASE ledger; CREATE DATABASE ledger")
+    plane.control("upgrade.services.ledger.adopt", None)
+    plane.commit("Change the Job")
+
+    plane.wait_status("ledger", reason="DatabaseWentBack")
+    assert cluster.sql("SHOW TABLES FROM ledger") == []
+
+
+def test_data_that_was_imported_after_a_failed_install_is_not_dropped(cluster, plane, ledger):
     ledger.order(sync="fail")
     ledger.rerun()
     plane.wait_status("ledger", phase="Installing", reason="DBSyncFailed")
-    cluster.sql("CREATE TABLE ledger.half_built (id INT)")
+    cluster.sql("CREATE TABLE ledger.imported (id INT) AS SELECT 1 AS id")
+
+    plane.wait_status("ledger", reason="AdoptionRequired")
+    assert cluster.sql("SELECT id FROM ledger.imported") == [(1,)]
+
+
+def test_an_interrupted_install_clears_its_half_built_schema(cluster, plane, ledger):
+    cluster.sql("DELETE FROM ledger.imported")
     ledger.order()
+    ledger.rerun()
     plane.wait_ready()
 
-    assert cluster.sql("SHOW TABLES FROM ledger") == [("entries",), ("forgec_release",)]
+    assert ("imported",) not in cluster.sql("SHOW TABLES FROM ledger")
     assert ledger.answer() == "v1 first"
 
 

@@ -133,11 +133,10 @@ def test_a_downgrade_past_the_compilers_veto_is_refused_in_the_cluster(ledger):
 
 
 def test_restoring_the_gating_backup_brings_back_the_old_schema_exactly(cluster, plane, ledger, stored):
-    plane.restore("ledger", plane.dumps("ledger", "2026.2")[0])
-    assert ledger.schema() == stored["schema"]
-
-    ledger.rerun()
+    plane.control("restore.services.ledger.dump", plane.dumps("ledger", "2026.2")[0])
+    plane.commit("Restore the dump")
     plane.wait_ready()
+    assert ledger.schema() == stored["schema"]
     cluster.wait_for(lambda: len(plane.pods("ledger")) == 1, 60, "the newer pod to go")
     assert plane.status("ledger") == ("Idle", "2026.1")
     assert ledger.answer() == "v1 third"

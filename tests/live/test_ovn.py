@@ -6,7 +6,7 @@ import pytest
 
 from . import docs
 from .ovn import CENTRAL, northbound
-from .plane import Plane
+from .plane import NAMESPACE, Plane
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +37,26 @@ def test_a_member_that_lost_its_volume_joins_again_once_its_old_id_is_kicked(clu
     plane.kubectl("rollout", "status", "statefulset/ovn-nb")
     assert len(members()) == 3
     assert "kept" in northbound(plane, "ls-list")
+
+
+def test_the_first_member_founds_no_cluster_while_the_others_do_not_answer(cluster, plane):
+    def waits():
+        return "1 of 3 members have no database" in cluster.kubectl("-n", NAMESPACE, "logs", "ovn-nb-0", check=False)
+
+    def signal_others(name):
+        for member in (1, 2):
+            pod = cluster.get("Pod", f"ovn-nb-{member}", NAMESPACE)
+            container = pod["status"]["containerStatuses"][0]["containerID"].removeprefix("containerd://")
+            cluster.run(["ctr", "--namespace=k8s.io", "tasks", "kill", "--all", f"--signal={name}", container])
+
+    signal_others("STOP")
+    try:
+        plane.kubectl("delete", "pvc/db-ovn-nb-0", "pod/ovn-nb-0")
+        cluster.wait_for(waits, 120, "the member to wait")
+        assert plane.kubectl("exec", "ovn-nb-0", "--", "ls", "/var/lib/ovn") == ""
+    finally:
+        signal_others("CONT")
+    assert "kept" in northbound(plane, "ls-list", member=1)
 
 
 def test_a_chassis_is_deleted_by_hand(cluster, plane):

@@ -23,6 +23,13 @@ spec:
     collation_server = utf8mb4_general_ci
     character_set_server = utf8mb4
     loose-character_set_collations = utf8mb3=utf8mb3_general_ci,utf8mb4=utf8mb4_general_ci
+  podSecurityContext:
+    fsGroup: 999
+    runAsGroup: 999
+    runAsNonRoot: true
+    runAsUser: 999
+    seccompProfile:
+      type: RuntimeDefault
   port: 3306
   replicas: 1
   resources:
@@ -34,5 +41,10 @@ spec:
   rootPasswordSecretKeyRef:
     name: openstack-db-root
     key: password
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+      - ALL
   storage:
     size: 512Mi

@@ -16,6 +16,8 @@ policies=$(dirname "$0")/policies
 bao=${BAO:-bao}
 kv='kv-v2'
 auth='kubernetes/management'
+# Roles are named within their auth mount. Policies and logins are named within the whole server.
+role_prefix='forgec.openstack-dev.dev.'
 prefix='forgec.openstack-dev.dev.'
 wanted=' '
 changes=0
@@ -39,31 +41,32 @@ field() {
   "$bao" read -format=table -field="$2" "$1" 2> /dev/null || true
 }
 
-# role NAME NAMESPACE SERVICE_ACCOUNT SECONDS
+# role NAMESPACE SERVICE_ACCOUNT SECONDS
 role() {
-  wanted="$wanted$1 "
-  if [ "$(field "sys/policies/acl/$1" policy)" != "$(cat "$policies/$1.hcl")" ]; then
-    change "write policy $1" policy write "$1" "$policies/$1.hcl"
+  role=$role_prefix$1.$2 policy=$prefix$1.$2
+  wanted="$wanted$role $policy "
+  if [ "$(field "sys/policies/acl/$policy" policy)" != "$(cat "$policies/$policy.hcl")" ]; then
+    change "write policy $policy" policy write "$policy" "$policies/$policy.hcl"
   fi
   found=
   for name in bound_service_account_namespaces bound_service_account_namespace_selector bound_service_account_names \
     token_policies token_ttl token_max_ttl; do
-    found="$found$(field "auth/$auth/role/$1" "$name") "
+    found="$found$(field "auth/$auth/role/$role" "$name") "
   done
-  if [ "$found" != "[$2]  [$3] [$1] $4 $4 " ]; then
-    change "write role $1" write "auth/$auth/role/$1" bound_service_account_namespaces="$2" \
-      bound_service_account_namespace_selector= bound_service_account_names="$3" token_policies="$1" \
-      token_ttl="$4" token_max_ttl="$4"
+  if [ "$found" != "[$1]  [$2] [$policy] $3 $3 " ]; then
+    change "write role $role" write "auth/$auth/role/$role" bound_service_account_namespaces="$1" \
+      bound_service_account_namespace_selector= bound_service_account_names="$2" token_policies="$policy" \
+      token_ttl="$3" token_max_ttl="$3"
   fi
 }
 
 engine='database/mariadb'
 
-# prune WHAT PATH
+# prune WHAT PATH PREFIX
 prune() {
   for name in $("$bao" list -format=table "$2" 2> /dev/null); do
     case "$wanted" in *" $name "*) continue ;; esac
-    case "$name" in "$prefix"*) change "delete $1 $name" delete "$2/$name" ;; esac
+    case "$name" in "$3"*) change "delete $1 $name" delete "$2/$name" ;; esac
   done
 }
 
@@ -85,13 +88,13 @@ if [ -z "$(field "auth/$auth/config" kubernetes_host)" ]; then
     ${KUBERNETES_TOKEN_FILE:+"token_reviewer_jwt=@$KUBERNETES_TOKEN_FILE"}
 fi
 
-role forgec.openstack-dev.dev.openstack-dev.dev-keystone-credential-rotate openstack-dev dev-keystone-credential-rotate 600
-role forgec.openstack-dev.dev.openstack-dev.dev-keystone-db-sync openstack-dev dev-keystone-db-sync 600
-role forgec.openstack-dev.dev.openstack-dev.dev-keystone-fernet-rotate openstack-dev dev-keystone-fernet-rotate 600
-role forgec.openstack-dev.dev.openstack-dev.eso-tenant-auth openstack-dev eso-tenant-auth 600
-prune login "$engine/roles"
-prune role "auth/$auth/role"
-prune policy sys/policies/acl
+role openstack-dev dev-keystone-credential-rotate 600
+role openstack-dev dev-keystone-db-sync 600
+role openstack-dev dev-keystone-fernet-rotate 600
+role openstack-dev eso-tenant-auth 600
+prune login "$engine/roles" "$prefix"
+prune role "auth/$auth/role" "$role_prefix"
+prune policy sys/policies/acl "$prefix"
 
 if [ "$changes" = 0 ]; then
   echo "OpenBao is up to date."

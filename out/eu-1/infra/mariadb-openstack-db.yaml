@@ -23,7 +23,24 @@ spec:
   - name: MARIADB_AUTO_UPGRADE
     value: "1"
   galera:
+    agent:
+      image: ghcr.io/mariadb-operator/mariadb-operator:26.6.0
+      securityContext:
+        allowPrivilegeEscalation: false
+        capabilities:
+          drop:
+          - ALL
     enabled: true
+    initContainer:
+      image: ghcr.io/mariadb-operator/mariadb-operator:26.6.0
+      securityContext:
+        allowPrivilegeEscalation: false
+        capabilities:
+          drop:
+          - ALL
+    recovery:
+      clusterHealthyTimeout: 2m0s
+      enabled: true
     replicaThreads: 4
   image: docker.io/library/mariadb:11.8.8
   myCnf: |
@@ -39,10 +56,22 @@ spec:
     wsrep_sync_wait = 1
   podDisruptionBudget:
     maxUnavailable: 1
+  podSecurityContext:
+    fsGroup: 999
+    runAsGroup: 999
+    runAsNonRoot: true
+    runAsUser: 999
+    seccompProfile:
+      type: RuntimeDefault
   port: 3306
   replicas: 3
   rootPasswordSecretKeyRef:
     name: openstack-db-root
     key: password
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+      - ALL
   storage:
     size: 100Gi

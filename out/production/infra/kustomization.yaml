@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - certificate-eso-tenant-client-tls.yaml
 - externalsecret-openstack-db-root.yaml
+- job-openstack-db-root-check.yaml
 - mariadb-openstack-db.yaml
 - namespace-openstack.yaml
 - networkpolicy-openstack-db-database-clients.yaml

@@ -111,14 +111,14 @@ fn flux(sides: &Sides) -> Option<String> {
     match (sides.old.files.is_empty(), sides.new.files.is_empty()) {
         (true, false) => Some(format!("After the merge, point Flux at {new}, as {readme} shows")),
         (false, true) => Some(format!(
-            "After the merge, once every stage reports a missing path, {}delete the Kustomization that points at {old}. \
-             Until then the plane runs on. Its roles and secrets stay in OpenBao",
-            leave_keystone(sides.old).unwrap_or_default()
+            "After the merge, once every stage reports a missing path, {}delete the Kustomization that points at {old} \
+             and those with the label {}. Until then the plane runs on. Its roles and secrets stay in OpenBao",
+            leave_keystone(sides.old).unwrap_or_default(),
+            code(&format!("forgec.dev/plane={}", sides.old.plane().map(|plane| plane.namespace).unwrap_or_default()))
         )),
-        _ if old != new => Some(format!(
-            "After the merge, change the path of the Kustomization that points at {old} to {new}. Keep its name: \
-             deleting it deletes the plane's workloads"
-        )),
+        _ if old != new => {
+            Some(format!("After the merge, change the path of the Kustomization that points at {old} to {new}"))
+        }
         _ => None,
     }
 }

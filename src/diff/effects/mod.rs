@@ -6,6 +6,7 @@ mod cause;
 mod job;
 mod manual;
 mod removal;
+mod restore;
 mod upgrade;
 mod workload;
 
@@ -29,6 +30,7 @@ pub fn all(sides: &Sides) -> Vec<Effect> {
         if blocked.is_none() && is_applied(pair) {
             effects.extend(workload::effects(sides, pair));
             effects.extend(job::effect(sides, pair));
+            effects.extend(restore::effects(sides, pair));
             effects.extend(removal::recreated(sides, pair));
         }
         effects.extend(blocked);

@@ -5,6 +5,7 @@ use crate::diff::Sides;
 use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::pair::Pair;
 use crate::diff::snapshot::{flux_policy, identity};
+use crate::handover;
 use crate::object::{Object, Stage, Unit};
 
 pub fn removed(sides: &Sides, pair: &Pair) -> Option<Effect> {
@@ -13,6 +14,13 @@ pub fn removed(sides: &Sides, pair: &Pair) -> Option<Effect> {
         let reason = "stays in the cluster with its data, and Flux no longer manages it";
         return Some(Effect::new(Kind::Orphan, Subject::of(old), reason));
     }
+    if let Some(new) = pair.after().filter(|new| handover::is_for_runner(old) != handover::is_for_runner(new)) {
+        let successor = if handover::is_for_runner(new) { "the runner" } else { "Flux" };
+        let reason = format!(
+            "is deleted, since {successor} takes it over. If it still runs, it stops after its current command"
+        );
+        return Some(Effect { conditional: true, ..Effect::new(Kind::Delete, Subject::of(old), reason) });
+    }
     let spec = &old.body["spec"];
     let is_detached = spec["managementPolicy"] == "unmanaged" || spec["managedOptions"]["onDelete"] == "detach";
     let what = match old.kind() {
@@ -20,7 +28,7 @@ pub fn removed(sides: &Sides, pair: &Pair) -> Option<Effect> {
         _ => "is deleted",
     };
     // Flux prunes nothing when its folder is gone: it only fails.
-    let when = if sides.new.files.is_empty() { " once the environment's own Kustomization is" } else { "" };
+    let when = if sides.new.files.is_empty() { " once its stage is" } else { "" };
     let but = if is_detached { ", but its resource stays in OpenStack" } else { "" };
     // Giving way to a successor is a change, and no loss.
     pair.after().is_none().then(|| Effect::new(Kind::Delete, Subject::of(old), format!("{what}{when}{but}")))

@@ -32,16 +32,22 @@ fn of_service(sides: &Sides, pair: &Pair) -> Option<Vec<Effect>> {
 
     let effect = |reason| Effect::new(Kind::Upgrade, Subject { label: None, ..Subject::of(sync) }, reason);
     let to = schema.release;
-    Some(if from < to {
+    Some(if from > to && options(sync, "--restore=").next().is_some() {
+        vec![effect(format!("{service} goes back, {from} → {to}, with the dump that is restored"))]
+    } else if from < to {
         [effect(schema.upgrade(sides, from))].into_iter().chain(schema.restarts(sides, "")).collect()
     } else if from > to {
         vec![effect(format!(
             "{service} goes back, {from} → {to}. This aborts an upgrade that is short of its point of no return. \
-             Past that point the Job refuses until the database is restored"
+             Past that point the Job refuses unless `spec.restore` names a dump"
         ))]
     } else if was_held {
         let reason = format!("{service} is no longer held: an upgrade to {to} that is waiting now runs its contract");
-        let reason = if schema.is_phased() { format!("{reason}, the point of no return") } else { reason };
+        let reason = if schema.is_phased() && !schema.ends_at_rollout() {
+            format!("{reason}, the point of no return")
+        } else {
+            reason
+        };
         let effects = [effect(reason)].into_iter().chain(schema.restarts(sides, ", if an upgrade was held"));
         effects.map(|effect| Effect { conditional: true, ..effect }).collect()
     } else {
@@ -54,6 +60,10 @@ impl Schema<'_> {
         options(self.sync, "--expand=").next().is_some()
     }
 
+    fn ends_at_rollout(&self) -> bool {
+        options(self.sync, "--irreversible-rollout").next().is_some()
+    }
+
     fn upgrade(&self, sides: &Sides, from: Release) -> String {
         let Self { service, release, .. } = self;
         let has_backup = sides.new.of_kind("Backup").any(|it| is_in(it, service, Stage::Backup));
@@ -62,6 +72,7 @@ impl Schema<'_> {
         let before = if self.is_phased() { "expand, migrate" } else { "sync" };
         let after = if contracts { ", contract" } else { "" };
         let limit = match (self.is_phased(), contracts) {
+            (true, _) if self.ends_at_rollout() => "No way back from the rollout on",
             (true, true) => "No way back from contract on",
             (true, false) => "Held before contract, so it can still be aborted",
             (false, _) => "No way back from sync on",
@@ -96,6 +107,6 @@ fn release(job: &Object, option: &str) -> Option<Release> {
 }
 
 /// What follows `prefix` in each word of the Job's command that starts with it.
-fn options<'a>(job: &'a Object, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+pub fn options<'a>(job: &'a Object, prefix: &'a str) -> impl Iterator<Item = &'a str> {
     job.containers().flat_map(|it| items(&it["command"])).filter_map(move |word| text(word).strip_prefix(prefix))
 }

@@ -90,7 +90,7 @@ fn step_for(record: &Record, release: &str) -> Step {
         (State::Upgrading, "Expanding") if record.target == release => Step::Expand,
         (State::Upgrading, "Migrating") if record.target == release => Step::Migrate,
         (State::Upgrading, "RollingUpdate" | "Contracting") if record.target == release => Step::Rollout,
-        // The database was restored under us.
+        // The database was restored by hand. The next Job tells whether it may go on.
         _ => Step::Sync,
     }
 }

@@ -61,8 +61,7 @@ class Ledger:
         self.cluster.sql(f"BEGIN; DELETE FROM control.orders; {rows} COMMIT")
 
     def rerun(self):
-        controls = self.plane.settings.setdefault("upgrade", {}).setdefault("services", {}).setdefault("ledger", {})
-        controls["rerun"] = controls.get("rerun", 0) + 1
+        self.plane.rerun("ledger")
         self.plane.commit("Run the Jobs again")
 
     def journal(self):
@@ -77,7 +76,7 @@ class Ledger:
         return answer["text"]
 
     def schema(self):
-        tables = [name for (name,) in self.cluster.sql("SHOW TABLES FROM ledger")]
+        tables = [name for (name,) in self.cluster.sql("SHOW TABLES FROM ledger") if name != "forgec_notes"]
         columns = {name: self.cluster.sql(f"SHOW COLUMNS FROM ledger.{name}") for name in tables}
         return columns, self.cluster.sql("SHOW TRIGGERS FROM ledger")
 

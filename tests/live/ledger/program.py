@@ -11,7 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pymysql
 
@@ -34,6 +34,7 @@ COMMANDS = {
 def sql(statement: str) -> list[Any]:
     url = urlsplit(os.environ["OS_DATABASE__CONNECTION"])
     login = {"host": url.hostname, "user": url.username, "password": unquote(url.password or "")}
+    login["read_default_file"] = dict(parse_qsl(url.query)).get("read_default_file")
     with pymysql.connect(**login, database="ledger", autocommit=True) as connection, connection.cursor() as cursor:  # type: ignore[call-overload]
         cursor.execute(statement)
         return list(cursor.fetchall())

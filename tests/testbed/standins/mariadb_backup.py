@@ -1,5 +1,6 @@
 """Stand-in for mariadb-operator's Backup: a real dump, uploaded to S3. A schedule is accepted and never runs."""
 
+import gzip
 import posixpath
 import subprocess
 from collections import Counter
@@ -43,8 +44,8 @@ class BackupStandIn(MariaDBClient):
 
     def _back_up(self, obj: Object) -> None:
         spec, s3 = obj["spec"], obj["spec"]["storage"].get("s3")
-        if not s3 or s3.get("tls", {}).get("enabled") or spec.get("compression", "none") != "none":
-            raise NotImplementedError("the stand-in knows only uncompressed backups to S3 without TLS")
+        if not s3 or s3.get("tls", {}).get("enabled") or spec.get("compression", "none") not in ("none", "gzip"):
+            raise NotImplementedError("the stand-in knows only plain and gzip backups to S3 without TLS")
         mariadb = self.ready_server_of(obj)
         self.admit(obj, spec)
         keys = [self.selected(obj, s3[name]) for name in ("accessKeyIdSecretKeyRef", "secretAccessKeySecretKeyRef")]
@@ -68,4 +69,7 @@ class BackupStandIn(MariaDBClient):
         if dump.returncode != 0:
             raise RuntimeError(dump.stderr.decode(errors="replace"))
         key = posixpath.join(s3.get("prefix", "").strip("/"), f"backup.{now()}.sql")
-        S3Client(s3["endpoint"], *keys).put(s3["bucket"], key, dump.stdout)
+        key, content = (
+            (f"{key}.gz", gzip.compress(dump.stdout)) if spec.get("compression") == "gzip" else (key, dump.stdout)
+        )
+        S3Client(s3["endpoint"], *keys).put(s3["bucket"], key, content)

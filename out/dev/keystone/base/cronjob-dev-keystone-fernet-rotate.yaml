@@ -104,7 +104,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: dev-keystone-config-9ce8d612
+              name: dev-keystone-config-18a89bc8
           - name: credential-keys
             emptyDir:
               medium: Memory
@@ -117,7 +117,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-ab66ed37
+              name: dev-keystone-scripts-d214423b
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

@@ -97,14 +97,14 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: dev-keystone-config-9ce8d612
+              name: dev-keystone-config-18a89bc8
           - name: fernet-keys
             secret:
               defaultMode: 288
               secretName: dev-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-ab66ed37
+              name: dev-keystone-scripts-d214423b
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

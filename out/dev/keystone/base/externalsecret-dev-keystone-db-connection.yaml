@@ -25,3 +25,4 @@ spec:
     template:
       data:
         connection: mysql+pymysql://dev-keystone:{{ .password | urlquery | replace "+" "%20" }}@openstack-db.openstack-dev.svc:3306/keystone?charset=utf8
+        connection-from-file: mysql+pymysql://dev-keystone:@openstack-db.openstack-dev.svc:3306/keystone?charset=utf8&read_default_file=/etc/db-password/my.cnf

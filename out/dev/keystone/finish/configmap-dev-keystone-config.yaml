@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: dev-keystone-config-9ce8d612
+  name: dev-keystone-config-18a89bc8
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -43,9 +43,6 @@ data:
 
     [oslo_middleware]
     enable_proxy_headers_parsing = true
-
-    [revoke]
-    caching = false
 
     [token]
     provider = fernet

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-e34d7636
+  name: dev-keystone-db-contract-175bc96a
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: keystone
 spec:
-  activeDeadlineSeconds: 3600
+  activeDeadlineSeconds: 10800
   backoffLimit: 5
   podFailurePolicy:
     rules:
@@ -96,9 +96,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-9ce8d612
+          name: dev-keystone-config-18a89bc8
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-ab66ed37
+          name: dev-keystone-scripts-d214423b
       - name: tmp
         emptyDir: {}

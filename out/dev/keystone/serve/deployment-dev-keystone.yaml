@@ -61,7 +61,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: dev-keystone-db-connection
-              key: connection
+              key: connection-from-file
         image: ghcr.io/c5c3/keystone:2026.2
         imagePullPolicy: Always
         lifecycle:
@@ -109,6 +109,9 @@ spec:
         - name: credential-keys
           mountPath: /etc/keystone/credential-keys
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
         - name: fernet-keys
           mountPath: /etc/keystone/fernet-keys
           readOnly: true
@@ -141,7 +144,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-9ce8d612
+          name: dev-keystone-config-18a89bc8
       - name: credential-keys
         projected:
           defaultMode: 288
@@ -153,6 +156,13 @@ spec:
               items:
               - key: "0"
                 path: "0"
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: dev-keystone-db-credentials
       - name: fernet-keys
         projected:
           defaultMode: 288

@@ -28,4 +28,5 @@ rules:
   resources:
   - configmaps
   verbs:
+  - get
   - patch

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-58425815
+  name: cloud-keystone-db-contract-2aaa22fe
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: keystone
 spec:
-  activeDeadlineSeconds: 3600
+  activeDeadlineSeconds: 10800
   backoffLimit: 5
   podFailurePolicy:
     rules:
@@ -96,9 +96,9 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-e5a97568
+          name: cloud-keystone-config-9ce77f36
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-ab66ed37
+          name: cloud-keystone-scripts-d214423b
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-bao-adopt-key-af96b7da
+  name: cloud-barbican-bao-adopt-key-a78086b0
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -86,6 +86,6 @@ spec:
           name: cloud-barbican-config-861419a6
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-bcb1f450
+          name: cloud-barbican-scripts-51431db4
       - name: tmp
         emptyDir: {}

@@ -24,7 +24,7 @@ spec:
     - from:
       - podSelector:
           matchLabels:
-            app.kubernetes.io/instance: cloud-barbican
+            forgec.dev/service: cloud-barbican
       - namespaceSelector: {}
         podSelector:
           matchLabels:

@@ -2,7 +2,7 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-barbican-before-2026-1-0-9a7094ac
+  name: cloud-barbican-before-2026-1-0-a11de16b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,11 +11,24 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: barbican
 spec:
+  compression: gzip
   databases:
   - barbican
   mariaDbRef:
     name: openstack-db
   maxRetention: 876000h
+  podSecurityContext:
+    fsGroup: 999
+    runAsGroup: 999
+    runAsNonRoot: true
+    runAsUser: 999
+    seccompProfile:
+      type: RuntimeDefault
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+      - ALL
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -23,7 +36,7 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-barbican/before-2026.1-0
+      prefix: eu-1/openstack/cloud-barbican/before-2026.1-0
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key

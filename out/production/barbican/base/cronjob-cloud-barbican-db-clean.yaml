@@ -112,7 +112,7 @@ spec:
               name: cloud-barbican-config-861419a6
           - name: scripts
             configMap:
-              name: cloud-barbican-scripts-bcb1f450
+              name: cloud-barbican-scripts-51431db4
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

@@ -25,3 +25,4 @@ spec:
     template:
       data:
         connection: mysql+pymysql://cloud-barbican:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/barbican?charset=utf8
+        connection-from-file: mysql+pymysql://cloud-barbican:@openstack-db-primary.openstack.svc:3306/barbican?charset=utf8&read_default_file=/etc/db-password/my.cnf

@@ -9,6 +9,7 @@ resources:
 - configmap-cloud-barbican-config.yaml
 - configmap-cloud-barbican-release.yaml
 - configmap-cloud-barbican-scripts.yaml
+- cronjob-cloud-barbican-archive.yaml
 - cronjob-cloud-barbican-db-clean.yaml
 - database-cloud-barbican.yaml
 - externalsecret-cloud-barbican-bao-unseal-key.yaml

@@ -15,10 +15,19 @@ spec:
   groups:
   - name: cloud-barbican
     rules:
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The dump that the schema Job of cloud-barbican waits for has failed.
+      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-barbican-before-2026-1-0-........", condition="true"}) > 0
+      labels:
+        namespace: openstack
+        service: barbican
+        severity: warning
+        task: gate
     - alert: OpenStackTaskFailed
       annotations:
         summary: The last run of the CronJob cloud-barbican-db-clean failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-barbican-db-clean-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-barbican-db-clean-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-barbican-db-clean"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-barbican-db-clean"})
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-barbican-db-clean-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-barbican-db-clean-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-db-clean"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-db-clean"})
       labels:
         namespace: openstack
         service: barbican
@@ -27,12 +36,48 @@ spec:
     - alert: OpenStackTaskOverdue
       annotations:
         summary: The CronJob cloud-barbican-db-clean has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-barbican-db-clean"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-barbican-db-clean"}) > 176400
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-db-clean"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-db-clean"}) > 176400
       labels:
         namespace: openstack
         service: barbican
         severity: warning
         task: db-clean
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The last run of the CronJob cloud-barbican-scheduled failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-barbican-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-barbican-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-scheduled-........"})
+      labels:
+        namespace: openstack
+        service: barbican
+        severity: warning
+        task: scheduled
+    - alert: OpenStackBackupOverdue
+      annotations:
+        summary: The CronJob cloud-barbican-scheduled has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-scheduled-........"}) > 176400
+      labels:
+        namespace: openstack
+        service: barbican
+        severity: warning
+        task: scheduled
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The last run of the CronJob cloud-barbican-archive failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-barbican-archive-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-barbican-archive-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-archive"})
+      labels:
+        namespace: openstack
+        service: barbican
+        severity: warning
+        task: archive
+    - alert: OpenStackBackupOverdue
+      annotations:
+        summary: The CronJob cloud-barbican-archive has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-archive"}) > 176400
+      labels:
+        namespace: openstack
+        service: barbican
+        severity: warning
+        task: archive
     - alert: OpenStackUpgradeStuck
       annotations:
         summary: A schema Job or the rollout of cloud-barbican has failed.

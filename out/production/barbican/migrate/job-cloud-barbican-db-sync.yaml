@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-sync-c1963bce
+  name: cloud-barbican-db-sync-d0daef6f
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: barbican
 spec:
-  activeDeadlineSeconds: 3600
+  activeDeadlineSeconds: 10800
   backoffLimit: 5
   podFailurePolicy:
     rules:
@@ -45,12 +45,18 @@ spec:
         - --instance=cloud-barbican
         - --package=barbican==22.0.0
         - --database=OS_DATABASE__CONNECTION
+        - --key=cloud-barbican-bao-unseal-key=bootstrap/openstack/cloud-barbican-bao/unseal-key
         - --sync=barbican-manage db upgrade
         env:
         - name: FORGEC_JOB
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+        - name: FORGEC_KEY_0
+          valueFrom:
+            secretKeyRef:
+              name: cloud-barbican-bao-unseal-key
+              key: key
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -113,6 +119,6 @@ spec:
           name: cloud-barbican-config-861419a6
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-bcb1f450
+          name: cloud-barbican-scripts-51431db4
       - name: tmp
         emptyDir: {}

@@ -60,7 +60,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-barbican-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -125,6 +125,9 @@ spec:
         - name: config
           mountPath: /etc/barbican
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
         - name: secret-store-ca
           mountPath: /etc/barbican-secret-store-ca
           readOnly: true
@@ -158,6 +161,13 @@ spec:
       - name: config
         configMap:
           name: cloud-barbican-config-861419a6
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-barbican-db-credentials
       - name: secret-store-ca
         secret:
           items:

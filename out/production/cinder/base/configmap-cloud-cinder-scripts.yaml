@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-scripts-b4d2f572
+  name: cloud-cinder-scripts-82866072
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -13,6 +13,104 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: cinder
 data:
+  bucket.py: |
+    """The service's backups in the S3 bucket. Not every image has a client library, so requests are signed here."""
+
+    import hashlib
+    import hmac
+    import os
+    import re
+    import shutil
+    import urllib.error
+    import urllib.request
+    from datetime import UTC, datetime
+    from pathlib import Path
+    from typing import Any
+    from urllib.parse import quote, urlsplit
+    from xml.etree import ElementTree
+
+    from guard import RefusalError
+    from steps import StepFailedError
+
+    TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ"
+
+
+    def stamp(time: datetime) -> str:
+        return f"{time:%Y-%m-%dT%H:%M:%SZ}"
+
+
+    def backups(kind: str) -> list[tuple[str, str]]:
+        """The time and the key of each of the service's files `KIND.TIME…`, oldest first."""
+        found, query = [], {"list-type": "2", "prefix": os.environ["BUCKET_FOLDER"] + "/"}
+        while True:
+            with _send("GET", "", query) as response:
+                page = ElementTree.parse(response)
+            for key in (element.text or "" for element in page.iterfind(".//{*}Key")):
+                if name := re.match(rf"{kind}\.({TIME})", key.rpartition("/")[2]):
+                    found.append((name[1], key))
+            if not (token := page.findtext("{*}NextContinuationToken")):
+                return sorted(found)
+            query["continuation-token"] = token
+
+
+    def download(kind: str, source: str, target: Path) -> str:
+        """`source` is a key, or a time at or before which the newest backup counts. Returns the key."""
+        key = _newest(kind, source) if re.fullmatch(TIME, source) else source
+        print(f"Downloading {key}.")
+        with _send("GET", key) as response, target.open("wb") as file:
+            shutil.copyfileobj(response, file)
+        return key
+
+
+    def upload(file: Path, key: str) -> None:
+        _send("PUT", key, body=file.read_bytes()).close()
+
+
+    def delete(key: str) -> None:
+        _send("DELETE", key).close()
+
+
+    def _newest(kind: str, time: str) -> str:
+        if time > stamp(datetime.now(UTC)):
+            raise RefusalError("BackupNotFound", f"{time} is still to come; give spec.restore a time in the past, in UTC")
+        keys = [key for made, key in backups(kind) if made <= time]
+        if not keys:
+            folder = os.environ["BUCKET_FOLDER"]
+            raise RefusalError("BackupNotFound", f"{folder}/ has no {kind} from {time} or before; correct spec.restore")
+        return keys[-1]
+
+
+    def _send(method: str, key: str, query: dict[str, str] | None = None, body: bytes | None = None) -> Any:
+        bucket = urlsplit(os.environ["BUCKET_URL"])
+        path = quote(f"{bucket.path}/{key}" if key else bucket.path)
+        parameters = "&".join(f"{name}={quote(value, safe='')}" for name, value in sorted((query or {}).items()))
+        headers = _signed_headers(method, bucket.netloc, path, parameters, body or b"")
+        url = bucket._replace(path=path, query=parameters).geturl()
+        try:
+            return urllib.request.urlopen(urllib.request.Request(url, body, headers, method=method), timeout=120)
+        except urllib.error.HTTPError as error:
+            if error.code == 404 and method == "GET":
+                raise RefusalError("BackupNotFound", f"there is nothing at {url}; correct spec.restore") from None
+            reason = error.read(400).decode(errors="replace").replace("\n", " ")
+            raise StepFailedError("BucketFailed", f"{method} {url}: status {error.code}: {reason}") from None
+        except OSError as error:
+            raise StepFailedError("BucketFailed", f"{method} {url}: {error}") from None
+
+
+    def _signed_headers(method: str, host: str, path: str, parameters: str, body: bytes) -> dict[str, str]:
+        """By AWS Signature Version 4."""
+        now, digest = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}", hashlib.sha256(body).hexdigest()
+        headers = {"host": host, "x-amz-content-sha256": digest, "x-amz-date": now}
+        names, lines = ";".join(headers), [f"{name}:{value}" for name, value in headers.items()]
+        request = "\n".join([method, path, parameters, *lines, "", names, digest])
+        scope = [now[:8], os.environ["BUCKET_REGION"], "s3", "aws4_request"]
+        text = "\n".join(["AWS4-HMAC-SHA256", now, "/".join(scope), hashlib.sha256(request.encode()).hexdigest()])
+        signature = f"AWS4{os.environ['BUCKET_KEY']}".encode()
+        for part in [*scope, text]:
+            signature = hmac.digest(signature, part.encode(), "sha256")
+        credential = "/".join([os.environ["BUCKET_KEY_ID"], *scope])
+        authorization = f"AWS4-HMAC-SHA256 Credential={credential}, SignedHeaders={names}, Signature={signature.hex()}"
+        return headers | {"authorization": authorization, "content-type": "application/octet-stream"}
   database.py: |
     """Connect to a service's schema with the URL that the service itself uses."""
 
@@ -108,6 +206,175 @@ data:
         if tls:
             options["ssl"] = {**tls, "check_hostname": options.pop("ssl_check_hostname", "true") == "true"}
         return options
+  deployments.py: |
+    """Roll, stop and start a service's Deployments."""
+
+    import urllib.error
+
+    import kube
+    import steps
+
+    APPS = "apis/apps/v1"
+
+
+    def roll(names: list[str], cause: str, runner: steps.Runner) -> None:
+        """Replace their pods. A second call with the same `cause` replaces none."""
+        annotations = {"forgec.dev/upgraded-by": cause}
+        for name in names:
+            kube.patch("deployments", name, {"spec": {"template": {"metadata": {"annotations": annotations}}}}, APPS)
+        for name in names:
+            while not _has_rolled(kube.get("deployments", name, APPS)):
+                runner.wait(f"{name} to restart")
+
+
+    def stop(names: list[str], runner: steps.Runner) -> None:
+        """Return once their last pod is gone. Flux sets their replicas again when it next applies them."""
+        found = [deployment for name in names if (deployment := _find(name))]
+        for deployment in found:
+            kube.patch("deployments", deployment["metadata"]["name"], {"spec": {"replicas": 0}}, APPS)
+        for deployment in found:
+            labels = ",".join(f"{key}={value}" for key, value in deployment["spec"]["selector"]["matchLabels"].items())
+            while pods := running_pods(labels):
+                runner.wait(f"pods to stop: {', '.join(pods)}")
+
+
+    def start(names: list[str]) -> None:
+        """An autoscaler leaves a Deployment without pods alone, so give each of these its first."""
+        for name in names:
+            if (deployment := _find(name)) and deployment["spec"]["replicas"] == 0:
+                kube.patch("deployments", name, {"spec": {"replicas": 1}}, APPS)
+
+
+    def running_pods(labels: str) -> list[str]:
+        """Terminating ones included."""
+        pods = kube.select("pods", labels)
+        return [pod["metadata"]["name"] for pod in pods if pod["status"]["phase"] not in ("Succeeded", "Failed")]
+
+
+    def _find(name: str) -> kube.Object | None:
+        try:
+            return kube.get("deployments", name, APPS)
+        except urllib.error.HTTPError as error:
+            if error.code == 404:
+                return None
+            raise
+
+
+    def _has_rolled(deployment: kube.Object) -> bool:
+        status = deployment["status"]
+        counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
+        seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
+        return seen and counts == {deployment["spec"]["replicas"]}
+  dump.py: |
+    """A file of mariadb-dump: check it without changing anything, then load it with the service's own logins."""
+
+    import gzip
+    import re
+    import zlib
+    from collections.abc import Iterator
+    from dataclasses import dataclass
+    from itertools import groupby
+    from pathlib import Path
+
+    import notes
+    import record
+    from database import Database
+    from guard import Record, RefusalError
+
+    USE = re.compile(rb"USE `(.+)`")
+    # The guard's tables hold the lease of the Job that is loading the dump, so they are read and not replaced.
+    OWN_TABLE = re.compile(rb"[^`]*`(%b)`" % "|".join(record.OWN_TABLES).encode())
+    # The schema exists already, and nothing else uses it meanwhile.
+    SKIPPED = (b"CREATE DATABASE", b"LOCK TABLES", b"UNLOCK TABLES")
+    # A trigger or view belongs to whoever loads it.
+    DEFINER = re.compile(rb"DEFINER=`[^`]*`@`[^`]*`")
+
+
+    @dataclass
+    class Contents:
+        record: Record | None
+        has_tables: bool
+        keys: dict[str, str]
+
+
+    class Dump:
+        def __init__(self, file: Path, key: str) -> None:
+            self.file, self.key = file, key
+
+        def inspect(self, databases: list[Database]) -> Contents:
+            """Read the whole dump, and refuse one that is cut short or of another service."""
+            schemas, own, has_tables = set(), [], False
+            for schema, statement in self._statements():
+                schemas.add(schema)
+                if schema == databases[0].name and OWN_TABLE.match(statement):
+                    own.append(statement)
+                elif schema in (database.name for database in databases) and statement.startswith(b"CREATE TABLE"):
+                    has_tables = True
+            if missing := [database.name for database in databases if database.name not in schemas]:
+                raise self.unusable(f"does not hold the schema {missing[0]}")
+
+            # A temporary table hides the real one of its name, on this connection only.
+            with databases[0].connect() as connection, connection.cursor() as cursor:
+                created = set()
+                for statement in own:
+                    if statement.startswith(b"CREATE TABLE"):
+                        connection.query(statement.replace(b"CREATE TABLE", b"CREATE TEMPORARY TABLE", 1))
+                        created.add(statement.split(b"`")[1].decode())
+                    elif statement.startswith(b"INSERT INTO") and statement.split(b"`")[1].decode() in created:
+                        connection.query(statement)
+                contents = Contents(None, has_tables, {})
+                if record.TABLE in created and cursor.execute(f"SELECT {record.COLUMNS} FROM {record.TABLE}"):
+                    contents.record = record.parse(cursor.fetchall()[0])
+                if notes.TABLE in created:
+                    cursor.execute(f"SELECT name, value FROM {notes.TABLE} WHERE kind = %s", (str(notes.Kind.KEY),))
+                    contents.keys = dict(cursor.fetchall())
+            return contents
+
+        def load(self, databases: list[Database]) -> None:
+            """Replace the service's tables. Those that a later release added would otherwise survive."""
+            for database in databases:
+                database.drop(record.service_tables(database))
+            by_name, settings = {database.name: database for database in databases}, []
+            for schema, part in groupby(self._statements(), key=lambda entry: entry[0]):
+                statements = (statement for _, statement in part if not statement.startswith(SKIPPED))
+                if schema is None:
+                    settings = list(statements)
+                elif schema in by_name:
+                    with by_name[schema].connect() as connection:
+                        for setting in settings:
+                            connection.query(setting)
+                        for statement in statements:
+                            if not OWN_TABLE.match(statement):
+                                connection.query(DEFINER.sub(b"", statement) if statement.startswith(b"/*") else statement)
+                        connection.commit()
+
+        def unusable(self, why: str) -> RefusalError:
+            return RefusalError("BackupUnusable", f"{self.key} {why}; name another dump in spec.restore")
+
+        def _statements(self) -> Iterator[tuple[str | None, bytes]]:
+            """Each one with its schema. A statement ends with its line, since line breaks in data are escaped."""
+            schema, delimiter, lines, is_complete = None, b";", [], False
+            for line in self._lines():
+                if not lines and (line.startswith((b"--", b"/*M!999999")) or not line.strip()):
+                    is_complete = is_complete or line.startswith(b"-- Dump completed")
+                elif not lines and line.startswith(b"DELIMITER "):
+                    delimiter = line.split()[1]
+                elif line.rstrip().endswith(delimiter):
+                    statement, lines = b"".join([*lines, line]).rstrip().removesuffix(delimiter), []
+                    if used := USE.fullmatch(statement):
+                        schema = used[1].decode()
+                    yield schema, statement
+                else:
+                    lines.append(line)
+            if not is_complete:
+                raise self.unusable("is not a whole dump")
+
+        def _lines(self) -> Iterator[bytes]:
+            try:
+                with gzip.open(self.file) if self.key.endswith(".gz") else self.file.open("rb") as lines:
+                    yield from lines
+            except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+                raise self.unusable(f"cannot be unpacked: {error}") from None
   guard.py: |
     """The release guard's decisions: what a Job of one release may do to a schema in a given state.
 
@@ -124,6 +391,7 @@ data:
         IDLE = "idle"
         UPGRADING = "upgrading"
         ABORTED = "aborted"
+        RESTORING = "restoring"
 
 
     class Phase(StrEnum):
@@ -175,7 +443,7 @@ data:
             raise RefusalError(
                 "AdoptionRequired",
                 "the database has tables but no record of its release; name that release in the Environment, "
-                "as spec.upgrade.services.<service>.adopt",
+                "as spec.upgrade.services.<service>.adopt, or drop the tables if they are of no use",
             )
         return Record(State.IDLE, installed=adopt)
 
@@ -184,12 +452,16 @@ data:
         wanted = _ordinal(release)
         if record.state is State.INSTALLING:
             return Action.INSTALL
+        if record.state is State.RESTORING:
+            raise RefusalError(
+                "RestoreIncomplete", "a restore has not finished; name a dump in the Environment's spec.restore"
+            )
         installed = _ordinal(record.installed)
         if record.state is State.IDLE:
             if wanted < installed:
                 raise RefusalError(
                     "DowngradeNotSupported",
-                    f"the schema is at {record.installed}; going back to {release} needs a database restore",
+                    f"the schema is at {record.installed}; going back to {release} needs the restore of a dump",
                 )
             if wanted > installed + 1:
                 raise RefusalError("UpgradePathInvalid", f"{record.installed} to {release} skips a release")
@@ -204,7 +476,7 @@ data:
         if record.irreversible:
             raise RefusalError(
                 "DowngradeNotSupported",
-                f"the upgrade to {record.target} is past its point of no return; finish it, or restore the database",
+                f"the upgrade to {record.target} is past its point of no return; finish it, or restore a dump",
             )
         return Action.ABORT if record.state is State.UPGRADING else Action.NOTHING
 
@@ -216,6 +488,35 @@ data:
         if record.state is State.UPGRADING and record.target == release and rolled_out:
             return Action.CONTRACT
         raise RefusalError("ContractNotDue", f"no upgrade to {release} is waiting for its contract: {describe(record)}")
+
+
+    def progress(record: Record | None) -> tuple[int, bool]:
+        """How far a schema has come. Only an abort or a restore lowers this."""
+        if record is None or not record.installed:
+            return 0, False
+        return _ordinal(record.installed), record.state is State.UPGRADING
+
+
+    def check_not_behind(record: Record | None, last_seen: Record | None) -> None:
+        """Refuse to install or upgrade a database that someone has emptied, or loaded an older dump into."""
+        if last_seen and progress(record) < progress(last_seen):
+            raise RefusalError(
+                "DatabaseWentBack",
+                f"{describe(record) if record else 'the schema is gone'}, but before {describe(last_seen)}; commit the "
+                "release that it has now, name a dump in spec.restore, or raise spec.upgrade.services.<service>.rerun "
+                "to go on from here",
+            )
+
+
+    def check_keys(used: dict[str, str], given: dict[str, str], paths: dict[str, str]) -> None:
+        """Compare the fingerprints of the keys that the data was written with, and of those that the pods would get."""
+        for secret, fingerprint in given.items():
+            if used.get(secret, fingerprint) != fingerprint:
+                raise RefusalError(
+                    "KeysLost",
+                    f"the data is encrypted under another key than that of the Secret {secret}; put the old one back into "
+                    f"OpenBao at {paths[secret]}, delete that Secret, and raise spec.upgrade.services.<service>.rerun",
+                )
 
 
     def serves(record: Record, release: str) -> bool:
@@ -287,6 +588,93 @@ data:
         context = ssl.create_default_context(cafile=ACCOUNT / "ca.crt")
         with urllib.request.urlopen(request, timeout=30, context=context) as response:
             return dict(json.load(response))
+  leftovers.py: |
+    """The tables that an interrupted install leaves. MariaDB commits each DDL statement, so no retry gets past them.
+
+    They may be dropped only if they hold nothing, or exactly what the install wrote. Someone may have imported data since.
+    """
+
+    import pymysql
+
+    import notes
+    import record
+    from database import Database
+    from notes import Kind
+
+
+    def note(databases: list[Database]) -> None:
+        """Remember what the tables hold now. This is called while the install runs, so that a kill leaves notes too."""
+        try:
+            known = notes.read(databases[0], Kind.INSTALLED)
+            changed = {table: checksum for table, checksum in _checksums(databases).items() if known.get(table) != checksum}
+            notes.write(databases[0], Kind.INSTALLED, changed)
+        except pymysql.MySQLError as error:
+            print(f"Could not note the new tables this time: {error}")
+
+
+    def foreign(databases: list[Database]) -> list[str]:
+        """The tables with rows that no install is known to have written."""
+        known = notes.read(databases[0], Kind.INSTALLED)
+        return [table for table, checksum in _checksums(databases).items() if known.get(table) != checksum]
+
+
+    def drop(databases: list[Database]) -> None:
+        for database in databases:
+            database.drop(record.service_tables(database))
+        notes.clear(databases[0], Kind.INSTALLED)
+
+
+    def _checksums(databases: list[Database]) -> dict[str, str]:
+        """Of each table that has rows. Alembic's own says only how far the migrations have come."""
+        found = {}
+        for database in databases:
+            tables = [name for name, kind in record.service_tables(database).items() if kind == "TABLE"]
+            names = [f"`{name.replace('`', '``')}`" for name in tables if not name.startswith("alembic_version")]
+            rows = database.query(f"CHECKSUM TABLE {', '.join(names)}") if names else []
+            found |= {table: str(checksum) for table, checksum in rows if checksum}
+        return found
+  notes.py: |
+    """What the Jobs remember beside the guard's record. It is in the service's schema, and so in each dump of that."""
+
+    from enum import StrEnum
+
+    from database import Database
+
+    TABLE = "forgec_notes"
+
+
+    class Kind(StrEnum):
+        # The checksum of each table that an unfinished install has written to.
+        INSTALLED = "installed"
+        # The fingerprint of each key or password that the data goes with.
+        KEY = "key"
+        # The restores that have run.
+        RESTORE = "restore"
+
+
+    def read(database: Database, kind: Kind) -> dict[str, str]:
+        if TABLE not in database.tables():
+            return {}
+        return dict(database.query(f"SELECT name, value FROM {TABLE} WHERE kind = %s", str(kind)))
+
+
+    def write(database: Database, kind: Kind, entries: dict[str, str]) -> None:
+        if entries and TABLE not in database.tables():
+            database.query(
+                f"""CREATE TABLE IF NOT EXISTS {TABLE} (
+                    kind VARCHAR(16) NOT NULL,
+                    name VARCHAR(255) NOT NULL,
+                    value VARCHAR(255) NOT NULL,
+                    PRIMARY KEY (kind, name)
+                ) ENGINE=InnoDB"""
+            )
+        for name, value in entries.items():
+            database.query(f"REPLACE INTO {TABLE} VALUES (%s, %s, %s)", str(kind), name, value)
+
+
+    def clear(database: Database, kind: Kind) -> None:
+        if TABLE in database.tables():
+            database.query(f"DELETE FROM {TABLE} WHERE kind = %s", str(kind))
   record.py: |
     """The guard's record: one InnoDB row in the service's own schema, so that a restore takes it back too.
 
@@ -300,10 +688,12 @@ data:
 
     from pymysql.cursors import Cursor
 
+    import notes
     from database import Database
     from guard import Phase, Record, RefusalError, State
 
     TABLE = "forgec_release"
+    OWN_TABLES = (TABLE, notes.TABLE)
     COLUMNS = "state, installed, target, phase, irreversible"
 
 
@@ -313,7 +703,7 @@ data:
 
     def read(database: Database) -> Record | None:
         rows = database.query(f"SELECT {COLUMNS} FROM {TABLE}") if TABLE in database.tables() else []
-        return _parse(rows[0]) if rows else None
+        return parse(rows[0]) if rows else None
 
 
     def create(database: Database, record: Record) -> None:
@@ -335,7 +725,7 @@ data:
 
 
     def service_tables(database: Database) -> dict[str, str]:
-        return {name: kind for name, kind in database.tables().items() if name != TABLE}
+        return {name: kind for name, kind in database.tables().items() if name not in OWN_TABLES}
 
 
     @dataclass
@@ -355,7 +745,7 @@ data:
                     (holder, seconds, holder),
                 )
                 cursor.execute(f"SELECT {COLUMNS} FROM {TABLE}")
-                return cls(database, holder, _parse(cursor.fetchall()[0])) if taken else None
+                return cls(database, holder, parse(cursor.fetchall()[0])) if taken else None
 
             return database.attempt(take)
 
@@ -376,35 +766,96 @@ data:
         return [str(value) if isinstance(value, str) else value for value in astuple(record)]
 
 
-    def _parse(row: tuple[Any, ...]) -> Record:
+    def parse(row: tuple[Any, ...]) -> Record:
         state, installed, target, phase, irreversible = row
         try:
             return Record(State(state), installed, target, Phase(phase), bool(irreversible))
         except ValueError as error:
             raise RefusalError("VersionParseError", f"the table {TABLE} is unreadable: {error}") from error
+  restore.py: |
+    """Replace a service's schemas with a dump, once. Nothing is touched until the dump is known to be usable."""
+
+    import argparse
+    from dataclasses import dataclass
+    from pathlib import Path
+
+    import bucket
+    import guard
+    import notes
+    from database import Database
+    from dump import Dump
+    from guard import Record, State
+    from notes import Kind
+    from record import Lease
+
+    FILE = Path("/tmp/dump")
+
+
+    @dataclass
+    class Restore:
+        id: str
+        dump: Dump
+        # What the guard's record and its fingerprints become.
+        record: Record
+        keys: dict[str, str]
+
+        @classmethod
+        def prepare(cls, args: argparse.Namespace) -> "Restore":
+            dump = Dump(FILE, bucket.download("backup", args.restore, FILE))
+            contents = dump.inspect(args.database)
+            record = contents.record or guard.first_record(contents.has_tables, args.adopt)
+            if record.state in (State.INSTALLING, State.RESTORING):
+                raise dump.unusable("is from before the schema was installed, or from the middle of a restore")
+            guard.before_rollout(record, args.release)
+            return cls(args.restore_id, dump, record, contents.keys)
+
+        def load(self, databases: list[Database], lease: Lease) -> None:
+            print(f"Loading {self.dump.key}.")
+            self.dump.load(databases)
+            notes.clear(databases[0], Kind.INSTALLED)
+            notes.clear(databases[0], Kind.KEY)
+            notes.write(databases[0], Kind.KEY, self.keys)
+            lease.write(self.record)
+            # No pod starts before this Job ends, so a crash before this line only loads the dump again.
+            notes.write(databases[0], Kind.RESTORE, {self.id: self.dump.key[-255:]})
+            FILE.unlink()
+
+
+    def has_run(database: Database, restore_id: str) -> bool:
+        return restore_id in notes.read(database, Kind.RESTORE)
   schema.py: |
     """Bring a service's schema to this Job's release: the part before the rollout, or the part after it."""
 
     import argparse
+    import hashlib
     import importlib.metadata
     import json
+    import math
     import os
     import sys
+    from collections.abc import Callable
     from dataclasses import asdict, replace
+    from typing import TypeVar
 
     import pymysql
 
+    import deployments
     import guard
-    import kube
+    import leftovers
+    import notes
     import record
+    import restore
     import steps
     from database import Database
     from guard import Action, Phase, Record, RefusalError, State
+    from notes import Kind
     from record import Lease
+    from status import Status
 
-    APPS = "apis/apps/v1"
     # Set by the upgrade-runner, which gives each phase a Job of its own. Without it, one Job goes through them all.
     STEP = os.environ.get("FORGEC_STEP")
+
+    Result = TypeVar("Result")
 
 
     class SchemaJob:
@@ -412,13 +863,22 @@ data:
             self.args = args
             self.release: str = args.release
             self.databases: list[Database] = args.database
-            self.runner = steps.Runner(args.deadline)
+            self.status = Status(args.instance, args.rerun)
+            # Waiting is bounded by the Job's own deadline. The time for commands starts with the lease.
+            self.runner = steps.Runner(math.inf)
             self.seen: Record | None = None
 
         def before_rollout(self) -> None:
+            if self.args.restore and STEP in (None, "sync"):
+                self.restore()
             lease = self.acquire()
             try:
                 action = guard.before_rollout(lease.record, self.release)
+                if action in (Action.INSTALL, Action.UPGRADE):
+                    self.check_not_behind(lease.record)
+                self.check_keys(notes.read(self.databases[0], Kind.KEY))
+                if action is Action.INSTALL and STEP in (None, "sync") and self.adopt_import(lease):
+                    action = guard.before_rollout(lease.record, self.release)
                 if action is Action.UPGRADE:
                     self.upgrade(lease)
                 elif STEP not in (None, "sync"):
@@ -431,18 +891,54 @@ data:
                 elif action is Action.ABORT:
                     self.write(lease, replace(lease.record, state=State.ABORTED, phase=Phase.NONE))
                 if lease.record.phase not in (Phase.EXPANDING, Phase.MIGRATING):
+                    notes.write(self.databases[0], Kind.KEY, self.fingerprints())
                     self.runner.run(self.args.setup, "SetupFailed")
+                    self.open_rollout(lease)
+                    deployments.start(self.args.autoscaled)
             finally:
                 lease.release()
 
+        def restore(self) -> None:
+            if self.patiently(lambda: restore.has_run(self.databases[0], self.args.restore_id)):
+                print("This restore has run before.")
+                return
+            prepared = restore.Restore.prepare(self.args)
+            self.check_keys(prepared.keys)
+            record.create(self.databases[0], Record(State.RESTORING))
+            self.patiently(lambda: deployments.stop(self.args.stop, self.runner))
+            lease = self.acquire()
+            try:
+                if not restore.has_run(self.databases[0], self.args.restore_id):
+                    lease.write(Record(State.RESTORING))
+                    # This must not fail, or the restored schema would seem to have gone back by accident.
+                    self.status.publish(lease.record)
+                    self.seen = None
+                    prepared.load(self.databases, lease)
+            except pymysql.MySQLError as error:
+                raise steps.StepFailedError("RestoreFailed", str(error)) from error
+            finally:
+                lease.release()
+
+        def adopt_import(self, lease: Lease) -> bool:
+            """Take data that someone has imported after a failed install as any that forgec did not install."""
+            if not (tables := leftovers.foreign(self.databases)):
+                return False
+            print(f"No install is known to have written the rows of {', '.join(tables)}.")
+            self.write(lease, guard.first_record(True, self.args.adopt))
+            return True
+
         def install(self, lease: Lease) -> None:
             self.write(lease, Record(State.INSTALLING, target=self.release))
-            # MariaDB commits each DDL statement, so an interrupted sync leaves tables that no retry gets past.
-            # No pod has served from them: the record leaves `installing` before the first one starts.
-            for database in self.databases:
-                database.drop(record.service_tables(database))
-            self.runner.run(self.args.sync, "DBSyncFailed")
+            # No pod has served from these: the record leaves `installing` before the first one starts.
+            leftovers.drop(self.databases)
+            self.runner.run(self.args.sync, "DBSyncFailed", lambda: leftovers.note(self.databases))
             self.write(lease, Record(State.IDLE, installed=self.release))
+            notes.clear(self.databases[0], Kind.INSTALLED)
+
+        def open_rollout(self, lease: Lease) -> None:
+            """The new pods start as soon as this Job has ended."""
+            if self.args.irreversible_rollout and lease.record.state is State.UPGRADING:
+                self.write(lease, replace(lease.record, irreversible=True))
 
         def upgrade(self, lease: Lease) -> None:
             if STEP in (None, "sync"):
@@ -467,49 +963,61 @@ data:
                     self.runner.check()
                     self.write(lease, lease.record.at(Phase.CONTRACTING))
                     self.runner.run(self.args.contract, "ContractFailed")
-                    self.restart()
+                    # These pods keep the RPC version that they agreed with the old release.
+                    deployments.roll(self.args.restart, os.environ["FORGEC_JOB"], self.runner)
                     self.write(lease, Record(State.IDLE, installed=self.release))
             finally:
                 lease.release()
 
-        def restart(self) -> None:
-            """Roll the pods that keep the RPC version which they agreed with the old release. A retry rolls none again."""
-            annotations = {"forgec.dev/upgraded-by": os.environ["FORGEC_JOB"]}
-            for name in self.args.restart:
-                kube.patch("deployments", name, {"spec": {"template": {"metadata": {"annotations": annotations}}}}, APPS)
-            for name in self.args.restart:
-                while not has_rolled(kube.get("deployments", name, APPS)):
-                    self.runner.wait(f"{name} to restart")
-
         def contract_is_due(self) -> bool:
-            self.seen = self.read()
-            return guard.after_rollout(self.seen, self.release) is Action.CONTRACT
+            found = self.read()
+            self.check_not_behind(found)
+            return guard.after_rollout(found, self.release) is Action.CONTRACT
 
         def old_pods(self) -> list[str]:
             """Pods that may still run other code. Flux calls a Deployment ready while these are terminating."""
-            pods = kube.select("pods", f"forgec.dev/service={self.args.instance},forgec.dev/release!={self.release}")
-            return [pod["metadata"]["name"] for pod in pods if pod["status"]["phase"] not in ("Succeeded", "Failed")]
+            return deployments.running_pods(f"forgec.dev/service={self.args.instance},forgec.dev/release!={self.release}")
 
-        def read(self) -> Record:
-            """The record, once the database answers. A schema without one gets its first."""
+        def patiently(self, work: Callable[[], Result]) -> Result:
+            """Do `work` once the database and the API server answer, and this Job's rights have arrived."""
             while True:
                 try:
-                    if found := record.read(self.databases[0]):
-                        return found
-                    has_tables = any(record.service_tables(database) for database in self.databases)
-                    record.create(self.databases[0], guard.first_record(has_tables, self.args.adopt))
-                except pymysql.OperationalError as error:
-                    self.runner.wait(f"the database: {error}")
+                    return work()
+                except (pymysql.OperationalError, OSError) as error:
+                    self.runner.wait(f"the database or the API server: {error}")
+
+        def read(self) -> Record:
+            """The record. A schema without one gets its first."""
+            while not (found := self.patiently(lambda: record.read(self.databases[0]))):
+                self.check_not_behind(None)
+                has_tables = self.patiently(lambda: any(record.service_tables(database) for database in self.databases))
+                record.create(self.databases[0], guard.first_record(has_tables, self.args.adopt))
+            return found
 
         def acquire(self) -> Lease:
+            self.runner.allow(math.inf)
             self.read()
             # The upgrade-runner never lets two Jobs overlap, so each of them is a retry of the last.
             holder = "upgrade-runner" if STEP else os.environ["FORGEC_JOB"]
-            # A step is killed at the deadline, so nothing runs once the lease is over.
             while not (lease := Lease.acquire(self.databases[0], holder, self.args.deadline)):
                 self.runner.wait("another Job to release the schema")
+            # A step is killed at this deadline, so nothing runs once the lease is over.
+            self.runner.allow(self.args.deadline)
             self.seen = lease.record
             return lease
+
+        def check_not_behind(self, found: Record | None) -> None:
+            # A refusal must not replace the evidence.
+            self.seen = None
+            guard.check_not_behind(found, self.patiently(self.status.last_seen))
+            self.seen = found
+
+        def fingerprints(self) -> dict[str, str]:
+            keys = ((secret, os.environ[f"FORGEC_KEY_{index}"]) for index, (secret, _) in enumerate(self.args.key))
+            return {secret: hashlib.sha256(key.encode()).hexdigest() for secret, key in keys}
+
+        def check_keys(self, used: dict[str, str]) -> None:
+            guard.check_keys(used, self.fingerprints(), dict(self.args.key))
 
         def write(self, lease: Lease, changed: Record) -> None:
             lease.write(changed)
@@ -517,22 +1025,10 @@ data:
             self.publish()
 
         def publish(self, reason: str = "", message: str = "") -> None:
-            """Copy the record into a ConfigMap for people to read. Nothing depends on that copy."""
-            status = {"reason": reason, "message": message}
-            if self.seen:
-                phase = self.seen.phase or self.seen.state.capitalize()
-                status |= {"phase": phase, "installed": self.seen.installed, "target": self.seen.target}
             try:
-                kube.patch("configmaps", f"{self.args.instance}-release", {"data": status})
+                self.status.publish(self.seen, reason, message)
             except OSError as error:
                 print(f"Warning: could not update the status ConfigMap: {error}")
-
-
-    def has_rolled(deployment: kube.Object) -> bool:
-        status = deployment["status"]
-        counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
-        seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
-        return seen and counts == {deployment["spec"]["replicas"]}
 
 
     def check_image(pin: str) -> None:
@@ -554,8 +1050,17 @@ data:
         parser.add_argument("--adopt", help="the release of a schema that has tables but no record")
         parser.add_argument("--database", type=Database.parse, action="append", help="the first holds the record")
         parser.add_argument("--restart", action="append", default=[], help="a Deployment to roll after the contract")
+        parser.add_argument("--rerun", type=int, default=0)
+        parser.add_argument("--irreversible-rollout", action="store_true", help="the old release cannot follow the new")
+        parser.add_argument("--key", type=lambda text: text.split("=", 1), action="append", default=[], help="SECRET=PATH")
+        parser.add_argument("--restore", help="the key or the time of a dump to load first")
+        parser.add_argument("--restore-id", help="tells this restore from those that have run")
+        parser.add_argument("--stop", action="append", default=[], help="a Deployment to stop for the restore")
+        parser.add_argument("--autoscaled", action="append", default=[], help="one of those that Flux does not start again")
         steps.add_options(parser, "sync", "expand", "migrate", "setup", "contract")
         args = parser.parse_args()
+        if args.adopt:
+            os.environ["FORGEC_ADOPTED"] = args.adopt
         job = SchemaJob(args)
         try:
             if args.package:
@@ -577,6 +1082,31 @@ data:
 
     if __name__ == "__main__":
         sys.exit(main())
+  status.py: |
+    """The copy of the guard's record in a ConfigMap. People read it, and it shows that a database has gone back."""
+
+    import kube
+    from guard import Phase, Record, State
+
+
+    class Status:
+        def __init__(self, instance: str, rerun: int) -> None:
+            self.name, self.rerun = f"{instance}-release", str(rerun)
+
+        def last_seen(self) -> Record | None:
+            """What an earlier Job published, unless the user has asked for a rerun since."""
+            data = kube.get("configmaps", self.name).get("data", {})
+            if not data.get("installed") or data.get("rerun", self.rerun) != self.rerun:
+                return None
+            state = State.UPGRADING if data["phase"] in list(Phase) else State(data["phase"].lower())
+            return Record(state, data["installed"], data["target"])
+
+        def publish(self, record: Record | None, reason: str = "", message: str = "") -> None:
+            data = {"reason": reason, "message": message}
+            if record:
+                phase = record.phase or record.state.capitalize()
+                data |= {"phase": phase, "installed": record.installed, "target": record.target, "rerun": self.rerun}
+            kube.patch("configmaps", self.name, {"data": data})
   steps.py: |
     """Run a descriptor's commands, and tell Kubernetes how the Job ended."""
 
@@ -587,6 +1117,8 @@ data:
     import subprocess
     import sys
     import time
+    from collections.abc import Callable
+    from contextlib import suppress
     from dataclasses import dataclass, field
     from datetime import UTC, datetime, timedelta
     from pathlib import Path
@@ -638,18 +1170,23 @@ data:
     class Runner:
         """Runs steps until a deadline. After SIGTERM it lets the current one end, since MariaDB cannot roll back DDL."""
 
-        def __init__(self, seconds: int) -> None:
-            self._deadline = time.monotonic() + seconds
+        def __init__(self, seconds: float) -> None:
+            self.allow(seconds)
             self._stopping = False
             signal.signal(signal.SIGTERM, self._stop)
+
+        def allow(self, seconds: float) -> None:
+            """Set the deadline anew."""
+            self._deadline = time.monotonic() + seconds
 
         @property
         def seconds_left(self) -> float:
             return self._deadline - time.monotonic()
 
-        def run(self, steps: list[Step], reason: str) -> None:
+        def run(self, steps: list[Step], reason: str, watch: Callable[[], None] = lambda: None) -> None:
+            """`watch` is called every second while a step runs, and when it has ended."""
             for step in steps:
-                while (status := self._once(step, reason)) in step.repeat:
+                while (status := self._once(step, reason, watch)) in step.repeat:
                     pass
                 if status not in step.accept:
                     raise StepFailedError(reason, f"`{shlex.join(step.command)}` exited with status {status}")
@@ -665,13 +1202,23 @@ data:
             if self.seconds_left <= 0:
                 raise StepFailedError("DeadlineExceeded", "the Job's time is over")
 
-        def _once(self, step: Step, reason: str) -> int:
+        def _once(self, step: Step, reason: str, watch: Callable[[], None]) -> int:
             self.check()
             print("+", shlex.join(step.command))
             try:
-                return subprocess.run(step.command, check=False, timeout=self.seconds_left).returncode
-            except (OSError, subprocess.TimeoutExpired) as error:
+                process = subprocess.Popen(step.command)
+            except OSError as error:
                 raise StepFailedError(reason, str(error)) from error
+            while process.returncode is None:
+                if self.seconds_left <= 0:
+                    process.kill()
+                    process.wait()
+                    watch()
+                    raise StepFailedError(reason, f"`{shlex.join(step.command)}` timed out")
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
+                watch()
+            return process.returncode
 
         def _stop(self, *_: object) -> None:
             self._stopping = True

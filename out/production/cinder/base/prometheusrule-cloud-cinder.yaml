@@ -15,10 +15,19 @@ spec:
   groups:
   - name: cloud-cinder
     rules:
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The dump that the schema Job of cloud-cinder waits for has failed.
+      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-cinder-before-2026-1-0-........", condition="true"}) > 0
+      labels:
+        namespace: openstack
+        service: cinder
+        severity: warning
+        task: gate
     - alert: OpenStackTaskFailed
       annotations:
         summary: The last run of the CronJob cloud-cinder-db-purge failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-cinder-db-purge-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-cinder-db-purge-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-cinder-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-cinder-db-purge"})
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-cinder-db-purge-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-cinder-db-purge-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-cinder-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-cinder-db-purge"})
       labels:
         namespace: openstack
         service: cinder
@@ -27,12 +36,30 @@ spec:
     - alert: OpenStackTaskOverdue
       annotations:
         summary: The CronJob cloud-cinder-db-purge has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-cinder-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-cinder-db-purge"}) > 176400
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-cinder-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-cinder-db-purge"}) > 176400
       labels:
         namespace: openstack
         service: cinder
         severity: warning
         task: db-purge
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The last run of the CronJob cloud-cinder-scheduled failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-cinder-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-cinder-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-cinder-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-cinder-scheduled-........"})
+      labels:
+        namespace: openstack
+        service: cinder
+        severity: warning
+        task: scheduled
+    - alert: OpenStackBackupOverdue
+      annotations:
+        summary: The CronJob cloud-cinder-scheduled has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-cinder-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-cinder-scheduled-........"}) > 176400
+      labels:
+        namespace: openstack
+        service: cinder
+        severity: warning
+        task: scheduled
     - alert: OpenStackUpgradeStuck
       annotations:
         summary: A schema Job or the rollout of cloud-cinder has failed.

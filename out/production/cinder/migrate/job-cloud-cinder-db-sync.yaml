@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-4da39da9
+  name: cloud-cinder-db-sync-a2a23f68
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: cinder
 spec:
-  activeDeadlineSeconds: 3600
+  activeDeadlineSeconds: 10800
   backoffLimit: 5
   podFailurePolicy:
     rules:
@@ -145,6 +145,6 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-b4d2f572
+          name: cloud-cinder-scripts-82866072
       - name: tmp
         emptyDir: {}

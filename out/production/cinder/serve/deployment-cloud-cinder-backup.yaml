@@ -43,7 +43,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-cinder-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
@@ -105,6 +105,9 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
         - name: own-config
           mountPath: /etc/cinder/own.conf.d
           readOnly: true
@@ -146,6 +149,13 @@ spec:
             path: amqp_ready.py
           - key: internal_tenant.py
             path: internal_tenant.py
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-cinder-db-credentials
       - name: own-config
         configMap:
           name: cloud-cinder-backup-config-d8df197d

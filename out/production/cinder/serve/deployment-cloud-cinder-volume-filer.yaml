@@ -41,7 +41,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-cinder-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
@@ -101,6 +101,9 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
         - name: export
           mountPath: /var/lib/cinder/mnt/242f9747d6acc413e0126bf360c128c9
         - name: own-config
@@ -135,6 +138,13 @@ spec:
             path: amqp_ready.py
           - key: internal_tenant.py
             path: internal_tenant.py
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-cinder-db-credentials
       - name: export
         csi:
           driver: nfs.csi.k8s.io

@@ -62,7 +62,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-cinder-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
@@ -140,6 +140,9 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
         - name: state
           mountPath: /var/lib/cinder
         - name: tmp
@@ -185,6 +188,13 @@ spec:
             path: amqp_ready.py
           - key: internal_tenant.py
             path: internal_tenant.py
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-cinder-db-credentials
       - name: state
         emptyDir: {}
       - name: tmp

@@ -2,7 +2,7 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-glance-scheduled-f30db4bb
+  name: cloud-glance-scheduled-b57b7376
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,14 +11,27 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: glance
 spec:
+  compression: gzip
   databases:
   - glance
   mariaDbRef:
     name: openstack-db
   maxRetention: 720h
+  podSecurityContext:
+    fsGroup: 999
+    runAsGroup: 999
+    runAsNonRoot: true
+    runAsUser: 999
+    seccompProfile:
+      type: RuntimeDefault
   schedule:
     cron: 30 1 * * *
     suspend: false
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+      - ALL
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -26,7 +39,7 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-glance/scheduled
+      prefix: eu-1/openstack/cloud-glance/scheduled
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key

@@ -112,7 +112,7 @@ spec:
               name: cloud-glance-config-27831961
           - name: scripts
             configMap:
-              name: cloud-glance-scripts-b4d2f572
+              name: cloud-glance-scripts-82866072
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

@@ -25,3 +25,4 @@ spec:
     template:
       data:
         connection: mysql+pymysql://cloud-glance:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/glance?charset=utf8
+        connection-from-file: mysql+pymysql://cloud-glance:@openstack-db-primary.openstack.svc:3306/glance?charset=utf8&read_default_file=/etc/db-password/my.cnf

@@ -15,10 +15,19 @@ spec:
   groups:
   - name: cloud-glance
     rules:
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The dump that the schema Job of cloud-glance waits for has failed.
+      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-glance-before-2026-1-0-........", condition="true"}) > 0
+      labels:
+        namespace: openstack
+        service: glance
+        severity: warning
+        task: gate
     - alert: OpenStackTaskFailed
       annotations:
         summary: The last run of the CronJob cloud-glance-db-purge failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-glance-db-purge-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-glance-db-purge-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-glance-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-glance-db-purge"})
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-glance-db-purge-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-glance-db-purge-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-glance-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-glance-db-purge"})
       labels:
         namespace: openstack
         service: glance
@@ -27,12 +36,30 @@ spec:
     - alert: OpenStackTaskOverdue
       annotations:
         summary: The CronJob cloud-glance-db-purge has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-glance-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-glance-db-purge"}) > 176400
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-glance-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-glance-db-purge"}) > 176400
       labels:
         namespace: openstack
         service: glance
         severity: warning
         task: db-purge
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The last run of the CronJob cloud-glance-scheduled failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-glance-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-glance-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-glance-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-glance-scheduled-........"})
+      labels:
+        namespace: openstack
+        service: glance
+        severity: warning
+        task: scheduled
+    - alert: OpenStackBackupOverdue
+      annotations:
+        summary: The CronJob cloud-glance-scheduled has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-glance-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-glance-scheduled-........"}) > 176400
+      labels:
+        namespace: openstack
+        service: glance
+        severity: warning
+        task: scheduled
     - alert: OpenStackUpgradeStuck
       annotations:
         summary: A schema Job or the rollout of cloud-glance has failed.

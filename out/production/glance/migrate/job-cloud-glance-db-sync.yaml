@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-sync-8b441c3f
+  name: cloud-glance-db-sync-070952ca
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: glance
 spec:
-  activeDeadlineSeconds: 3600
+  activeDeadlineSeconds: 10800
   backoffLimit: 5
   podFailurePolicy:
     rules:
@@ -116,6 +116,6 @@ spec:
           name: cloud-glance-config-27831961
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-b4d2f572
+          name: cloud-glance-scripts-82866072
       - name: tmp
         emptyDir: {}

@@ -74,7 +74,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-glance-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_GLANCE_CONFIG_DIR
           value: /etc/glance
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
@@ -136,6 +136,9 @@ spec:
         - name: config
           mountPath: /etc/glance
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
         - name: staging
           mountPath: /var/lib/glance/staging
         - name: tasks-work
@@ -170,6 +173,13 @@ spec:
       - name: config
         configMap:
           name: cloud-glance-config-27831961
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-glance-db-credentials
       - name: staging
         emptyDir:
           sizeLimit: 10Gi

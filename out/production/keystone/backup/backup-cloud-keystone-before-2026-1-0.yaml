@@ -2,7 +2,7 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-keystone-before-2026-1-0-5c438176
+  name: cloud-keystone-before-2026-1-0-b4707fbc
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,11 +11,24 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: keystone
 spec:
+  compression: gzip
   databases:
   - keystone
   mariaDbRef:
     name: openstack-db
   maxRetention: 876000h
+  podSecurityContext:
+    fsGroup: 999
+    runAsGroup: 999
+    runAsNonRoot: true
+    runAsUser: 999
+    seccompProfile:
+      type: RuntimeDefault
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+      - ALL
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -23,7 +36,7 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-keystone/before-2026.1-0
+      prefix: eu-1/openstack/cloud-keystone/before-2026.1-0
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key

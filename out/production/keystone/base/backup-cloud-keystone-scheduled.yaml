@@ -2,7 +2,7 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-keystone-scheduled-11b68425
+  name: cloud-keystone-scheduled-b5f56ab8
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,14 +11,27 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: keystone
 spec:
+  compression: gzip
   databases:
   - keystone
   mariaDbRef:
     name: openstack-db
   maxRetention: 720h
+  podSecurityContext:
+    fsGroup: 999
+    runAsGroup: 999
+    runAsNonRoot: true
+    runAsUser: 999
+    seccompProfile:
+      type: RuntimeDefault
   schedule:
     cron: 30 1 * * *
     suspend: false
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+      - ALL
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -26,7 +39,7 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-keystone/scheduled
+      prefix: eu-1/openstack/cloud-keystone/scheduled
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-config-28062489
+  name: cloud-keystone-config-40b15595
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -45,9 +45,6 @@ data:
 
     [oslo_middleware]
     enable_proxy_headers_parsing = true
-
-    [revoke]
-    caching = false
 
     [security_compliance]
     lockout_duration = 900

@@ -110,7 +110,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-keystone-config-28062489
+              name: cloud-keystone-config-40b15595
           - name: credential-keys
             emptyDir:
               medium: Memory
@@ -123,7 +123,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-ab66ed37
+              name: cloud-keystone-scripts-d214423b
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * *

@@ -97,14 +97,14 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-keystone-config-28062489
+              name: cloud-keystone-config-40b15595
           - name: fernet-keys
             secret:
               defaultMode: 288
               secretName: cloud-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-ab66ed37
+              name: cloud-keystone-scripts-d214423b
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

@@ -15,10 +15,19 @@ spec:
   groups:
   - name: cloud-keystone
     rules:
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The dump that the schema Job of cloud-keystone waits for has failed.
+      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-keystone-before-2026-1-0-........", condition="true"}) > 0
+      labels:
+        namespace: openstack
+        service: keystone
+        severity: warning
+        task: gate
     - alert: OpenStackTaskFailed
       annotations:
         summary: The last run of the CronJob cloud-keystone-credential-rotate failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-credential-rotate-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-credential-rotate-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-keystone-credential-rotate"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-keystone-credential-rotate"})
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-credential-rotate-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-credential-rotate-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"})
       labels:
         namespace: openstack
         service: keystone
@@ -27,7 +36,7 @@ spec:
     - alert: OpenStackTaskOverdue
       annotations:
         summary: The CronJob cloud-keystone-credential-rotate has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-keystone-credential-rotate"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-keystone-credential-rotate"}) > 176400
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"}) > 176400
       labels:
         namespace: openstack
         service: keystone
@@ -36,7 +45,7 @@ spec:
     - alert: OpenStackTaskFailed
       annotations:
         summary: The last run of the CronJob cloud-keystone-fernet-rotate failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-fernet-rotate-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-fernet-rotate-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-keystone-fernet-rotate"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-keystone-fernet-rotate"})
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-fernet-rotate-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-fernet-rotate-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"})
       labels:
         namespace: openstack
         service: keystone
@@ -45,7 +54,7 @@ spec:
     - alert: OpenStackTaskOverdue
       annotations:
         summary: The CronJob cloud-keystone-fernet-rotate has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-keystone-fernet-rotate"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-keystone-fernet-rotate"}) > 173700
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"}) > 173700
       labels:
         namespace: openstack
         service: keystone
@@ -54,7 +63,7 @@ spec:
     - alert: OpenStackTaskFailed
       annotations:
         summary: The last run of the CronJob cloud-keystone-trust-flush failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-trust-flush-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-trust-flush-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-keystone-trust-flush"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-keystone-trust-flush"})
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-trust-flush-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-trust-flush-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"})
       labels:
         namespace: openstack
         service: keystone
@@ -63,12 +72,30 @@ spec:
     - alert: OpenStackTaskOverdue
       annotations:
         summary: The CronJob cloud-keystone-trust-flush has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-keystone-trust-flush"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-keystone-trust-flush"}) > 9000
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"}) > 9000
       labels:
         namespace: openstack
         service: keystone
         severity: warning
         task: trust-flush
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The last run of the CronJob cloud-keystone-scheduled failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-scheduled-........"})
+      labels:
+        namespace: openstack
+        service: keystone
+        severity: warning
+        task: scheduled
+    - alert: OpenStackBackupOverdue
+      annotations:
+        summary: The CronJob cloud-keystone-scheduled has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-scheduled-........"}) > 176400
+      labels:
+        namespace: openstack
+        service: keystone
+        severity: warning
+        task: scheduled
     - alert: OpenStackUpgradeStuck
       annotations:
         summary: A schema Job or the rollout of cloud-keystone has failed.

@@ -18,6 +18,7 @@ rules:
   resources:
   - configmaps
   verbs:
+  - get
   - patch
 - apiGroups:
   - ""

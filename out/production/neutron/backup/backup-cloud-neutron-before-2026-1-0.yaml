@@ -2,7 +2,7 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-neutron-before-2026-1-0-5febb64d
+  name: cloud-neutron-before-2026-1-0-4a64e723
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,11 +11,24 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: neutron
 spec:
+  compression: gzip
   databases:
   - neutron
   mariaDbRef:
     name: openstack-db
   maxRetention: 876000h
+  podSecurityContext:
+    fsGroup: 999
+    runAsGroup: 999
+    runAsNonRoot: true
+    runAsUser: 999
+    seccompProfile:
+      type: RuntimeDefault
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+      - ALL
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -23,7 +36,7 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-neutron/before-2026.1-0
+      prefix: eu-1/openstack/cloud-neutron/before-2026.1-0
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key

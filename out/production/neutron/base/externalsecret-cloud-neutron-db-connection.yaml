@@ -25,3 +25,4 @@ spec:
     template:
       data:
         connection: mysql+pymysql://cloud-neutron:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/neutron?charset=utf8
+        connection-from-file: mysql+pymysql://cloud-neutron:@openstack-db-primary.openstack.svc:3306/neutron?charset=utf8&read_default_file=/etc/db-password/my.cnf

@@ -15,10 +15,19 @@ spec:
   groups:
   - name: cloud-neutron
     rules:
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The dump that the schema Job of cloud-neutron waits for has failed.
+      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-neutron-before-2026-1-0-........", condition="true"}) > 0
+      labels:
+        namespace: openstack
+        service: neutron
+        severity: warning
+        task: gate
     - alert: OpenStackTaskFailed
       annotations:
         summary: The last run of the CronJob cloud-neutron-ovn-db-sync failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-neutron-ovn-db-sync-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-neutron-ovn-db-sync-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-neutron-ovn-db-sync"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-neutron-ovn-db-sync"})
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-neutron-ovn-db-sync-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-neutron-ovn-db-sync-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-neutron-ovn-db-sync"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-neutron-ovn-db-sync"})
       labels:
         namespace: openstack
         service: neutron
@@ -27,12 +36,30 @@ spec:
     - alert: OpenStackTaskOverdue
       annotations:
         summary: The CronJob cloud-neutron-ovn-db-sync has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-neutron-ovn-db-sync"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-neutron-ovn-db-sync"}) > 10800
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-neutron-ovn-db-sync"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-neutron-ovn-db-sync"}) > 10800
       labels:
         namespace: openstack
         service: neutron
         severity: warning
         task: ovn-db-sync
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The last run of the CronJob cloud-neutron-scheduled failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-neutron-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-neutron-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-neutron-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-neutron-scheduled-........"})
+      labels:
+        namespace: openstack
+        service: neutron
+        severity: warning
+        task: scheduled
+    - alert: OpenStackBackupOverdue
+      annotations:
+        summary: The CronJob cloud-neutron-scheduled has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-neutron-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-neutron-scheduled-........"}) > 176400
+      labels:
+        namespace: openstack
+        service: neutron
+        severity: warning
+        task: scheduled
     - alert: OpenStackUpgradeStuck
       annotations:
         summary: A schema Job or the rollout of cloud-neutron has failed.

@@ -18,4 +18,5 @@ rules:
   resources:
   - configmaps
   verbs:
+  - get
   - patch

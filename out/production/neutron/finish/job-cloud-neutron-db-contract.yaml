@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-6fe41074
+  name: cloud-neutron-db-contract-a0422106
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: neutron
 spec:
-  activeDeadlineSeconds: 3600
+  activeDeadlineSeconds: 10800
   backoffLimit: 5
   podFailurePolicy:
     rules:
@@ -137,6 +137,6 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-b4d2f572
+          name: cloud-neutron-scripts-82866072
       - name: tmp
         emptyDir: {}

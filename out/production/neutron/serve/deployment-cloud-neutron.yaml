@@ -64,7 +64,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-neutron-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
@@ -145,6 +145,9 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
         - name: ovn-tls
           mountPath: /etc/ovn/tls
           readOnly: true
@@ -193,6 +196,13 @@ spec:
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-neutron-db-credentials
       - name: ovn-tls
         secret:
           defaultMode: 288

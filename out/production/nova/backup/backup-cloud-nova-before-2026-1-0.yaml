@@ -2,7 +2,7 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-nova-before-2026-1-0-962f1ef0
+  name: cloud-nova-before-2026-1-0-59a82ce8
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,6 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: nova
 spec:
+  compression: gzip
   databases:
   - nova_api
   - nova
@@ -18,6 +19,18 @@ spec:
   mariaDbRef:
     name: openstack-db
   maxRetention: 876000h
+  podSecurityContext:
+    fsGroup: 999
+    runAsGroup: 999
+    runAsNonRoot: true
+    runAsUser: 999
+    seccompProfile:
+      type: RuntimeDefault
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+      - ALL
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -25,7 +38,7 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-nova/before-2026.1-0
+      prefix: eu-1/openstack/cloud-nova/before-2026.1-0
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key

@@ -2,7 +2,7 @@
 apiVersion: k8s.mariadb.com/v1alpha1
 kind: Backup
 metadata:
-  name: cloud-nova-scheduled-d4ebda8e
+  name: cloud-nova-scheduled-6d27bd62
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,6 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: nova
 spec:
+  compression: gzip
   databases:
   - nova_api
   - nova
@@ -18,9 +19,21 @@ spec:
   mariaDbRef:
     name: openstack-db
   maxRetention: 720h
+  podSecurityContext:
+    fsGroup: 999
+    runAsGroup: 999
+    runAsNonRoot: true
+    runAsUser: 999
+    seccompProfile:
+      type: RuntimeDefault
   schedule:
     cron: 30 1 * * *
     suspend: false
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+      - ALL
   storage:
     s3:
       accessKeyIdSecretKeyRef:
@@ -28,7 +41,7 @@ spec:
         key: access-key-id
       bucket: database-backups
       endpoint: s3.example.com
-      prefix: openstack/cloud-nova/scheduled
+      prefix: eu-1/openstack/cloud-nova/scheduled
       secretAccessKeySecretKeyRef:
         name: backup-bucket
         key: secret-access-key

@@ -155,7 +155,7 @@ spec:
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-3d380be0
+              name: cloud-nova-scripts-cc55d661
           - name: tmp
             emptyDir: {}
   schedule: "@daily"

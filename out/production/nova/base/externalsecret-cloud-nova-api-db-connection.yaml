@@ -25,3 +25,4 @@ spec:
     template:
       data:
         connection: mysql+pymysql://cloud-nova-api:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/nova_api?charset=utf8
+        connection-from-file: mysql+pymysql://cloud-nova-api:@openstack-db-primary.openstack.svc:3306/nova_api?charset=utf8&read_default_file=/etc/db-password-api/my.cnf

@@ -25,3 +25,4 @@ spec:
     template:
       data:
         connection: mysql+pymysql://cloud-nova:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/nova?charset=utf8
+        connection-from-file: mysql+pymysql://cloud-nova:@openstack-db-primary.openstack.svc:3306/nova?charset=utf8&read_default_file=/etc/db-password/my.cnf

@@ -15,10 +15,19 @@ spec:
   groups:
   - name: cloud-nova
     rules:
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The dump that the schema Job of cloud-nova waits for has failed.
+      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-nova-before-2026-1-0-........", condition="true"}) > 0
+      labels:
+        namespace: openstack
+        service: nova
+        severity: warning
+        task: gate
     - alert: OpenStackTaskFailed
       annotations:
         summary: The last run of the CronJob cloud-nova-db-archive failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-db-archive-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-db-archive-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-nova-db-archive"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-nova-db-archive"})
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-db-archive-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-db-archive-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-db-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-db-archive"})
       labels:
         namespace: openstack
         service: nova
@@ -27,7 +36,7 @@ spec:
     - alert: OpenStackTaskOverdue
       annotations:
         summary: The CronJob cloud-nova-db-archive has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-nova-db-archive"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-nova-db-archive"}) > 176400
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-db-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-db-archive"}) > 176400
       labels:
         namespace: openstack
         service: nova
@@ -36,7 +45,7 @@ spec:
     - alert: OpenStackTaskFailed
       annotations:
         summary: The last run of the CronJob cloud-nova-db-purge failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-db-purge-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-db-purge-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-nova-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-nova-db-purge"})
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-db-purge-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-db-purge-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-db-purge"})
       labels:
         namespace: openstack
         service: nova
@@ -45,12 +54,30 @@ spec:
     - alert: OpenStackTaskOverdue
       annotations:
         summary: The CronJob cloud-nova-db-purge has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="cloud-nova-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob="cloud-nova-db-purge"}) > 176400
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-db-purge"}) > 176400
       labels:
         namespace: openstack
         service: nova
         severity: warning
         task: db-purge
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The last run of the CronJob cloud-nova-scheduled failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-scheduled-........"})
+      labels:
+        namespace: openstack
+        service: nova
+        severity: warning
+        task: scheduled
+    - alert: OpenStackBackupOverdue
+      annotations:
+        summary: The CronJob cloud-nova-scheduled has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-scheduled-........"}) > 176400
+      labels:
+        namespace: openstack
+        service: nova
+        severity: warning
+        task: scheduled
     - alert: OpenStackUpgradeStuck
       annotations:
         summary: A schema Job or the rollout of cloud-nova has failed.

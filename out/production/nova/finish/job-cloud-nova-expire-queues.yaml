@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-expire-queues-03990b74
+  name: cloud-nova-expire-queues-04d0eb5e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -103,6 +103,6 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-3d380be0
+          name: cloud-nova-scripts-cc55d661
       - name: tmp
         emptyDir: {}

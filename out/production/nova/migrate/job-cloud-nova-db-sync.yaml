@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-sync-56ca6fa8
+  name: cloud-nova-db-sync-dc389aaa
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: nova
 spec:
-  activeDeadlineSeconds: 3600
+  activeDeadlineSeconds: 10800
   backoffLimit: 5
   podFailurePolicy:
     rules:
@@ -47,6 +47,7 @@ spec:
         - --database=OS_API_DATABASE__CONNECTION
         - --database=OS_DATABASE__CONNECTION
         - --database=OS_DATABASE__CONNECTION/nova_cell0
+        - --irreversible-rollout
         - --sync=nova-manage --config-dir=/etc/nova/nova.conf.d api_db sync
         - --sync=python3 /opt/forgec/cells.py ensure nova-manage --config-dir=/etc/nova/nova.conf.d
         - --sync=nova-manage --config-dir=/etc/nova/nova.conf.d db sync
@@ -163,6 +164,6 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-3d380be0
+          name: cloud-nova-scripts-cc55d661
       - name: tmp
         emptyDir: {}

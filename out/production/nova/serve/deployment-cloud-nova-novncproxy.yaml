@@ -48,7 +48,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-nova-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
@@ -131,6 +131,9 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
         - name: state
           mountPath: /var/lib/nova
         - name: tmp
@@ -174,6 +177,13 @@ spec:
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-nova-db-credentials
       - name: state
         emptyDir: {}
       - name: tmp

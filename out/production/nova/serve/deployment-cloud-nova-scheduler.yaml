@@ -42,7 +42,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-nova-api-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_CINDER__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -52,7 +52,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-nova-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
@@ -119,6 +119,12 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
+        - name: db-password-api
+          mountPath: /etc/db-password-api
+          readOnly: true
         - name: state
           mountPath: /var/lib/nova
         - name: tmp
@@ -162,6 +168,20 @@ spec:
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-nova-db-credentials
+      - name: db-password-api
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-nova-api-db-credentials
       - name: state
         emptyDir: {}
       - name: tmp

@@ -61,7 +61,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-nova-api-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_CINDER__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -71,7 +71,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-nova-db-connection
-              key: connection
+              key: connection-from-file
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
@@ -156,6 +156,12 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
+        - name: db-password-api
+          mountPath: /etc/db-password-api
+          readOnly: true
         - name: state
           mountPath: /var/lib/nova
         - name: tmp
@@ -199,6 +205,20 @@ spec:
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-nova-db-credentials
+      - name: db-password-api
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-nova-api-db-credentials
       - name: state
         emptyDir: {}
       - name: tmp

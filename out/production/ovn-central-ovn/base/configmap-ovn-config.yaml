@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: ovn-config-0b518d76
+  name: ovn-config-bc222ff5
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -13,9 +13,35 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: ovn-central
 data:
+  archive.sh: |
+    #!/bin/bash
+    # archive.sh save|load NORTHBOUND: copy the northbound database to the file FORGEC_ARCHIVE, or replace it with that.
+    set -euo pipefail
+    : "${FORGEC_ARCHIVE:?}"
+
+    keys=/etc/ovn/tls
+    options=(--timeout=600 -p "$keys/tls.key" -c "$keys/tls.crt" -C "$keys/ca.crt")
+
+    if [ "$1" = save ]; then
+      ovsdb-client "${options[@]}" backup "$2" OVN_Northbound > "$FORGEC_ARCHIVE"
+      [ "$(ovsdb-tool db-name "$FORGEC_ARCHIVE")" = OVN_Northbound ]
+      exit
+    fi
+
+    nbctl=(ovn-nbctl "${options[@]}" "--db=$2")
+    done_before=$("${nbctl[@]}" --if-exists get NB_Global . external_ids:forgec-restores | tr -d '"')
+    if [[ $done_before == *"${FORGEC_RESTORE:?}"* ]]; then
+      echo "This restore has run before."
+      exit
+    fi
+    # An archive of an older OVN has an older schema.
+    ovsdb-client "${options[@]}" get-schema "$2" OVN_Northbound > /tmp/schema
+    ovsdb-tool convert "$FORGEC_ARCHIVE" /tmp/schema /tmp/converted
+    ovsdb-client "${options[@]}" restore "$2" OVN_Northbound < /tmp/converted
+    "${nbctl[@]}" set NB_Global . "external_ids:forgec-restores=\"$done_before $FORGEC_RESTORE\""
   backup.sh: |
     #!/bin/bash
-    # backup.sh DAYS NORTHBOUND SOUTHBOUND: copy both databases to /backup, then remove copies older than DAYS.
+    # backup.sh DAYS NORTHBOUND SOUTHBOUND: remove copies older than DAYS from /backup, and copy both databases to it.
     set -euo pipefail
 
     keys=/etc/ovn/tls
@@ -28,9 +54,18 @@ data:
       mv /backup/partial "/backup/$1-$stamp.db"
     }
 
+    # This comes first, or a full volume would stay full. The newest copy stays, however old it is.
+    prune() {
+      find /backup -maxdepth 1 -name "$1-*.db" | sort | head -n -1 | while read -r file; do
+        find "$file" -mmin "+$(($2 * 24 * 60))" -delete
+      done
+    }
+
+    trap 'rm -f /backup/partial' EXIT
+    prune OVN_Northbound "$1"
+    prune OVN_Southbound "$1"
     copy OVN_Northbound "$2"
     copy OVN_Southbound "$3"
-    find /backup -maxdepth 1 -name 'OVN_*.db' -mmin "+$(($1 * 24 * 60))" -delete
   database.sh: |
     #!/bin/bash
     # One member of an OVN Raft cluster: `run` starts it, and `ready` succeeds while it serves clients.
@@ -39,22 +74,39 @@ data:
 
     export OVN_DBDIR=/var/lib/ovn OVN_RUNDIR=/var/run/ovn OVN_LOGDIR=/var/log/ovn
     keys=/etc/ovn/tls
+    tls=(-p "$keys/tls.key" -c "$keys/tls.crt" -C "$keys/ca.crt")
     schema=OVN_Northbound
     [ "$DB" = nb ] || schema=OVN_Southbound
 
     serves() {
-      ovsdb-client --timeout=5 -p $keys/tls.key -c $keys/tls.crt -C $keys/ca.crt wait "ssl:$1:$PORT" "$schema" connected
+      ovsdb-client --timeout=5 "${tls[@]}" wait "ssl:$1:$PORT" "$schema" connected
     }
 
-    # The member to join, if there is one. Member 0 founds the cluster only if no other serves: after losing its volume
-    # it would otherwise start a second, empty one.
+    # Whether a member answers, and says that it has no database.
+    is_blank() {
+      [ "$(ovsdb-client --timeout=5 "${tls[@]}" list-dbs "ssl:$1:$PORT")" = _Server ]
+    }
+
+    # For a member without a database: wait until there is one to join, and print its name. Member 0 founds the cluster
+    # instead once every other one has said that it is blank too. One that does not answer may hold the data.
     sponsor() {
-      local number peer
-      [ "${HOSTNAME##*-}" = 0 ] || { echo "${HOSTNAME%-*}-0.$DOMAIN"; return; }
-      [ ! -e "$OVN_DBDIR/ovn${DB}_db.db" ] || return 0
-      for ((number = 1; number < MEMBERS; number++)); do
-        peer=${HOSTNAME%-*}-$number.$DOMAIN
-        if serves "$peer" 2> /dev/null; then echo "$peer"; return; fi
+      local number peer blank
+      while true; do
+        blank=1
+        for ((number = 0; number < MEMBERS; number++)); do
+          peer=${HOSTNAME%-*}-$number.$DOMAIN
+          if [ "$peer" = "$HOSTNAME.$DOMAIN" ]; then
+            continue
+          elif is_blank "$peer" 2> /dev/null; then
+            blank=$((blank + 1))
+          elif serves "$peer" 2> /dev/null; then
+            echo "$peer"
+            return
+          fi
+        done
+        [ "${HOSTNAME##*-}" != 0 ] || [ "$blank" != "$MEMBERS" ] || return 0
+        echo "Waiting for a cluster to join. $blank of $MEMBERS members have no database." >&2
+        sleep 2
       done
     }
 
@@ -67,8 +119,14 @@ data:
     }
 
     run() {
-      local peer join=()
-      peer=$(sponsor)
+      local peer='' join=()
+      if [ ! -e "$OVN_DBDIR/ovn${DB}_db.db" ]; then
+        ovsdb-server --no-dbs "--remote=pssl:$PORT:0.0.0.0" "--unixctl=$OVN_RUNDIR/blank.ctl" "${tls[@]}" &
+        trap 'exit 1' TERM
+        peer=$(sponsor)
+        kill $!
+        wait $! || true
+      fi
       [ -z "$peer" ] || join=("--db-$DB-cluster-remote-addr=$peer" "--db-$DB-cluster-remote-proto=ssl")
       # The directory outlives a crashed container, and a new process may well have the old one's number.
       rm -f "$OVN_RUNDIR"/*.pid

@@ -85,7 +85,7 @@ spec:
               claimName: ovn-backup
           - name: config
             configMap:
-              name: ovn-config-0b518d76
+              name: ovn-config-bc222ff5
           - name: tls
             secret:
               defaultMode: 288

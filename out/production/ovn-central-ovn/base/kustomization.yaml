@@ -6,6 +6,8 @@ resources:
 - certificate-ovn-nb-server.yaml
 - certificate-ovn-sb-server.yaml
 - configmap-ovn-config.yaml
+- configmap-ovn-scripts.yaml
+- cronjob-ovn-archive.yaml
 - cronjob-ovn-backup.yaml
 - prometheusrule-ovn.yaml
 - service-ovn-nb-0.yaml

@@ -18,7 +18,7 @@ spec:
     - alert: OpenStackTaskFailed
       annotations:
         summary: The last run of the CronJob ovn-backup failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"ovn-backup-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"ovn-backup-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="ovn-backup"} or kube_cronjob_created{namespace="openstack", cronjob="ovn-backup"})
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"ovn-backup-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"ovn-backup-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-backup"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-backup"})
       labels:
         namespace: openstack
         service: ovn-central-ovn
@@ -27,12 +27,30 @@ spec:
     - alert: OpenStackTaskOverdue
       annotations:
         summary: The CronJob ovn-backup has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob="ovn-backup"} or kube_cronjob_created{namespace="openstack", cronjob="ovn-backup"}) > 174600
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-backup"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-backup"}) > 174600
       labels:
         namespace: openstack
         service: ovn-central-ovn
         severity: warning
         task: backup
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The last run of the CronJob ovn-archive failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"ovn-archive-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"ovn-archive-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-archive"})
+      labels:
+        namespace: openstack
+        service: ovn-central-ovn
+        severity: warning
+        task: archive
+    - alert: OpenStackBackupOverdue
+      annotations:
+        summary: The CronJob ovn-archive has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-archive"}) > 176400
+      labels:
+        namespace: openstack
+        service: ovn-central-ovn
+        severity: warning
+        task: archive
     - alert: OpenStackUpgradeStuck
       annotations:
         summary: A schema Job or the rollout of ovn has failed.

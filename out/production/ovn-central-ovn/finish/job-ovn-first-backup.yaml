@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ovn-first-backup-5899fcfe
+  name: ovn-first-backup-6d60c8de
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -81,7 +81,7 @@ spec:
           claimName: ovn-backup
       - name: config
         configMap:
-          name: ovn-config-0b518d76
+          name: ovn-config-bc222ff5
       - name: tls
         secret:
           defaultMode: 288

@@ -3,5 +3,6 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - configmap-ovn-config.yaml
+- configmap-ovn-scripts.yaml
 - job-ovn-first-backup.yaml
 - persistentvolumeclaim-ovn-backup.yaml

@@ -114,7 +114,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: ovn-config-0b518d76
+          name: ovn-config-bc222ff5
       - name: run
         emptyDir: {}
       - name: tls

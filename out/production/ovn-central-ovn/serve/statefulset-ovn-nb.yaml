@@ -127,7 +127,7 @@ spec:
           secretName: ovn-nb-server
       - name: config
         configMap:
-          name: ovn-config-0b518d76
+          name: ovn-config-bc222ff5
   volumeClaimTemplates:
   - apiVersion: v1
     kind: PersistentVolumeClaim

@@ -15,6 +15,33 @@ spec:
   groups:
   - name: cloud-placement
     rules:
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The dump that the schema Job of cloud-placement waits for has failed.
+      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-placement-before-2026-1-0-........", condition="true"}) > 0
+      labels:
+        namespace: openstack
+        service: placement
+        severity: warning
+        task: gate
+    - alert: OpenStackBackupFailed
+      annotations:
+        summary: The last run of the CronJob cloud-placement-scheduled failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-placement-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-placement-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-placement-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-placement-scheduled-........"})
+      labels:
+        namespace: openstack
+        service: placement
+        severity: warning
+        task: scheduled
+    - alert: OpenStackBackupOverdue
+      annotations:
+        summary: The CronJob cloud-placement-scheduled has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-placement-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-placement-scheduled-........"}) > 176400
+      labels:
+        namespace: openstack
+        service: placement
+        severity: warning
+        task: scheduled
     - alert: OpenStackUpgradeStuck
       annotations:
         summary: A schema Job or the rollout of cloud-placement has failed.

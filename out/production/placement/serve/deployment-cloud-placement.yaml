@@ -75,7 +75,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-placement-db-connection
-              key: connection
+              key: connection-from-file
         image: ghcr.io/c5c3/placement:2026.1
         imagePullPolicy: Always
         lifecycle:
@@ -120,6 +120,9 @@ spec:
         - name: config
           mountPath: /etc/placement
           readOnly: true
+        - name: db-password
+          mountPath: /etc/db-password
+          readOnly: true
         - name: tmp
           mountPath: /tmp
       enableServiceLinks: false
@@ -150,5 +153,12 @@ spec:
       - name: config
         configMap:
           name: cloud-placement-config-7d9e8438
+      - name: db-password
+        secret:
+          defaultMode: 288
+          items:
+          - key: my.cnf
+            path: my.cnf
+          secretName: cloud-placement-db-credentials
       - name: tmp
         emptyDir: {}

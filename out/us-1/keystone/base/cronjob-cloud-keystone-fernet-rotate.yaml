@@ -104,7 +104,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-keystone-config-e5a97568
+              name: cloud-keystone-config-9ce77f36
           - name: credential-keys
             emptyDir:
               medium: Memory
@@ -117,7 +117,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-ab66ed37
+              name: cloud-keystone-scripts-d214423b
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

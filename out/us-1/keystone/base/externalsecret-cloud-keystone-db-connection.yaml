@@ -25,3 +25,4 @@ spec:
     template:
       data:
         connection: mysql+pymysql://cloud-keystone:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/keystone?charset=utf8
+        connection-from-file: mysql+pymysql://cloud-keystone:@openstack-db-primary.openstack.svc:3306/keystone?charset=utf8&read_default_file=/etc/db-password/my.cnf

@@ -27,6 +27,9 @@ spec:
         labels:
           k8s.mariadb.com/watch: ""
       data:
+        my.cnf: |
+          [client]
+          password="{{ .password | replace "\n" "\n " }}"
         password: "{{ .password }}"
         password.sql: "{{ .password | replace `\\` `\\\\` | replace `'` `''` }}"
         username: cloud-keystone

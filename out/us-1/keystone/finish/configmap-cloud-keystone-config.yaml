@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-config-e5a97568
+  name: cloud-keystone-config-9ce77f36
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -43,9 +43,6 @@ data:
 
     [oslo_middleware]
     enable_proxy_headers_parsing = true
-
-    [revoke]
-    caching = false
 
     [token]
     provider = fernet

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-6666feb7
+  name: cloud-keystone-db-sync-e510a628
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: keystone
 spec:
-  activeDeadlineSeconds: 3600
+  activeDeadlineSeconds: 10800
   backoffLimit: 5
   podFailurePolicy:
     rules:
@@ -50,9 +50,8 @@ spec:
         - --expand=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --expand
         - --migrate=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --migrate
         - --setup=python3 /opt/forgec/keys.py ensure --instance=cloud-keystone --backups=openstack/keystone/openstack/cloud-keystone
-        - --setup=keystone-manage --config-dir=/etc/keystone/keystone.conf.d bootstrap
+        - --setup=python3 /opt/forgec/bootstrap.py
         - --setup=python3 /opt/forgec/retire.py
-        - --setup=python3 /opt/forgec/after_bootstrap.py
         env:
         - name: BAO_ADDR
           value: https://openbao.shared-services.svc:8200
@@ -134,7 +133,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-e5a97568
+          name: cloud-keystone-config-9ce77f36
       - name: credential-keys
         emptyDir:
           medium: Memory
@@ -147,6 +146,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-ab66ed37
+          name: cloud-keystone-scripts-d214423b
       - name: tmp
         emptyDir: {}

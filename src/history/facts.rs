@@ -1,46 +1,22 @@
-//! The settings that stored data depends on, and what a change to each of them draws.
+//! The settings that stored data depends on. The annotations in `spec` say the same of each field, and a test compares.
 
 use serde_json::{Value, json};
 
-use super::{Lock, own_fields};
-use crate::diagnostic::{Code, Place, Report};
+use super::fact::{Fact, Rule};
+use super::own_fields;
+use crate::diagnostic::Place;
 use crate::field::Field;
 use crate::parse::{Declaration, Spec};
-use crate::resolve::{DatabaseServer, Plane, Service};
-use crate::scalar::quantity;
+use crate::resolve::{Broker, DatabaseServer, Plane, Service};
 use crate::spec::Messaging;
 
 const MOVES_DATA: &str = "the data would stay behind on the old server";
-const IN_PLACE: &str = "the operator cannot reshape a running MariaDB";
+const IN_PLACE: &str = "the operator cannot reshape a running MariaDB; docs/restore.md has the way to a new one";
+const OLDER_SERVER: &str = "a server cannot read the files of a newer one";
 const MOVES_SERVICE: &str = "the service's keys and data would stay behind";
 
 /// Blocks that any service may have, and few do. The lock names them only where they are present.
-const COMMON: [&str; 4] = ["namespace", "targetClusterRef", "dedicatedBackingServices", "standalone"];
-
-/// One thing that the lock remembers.
-pub struct Fact {
-    /// The service that it is about, unless it is about the plane.
-    pub service: Option<String>,
-    /// Its name in the lock. Renaming one lifts its veto for every existing lock.
-    pub key: String,
-    pub value: Value,
-    pub rule: Rule,
-    pub place: Place,
-    /// What a change would do.
-    pub why: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Rule {
-    /// The value cannot change.
-    Frozen,
-    /// The value cannot change once it is set.
-    FrozenOnceSet,
-    /// The value is a number of days, and a lower one draws a warning.
-    Retention,
-    /// The value is a list of what holds data, and losing an item draws a warning.
-    Stores,
-}
+pub const COMMON: [&str; 4] = ["namespace", "targetClusterRef", "dedicatedBackingServices", "standalone"];
 
 impl Fact {
     pub fn goes_without_saying(&self) -> bool {
@@ -52,7 +28,8 @@ pub fn facts(spec: &Spec, plane: &Plane) -> Vec<Fact> {
     let identity = spec.identity();
     let is_external = identity.is_some_and(|(_, service)| service.is_external());
     let mode = identity.map_or_else(|| "spec.services".into(), |(key, _)| format!("spec.services.{key}.mode"));
-    let mut facts = of_plane(spec);
+    let mut facts = of_plane(spec, plane);
+    facts.extend(of_environment(spec));
     // Such a plane has no servers.
     facts.retain(|fact| !(is_external && fact.key.starts_with("infrastructure.")));
     facts.push(Fact {
@@ -66,13 +43,22 @@ pub fn facts(spec: &Spec, plane: &Plane) -> Vec<Fact> {
     for declared in spec.declarations() {
         if let Some(service) = plane.services.iter().find(|service| service.key() == declared.key) {
             facts.extend(of_service(spec, &declared, service));
+            facts.extend(service.restore.as_ref().map(|restore| Fact {
+                service: Some(declared.key.clone()),
+                key: "restore".to_owned(),
+                value: json!(restore.id),
+                rule: Rule::Once,
+                place: spec.environment_document.at("spec.restore"),
+                why:
+                    "remove it once it has landed, or a later loss of the database would load this old data".to_owned(),
+            }));
         }
         facts.extend(own_fields::facts(&declared));
     }
     facts
 }
 
-fn of_plane(spec: &Spec) -> Vec<Fact> {
+fn of_plane(spec: &Spec, resolved: &Plane) -> Vec<Fact> {
     let (plane, mut facts) = (&spec.plane.spec, Vec::new());
     let mut add = |rule, key: &str, value: Value, why: &str| {
         let place = spec.plane_document.at(Field::from("spec").join(key));
@@ -81,6 +67,28 @@ fn of_plane(spec: &Spec) -> Vec<Fact> {
     add(Rule::Frozen, "region", json!(plane.region), "the catalog's endpoints are registered in it");
     let clouds = json!(plane.korc.admin_credential.cloud_credentials_ref.secret_name);
     add(Rule::Frozen, "korc.adminCredential.cloudCredentialsRef.secretName", clouds, "K-ORC's objects hold on to it");
+    let admin = &plane.korc.admin_credential;
+    for (field, name) in
+        [("userName", &admin.user_name), ("projectName", &admin.project_name), ("domainName", &admin.domain_name)]
+    {
+        let why =
+            "the old administrator stays, with its password and all that it owns; disable it once this has landed";
+        add(Rule::Warns, &format!("korc.adminCredential.{field}"), json!(name), why);
+    }
+    add(
+        Rule::Warns,
+        "secretStoreRef",
+        json!(plane.secret_store_ref),
+        "unless both stores read the same OpenBao, copy the secrets first",
+    );
+    if let Some(Broker::Managed(broker)) = &resolved.broker {
+        add(
+            Rule::Grows,
+            "infrastructure.messaging.replicas",
+            json!(broker.replicas),
+            "RabbitMQ's operator refuses to remove a node",
+        );
+    }
 
     let mut server = |class: &str, rule, is_managed: Option<bool>, name: Value, why| {
         let mode = is_managed.map(|is_managed| if is_managed { "managed" } else { "brownfield" });
@@ -101,41 +109,90 @@ fn of_plane(spec: &Spec) -> Vec<Fact> {
     let schema = json!(database.identity_schema());
     add(Rule::Frozen, "infrastructure.database.database", schema, "the tables would stay behind in the old schema");
 
-    facts.extend(spec.environment.spec.backup.as_ref().map(|backup| Fact {
-        service: None,
-        key: "backup.retentionDays".to_owned(),
-        value: json!(backup.retention_days),
-        rule: Rule::Retention,
-        place: spec.environment_document.at("spec.backup.retentionDays"),
-        why: String::new(),
-    }));
+    facts
+}
+
+fn of_environment(spec: &Spec) -> Vec<Fact> {
+    let (settings, mut facts) = (&spec.environment.spec, Vec::new());
+    let mut add = |rule, key: &str, value: Value, why: &str| {
+        let place = spec.environment_document.at(Field::from("spec").join(key));
+        facts.push(Fact { service: None, key: key.to_owned(), value, rule, place, why: why.to_owned() });
+    };
+    let why = "Flux would delete the old Kustomizations, and with them every workload, unless you suspend them first";
+    add(Rule::Guarded, "flux.namespace", json!(settings.flux.namespace), why);
+    let why = "the plane's passwords and keys would stay behind in the old mount, unless you copy them first";
+    add(Rule::Guarded, "openBao.kvMount", json!(settings.open_bao.kv_mount), why);
+    let why = "unless this is the same server, copy the plane's passwords and keys to it first";
+    add(Rule::Warns, "openBao.address", json!(settings.open_bao.address.trim_end_matches('/')), why);
+    let servers = &settings.images.servers;
+    add(Rule::Version, "images.servers.messaging", json!(servers.messaging), OLDER_SERVER);
+    add(Rule::Version, "images.servers.secretStore", json!(servers.secret_store), OLDER_SERVER);
+    if let Some(backup) = &settings.backup {
+        add(Rule::Retention, "backup.retentionDays", json!(backup.retention_days), "");
+        let s3 = &backup.s3;
+        for (field, value) in
+            [("endpoint", json!(s3.endpoint)), ("bucket", json!(s3.bucket)), ("prefix", json!(s3.prefix))]
+        {
+            let why = "the dumps that exist stay where they are, and are no longer deleted or found by their time";
+            add(Rule::Warns, &format!("backup.s3.{field}"), value, why);
+        }
+    }
     facts
 }
 
 fn of_service(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fact> {
     let mut facts = Vec::new();
-    let mut add = |key: &str, value: Value, place: Place, why: &str| {
+    let mut add = |rule, key: &str, value: Value, place: Place, why: &str| {
         let (service, key, why) = (Some(declared.key.clone()), key.to_owned(), why.to_owned());
-        facts.push(Fact { service, key, value, rule: Rule::Frozen, place, why });
+        facts.push(Fact { service, key, value, rule, place, why });
     };
     if let Some(DatabaseServer::Managed(mariadb)) = &service.database {
         let own = declared.field.join("dedicatedBackingServices.database");
         let block = if declared.document.has(own.clone()) { own } else { "spec.infrastructure.database".into() };
-        for (field, value) in
-            [("replicas", json!(mariadb.server.replicas)), ("storageSize", json!(mariadb.storage_size))]
-        {
+        for (rule, field, value, why) in [
+            (Rule::Frozen, "replicas", json!(mariadb.server.replicas), IN_PLACE),
+            (Rule::Grows, "storageSize", json!(mariadb.storage_size), "a volume cannot shrink"),
+        ] {
             let sizing = ["database", "profile", "profileRef"].map(|it| Field::from("spec.sizing").join(it));
             let [sized, profile, reference] = sizing;
             let written = [block.join(field), sized.join(field), profile, reference];
             let source = written.into_iter().find(|it| spec.plane_document.has(it.clone()));
             let place = spec.plane_document.at(source.unwrap_or_else(|| block.join(field)));
-            add(&format!("database.{field}"), value, Place { field: block.join(field), ..place }, IN_PLACE);
+            add(rule, &format!("database.{field}"), value, Place { field: block.join(field), ..place }, why);
+        }
+        if !mariadb.exists {
+            let (image, place) = (
+                spec.environment.spec.images.servers.mariadb(),
+                spec.environment_document.at("spec.images.servers.database"),
+            );
+            add(Rule::Version, "database.image", json!(image), place, OLDER_SERVER);
         }
     }
+    if let Some(database @ DatabaseServer::Brownfield { .. }) = &service.database {
+        let place = spec.plane_document.at(spec.database(service.key()).1.join("host"));
+        add(
+            Rule::Warns,
+            "database.address",
+            json!(database.address()),
+            place,
+            "unless this is the same server, move the schemas to it first",
+        );
+    }
+    if let Some(external) = &service.given.external {
+        let why = "unless this is the same identity service, the accounts and catalog rows stay behind";
+        add(Rule::Warns, "external.authURL", json!(external.auth_url), declared.at("external.authURL"), why);
+    }
     if !declared.is_in_plane() {
+        add(
+            Rule::Frozen,
+            "metadata.namespace",
+            json!(declared.namespace),
+            declared.document.at("metadata.namespace"),
+            MOVES_SERVICE,
+        );
         return facts;
     }
-    let mut freeze = |key: &str, value: Value, why| add(key, value, declared.at(key), why);
+    let mut freeze = |key: &str, value: Value, why| add(Rule::Frozen, key, value, declared.at(key), why);
     freeze("standalone", json!(spec.standalone.map(|it| &it.kind)), "every object would get another name");
     for block in ["namespace", "targetClusterRef"] {
         freeze(block, json!(declared.has(block).then(|| json!({}))), MOVES_SERVICE);
@@ -166,62 +223,4 @@ fn of_service(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fac
         freeze(&format!("{dedicated}.database.database"), json!(schema.name), MOVES_DATA);
     }
     facts
-}
-
-pub fn judge(spec: &Spec, facts: &[Fact], old: &Lock, report: &mut Report) {
-    let metadata = &spec.plane.metadata;
-    for (field, old, new) in [("name", &old.name, &metadata.name), ("namespace", &old.namespace, &metadata.namespace)] {
-        if old != new {
-            let message = format!("the plane's {field} cannot change from \"{old}\" to \"{new}\"");
-            let help = "OpenBao paths and stored rows contain it; change it back, or make the new plane an environment of its own";
-            report.add(Code::Frozen, spec.plane_document.at(format!("metadata.{field}").as_str()), message, help);
-        }
-    }
-    for fact in facts {
-        let locked = match &fact.service {
-            None => Some(&old.facts),
-            Some(service) => old.services.get(service).map(|service| &service.facts),
-        };
-        // An older lock has no facts, and so says nothing of what was absent.
-        let absent = locked.filter(|_| !old.facts.is_empty() && COMMON.contains(&&*fact.key)).map(|_| &Value::Null);
-        if let Some(before) = locked.and_then(|locked| locked.get(&fact.key)).or(absent) {
-            compare(fact, before, report);
-        }
-    }
-}
-
-fn compare(fact: &Fact, before: &Value, report: &mut Report) {
-    let Fact { key, value: after, place, why, .. } = fact;
-    match fact.rule {
-        Rule::FrozenOnceSet if before.is_null() => {}
-        Rule::Frozen | Rule::FrozenOnceSet if !same(before, after) => {
-            let (change, fix) = match (before, after) {
-                (Value::Null, _) => ("be added later".to_owned(), "remove it".to_owned()),
-                (_, Value::Null) => ("be removed".to_owned(), "bring it back".to_owned()),
-                _ => (format!("change from {before} to {after}"), format!("keep it at {before}")),
-            };
-            report.add(Code::Frozen, place.clone(), format!("`{key}` cannot {change}"), format!("{fix}: {why}"));
-        }
-        Rule::Frozen | Rule::FrozenOnceSet => {}
-        Rule::Retention => {
-            let [before, after] = [before, after].map(|days| days.as_u64().unwrap_or(0));
-            if after < before {
-                let message = format!("the retention shrinks from {before} to {after} days");
-                let help = "the next run deletes what is older, for good; save what you still need before you merge";
-                report.add(Code::RetentionShrinks, place.clone(), message, help);
-            }
-        }
-        Rule::Stores => {
-            let kept = |item: &&Value| after.as_array().is_some_and(|items| items.contains(item));
-            for lost in before.as_array().into_iter().flatten().filter(|item| !kept(item)) {
-                report.add(Code::StoreRemoved, place.clone(), format!("this change takes {lost} out of `{key}`"), why);
-            }
-        }
-    }
-}
-
-/// `1Gi` and `1024Mi` are one size.
-fn same(one: &Value, other: &Value) -> bool {
-    let size = |value: &Value| value.as_str().filter(|it| it.ends_with('i')).and_then(|it| quantity::parse(it).ok());
-    one == other || size(one).is_some_and(|it| Some(it) == size(other))
 }

@@ -1,0 +1,48 @@
+"""Move the file with what a service keeps outside the database to the bucket, or back."""
+
+import argparse
+import gzip
+import os
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import bucket
+import steps
+from guard import RefusalError
+
+KIND = "archive"
+
+
+def upload(file: Path, packed: Path, retention_days: int) -> None:
+    now = datetime.now(UTC)
+    key = f"{os.environ['BUCKET_FOLDER']}/archive/{KIND}.{bucket.stamp(now)}.gz"
+    packed.write_bytes(gzip.compress(file.read_bytes()))
+    bucket.upload(packed, key)
+    print(f"Uploaded {key}.")
+    for made, old in bucket.backups(KIND):
+        if made < bucket.stamp(now - timedelta(days=retention_days)):
+            bucket.delete(old)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=["upload", "download"])
+    parser.add_argument("argument", help="the days for which archives are kept, or the key or time of the one to get")
+    args = parser.parse_args()
+    file = Path(os.environ["FORGEC_ARCHIVE"])
+    packed = file.with_suffix(".gz")
+    try:
+        if args.action == "upload":
+            upload(file, packed, int(args.argument))
+        else:
+            bucket.download(KIND, args.argument, packed)
+            file.write_bytes(gzip.decompress(packed.read_bytes()))
+    except (RefusalError, steps.StepFailedError) as error:
+        steps.report(error.reason, str(error))
+        return steps.FINAL if isinstance(error, RefusalError) else 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

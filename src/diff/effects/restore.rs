@@ -1,0 +1,52 @@
+//! What a restore replaces, and so what is lost.
+
+use super::upgrade::options;
+use crate::diff::Sides;
+use crate::diff::effect::{Effect, Kind, Subject};
+use crate::diff::pair::Pair;
+use crate::diff::words::code;
+use crate::object::{Object, Unit, items, text};
+
+pub fn effects(sides: &Sides, pair: &Pair) -> Vec<Effect> {
+    let Some(job) = pair.created().filter(|job| id(job).is_some() && id(job) != pair.before().and_then(id)) else {
+        return Vec::new();
+    };
+    let Unit::Service(service, _) = &job.unit else { return Vec::new() };
+    let reason = match options(job, "--restore=").next() {
+        Some(dump) => format!(
+            "RESTORE: the schemas of {service} are replaced with {}. ALL THAT WAS WRITTEN SINCE IS LOST, except in the \
+             dump that is taken first. The service is down meanwhile",
+            backup("dump", dump),
+        ),
+        None => {
+            let source = items(&job.body["spec"]["template"]["spec"]["initContainers"])
+                .iter()
+                .find_map(|container| items(&container["command"]).last());
+            format!(
+                "RESTORE: what {service} keeps outside the database is loaded from {}. What was written since may be lost",
+                backup("archive", source.map_or("", text)),
+            )
+        }
+    };
+    let loss = Effect::new(Kind::Delete, Subject::named(format!("Data/{}/{service}", job.namespace())), reason);
+    let stopped = sides.new.of_kind("Deployment").filter(|deployment| {
+        deployment.namespace() == job.namespace() && options(job, "--stop=").any(|name| name == deployment.name())
+    });
+    let restarts = stopped.map(|deployment| {
+        Effect::new(Kind::Rollout, Subject::of(deployment), "stops for the restore, and starts again")
+    });
+    // A Deployment that does not exist yet has nothing to stop.
+    [loss].into_iter().chain(restarts.map(|effect| Effect { conditional: true, ..effect })).collect()
+}
+
+/// The restore that a Job carries out.
+fn id(job: &Object) -> Option<&str> {
+    let mut variables = job.containers().flat_map(|container| items(&container["env"]));
+    let of_archive =
+        variables.find(|variable| variable["name"] == "FORGEC_RESTORE").map(|variable| text(&variable["value"]));
+    options(job, "--restore-id=").next().or(of_archive)
+}
+
+fn backup(kind: &str, source: &str) -> String {
+    if source.parse::<jiff::Timestamp>().is_ok() { format!("its last {kind} up to {source}") } else { code(source) }
+}

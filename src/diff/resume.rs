@@ -1,0 +1,31 @@
+//! Lifting `suspend` applies whatever was merged meanwhile, although none of that is part of the change.
+
+use super::effect::{Effect, Kind, Subject};
+use super::snapshot::identity;
+use super::{Diff, Snapshot, between};
+use crate::object::{Object, Unit};
+
+/// Whether a stage that is suspended in `old` is not in `new`.
+pub fn resumes(old: &Snapshot, new: &Snapshot) -> bool {
+    let is_suspended = |stage: &&Object| stage.unit == Unit::Flux && stage.body["spec"]["suspend"] == true;
+    let running: Vec<_> = new.of_kind("Kustomization").filter(|stage| !is_suspended(stage)).map(identity).collect();
+    old.of_kind("Kustomization").filter(is_suspended).any(|stage| running.contains(&identity(stage)))
+}
+
+impl Diff {
+    /// Counts the effects from `applied`, the last render before the suspension, if that is known.
+    pub fn add_held_back(&mut self, old_name: &str, applied: Option<&Snapshot>, new: &Snapshot) {
+        let reason = match applied {
+            Some(applied) => {
+                self.effects = between(&self.name, old_name, applied, new).effects;
+                "Flux resumes. The effects here include all that was merged while it was suspended"
+            }
+            None => {
+                "Flux resumes, and applies all that was merged while it was suspended. Git has no earlier render, \
+                     so those effects are not listed here"
+            }
+        };
+        self.effects.push(Effect::new(Kind::Manual, Subject::environment(&self.name), reason));
+        self.effects.sort_by_key(|effect| effect.kind);
+    }
+}

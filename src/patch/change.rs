@@ -1,0 +1,148 @@
+//! What one patch does to one object, and whether the object is still fit to apply.
+
+use json_patch::PatchOperation;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Failure;
+use crate::object::{self, Object};
+use crate::yaml::{Kind, Node};
+use crate::{kubernetes, merge};
+
+/// What all patches together may add to a plane's objects, by [`weight`].
+pub const MAX_GROWTH: usize = 64 << 20;
+const MAX_DEPTH: usize = 64;
+
+pub enum Change {
+    Operations(json_patch::Patch),
+    Merge(Value),
+    Delete,
+}
+
+impl Change {
+    pub fn new(document: &Node, mut body: Value) -> Result<Self, Failure> {
+        match &document.kind {
+            Kind::List(_) => json_patch::Patch::deserialize(&body).map(Self::Operations).map_err(|error| {
+                Failure::new(
+                    format!("this is not a JSON 6902 patch: {error}"),
+                    "each item needs `op` and a `path` that starts with `/`",
+                )
+            }),
+            Kind::Map(_) if body["$patch"] == "delete" => Ok(Self::Delete),
+            Kind::Map(_) => {
+                // These only name the object. With a `target`, kustomize ignores them too.
+                for (parent, key) in
+                    [("", "apiVersion"), ("", "kind"), ("/metadata", "name"), ("/metadata", "namespace")]
+                {
+                    body.pointer_mut(parent).and_then(Value::as_object_mut).map(|map| map.remove(key));
+                }
+                Ok(Self::Merge(body))
+            }
+            _ => Err(Failure::new("the patch is a single value", "write a list of operations, or part of an object")),
+        }
+    }
+
+    /// `room` is what is left of [`MAX_GROWTH`]. After a failure the object is half changed.
+    pub fn apply(&self, object: &mut Object, room: &mut usize) -> Result<(), Failure> {
+        let identity = |object: &Object| {
+            [object.api_version(), object.kind(), object.namespace(), object.name()].map(str::to_owned)
+        };
+        let (label, before) = (object.to_string(), identity(object));
+        let failed = |why: String| {
+            Failure::new(format!("the patch does not apply to {label}: {why}"), "compare it with that object in out/")
+        };
+        match self {
+            Self::Operations(operations) => {
+                for (index, operation) in operations.iter().enumerate() {
+                    make_room(operation, &object.body, room)?;
+                    json_patch::patch(&mut object.body, std::slice::from_ref(operation)).map_err(|mut error| {
+                        error.operation = index;
+                        failed(error.to_string())
+                    })?;
+                }
+            }
+            Self::Merge(patch) => {
+                take(room, patch)?;
+                merge::merge(&mut object.body, patch).map_err(failed)?;
+            }
+            Self::Delete => {}
+        }
+        if identity(object) != before {
+            let help = "leave its kind, name and namespace alone, since other objects refer to them";
+            return Err(Failure::new(format!("the patch renames {label}"), help));
+        }
+        Ok(())
+    }
+}
+
+/// Checks an object that has been patched.
+pub fn finish(object: &mut Object) -> Result<(), Failure> {
+    quote_quantities(&mut object.body);
+    kubernetes::validate(object).map_err(|why| {
+        Failure::new(format!("the patch leaves {object} invalid: {why}"), "correct the patch, or narrow its `target`")
+    })?;
+    for (key, value) in object.lifecycle.annotations() {
+        if object.body["metadata"]["annotations"][key] != *value {
+            return Err(Failure::new(
+                format!("the patch takes `{key}: {value}` from {object}, and Flux could then destroy its data"),
+                "keep the annotations that are there: add yours with a merge patch, or one by one at \
+                 `/metadata/annotations/NAME`",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn make_room(operation: &PatchOperation, body: &Value, room: &mut usize) -> Result<(), Failure> {
+    let value = match operation {
+        PatchOperation::Add(add) => Some(&add.value),
+        PatchOperation::Replace(replace) => Some(&replace.value),
+        PatchOperation::Copy(copy) => body.pointer(copy.from.as_str()),
+        PatchOperation::Move(moved) => body.pointer(moved.from.as_str()),
+        PatchOperation::Remove(_) | PatchOperation::Test(_) => None,
+    };
+    let Some(value) = value else { return Ok(()) };
+    if operation.path().count() + depth(value) > MAX_DEPTH {
+        return Err(Failure::new(format!("the patch nests an object more than {MAX_DEPTH} levels deep"), "flatten it"));
+    }
+    take(room, value)
+}
+
+fn take(room: &mut usize, value: &Value) -> Result<(), Failure> {
+    *room = room.saturating_sub(weight(value));
+    if *room == 0 {
+        let message = format!("the patches add more than {} MiB to the plane's objects", MAX_GROWTH >> 20);
+        return Err(Failure::new(message, "copy less, or narrow their targets"));
+    }
+    Ok(())
+}
+
+/// About the bytes that a value takes in memory.
+fn weight(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(weight).sum(),
+            Value::Object(map) => map.iter().map(|(key, value)| size_of::<String>() + key.len() + weight(value)).sum(),
+            _ => 0,
+        }
+}
+
+fn depth(value: &Value) -> usize {
+    let fields = value.as_object().into_iter().flat_map(|map| map.values());
+    fields.chain(object::items(value)).map(|inner| 1 + depth(inner)).max().unwrap_or(0)
+}
+
+/// Kubernetes takes `cpu: 2` for `cpu: "2"`, but its Rust types do not.
+fn quote_quantities(body: &mut Value) {
+    let quote = |value: &mut Value| {
+        if value.is_number() {
+            *value = value.to_string().into();
+        }
+    };
+    object::walk_mut(body, &mut |key, value| match (key, value) {
+        ("requests" | "limits", Value::Object(amounts)) => amounts.values_mut().for_each(quote),
+        ("sizeLimit", value) => quote(value),
+        _ => {}
+    });
+}
