@@ -144,8 +144,10 @@ class SchemaJob:
             lease.release()
 
     def contract_is_due(self) -> bool:
-        found = self.read()
-        self.check_not_behind(found)
+        # In this order, another Job's progress between the two cannot look like a step back.
+        last_seen, found = self.patiently(self.status.last_seen), self.read()
+        guard.check_not_behind(found, last_seen)
+        self.seen = found
         return guard.after_rollout(found, self.release) is Action.CONTRACT
 
     def old_pods(self) -> list[str]:

@@ -17,7 +17,7 @@ rules:
   - field: secretStore.dedicated
     when: spec.secretStore.dedicated is not none
     warning: a dedicated OpenBao has one replica, and its unseal key sits in a Secret beside it
-    help: set `spec.backup` in the Environment, or use `secretStore.external` in production
+    help: use `secretStore.external` in production, or see that the Environment has a `backup`
   - field: secretStore.dedicated
     when: spec.secretStore.dedicated is not none and (plane.placement.nodeSelector or plane.placement.tolerations)
     warning: openbao-operator takes no `nodeSelector` or `tolerations`, so its pod runs on any node without a taint

@@ -75,7 +75,7 @@ impl Comparison<'_> {
         let (wanted, present) = (selection.named(self.project)?, self.project.environments(&[])?);
         let gone: Vec<_> =
             self.base.environments().filter(|name| !self.history.present().contains(name)).cloned().collect();
-        let renames = self.renames(&present)?;
+        let renames = if gone.is_empty() { BTreeMap::new() } else { self.renames(&present) };
         let (named_gone, named): (Vec<_>, Vec<_>) = wanted.iter().cloned().partition(|name| gone.contains(name));
         let mut names =
             if named.is_empty() && !wanted.is_empty() { named } else { self.project.environments(&named)? };
@@ -146,12 +146,13 @@ impl Comparison<'_> {
     }
 
     /// The old name of each new environment that holds the plane of one that has vanished.
-    fn renames(&self, present: &[String]) -> Result<BTreeMap<String, String>> {
+    fn renames(&self, present: &[String]) -> BTreeMap<String, String> {
         let mut standings = Vec::new();
         for name in present.iter().filter(|name| !self.base.environments().any(|old| old == *name)) {
-            standings.extend(self.compile(name, &History::default())?.standing);
+            // One that cannot be read has its error from the comparison.
+            standings.extend(self.compile(name, &History::default()).ok().and_then(|compilation| compilation.standing));
         }
-        Ok(self.history.renames(&standings).into_iter().map(|(old, new)| (new.clone(), old.clone())).collect())
+        self.history.renames(&standings).into_iter().map(|(old, new)| (new.clone(), old.clone())).collect()
     }
 
     fn compile(&self, name: &str, history: &History) -> Result<Compilation<Snapshot>> {

@@ -40,6 +40,7 @@ pub fn parse(text: &str) -> Result<Vec<Parsed>, Box<Error>> {
         with_snippet: false,
         budget: serde_saphyr::budget! {
             max_depth: MAX_DEPTH,
+            max_documents: 1024,
             max_nodes: MAX_VALUES,
             max_total_scalar_bytes: MAX_TEXT_BYTES,
             max_recorded_anchor_events: 2 * MAX_VALUES,

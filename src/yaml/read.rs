@@ -42,8 +42,8 @@ fn syntax_error(error: &serde_saphyr::Error, source: &Arc<Source>) -> Diagnostic
         let help = "replace it with a plain space; it comes from copying out of a web page or a word processor";
         (&*format!("line {} has a no-break space where YAML needs a space", number + 1), help)
     } else if error.budget_breach().is_some() || message.starts_with("recursion limit") {
-        let help = "a file may nest 64 levels deep and, with its aliases written out, hold 50,000 keys and values \
-                    and 4 MiB of text";
+        let help = "a file may hold 1,024 documents, nest 64 levels deep and, with its aliases written out, hold \
+                    50,000 keys and values and 4 MiB of text";
         ("the file is past a limit on nesting, size or aliases", help)
     } else if message.contains("duplicate") {
         (message, "merge the two entries into one")

@@ -29,8 +29,8 @@ fn every_pod_gets_the_pull_secret_and_a_pinned_image_is_not_pulled_again() {
 #[test]
 fn a_mirror_that_an_operator_would_go_past_is_refused() {
     let project = Project::small();
-    project.settings("images: {mirror: mirror.test, servers: {database: 'mariadb:11'}}");
-    assert_eq!(project.fields("error"), ["spec.images.servers.databaseAgent"]);
+    project.spec("infrastructure: {messaging: {}}").settings("images: {mirror: mirror.test}");
+    assert_eq!(project.fields("error"), ["spec.images.servers.messaging"]);
 }
 
 #[test]

@@ -55,6 +55,11 @@ fn case(code: &str) -> Case {
         "extends" => new(with(&format!("{SETTINGS}  extends: ../test"))),
         "other-version" => new(with(&format!("{SETTINGS}  forgecVersion: 0.0.1"))),
         "foreign-document" => new(with("---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: notes}}")),
+        "unread-file" => beside(with(""), "environments/test/more.json", r#"{"kind": "Environment"}"#),
+        "limit" => new(with("      policyOverrides: {rules: {a: &a LONG, b: *a}}")),
+        "unconfirmed" => change(with(""), with(&format!("{SETTINGS}  flux: {{namespace: other}}"))),
+        "may-strand" => change(with(""), with(&format!("{SETTINGS}  openBao: {{address: 'https://bao.test'}}"))),
+        "new-plane" => change(with(""), with("").replace("cloud", "other")),
         "unknown-field" => new(with("      rotationIntervall: 24h")),
         "missing-field" => new(with("      gateway: {hostname: keystone.test}")),
         "invalid-value" => new(at("2026.10", "")),
@@ -118,7 +123,9 @@ fn each_code_has_its_pinned_message() {
             shown += &format!("=== {PLANE}, as last rendered\n{}\n\n", before.trim_end());
         }
         for (path, bytes) in files {
-            project.write(path, &bytes);
+            // The snapshot shows this word in place of the text.
+            let text = str::from_utf8(&bytes).map(|text| text.replace("LONG", &"x".repeat(600_000)));
+            project.write(path, text.map_or_else(|_| bytes.clone(), String::into_bytes));
             shown += &format!("=== {path}\n{}\n\n", String::from_utf8_lossy(&bytes).trim_end());
         }
         if code == "flux-path" {

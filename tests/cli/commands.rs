@@ -114,9 +114,13 @@ fn images_lists_what_every_pod_runs_sorted_and_once() {
 #[test]
 fn images_takes_all_environments_or_the_named_one() {
     let project = two_environments();
+    let agent = "ghcr.io/mariadb-operator/mariadb-operator:26.6.0\n";
     let servers = "docker.io/library/mariadb:11.8.8\ndocker.io/library/memcached:1.6.39\n";
-    assert_eq!(project.run(&["images", "other"]).exits(0).stdout, format!("{servers}ghcr.io/c5c3/keystone:2026.2\n"));
-    assert_eq!(project.run(&["images"]).exits(0).stdout.lines().count(), 4);
+    assert_eq!(
+        project.run(&["images", "other"]).exits(0).stdout,
+        format!("{servers}ghcr.io/c5c3/keystone:2026.2\n{agent}")
+    );
+    assert_eq!(project.run(&["images"]).exits(0).stdout.lines().count(), 5);
     assert_eq!(project.release("never").run(&["images"]).exits(1).stdout, "");
 }
 

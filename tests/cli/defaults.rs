@@ -180,7 +180,27 @@ fn the_readme_lists_the_issuer_that_only_the_database_names() {
 fn a_service_whose_image_nobody_publishes_asks_for_one() {
     let project = Project::small();
     project.spec("{infrastructure: {messaging: {}}, services: {heat: {}}}");
-    assert!(project.refused(&["service-rule"]).stderr.contains("forgec service containerfile heat"));
+    project.render().run.says("forgec service containerfile heat");
 
-    project.spec("services: {heat: {image: {repository: registry.test/heat, tag: '2026.1'}}}").render();
+    project.spec("services: {heat: {image: {repository: registry.test/heat, tag: '2026.1'}}}");
+    assert!(!project.render().run.warns("service-advice"));
+}
+
+#[test]
+fn a_standalone_keystone_writes_to_the_primary_of_a_server_that_exists() {
+    let output = Project::with_plane(
+        "apiVersion: keystone.openstack.c5c3.io/v1alpha1
+kind: Keystone
+metadata: {name: identity}
+spec:
+  image: {repository: keystone, tag: '2026.1'}
+  database: {clusterRef: {name: sql}, database: keystone, secretRef: {name: login}}
+  cache: {servers: ['cache:11211']}
+  bootstrap: {adminPasswordSecretRef: {name: admin}}
+",
+    )
+    .render();
+
+    assert_eq!(output.get("Service", "identity-db-writer")["spec"]["selector"]["k8s.mariadb.com/role"], "primary");
+    assert!(output.get("ExternalSecret", "identity-db-connection").to_string().contains("@identity-db-writer."));
 }

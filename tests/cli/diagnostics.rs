@@ -26,6 +26,7 @@ fn a_diagnostic_has_file_line_column_field_offending_line_and_hint() {
 fn the_problems_of_every_step_and_file_come_in_one_run_in_reading_order() {
     let project = Project::small();
     project.render();
+    project.commit();
     let mistakes = "      rotationInterval: 720h
       trustFlush: {schedule: hourly}
     placement:

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{PLANE, Project, SMALL};
+use crate::support::{BACKUP, Output, PLANE, Project, SMALL};
 
 /// `test` and `other`, whose planes are alike, with `spec` in the Environment of `other`.
 fn pair(spec: &str) -> Project {
@@ -82,11 +82,45 @@ fn the_last_environment_can_be_retired_too() {
 }
 
 #[test]
-fn planes_of_one_namespace_are_warned_against_one_mount_of_one_openbao() {
-    let warns = |address: &str, mount: &str| {
-        let project = pair(&format!("openBao: {{address: '{address}', kvMount: {mount}}}"));
-        project.settings(&format!("openBao: {{address: '{address}', kvMount: kv}}")).render().run.warns("shared-store")
+fn planes_that_would_overwrite_each_other_outside_their_clusters_are_refused() {
+    let bao = |mounts: &str| format!("openBao: {{address: 'https://bao.example.com', {mounts}}}");
+    for (ours, theirs, is_refused) in [
+        (bao("kvMount: a, authMount: a"), bao("kvMount: b, authMount: b"), false),
+        (bao("kvMount: a, authMount: a"), bao("kvMount: a, authMount: b"), true),
+        (bao("kvMount: a, authMount: a"), bao("kvMount: b, authMount: a"), true),
+        (BACKUP.to_owned(), BACKUP.to_owned(), true),
+        (BACKUP.to_owned(), BACKUP.replace("bucket:", "prefix: other, bucket:"), false),
+        (BACKUP.replace("s3.test", "s3.shared.svc"), BACKUP.replace("s3.test", "s3.shared.svc"), false),
+    ] {
+        let project = pair(&theirs);
+        project.run(&["render", "other"]).exits(0);
+        project.settings(&ours);
+        for arguments in [&["check"][..], &["check", "test"]] {
+            assert_eq!(
+                project.run(arguments).codes("error"),
+                Vec::from_iter(is_refused.then_some("shared-store")),
+                "{ours}"
+            );
+        }
+    }
+    let project = Project::small();
+    project.spec("infrastructure: {database: {host: db.example.com}}");
+    project.write("environments/other/plane.yaml", project.read(PLANE)).refused(&["shared-store"]).says("`keystone`");
+}
+
+#[test]
+fn regions_with_one_bucket_and_one_openbao_have_folders_and_policies_of_their_own() {
+    let render = |region: &str| {
+        let project = Project::small();
+        project.spec(&format!("region: '{region}'")).settings(BACKUP);
+        project.settings(&format!("openBao: {{authMount: '{region}'}}")).render()
     };
-    assert!(warns("https://bao.example.com", "kv"));
-    assert!(!warns("https://bao.example.com", "other") && !warns("https://bao.shared.svc", "kv"));
+    let (one, other) = (render("eu.1"), render("eu-1"));
+    let folder =
+        |output: &Output| output.get("Backup", "cloud-keystone-scheduled")["spec"]["storage"]["s3"]["prefix"].clone();
+    let policies: Vec<_> = one.files.keys().filter(|path| path.ends_with(".hcl")).collect();
+
+    assert_eq!(folder(&other), "eu-1/openstack/cloud-keystone/scheduled");
+    assert_ne!(folder(&one), folder(&other));
+    assert!(!policies.is_empty() && policies.iter().all(|path| !other.files.contains_key(*path)));
 }

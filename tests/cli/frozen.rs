@@ -42,7 +42,7 @@ fn what_the_planes_data_depends_on_is_frozen() {
         ("infrastructure: {database: {clusterRef: {name: db}}}", "spec.infrastructure.database.clusterRef.name"),
         ("infrastructure: {database: {database: other}}", "spec.infrastructure.database.database"),
         ("infrastructure: {database: {replicas: 5}}", "from 3 to 5"),
-        ("sizing: {database: {storageSize: 1Ti}}", r#"keep it at "100Gi""#),
+        ("sizing: {database: {storageSize: 1Gi}}", r#"keep it at "100Gi""#),
         ("infrastructure: {cache: {servers: ['m:11211']}}", "spec.infrastructure.cache"),
         ("infrastructure: {cache: {clusterRef: {name: m}}}", "spec.infrastructure.cache.clusterRef.name"),
     ] {
@@ -202,5 +202,5 @@ fn a_lock_of_an_earlier_forgec_still_vetoes_what_it_knows() {
                 services: {keystone: {release: '2026.1', stages: [base, migrate, serve, finish]}}}";
     let project = Project::small();
     project.write("out/test/forgec.lock", lock).spec("region: Two").run(&["check"]).exits(0);
-    project.write(PLANE, SMALL.replace("cloud", "other")).run(&["check"]).exits(1).says("error[frozen]");
+    project.write(PLANE, SMALL.replace("cloud", "other")).commit().run(&["check"]).exits(1).says("error[frozen]");
 }

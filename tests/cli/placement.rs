@@ -79,8 +79,10 @@ fn a_placed_service_is_applied_through_its_kubeconfig_and_talks_over_public_urls
         (&json!("https://bao.example.com"), &json!("kubernetes/edge"))
     );
     let role = text(&vault["auth"]["kubernetes"]["role"]);
-    assert!(output.files["openbao/clusters/edge/apply.sh"].contains(role));
-    assert!(!output.files["openbao/apply.sh"].contains(role) && !role.starts_with("forgec.placed.far."));
+    assert!(output.files.contains_key(&format!("openbao/clusters/edge/policies/{role}.hcl")));
+    assert!(
+        !output.files.contains_key(&format!("openbao/policies/{role}.hcl")) && !role.starts_with("forgec.placed.far.")
+    );
 }
 
 #[test]
@@ -93,7 +95,7 @@ fn exactly_the_pods_that_get_a_database_url_get_its_certificates() {
         let sources = items(&container["env"]).iter().map(|it| &it["valueFrom"]["secretKeyRef"]);
         let urls: Vec<_> =
             sources.filter(|it| it["name"].as_str().is_some_and(|it| it.ends_with("-db-connection"))).collect();
-        assert!(urls.iter().all(|it| it["key"] == "connection-verify-ca"), "{path}");
+        assert!(urls.iter().all(|it| text(&it["key"]).starts_with("connection-verify-ca")), "{path}");
         let is_mounted = items(&container["volumeMounts"]).iter().any(|it| it["mountPath"] == "/etc/db-tls");
         assert_eq!(is_mounted, !urls.is_empty(), "{path}");
         with_tls += usize::from(is_mounted && path.contains("job-"));

@@ -26,7 +26,7 @@ fn turning_it_on_changes_no_serving_pod_and_hands_over_every_schema_job() {
         assert_eq!(workload["spec"], after.get(text(&workload["kind"]), name(workload))["spec"]);
     }
     assert!(before.all("Job").iter().any(|job| name(job).contains("-db-sync-")));
-    assert!(after.all("Job").iter().all(|job| !name(job).contains("-db-")));
+    assert!(after.all("Job").iter().all(|job| !name(job).contains("-db-sync") && !name(job).contains("-db-contract")));
     let nova = &after.get("ManagedService", "cloud-nova")["spec"]["schema"];
     assert!(name(&nova["afterRollout"]).starts_with("cloud-nova-db-contract-"));
     assert!(items(&nova["rollouts"]).iter().any(|it| it["kind"] == "DaemonSet"), "the compute nodes roll first");

@@ -12,7 +12,7 @@ fn committed_at(release: &str) -> Project {
 }
 
 fn job_names(output: &Output) -> Vec<&str> {
-    output.all("Job").into_iter().map(name).collect()
+    output.all("Job").into_iter().map(name).filter(|job| job.starts_with("cloud-")).collect()
 }
 
 #[test]

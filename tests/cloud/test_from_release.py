@@ -50,6 +50,9 @@ def test_the_last_release_installs_a_plane_whose_endpoints_lack_a_region(cluster
     limit = {"project_id": user.project, "service_id": glance["id"], "resource_name": "image_count_total"}
     cloud.json("POST", keystone("limits"), admin, {"limits": [limit | {"resource_limit": 1}]})
     stored.update(token=user.token(), credential=cloud.store_credential("kept"), tables=set(cluster.sql(COLLATIONS)))
+    plane.rerun("placement")
+    plane.land("Dump Placement")
+    stored["dump"] = max(key for key in cluster.s3.keys("backups") if "-placement/" in key)
     stored["endpoints"] = set(cluster.sql("SELECT id, url FROM keystone.endpoint"))
 
 
@@ -76,8 +79,13 @@ def test_one_commit_keeps_the_data_and_the_tokens_and_gives_the_endpoints_a_regi
     assert [cloud.send(create)["status"] for _ in range(2)] == [201, 413]
 
 
-def test_the_moved_plane_upgrades(plane, cloud, stored):
+def test_the_moved_plane_upgrades_and_restores_a_dump_of_the_last_release(plane, cloud, stored):
+    cloud.openstack("resource", "provider", "create", "since the dump")
     plane.set("openStackRelease", "2026.2")
+    plane.control("restore.services.placement.dump", stored["dump"])
     plane.land("Upgrade", seconds=900)
+
+    assert stored["dump"].startswith(f"{NAMESPACE}/") and stored["dump"].endswith(".sql")
+    assert cloud.openstack("resource", "provider", "list", "-f", "json") == []
     assert set(plane.statuses().values()) == {("Idle", "2026.2")}
     assert cloud.credential(stored["credential"]) == "kept"

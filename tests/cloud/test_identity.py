@@ -6,7 +6,8 @@ import pytest
 
 from live import stories
 from live.cloud import call, url
-from live.plane import FLUX, NAMESPACE
+from live.plane import FLUX, NAME, NAMESPACE
+from live.scripts import scripts
 from testbed import condition, is_true
 
 from . import pods
@@ -156,14 +157,39 @@ def test_the_gating_dump_waits_for_a_database_that_is_not_ready(cluster, plane):
     assert len(plane.dumps("placement", "2026.1")) == 2
 
 
-def test_the_operators_dump_restores(plane, cloud):
-    cloud.openstack("resource", "provider", "create", "since the dump")
+def test_one_service_is_restored_and_only_once(plane, cloud):
+    def providers():
+        return [row["name"] for row in cloud.json("GET", PROVIDERS, cloud.token())["resource_providers"]]
+
+    cloud.openstack("resource", "provider", "create", "lost")
+    others = plane.serving("keystone")
     plane.control("restore.services.placement.dump", plane.dumps("placement", "2026.1")[-1])
     plane.land("Restore Placement")
+    assert (providers(), plane.serving("keystone")) == ([], others)
 
-    assert cloud.openstack("resource", "provider", "list", "-f", "json") == []
+    cloud.openstack("resource", "provider", "create", "later")
+    plane.rerun("placement")
+    plane.land("Run the same Job again")
+    assert providers() == ["later"]
     plane.control("restore", None)
-    plane.land("Remove the restore")
+
+
+def test_a_changed_database_password_reaches_the_pods_without_a_restart(cluster, plane, cloud, figure):
+    password, serving = ' a "new" $one; #\\', plane.serving("placement")
+    with cloud.under_load(scripts(cloud, ["placement"]), pause=0.2, at_least=100) as load:
+        cluster.vault.request(
+            "POST", f"kv-v2/data/openstack/placement/{NAMESPACE}/{NAME}/db", {"data": {"password": password}}
+        )
+        plane.kubectl("annotate", "externalsecrets", "--all", "--overwrite", f"force-sync={time.time_ns()}")
+        cluster.wait_for(lambda: plane.secret("placement-db-credentials")["password"] == password, 60, "the refresh")
+        time.sleep(15)
+    figure("a changed password", f"{len(load['failures'])} of {sum(load['requests'].values())} requests failed")
+    assert load["failures"] == []
+
+    # Only a new connection needs the new password.
+    cluster.sql(f"KILL USER '{NAME}-placement'")
+    assert statuses(cloud, cloud.token(), [PROVIDERS]) == {200}
+    assert plane.serving("placement") == serving
 
 
 def test_a_root_password_that_would_break_the_operator_never_reaches_it(cluster):

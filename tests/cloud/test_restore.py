@@ -10,12 +10,11 @@ import pytest
 from live import stories
 from live.cloud import call, url
 from live.plane import NAME, NAMESPACE
-from live.scripts import scripts
 from testbed.layout import VOLUMES
 
 from . import pods
 from .production import production
-from .users import User, keystone
+from .users import User
 
 SERVICES = ["keystone", "glance", "barbican", "neutron"]
 IMAGE = random.Random(1).randbytes(1 << 20)
@@ -71,6 +70,7 @@ def test_every_kind_of_data_reaches_the_bucket_and_no_secret_in_clear_text(
     cluster.s3.put("backups", old, b"past its retention")
 
     stored["time"] = back_up(plane)
+    stored["dump"] = gzip.decompress(cluster.s3.get("backups", plane.dumps("keystone", "2026.1")[-1]))
     keys = cluster.s3.keys("backups")
     assert {key.split("/")[2] for key in keys} == {"ovn", *(f"{NAME}-{service}" for service in SERVICES)}
     assert old not in keys
@@ -96,8 +96,7 @@ def test_a_change_leaves_an_administrator_that_is_disabled_or_has_another_passwo
 
 
 def test_a_dump_that_is_cut_short_is_refused_before_anything_is_touched(cluster, plane, cloud, stored):
-    dump = gzip.decompress(cluster.s3.get("backups", plane.dumps("keystone", "2026.1")[-1]))
-    cluster.s3.put("backups", "half.sql", dump[: len(dump) // 2])
+    cluster.s3.put("backups", "half.sql", stored["dump"][: len(stored["dump"]) // 2])
     serving = plane.serving()
     plane.control("restore", {"services": {"keystone": {"dump": "half.sql"}}})
     plane.commit("Restore half a dump")
@@ -105,42 +104,7 @@ def test_a_dump_that_is_cut_short_is_refused_before_anything_is_touched(cluster,
     plane.wait_status("keystone", reason="BackupUnusable")
     assert plane.serving() == serving
     assert cloud.credential(stored["credential"]) == "kept"
-
-
-def test_one_service_is_restored_once_from_a_dump_as_the_last_release_stored_it(cluster, plane, cloud, stored):
-    key = f"{NAMESPACE}/{NAME}-keystone/scheduled/backup.2026-01-01T01:30:00Z.sql"
-    cluster.s3.put("backups", key, gzip.decompress(cluster.s3.get("backups", plane.dumps("keystone", "2026.1")[-1])))
-    lost, others = cloud.store_credential("lost"), plane.serving("glance")
-    plane.control("restore", {"services": {"keystone": {"dump": key}}})
-    plane.land("Restore Keystone")
-
-    assert cloud.send(call("GET", keystone(f"credentials/{lost}"), cloud.token()))["status"] == 404
-    assert cloud.credential(stored["credential"]) == "kept"
-    assert plane.serving("glance") == others
-
-    later = cloud.store_credential("later")
-    plane.rerun("keystone")
-    plane.land("Run the same Job again")
-    assert cloud.credential(later) == "later"
     plane.control("restore", None)
-
-
-def test_a_changed_database_password_reaches_the_pods_without_a_restart(cluster, plane, cloud, figure):
-    password, serving = ' a "new" $one; #\\', plane.serving()
-    with cloud.under_load(scripts(cloud, ["neutron"]), pause=0.2, at_least=100) as load:
-        cluster.vault.request(
-            "POST", f"kv-v2/data/openstack/neutron/{NAMESPACE}/{NAME}/db", {"data": {"password": password}}
-        )
-        plane.kubectl("annotate", "externalsecrets", "--all", "--overwrite", f"force-sync={time.time_ns()}")
-        cluster.wait_for(lambda: plane.secret("neutron-db-credentials")["password"] == password, 60, "the refresh")
-        time.sleep(15)
-    figure("a changed password", f"{len(load['failures'])} of {sum(load['requests'].values())} requests failed")
-    assert load["failures"] == []
-
-    # Only a new connection needs the new password.
-    cluster.sql(f"KILL USER '{NAME}-neutron'")
-    assert cloud.json("GET", NETWORKS, cloud.token())["networks"]
-    assert plane.serving() == serving
 
 
 def test_an_empty_openbao_beside_the_database_stops_the_plane_and_gets_no_key(cluster, plane):

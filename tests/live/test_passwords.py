@@ -1,4 +1,4 @@
-"""Changing the administrator's password and a service user's by hand, with Flux alone."""
+"""Changing the passwords of the administrator, a service user and a database login, with Flux alone."""
 
 import time
 
@@ -53,3 +53,20 @@ def test_a_service_users_is_set_with_the_client_and_reaches_new_pods(cluster, pl
     # A token that Placement has not seen, so that it has to log in to check it.
     request = call("GET", url("placement", "/resource_providers"), cloud.token())
     cluster.wait_for(lambda: cloud.send(request)["status"] == 200, 30, "Placement to validate a token")
+
+
+def test_a_database_logins_reaches_the_running_pods(cluster, plane, cloud, figure):
+    serving, started = plane.serving(), time.monotonic()
+    change(plane, "placement-db-credentials", f"openstack/placement/{NAMESPACE}/{NAME}/db", "a third $one")
+    request = call("GET", url("placement", "/resource_providers"), cloud.token())
+    (pod,) = plane.pods("placement")
+
+    def has_the_file():
+        return "third" in plane.kubectl("exec", pod["metadata"]["name"], "--", "cat", "/etc/db-password/my.cnf")
+
+    assert cloud.send(request)["status"] == 200
+    cluster.wait_for(has_the_file, 120, "the kubelet")
+    figure("until a pod has its new database password", f"{time.monotonic() - started:.0f} s")
+    cluster.sql(f"KILL USER '{NAME}-placement'")
+    assert cloud.send(request)["status"] == 200
+    assert plane.serving() == serving

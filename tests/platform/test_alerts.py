@@ -29,6 +29,7 @@ class Scenario:
 
     def __init__(self, plane, folder):
         self.plane, self.folder, self.series = plane, folder, []
+        self.service = "keystone"
         self.cron_job = self.named("CronJob", TASK)
         self.namespace = plane.objects("CronJob")[0]["metadata"]["namespace"]
         self.add("kube_cronjob_created", 0, cronjob=self.cron_job)
@@ -58,8 +59,8 @@ class Scenario:
             self.add("kube_job_status_failed", 1, job_name=job, reason="")
 
     def expect(self, minute, *alerts):
-        """Exactly these alerts fire at that minute, all of them for Keystone."""
-        samples = [{"labels": f'{{alertname="{alert}", service="keystone"}}', "value": 1} for alert in alerts]
+        """Exactly these alerts fire at that minute, all of them for one service."""
+        samples = [{"labels": f'{{alertname="{alert}", service="{self.service}"}}', "value": 1} for alert in alerts]
         firing = 'count by (alertname, service) (ALERTS{alertstate="firing"})'
         check = {"expr": firing, "eval_time": f"{minute}m", "exp_samples": samples}
         test = {"interval": "1m", "input_series": self.series, "promql_expr_test": [check]}
@@ -98,6 +99,30 @@ def test_a_task_that_has_never_run_becomes_overdue(scenario):
 def test_a_failed_schema_job_fires(scenario, job):
     scenario.add("kube_job_failed", 1, job_name=scenario.named("Job", job), condition="true")
     scenario.expect(10, "OpenStackUpgradeStuck")
+
+
+@pytest.mark.parametrize(("kind", "part"), [("Backup", "-keystone-scheduled"), ("CronJob", "-archive")])
+def test_a_failed_or_overdue_backup_fires(rendered, tmp_path, kind, part):
+    """The operator names a Backup's CronJob like the Backup."""
+    scenario = Scenario(rendered("production"), tmp_path)
+    backup = next(item["metadata"] for item in scenario.plane.objects(kind) if part in item["metadata"]["name"])
+    scenario.series, scenario.cron_job = [], backup["name"]
+    scenario.service = backup["labels"]["app.kubernetes.io/name"]
+    scenario.add("kube_cronjob_created", -46 * 60 * MINUTE, cronjob=scenario.cron_job)
+
+    scenario.expect(10)
+    scenario.failed(60, "BackoffLimitExceeded")
+    scenario.expect(70, "OpenStackBackupFailed")
+    scenario.expect(200, "OpenStackBackupFailed", "OpenStackBackupOverdue")
+
+
+def test_a_failed_dump_before_a_migration_fires(rendered, tmp_path):
+    scenario = Scenario(rendered("production"), tmp_path)
+    names = [item["metadata"]["name"] for item in scenario.plane.objects("Backup")]
+    scenario.add(
+        "kube_job_failed", 1, job_name=next(name for name in names if "-keystone-before" in name), condition="true"
+    )
+    scenario.expect(10, "OpenStackBackupFailed")
 
 
 def test_a_stalled_rollout_fires(scenario):

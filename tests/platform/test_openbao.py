@@ -1,5 +1,7 @@
 """The generated script and policies, against a real Vault server in OpenBao's place."""
 
+import json
+import re
 import secrets
 from collections import defaultdict
 
@@ -119,7 +121,10 @@ def test_each_login_gets_the_paths_that_it_uses_and_nothing_more(vault, plane):
     vault.script(plane)
     logins = uses(plane)
     policies = {file.stem for file in plane.out.glob("openbao/**/policies/*.hcl")}
-    assert {login[1] for login in [*logins, *leases(plane)]} == policies
+    # A policy's name differs from its role's at most in its first part.
+    assert {login[1].partition(".")[2] for login in [*logins, *leases(plane)]} == {
+        name.partition(".")[2] for name in policies
+    }
     assert logins or not plane.objects("Deployment")
     home = plane.objects("Kustomization")[0]["metadata"]["labels"]["forgec.dev/plane"]
     everything = {path for paths in logins.values() for path in paths}
@@ -206,6 +211,30 @@ def test_a_stale_role_goes_and_another_planes_stays(vault, rendered, tmp_path):
     expected = sorted(login[1] for each in (plane, neighbour) for login in uses(each))
     assert vault.data("LIST", f"auth/{mount}/role")["keys"] == expected
     assert [name for name in vault.data("LIST", "sys/policies/acl")["keys"] if name.startswith("forgec.")] == expected
+
+
+def test_regions_on_one_server_keep_their_own_policies(vault, tmp_path):
+    def region(name):
+        plane = {"openStackRelease": "2026.1", "region": name, "services": {"keystone": {}}}
+        bao = {"kvMount": f"kv-{name}", "authMount": f"kubernetes/{name}"}
+        documents = [
+            {"apiVersion": "c5c3.io/v1alpha1", "kind": "ControlPlane", "metadata": {"name": "cloud"}, "spec": plane},
+            {"apiVersion": "forgec.dev/v1alpha1", "kind": "Environment", "spec": {"openBao": bao}},
+        ]
+        (tmp_path / name).mkdir()
+        (tmp_path / f"{name}.yaml").write_text("\n---\n".join(map(json.dumps, documents)))
+        return render(tmp_path / name, name, [tmp_path / f"{name}.yaml"])
+
+    regions = {name: region(name) for name in ("eu", "us")}
+    for plane in regions.values():
+        vault.script(plane)
+
+    for name, plane in regions.items():
+        vault.script(plane, "--check")
+        for mount, role, *_ in uses(plane):
+            (policy,) = vault.data("GET", f"auth/{mount}/role/{role}")["token_policies"]
+            rules = vault.data("GET", f"sys/policies/acl/{policy}")["policy"]
+            assert set(re.findall(r'path "([^/]+)/', rules)) == {f"kv-{name}"}
 
 
 def test_a_bad_token_or_a_mount_of_the_wrong_version_is_an_error_and_not_drift(vault, rendered):

@@ -78,3 +78,30 @@ def test_after_the_rollout(record, release, expected):
 )
 def test_the_image_must_hold_the_releases_major_version(found, expected):
     assert outcome(guard.check_image, "keystone", "30.0.0", found) == expected
+
+
+@pytest.mark.parametrize(
+    ("found", "last_seen", "expected"),
+    [
+        (None, None, None),
+        (IDLE, IDLE, None),
+        (UPGRADING, IDLE, None),
+        (ABORTED, IDLE, None),
+        (None, IDLE, "DatabaseWentBack"),
+        (Record(State.INSTALLING), IDLE, "DatabaseWentBack"),
+        (IDLE, UPGRADING, "DatabaseWentBack"),
+        (UPGRADING, Record(State.IDLE, "2027.1"), "DatabaseWentBack"),
+    ],
+)
+def test_a_database_that_is_behind_what_a_job_last_saw_is_refused(found, last_seen, expected):
+    assert outcome(guard.check_not_behind, found, last_seen) == expected
+
+
+def test_a_restore_that_did_not_finish_admits_no_release():
+    assert outcome(guard.before_rollout, Record(State.RESTORING), "2026.2") == "RestoreIncomplete"
+    assert not guard.serves(Record(State.RESTORING), "")
+
+
+@pytest.mark.parametrize(("used", "expected"), [({}, None), ({"key": "a"}, None), ({"key": "b"}, "KeysLost")])
+def test_data_is_not_served_under_another_key(used, expected):
+    assert outcome(guard.check_keys, used, {"key": "a"}, {"key": "path"}) == expected

@@ -58,7 +58,7 @@ fn a_rollback_and_an_adopted_older_schema_are_upgrades_too() {
     project.release("2026.2").settings("upgrade: {services: {keystone: {adopt: '2026.1'}}}").git(&["init", "-q"]);
     assert_has(&project.effects("upgrade"), &["keystone 2026.1 → 2026.2"]);
     project.land().release("2026.1").settings("upgrade: {services: null, rollback: {from: '2026.2', to: '2026.1'}}");
-    assert_has(&project.effects("upgrade"), &["keystone goes back", "restored"]);
+    assert_has(&project.effects("upgrade"), &["keystone goes back", "`spec.restore`"]);
 }
 
 #[test]
@@ -121,7 +121,8 @@ fn what_a_patch_tells_flux_changes_the_prediction() {
 
 #[test]
 fn moving_the_kustomizations_may_delete_what_they_hold_but_no_data() {
-    let deleted = landed().settings("flux: {namespace: elsewhere}").effects("delete");
+    let deleted =
+        landed().settings("{flux: {namespace: elsewhere}, confirmChanges: [flux.namespace]}").effects("delete");
     assert_has(&deleted, &["Deployment/openstack/cloud-keystone moves to another Kustomization"]);
     assert!(!deleted.iter().any(|it| it.starts_with("Database/")), "{deleted:#?}");
 }
@@ -198,9 +199,28 @@ fn each_target_cluster_has_its_own_script_and_kubeconfig() {
 #[test]
 fn secrets_that_get_another_home_must_be_copied_first() {
     let moved = "copy the plane's secrets from `https://openbao.shared-services.svc:8200/";
-    assert_has(&landed().settings("openBao: {kvMount: other}").effects("manual"), &[moved, ":8200/other`"]);
+    assert_has(
+        &landed().settings("{openBao: {kvMount: other}, confirmChanges: [openBao.kvMount]}").effects("manual"),
+        &[moved, ":8200/other`"],
+    );
     assert_has(&landed().settings("openBao: {address: 'https://b.test'}").effects("manual"), &[moved, "b.test"]);
     let steps = landed().spec("secretStoreRef: {kind: ClusterSecretStore, name: mine}").effects("manual");
     assert_has(&steps, &[moved, "to the ClusterSecretStore `mine`"]);
     assert_has(&steps, &["see that the ClusterSecretStore `mine` exists"]);
+}
+
+#[test]
+fn lifting_a_suspension_shows_what_was_merged_meanwhile() {
+    let project = landed();
+    project.spec("suspend: true").land().release("2026.2").land().spec("regionDescription: North").land();
+    assert_has(&project.spec("suspend: null").effects("upgrade"), &["keystone 2026.1 → 2026.2"]);
+
+    let project = Project::small();
+    assert_has(&project.spec("suspend: true").land().spec("suspend: null").effects("manual"), &["no earlier render"]);
+}
+
+#[test]
+fn turning_the_runner_on_deletes_the_schema_jobs() {
+    let deleted = landed().settings("runner: {image: {repository: runner, tag: one}}").effects("delete");
+    assert_has(&deleted, &["Job/openstack/cloud-keystone-db-sync", "the runner takes it over"]);
 }

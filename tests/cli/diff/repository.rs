@@ -72,7 +72,7 @@ fn a_removed_environment_is_told_with_all_or_by_its_name() {
     let settings = "{apiVersion: forgec.dev/v1alpha1, kind: Environment, spec: {allowDeletion: true}}";
     project.git(&["restore", "."]).write("environments/old/settings.yaml", settings).land();
     remove();
-    assert_has(&project.effects("delete"), &["Deployment/old/old-keystone", "once the environment's own"]);
+    assert_has(&project.effects("delete"), &["Deployment/old/old-keystone", "once its stage is"]);
     assert_has(&project.effects("orphan"), &["Database/old/old-keystone"]);
     assert_has(&project.effects("manual"), &["After the merge, once every stage", "path, delete the Kustomization"]);
     assert!(project.diff(&["old"]).starts_with("old: "));

@@ -123,7 +123,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-d214423b
+              name: dev-keystone-scripts-9dc824f3
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

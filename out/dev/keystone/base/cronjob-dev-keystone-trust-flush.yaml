@@ -104,7 +104,7 @@ spec:
               secretName: dev-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-d214423b
+              name: dev-keystone-scripts-9dc824f3
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-175bc96a
+  name: dev-keystone-db-contract-70fe12b7
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,6 +99,6 @@ spec:
           name: dev-keystone-config-18a89bc8
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-d214423b
+          name: dev-keystone-scripts-9dc824f3
       - name: tmp
         emptyDir: {}

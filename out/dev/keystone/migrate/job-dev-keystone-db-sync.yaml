@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-b3f75ab2
+  name: dev-keystone-db-sync-1ad30c80
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,6 +146,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-d214423b
+          name: dev-keystone-scripts-9dc824f3
       - name: tmp
         emptyDir: {}

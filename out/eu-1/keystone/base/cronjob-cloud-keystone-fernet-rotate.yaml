@@ -117,7 +117,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-d214423b
+              name: cloud-keystone-scripts-9dc824f3
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-2aaa22fe
+  name: cloud-keystone-db-contract-c4a14bff
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,6 +99,6 @@ spec:
           name: cloud-keystone-config-9ce77f36
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-d214423b
+          name: cloud-keystone-scripts-9dc824f3
       - name: tmp
         emptyDir: {}

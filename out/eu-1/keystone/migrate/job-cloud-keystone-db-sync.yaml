@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-8a42bbe7
+  name: cloud-keystone-db-sync-c76f4619
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,6 +146,6 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-d214423b
+          name: cloud-keystone-scripts-9dc824f3
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-bao-adopt-key-a78086b0
+  name: cloud-barbican-bao-adopt-key-5abb36d0
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -86,6 +86,6 @@ spec:
           name: cloud-barbican-config-861419a6
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-51431db4
+          name: cloud-barbican-scripts-26fad0ea
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-contract-c0dd6d52
+  name: cloud-barbican-db-contract-66634903
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -112,6 +112,6 @@ spec:
           name: cloud-barbican-config-861419a6
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-51431db4
+          name: cloud-barbican-scripts-26fad0ea
       - name: tmp
         emptyDir: {}

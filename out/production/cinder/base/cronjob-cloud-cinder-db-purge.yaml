@@ -141,7 +141,7 @@ spec:
                 path: internal_tenant.py
           - name: scripts
             configMap:
-              name: cloud-cinder-scripts-82866072
+              name: cloud-cinder-scripts-b1c8e153
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-4bf46058
+  name: cloud-cinder-db-contract-6780c45d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,6 +146,6 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-82866072
+          name: cloud-cinder-scripts-b1c8e153
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-a2a23f68
+  name: cloud-cinder-db-sync-7cde25b8
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -145,6 +145,6 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-82866072
+          name: cloud-cinder-scripts-b1c8e153
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-988fd06a
+  name: cloud-glance-db-contract-9fb425ee
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -113,6 +113,6 @@ spec:
           name: cloud-glance-config-27831961
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-82866072
+          name: cloud-glance-scripts-b1c8e153
       - name: tmp
         emptyDir: {}

@@ -149,7 +149,7 @@ spec:
               secretName: cloud-neutron-ovn-client
           - name: scripts
             configMap:
-              name: cloud-neutron-scripts-82866072
+              name: cloud-neutron-scripts-b1c8e153
           - name: state
             emptyDir: {}
           - name: tmp

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-a0422106
+  name: cloud-neutron-db-contract-0d346802
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -137,6 +137,6 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-82866072
+          name: cloud-neutron-scripts-b1c8e153
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-08fc4d1e
+  name: cloud-neutron-db-sync-4b4d519d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -138,6 +138,6 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-82866072
+          name: cloud-neutron-scripts-b1c8e153
       - name: tmp
         emptyDir: {}

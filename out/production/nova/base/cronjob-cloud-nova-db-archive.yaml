@@ -155,7 +155,7 @@ spec:
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-cc55d661
+              name: cloud-nova-scripts-5e1082a8
           - name: tmp
             emptyDir: {}
   schedule: "@daily"

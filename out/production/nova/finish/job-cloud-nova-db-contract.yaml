@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-contract-5efa13fa
+  name: cloud-nova-db-contract-33a927fa
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -163,6 +163,6 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-cc55d661
+          name: cloud-nova-scripts-5e1082a8
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-expire-queues-04d0eb5e
+  name: cloud-nova-expire-queues-97d2d5bc
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -103,6 +103,6 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-cc55d661
+          name: cloud-nova-scripts-5e1082a8
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-placement-scripts-e8ee3083
+  name: cloud-placement-scripts-41272b64
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -303,14 +303,15 @@ data:
 
         def inspect(self, databases: list[Database]) -> Contents:
             """Read the whole dump, and refuse one that is cut short or of another service."""
+            names = [database.name for database in databases]
             schemas, own, has_tables = set(), [], False
             for schema, statement in self._statements():
                 schemas.add(schema)
                 if schema == databases[0].name and OWN_TABLE.match(statement):
                     own.append(statement)
-                elif schema in (database.name for database in databases) and statement.startswith(b"CREATE TABLE"):
+                elif schema in names and statement.startswith(b"CREATE TABLE"):
                     has_tables = True
-            if missing := [database.name for database in databases if database.name not in schemas]:
+            if missing := [name for name in names if name not in schemas]:
                 raise self.unusable(f"does not hold the schema {missing[0]}")
 
             # A temporary table hides the real one of its name, on this connection only.
@@ -353,7 +354,8 @@ data:
 
         def _statements(self) -> Iterator[tuple[str | None, bytes]]:
             """Each one with its schema. A statement ends with its line, since line breaks in data are escaped."""
-            schema, delimiter, lines, is_complete = None, b";", [], False
+            schema, delimiter, is_complete = None, b";", False
+            lines: list[bytes] = []
             for line in self._lines():
                 if not lines and (line.startswith((b"--", b"/*M!999999")) or not line.strip()):
                     is_complete = is_complete or line.startswith(b"-- Dump completed")
@@ -626,7 +628,7 @@ data:
 
     def _checksums(databases: list[Database]) -> dict[str, str]:
         """Of each table that has rows. Alembic's own says only how far the migrations have come."""
-        found = {}
+        found: dict[str, str] = {}
         for database in databases:
             tables = [name for name, kind in record.service_tables(database).items() if kind == "TABLE"]
             names = [f"`{name.replace('`', '``')}`" for name in tables if not name.startswith("alembic_version")]
@@ -970,8 +972,10 @@ data:
                 lease.release()
 
         def contract_is_due(self) -> bool:
-            found = self.read()
-            self.check_not_behind(found)
+            # In this order, another Job's progress between the two cannot look like a step back.
+            last_seen, found = self.patiently(self.status.last_seen), self.read()
+            guard.check_not_behind(found, last_seen)
+            self.seen = found
             return guard.after_rollout(found, self.release) is Action.CONTRACT
 
         def old_pods(self) -> list[str]:

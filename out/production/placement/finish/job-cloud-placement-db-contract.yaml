@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-contract-0c717d0c
+  name: cloud-placement-db-contract-00ff04c9
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -112,6 +112,6 @@ spec:
           name: cloud-placement-config-7d9e8438
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-e8ee3083
+          name: cloud-placement-scripts-41272b64
       - name: tmp
         emptyDir: {}

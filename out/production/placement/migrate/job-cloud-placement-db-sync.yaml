@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-sync-14c77955
+  name: cloud-placement-db-sync-29f1cabe
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -116,6 +116,6 @@ spec:
           name: cloud-placement-config-7d9e8438
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-e8ee3083
+          name: cloud-placement-scripts-41272b64
       - name: tmp
         emptyDir: {}

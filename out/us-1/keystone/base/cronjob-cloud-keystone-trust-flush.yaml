@@ -104,7 +104,7 @@ spec:
               secretName: cloud-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-d214423b
+              name: cloud-keystone-scripts-9dc824f3
           - name: tmp
             emptyDir: {}
   schedule: 0 * * * *
