@@ -11,6 +11,7 @@ use super::pod::SCRIPTS;
 use crate::descriptor::ConfigFormat;
 use crate::object::{self, Lifecycle, items};
 use crate::resolve::{ConfigFile, Content, Sections, Service, Setting};
+use crate::scalar::name::is_lost_in_kustomize;
 
 pub fn config_maps(service: &Service) -> Vec<Draft> {
     let own = service.workloads.iter().map(|(key, workload)| (workload_config_name(service, key), &workload.config));
@@ -123,7 +124,7 @@ fn python_value(value: &Value) -> String {
         Value::Bool(true) => "True".to_owned(),
         Value::Bool(false) => "False".to_owned(),
         // Python reads JSON's numbers and strings as they are.
-        Value::Number(_) | Value::String(_) => value.to_string(),
+        Value::Number(_) | Value::String(_) => value.to_string().chars().map(escaped).collect(),
         Value::Array(items) => format!("[{}]", items.iter().map(python_value).collect::<Vec<_>>().join(", ")),
         Value::Object(map) => {
             let entries =
@@ -131,4 +132,8 @@ fn python_value(value: &Value) -> String {
             format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
         }
     }
+}
+
+fn escaped(character: char) -> String {
+    if is_lost_in_kustomize(character) { format!("\\u{:04x}", u32::from(character)) } else { character.to_string() }
 }

@@ -117,15 +117,16 @@ fn take(room: &mut usize, value: &Value) -> Result<(), Failure> {
     Ok(())
 }
 
-/// About the bytes that a value takes in memory.
+/// About the bytes that a value takes in memory. Its blocks are left out, since a merge patch mostly repeats those.
 fn weight(value: &Value) -> usize {
-    size_of::<Value>()
-        + match value {
-            Value::String(text) => text.len(),
-            Value::Array(items) => items.iter().map(weight).sum(),
-            Value::Object(map) => map.iter().map(|(key, value)| size_of::<String>() + key.len() + weight(value)).sum(),
-            _ => 0,
-        }
+    const EACH_VALUE: usize = 48;
+    let inner: usize = match value {
+        Value::String(text) => return EACH_VALUE + text.len(),
+        Value::Array(items) => items.iter().map(weight).sum(),
+        Value::Object(map) => map.iter().map(|(key, value)| key.len() + weight(value)).sum(),
+        _ => 0,
+    };
+    inner.max(EACH_VALUE)
 }
 
 fn depth(value: &Value) -> usize {

@@ -48,3 +48,8 @@ pub fn is_word(text: &str, inner: &str) -> bool {
 pub fn consists_of(text: &str, others: &str) -> bool {
     !text.is_empty() && text.bytes().all(|it| it.is_ascii_alphanumeric() || others.as_bytes().contains(&it))
 }
+
+/// kustomize turns U+0085 into a space, and fails on the others.
+pub fn is_lost_in_kustomize(character: char) -> bool {
+    matches!(character, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')
+}

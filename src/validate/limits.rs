@@ -6,6 +6,7 @@ use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
 use crate::object::{self, Object, Unit, items, text};
 use crate::parse::Spec;
+use crate::scalar::name::is_lost_in_kustomize;
 use crate::yaml::Node;
 
 const KIB: usize = 1024;
@@ -38,10 +39,7 @@ pub fn limits(spec: &Spec, objects: &[Object], report: &mut Report) {
                 help,
             );
         }
-        // kustomize turns U+0085 into a space, and fails on the others.
-        if let Some(found) =
-            json.chars().find(|character| matches!(character, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}'))
-        {
+        if let Some(found) = json.chars().find(|character| is_lost_in_kustomize(*character)) {
             let message =
                 format!("kustomize cannot build {object}, which holds the character U+{:04X}", u32::from(found));
             let help = "remove it; it is invisible, and usually comes from text in another encoding";

@@ -1,5 +1,7 @@
 """What the release guard refuses, and how it gets over an interrupted install and a superseded Job."""
 
+import time
+
 import pytest
 
 from testbed import is_true
@@ -114,3 +116,28 @@ def test_a_superseded_job_finishes_its_step_before_its_successor_begins(cluster,
     ledger.order()
     plane.wait_ready()
     assert ledger.journal() == [*hanging, *phases, "contract v2"]
+
+
+def test_waiting_for_a_dead_pods_lease_takes_nothing_from_the_time_for_commands(cluster, plane, ledger):
+    cluster.sql("UPDATE ledger.forgec_release SET holder = 'dead', lease_until = UTC_TIMESTAMP() + INTERVAL 45 SECOND")
+    ledger.order(sync="hang")
+    plane.control("upgrade.services.ledger.deadlineSeconds", 30)
+    plane.commit("Allow less time than the lease has left")
+    ledger.wait_journal("sync v2")
+
+    time.sleep(10)
+    ledger.order()
+    plane.wait_ready()
+    assert ledger.journal() == ["sync v2"]
+
+
+def test_an_abort_is_refused_once_pods_that_the_old_release_cannot_follow_may_run(cluster, plane, ledger):
+    descriptor = cluster.repo / "services/ledger/service.yaml"
+    descriptor.write_text(descriptor.read_text().replace("  phases:\n", "  phases:\n    pointOfNoReturn: rollout\n"))
+    plane.control("upgrade.holdBeforeContract", True)
+    ledger.go("2027.1")
+    plane.wait_ready()
+    assert plane.status("ledger")[0] == "RollingUpdate"
+
+    ledger.go("2026.2", rollback=True)
+    ledger.assert_refused("DowngradeNotSupported", "v3 first")
