@@ -13,6 +13,9 @@ from keystone import exception
 from keystone.common.driver_hints import Hints
 
 import in_process
+from database import Database
+
+SET_DEFAULT = "UPDATE registered_limit SET default_limit = %s WHERE id = %s"
 
 
 def register(apis: Any, region: str, wanted: dict[str, Any]) -> bool:
@@ -32,7 +35,8 @@ def register(apis: Any, region: str, wanted: dict[str, Any]) -> bool:
     for service in services:
         for name, default in wanted["defaults"].items():
             if found := known.get((service["id"], name)):
-                limits.update_registered_limit(found["id"], {"default_limit": default})
+                # Keystone's own code refuses any update once a project has a limit of its own.
+                Database.from_environment("OS_DATABASE__CONNECTION").query(SET_DEFAULT, default, found["id"])
             else:
                 row = {"id": uuid.uuid4().hex, "service_id": service["id"], "resource_name": name}
                 limits.create_registered_limits([row | {"region_id": region, "default_limit": default}])

@@ -18,6 +18,7 @@ SEED = int(os.environ.get("FORGEC_PROPERTY_SEED", "1"))
 FORMATS = {
     "address": ["cache.test:11211", "[::1]:11211"],
     "count-or-percent": ["0", "1", "50%", "100%"],
+    "utc-time": ["2027-01-01T00:00:00Z"],
     "cron": ["@daily", "*/5 * * * *", "0 0 29 2 *", "0 9 ? * Mon-Fri"],
     "dns-label": ["a", "0", "y", "n" * 63],
     "dns-subdomain": ["a", "0", "on", "a.b", ".".join(["n" * 63] * 3 + ["n" * 61])],

@@ -34,6 +34,7 @@ SAMPLES = {
     "release": ["2026.1", "2026.2"],
     "storage-size": ["3Gi", "4Gi"],
     "url-path": ["/one", "/two"],
+    "utc-time": ["2027-01-01T00:00:00Z", "2027-01-02T00:00:00Z"],
     "version": ["9.0.0", "9.1.0"],
     "healthManagers": ["10.1.0.1:5555", "10.1.0.2:5555"],
     "cidr": ["10.0.0.0/8", "10.0.0.0/9"],
@@ -56,6 +57,8 @@ COMPANIONS = {
     "autoscaling": {"maxReplicas": 50, "targetCPUUtilization": 50},
     "image": {"tag": "custom"},
     "runner": {"image": {"repository": "one", "tag": "custom"}},
+    "restore": {"time": "2026-01-01T00:00:00Z"},
+    "restore.services.keystone": {"time": "2026-01-01T00:00:00Z"},
     "federationProxyImage": {"tag": "custom"},
     "proxyImage": {"tag": "custom"},
     "api.podDisruptionBudget": {"minAvailable": "1"},
@@ -73,6 +76,11 @@ COMPANIONS = {
 }
 # What the rest of the plane's spec needs, or the block must lack, for the fields whose path matches.
 SETTINGS = [
+    (
+        r"^restore\.",
+        "backup.s3",
+        {"endpoint": "https://s3.test", "bucket": "b", "credentialsSecretRef": {"name": "s3"}},
+    ),
     (r"messaging\.tls", "infrastructure.messaging.secretRef.name", "broker"),
     (r"(services\.\w+)\.targetClusterRef", r"\1.namespace.name", "far"),
     (r"(services\.\w+)\.targetClusterRef", r"\1.publicEndpoint", "https://far.test"),

@@ -94,7 +94,8 @@ def readings(value, key: str = "", expands: bool = False, template: bool = False
     elif isinstance(value, list):
         for child in value:
             yield from readings(child, key, expands, template)
-    elif isinstance(value, str) and MARK in value:
+    # A folder of the bucket is only named after the region.
+    elif isinstance(value, str) and MARK in value and key != "prefix":
         value = filled(value) if template else value
         if key.endswith(".conf"):
             sections = {}
