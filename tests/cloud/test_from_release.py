@@ -17,7 +17,7 @@ from .users import User, keystone
 IMAGE = random.Random(1).randbytes(1 << 20)
 COLLATIONS = """
 SELECT table_schema, table_name, table_collation FROM information_schema.tables
-WHERE table_schema IN ('keystone', 'glance')
+WHERE table_schema IN ('keystone', 'glance') AND table_name NOT LIKE 'forgec%'
 """
 
 
@@ -62,9 +62,12 @@ def test_one_commit_keeps_the_data_and_the_tokens_and_gives_the_endpoints_a_regi
     cluster.run(["bash", "-ec", docs.block("../CHANGELOG.md", "annotate memcached")])
     plane.program = FORGEC
     plane.control("patches", None)
-    figure("from the last release", plane.land("Render with the new forgec", seconds=1200))
+    plan = plane.commit("Render with the new forgec", predict=True)
+    plane.wait_ready(seconds=1200)
+    figure("from the last release", plane.elapsed)
     cluster.run(["bash", "-ec", docs.block("../CHANGELOG.md", "delete memcached")])
     cluster.wait_for(lambda: not cluster.find("Deployment", "openstack-memcached", NAMESPACE), 60, "the old cache")
+    plan.verify(30)
 
     assert regions(cloud) == {"eu-1"}
     assert set(cluster.sql("SELECT id, url FROM keystone.endpoint")) == stored["endpoints"]

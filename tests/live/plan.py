@@ -65,7 +65,8 @@ class Plan:
     def __init__(self, cluster: Cluster, diff: str) -> None:
         (environment,) = json.loads(diff)["environments"]
         self.cluster = cluster
-        self.effects: list[Object] = environment["effects"]
+        # An effect without an API version is about data, such as the rows that a restore replaces.
+        self.effects: list[Object] = [effect for effect in environment["effects"] if "apiVersion" in effect]
         self.changes: list[Object] = environment["changes"]
         # What Flux says that it has applied, so that a deletion is seen even if the diff knows nothing of its kind.
         stages = cluster.items(KUSTOMIZATION, None, MANAGED)
