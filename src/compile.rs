@@ -13,9 +13,9 @@ use crate::emit::{self, Part, Tree};
 use crate::history::{self, History, Identity, LOCK_FILE, Lock, Standing};
 use crate::object::Object;
 use crate::parse::{self, Inputs};
-use crate::resolve::{self, Plane};
+use crate::resolve::{self, Plane, Service};
 use crate::spec::{ControlPlane, Environment, ServiceSpec};
-use crate::{build, check, handover, name, options, patch, schema, validate};
+use crate::{build, check, effective, handover, name, options, patch, schema, validate};
 
 /// A plane that passed every check. Only this can be turned into output.
 pub struct Compiled<'a> {
@@ -77,8 +77,10 @@ fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOn
     let (mut objects, facts) = rayon::join(|| build::build(&plane), || history::facts(&spec, &plane));
     let lock = || Lock::new(&spec, &plane, &objects, &facts);
     let (is_valid, lock) = rayon::join(|| validate::objects(&spec, &plane, &objects, &mut report), lock);
-    if is_valid {
+    if is_valid && !spec.environment.spec.patches.is_empty() {
+        let built = objects.clone();
         patch::patch(&spec, &mut objects, complete, &mut report);
+        effective::check_patches(&plane, &built, &objects, &mut report);
     }
     validate::images(&spec, &objects, &mut report);
     name::add_hashes(&mut objects);
@@ -101,7 +103,11 @@ impl Compiled<'_> {
 
     pub fn snapshot(self) -> Snapshot {
         let files = self.parts().into_par_iter().flat_map_iter(|part| part()).collect();
-        Snapshot::new(files, self.objects.into_iter().map(|object| (emit::path(&self.plane, &object), object)))
+        Snapshot::new(files, emit::paths(&self.plane, &self.objects).into_iter().zip(self.objects))
+    }
+
+    pub fn effective_config(&self, service: &Service, workload: &str) -> Vec<effective::Entry> {
+        effective::entries(service, workload, &build::build(&self.plane), &self.objects)
     }
 
     pub fn stream(self) -> String {

@@ -17,6 +17,8 @@ mod validate;
 
 mod patch;
 
+mod effective;
+
 mod name;
 
 mod handover;
@@ -45,6 +47,7 @@ mod kubernetes;
 mod managed;
 mod merge;
 mod object;
+mod option_text;
 mod parallel;
 mod scalar;
 mod schema;

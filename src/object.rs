@@ -83,6 +83,11 @@ impl Object {
         text(&self.body["metadata"]["namespace"])
     }
 
+    /// What makes it the same object to the API server: its group, kind, namespace and name.
+    pub fn identity(&self) -> (&str, &str, &str, &str) {
+        (self.group_version().0, self.kind(), self.namespace(), self.name())
+    }
+
     pub fn has_annotation(&self, key: &str) -> bool {
         self.body["metadata"]["annotations"].get(key).is_some()
     }

@@ -1,6 +1,7 @@
 //! Input files, and places in them.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -26,6 +27,25 @@ pub trait Neighbours: Sync {
     fn file(&self, from: &str, path: &str) -> Result<InputFile, String>;
     /// A name that the folder has however it is reached, and its YAML files.
     fn folder(&self, from: &str, path: &str) -> Result<(String, Vec<InputFile>), String>;
+    fn file_or_folder(&self, from: &str, path: &str) -> Result<Copied, String>;
+    /// The path of every file in or below a folder of the project, without the hidden ones.
+    fn paths_below(&self, folder: &str) -> Vec<String>;
+}
+
+/// What is copied into a pod.
+pub enum Copied {
+    File(InputFile),
+    /// Each file by its path in the folder.
+    Folder(BTreeMap<String, InputFile>),
+}
+
+impl Copied {
+    pub fn files(&self) -> Vec<&InputFile> {
+        match self {
+            Self::File(file) => vec![file],
+            Self::Folder(files) => files.values().collect(),
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -24,7 +24,7 @@ properties:
         rbd:
           description: A Ceph pool.
           type: object
-          required: &rbdRequired [pool, user, monitors, networks, keySecretRef]
+          required: &rbdRequired [pool, user, monitors, keySecretRef]
           properties:
             <<: &rbd
               pool: {description: The pool's name., type: string, pattern: "^[A-Za-z0-9._-]{1,64}$", x-guarded: what is stored there would stay behind in the old pool}
@@ -37,7 +37,7 @@ properties:
                 maxItems: 16
                 items: {type: string, format: host-and-port, maxLength: 253}
               networks:
-                description: The networks of the Ceph cluster.
+                description: The networks of the Ceph cluster. Only NetworkPolicies need them.
                 x-safe: true
                 type: array
                 minItems: 1

@@ -47,9 +47,14 @@ rules:
     help: leave it out
   - forEach: exports.stores | selectattr('rbd')
     field: "{{ item.field }}.rbd.networks"
-    when: not networkPolicy
+    when: networkPolicy and not item.rbd.networks
+    error: a NetworkPolicy has to know the networks of the Ceph cluster
+    help: list them, as in `[10.0.0.0/16]`
+  - forEach: exports.stores | selectattr('rbd')
+    field: "{{ item.field }}.rbd.networks"
+    when: item.rbd.networks and not networkPolicy
     warning: this has no effect, since no NetworkPolicy is rendered
-    help: "set `spec.networkPolicies: {}` in the Environment, or admit these networks in policies of your own"
+    help: "remove it, or set `spec.networkPolicies: {}` in the Environment"
   - forEach: exports.stores | selectattr('nfs')
     field: "{{ item.field }}.nfs.mountOptions"
     when: item.nfs.mountOptions | split(',') | select('in', ['soft', 'softerr']) | list
@@ -150,11 +155,13 @@ config:
   /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
   /opt/pod/internal_tenant.py: "{{ script('internal_tenant.py') }}"
 protected:
-  DEFAULT: [auth_strategy, api_paste_config]
+  # Each backend has a pod of its own, and two must never run one.
+  DEFAULT: [auth_strategy, api_paste_config, enabled_backends]
   cinder_sys_admin: [helper_command, capabilities]
   privsep_osbrick: [helper_command, capabilities]
   key_manager: "{{ ['backend'] if services.barbican is defined else [] }}"
   barbican: "{{ ['barbican_endpoint', 'auth_endpoint'] if services.barbican is defined else [] }}"
+defaultsFor: {backend_defaults: "{{ spec.backends | map(attribute='name') | list }}"}
 
 # Each process keeps the oldest RPC version that it saw at its start, so all restart after an upgrade.
 workloads:
@@ -175,7 +182,7 @@ workloads:
     forEach: spec.backends
     extends: daemon
     sizing: volume
-    calls: [{forEach: "item.rbd.networks if item.rbd else []", network: "{{ item }}"}]
+    calls: [{forEach: "item.rbd and item.rbd.networks or []", network: "{{ item }}"}]
     singleton: true
     # A copy or a backup that is cut short leaves its volume in an error state.
     grace: 1800
@@ -206,7 +213,7 @@ workloads:
     grace: 1800
     command: [cinder-backup, "{{ conf }}", "{{ own }}"]
     memoryPerProcess: 2032
-    calls: [{forEach: "pools | map(attribute='rbd.networks') | flatten", network: "{{ item }}"}]
+    calls: [{forEach: "pools | map(attribute='rbd.networks') | select | flatten", network: "{{ item }}"}]
     config:
       /etc/cinder/own.conf.d/{{ backup.name }}.conf:
         DEFAULT: {extends: "backupDrivers[backup.type]", host: "{{ name }}-backup", backup_use_same_host: false}

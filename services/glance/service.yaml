@@ -198,7 +198,8 @@ workloads:
   api:
     wsgi: glance.wsgi.api:application
     # Images are streamed in both directions, and a slow store may leave the socket idle for long.
-    uwsgi: [--http-auto-chunked, --http-chunked-input, --chunked-input-limit=16777216, --socket-timeout=60]
+    uwsgi: [--http-auto-chunked, --http-chunked-input, --chunked-input-limit=16777216, --socket-timeout=60,
+            --pyimport=/opt/pod/finish_sending.py]
     port: 9292
     health: /healthcheck
     requestTimeout: 4h
@@ -212,6 +213,7 @@ workloads:
       tasks-work: {path: /var/lib/glance/tasks-work, emptyDir: "{{ scratch }}"}
       image-cache: {when: spec.imageCache, path: "{{ cacheDirectory }}", emptyDir: {sizeLimit: "{{ spec.imageCache.sizeLimit }}"}}
     config:
+      /opt/pod/finish_sending.py: "{{ script('finish_sending.py') }}"
       /opt/pod/prune_cache.py: "{{ script('prune_cache.py') if spec.imageCache else none }}"
     sidecars:
       cache-maintenance:

@@ -49,6 +49,20 @@ values:
     - {forEach: keystone.exports.providers, id: "{{ item.id }}_{{ item.protocol }}", label: "{{ item.id }}"}
   ssoIds: "{{ ssoChoices[1:] | map(attribute='id') | list }}"
   publicHosts: "{{ [url.public | host] if spec.gateway or spec.publicEndpoint else [] }}"
+  # The packages that add the panels of the plane's services.
+  plugins:
+    - "{{ 'heat_dashboard' if services.heat is defined else none }}"
+    - "{{ 'octavia_dashboard' if services.octavia is defined else none }}"
+  # Each folder that is mounted in this directory is a theme.
+  themes:
+    - forEach: spec.extraMounts | map(attribute='path') | map('split', '/')
+      when: item[:3] == ['', 'etc', 'horizon-themes'] and item | length == 4
+      name: "{{ item[3] }}"
+      entry: ["{{ item[3] }}", "{{ item[3] | title }}", "{{ item | join('/') }}"]
+  # Either of them needs other assets than the image has.
+  buildsAssets: "{{ plugins + themes != [] }}"
+  imageAssets: /var/lib/openstack/horizon-static
+  assets: "{{ '/var/lib/horizon/static' if buildsAssets else imageAssets }}"
 
 secrets:
   - when: not spec.secretKeyRef
@@ -97,9 +111,13 @@ config:
         BACKEND: django.core.cache.backends.memcached.PyMemcacheCache
         LOCATION: "{{ cache.servers }}"
         OPTIONS: {connect_timeout: 1, timeout: 1}
+    # A theme may import the default one.
+    AVAILABLE_THEMES: "{{ [['default', 'Default', 'themes/default']] + themes | map(attribute='entry') | list if themes else none }}"
+    SELECTABLE_THEMES: "{{ themes | map(attribute='entry') | list or none }}"
+    DEFAULT_THEME: "{{ themes[0].name if themes else none }}"
     # The image's assets were built for these three.
     COMPRESS_OFFLINE: true
-    STATIC_ROOT: /var/lib/openstack/horizon-static
+    STATIC_ROOT: "{{ assets }}"
     WEBROOT: /
     SECURE_PROXY_SSL_HEADER: "{{ ['HTTP_X_FORWARDED_PROTO', 'https'] if spec.gateway else none }}"
     CSRF_TRUSTED_ORIGINS: "{{ [url.public] if publicHosts else none }}"
@@ -110,6 +128,11 @@ config:
       disable_existing_loggers: false
       handlers: {stderr: {class: logging.StreamHandler}}
       root: {level: INFO, handlers: [stderr]}
+  /opt/pod/build_assets.py: "{{ script('build_assets.py') if buildsAssets else none }}"
+  /opt/pod/panels.py: "{{ script('panels.py') if buildsAssets else none }}"
+python:
+  defaults: openstack_dashboard.settings
+  imports: "{{ ['panels'] if buildsAssets else [] }}"
 protected:
   DEFAULT:
     - "{{ 'SESSION_ENGINE' if spec.session else none }}"
@@ -129,7 +152,7 @@ workloads:
   api:
     container: horizon
     wsgi: openstack_dashboard.wsgi
-    uwsgi: [--static-map=/static=/var/lib/openstack/horizon-static]
+    uwsgi: ["--static-map=/static={{ assets }}"]
     port: 8080
     health: /auth/login/
     healthHost: localhost
@@ -138,6 +161,15 @@ workloads:
     # Images are uploaded through it.
     requestTimeout: 4h
     grace: 1800
+    env: {when: buildsAssets, PYTHONPATH: /opt/pod, DASHBOARD_PLUGINS: "{{ plugins | join(' ') }}"}
+    mounts:
+      assets: {when: buildsAssets, path: "{{ assets }}", emptyDir: {}}
+    sidecars:
+      build-assets:
+        when: buildsAssets
+        init: true
+        command: [python3, /opt/pod/build_assets.py, "{{ imageAssets }}", "{{ assets }}", "{{ '--themes' if themes else none }}"]
+        resources: {requests: {cpu: 70m, memory: 720Mi}, limits: {memory: 720Mi}}
 
 maintenance:
   none: Horizon has no database, and its sessions expire by themselves.

@@ -30,6 +30,7 @@ standalone:
     deployment.tolerations: sizing.keystone.api.tolerations
     deployment.topologySpreadConstraints: sizing.keystone.api.spreadConstraints
     extraConfig: services.keystone.extraConfig
+    extraMounts: services.keystone.extraMounts
     federation.proxyImage: services.keystone.federationProxyImage
     federation.trustedDashboards: services.keystone.trustedDashboards
     fernet: services.keystone.fernet
@@ -118,6 +119,12 @@ rules:
     when: exports.providers and not spec.federationProxyImage and 'ghcr.io/c5c3/keystone-federation-proxy:latest' not in images.digests
     warning: the federation proxy follows the tag `latest`, so two pods may run different builds
     help: name an image with a digest here
+  # Keystone would prefer the variable to the file of each backend's domain.
+  - forEach: spec.extraConfig.ldap | items if spec.extraConfig.ldap is defined else []
+    field: extraConfig[ldap][{{ item[0] }}]
+    when: item[1] is mapping and exports.backends | selectattr('ldap') | list
+    error: this secret would also replace the option of every LDAP backend
+    help: describe this directory with a KeystoneIdentityBackend too
   # Rules cannot see `values`, so this works out `fernetKeysNeeded` again.
   - forEach: >-
       [(extraNumber('token', 'expiration', 3600) + extraNumber('token', 'allow_expired_window', 172800) - 1)

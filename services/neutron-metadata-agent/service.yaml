@@ -41,6 +41,23 @@ config:
   /opt/pod/wait_for_chassis.py: "{{ script('wait_for_chassis.py') }}"
 protected:
   ovn: [ovn_sb_connection, ovn_sb_private_key, ovn_sb_certificate, ovn_sb_ca_cert]
+# A change to what only the server reads must not restart every node, and its logins must not reach them.
+notInherited:
+  - DEFAULT/service_plugins
+  - cache/*
+  - cors/*
+  - database/*
+  - designate/*
+  - ironic/*
+  - keystone_authtoken/*
+  - ml2*
+  - nova/*
+  - oslo_messaging*
+  - oslo_middleware/*
+  - oslo_policy/*
+  - placement/*
+  - quotas/*
+  - service_providers/*
 
 workloads:
   metadata-agent:

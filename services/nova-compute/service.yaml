@@ -72,6 +72,29 @@ protected:
   api_database: [connection]
   libvirt: [live_migration_inbound_addr]
   vnc: [server_listen, server_proxyclient_address]
+# A change to what only the control plane reads must not restart every node, and its logins must not reach them.
+notInherited:
+  - api_database/*
+  - cache/*
+  - conductor/*
+  - cors/*
+  - database/*
+  - filter_scheduler/*
+  - "!filter_scheduler/pci_in_placement"
+  - "!filter_scheduler/track_instance_changes"
+  - keystone_authtoken/*
+  - metrics/*
+  - oslo_limit/*
+  - oslo_middleware/*
+  - oslo_policy/*
+  - quota/*
+  - scheduler/*
+  - wsgi/*
+  # The pool's own fields win over Nova's options.
+  - "{{ 'libvirt/cpu_mode' if spec.libvirt.cpuMode else none }}"
+  - "{{ 'libvirt/cpu_models' if spec.libvirt.cpuMode else none }}"
+  - "{{ 'libvirt/images_type' if spec.libvirt.imagesType else none }}"
+  - "{{ 'libvirt/virt_type' if spec.libvirt.virtType else none }}"
 
 workloads:
   nova-compute:

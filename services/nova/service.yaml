@@ -91,8 +91,9 @@ values:
   manage: [nova-manage, "{{ conf }}"]
   cells: [python3, /opt/forgec/cells.py]
   state: {state: {path: /var/lib/nova, emptyDir: {}}}
-  # The WSGI applications take no arguments, and want the paste file first.
-  wsgiFiles: /var/lib/openstack/etc/nova/api-paste.ini;/etc/nova/nova.conf.d/nova.conf
+  # The WSGI applications take no arguments, and want the paste file first. They read nova.conf.d by themselves, so
+  # naming nova.conf here would double each line of an option that takes several.
+  wsgiFiles: /var/lib/openstack/etc/nova/api-paste.ini
 
 secrets:
   - when: not spec.metadataSharedSecretRef

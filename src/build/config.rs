@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use k8s_openapi::api::core::v1::ConfigMap;
-use serde_json::Value;
 
 use super::draft::{Draft, named, unless_empty};
 use super::pod::SCRIPTS;
+use super::python;
 use crate::descriptor::ConfigFormat;
 use crate::object::{self, Lifecycle, items};
-use crate::resolve::{ConfigFile, Content, Sections, Service, Setting};
-use crate::scalar::name::is_lost_in_kustomize;
+use crate::resolve::{ConfigFile, Content, SecretValue, Sections, Service, Setting, SettingValue};
 
 pub fn config_maps(service: &Service) -> Vec<Draft> {
-    let own = service.workloads.iter().map(|(key, workload)| (workload_config_name(service, key), &workload.config));
-    let all = [(config_name(service), &service.config)].into_iter().chain(own);
+    let own = service.config.by_workload.iter().map(|(key, files)| (workload_config_name(service, key), files));
+    let all = [(config_name(service), &service.config.shared)].into_iter().chain(own);
     let texts =
         |files: &Vec<ConfigFile>| files.iter().map(|file| (file.name().to_owned(), text(service, file))).collect();
     all.filter_map(|(name, files)| mounted(&name, texts(files))).collect()
@@ -68,10 +67,22 @@ pub fn variable(service: &Service, format: ConfigFormat, section: &str, option: 
     .to_uppercase()
 }
 
+/// The same for an option whose lines are appended to the file. Nothing but that step may read the variable.
+pub fn secret_variable(
+    service: &Service,
+    format: ConfigFormat,
+    section: &str,
+    option: &str,
+    secret: &SecretValue,
+) -> String {
+    let name = variable(service, format, section, option);
+    if secret.is_repeated { format!("LINES_OF_{}", name.replace([':', '.', '-'], "_")) } else { name }
+}
+
 fn text(service: &Service, file: &ConfigFile) -> String {
     match &file.content {
         Content::Text(text) => text.clone(),
-        Content::Options(ConfigFormat::Python, sections) => python(service, sections),
+        Content::Options(ConfigFormat::Python, sections) => python::settings(service, sections),
         Content::Options(format, sections) => ini(service, *format, sections),
     }
 }
@@ -80,11 +91,12 @@ fn ini(service: &Service, format: ConfigFormat, sections: &Sections) -> String {
     let section = |(section, options): (&String, &BTreeMap<String, Setting>)| {
         let mut text = format!("[{section}]\n");
         for (option, setting) in options {
-            let (value, expands) = match setting {
-                Setting::Computed(value) => (value, false),
-                Setting::Extra(value) => (value, true),
-                Setting::Secret(_) => {
-                    let _ = writeln!(text, "# {option} comes from {}", variable(service, format, section, option));
+            let expands = setting.written_at.is_some();
+            let value = match &setting.value {
+                SettingValue::Literal(value) | SettingValue::OverDefault(value) => value,
+                SettingValue::Secret(secret) => {
+                    let name = secret_variable(service, format, section, option, secret);
+                    let _ = writeln!(text, "# {option} comes from {name}");
                     continue;
                 }
             };
@@ -106,34 +118,4 @@ fn oslo_value(text: &str, expands: bool) -> String {
     let text = if expands { text.to_owned() } else { text.replace('$', "$$") };
     let is_quoted = ['"', '\''].into_iter().any(|quote| text.starts_with(quote) && text.ends_with(quote));
     if is_quoted || text.trim() != text { format!("\"{text}\"") } else { text }
-}
-
-fn python(service: &Service, sections: &Sections) -> String {
-    let line = |(name, setting): (&String, &Setting)| match setting {
-        Setting::Computed(value) | Setting::Extra(value) => format!("{name} = {}\n", python_value(value)),
-        Setting::Secret(_) => {
-            format!("{name} = os.environ[\"{}\"]\n", variable(service, ConfigFormat::Python, "", name))
-        }
-    };
-    format!("import os\n\n{}", sections.values().flatten().map(line).collect::<String>())
-}
-
-fn python_value(value: &Value) -> String {
-    match value {
-        Value::Null => "None".to_owned(),
-        Value::Bool(true) => "True".to_owned(),
-        Value::Bool(false) => "False".to_owned(),
-        // Python reads JSON's numbers and strings as they are.
-        Value::Number(_) | Value::String(_) => value.to_string().chars().map(escaped).collect(),
-        Value::Array(items) => format!("[{}]", items.iter().map(python_value).collect::<Vec<_>>().join(", ")),
-        Value::Object(map) => {
-            let entries =
-                map.iter().map(|(key, value)| format!("{}: {}", Value::from(key.as_str()), python_value(value)));
-            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
-        }
-    }
-}
-
-fn escaped(character: char) -> String {
-    if is_lost_in_kustomize(character) { format!("\\u{:04x}", u32::from(character)) } else { character.to_string() }
 }

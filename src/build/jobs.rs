@@ -124,9 +124,13 @@ impl Run<'_> {
     }
 
     pub fn spec(&self, plane: &Plane, service: &Service, grace: Option<u32>) -> JobSpec {
-        // What only serving needs, such as a store's keys, would let a missing Secret hold up the schema.
+        // What only serving needs, such as a store's keys, would let a missing Secret hold up the schema. Nothing
+        // says whether a secret of `extraConfig` is of that kind.
         let mut pod = PodBuilder::new(service, self.pod)
-            .secret_options(|key| (self.uses_database && service.derives(key)).then(|| key.clone()))
+            .secret_options(|option| {
+                let is_needed = self.uses_database && (option.is_users || service.derives(&option.value.key));
+                is_needed.then(|| option.value.key.clone())
+            })
             .access(plane, &self.name(service), &self.access);
         if self.command.iter().any(|word| word.contains(SCRIPTS)) {
             pod = pod.scripts();

@@ -8,6 +8,7 @@ mod backup;
 mod config;
 mod database;
 mod draft;
+mod extra_mounts;
 mod flux;
 mod identity;
 mod images;
@@ -19,7 +20,9 @@ mod messaging;
 mod network;
 mod pod;
 mod program;
+mod python;
 mod registration;
+mod repeated_secrets;
 mod runner;
 mod schema;
 mod secrets;
@@ -29,9 +32,12 @@ mod store;
 mod workload;
 
 pub use access::{OPENBAO_PATHS, openbao_shared_name, role_prefix, shared_prefix};
+pub use config::{config_name, workload_config_name};
 pub use images::{SERVER_IMAGES, image_pointers};
 pub use lease::logins as leased_logins;
+pub use pod::SCRIPTS;
 pub use store::{STORE_ACCOUNT, reads};
+pub use workload::container_name;
 
 use std::collections::BTreeMap;
 
@@ -45,7 +51,8 @@ use draft::Draft;
 
 pub fn build(plane: &Plane) -> Vec<Object> {
     let built = largest_first(&plane.services, |it| it.folder.size(), |it| service(plane, it));
-    let services: Vec<_> = built.into_iter().flatten().collect();
+    let users = plane.manifests.iter().map(|manifest| users_object(&manifest.object));
+    let services: Vec<_> = built.into_iter().flatten().chain(users).collect();
     let mut objects = infra::objects(plane, &services);
     if let Some(settings) = &plane.settings.runner {
         objects.extend(runner::objects(plane, settings));
@@ -64,6 +71,7 @@ pub fn build(plane: &Plane) -> Vec<Object> {
 fn service(plane: &Plane, service: &Service) -> Vec<Object> {
     let mut drafts = Vec::new();
     drafts.extend(config::config_maps(service));
+    drafts.extend(extra_mounts::config_maps(service));
     drafts.extend(database::drafts(plane, service));
     drafts.extend(lease::drafts(plane, service));
     drafts.extend(messaging::draft(service));
@@ -96,6 +104,12 @@ fn service(plane: &Plane, service: &Service) -> Vec<Object> {
         draft.into_object(unit, namespace, &labels)
     };
     drafts.into_iter().map(place).collect()
+}
+
+fn users_object(object: &Object) -> Object {
+    // It has its namespace already, if it is to have one.
+    let draft = Draft::of_json(object.body.clone()).lifecycle(object.lifecycle).cluster_scoped();
+    draft.into_object(object.unit.clone(), object.namespace(), &BTreeMap::new())
 }
 
 fn manifest(manifest: &Manifest) -> Draft {

@@ -120,7 +120,7 @@ fn egress(plane: &Plane, service: &Service, component: &str, pod: &Value) -> Vec
     rules.extend(addresses.filter_map(|variable| to_url(text(&variable["value"]))));
     for other in called(plane, service, component) {
         let (ours, theirs) = (service.given.cluster(), other.given.cluster());
-        if let Some(port) = other.folder.api_port().filter(|_| ours == theirs) {
+        if let Some(port) = other.api_port.filter(|_| ours == theirs) {
             let api = pods(&other.namespace, json!({SERVICE: other.name, COMPONENT: API}));
             rules.push(json!({"to": [api], "ports": tcp(&[port])}));
         }

@@ -14,11 +14,11 @@ use serde_json::json;
 
 use super::access::openbao_role;
 use super::draft::{texts, unless_empty};
-use super::{config, database, secrets, store};
+use super::{config, database, extra_mounts, repeated_secrets, secrets, store};
 use crate::descriptor::{Access, ConfigFormat, EnvValue, Pod, PodSpecPatch, SecretKey};
 use crate::managed;
-use crate::merge;
-use crate::resolve::{self, Broker, ConfigFile, Plane, Service};
+use crate::merge::{self, Lists};
+use crate::resolve::{self, Broker, ConfigFile, Plane, SecretOption, SecretValue, Service};
 use crate::spec::{self, Backup, Placement, Resources};
 
 pub const NAME: &str = "app.kubernetes.io/name";
@@ -39,6 +39,9 @@ pub struct PodBuilder<'a> {
     account: Option<String>,
     extras: &'a Pod,
     files: Vec<&'a ConfigFile>,
+    repeated_secrets: Vec<(SecretOption<'a>, EnvVar)>,
+    /// Absent for a Job.
+    workload: Option<&'a str>,
 }
 
 impl<'a> PodBuilder<'a> {
@@ -51,9 +54,11 @@ impl<'a> PodBuilder<'a> {
             account: None,
             extras,
             files: Vec::new(),
+            repeated_secrets: Vec::new(),
+            workload: None,
         };
         pod.mount("tmp", "/tmp", Volume { empty_dir: Some(Default::default()), ..Default::default() });
-        pod = pod.config("config", &config::config_name(service), &service.config);
+        pod = pod.config("config", &config::config_name(service), &service.config.shared);
         pod.mount_given();
         for (name, mount) in &extras.mounts {
             pod.mount(name, &mount.path, mount.source.0.clone());
@@ -69,7 +74,7 @@ impl<'a> PodBuilder<'a> {
     }
 
     /// Mounts the ConfigMap that holds `files`, once for each directory.
-    pub fn config(mut self, volume: &str, name: &str, files: &'a [ConfigFile]) -> Self {
+    fn config(mut self, volume: &str, name: &str, files: &'a [ConfigFile]) -> Self {
         let mut directories = BTreeMap::<_, Vec<_>>::new();
         for file in files {
             directories.entry(file.directory()).or_default().push(file.name());
@@ -84,18 +89,30 @@ impl<'a> PodBuilder<'a> {
     }
 
     /// Adds the secret options of the pod's config, each from where `source` says, if from anywhere.
-    pub fn secret_options(mut self, source: impl Fn(&SecretKey) -> Option<SecretKey>) -> Self {
+    pub fn secret_options(mut self, source: impl Fn(&SecretOption) -> Option<SecretKey>) -> Self {
         let service = self.service;
-        for (format, section, option, key) in self.files.clone().into_iter().flat_map(ConfigFile::secrets) {
-            if let Some(key) = source(key).filter(|_| !self.extras.without.iter().any(|it| it == section)) {
-                let key = if format == ConfigFormat::Oslo { secrets::for_oslo(service, &key) } else { key };
-                self.set_secret(&config::variable(service, format, section, option), &key);
-                if let Some(tls) = service.database_tls.as_ref().filter(|_| service.is_connection(&key.secret)) {
-                    self.mount("db-tls", database::TLS_DIRECTORY, database_certificates(tls));
-                }
+        for option in self.files.clone().into_iter().flat_map(ConfigFile::secrets) {
+            let is_withheld = self.extras.without.iter().any(|section| section == option.section);
+            let Some(key) = source(&option).filter(|_| !is_withheld) else { continue };
+            let key = secrets::for_pod(service, option.format, &SecretValue { key, ..option.value.clone() });
+            let name = config::secret_variable(service, option.format, option.section, option.option, option.value);
+            if let Some(tls) = service.database_tls.as_ref().filter(|_| service.is_connection(&key.secret)) {
+                self.mount("db-tls", database::TLS_DIRECTORY, database_certificates(tls));
+            }
+            if option.value.is_repeated {
+                self.repeated_secrets.push((option, from_secret(&name, &key)));
+            } else {
+                self.set_secret(&name, &key);
             }
         }
         self
+    }
+
+    /// Says which workload the pod belongs to. It gets that one's files, and the user's mounts for it.
+    pub fn workload(mut self, key: &'a str) -> Self {
+        let service = self.service;
+        self.workload = Some(key);
+        self.config("own-config", &config::workload_config_name(service, key), &service.config.by_workload[key])
     }
 
     /// Mounts the password of each static database login that the pod has been given.
@@ -195,7 +212,9 @@ impl<'a> PodBuilder<'a> {
             security_context: Some(unprivileged()),
             ..spec
         };
-        let spec = patched(spec, &self.extras.pod_spec);
+        let mut spec = patched(spec, &self.extras.pod_spec);
+        extra_mounts::add_to(&mut spec, service, self.workload);
+        repeated_secrets::add_to(&mut spec, self.repeated_secrets);
         PodTemplateSpec {
             metadata: Some(ObjectMeta { labels: Some(all_labels), ..Default::default() }),
             spec: Some(spec),
@@ -210,7 +229,7 @@ impl<'a> PodBuilder<'a> {
             let secret = Some(SecretVolumeSource { secret_name: Some(ca.secret.clone()), items, ..Default::default() });
             self.mount("rabbitmq-ca", resolve::BROKER_CA_DIRECTORY, Volume { secret, ..Default::default() });
         }
-        if let Some(name) = &service.policy_config_map {
+        if let Some(name) = &service.config.policy_config_map {
             // Naming the key stops the pod when it is missing, where oslo.policy would fall back to its defaults.
             let source = config_map(name, &["policy.yaml"]);
             self.mount("policy", &resolve::policy_directory(service.key()), source);
@@ -229,28 +248,31 @@ impl<'a> PodBuilder<'a> {
     }
 
     pub fn set_secret(&mut self, name: &str, key: &SecretKey) {
-        let selector = SecretKeySelector { name: key.secret.clone(), key: key.key.clone(), optional: None };
-        self.set_from(name, EnvVarSource { secret_key_ref: Some(selector), ..Default::default() });
+        self.env.insert(name.to_owned(), from_secret(name, key));
     }
 
     pub fn set_field(&mut self, name: &str, path: &str) {
         let field_ref = Some(ObjectFieldSelector { field_path: path.to_owned(), api_version: None });
-        self.set_from(name, EnvVarSource { field_ref, ..Default::default() });
-    }
-
-    fn set_from(&mut self, name: &str, source: EnvVarSource) {
-        self.env.insert(name.to_owned(), EnvVar { name: name.to_owned(), value: None, value_from: Some(source) });
+        let value_from = Some(EnvVarSource { field_ref, ..Default::default() });
+        self.env.insert(name.to_owned(), EnvVar { name: name.to_owned(), value: None, value_from });
     }
 }
 
-/// Applies a descriptor's `podSpec`, which was checked on its own when the descriptor was evaluated.
+fn from_secret(name: &str, key: &SecretKey) -> EnvVar {
+    let selector = SecretKeySelector { name: key.secret.clone(), key: key.key.clone(), optional: None };
+    let value_from = Some(EnvVarSource { secret_key_ref: Some(selector), ..Default::default() });
+    EnvVar { name: name.to_owned(), value: None, value_from }
+}
+
+/// Applies a descriptor's `podSpec`.
+#[expect(clippy::expect_used, reason = "a `PodSpecPatch` is made only of what merges into any pod")]
 fn patched(spec: PodSpec, patch: &PodSpecPatch) -> PodSpec {
     if patch.0 == json!({}) {
         return spec;
     }
     let mut value = json!(spec);
-    let merged = merge::merge(&mut value, &patch.0).ok().and_then(|()| serde_json::from_value(value).ok());
-    merged.unwrap_or(spec)
+    merge::merge(&mut value, &patch.0, Lists::PatchLast).expect("a patch that merges");
+    serde_json::from_value(value).expect("the fields of a pod")
 }
 
 fn database_certificates(tls: &spec::DatabaseTls) -> Volume {

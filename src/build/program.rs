@@ -51,7 +51,7 @@ pub fn container(name: String, workload: &Workload, size: &Size) -> Container {
             protocol: Some("TCP".to_owned()),
             ..Default::default()
         }]),
-        startup_probe: Some(answers(probe(2, 150))),
+        startup_probe: container.startup_probe.clone().or_else(|| Some(answers(probe(2, 150)))),
         // Busy workers answer HTTP late. To restart them, or to send their share to the others, would add to the load.
         readiness_probe: Some(Probe { tcp_socket: Some(tcp.clone()), ..probe(10, 3) }),
         liveness_probe: Some(Probe { tcp_socket: Some(tcp.clone()), ..probe(20, 3) }),

@@ -1,6 +1,6 @@
 //! How secret values get to the pods without passing through git.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,7 @@ use super::store;
 use crate::descriptor::{ConfigFormat, GeneratedSecret, SecretKey};
 use crate::digest;
 use crate::go_template::value;
-use crate::resolve::{ConfigFile, Plane, STORE, Service};
+use crate::resolve::{ConfigFile, Plane, STORE, SecretOption, SecretValue, Service};
 
 pub const ESO_API: &str = "external-secrets.io/v1";
 pub const GENERATOR_API: &str = "generators.external-secrets.io/v1alpha1";
@@ -38,22 +38,28 @@ impl Origin<'_> {
 
 /// The service's generated secrets, and its escaped copies of the user's.
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
-    let mut copies = BTreeMap::<_, BTreeSet<_>>::new();
-    for (format, _, _, key) in service.all_config().flat_map(ConfigFile::secrets) {
-        if format == ConfigFormat::Oslo && !key.verbatim && !is_generated(service, key) {
-            copies.entry(key.secret.as_str()).or_default().insert(key.key.as_str());
-        }
+    // By the Secret that is copied: its path if it is in OpenBao, and the template of each key.
+    let mut copies = BTreeMap::<_, (_, BTreeMap<_, _>)>::new();
+    let options = service.config.files().flat_map(ConfigFile::secrets);
+    for SecretOption { format, value: secret, .. } in
+        options.filter(|option| is_copied(service, option.format, option.value))
+    {
+        let key = secret.key.key.as_str();
+        let template = if format == ConfigFormat::Oslo { escaped(key) } else { unchanged(key) };
+        let (_, templates) =
+            copies.entry(secret.key.secret.as_str()).or_insert((secret.open_bao_path.as_deref(), BTreeMap::new()));
+        templates.insert(key, template);
     }
-    let copy = |(secret, keys): (&str, BTreeSet<&str>)| {
-        let template = keys.iter().map(|key| (*key, escaped(key))).collect();
-        let keys: Vec<_> = keys.into_iter().collect();
+    let copy = |(secret, (path, templates)): (&str, (Option<&str>, BTreeMap<&str, String>))| {
+        let keys: Vec<_> = templates.keys().copied().collect();
         // What another service generates in another namespace is read from OpenBao.
         let elsewhere = plane.services.iter().filter(|other| other.namespace != service.namespace);
-        let origin = match elsewhere.flat_map(own_secrets).find(|generated| generated.name == secret) {
-            Some(generated) => Origin::OpenBao { path: &generated.path },
+        let generated = elsewhere.flat_map(own_secrets).find(|generated| generated.name == secret);
+        let origin = match path.or(generated.map(|generated| generated.path.as_str())) {
+            Some(path) => Origin::OpenBao { path },
             None => Origin::Given { owner: &service.name, secret },
         };
-        let mut draft = external(&copy_name(service, secret), &origin, &keys, template);
+        let mut draft = external(&copy_name(service, secret), &origin, &keys, json!(templates));
         // These come and go with the spec, while pods that need them may still be running.
         draft.body["spec"]["target"]["creationPolicy"] = "Orphan".into();
         draft
@@ -65,15 +71,22 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     own_secrets(service).flat_map(own).chain(copies.into_iter().map(copy)).collect()
 }
 
-/// The form of `key` that oslo.config reads back unchanged: it expands `$name` in the environment too.
-pub fn for_oslo(service: &Service, key: &SecretKey) -> SecretKey {
-    if key.verbatim {
-        key.clone()
-    } else if is_generated(service, key) {
+/// Where a pod reads `secret`. oslo.config expands `$name` in the environment too, so it gets a form with `$` doubled.
+pub fn for_pod(service: &Service, format: ConfigFormat, secret: &SecretValue) -> SecretKey {
+    let key = &secret.key;
+    if is_copied(service, format, secret) {
+        SecretKey::new(&copy_name(service, &key.secret), &key.key)
+    } else if format == ConfigFormat::Oslo && !key.verbatim {
         SecretKey::new(&key.secret, &escaped_key(&key.key))
     } else {
-        SecretKey::new(&copy_name(service, &key.secret), &key.key)
+        key.clone()
     }
+}
+
+/// Whether the pod needs a Secret that is made for this option alone.
+fn is_copied(service: &Service, format: ConfigFormat, secret: &SecretValue) -> bool {
+    let needs_escaping = format == ConfigFormat::Oslo && !secret.key.verbatim;
+    secret.open_bao_path.is_some() || needs_escaping && !is_generated(service, &secret.key)
 }
 
 /// A random value that is written to OpenBao unless one is there, and a Secret that follows OpenBao.
@@ -87,7 +100,7 @@ pub fn generated(secret: &GeneratedSecret) -> Vec<Draft> {
 pub fn reader(secret: &GeneratedSecret) -> Draft {
     let GeneratedSecret { name, key, path, .. } = secret;
     let escaped_key = escaped_key(key);
-    let template = json!({key: format!("{{{{ {} }}}}", value(key)), escaped_key: escaped(key)});
+    let template = json!({key: unchanged(key), escaped_key: escaped(key)});
     let mut reader = external(name, &Origin::OpenBao { path }, &[key], template);
     if secret.frozen {
         let spec = &mut reader.body["spec"];
@@ -145,6 +158,10 @@ fn copy_name(service: &Service, secret: &str) -> String {
 
 fn escaped_key(key: &str) -> String {
     format!("{key}.oslo")
+}
+
+fn unchanged(key: &str) -> String {
+    format!("{{{{ {} }}}}", value(key))
 }
 
 fn escaped(key: &str) -> String {

@@ -16,11 +16,11 @@ use serde_json::json;
 
 use super::draft::{Draft, named, texts, unless_empty};
 use super::pod::{COMPONENT, INSTANCE, NAME, PodBuilder, placed};
-use super::{access, autoscaler, config, program};
+use super::{access, autoscaler, program};
 use crate::descriptor::{API, UpdateStrategy, Workload};
 use crate::managed;
 use crate::object::Stage;
-use crate::resolve::{ConfigFile, Plane, Scale, Service, Size};
+use crate::resolve::{Plane, Scale, Service, Size};
 use crate::spec::{Gateway, Resources, Spread};
 
 struct Parts<'a> {
@@ -30,14 +30,13 @@ struct Parts<'a> {
     workload: &'a Workload,
     size: &'a Size,
     sidecars: &'a BTreeMap<String, Resources>,
-    config: &'a [ConfigFile],
 }
 
 pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
     let mut drafts = Vec::new();
     for ((key, workload), resolved) in service.descriptor.workloads.iter().zip(service.workloads.values()) {
-        let (size, sidecars, config) = (&resolved.size, &resolved.sidecars, &resolved.config);
-        let parts = Parts { service, key, name: service.workload_name(key), workload, size, sidecars, config };
+        let (size, sidecars) = (&resolved.size, &resolved.sidecars);
+        let parts = Parts { service, key, name: service.workload_name(key), workload, size, sidecars };
         let gateway = if key == API { service.gateway } else { workload.gateway.as_ref() };
         let mut pods = match &workload.nodes {
             Some(nodes) => parts.daemon_set(plane, &nodes.update_strategy),
@@ -60,6 +59,12 @@ pub fn drafts(plane: &Plane, service: &Service) -> Vec<Draft> {
         }
     }
     drafts
+}
+
+/// The name of the container that runs the workload's program.
+pub fn container_name(service: &Service, workload: &str) -> String {
+    let given = service.descriptor.workloads.get(workload).and_then(|workload| workload.container.clone());
+    given.unwrap_or_else(|| format!("{}-{workload}", service.folder.name))
 }
 
 impl Parts<'_> {
@@ -124,15 +129,14 @@ impl Parts<'_> {
             ..placed(&size.footprint.placement)
         };
         let mut pod = PodBuilder::new(self.service, &workload.pod)
-            .config("own-config", &config::workload_config_name(self.service, self.key), self.config)
-            .secret_options(|key| Some(self.service.for_workloads(key)))
+            .workload(self.key)
+            .secret_options(|option| Some(self.service.for_workloads(&option.value.key)))
             .database_passwords()
             .access(plane, &self.name, &workload.pod.access);
         if let Some(variable) = &workload.workers {
             pod.set(variable, &size.processes.to_string());
         }
-        let name = workload.container.clone().unwrap_or_else(|| format!("{}-{}", self.service.folder.name, self.key));
-        let container = program::container(name, workload, size);
+        let container = program::container(container_name(self.service, self.key), workload, size);
         let mut template = pod.finish(self.labels(), &size.footprint.resources, container, spec);
         let mut sidecars: Vec<_> = workload.sidecars.iter().zip(self.sidecars.values()).collect();
         sidecars.sort_by_key(|((_, sidecar), _)| !sidecar.init);

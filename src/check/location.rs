@@ -47,11 +47,6 @@ fn placed(spec: &Spec, key: &str, service: &ServiceSpec, report: &mut Report) {
         let message = "a service on another cluster is reached only at its public URL";
         report.add(Code::MissingField, at("publicEndpoint"), message, PUBLISH);
     }
-    let messaging = spec.plane.spec.infrastructure.messaging.as_ref();
-    if folder.has("messaging") && messaging.is_some_and(|it| it.secret_ref.is_none()) {
-        let help = "name a broker that both clusters reach in `spec.infrastructure.messaging.secretRef`";
-        report.add(Code::Conflict, at("targetClusterRef"), "a managed broker cannot be reached from there", help);
-    }
     for needed in &folder.header.requires {
         let is_local = spec.plane.spec.services.get(needed).is_some_and(|it| it.cluster().is_none());
         if is_local && spec.identity().is_none_or(|(identity, _)| identity != needed) {

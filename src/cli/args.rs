@@ -66,6 +66,8 @@ Examples:
   forgec diff production --base origin/main           What merging this branch does to one environment
   forgec diff --base origin/main --format markdown    A pull request comment")]
     Diff(super::diff::Options),
+    /// Print the options that a service's program reads, and where each comes from
+    Config(super::config::Arguments),
     /// List the image references in the output, one per line
     #[command(after_help = "Example:\n  forgec images production | xargs -n 1 podman pull")]
     Images {

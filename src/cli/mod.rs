@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod config;
 mod diff;
 mod explain;
 mod render;
@@ -57,6 +58,7 @@ fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
         Command::Render { selection, .. } => render::write(&Project::find(directory)?, &selection),
         Command::Check(arguments) => check::run(directory, &arguments),
         Command::Diff(options) => diff::run(&Project::find(directory)?, &options),
+        Command::Config(arguments) => config::run(directory, &arguments),
         Command::Images { selection } => images(&Project::find(directory)?, &selection),
         Command::Explain(arguments) => explain::explain(directory, &arguments),
         Command::Schema(arguments) => explain::schema(directory, &arguments),

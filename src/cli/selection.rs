@@ -27,6 +27,10 @@ pub struct Chosen {
 }
 
 impl Selection {
+    pub fn of(environment: &str) -> Self {
+        Self { environments: vec![environment.to_owned()], skip_pinned: false }
+    }
+
     /// The history is that of the merge base with `base`, or else the project's default.
     pub fn choose(&self, project: &Project, base: Option<&str>) -> Result<Chosen> {
         let environments = project.environments(&self.named(project)?)?;

@@ -64,6 +64,18 @@ impl Catalog {
         })
     }
 
+    /// The API version and kind of every document that declares a service.
+    pub fn document_kinds(&self) -> Vec<(&str, &str)> {
+        let mut kinds = Vec::new();
+        for header in
+            self.names().filter_map(|name| self.get(name, &mut Report::default())).map(|folder| &folder.header)
+        {
+            kinds.extend(header.document.iter().map(|own| (own.api_version.as_str(), own.kind.as_str())));
+            kinds.extend(header.standalone.iter().map(|own| (own.api_version.as_str(), own.kind.as_str())));
+        }
+        kinds
+    }
+
     /// The services whose descriptor holds this text, which is known without parsing any.
     pub fn naming(&self, text: &str) -> Vec<&str> {
         let holds = move |file: &InputFile| {

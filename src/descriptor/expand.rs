@@ -8,6 +8,7 @@ use minijinja::Value;
 use minijinja::value::{Serde, merge_maps};
 
 use super::budget::{Budget, EVALUATION};
+use super::declared::DIRECTIVES;
 use super::engine;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
@@ -70,7 +71,7 @@ impl Scope {
         let mut expanded = base.transpose()?.map_or_else(Vec::new, |base| base.entries().to_vec());
         let own = || map.entries().iter().filter(|entry| wanted(&entry.key));
         expanded.retain(|inherited| own().all(|entry| entry.key != inherited.key));
-        for entry in own().filter(|entry| !matches!(entry.key.as_str(), "when" | "forEach" | "extends")) {
+        for entry in own().filter(|entry| !DIRECTIVES.contains(&entry.key.as_str())) {
             for scope in self.repetitions(&entry.value)? {
                 let key = scope.text(&entry.key, &entry.key_span)?;
                 let value = scope.present(&entry.value)?;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::option_lists::{self, OptionLists};
 use super::script::{self, Script, Scripts};
-use super::{API, Descriptor, Header, Package, Rule, Scope, built_in, own_fields};
+use super::{Descriptor, Header, Package, Rule, Scope, built_in, include, own_fields};
 use crate::diagnostic::{Code, Diagnostic, Place, Report};
 use crate::field::Field;
 use crate::object;
@@ -110,6 +110,12 @@ impl Folder {
         if let Err((message, help)) = check_name(name) {
             report.add(Code::Descriptor, main.span.clone(), message, help);
         }
+        for rule in main.get("rules").into_iter().flat_map(Node::items).filter(|rule| !rule.entries().is_empty()) {
+            if ["error", "warning", "extends"].iter().all(|key| rule.get(key).is_none_or(Node::is_null)) {
+                let place = rule.locate(&Field::default()).clone();
+                report.add(Code::Descriptor, place, "this rule would say nothing", "give it an `error` or a `warning`");
+            }
+        }
         let fields =
             parts.remove(FIELDS).map_or(Some(json!({})), |node| own_fields::read(&node, is_trusted, report))?;
         let header = typed(select(&main, |key| HEADER_KEYS.contains(&key)), is_trusted, report)?;
@@ -143,9 +149,10 @@ impl Folder {
         self.header.catalog.as_ref().is_some_and(|row| row.service_type == "identity")
     }
 
-    /// Whether the descriptor has the top-level `key`.
-    pub fn has(&self, key: &str) -> bool {
-        self.main.get(key).is_some()
+    /// `service.yaml`, and every part that it may include.
+    pub(super) fn bodies(&self) -> impl Iterator<Item = &Node> {
+        let parts = self.parts.iter().filter(|(name, _)| *name != EXTERNAL).map(|(_, part)| part);
+        [&self.main].into_iter().chain(parts)
     }
 
     /// What `service.yaml` has at `field`, before its expressions are evaluated.
@@ -158,51 +165,6 @@ impl Folder {
         let is_required = object::items(&self.fields["required"]).contains(&json!("image"));
         self.header.image.as_ref().is_some_and(|it| it.contains(':'))
             || (is_required && self.header.releases.is_empty())
-    }
-
-    /// Whether an expression in `service.yaml` names this value.
-    pub fn mentions(&self, value: &str) -> bool {
-        self.main.span.source.text.split(|it: char| !it.is_alphanumeric() && it != '.').any(|word| word == value)
-    }
-
-    /// The format of the file that takes `extraConfig`.
-    pub fn config_format(&self) -> Option<ConfigFormat> {
-        let files = self.main.get("config")?.entries().iter().filter(|file| file.value.text().is_none());
-        files.map(|file| ConfigFormat::of(&file.key)).find(|format| *format != ConfigFormat::Ini)
-    }
-
-    /// Whether there is one workload whatever the spec says. Names and selectors must not change with a `when`.
-    pub fn has_one_workload(&self) -> bool {
-        let workloads = self.main.get("workloads").map_or(&[][..], Node::entries);
-        matches!(workloads, [only] if only.value.get("forEach").is_none())
-    }
-
-    pub fn api_port(&self) -> Option<u16> {
-        self.main.get("workloads")?.get(API)?.get("port")?.text()?.parse().ok()
-    }
-
-    /// The keys under `sizing.<service>`, each with the fields that it takes beyond resources and placement.
-    pub fn components(&self) -> BTreeMap<&str, Vec<&'static str>> {
-        let workloads = self.main.get("workloads").into_iter().flat_map(Node::entries);
-        let components = workloads.map(|workload| {
-            let has = |word| workload.value.get(word).is_some();
-            let optional = [
-                (!has("singleton"), &["replicas", "spreadConstraints"][..]),
-                (has("wsgi"), &["processes", "threads"]),
-                (has("workers"), &["workers"]),
-                (workload.key == API, &["autoscaling", "podDisruptionBudget"]),
-            ];
-            let fields = optional.into_iter().filter(|(applies, _)| *applies).flat_map(|(_, fields)| fields).copied();
-            (workload.value.get("sizing").and_then(Node::text).unwrap_or(&workload.key), fields.collect())
-        });
-        components.collect()
-    }
-
-    /// The keys under `sizing.<service>` that take only resources.
-    pub fn sized_sidecars(&self) -> impl Iterator<Item = &str> {
-        let workloads = self.main.get("workloads").into_iter().flat_map(Node::entries);
-        let sidecars = workloads.filter_map(|workload| workload.value.get("sidecars")).flat_map(Node::entries);
-        sidecars.filter_map(|sidecar| sidecar.value.get("sizing")?.text())
     }
 
     pub fn can_be_external(&self) -> bool {
@@ -220,13 +182,17 @@ impl Folder {
         expanded.map_or(json!({}), |node| node.to_json())
     }
 
-    pub fn runs_jobs(&self) -> bool {
-        self.has("schema") || self.has("jobs") || self.main.find(&"maintenance.tasks".into()).is_some()
-    }
-
     /// The place of `field` in `service.yaml`.
     pub fn at(&self, field: &Field) -> Place {
         Place::new(self.main.locate(field), field)
+    }
+
+    /// Where `text` is first written.
+    pub fn place_of_text(&self, text: &str) -> Option<Place> {
+        self.bodies().map(|body| &body.span.source).find_map(|source| {
+            let start = source.text.find(text)?;
+            Some(source.span(start..start + text.len()).into())
+        })
     }
 
     /// The rules that fire for `scope`. One that cannot be evaluated goes to `report` and hides no other.
@@ -251,16 +217,8 @@ impl Folder {
         }
         let mut body =
             scope.expand_map(&self.main, |key| !HEADER_KEYS.contains(&key) && !PRELUDE_KEYS.contains(&key))?;
-        let includes = self.main.get("include").map(|node| scope.expand(node)).transpose()?;
-        for include in includes.iter().flat_map(Node::items) {
-            let part = include.get("file").and_then(Node::text).and_then(|file| self.parts.get(file));
-            let part = part.ok_or_else(|| Diagnostic {
-                code: Code::Descriptor,
-                place: include.span.clone().into(),
-                message: "there is no such file to include".to_owned(),
-                help: "give `file` the name of a .yaml file beside this one".to_owned(),
-            })?;
-            body.merge(scope.expand(part)?, |ours, theirs| ours.extend(theirs));
+        if let Some(includes) = self.main.get("include") {
+            include::add_parts(&mut body, &scope.expand(includes)?, &self.parts, &scope)?;
         }
         Ok(body)
     }

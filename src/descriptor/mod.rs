@@ -3,11 +3,13 @@
 mod budget;
 mod built_in;
 mod catalog;
+mod declared;
 mod engine;
 mod expand;
 mod filters;
 mod folder;
 mod header;
+mod include;
 mod jobs;
 pub mod option_lists;
 mod own_fields;

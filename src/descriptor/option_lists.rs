@@ -1,6 +1,6 @@
 //! A service's `catalogs/` folder: the options of each release, as `forgec service catalog-script` makes them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use serde::Deserialize;
@@ -9,14 +9,22 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::scalar::Release;
 use crate::source::{InputFile, Source};
 
-/// Sections that a service names at run time, one pattern on each line. It is written by hand.
+/// The sections and options that a service names at run time. This file is written by hand.
 const OPEN_SECTIONS: &str = "open-sections.txt";
 
-/// A list is parsed when an `extraConfig` first needs it.
+/// A list is parsed when the spec first needs it.
 #[derive(Debug, Default)]
 pub struct OptionLists {
     releases: BTreeMap<Release, (InputFile, OnceLock<Result<OptionList, Diagnostic>>)>,
-    open_sections: Vec<String>,
+    pub open: Vec<OpenNames>,
+}
+
+/// One line of `open-sections.txt`. A name is a pattern, or `{section/option}` for each item of that option's value.
+#[derive(Debug)]
+pub struct OpenNames {
+    pub section: String,
+    /// Without it, the line is about the whole section.
+    pub option: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -24,27 +32,33 @@ pub struct OptionLists {
 pub struct OptionList {
     /// What it was generated from, as `name==version`.
     pub package: String,
-    /// The further options of every section that has `auth_type`.
+    /// The names of its oslo.policy rules.
     #[serde(default)]
-    login: Section,
+    pub policies: BTreeSet<String>,
+    /// Options that a module of the image declares, but for which no section is known.
+    #[serde(default)]
+    pub unlisted: BTreeSet<String>,
+    /// The further options of every section that logs in to Keystone.
+    #[serde(default)]
+    pub login: Section,
     pub sections: BTreeMap<String, Section>,
-    #[serde(skip)]
-    open_sections: Vec<String>,
 }
 
-type Section = BTreeMap<String, Definition>;
+pub type Section = BTreeMap<String, Definition>;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Definition {
+    /// For a list, this and the bounds describe each item.
     #[serde(rename = "type")]
     pub kind: Kind,
+    pub list: Option<ListForm>,
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub choices: Vec<String>,
     /// It is going to be removed.
     pub deprecated: bool,
-    /// This is an old name of that option.
+    /// This is an old name of those options, as `[section] name` or `name`, joined with commas.
     pub renamed: Option<String>,
     pub secret: bool,
 }
@@ -59,6 +73,31 @@ pub enum Kind {
     Number,
 }
 
+/// How an option takes several values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ListForm {
+    /// One line for each.
+    Repeated,
+    /// `a,b`
+    Commas,
+    /// `[a,b]`
+    Brackets,
+    /// `{a:1,b:2}`
+    Braces,
+}
+
+impl ListForm {
+    /// What stands before the first item and after the last.
+    pub fn delimiters(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Repeated | Self::Commas => ("", ""),
+            Self::Brackets => ("[", "]"),
+            Self::Braces => ("{", "}"),
+        }
+    }
+}
+
 pub fn is_list_file(path: &str) -> bool {
     path.split('/').nth(2) == Some("catalogs")
 }
@@ -66,9 +105,12 @@ pub fn is_list_file(path: &str) -> bool {
 impl OptionLists {
     pub fn add(&mut self, name: &str, file: &InputFile) -> Result<(), Box<Diagnostic>> {
         if name == OPEN_SECTIONS {
-            let text = String::from_utf8_lossy(&file.bytes);
-            let lines = text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
-            self.open_sections = lines.filter(|line| !line.is_empty()).map(str::to_lowercase).collect();
+            for line in String::from_utf8_lossy(&file.bytes).trim_start_matches('\u{feff}').lines() {
+                let mut words = line.split('#').next().unwrap_or_default().split_whitespace().map(str::to_owned);
+                if let Some(section) = words.next() {
+                    self.open.push(OpenNames { section, option: words.next() });
+                }
+            }
             return Ok(());
         }
         let release = name.strip_suffix(".json").and_then(|stem| stem.parse().ok());
@@ -78,31 +120,22 @@ impl OptionLists {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.releases.is_empty()
+    }
+
     pub fn get(&self, release: Release) -> Option<&Result<OptionList, Diagnostic>> {
         let (file, list) = self.releases.get(&release)?;
-        Some(list.get_or_init(|| match serde_json::from_slice(&file.bytes) {
-            Ok(list) => Ok(OptionList { open_sections: self.open_sections.clone(), ..list }),
-            Err(why) => Err(broken(file, format!("not an option catalog: {why}"), "generate it again")),
+        Some(list.get_or_init(|| {
+            serde_json::from_slice(&file.bytes)
+                .map_err(|why| broken(file, format!("not an option catalog: {why}"), "generate it again"))
         }))
     }
-}
 
-impl OptionList {
-    pub fn is_open(&self, section: &str) -> bool {
-        self.open_sections.iter().any(|pattern| matches(pattern, section))
-    }
-
-    /// The options of `section`, if there is one of that name. One that `logs_in` has those of keystoneauth too.
-    pub fn options(&self, section: &str, logs_in: bool) -> Option<Vec<(&str, &Definition)>> {
-        let own = self.sections.get(section)?;
-        let login = (logs_in || own.contains_key("auth_type")).then_some(&self.login).into_iter().flatten();
-        Some(own.iter().chain(login).map(|(name, definition)| (name.as_str(), definition)).collect())
-    }
-
-    /// Every option, whatever its section.
-    pub fn all(&self) -> Vec<(&str, &Definition)> {
-        let options = self.sections.values().chain([&self.login]).flatten();
-        options.map(|(name, definition)| (name.as_str(), definition)).collect()
+    /// The release with a list that is closest to `release`.
+    pub fn nearest(&self, release: Release) -> Option<Release> {
+        let earlier = self.releases.range(..=release).next_back();
+        earlier.or(self.releases.first_key_value()).map(|(release, _)| *release)
     }
 }
 

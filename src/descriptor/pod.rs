@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::{kubernetes, merge};
+use crate::kubernetes;
+use crate::merge::{self, Lists};
 
 /// A key of a Secret, in place of a config or environment value.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
@@ -134,9 +135,10 @@ impl Default for PodSpecPatch {
 impl TryFrom<Value> for PodSpecPatch {
     type Error = String;
 
+    /// Whether a patch fails does not depend on its target, so one that passes here merges into any pod.
     fn try_from(patch: Value) -> Result<Self, String> {
         let mut bare = json!({"containers": []});
-        merge::merge(&mut bare, &patch)?;
+        merge::merge(&mut bare, &patch, Lists::PatchLast)?;
         kubernetes::strictly::<PodSpec>(&bare).map(|_| Self(patch))
     }
 }
@@ -146,7 +148,7 @@ impl TryFrom<Map<String, Value>> for VolumeSource {
 
     fn try_from(mut source: Map<String, Value>) -> Result<Self, String> {
         if source.len() != 1 {
-            return Err("a mount has `path` and exactly one source, such as `emptyDir`".to_owned());
+            return Err("a volume has exactly one source, such as `emptyDir`".to_owned());
         }
         source.insert("name".to_owned(), "".into());
         kubernetes::strictly(&source.into()).map(Self)

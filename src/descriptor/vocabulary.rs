@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Archive, Call, Job, Maintenance, SchemaPlan, Workload};
+use super::{Archive, Call, Job, Maintenance, Pod, SchemaPlan, Workload};
 use crate::managed::StagedKeys;
 use crate::object::{Lifecycle, Stage};
 
@@ -56,6 +56,16 @@ pub struct Descriptor {
     /// Options that `extraConfig` may not set, by section.
     #[serde(default)]
     pub protected: BTreeMap<String, Vec<String>>,
+    /// Options that a document does not take from `globalExtraConfig` or from the service that it follows, each as
+    /// `section/option`. A `*` at the end stands for any text, and a later pattern that starts with `!` is an exception.
+    #[serde(default, rename = "notInherited")]
+    pub not_inherited: Vec<String>,
+    /// For a section whose options are the defaults of other sections, those sections.
+    #[serde(default, rename = "defaultsFor")]
+    pub defaults_for: BTreeMap<String, Vec<String>>,
+    /// How a `.py` file of settings starts.
+    #[serde(default)]
+    pub python: PythonSettings,
     /// oslo.policy rules that replace the package's defaults. `policyOverrides.rules` win over them.
     #[serde(default)]
     pub policy: BTreeMap<String, String>,
@@ -74,6 +84,15 @@ pub struct Descriptor {
     /// Objects that the other words cannot describe.
     #[serde(default)]
     pub manifests: Vec<Manifest>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct PythonSettings {
+    /// The module that has the program's defaults. A dictionary in `extraConfig` then keeps their other keys.
+    pub defaults: Option<String>,
+    /// Modules to import before the settings.
+    pub imports: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -198,6 +217,25 @@ pub struct Rule {
 impl Descriptor {
     pub fn runs_pods(&self) -> bool {
         !self.workloads.is_empty() || self.schema.is_some() || !self.maintenance.tasks.is_empty()
+    }
+
+    /// Every kind of pod that it describes.
+    pub fn pods(&self) -> impl Iterator<Item = &Pod> {
+        let workloads = self.workloads.values().map(|workload| &workload.pod);
+        workloads
+            .chain(self.maintenance.tasks.values().map(|task| &task.pod))
+            .chain(self.jobs.values().map(|job| &job.pod))
+            .chain(self.schema.iter().map(|plan| &plan.setup.pod))
+            .chain(self.archive.iter().map(|archive| &archive.pod))
+    }
+
+    pub fn pods_mut(&mut self) -> impl Iterator<Item = &mut Pod> {
+        let workloads = self.workloads.values_mut().map(|workload| &mut workload.pod);
+        workloads
+            .chain(self.maintenance.tasks.values_mut().map(|task| &mut task.pod))
+            .chain(self.jobs.values_mut().map(|job| &mut job.pod))
+            .chain(self.schema.iter_mut().map(|plan| &mut plan.setup.pod))
+            .chain(self.archive.iter_mut().map(|archive| &mut archive.pod))
     }
 
     pub fn uses_host_network(&self) -> bool {

@@ -36,7 +36,7 @@ pub struct Workload {
     pub health: Option<String>,
     /// The `Host` header of the probes.
     pub health_host: Option<String>,
-    /// Without `health`, a command that succeeds once the program has started.
+    /// A command that succeeds once the program has started. It takes the place of `health`, and of a check of `port`.
     pub started: Option<Vec<String>>,
     /// The route of a workload other than `api`.
     pub gateway: Option<Gateway>,

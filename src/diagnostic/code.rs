@@ -58,12 +58,13 @@ codes! {
     /// Run that version, or move `spec.forgecVersion` to this one and review what `forgec diff` says. While
     /// a fleet is split between two versions, run each with `--skip-pinned`.
     OtherVersion = Error "other-version",
-    /// A document is of a kind that forgec does not compile, so it is not rendered.
-    /// Apply it by other means. Moving it out of the environment's folder ends the warning.
+    /// A document is of a kind that forgec does not compile, and names no stage, so it is not rendered.
+    /// To have it applied with the plane, annotate it with `forgec.dev/stage: infra`, or with a service's
+    /// stage such as `keystone/base`. Otherwise move it out of the environment's folder.
     ForeignDocument = Warning "foreign-document",
-    /// A document is in a JSON file or in a subfolder of the environment, where it is not read.
+    /// Nothing reads this file of the environment.
     /// Only the `.yaml` and `.yml` files of the environment's own folder hold documents. JSON is YAML, so
-    /// renaming the file is enough.
+    /// renaming the file is enough. Any other file has to be named in `patches` or `extraMounts`.
     UnreadFile = Warning "unread-file",
     /// There is no field or service of this name.
     /// It is usually misspelt, or indented under the wrong block. `forgec explain` with the block's path
@@ -111,15 +112,16 @@ codes! {
     /// That often works, but nothing has tested it, and `extraConfig` goes unchecked. Use a newer forgec,
     /// or try the upgrade on a staging plane first.
     ReleaseUnknown = Warning "release-unknown",
-    /// `extraConfig` sets an option that holds a secret or that another field controls.
-    /// Remove it. Secrets reach the pods from Kubernetes Secrets, and must not be in git.
+    /// `extraConfig` sets a secret that forgec provides, or an option that another field controls.
+    /// Remove it. The help line says which field to use instead, if there is one.
     ProtectedOption = Error "protected-option",
-    /// `extraConfig` replaces a value that forgec computes.
-    /// Your value wins, and no longer follows the rest of the spec.
+    /// `extraConfig` replaces a value that forgec computes, or a patch replaces one of `extraConfig`.
+    /// The replacement wins, and no longer follows the rest of the spec. `forgec config` shows the outcome.
     OverriddenOption = Warning "overridden-option",
     /// `extraConfig` sets a section or an option that the service does not have in its release.
-    /// The service would ignore it without a word. An option in `globalExtraConfig` must exist in every
-    /// service. If a plugin in your image reads it, list it in the Environment's `spec.uncheckedOptions`.
+    /// A service says nothing about an option that it does not know. An option in `globalExtraConfig` must
+    /// exist in every service. If a plugin in your image reads it, list it in the Environment's
+    /// `spec.uncheckedOptions`.
     UnknownOption = Error "unknown-option",
     /// `extraConfig` gives an option a value that the service cannot read.
     /// The service would fail when it first reads the option, which may be long after it starts. A value
@@ -128,14 +130,24 @@ codes! {
     /// `extraConfig` sets an option that has a new name, or that is going to be removed.
     /// It still works in this release. Change it before the next upgrade.
     DeprecatedOption = Warning "deprecated-option",
-    /// `extraConfig` puts a secret into git.
-    /// The value would also be in a ConfigMap. Keep it in a Secret, and add it to the pods with a patch, as
-    /// the variable `OS_<SECTION>__<OPTION>`.
-    SecretOption = Warning "secret-option",
-    /// No option catalog fits the service, so its `extraConfig` is not checked.
-    /// The release is one that forgec does not know, the identity service's image names no release, or a
-    /// service of your own has no `catalogs/` folder.
+    /// An option that takes several values gets an array as text, which is one value.
+    /// Write a YAML list to get one line for each item. A few options do read an array from one line.
+    SingleValue = Warning "single-value",
+    /// `extraConfig` or `extraMounts` would put a secret into git.
+    /// Keep it in a Secret or in OpenBao, and write `{secretKeyRef: {name: SECRET, key: KEY}}` or
+    /// `{openBaoRef: {path: PATH, key: KEY}}` in place of the value.
+    SecretOption = Error "secret-option",
+    /// An option of `extraConfig` cannot be checked.
+    /// The release is one that forgec does not know, the identity service's image names no release, a
+    /// service of your own has no `catalogs/` folder, or the catalog does not know the option's section.
     UncheckedOptions = Warning "unchecked-options",
+    /// oslo.policy cannot parse or evaluate a policy rule.
+    /// The service would start, and then refuse every request that the rule decides.
+    InvalidPolicy = Error "invalid-policy",
+    /// A policy rule has a name that nothing asks for, or refers to a rule that does not exist.
+    /// The name is usually misspelt, and the default then stays in force. A plugin in your image may have
+    /// rules that forgec does not know.
+    UnknownRule = Warning "unknown-rule",
     /// A name that is derived from the plane's, or from a server's, is too long for Kubernetes.
     /// The message gives the most characters that the name can have with the declared services. A plane's
     /// name cannot change later, so leave room for services that you may add.

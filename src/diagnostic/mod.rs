@@ -29,7 +29,7 @@ pub struct Place {
 }
 
 /// Collects diagnostics, so that one run reports every problem.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
 }

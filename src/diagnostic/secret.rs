@@ -10,6 +10,9 @@ use super::Diagnostic;
 use crate::source::Span;
 
 pub const HIDDEN: &str = "(hidden)";
+/// The help for a secret that is written in `extraConfig`.
+pub const HOW_TO_REFER: &str =
+    "write `{secretKeyRef: {name: SECRET, key: KEY}}` or `{openBaoRef: {path: PATH, key: KEY}}` in place of the value";
 
 /// The names of secrets. A test holds this against every option that a catalog marks as one.
 const NAME: &str = r"(?:[\w-]*(?:password|passwd|passphrase|passcode|secret|secret[_-]id|token|token_id|[_-]key|connection

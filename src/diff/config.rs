@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::fields::{self, FieldChange};
-use crate::yaml;
+use crate::{option_text, yaml};
 
 /// The values of each option, of which there are several if it is given several times.
 type Options = BTreeMap<String, Vec<String>>;
@@ -34,21 +34,9 @@ fn options(path: &str, old: &Options, new: &Options) -> Vec<FieldChange> {
 
 /// INI, and Python settings.
 fn assignments(text: &str) -> Option<Options> {
-    let (mut options, mut section) = (Options::new(), "");
-    for line in text.lines().filter(|line| !matches!(*line, "" | "import os")) {
-        let (name, value) = if let Some(comment) = line.strip_prefix('#') {
-            let Some((name, variable)) = comment.split_once(" comes from ") else { continue };
-            (name.trim(), format!("(from {variable})"))
-        } else if line.starts_with('[') && line.ends_with(']') {
-            section = line;
-            continue;
-        } else {
-            let (name, value) = line.split_once('=').filter(|(name, _)| !name.trim_end().contains(' '))?;
-            (name.trim_end(), value.trim().to_owned())
-        };
-        options.entry(format!("{section} {name}").trim_start().to_owned()).or_default().push(value);
-    }
-    Some(options)
+    let named =
+        |(section, option): (String, String)| if section.is_empty() { option } else { format!("[{section}] {option}") };
+    Some(option_text::read(text)?.into_iter().map(|(name, values)| (named(name), values)).collect())
 }
 
 /// An OpenBao policy.

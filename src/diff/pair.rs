@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ptr;
 
 use super::fields::{self, FieldChange, Renames};
-use super::snapshot::{Snapshot, identity};
+use super::snapshot::Snapshot;
 use crate::object::{Lifecycle, Object, Stage, Unit};
 
 pub enum Pair<'a> {
@@ -55,8 +55,8 @@ impl<'a> Pair<'a> {
 
 /// Every object of either side, the unchanged ones too.
 pub fn pairs<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<Pair<'a>> {
-    let mut left: BTreeMap<_, _> = old.entries().map(|it| (identity(it.0), it)).collect();
-    let mut partners: Vec<_> = new.objects().map(|object| left.remove(&identity(object))).collect();
+    let mut left: BTreeMap<_, _> = old.entries().map(|it| (it.0.identity(), it)).collect();
+    let mut partners: Vec<_> = new.objects().map(|object| left.remove(&object.identity())).collect();
     for ((object, path), partner) in new.entries().zip(&mut partners) {
         if partner.is_none() && matches!(object.lifecycle, Lifecycle::Mounted | Lifecycle::Immutable) {
             let found = left.iter().find(|(_, (old, old_path))| succeeds(object, path, old, old_path));

@@ -1,15 +1,15 @@
 //! Lifting `suspend` applies whatever was merged meanwhile, although none of that is part of the change.
 
 use super::effect::{Effect, Kind, Subject};
-use super::snapshot::identity;
 use super::{Diff, Snapshot, between};
 use crate::object::{Object, Unit};
 
 /// Whether a stage that is suspended in `old` is not in `new`.
 pub fn resumes(old: &Snapshot, new: &Snapshot) -> bool {
     let is_suspended = |stage: &&Object| stage.unit == Unit::Flux && stage.body["spec"]["suspend"] == true;
-    let running: Vec<_> = new.of_kind("Kustomization").filter(|stage| !is_suspended(stage)).map(identity).collect();
-    old.of_kind("Kustomization").filter(is_suspended).any(|stage| running.contains(&identity(stage)))
+    let running: Vec<_> =
+        new.of_kind("Kustomization").filter(|stage| !is_suspended(stage)).map(Object::identity).collect();
+    old.of_kind("Kustomization").filter(is_suspended).any(|stage| running.contains(&stage.identity()))
 }
 
 impl Diff {

@@ -30,9 +30,6 @@ pub struct PlaneName {
     pub namespace: String,
 }
 
-/// What makes an object the same object to the API server: group, kind, namespace and name.
-pub type Identity<'a> = (&'a str, &'a str, &'a str, &'a str);
-
 impl Snapshot {
     pub fn new(files: Tree, objects: impl IntoIterator<Item = (String, Object)>) -> Self {
         Self::indexed(files, objects.into_iter().flat_map(|(path, object)| unfolded(path, object)).collect())
@@ -80,10 +77,6 @@ impl Snapshot {
         let applies = |it: &&Object| it.unit == Unit::Flux && text(&it.body["spec"]["path"]).ends_with(&folder);
         self.of_kind("Kustomization").find(applies)
     }
-}
-
-pub fn identity(object: &Object) -> Identity<'_> {
-    (object.group_version().0, object.kind(), object.namespace(), object.name())
 }
 
 /// One of the annotations by which an object tells Flux how to treat it, in lower case.

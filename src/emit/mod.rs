@@ -39,15 +39,17 @@ pub fn parts<'a>(plane: &'a Plane, objects: &'a [Object]) -> Vec<Part<'a>> {
     let mut folders = Vec::from_iter(folders(plane, objects));
     folders.sort_by_key(|(_, held)| Reverse(held.len()));
     for (folder, held) in folders {
-        parts.push(Box::new(move || manifests(plane, &folder, &held)));
+        parts.push(Box::new(move || manifests(&folder, &held)));
     }
     parts
 }
 
-fn folders<'a>(plane: &Plane, objects: &'a [Object]) -> BTreeMap<String, Vec<Manifest<'a>>> {
+fn folders<'a>(plane: &Plane, objects: &'a [Object]) -> BTreeMap<String, Vec<(String, Manifest<'a>)>> {
     let mut folders = BTreeMap::<_, Vec<_>>::new();
-    for manifest in objects.iter().flat_map(Manifest::all_of) {
-        folders.entry(manifest.folder()).or_default().push(manifest);
+    for (object, name) in objects.iter().zip(file_names(plane, objects)) {
+        for manifest in Manifest::all_of(object) {
+            folders.entry(manifest.folder()).or_default().push((name.clone(), manifest));
+        }
     }
     // A patch may have deleted all that a Kustomization held.
     let prefix = format!("out/{}/", plane.environment);
@@ -61,8 +63,9 @@ fn folders<'a>(plane: &Plane, objects: &'a [Object]) -> BTreeMap<String, Vec<Man
     folders
 }
 
-fn manifests(plane: &Plane, folder: &str, held: &[Manifest]) -> Tree {
-    let mut files: Tree = held.iter().map(|it| (file_name(plane, it.object), it.text())).collect();
+/// `held` are the folder's manifests, each with the name of its file.
+fn manifests(folder: &str, held: &[(String, Manifest)]) -> Tree {
+    let mut files: Tree = held.iter().map(|(name, manifest)| (name.clone(), manifest.text())).collect();
     let resources: Vec<_> = files.keys().collect();
     let list =
         json!({"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": resources});
@@ -94,18 +97,38 @@ pub fn yaml_file(value: &Value) -> String {
     format!("# {MARKER}\n{}", yaml::write(value))
 }
 
-/// The object's file. A mounted ConfigMap has two, and this is the one whose removal deletes it.
-pub fn path(plane: &Plane, object: &Object) -> String {
-    format!("{}/{}", object.last_unit().path(), file_name(plane, object))
+/// The file of each object. A mounted ConfigMap has two, and this is the one whose removal deletes it.
+pub fn paths(plane: &Plane, objects: &[Object]) -> Vec<String> {
+    let path = |(object, name): (&Object, String)| format!("{}/{name}", object.last_unit().path());
+    objects.iter().zip(file_names(plane, objects)).map(path).collect()
 }
 
-fn file_name(plane: &Plane, object: &Object) -> String {
+/// Objects that would share a file, as those of one kind and name in two API groups would, each get a hash.
+fn file_names(plane: &Plane, objects: &[Object]) -> Vec<String> {
+    let stems: Vec<_> = objects.iter().map(|object| file_stem(plane, object)).collect();
+    let mut counts = BTreeMap::<_, usize>::new();
+    for (object, stem) in objects.iter().zip(&stems) {
+        for manifest in Manifest::all_of(object) {
+            *counts.entry((manifest.folder(), stem)).or_default() += 1;
+        }
+    }
+    let name = |(object, stem): (&Object, &String)| {
+        if Manifest::all_of(object).all(|manifest| counts[&(manifest.folder(), stem)] == 1) {
+            return format!("{stem}.yaml");
+        }
+        let (group, kind, namespace, name) = object.identity();
+        format!("{stem}-{}.yaml", digest::short(&[group, kind, namespace, name].join("/")))
+    };
+    objects.iter().zip(&stems).map(name).collect()
+}
+
+fn file_stem(plane: &Plane, object: &Object) -> String {
     let elsewhere = matches!(object.unit, Unit::Infra | Unit::RemoteInfra(_))
         && ![plane.namespace, ""].contains(&object.namespace());
     let namespace = if elsewhere { format!("{}.", object.namespace()) } else { String::new() };
     let name = [&namespace, &object.kind().to_lowercase(), "-", &object.stem].concat();
     let is_foreign = |it: char| !it.is_ascii_alphanumeric() && it != '.' && it != '-';
-    digest::fit(&name.replace(is_foreign, "-"), 200) + ".yaml"
+    digest::fit(&name.replace(is_foreign, "-"), 200)
 }
 
 /// Compiles the templates ahead of their first use.

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::needs::{self, Needs};
 use crate::object::{Object, Unit, items};
-use crate::resolve::{DatabaseServer, MariaDb, Plane, Service};
+use crate::resolve::{ConfigFile, DatabaseServer, MariaDb, Plane, Service};
 
 pub fn text(plane: &Plane, objects: &[Object]) -> String {
     let of_kind = |kind| objects.iter().filter(move |object| object.kind() == kind);
@@ -20,10 +20,13 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         .filter_map(|item| item.pointer("/match/remoteRef"))
         .map(|it| [&it["remoteKey"], &it["property"]])
         .collect();
+    let options = plane.services.iter().flat_map(|service| service.config.files()).flat_map(ConfigFile::secrets);
+    let in_open_bao: BTreeSet<_> =
+        options.filter_map(|option| Some([option.value.open_bao_path.as_ref()?, &option.value.key.key])).collect();
     let services = plane
         .services
         .iter()
-        .filter(|it| it.folder.api_port().is_some())
+        .filter(|it| it.api_port.is_some())
         .map(|it| json!({"key": it.key(), "release": it.release, "url": it.url.public}));
     let made: BTreeSet<_> = of_kind("Namespace").map(Object::name).collect();
     let used = objects.iter().filter(|object| object.unit != Unit::Flux).map(Object::namespace);
@@ -47,12 +50,13 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "services": services.collect::<Vec<_>>(),
         "operators": needs::operators(objects.iter()),
         "needed": needed.collect::<Vec<_>>(),
-        "policies": plane.services.iter().filter_map(|service| service.policy_config_map.as_ref()).collect::<Vec<_>>(),
+        "policies": plane.services.iter().filter_map(|service| service.config.policy_config_map.as_ref()).collect::<Vec<_>>(),
         "clusters": plane.services.iter().filter_map(|it| it.given.cluster()).collect::<BTreeSet<_>>(),
         "withSchemas": with_schemas.map(|it| &it.namespace).collect::<BTreeSet<_>>(),
         "runner": plane.settings.runner.is_some(),
         "given": given,
         "generated": generated,
+        "inOpenBao": in_open_bao,
         "login": plane.identity().map(|it| {
             let is_inside = it.url.public == it.url.internal && !it.given.is_external();
             json!({"namespace": plane.namespace, "clouds": plane.admin.clouds, "isInside": is_inside})

@@ -1,8 +1,11 @@
 //! Whether the API server would take an object of one of its own kinds.
 
 mod choices;
+mod kinds;
 mod pod;
 mod service;
+
+pub use kinds::{corrected_api_version, is_built_in, is_cluster_scoped, name_limit};
 
 use std::fmt::Display;
 
@@ -14,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::field::Field;
-use crate::object::{Object, items, text};
+use crate::object::{self, Object, items, text};
 use crate::scalar::{cron, name};
 
 /// Checks the metadata of any object, and all of an object whose kind is built into Kubernetes.
@@ -79,6 +82,20 @@ fn same_fields(given: &Value, read: &Value, at: &Field) -> Result<(), String> {
     }
     let made_up = read.keys().find(|key| given.get(*key).is_none_or(Value::is_null));
     made_up.map_or(Ok(()), |key| Err(format!("`{}` is required", at.property(key))))
+}
+
+/// Kubernetes takes `cpu: 2` for `cpu: "2"`, but its Rust types do not.
+pub fn quote_quantities(body: &mut Value) {
+    let quote = |value: &mut Value| {
+        if value.is_number() {
+            *value = value.to_string().into();
+        }
+    };
+    object::walk_mut(body, &mut |key, value| match (key, value) {
+        ("requests" | "limits", Value::Object(amounts)) => amounts.values_mut().for_each(quote),
+        ("sizeLimit", value) => quote(value),
+        _ => {}
+    });
 }
 
 /// The API server's rules that a patch breaks most easily.

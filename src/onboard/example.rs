@@ -12,7 +12,7 @@ use crate::object::{Object, Unit};
 use crate::parse::{ENVIRONMENT, Inputs, PLANE};
 use crate::resolve::Service;
 use crate::scalar::Release;
-use crate::source::{InputFile, Neighbours};
+use crate::source::{Copied, InputFile, Neighbours};
 
 pub const FILE: &str = "example/plane.yaml";
 const FOLDER: &str = "example/";
@@ -42,14 +42,7 @@ pub fn render<T>(
     let plane = json!({"apiVersion": PLANE.0, "kind": PLANE.1, "spec": {"openStackRelease": release}});
     let location = format!("{} at {release}", candidate.path(FOLDER));
     let file = InputFile { path: location.clone(), bytes: format!("{settings}\n---\n{plane}").into_bytes().into() };
-    let inputs = Inputs {
-        name: None,
-        location,
-        in_repository: None,
-        files: vec![file],
-        unread: Vec::new(),
-        neighbours: candidate,
-    };
+    let inputs = Inputs { name: None, location, in_repository: None, files: vec![file], neighbours: candidate };
     let compilation = compile(&inputs, &History::default(), candidate.catalog, |compiled| {
         let service = compiled.plane.services.iter().find(|service| service.folder.name == candidate.name)?;
         let is_own = |object: &&Object| matches!(&object.unit, Unit::Service(key, _) if key == service.key());
@@ -102,5 +95,13 @@ impl Neighbours for Candidate<'_> {
 
     fn folder(&self, _: &str, path: &str) -> Result<(String, Vec<InputFile>), String> {
         (path == FOLDER).then(|| (self.path(FOLDER), files(self))).ok_or_else(|| "an example has no base".to_owned())
+    }
+
+    fn file_or_folder(&self, from: &str, path: &str) -> Result<Copied, String> {
+        self.file(from, path).map(Copied::File)
+    }
+
+    fn paths_below(&self, _: &str) -> Vec<String> {
+        Vec::new()
     }
 }

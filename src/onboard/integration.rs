@@ -4,9 +4,9 @@ use super::Candidate;
 use super::example::{Failure, Trial};
 use super::point::{Change, Layer, Point, unless};
 use crate::descriptor::MAIN;
+use crate::kubernetes;
 use crate::object::{Object, text};
 use crate::resolve::Service;
-use crate::validate;
 
 /// The name that `init` and CobaltCore's guides give a plane. It cannot be changed to make room for a service.
 const USUAL_NAME: &str = "controlplane";
@@ -24,7 +24,7 @@ impl Facts {
     pub fn of(service: &Service, objects: &[&Object]) -> Self {
         let room = |object: &&Object| {
             let rest = object.stem.strip_prefix(service.given_name.0)?;
-            Some((validate::name_limit(object).saturating_sub(rest.len()), format!("{} NAME{rest}", object.kind())))
+            Some((kubernetes::name_limit(object).saturating_sub(rest.len()), format!("{} NAME{rest}", object.kind())))
         };
         let rows = |kind| {
             objects.iter().filter(move |it| it.group_version().0 == "openstack.k-orc.cloud" && it.kind() == kind)
@@ -61,7 +61,7 @@ pub fn points(candidate: &Candidate, trials: &[Trial]) -> Vec<Point> {
         vec![change.point(format!("its names leave room for one as long as `{USUAL_NAME}`"), main(), budget)];
 
     let has_row = folder.header.catalog.is_some();
-    let is_served = !has_row || folder.api_port().is_some();
+    let is_served = !has_row || folder.serves_api();
     let unserved = unless(is_served, "the internal URL leads to the workload `api`; add that, with a `port`");
     let gaps = unserved.or_else(|| in_any_release(|facts| facts.gaps.first().cloned()));
     points.push(change.point("no catalog row lacks its public or its internal URL", main(), gaps));

@@ -1,108 +1,163 @@
 """Prints the option catalog of the Python environment that runs it: `python option_catalog.py PACKAGE`.
 
-It needs only oslo.config, so it runs in any image of a service. docs/checking.md describes the format.
+It needs only the service's own libraries, so it runs in any image of a service. docs/configuring.md has the format.
 """
 
 import json
+import re
 import sys
-import tempfile
+import sysconfig
+from collections.abc import Iterator
 from importlib import import_module, metadata
+from pathlib import Path
 from typing import Any
 from unittest.mock import MagicMock
 
-Option = dict[str, Any]
+Definition = dict[str, Any]
+Sections = dict[str, dict[str, Definition]]
 
-TYPES = {
-    "boolean value": "boolean",
-    "integer value": "integer",
-    "port value": "integer",
-    "floating point value": "number",
-}
+TYPES = {"Boolean": "boolean", "Integer": "integer", "Float": "number"}
+# The name in a declaration such as `cfg.StrOpt("name", ...)`.
+DECLARATION = re.compile(rb"""\b\w*Opt\(\s*(?:name\s*=\s*)?["']([a-zA-Z][\w.-]*)["']\s*[,)]""")
 
 
 def main(package: str) -> None:
-    data = generate(installed_namespaces())
-    sections: dict[str, dict[str, Option]] = {}
-    for group, content in data["options"].items():
-        options = sections.setdefault(section_name(group), {})
-        for entry in content["opts"]:
-            option = describe(entry)
-            # Two drivers may define one option in two ways, and only the one that is loaded counts.
-            options[entry["dest"]] = option if options.get(entry["dest"], option) == option else {}
-    for group, entries in data["deprecated_options"].items():
-        for entry in entries:
-            section, name = section_name(entry["replacement_group"]), entry["replacement_name"].replace("-", "_")
-            old = {**sections[section][name], "renamed": f"[{section}] {name}"}
-            sections.setdefault(section_name(group), {}).setdefault(entry["name"].replace("-", "_"), old)
+    options = list(declared_options())
+    sections: Sections = {}
+    for section, option in options:
+        definitions, definition = sections.setdefault(section, {}), describe(option)
+        definitions[option.dest] = common(definitions.get(option.dest, definition), definition)
+    add_old_names(sections, options)
+    login = login_options()
+    listed = {name for definitions in [login, *sections.values()] for name in definitions}
 
-    blocks = ",\n".join(f"{json.dumps(name)}:{block(options)}" for name, options in sorted(sections.items()))
-    pin = json.dumps(f"{package}=={metadata.version(package)}")
-    print(f'{{"package":{pin},\n"login":{block(login_options())},\n"sections":{{\n{blocks}}}}}')
+    blocks = ",\n".join(f"{json.dumps(name)}:{block(definitions)}" for name, definitions in sorted(sections.items()))
+    print(f'{{"package":{json.dumps(f"{package}=={metadata.version(package)}")},')
+    print(f'"policies":{lines(policy_names())},')
+    print(f'"unlisted":{lines(names_in_source() - listed)},')
+    print(f'"login":{block(login)},\n"sections":{{\n{blocks}}}}}')
 
 
-def installed_namespaces() -> list[str]:
-    """Those of the service and of every library beside it."""
-    entries = metadata.entry_points(group="oslo.config.opts")
-    for entry in entries:
-        load(entry)
-    return sorted(entries.names)
+def declared_options() -> Iterator[tuple[str, Any]]:
+    """Each option, with its section, that the service or a library lists, or registers when it is imported."""
+    for entry in sorted(metadata.entry_points(group="oslo.config.opts"), key=lambda entry: entry.name):
+        for group, options in call(entry):
+            section = section_name(getattr(group, "name", group))
+            yield from ((section, option) for option in options)
+    registry = import_module("oslo_config.cfg").CONF
+    for name, group in [(None, registry), *registry._groups.items()]:
+        yield from ((section_name(name), info["opt"]) for info in group._opts.values())
 
 
-def load(entry: metadata.EntryPoint) -> None:
+def call(entry: metadata.EntryPoint) -> Any:
     """A driver imports its vendor's library before it declares its options, so a mock stands in for an absent one."""
     while True:
         try:
-            entry.load()()
+            return entry.load()()
         except ModuleNotFoundError as error:
             if error.name is None or error.name in sys.modules:
                 raise
             sys.modules[error.name] = MagicMock()
-        else:
-            return
 
 
-def generate(namespaces: list[str]) -> Any:
-    """Runs oslo-config-generator, in this process because of the mocks."""
-    with tempfile.NamedTemporaryFile() as output:
-        arguments = ["--format=json", f"--output-file={output.name}", *(f"--namespace={it}" for it in namespaces)]
-        import_module("oslo_config.generator").main(arguments)
-        return json.load(output)
+def describe(option: Any) -> Definition:
+    value: Any = option.type
+    form = None
+    classes = class_names(value)
+    if option.multi:
+        form = "repeated"
+    elif "List" in classes:
+        value, form = value.item_type, "brackets" if value.bounds else "commas"
+    elif "Dict" in classes:
+        value, form = None, "braces" if value.bounds else "commas"
+    kind = next((TYPES[name] for name in class_names(value) if name in TYPES), None)
+    choices = getattr(value, "choices", None) or []
+    definition = {
+        "type": kind,
+        "list": form,
+        "min": getattr(value, "min", None) if kind else None,
+        "max": getattr(value, "max", None) if kind else None,
+        "choices": sorted("" if choice is None else str(choice) for choice in choices) or None,
+        "deprecated": option.deprecated_for_removal or None,
+        "secret": option.secret or None,
+    }
+    return {key: value for key, value in definition.items() if value is not None}
 
 
-def login_options() -> dict[str, Option]:
+def class_names(value: object) -> list[str]:
+    return [parent.__name__ for parent in type(value).__mro__]
+
+
+def common(one: Definition, other: Definition) -> Definition:
+    """Two drivers may define one option in two ways, and only the one that is loaded counts."""
+    shared = {key: value for key, value in one.items() if other.get(key) == value}
+    return shared | ({"secret": True} if one.get("secret") or other.get("secret") else {})
+
+
+def add_old_names(sections: Sections, options: list[tuple[str, Any]]) -> None:
+    successors: dict[tuple[str, str], set[tuple[str, str]]] = {}
+    for section, option in options:
+        for old in option.deprecated_opts:
+            old_section = section_name(old.group) if old.group else section
+            old_name = (old.name or option.dest).replace("-", "_")
+            successors.setdefault((old_section, old_name), set()).add((section, option.dest))
+    for (old_section, old_name), new_names in successors.items():
+        section, name = min(new_names)
+        renamed = ", ".join(f"[{section}] {name}" for section, name in sorted(new_names))
+        definitions = sections.setdefault(old_section, {})
+        # A name can be an option of its own as well.
+        is_current = old_name in definitions and not definitions[old_name].get("deprecated")
+        if not is_current and (old_section, old_name) not in new_names:
+            definitions[old_name] = {**sections[section][name], "renamed": renamed}
+
+
+def login_options() -> dict[str, Definition]:
     """What keystoneauth registers, once it runs, in a section that has `auth_type`. Few services list it all."""
     loading = import_module("keystoneauth1.loading")
-    loaders = loading.get_available_plugin_loaders()
-    common = [*loading.get_auth_common_conf_options(), *loading.get_session_conf_options()]
-    options: dict[str, Option] = {option.dest: {} for option in common}
-    for _, loader in sorted(loaders.items()):
+    shared = [
+        *loading.get_auth_common_conf_options(),
+        *loading.get_session_conf_options(),
+        *loading.get_adapter_conf_options(),
+    ]
+    definitions = {option.dest: describe(option) for option in shared}
+    for _, loader in sorted(loading.get_available_plugin_loaders().items()):
         for option in loader.get_options():
-            for name in [option.name, *(old.name for old in option.deprecated)]:
-                options.setdefault(name.replace("-", "_"), {}).update({"secret": True} if option.secret else {})
-    return options
+            name, secret = option.name.replace("-", "_"), {"secret": True} if option.secret else {}
+            definitions.setdefault(name, {}).update(secret)
+            for old in option.deprecated:
+                definitions.setdefault(old.name.replace("-", "_"), {}).update({**secret, "renamed": name})
+    return definitions
 
 
-def describe(entry: dict[str, Any]) -> Option:
-    kind = TYPES.get(entry["type"])
-    option = {
-        "type": kind,
-        "min": entry["min"] if kind else None,
-        "max": entry["max"] if kind else None,
-        "choices": sorted("" if value is None else str(value) for value, _ in entry["choices"]) or None,
-        "deprecated": entry["deprecated_for_removal"] or None,
-        "secret": entry["secret"] or None,
-    }
-    return {key: value for key, value in option.items() if value is not None}
+def names_in_source() -> set[str]:
+    """The names of the options that any installed module declares, whether or not it is listed or imported."""
+    files = Path(sysconfig.get_path("purelib")).rglob("*.py")
+    sources = (file.read_bytes() for file in files if not {"tests", "oslo_config"} & set(file.parts))
+    declaring = (source for source in sources if b"Opt(" in source)
+    return {name.decode().replace("-", "_") for source in declaring for name in DECLARATION.findall(source)}
 
 
-def section_name(group: str) -> str:
-    return group if group == "DEFAULT" else group.lower()
+def policy_names() -> set[str]:
+    """The rules of oslo.policy, and their old names."""
+    rules = [rule for entry in metadata.entry_points(group="oslo.policy.policies") for rule in call(entry)]
+    return {rule.name for rule in rules} | {rule.deprecated_rule.name for rule in rules if rule.deprecated_rule}
 
 
-def block(options: dict[str, Option]) -> str:
+def section_name(group: str | None) -> str:
+    return "DEFAULT" if group in (None, "", "DEFAULT") else str(group).lower()
+
+
+def block(definitions: dict[str, Definition]) -> str:
     """One line for each option, so that a new release reads as a diff."""
-    lines = (f" {json.dumps(name)}:{json.dumps(it, separators=(',', ':'))}" for name, it in sorted(options.items()))
-    return "{\n" + ",\n".join(lines) + "}"
+    entries = (
+        f" {json.dumps(name)}:{json.dumps(definition, separators=(',', ':'))}"
+        for name, definition in sorted(definitions.items())
+    )
+    return "{\n" + ",\n".join(entries) + "}"
+
+
+def lines(names: set[str]) -> str:
+    return "[\n" + ",\n".join(f" {json.dumps(name)}" for name in sorted(names)) + "]"
 
 
 if __name__ == "__main__":

@@ -1,77 +1,74 @@
-//! What the catalog says of one line of `extraConfig`.
+//! What the catalog says of one option of `extraConfig`.
 
-use super::{Given, described, value};
-use crate::descriptor::option_lists::{Definition, OptionList};
+use super::value;
+use crate::descriptor::option_lists::Definition;
 use crate::diagnostic::{self, Code, Report};
-use crate::resolve::Service;
+use crate::resolve::{ExtraOption, KnownOptions, Layer, Lookup, OptionName, Service};
 
-pub fn check(line: &Given, service: &Service, list: &OptionList, report: &mut Report) {
-    let Given { section, option, .. } = line;
-    let described = described(service);
-    let is_described = |option: &str| described.get(section).is_some_and(|names| names.contains(&option));
-    let options = match list.options(section, is_described("auth_type")) {
-        Some(options) => options,
-        // A backend's section is named by the user, and takes the options of its driver.
-        None if described.contains_key(section) => list.all(),
-        None => Vec::new(),
-    };
-    let definitions: Vec<_> = options.iter().filter(|(name, _)| name == option).map(|(_, it)| *it).collect();
-    let accepts = |definition: &&&Definition| value::check(line.value, definition).is_ok();
-    if let Some(definition) = definitions.iter().find(accepts).or(definitions.first()) {
-        return known(line, definition, report);
-    }
-    if list.is_open(section) || is_described(option) {
-        return;
-    }
-
-    let homes = list.sections.iter().filter(|(_, it)| it.get(*option).is_some_and(|it| it.renamed.is_none()));
-    let homes: Vec<_> = homes.map(|(name, _)| name.as_str()).collect();
-    let (what, near) = if options.is_empty() {
-        let named_after = described.keys().map(String::as_str).find(|name| name.ends_with(&format!("-{section}")));
-        let candidates =
-            homes.iter().copied().chain(described.keys().map(String::as_str).filter(|_| !homes.is_empty()));
-        (format!("section `{section}`"), named_after.or_else(|| diagnostic::nearest(section, candidates)))
-    } else {
-        let current = options.iter().filter(|(_, definition)| definition.renamed.is_none()).map(|(name, _)| *name);
-        (format!("option `[{section}] {option}`"), diagnostic::nearest(option, current).filter(|_| homes.len() != 1))
-    };
-    let help = match (near, &homes[..]) {
-        (Some(name), _) => format!("did you mean `{name}`?"),
-        (None, [home]) => format!("it belongs in the section `{home}`"),
-        (None, _) if line.is_global => {
-            "a global option must suit every service; move it to the `extraConfig` of those that have it".to_owned()
+pub fn check(option: &ExtraOption, service: &Service, known: &KnownOptions, report: &mut Report) {
+    let program = format!("{} {}", service.folder.follows().unwrap_or(&service.folder.name), service.release);
+    match known.look_up(&option.name) {
+        Lookup::Defined(definitions) => {
+            let accepting = definitions.iter().find(|definition| value::check(&option.value, definition).is_ok());
+            if let Some(definition) = accepting.or(definitions.first()) {
+                defined(option, definition, report);
+            }
         }
-        (None, _) => format!(
-            "{} would ignore it; if a plugin in your image reads it, add `{section}/{option}` to \
-             `spec.uncheckedOptions` in the Environment",
-            list.package
-        ),
-    };
-    let mut place = line.place.clone();
-    place.span = line.key.clone().unwrap_or(place.span);
-    report.add(Code::UnknownOption, place, format!("{} {} has no {what}", service.folder.name, service.release), help);
+        Lookup::Open => {}
+        Lookup::Unlisted => {
+            let message =
+                format!("{program} declares `{}`, but not where forgec can see its section", option.name.option);
+            let help = format!(
+                "look the section up in its reference, and then add `{}` to `spec.uncheckedOptions` in the Environment",
+                option.name.path()
+            );
+            report.add(Code::UncheckedOptions, option.name_place.clone(), message, help);
+        }
+        Lookup::Unknown => unknown(option, &program, known, report),
+    }
 }
 
-fn known(line: &Given, definition: &Definition, report: &mut Report) {
-    let name = format!("`[{}] {}`", line.section, line.option);
-    let place = if definition.secret { line.place.clone().private() } else { line.place.clone() };
-    if let Err((wanted, help)) = value::check(line.value, definition) {
+fn defined(option: &ExtraOption, definition: &Definition, report: &mut Report) {
+    let name = &option.name;
+    let place = if definition.secret { option.place.clone().private() } else { option.place.clone() };
+    if let Err((wanted, help)) = value::check(&option.value, definition) {
         report.add(Code::InvalidOption, place.clone(), format!("{name} takes {wanted}"), help);
     }
     if let Some(successor) = &definition.renamed {
-        report.add(
-            Code::DeprecatedOption,
-            place.clone(),
-            format!("{name} is an old name"),
-            format!("use `{successor}`"),
-        );
+        report.add(Code::DeprecatedOption, place, format!("{name} is an old name"), format!("use `{successor}`"));
     } else if definition.deprecated {
         let help = "a later release will ignore it; the service's release notes say what replaces it";
-        report.add(Code::DeprecatedOption, place.clone(), format!("{name} is deprecated for removal"), help);
+        report.add(Code::DeprecatedOption, place, format!("{name} is deprecated for removal"), help);
     }
-    if definition.secret && !line.value.is_empty() && !line.value.starts_with('$') {
-        let variable = format!("OS_{}__{}", line.section, line.option).to_uppercase();
-        let help = format!("keep it in a Secret, and patch it into the pods as the variable `{variable}`");
-        report.add(Code::SecretOption, place, format!("{name} holds a secret, which this puts into git"), help);
-    }
+}
+
+fn unknown(extra: &ExtraOption, program: &str, known: &KnownOptions, report: &mut Report) {
+    let OptionName { section, option } = &extra.name;
+    let is_current = |definition: &Definition| definition.renamed.is_none();
+    let homes = known.list.sections.iter().filter(|(_, options)| options.get(option).is_some_and(is_current));
+    let homes: Vec<_> = homes.map(|(name, _)| name.as_str()).collect();
+    let siblings = known.options_of(section);
+
+    let (what, near) = if siblings.is_empty() {
+        let described = || known.described.keys().map(String::as_str);
+        let named_after = described().find(|name| name.ends_with(&format!("-{section}")));
+        let candidates = homes.iter().copied().chain(described().filter(|_| !homes.is_empty()));
+        (format!("section `{section}`"), named_after.or_else(|| diagnostic::nearest(section, candidates)))
+    } else {
+        let current = siblings.iter().filter(|(_, definition)| is_current(definition)).map(|(name, _)| *name);
+        (format!("option {}", extra.name), diagnostic::nearest(option, current).filter(|_| homes.len() != 1))
+    };
+    let exempt = format!("add `{}` to `spec.uncheckedOptions` in the Environment", extra.name.path());
+    let is_declared =
+        known.list.sections.values().chain([&known.list.login]).any(|options| options.contains_key(option));
+    let help = match (near, &homes[..]) {
+        (Some(name), _) => format!("did you mean `{name}`?"),
+        (None, [home]) => format!("it belongs in the section `{home}`"),
+        (None, _) if extra.layer == Layer::Global => {
+            "a global option must suit every service; move it to the `extraConfig` of those that have it".to_owned()
+        }
+        (None, _) if is_declared => format!("other sections have it; if the service reads it here too, {exempt}"),
+        (None, _) => format!("nothing in {} declares it; if a plugin in your image does, {exempt}", known.list.package),
+    };
+    report.add(Code::UnknownOption, extra.name_place.clone(), format!("{program} has no {what}"), help);
 }

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use super::left_over;
 use super::plane_schema::keys;
 use crate::descriptor::{Catalog, Folder};
-use crate::diagnostic::{self, Code, Place, Report};
+use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
 use crate::source::{InputFile, Source};
-use crate::yaml::{self, Node};
+use crate::yaml::{self, Kind, Node};
 
 pub const PLANE: (&str, &str) = ("c5c3.io/v1alpha1", "ControlPlane");
 pub const SIZING_PROFILE: (&str, &str) = ("c5c3.io/v1alpha1", "SizingProfile");
 pub const ENVIRONMENT: (&str, &str) = ("forgec.dev/v1alpha1", "Environment");
+/// Makes a document of any other kind an object of the stage that it names.
+pub const STAGE_ANNOTATION: &str = "forgec.dev/stage";
 
 /// The files, whose problems are held back until it is known which of them are patches.
 pub struct Files(Vec<File>);
@@ -64,14 +67,16 @@ impl Files {
         self.0.iter().map(|file| file.documents.len()).sum()
     }
 
-    pub fn has(&self, path: &str) -> bool {
-        self.0.iter().any(|file| file.path == path)
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|file| file.path.as_str())
     }
 
-    pub fn forget<'a>(&mut self, paths: impl Iterator<Item = &'a str>) {
-        for path in paths {
-            self.0.retain(|file| file.path != path);
-        }
+    pub fn documents(&self) -> impl Iterator<Item = &Node> {
+        self.0.iter().flat_map(|file| &file.documents)
+    }
+
+    pub fn forget(&mut self, paths: &[&str]) {
+        self.0.retain(|file| !paths.contains(&file.path.as_str()));
     }
 
     /// The folders that these documents are likely to need.
@@ -100,6 +105,12 @@ impl Files {
         own.into_iter().filter_map(|document| Some((folder(&document)?, document))).collect()
     }
 
+    /// The user's own objects.
+    pub fn take_manifests(&mut self) -> Vec<Node> {
+        let annotation = Field::from("metadata.annotations").entry(STAGE_ANNOTATION);
+        self.take(|document| document.find(&annotation).is_some() && !left_over::has_our_group(document))
+    }
+
     /// The document that stands in for a ControlPlane, if there is one and no ControlPlane.
     pub fn take_standalone<'a>(&mut self, catalog: &'a Catalog, report: &mut Report) -> Option<(&'a Folder, Node)> {
         let kinds: Vec<_> = self.0.iter().flat_map(|file| &file.documents).map(identity).collect();
@@ -121,18 +132,18 @@ impl Files {
     }
 
     /// Gives every document that is left a diagnostic.
-    pub fn finish(self, report: &mut Report) {
+    pub fn finish(self, catalog: &Catalog, report: &mut Report) {
         for file in self.0 {
             report.append(file.problems);
-            file.documents.iter().for_each(|document| explain_left_over(document, report));
+            file.documents.iter().for_each(|document| left_over::explain(document, catalog, report));
         }
     }
 
     /// The ControlPlane. Every document that is left gets a diagnostic.
-    pub fn into_plane(mut self, location: &str, report: &mut Report) -> Option<Node> {
+    pub fn into_plane(mut self, location: &str, catalog: &Catalog, report: &mut Report) -> Option<Node> {
         let before = report.errors();
         let plane = self.take_one(PLANE, report);
-        self.finish(report);
+        self.finish(catalog, report);
         if plane.is_none() && report.errors() == before {
             let help = format!("add a .yaml file with `apiVersion: {}` and `kind: {}`", PLANE.0, PLANE.1);
             report.add(Code::Document, Source::new(location, "").span(0..0), "there is no ControlPlane here", help);
@@ -151,84 +162,13 @@ impl Files {
     }
 }
 
-/// Warns of each file that holds a document, unless it `is_used` as a patch or as part of a base.
-pub fn report_unread(files: &[InputFile], is_used: impl Fn(&str) -> bool, report: &mut Report) {
-    for file in Files::read(files).0.into_iter().filter(|file| !is_used(&file.path)) {
-        if let Some((document, kind)) =
-            file.documents.iter().find_map(|document| Some((document, identity(document).1?)))
-        {
-            let help = "make it a .yaml file in the environment's own folder, or move it out of the environment";
-            report.add(Code::UnreadFile, at(document, "kind").private(), format!("this {kind} is not read"), help);
-        }
-    }
-}
-
-/// `kubectl get -o yaml` wraps what it prints in a List.
+/// `kubectl get -o yaml` wraps what it prints in a List, and the API server in a list such as `ConfigMapList`.
 fn unwrap_list(document: Node) -> Vec<Node> {
-    match (identity(&document), document.get("items")) {
-        ((Some("v1"), Some("List")), Some(items)) => items.items().to_vec(),
+    match (identity(&document), document.get("items").map(|items| &items.kind)) {
+        ((_, Some(kind)), Some(Kind::List(items))) if kind.ends_with("List") => {
+            items.iter().cloned().flat_map(unwrap_list).collect()
+        }
         _ => vec![document],
-    }
-}
-
-fn explain_left_over(document: &Node, report: &mut Report) {
-    let ours = [PLANE, ENVIRONMENT, SIZING_PROFILE];
-    let (api_version, kind) = identity(document);
-    let group = api_version.and_then(|it| it.split('/').next()).unwrap_or_default();
-    let is_upstream = group == "c5c3.io" || group.ends_with(".c5c3.io");
-    let meant = kind.and_then(|kind| diagnostic::nearest(kind, ours.map(|(_, kind)| kind)));
-    let meant = ours.into_iter().find(|(_, name)| Some(*name) == meant);
-    match (kind, meant) {
-        (Some(kind), Some((wanted, name))) if kind == name => {
-            let message = format!("a {kind} has `apiVersion: {wanted}`");
-            report.add(Code::Document, at(document, "apiVersion"), message, "correct the apiVersion");
-        }
-        (Some(kind), Some((_, name))) => {
-            report.add(
-                Code::Document,
-                at(document, "kind"),
-                format!("unknown kind `{kind}`"),
-                format!("did you mean `{name}`?"),
-            );
-        }
-        (Some(kind), None) if is_upstream || group == "forgec.dev" => {
-            let message = format!("the kind `{kind}` is not supported");
-            report.add(Code::Unsupported, at(document, "kind"), message, instead_of(kind));
-        }
-        // It may be a Secret, written on one line.
-        (Some(kind), None) => {
-            let help = "apply it by other means, and move it out of the environment";
-            report.add(
-                Code::ForeignDocument,
-                at(document, "kind").private(),
-                format!("this {kind} is not rendered"),
-                help,
-            );
-        }
-        (None, _) => {
-            let help =
-                "start it with `apiVersion` and `kind`; a patch file must be named in the Environment's `patches`";
-            report.add(Code::Document, at(document, "kind").private(), "this document has no `kind`", help);
-        }
-    }
-}
-
-/// What to do in place of a kind of CobaltCore's that only a live controller can honour.
-fn instead_of(kind: &str) -> &'static str {
-    match kind {
-        "CredentialRotation" => "it asks a controller for a one-off action; docs/from-cobaltcore.md has the steps",
-        "KeystoneUser" | "KeystoneProject" | "KeystoneRoleAssignment" | "KeystoneCatalogEntry" => {
-            "tenants' orders need a live controller; declare a KeystoneService with an `account` or a `catalog`"
-        }
-        "KeystoneApplicationCredential" => {
-            "tenants' orders need a live controller; declare a KeystoneService, and create the credential as its user"
-        }
-        "MariaDBDatabase" => {
-            "tenants' orders need a live controller; apply mariadb-operator's Database, User and Grant"
-        }
-        "RabbitMQVhost" => "tenants' orders need a live controller; use RabbitMQ's messaging-topology-operator",
-        "SecretAggregate" => "it has no controller in CobaltCore either; remove it",
-        _ => "declare services under `spec.services` of the ControlPlane, and move this out of the environment",
     }
 }
 
@@ -240,7 +180,7 @@ pub fn identity(document: &Node) -> (Option<&str>, Option<&str>) {
     (document.get("apiVersion").and_then(Node::text), document.get("kind").and_then(Node::text))
 }
 
-fn at(document: &Node, field: &str) -> Place {
+pub fn at(document: &Node, field: &str) -> Place {
     let field = Field::from(field);
     Place::new(document.locate(&field), &field)
 }

@@ -12,8 +12,8 @@ use crate::yaml::{Entry, Kind, Node};
 const EXTENDS: &str = "spec.extends";
 const MAX_DOCUMENTS: usize = 5_000;
 
-/// The environment's files, with all that they inherit. `None` if that is not known for sure.
-pub fn read(inputs: &Inputs, catalog: &Catalog, report: &mut Report) -> Option<Files> {
+/// The environment's files with all that they inherit, and the folders of them. `None` if that is not known for sure.
+pub fn read(inputs: &Inputs, catalog: &Catalog, report: &mut Report) -> Option<(Files, Vec<String>)> {
     let (mut names, mut layers) = (vec![inputs.location.clone()], vec![Files::read(&inputs.files)]);
     while let Some(extends) = layers.last()?.setting(EXTENDS) {
         let place = Place::new(&extends.span, &EXTENDS.into());
@@ -41,10 +41,11 @@ pub fn read(inputs: &Inputs, catalog: &Catalog, report: &mut Report) -> Option<F
             return None;
         }
     }
-    layers.into_iter().rev().reduce(|base, mut ours| {
+    let files = layers.into_iter().rev().reduce(|base, mut ours| {
         ours.inherit(base, |theirs, ours| is_same_document(theirs, ours, catalog), merge_documents);
         ours
-    })
+    });
+    Some((files?, names))
 }
 
 /// The folder that `extends` names, unless it is in `chain` already.

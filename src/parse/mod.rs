@@ -4,6 +4,8 @@ mod declaration;
 mod documents;
 mod extends;
 mod kinds;
+mod left_over;
+mod other_files;
 mod own_documents;
 mod plane_schema;
 mod sizing_profile;
@@ -11,7 +13,7 @@ mod standalone;
 mod version;
 
 pub use declaration::Declaration;
-pub use documents::{ENVIRONMENT, PLANE};
+pub use documents::{ENVIRONMENT, PLANE, STAGE_ANNOTATION};
 pub use kinds::{DocumentSchema, kinds};
 pub use version::is_for_another_version;
 
@@ -25,9 +27,10 @@ use crate::diagnostic::{Code, Report};
 use crate::field::Field;
 use crate::scalar::Release;
 use crate::schema::{self, Document, Schema};
-use crate::source::{InputFile, Neighbours, Source};
+use crate::source::{Copied, InputFile, Neighbours, Source, Span};
 use crate::spec::{self, ControlPlane, Environment, ServiceSpec};
 use crate::yaml::Node;
+use other_files::CopiedFiles;
 use own_documents::OwnDocument;
 
 pub struct Inputs<'a> {
@@ -38,8 +41,6 @@ pub struct Inputs<'a> {
     /// The project's folder in its git repository, if it is in one. Only a diagnostic depends on it.
     pub in_repository: Option<String>,
     pub files: Vec<InputFile>,
-    /// The files of its folder that are not read as documents, although they may hold some.
-    pub unread: Vec<InputFile>,
     pub neighbours: &'a dyn Neighbours,
 }
 
@@ -56,6 +57,9 @@ pub struct Spec<'a> {
     pub documents: Vec<OwnDocument<'a>>,
     /// The text of each patch that is in a file, by its index in `spec.patches`.
     pub patch_files: BTreeMap<usize, Arc<Source>>,
+    /// The user's own objects.
+    pub manifests: Vec<Document>,
+    copied: CopiedFiles,
     /// The kind of document that `plane` was rewritten from. Its servers exist already, as do its passwords.
     pub standalone: Option<&'a Standalone>,
 }
@@ -91,6 +95,11 @@ impl Spec<'_> {
         self.plane.spec.services.get(key)?.dedicated_backing_services.as_ref()
     }
 
+    /// What the `from` at `span` names, if that could be read.
+    pub fn copied(&self, span: &Span, path: &str) -> Option<&Copied> {
+        self.copied.get(&(span.source.path.clone(), path.to_owned()))
+    }
+
     /// `report`, with fields spelled as in the document that the user wrote.
     pub fn respell(&self, report: Report) -> Report {
         let (Some(kind), Some(key)) = (self.standalone, self.folders.keys().next()) else { return report };
@@ -105,28 +114,29 @@ fn server_field(owner: Option<&str>, class: &str) -> Field {
 }
 
 pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> Option<Spec<'a>> {
-    let mut files = extends::read(inputs, catalog, report)?;
+    let (mut files, folders) = extends::read(inputs, catalog, report)?;
     version::check(&files, report)?;
     let root = files.take_environment(report);
     let ((), given) =
         rayon::join(|| catalog.read_ahead(&files.folders(catalog)), || root.map(|root| environment(root, report)));
     let patch_files =
         given.as_ref().map(|(it, document)| patch_files(it, document, inputs, report)).unwrap_or_default();
-    documents::report_unread(
-        &inputs.unread,
-        |path| files.has(path) || patch_files.values().any(|patch| patch.path == path),
-        report,
-    );
-    files.forget(patch_files.values().map(|source| source.path.as_str()));
+    let copied = other_files::read_mounted(&files, inputs, report);
+    let mounted = copied.values().flat_map(Copied::files).map(|file| file.path.as_str());
+    let referred_to: Vec<_> = patch_files.values().map(|source| source.path.as_str()).chain(mounted).collect();
+    let used: Vec<_> = files.paths().chain(referred_to.iter().copied()).collect();
+    other_files::report_unread(&folders, &used, inputs, report);
+    files.forget(&referred_to);
     let profiles = files.take_sizing_profiles();
     let own = files.take_own(catalog, report);
+    let manifests = files.take_manifests().into_iter().map(Document::new).collect();
     let (root, standalone) = match files.take_standalone(catalog, report) {
         Some((folder, root)) => {
-            files.finish(report);
+            files.finish(catalog, report);
             let kind = folder.header.standalone.as_ref()?;
             (standalone::lower(&root, folder, kind, report), Some(kind))
         }
-        None => (files.into_plane(&inputs.location, report)?, None),
+        None => (files.into_plane(&inputs.location, catalog, report)?, None),
     };
 
     let schema = plane_schema::for_document(&root, catalog, report)?;
@@ -153,6 +163,8 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
         folders,
         documents,
         patch_files,
+        manifests,
+        copied,
         standalone,
     })
 }

@@ -109,13 +109,14 @@ pub fn service(folder: &Folder, given: Option<&Node>) -> Value {
     let in_plane = folder.header.document.is_none();
     let applies = |field: &str| match field {
         "image" => folder.has("workloads") || folder.has("include") || folder.runs_jobs(),
+        "extraMounts" => folder.has("workloads"),
         "mode" | "external" => folder.can_be_external(),
         "caBundleSecretRef" => folder.is_identity(),
         "extraConfig" => format.is_some(),
         "openStackRelease" => folder.follows().is_some(),
         "policyOverrides" => in_plane && format == Some(ConfigFormat::Oslo),
         "databaseCredentialsMode" => folder.has("databases"),
-        "gateway" | "publicEndpoint" | "replicas" => folder.api_port().is_some(),
+        "gateway" | "publicEndpoint" | "replicas" => folder.serves_api(),
         _ => in_plane,
     };
     let mut json = block(folder.header.summary.as_str().into(), fields_of::<ServiceSpec>(applies, given));

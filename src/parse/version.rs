@@ -23,7 +23,7 @@ pub fn check(files: &Files, report: &mut Report) -> Option<()> {
 }
 
 pub fn is_for_another_version(inputs: &Inputs, catalog: &Catalog) -> bool {
-    extends::read(inputs, catalog, &mut Report::default()).is_some_and(|files| foreign_pin(&files).is_some())
+    extends::read(inputs, catalog, &mut Report::default()).is_some_and(|(files, _)| foreign_pin(&files).is_some())
 }
 
 /// A pin that is no version is left to the schema, so that a slip of the finger never skips an environment.

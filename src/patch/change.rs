@@ -1,17 +1,32 @@
 //! What one patch does to one object, and whether the object is still fit to apply.
 
 use json_patch::PatchOperation;
+use json_patch::jsonptr::Pointer;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Failure;
+use super::{Failure, operations};
+use crate::field::Field;
+use crate::kubernetes;
+use crate::merge::{self, Lists};
 use crate::object::{self, Object};
+use crate::spec::PatchOptions;
 use crate::yaml::{Kind, Node};
-use crate::{kubernetes, merge};
 
 /// What all patches together may add to a plane's objects, by [`weight`].
 pub const MAX_GROWTH: usize = 64 << 20;
 const MAX_DEPTH: usize = 64;
+const NAMING: [&str; 4] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace"];
+/// The kinds that nothing refers to by name, so that a patch may rename them.
+const UNREFERENCED: [&str; 7] = [
+    "HTTPRoute",
+    "HorizontalPodAutoscaler",
+    "NetworkPolicy",
+    "PodDisruptionBudget",
+    "PrometheusRule",
+    "RoleBinding",
+    "VerticalPodAutoscaler",
+];
 
 pub enum Change {
     Operations(json_patch::Patch),
@@ -20,7 +35,7 @@ pub enum Change {
 }
 
 impl Change {
-    pub fn new(document: &Node, mut body: Value) -> Result<Self, Failure> {
+    pub fn new(document: &Node, mut body: Value, options: PatchOptions) -> Result<Self, Failure> {
         match &document.kind {
             Kind::List(_) => json_patch::Patch::deserialize(&body).map(Self::Operations).map_err(|error| {
                 Failure::new(
@@ -30,11 +45,24 @@ impl Change {
             }),
             Kind::Map(_) if body["$patch"] == "delete" => Ok(Self::Delete),
             Kind::Map(_) => {
-                // These only name the object. With a `target`, kustomize ignores them too.
-                for (parent, key) in
-                    [("", "apiVersion"), ("", "kind"), ("/metadata", "name"), ("/metadata", "namespace")]
-                {
+                // These only name the object, unless an option lets them change it.
+                let naming = [
+                    ("", "apiVersion", false),
+                    ("", "kind", options.allow_kind_change),
+                    ("/metadata", "name", options.allow_name_change),
+                    ("/metadata", "namespace", false),
+                ];
+                for (parent, key, _) in naming.into_iter().filter(|(.., changes)| !changes) {
                     body.pointer_mut(parent).and_then(Value::as_object_mut).map(|map| map.remove(key));
+                }
+                // kustomize reads the object's own labels and annotations as text.
+                for block in ["labels", "annotations"] {
+                    for entry in document.find(&Field::from("metadata").property(block)).map_or(&[][..], Node::entries)
+                    {
+                        if let Some(text) = entry.value.text() {
+                            body["metadata"][block][&entry.key] = text.into();
+                        }
+                    }
                 }
                 Ok(Self::Merge(body))
             }
@@ -44,18 +72,18 @@ impl Change {
 
     /// `room` is what is left of [`MAX_GROWTH`]. After a failure the object is half changed.
     pub fn apply(&self, object: &mut Object, room: &mut usize) -> Result<(), Failure> {
-        let identity = |object: &Object| {
-            [object.api_version(), object.kind(), object.namespace(), object.name()].map(str::to_owned)
-        };
-        let (label, before) = (object.to_string(), identity(object));
+        let naming = |object: &Object| NAMING.map(|path| object.body.pointer(path).cloned());
+        let (label, before, can_be_renamed) =
+            (object.to_string(), naming(object), UNREFERENCED.contains(&object.kind()));
         let failed = |why: String| {
             Failure::new(format!("the patch does not apply to {label}: {why}"), "compare it with that object in out/")
         };
         match self {
             Self::Operations(operations) => {
                 for (index, operation) in operations.iter().enumerate() {
-                    make_room(operation, &object.body, room)?;
-                    json_patch::patch(&mut object.body, std::slice::from_ref(operation)).map_err(|mut error| {
+                    let Some(operation) = operations::standard(operation, &object.body) else { continue };
+                    make_room(&operation, &object.body, room)?;
+                    json_patch::patch(&mut object.body, &[operation]).map_err(|mut error| {
                         error.operation = index;
                         failed(error.to_string())
                     })?;
@@ -63,11 +91,21 @@ impl Change {
             }
             Self::Merge(patch) => {
                 take(room, patch)?;
-                merge::merge(&mut object.body, patch).map_err(failed)?;
+                let lists =
+                    if kubernetes::is_built_in(object.api_version()) { Lists::PatchFirst } else { Lists::Replaced };
+                merge::merge(&mut object.body, patch, lists).map_err(failed)?;
+                // `$patch: replace` takes these away with the rest.
+                for (path, value) in NAMING.into_iter().zip(&before) {
+                    if let (Some(value), Ok(pointer), None) = (value, Pointer::parse(path), object.body.pointer(path)) {
+                        pointer.assign(&mut object.body, value.clone()).map_err(|error| failed(error.to_string()))?;
+                    }
+                }
             }
             Self::Delete => {}
         }
-        if identity(object) != before {
+        let after = naming(object);
+        let is_named = after[..3].iter().all(|part| part.as_ref().is_some_and(Value::is_string));
+        if after != before && !(can_be_renamed && is_named) {
             let help = "leave its kind, name and namespace alone, since other objects refer to them";
             return Err(Failure::new(format!("the patch renames {label}"), help));
         }
@@ -77,7 +115,7 @@ impl Change {
 
 /// Checks an object that has been patched.
 pub fn finish(object: &mut Object) -> Result<(), Failure> {
-    quote_quantities(&mut object.body);
+    kubernetes::quote_quantities(&mut object.body);
     kubernetes::validate(object).map_err(|why| {
         Failure::new(format!("the patch leaves {object} invalid: {why}"), "correct the patch, or narrow its `target`")
     })?;
@@ -132,18 +170,4 @@ fn weight(value: &Value) -> usize {
 fn depth(value: &Value) -> usize {
     let fields = value.as_object().into_iter().flat_map(|map| map.values());
     fields.chain(object::items(value)).map(|inner| 1 + depth(inner)).max().unwrap_or(0)
-}
-
-/// Kubernetes takes `cpu: 2` for `cpu: "2"`, but its Rust types do not.
-fn quote_quantities(body: &mut Value) {
-    let quote = |value: &mut Value| {
-        if value.is_number() {
-            *value = value.to_string().into();
-        }
-    };
-    object::walk_mut(body, &mut |key, value| match (key, value) {
-        ("requests" | "limits", Value::Object(amounts)) => amounts.values_mut().for_each(quote),
-        ("sizeLimit", value) => quote(value),
-        _ => {}
-    });
 }

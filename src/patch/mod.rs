@@ -1,9 +1,10 @@
 //! The Environment's patches, as kustomize would apply them.
 
 mod change;
+mod operations;
 mod target;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{self, Code, Place, Report, secret};
 use crate::field::Field;
@@ -48,7 +49,7 @@ pub fn patch(spec: &Spec, objects: &mut Vec<Object>, complete: bool, report: &mu
     for (index, patch) in spec.environment.spec.patches.iter().enumerate() {
         let at = |name: &str| spec.environment_document.at(Field::from("spec.patches").entry(index).join(name));
         for document in documents(spec, index, patch, &at, report) {
-            let applied = select(patch.target.as_ref(), &document, &all, complete).and_then(|(selector, change)| {
+            let applied = select(patch, &document, &all, complete).and_then(|(selector, change)| {
                 steps.push(Step { index, change });
                 apply(&selector, &steps, &mut all, &mut room)
             });
@@ -66,10 +67,25 @@ pub fn patch(spec: &Spec, objects: &mut Vec<Object>, complete: bool, report: &mu
             failures.entry(index).or_insert(failure);
         }
     }
+    for (index, failure) in name_collisions(&all, &steps) {
+        failures.entry(index).or_insert(failure);
+    }
     objects.extend(all.into_iter().map(|patched| patched.object));
     for (index, failure) in failures {
         failure.report(spec, index, report);
     }
+}
+
+/// Blames the last patch of each object that has been given the name of another.
+fn name_collisions(all: &[Patched], steps: &[Step]) -> Vec<(usize, Failure)> {
+    let collision = |patched: &Patched| {
+        let identity = patched.object.identity();
+        let is_renamed = patched.original.as_ref()?.identity() != identity;
+        let is_taken = is_renamed && all.iter().filter(|other| other.object.identity() == identity).count() > 1;
+        let failure = || Failure::new(format!("{} would be rendered twice", patched.object), "narrow its `target`");
+        is_taken.then(|| Some((steps[*patched.steps.last()?].index, failure())))?
+    };
+    all.iter().filter_map(collision).collect()
 }
 
 fn documents(spec: &Spec, index: usize, patch: &Patch, at: &impl Fn(&str) -> Place, report: &mut Report) -> Vec<Node> {
@@ -94,19 +110,14 @@ fn documents(spec: &Spec, index: usize, patch: &Patch, at: &impl Fn(&str) -> Pla
     read.map_err(|error| report.push(*error)).unwrap_or_default()
 }
 
-fn select(
-    target: Option<&Target>,
-    document: &Node,
-    all: &[Patched],
-    complete: bool,
-) -> Result<(Selector, Change), Failure> {
-    let body = document.to_json();
+fn select(patch: &Patch, document: &Node, all: &[Patched], complete: bool) -> Result<(Selector, Change), Failure> {
+    let (target, body) = (patch.target.as_ref(), document.to_json());
     let own_target = target.is_none().then(|| target::named_by(&body)).flatten();
     let target = target.or(own_target.as_ref()).ok_or_else(|| {
         Failure::new("the patch does not say what it is for", "add a `target`, or give it `kind` and `metadata.name`")
     })?;
     let selector = Selector::new(target).map_err(|failure| Failure { field: "target", ..failure })?;
-    let change = Change::new(document, body)?;
+    let change = Change::new(document, body, patch.options)?;
     let objects: Vec<_> = all.iter().map(|patched| &patched.object).collect();
     let mut matched = objects.iter().filter(|object| selector.matches(object)).peekable();
     if complete && matched.peek().is_none() {
@@ -168,6 +179,10 @@ fn nothing_matches(target: &Target, objects: &[&Object]) -> Failure {
     kinds.dedup();
     let help = match (&target.kind, &target.name) {
         (Some(kind), _) if of_kind.clone().next().is_none() => diagnostic::suggest(kind, kinds.iter().copied()),
+        (Some(kind), _) if !of_kind.clone().any(|object| target::has_api_version(target, object)) => {
+            let versions: BTreeSet<_> = of_kind.map(|object| format!("`{}`", object.api_version())).collect();
+            format!("a {kind} here has the API version {}", Vec::from_iter(versions).join(" or "))
+        }
         (Some(_), Some(name)) if !of_kind.clone().any(|object| object.name() == name) => {
             diagnostic::suggest(name, of_kind.map(|object| object.name()))
         }

@@ -45,6 +45,12 @@ pub fn named_by(patch: &Value) -> Option<Target> {
     })
 }
 
+/// Whether the target's group and version fit `object`.
+pub fn has_api_version(target: &Target, object: &Object) -> bool {
+    let only_api = Target { group: target.group.clone(), version: target.version.clone(), ..Default::default() };
+    Selector::new(&only_api).is_ok_and(|selector| selector.matches(object))
+}
+
 impl Selector {
     pub fn new(target: &Target) -> Result<Self, Failure> {
         let patterns = [&target.group, &target.version, &target.kind, &target.namespace, &target.name];
@@ -63,8 +69,12 @@ impl Selector {
 
     pub fn matches(&self, object: &Object) -> bool {
         let (group, version) = object.group_version();
-        let texts = [group, version, object.kind(), object.namespace(), object.name()];
-        self.patterns.iter().zip(texts).all(|(pattern, text)| pattern.as_ref().is_none_or(|it| it.is_match(text)))
+        let has_name = |name: &str| {
+            let texts = [group, version, object.kind(), object.namespace(), name];
+            self.patterns.iter().zip(texts).all(|(pattern, text)| pattern.as_ref().is_none_or(|it| it.is_match(text)))
+        };
+        // An object that a patch has renamed still answers to its first name.
+        (has_name(object.name()) || object.name() != object.stem && has_name(&object.stem))
             && self.labels.iter().all(|term| term.holds(&object.body["metadata"]["labels"]))
             && self.annotations.iter().all(|term| term.holds(&object.body["metadata"]["annotations"]))
     }

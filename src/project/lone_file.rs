@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::read::{self, YAML};
 use crate::parse::Inputs;
-use crate::source::{InputFile, Neighbours};
+use crate::source::{Copied, InputFile, Neighbours};
 
 pub struct LoneFile<'a> {
     pub directory: &'a Path,
@@ -26,14 +26,7 @@ impl LoneFile<'_> {
             let file = File::open(self.directory.join(self.path));
             file.and_then(|file| read::stream(file, &shown)).with_context(|| format!("cannot read {shown}"))?
         };
-        Ok(Inputs {
-            name: None,
-            location: file.path.clone(),
-            in_repository: None,
-            files: vec![file],
-            unread: Vec::new(),
-            neighbours: self,
-        })
+        Ok(Inputs { name: None, location: file.path.clone(), in_repository: None, files: vec![file], neighbours: self })
     }
 }
 
@@ -46,5 +39,14 @@ impl Neighbours for LoneFile<'_> {
         let folder = Path::new(from).with_file_name("").join(path);
         let name = self.directory.join(&folder).canonicalize().map_err(|error| error.to_string())?;
         Ok((name.to_string_lossy().into_owned(), read::files(self.directory, &folder, YAML).map_err(read::cause)?))
+    }
+
+    fn file_or_folder(&self, from: &str, path: &str) -> Result<Copied, String> {
+        read::file_or_folder(self.directory, &Path::new(from).with_file_name("").join(path)).map_err(read::cause)
+    }
+
+    /// The files beside a lone one are none of its business.
+    fn paths_below(&self, _: &str) -> Vec<String> {
+        Vec::new()
     }
 }

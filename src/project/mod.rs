@@ -25,7 +25,7 @@ use anyhow::{Context, Result, bail};
 use crate::descriptor::{Catalog, SUBFOLDERS};
 use crate::diagnostic;
 use crate::parse::Inputs;
-use crate::source::{InputFile, Neighbours};
+use crate::source::{Copied, InputFile, Neighbours};
 use blobs::Blobs;
 use read::YAML;
 
@@ -72,8 +72,7 @@ impl Project {
     pub fn inputs<'a>(&'a self, environment: &'a str) -> Result<Inputs<'a>> {
         let location = format!("{ENVIRONMENTS}/{environment}");
         let (files, in_repository) = (self.files(&location, YAML)?, git::folder_in_repository(&self.root));
-        let unread = read::others(&self.root, Path::new(&location))?;
-        Ok(Inputs { name: Some(environment), files, unread, location, in_repository, neighbours: self })
+        Ok(Inputs { name: Some(environment), files, location, in_repository, neighbours: self })
     }
 
     pub fn catalog(&self) -> Result<Catalog> {
@@ -115,6 +114,15 @@ impl Neighbours for Project {
         let folder = inside(from, path)?;
         let files = read::files(&self.root, &folder, YAML).map_err(read::cause)?;
         Ok((folder.to_string_lossy().into_owned(), files))
+    }
+
+    fn file_or_folder(&self, from: &str, path: &str) -> Result<Copied, String> {
+        read::file_or_folder(&self.root, &inside(from, path)?).map_err(read::cause)
+    }
+
+    fn paths_below(&self, folder: &str) -> Vec<String> {
+        let paths = read::paths_below(&self.root, Path::new(folder));
+        paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
     }
 }
 

@@ -1,13 +1,14 @@
 //! Reading input files. Each has a `root` to be found from, and a path below that by which diagnostics call it.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::source::{InputFile, MAX_FILE_BYTES};
+use crate::source::{Copied, InputFile, MAX_FILE_BYTES};
 
 pub const YAML: &[&str] = &["yaml", "yml"];
 
@@ -36,19 +37,36 @@ pub fn files(root: &Path, folder: &Path, extensions: &[&str]) -> Result<Vec<Inpu
     list(&root.join(folder), wanted)?.iter().map(|name| file(root, &folder.join(name))).collect()
 }
 
-/// What looks like input and is not read as such: the JSON files of `folder`, and the YAML and JSON files below it.
-pub fn others(root: &Path, folder: &Path) -> Result<Vec<InputFile>> {
-    let is_visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let mut found = Vec::new();
-    for entry in WalkDir::new(root.join(folder)).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_visible) {
-        let entry = entry.with_context(|| format!("cannot list {}", folder.display()))?;
-        let is_unread =
-            has_extension(entry.path(), &["json"]) || (entry.depth() > 1 && has_extension(entry.path(), YAML));
-        if is_unread && entry.path().is_file() {
-            found.push(file(root, entry.path().strip_prefix(root)?)?);
-        }
+/// The files in and below `folder`, without hidden ones. What cannot be listed counts as a file, and fails when it is read.
+pub fn paths_below(root: &Path, folder: &Path) -> Vec<PathBuf> {
+    let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = WalkDir::new(root.join(folder)).sort_by_file_name().into_iter().filter_entry(is_visible);
+    let file = |entry: walkdir::Result<DirEntry>| match entry {
+        Ok(entry) => (entry.depth() > 0 && !entry.file_type().is_dir()).then(|| entry.into_path()),
+        Err(error) => error.path().map(Path::to_owned),
+    };
+    let inside = |path: PathBuf| Some(folder.join(path.strip_prefix(root.join(folder)).ok()?));
+    entries.filter_map(file).filter_map(inside).collect()
+}
+
+/// A file, or all the files of a folder. They must fit into one ConfigMap, so reading stops once they do not.
+pub fn file_or_folder(root: &Path, path: &Path) -> Result<Copied> {
+    let too_large = || anyhow!("it holds more than {} MiB; mount a `volume` instead", MAX_FILE_BYTES >> 20);
+    if !root.join(path).is_dir() {
+        let file = file(root, path)?;
+        return if file.bytes.len() > MAX_FILE_BYTES { Err(too_large()) } else { Ok(Copied::File(file)) };
     }
-    Ok(found)
+    let (mut files, mut size) = (BTreeMap::new(), 0);
+    for inner in paths_below(root, path) {
+        let file = file(root, &inner).map_err(|error| anyhow!("{}: {}", inner.display(), cause(error)))?;
+        size += file.bytes.len() + file.path.len();
+        if size > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        files.insert(inner.strip_prefix(path)?.to_string_lossy().into_owned(), file);
+    }
+    ensure!(!files.is_empty(), "the folder holds no file");
+    Ok(Copied::Folder(files))
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::words;
 use crate::parse::DocumentSchema;
-use crate::{digest, schema};
+use crate::{digest, object, schema};
 
 /// The draft that editors know best.
 pub const DRAFT: &str = "http://json-schema.org/draft-07/schema#";
@@ -74,17 +74,19 @@ fn standard(ours: &Value) -> Value {
             _ => (key, value.clone()),
         })
         .collect();
-    if ours["properties"].is_object() && ours.get("additionalProperties").is_none() && ours["type"] == "object" {
+    let takes = |name: &str| ours["type"] == name || object::items(&ours["type"]).contains(&json!(name));
+    if ours["properties"].is_object() && ours.get("additionalProperties").is_none() && takes("object") {
         schema["additionalProperties"] = false.into();
     }
     if ours.get("description").is_some() {
         schema["description"] = [vec![words::description(ours)], words::rules(ours, false)].concat().join(" ").into();
     }
     // An unquoted number or boolean is read as it is spelled.
-    if ours["type"] == "string" && ours.get("enum").is_none() {
-        schema["type"] = json!(["string", "number", "boolean"]);
+    if takes("string") && ours.get("enum").is_none() {
+        let others = ["array", "object"].into_iter().filter(|name| takes(name));
+        schema["type"] = ["string", "number", "boolean"].into_iter().chain(others).collect();
     }
-    if let Some(format) = ours.get("format").filter(|_| ours["type"] == "string") {
+    if let Some(format) = ours.get("format").filter(|_| takes("string")) {
         schema["x-format"] = format.clone();
     }
     if ours["format"] == "release" {

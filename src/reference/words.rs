@@ -51,7 +51,7 @@ pub fn rules(schema: &Value, is_required: bool) -> Vec<String> {
     rules.extend(default.map(|default| format!("Default: {}.", code(default))));
     rules.extend(bounds(schema));
     let (item, steps) = inner(schema);
-    rules.extend((!steps.is_empty()).then(|| bounds(item)).into_iter().flatten());
+    rules.extend((!steps.is_empty() && !item["type"].is_array()).then(|| bounds(item)).into_iter().flatten());
     let marker = &schema["x-unsupported"];
     rules.extend(marker["values"].as_array().map(|values| format!("Not supported: {}.", list(values))));
     rules.extend(marker["except"].as_array().map(|values| format!("Only {} is supported.", list(values))));

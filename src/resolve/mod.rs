@@ -3,6 +3,8 @@
 mod backing;
 mod config;
 mod derived;
+mod manifests;
+mod mounts;
 mod outline;
 mod restore;
 mod rules;
@@ -11,13 +13,19 @@ mod service;
 mod sizing;
 
 pub use backing::{BROKER_CA_DIRECTORY, Broker, CACHE_PORT, Cache, DatabaseServer, MariaDb, PrimaryService, Server};
-pub use config::{ConfigFile, Content, Sections, Setting, policy_directory, same as same_name};
+pub use config::{
+    ConfigFile, Content, ExtraOption, ExtraValue, KnownOptions, Layer, Lookup, OptionName, PolicyRule, REPLACE,
+    SecretOption, SecretValue, Sections, Setting, SettingValue, is_merged, policy_directory,
+};
+pub use mounts::{Mount, MountSource};
 pub use restore::Restore;
 pub use service::{Account, FROM_FILE, Service};
 pub use sizing::{Footprint, Scale, Size};
 
-use crate::descriptor::{GeneratedSecret, SecretKey};
-use crate::diagnostic::Report;
+use std::collections::BTreeMap;
+
+use crate::descriptor::{API, GeneratedSecret, SecretKey};
+use crate::diagnostic::{Code, Report};
 use crate::digest;
 use crate::parallel::largest_first;
 use crate::parse::Spec;
@@ -25,6 +33,7 @@ use crate::scalar::Release;
 use crate::spec::{
     ADMIN_SECRET, BackupBucket, CloudCredentialsRef, EnvironmentSpec, OpenBao, Placement, PullPolicy, StoreRef,
 };
+use manifests::UserManifest;
 use outline::Outline;
 
 /// Follows a service's name in that of the SecretStore through which it reads the user's Secrets.
@@ -50,6 +59,7 @@ pub struct Plane<'a> {
     pub store_is_given: bool,
     pub broker: Option<Broker>,
     pub services: Vec<Service<'a>>,
+    pub manifests: Vec<UserManifest>,
 }
 
 pub struct Admin<'a> {
@@ -66,13 +76,41 @@ pub enum Password {
 }
 
 pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
-    let outlines = outline::all(spec, report);
+    let mut first_report = report.clone();
+    let plane = with_api_ports(spec, &BTreeMap::new(), &mut first_report);
+    let ports = unforeseen_api_ports(&plane);
+    if ports.is_empty() {
+        *report = first_report;
+        return plane;
+    }
+    // Descriptors read each other's URLs, so they are evaluated again once those are right.
+    let plane = with_api_ports(spec, &ports, report);
+    let unsettled = unforeseen_api_ports(&plane);
+    for service in plane.services.iter().filter(|service| unsettled.contains_key(service.key())) {
+        let place = service.folder.at(&"workloads.api.port".into());
+        report.add(Code::Descriptor, place, "this port depends on a URL that depends on it", "compute it from `spec`");
+    }
+    plane
+}
+
+/// The ports that an expression has given, and that the services' URLs do not have yet.
+fn unforeseen_api_ports(plane: &Plane) -> BTreeMap<String, u16> {
+    let unforeseen = |service: &Service| {
+        let port = service.descriptor.workloads.get(API)?.port.filter(|port| Some(*port) != service.api_port)?;
+        Some((service.key().to_owned(), port))
+    };
+    plane.services.iter().filter_map(unforeseen).collect()
+}
+
+fn with_api_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report: &mut Report) -> Plane<'a> {
+    let outlines = outline::all(spec, api_ports, report);
     let admin = admin(spec, &outlines);
     let broker = Broker::new(spec, report);
     let mut failures = Report::default();
     let scopes = scope::all(spec, &outlines, &admin, &mut failures);
     let context = service::Context {
         spec,
+        outlines: &outlines,
         identity: outlines.iter().find(|it| it.folder.is_identity()),
         broker: broker.as_ref(),
     };
@@ -92,7 +130,7 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         report.append(failures);
     }
     let metadata = &spec.plane.metadata;
-    let plane = Plane {
+    let mut plane = Plane {
         environment: &spec.name,
         name: &metadata.name,
         namespace: &metadata.namespace,
@@ -107,9 +145,11 @@ pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
         store_is_given: spec.plane.spec.secret_store_ref.is_some(),
         broker,
         services,
+        manifests: Vec::new(),
     };
+    plane.manifests = manifests::all(spec, &plane, report);
     if !report.has_errors() {
-        plane.services.iter().for_each(|service| rules::config_files::check(service, report));
+        plane.services.iter().for_each(|service| rules::descriptor::check(service, report));
     }
     rules::shared::check(spec, &plane, report);
     plane

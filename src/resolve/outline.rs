@@ -1,9 +1,12 @@
 //! What is known of a service before any descriptor is evaluated.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::Cache;
 use crate::descriptor::Folder;
+use crate::descriptor::option_lists::OptionLists;
 use crate::diagnostic::{Code, Place, Report};
 use crate::field::Field;
 use crate::parse::{Declaration, Spec};
@@ -29,7 +32,10 @@ pub struct Outline<'a> {
     pub release_place: Place,
     pub image: String,
     pub pull_policy: PullPolicy,
+    pub api_port: Option<u16>,
     pub url: Urls,
+    /// Its own catalogs, or else those of the service that it follows.
+    pub option_lists: &'a OptionLists,
     pub cache: Cache,
     pub upgrade: ServiceUpgrade,
 }
@@ -41,18 +47,27 @@ pub struct Urls {
 }
 
 /// The plane's services, and then those that have a document of their own.
-pub fn all<'a>(spec: &'a Spec, report: &mut Report) -> Vec<Outline<'a>> {
+///
+/// `api_ports` has, by service, the ports that are known only from an earlier evaluation.
+pub fn all<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report: &mut Report) -> Vec<Outline<'a>> {
     let mut outlines = Vec::new();
     for declared in spec.declarations() {
         let follows = |outline: &&Outline| Some(outline.key.as_str()) == declared.folder.follows();
         let leader = outlines.iter().find(follows);
-        outlines.push(Outline::new(spec, declared, leader, report));
+        let api_port = api_ports.get(&declared.key).copied().or(declared.folder.written_api_port());
+        outlines.push(Outline::new(spec, declared, leader, api_port, report));
     }
     outlines
 }
 
 impl<'a> Outline<'a> {
-    fn new(spec: &Spec, declared: Declaration<'a>, leader: Option<&Self>, report: &mut Report) -> Self {
+    fn new(
+        spec: &Spec,
+        declared: Declaration<'a>,
+        leader: Option<&Self>,
+        api_port: Option<u16>,
+        report: &mut Report,
+    ) -> Self {
         let Declaration { key, folder, given, document, field, document_name, namespace } = declared;
         let name = match &folder.header.document {
             Some(kind) => format!("{document_name}{}", kind.suffix),
@@ -79,7 +94,11 @@ impl<'a> Outline<'a> {
         let default_policy = if image.contains('@') { PullPolicy::IfNotPresent } else { PullPolicy::Always };
         Self {
             pull_policy: own_policy.or(spec.plane.spec.image_pull_policy).unwrap_or(default_policy),
-            url: Urls::new(folder, given, &name, namespace),
+            url: Urls::new(folder, given, &format!("{name}.{namespace}.svc:{}", api_port.unwrap_or(80))),
+            api_port,
+            option_lists: leader
+                .filter(|_| folder.options.is_empty())
+                .map_or(&folder.options, |leader| leader.option_lists),
             cache: Cache::new(spec, &key, namespace, report),
             folder,
             key,
@@ -118,12 +137,12 @@ impl<'a> Outline<'a> {
 }
 
 impl Urls {
-    fn new(folder: &Folder, given: &ServiceSpec, name: &str, namespace: &str) -> Self {
+    fn new(folder: &Folder, given: &ServiceSpec, address: &str) -> Self {
         if let Some(external) = &given.external {
             return Self { internal: external.auth_url.clone(), public: external.auth_url.clone() };
         }
         let path = folder.header.catalog.as_ref().map_or("", |row| &row.path);
-        let internal = format!("http://{name}.{namespace}.svc:{}{path}", folder.api_port().unwrap_or(80));
+        let internal = format!("http://{address}{path}");
         let routed = given.gateway.as_ref().map(|gateway| format!("https://{}", gateway.hostname));
         let public = given.public_endpoint.clone().or(routed).map(|base| {
             let base = base.trim_end_matches('/');

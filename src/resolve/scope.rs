@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::outline::Outline;
-use super::{Admin, config, derived};
+use super::{Admin, derived};
 use crate::descriptor::Scope;
 use crate::diagnostic::Report;
 use crate::field::Field;
@@ -44,6 +44,7 @@ fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Valu
         "gateway": given.gateway,
         "publicEndpoint": given.public_endpoint,
         "extraConfig": given.extra_config,
+        "extraMounts": given.extra_mounts.iter().map(|mount| json!({"path": mount.path.trim_end_matches('/')})).collect::<Vec<_>>(),
         "image": given.image.as_ref().map(Image::reference),
     });
     given.own.iter().for_each(|(field, value)| fields[field] = value.clone());
@@ -119,9 +120,9 @@ fn plane_names(spec: &Spec, admin: &Admin) -> Value {
 fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
     let layers = [service.given.extra_config.clone(), spec.plane.spec.global_extra_config.clone()];
     let extra_number = move |section: &str, key: &str, default: u32| {
-        let sections = layers.iter().flatten().filter(|(name, _)| config::same(section, name));
+        let sections = layers.iter().flatten().filter(|(name, _)| section.eq_ignore_ascii_case(name));
         let mut options = sections.filter_map(|(_, options)| options.as_object()).flatten();
-        let given = options.find_map(|(name, value)| value.as_str().filter(|_| config::same(key, name)));
+        let given = options.find_map(|(name, value)| value.as_str().filter(|_| key == *name));
         // Python reads `1_000`.
         let number = given.and_then(|text| text.trim().replace('_', "").parse::<u128>().ok());
         number.map_or(default, |number| number.try_into().unwrap_or(u32::MAX))

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::SignedDuration;
 
-use super::config::{self, ConfigFile};
+use super::config::Config;
+use super::mounts::{self, Mount};
 use super::outline::{Outline, Urls};
 use super::rules::utilization;
 use super::{Broker, Cache, DatabaseServer, Footprint, Restore, Size, derived, restore, sizing};
@@ -38,6 +39,7 @@ pub struct Service<'a> {
     pub release_place: Place,
     pub image: String,
     pub pull_policy: PullPolicy,
+    pub api_port: Option<u16>,
     pub url: Urls,
     pub gateway: Option<&'a Gateway>,
     pub descriptor: Descriptor,
@@ -48,9 +50,8 @@ pub struct Service<'a> {
     pub cache: Option<Cache>,
     pub broker: Option<Broker>,
     pub accounts: Vec<Account>,
-    pub config: Vec<ConfigFile>,
-    /// The user's ConfigMap of policy rules.
-    pub policy_config_map: Option<String>,
+    pub config: Config<'a>,
+    pub mounts: Vec<Mount>,
     /// One for each of the descriptor's.
     pub workloads: BTreeMap<String, SizedWorkload>,
     pub jobs: Footprint,
@@ -62,7 +63,6 @@ pub struct SizedWorkload {
     pub size: Size,
     /// One for each of the descriptor's.
     pub sidecars: BTreeMap<String, Resources>,
-    pub config: Vec<ConfigFile>,
 }
 
 /// A Keystone user. `name` is that of its objects.
@@ -77,8 +77,16 @@ pub struct Account {
 /// What all services of a plane are resolved against.
 pub struct Context<'a> {
     pub spec: &'a Spec<'a>,
+    pub outlines: &'a [Outline<'a>],
     pub identity: Option<&'a Outline<'a>>,
     pub broker: Option<&'a Broker>,
+}
+
+impl<'a> Context<'a> {
+    /// The service that `service` follows.
+    pub fn leader_of(&self, service: &Outline) -> Option<&'a Outline<'a>> {
+        self.outlines.iter().find(|other| Some(other.key.as_str()) == service.folder.follows())
+    }
 }
 
 impl<'a> Service<'a> {
@@ -92,24 +100,32 @@ impl<'a> Service<'a> {
     ) -> Option<Self> {
         let (spec, Outline { folder, key, namespace, .. }) = (context.spec, outline);
         apply_rules(spec, outline, folder.rules(&scope, failures), report);
-        if folder.has("messaging") && context.broker.is_none() {
+        let descriptor = match outline.given.is_external() {
+            true => folder.evaluate_external(&scope, failures),
+            false => folder.evaluate(scope, failures),
+        };
+        // Evaluating may have failed for the very lack of a broker.
+        if descriptor.as_ref().map_or(folder.has("messaging"), |descriptor| descriptor.messaging)
+            && context.broker.is_none()
+        {
             let help =
                 "add `messaging: {}` under `infrastructure` to have a RabbitMQ rendered, or give it a `secretRef`";
             let place = spec.plane_document.at("spec.infrastructure.messaging");
             report.add(Code::MissingField, place, format!("{} needs a message broker", folder.name), help);
         }
-        let descriptor = match outline.given.is_external() {
-            true => folder.evaluate_external(&scope, failures)?,
-            false => folder.evaluate(scope, failures)?,
-        };
+        let mut descriptor = descriptor?;
         let has_database = !descriptor.databases.is_empty();
-        let derived = derived::options(context, outline, &descriptor);
-        let (config, policy_config_map) = config::shared(spec, outline, &descriptor, &derived, report);
+        let config = Config::new(context, outline, &mut descriptor, report);
+        if descriptor.messaging && outline.cluster().is_some() && matches!(context.broker, Some(Broker::Managed(_))) {
+            let help = "name a broker that both clusters reach in `spec.infrastructure.messaging.secretRef`";
+            let place = outline.document.at(outline.field.join("targetClusterRef"));
+            report.add(Code::Conflict, place, "a managed broker cannot be reached from there", help);
+        }
         let sized = |(name, workload): (&String, &Workload)| {
             let size = sizing::workload(spec, outline, name, workload, report);
             let sidecars = sizing::sidecars(spec, key, workload, report);
             utilization::check(spec, key, workload, &size, &sidecars, report);
-            (name.clone(), SizedWorkload { size, sidecars, config: config::plain(&workload.config) })
+            (name.clone(), SizedWorkload { size, sidecars })
         };
         let workloads = descriptor.workloads.iter().map(sized).collect();
         unused_sizing(spec, key, &descriptor, report);
@@ -125,6 +141,7 @@ impl<'a> Service<'a> {
             release_place: outline.release_place.clone(),
             image: outline.image.clone(),
             pull_policy: outline.pull_policy,
+            api_port: outline.api_port,
             url: outline.url.clone(),
             gateway: outline.given.gateway.as_ref(),
             database: has_database.then(|| DatabaseServer::new(spec, key, namespace, report)),
@@ -133,8 +150,8 @@ impl<'a> Service<'a> {
             cache: (descriptor.cache || descriptor.account.is_some()).then(|| outline.cache.clone()),
             broker: context.broker.filter(|_| descriptor.messaging).cloned(),
             accounts: context.identity.map(|identity| accounts(outline, identity, &descriptor)).unwrap_or_default(),
+            mounts: mounts::of_service(spec, outline, &descriptor, &config, report),
             config,
-            policy_config_map,
             jobs: sizing::jobs(spec, key, report),
             upgrade: controls(spec, outline, &descriptor, report),
             restore: restore::of_service(spec, outline, &descriptor, report),
@@ -154,10 +171,6 @@ impl<'a> Service<'a> {
         } else {
             format!("{}-{workload}", self.name)
         }
-    }
-
-    pub fn all_config(&self) -> impl Iterator<Item = &ConfigFile> {
-        self.config.iter().chain(self.workloads.values().flat_map(|workload| &workload.config))
     }
 
     /// Where the service finds the URL of `schema`.

@@ -62,6 +62,23 @@ pub fn workload(spec: &Spec, outline: &Outline, name: &str, workload: &Workload,
     let older = spec.plane.spec.services.get(service).and_then(|it| it.replicas).filter(|_| name == API);
     let standard = workload.replicas.unwrap_or(if name == API { 3 } else { 1 });
     let replicas = given.replicas.or(older).unwrap_or(if minimal { 1 } else { standard });
+    // The schema has refused these already, unless an expression decides what the workload is.
+    let unused = [
+        (workload.singleton, &["replicas", "spreadConstraints", "autoscaling"][..], "runs exactly one pod"),
+        (workload.wsgi.is_none(), &["processes", "threads"], "is not served by uWSGI"),
+        (workload.workers.is_none(), &["workers"], "has no workers"),
+    ];
+    for (_, fields, why) in unused.into_iter().filter(|(applies, ..)| *applies) {
+        for given in fields.iter().map(|name| field.join(name)).filter(|given| spec.plane_document.has(given.clone())) {
+            report.add(
+                Code::Conflict,
+                spec.plane_document.at(given),
+                format!("with this spec, `{name}` {why}"),
+                "remove it",
+            );
+        }
+    }
+    let replicas = if workload.singleton { 1 } else { replicas };
     let forks = workload.wsgi.is_some() || workload.workers.is_some();
     let processes =
         given.processes.or(given.workers).or(workload.processes).unwrap_or(if forks && !minimal { 2 } else { 1 });

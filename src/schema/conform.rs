@@ -14,7 +14,7 @@ type At<'a> = &'a dyn Fn() -> Field;
 
 /// The value of `node`. Unknown and unsupported fields, and text of the wrong format, go to `problems`.
 pub fn conform(node: &Node, schema: &Value, field: At, problems: &mut Vec<Diagnostic>) -> Value {
-    match (&node.kind, schema["type"].as_str()) {
+    match (&node.kind, type_for(node, schema)) {
         (Kind::Map(entries), Some("object")) => {
             entries.iter().filter_map(|entry| conform_entry(entry, schema, field, problems)).collect()
         }
@@ -39,6 +39,21 @@ pub fn conform(node: &Node, schema: &Value, field: At, problems: &mut Vec<Diagno
         (_, None) => untyped(node),
         _ => node.to_json(),
     }
+}
+
+/// The type that `schema` wants. Where it takes several, this is the one that `node` is written as.
+fn type_for<'a>(node: &Node, schema: &'a Value) -> Option<&'a str> {
+    let written = match node.kind {
+        Kind::Map(_) => "object",
+        Kind::List(_) => "array",
+        Kind::Text(_) => "string",
+        // Where a number is taken too, it stays one.
+        Kind::Bare { .. } if schema["format"].is_string() => "string",
+        Kind::Bare { .. } | Kind::Null => "",
+    };
+    let mut several = schema["type"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let describes_parts = ["properties", "items", "format"].iter().any(|keyword| schema.get(keyword).is_some());
+    schema["type"].as_str().or_else(|| several.find(|name| *name == written && describes_parts))
 }
 
 /// A value of any type, as kubectl reads it. As text, the `no` in `DEBUG: no` would be true in Python.

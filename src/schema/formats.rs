@@ -62,6 +62,12 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
         ),
         "address" => (consists_of(text, "._:-[]"), "a server's address", "write `host:port`"),
         "url-path" => (is_route_path(text), "a path", "start with `/`, and leave out `//`, `.` and `..`"),
+        "absolute-path" => (
+            is_line(text)
+                && text.strip_prefix('/').is_some_and(|rest| rest.trim_end_matches('/').split('/').all(is_path_part)),
+            "an absolute path",
+            "start with `/`, and leave out `:`, `//`, `.` and `..`",
+        ),
         "relative-path" => (
             text.split('/').all(|part| consists_of(part, "._-") && !matches!(part, "." | "..")),
             "a plain relative path",
@@ -102,7 +108,7 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
         "line" => (is_line(text), "one line of text", "write at least one character, and no line break"),
         "option-value" if !text.is_empty() && !is_line(text) => {
             let message = "the value holds a line break or another control character".to_owned();
-            return Err(Invalid { message, help: "write it on one line; a `|` or `>` block needs `>-`" });
+            return Err(Invalid { message, help: "write each value on one line; a `>` block needs `>-`" });
         }
         "option-section" => (consists_of(text, "._:-"), "a section's name", "use letters, digits and `._:-`"),
         "option-name" => (consists_of(text, "._-"), "an option's name", "use letters, digits and `._-`"),
@@ -131,6 +137,10 @@ pub fn holds_password(text: &str) -> bool {
 fn is_line(text: &str) -> bool {
     !text.is_empty()
         && !text.contains(|it: char| (it.is_control() && it != '\t') || matches!(it, '\u{2028}' | '\u{2029}'))
+}
+
+fn is_path_part(part: &str) -> bool {
+    !matches!(part, "" | ".") && !part.starts_with("..") && !part.contains(':')
 }
 
 fn is_http_url(text: &str) -> bool {

@@ -64,7 +64,8 @@ fn follow<'a>(pointer: &str, root: &'a Value) -> (Field, &'a Value) {
 }
 
 fn wanted(schema: &Value) -> (&'static str, &'static str) {
-    match schema["type"].as_str() {
+    // Of several types, the first is the usual one.
+    match schema["type"].as_str().or(schema["type"][0].as_str()) {
         Some("string") => ("text", "write the value on this line, or below a `|`; for none at all, write \"\""),
         Some("integer") => ("a whole number", "write it in digits, without quotes"),
         Some("number") => ("a number", "write it in digits, without quotes"),

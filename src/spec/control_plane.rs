@@ -71,9 +71,10 @@ pub struct ControlPlaneSpec {
     /// Replicas and resources.
     #[serde(default)]
     pub sizing: Sizing,
-    /// Options for every service that has an INI file, by section. A service's own `extraConfig` wins.
+    /// Options for every service that has an INI file, compute nodes and agents too, by section. A service's own
+    /// `extraConfig` wins.
     #[serde(default)]
-    #[schemars(schema_with = "ini_schema")]
+    #[schemars(schema_with = "super::ini_schema")]
     #[schemars(extend("x-unjudged" = true))]
     pub global_extra_config: BTreeMap<String, Value>,
     /// Policy rules for every service that has policies. A service's own `policyOverrides` win.
@@ -105,8 +106,8 @@ pub enum PullPolicy {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Policy {
-    /// oslo.policy rules, by name.
-    #[schemars(extend("propertyNames" = {"format": "line"}, "additionalProperties" = {"type": "string", "minLength": 1}))]
+    /// oslo.policy rules, by name. An empty rule allows everyone.
+    #[schemars(extend("propertyNames" = {"format": "line"}, "additionalProperties" = {"type": "string"}))]
     pub rules: BTreeMap<String, String>,
     /// A ConfigMap of yours with further rules under the key `policy.yaml`. `rules` win over it.
     pub config_map_ref: Option<NameRef>,
@@ -182,18 +183,6 @@ impl Default for CloudCredentialsRef {
     fn default() -> Self {
         Self { cloud_name: "admin".to_owned(), secret_name: "k-orc-clouds-yaml".to_owned() }
     }
-}
-
-pub fn ini_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-    schemars::json_schema!({
-        "type": "object",
-        "propertyNames": {"format": "option-section"},
-        "additionalProperties": {
-            "type": "object",
-            "propertyNames": {"format": "option-name"},
-            "additionalProperties": {"type": "string", "format": "option-value"},
-        },
-    })
 }
 
 fn default_namespace() -> String {

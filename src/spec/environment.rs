@@ -271,6 +271,18 @@ pub struct Patch {
     /// A file that holds the patch, relative to this file.
     #[schemars(extend("format" = "line"))]
     pub path: Option<String>,
+    /// Lets a merge patch that has a `target` give its own name or kind to the object.
+    #[serde(default)]
+    pub options: PatchOptions,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PatchOptions {
+    /// The object gets the patch's `metadata.name`.
+    pub allow_name_change: bool,
+    /// The object gets the patch's `kind`.
+    pub allow_kind_change: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 //! The input documents as types. Their doc comments are the descriptions in the JSON Schema.
 
 mod autoscaling;
+mod config;
 mod control_plane;
 mod environment;
 mod external;
@@ -15,6 +16,7 @@ mod sizing;
 mod tenants;
 
 pub use autoscaling::*;
+pub use config::*;
 pub use control_plane::*;
 pub use environment::*;
 pub use external::*;

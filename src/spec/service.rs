@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    CredentialsMode, DedicatedServers, ExternalIdentity, NameRef, NetworkRules, Owner, Policy, PullPolicy, SecretRef,
-    ServiceNamespace,
+    CredentialsMode, DedicatedServers, ExternalIdentity, ExtraMount, NameRef, NetworkRules, Owner, Policy, PullPolicy,
+    SecretRef, ServiceNamespace,
 };
 use crate::scalar::Release;
 
@@ -28,9 +28,13 @@ pub struct ServiceSpec {
     #[schemars(length(max = 512), extend("format" = "http-url"))]
     #[schemars(extend("x-safe" = true))]
     pub public_endpoint: Option<String>,
-    /// Further options, which win over the computed ones.
+    /// Further options, which win over the computed ones. A value is a text, a list, or a reference to a secret.
     #[schemars(extend("x-unjudged" = true))]
     pub extra_config: BTreeMap<String, Value>,
+    /// Further files and volumes for its pods.
+    #[schemars(length(max = 64))]
+    #[schemars(extend("x-unjudged" = true))]
+    pub extra_mounts: Vec<ExtraMount>,
     /// Policy rules, which win over `globalPolicyOverrides`.
     #[schemars(extend("x-safe" = true))]
     pub policy_overrides: Option<Policy>,

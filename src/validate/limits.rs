@@ -30,7 +30,7 @@ pub fn limits(spec: &Spec, objects: &[Object], report: &mut Report) {
         if let Some((what, size, limit)) = sizes.into_iter().find(|(_, size, limit)| *size > limit * KIB) {
             let message =
                 format!("{object} has {} KiB of {what}, and Kubernetes takes at most {limit}", size.div_ceil(KIB));
-            let help = "shorten the text that goes into it, or mount a large file from a volume with a patch";
+            let help = "shorten the text that goes into it, or mount a large file from a `volume` in `extraMounts`";
             let longest = longest_text(&object.body);
             report.add(
                 Code::Limit,

@@ -3,6 +3,7 @@
 mod identity;
 mod images;
 mod limits;
+mod pods;
 mod servers;
 
 pub use images::images;
@@ -15,7 +16,7 @@ use rayon::prelude::*;
 
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
-use crate::kubernetes;
+use crate::kubernetes::{self, name_limit};
 use crate::object::{Object, Unit};
 use crate::parse::Spec;
 use crate::resolve::Plane;
@@ -47,6 +48,12 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
     if !report.has_errors() {
         identity::check(spec, objects, report);
     }
+    for object in objects {
+        let is_users = plane.manifests.iter().any(|manifest| manifest.object.identity() == object.identity());
+        if let Some(service) = owner(object).filter(|_| !is_users) {
+            pods::check(service, object, report);
+        }
+    }
     let (mut seen, before) = (BTreeSet::new(), report.errors());
     let fault = |object: &Object| {
         let service = owner(object)?;
@@ -59,16 +66,23 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
     let faults: Vec<_> = objects.par_iter().map(|object| fault(object).filter(|_| before == 0)).collect();
     for (object, fault) in objects.iter().zip(faults) {
         let service = if let Unit::Service(service, _) = &object.unit { Some(service) } else { None };
-        if !seen.insert((object.name(), object.kind(), object.namespace(), object.group_version().0)) {
-            let field =
-                service.map_or_else(|| Field::from("spec"), |service| Field::from("spec.services").property(service));
-            let help = "rename the Secret or server that the spec gives this name";
-            report.add(
-                Code::Conflict,
-                spec.plane_document.at(field),
-                format!("{object} would be rendered twice"),
-                help,
-            );
+        if !seen.insert(object.identity()) {
+            let message = format!("{object} would be rendered twice");
+            if let Some(manifest) =
+                plane.manifests.iter().rfind(|manifest| manifest.object.identity() == object.identity())
+            {
+                report.add(
+                    Code::Conflict,
+                    manifest.place.clone(),
+                    message,
+                    "rename it, or change the other one with a patch",
+                );
+            } else {
+                let field = service
+                    .map_or_else(|| Field::from("spec"), |service| Field::from("spec.services").property(service));
+                let help = "rename the Secret or server that the spec gives this name";
+                report.add(Code::Conflict, spec.plane_document.at(field), message, help);
+            }
         }
         if let Some((folder, why)) = fault {
             let message = format!("this descriptor yields an invalid {object}: {why}");
@@ -76,16 +90,4 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
         }
     }
     report.errors() == before
-}
-
-/// The most characters that the object's name may have.
-pub fn name_limit(object: &Object) -> usize {
-    match (object.api_version(), object.kind()) {
-        // Its Jobs' names have eleven more characters.
-        ("batch/v1", "CronJob") => 52,
-        // Its pods get a label with its name and a hash.
-        ("apps/v1", "StatefulSet") => 52,
-        ("v1", "Service") => 63,
-        _ => 253,
-    }
 }

@@ -56,7 +56,7 @@ fn case(code: &str) -> Case {
         "other-version" => new(with(&format!("{SETTINGS}  forgecVersion: 0.0.1"))),
         "foreign-document" => new(with("---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: notes}}")),
         "unread-file" => beside(with(""), "environments/test/more.json", r#"{"kind": "Environment"}"#),
-        "limit" => new(with("      policyOverrides: {rules: {a: &a LONG, b: *a}}")),
+        "limit" => new(with("      policyOverrides: {rules: {owner: &a 'role:LONG', service_role: *a}}")),
         "unconfirmed" => change(with(""), with(&format!("{SETTINGS}  flux: {{namespace: other}}"))),
         "may-strand" => change(with(""), with(&format!("{SETTINGS}  openBao: {{address: 'https://bao.test'}}"))),
         "new-plane" => change(with(""), with("").replace("cloud", "other")),
@@ -83,6 +83,11 @@ fn case(code: &str) -> Case {
         "invalid-option" => new(with("        token: {expiration: soon}")),
         "deprecated-option" => new(with("        token: {revocation_cache_time: 60}")),
         "secret-option" => new(with("        ldap: {password: example}")),
+        "single-value" => new(with("        DEFAULT: {notification_opt_out: '[identity.user.created]'}")),
+        "invalid-policy" => {
+            new(with("      policyOverrides: {rules: {'identity:get_user': (role:admin or role:reader}}"))
+        }
+        "unknown-rule" => new(with("      policyOverrides: {rules: {'identity:get_usr': 'role:admin'}}")),
         "unchecked-options" => {
             new(with("        token: {expiration: 7200}\n      image: {repository: registry.test/keystone, tag: main}"))
         }

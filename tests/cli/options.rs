@@ -50,16 +50,14 @@ fn a_value_that_the_service_cannot_read_is_refused() {
 #[test]
 fn every_spelling_that_oslo_config_reads_is_accepted() {
     let options = "TOKEN: {expiration: '7_200', caching: 'Off', cache_time: ''}, default: {debug: '1'}, \
-                   identity: {max_password_length: $max_param_size}, cache: {socket_timeout: '1e-1'}";
+                   identity: {max_password_length: $max_param_size}, oslo_messaging_rabbit: {kombu_reconnect_delay: '1e-1'}";
     check(&keystone(options)).exits(0).says("No problems");
 }
 
 #[test]
-fn a_deprecated_option_and_a_secret_draw_warnings() {
+fn a_deprecated_option_draws_a_warning() {
     check(&keystone("token: {revocation_cache_time: '1'}")).exits(0).says("use `[revoke] cache_time`");
     assert_eq!(check(&keystone("token: {cache_on_issue: 'true'}")).exits(0).codes("warning"), ["deprecated-option"]);
-    let run = check(&keystone("ldap: {password: hunter2}")).exits(0);
-    assert!(run.says("OS_LDAP__PASSWORD").warns("secret-option") && !run.stderr.contains("hunter2"));
 }
 
 #[test]
@@ -115,6 +113,36 @@ fn sections_that_are_named_at_run_time_are_known() {
     check(with("s3_store_thread_pools")).exits(0);
     with("s3_store_thread_pool").spec("services: {glance: {extraConfig: {main: {s3_store_host: h}}}}");
     check(&project).exits(1).says("did you mean `s3_store_thread_pools`?").says("did you mean `cloud-glance-main`?");
+}
+
+#[test]
+fn options_that_are_registered_at_run_time_pass() {
+    let project = Project::full();
+    project.spec(
+        "services:
+           keystone: {extraConfig: {auth: {methods: [password, token, oidc], oidc: mapped}, oidc: {remote_id_attribute: A}}}
+           glance: {extraConfig: {cloud-glance-main: {store_description: Main}}}
+           neutron: {extraConfig: {quotas: {quota_rbac_policy: 50}, ironic: {valid_interfaces: internal, auth_section: own},
+                                   own: {auth_type: v3applicationcredential, application_credential_id: a}}}
+           nova: {extraConfig: {oslo_limit: {auth_type: password}, neutron_physnet_public: {numa_nodes: '0'}}}",
+    );
+    let codes = check(&project).exits(0).codes("warning").join(" ");
+    assert!(!codes.contains("option"), "{codes}");
+    keystone("auth: {oidc: mapped}").refused(&["unknown-option"]);
+    project
+        .spec("services: {nova: {extraConfig: {neutron_physnet_public: {numa_node: '0'}}}}")
+        .refused(&["unknown-option"]);
+}
+
+#[test]
+fn only_what_no_module_declares_is_called_unread() {
+    assert!(
+        check(&keystone("ext_oauth2_auth: {introspect_endpoint: 'https://a.test'}"))
+            .exits(0)
+            .warns("unchecked-options")
+    );
+    keystone("acme: {colour: red}").refused(&["unknown-option"]).says("nothing in keystone==29.0.0 declares it");
+    keystone("elsewhere: {driver: sql}").refused(&["unknown-option"]).says("other sections have it");
 }
 
 #[test]

@@ -56,10 +56,10 @@ fn text_stays_text_in_python_settings() {
 
 #[test]
 fn a_services_policy_rules_are_laid_over_the_global_ones() {
-    let project = keystone("policyOverrides: {rules: {shared: 'role:own'}}");
-    let output = project.spec("globalPolicyOverrides: {rules: {shared: 'role:global', other: '!'}}").render();
+    let project = keystone("policyOverrides: {rules: {owner: 'role:own'}}");
+    let output = project.spec("globalPolicyOverrides: {rules: {owner: 'role:global', service_role: '!'}}").render();
     let rules = text(&output.get("ConfigMap", "cloud-keystone-config")["data"]["policy.yaml"]);
-    assert_eq!(crate::support::yaml(rules), serde_json::json!({"shared": "role:own", "other": "!"}));
+    assert_eq!(crate::support::yaml(rules), serde_json::json!({"owner": "role:own", "service_role": "!"}));
     assert!(output.option("keystone", "oslo_policy", "policy_file").unwrap().ends_with("/policy.yaml"));
     assert_eq!(Project::small().render().option("keystone", "oslo_policy", "policy_file"), None);
 }

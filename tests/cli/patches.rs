@@ -47,7 +47,7 @@ fn a_merge_patch_matches_list_items_by_name_and_null_removes() {
     let before = Project::small().render();
     let after = patched(DEPLOYMENT, &pod_patch(&format!("containers: [{container}]"))).render();
     let mut expected = before.container("keystone").clone();
-    expected["env"].as_array_mut().unwrap().push(json!({"name": "ADDED", "value": "x"}));
+    expected["env"].as_array_mut().unwrap().insert(0, json!({"name": "ADDED", "value": "x"}));
     expected["resources"]["limits"]["cpu"] = "2".into();
     expected.as_object_mut().unwrap().remove("livenessProbe").unwrap();
     assert_eq!(after.container("keystone"), &expected);
@@ -71,12 +71,50 @@ fn a_merge_patch_can_delete_an_item_or_an_object_and_replace_a_list() {
 fn a_merge_patch_matches_ports_by_number_and_replaces_a_list_that_has_no_key() {
     let service = |ports: &str| patched("{kind: Service, name: cloud-keystone}", &format!("spec: {{ports: {ports}}}"));
     let output = service("[{port: 5000, name: api}, {port: 5000, name: udp, protocol: UDP}]").render();
-    let expected = "[{name: api, port: 5000, protocol: TCP, targetPort: 5000}, {name: udp, port: 5000, protocol: UDP}]";
+    let expected = "[{name: udp, port: 5000, protocol: UDP}, {name: api, port: 5000, protocol: TCP, targetPort: 5000}]";
     assert_eq!(output.get("Service", "cloud-keystone")["spec"]["ports"], yaml(expected));
-    service("[{name: api}]").refused(&["patch"]).says("needs `containerPort` or `port`");
+    service("[{name: api}]").refused(&["patch"]).says("needs `port`");
 
     let output = patched("{kind: Kustomization, name: .*-serve}", "spec: {dependsOn: [{name: mine}]}").render();
     assert_eq!(output.get("Kustomization", "openstack-keystone-serve")["spec"]["dependsOn"], yaml("[{name: mine}]"));
+}
+
+#[test]
+fn an_empty_list_and_the_deletion_of_what_is_absent_change_nothing() {
+    let patch = pod_patch("containers: [{name: keystone, env: []}], volumes: [{name: absent, $patch: delete}]");
+    assert_eq!(patched(DEPLOYMENT, &patch).render().changed(&Project::small().render()), [""; 0]);
+}
+
+#[test]
+fn what_kustomize_would_drop_without_a_word_is_applied_or_refused() {
+    let replaced = pod_patch("volumes: [{name: tmp, $patch: replace, hostPath: {path: /tmp}}]");
+    let output = patched(DEPLOYMENT, &replaced).render();
+    let volumes = &pod_template(output.all("Deployment")[0])["spec"]["volumes"];
+    assert_eq!(volumes[0], yaml("{name: tmp, hostPath: {path: /tmp}}"));
+    let twice = pod_patch("containers: [{name: keystone, env: [{name: A, value: a}, {name: A, value: b}]}]");
+    patched(DEPLOYMENT, &twice).refused(&["patch"]).says("twice");
+}
+
+#[test]
+fn options_let_a_patch_rename_what_nothing_refers_to() {
+    let rename = |kind: &str, options: Value| {
+        let target = json!({"kind": kind, "name": "cloud-keystone"});
+        let later = json!({"target": target, "patch": MARK});
+        with_patches(
+            Project::small(),
+            json!([{"target": target, "patch": "metadata: {name: mine}", "options": options}, later]),
+        )
+    };
+    let names = |project: Project| {
+        let output = project.render();
+        let marked = output.objects.values().filter(|object| object["metadata"]["labels"]["marked"] == "here");
+        marked.map(|object| name(object).to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(names(rename("PodDisruptionBudget", json!({"allowNameChange": true}))), ["mine"]);
+    assert_eq!(names(rename("PodDisruptionBudget", json!({"allowKindChange": true}))), ["cloud-keystone"]);
+    rename("Service", json!({"allowNameChange": true})).refused(&["patch"]).says("other objects refer to them");
+    let both = "[{op: replace, path: /metadata/name, value: one}]";
+    patched("{kind: PodDisruptionBudget}", both).refused(&["patch"]).says("rendered twice");
 }
 
 #[test]
@@ -145,6 +183,7 @@ fn a_patch_that_matches_nothing_is_refused_with_the_nearest_name() {
     for (target, hint) in [
         ("{kind: Deploymnet}", "did you mean `Deployment`?"),
         ("{kind: Deployment, name: cloud-keyston}", "did you mean `cloud-keystone`?"),
+        ("{kind: Deployment, group: extensions}", "`apps/v1`"),
         ("{labelSelector: a=b}", "matches no object"),
         ("{name: '*'}", "not a regular expression"),
         ("{labelSelector: 'a in b'}", "not a selector"),
@@ -160,7 +199,7 @@ fn a_patch_that_leaves_an_invalid_core_object_is_refused() {
         ("spec: {replicas: two}", "spec.replicas"),
         ("spec: {selector: null}", "`spec.selector` is required"),
         ("spec: {selector: {matchLabels: {a: b}}}", "does not match"),
-        ("metadata: {labels: {a: 1}}", "metadata"),
+        ("spec: {template: {metadata: {labels: {a: 1}}}}", "metadata"),
         ("metadata: {labels: {a: 'b c'}}", "label's value"),
         (&pod_patch("containers: [{name: keyston}]"), "has no image"),
         (&pod_patch("volumes: null"), "which is no volume"),
@@ -193,7 +232,7 @@ fn a_file_mode_is_octal_as_kubernetes_reads_it() {
         |mode| pod_patch(&format!("volumes: [{{name: added, secret: {{secretName: s, defaultMode: {mode}}}}}]"));
     let output = patched(DEPLOYMENT, &volume("0400")).render();
     let volumes = items(&pod_template(output.all("Deployment")[0])["spec"]["volumes"]);
-    assert_eq!(volumes.last().unwrap()["secret"]["defaultMode"], 256);
+    assert_eq!(volumes[0]["secret"]["defaultMode"], 256);
     patched(DEPLOYMENT, &volume("644")).refused(&["patch"]).says("octal");
 }
 

@@ -1,7 +1,7 @@
 //! The fields of Glance, Barbican and Horizon, and the sizing rules that need merged values.
 
 use crate::fixture::{changing, fixture, reports};
-use crate::support::{Project, pod_template};
+use crate::support::{Project, built_in_services, pod_template, repository_file};
 
 #[test]
 fn glances_fields_reach_its_config_its_pod_and_keystone() {
@@ -123,4 +123,18 @@ fn a_servers_budget_merges_with_the_profiles_and_an_apis_replaces_it() {
     let output = project.spec(&format!("sizing: {{profileRef: {{name: site}}, {own}}}")).render();
     assert_eq!(output.get("PodDisruptionBudget", "openstack-memcached-members")["spec"]["maxUnavailable"], 2);
     assert!(output.get("PodDisruptionBudget", "cloud-keystone")["spec"]["minAvailable"].is_null());
+}
+
+#[test]
+fn what_a_service_requires_never_draws_a_warning_that_it_has_no_effect() {
+    let has_no_idle_field = |project: &Project| !project.render().run.stderr.contains("no effect");
+    for service in built_in_services().keys() {
+        let example = repository_file(&format!("services/{service}/example/plane.yaml"));
+        assert!(has_no_idle_field(&Project::with_plane(&example)), "{service}");
+    }
+    let rbd = "type: RBD, rbd: {pool: a, user: a, monitors: [a], keySecretRef: {name: a}}";
+    let project = Project::full();
+    project.spec(&format!("services: {{cinder: {{backends: [{{name: a, {rbd}}}], backupBackend: null}}}}"));
+    assert!(has_no_idle_field(project.spec(&format!("services: {{cinder: {{backupBackend: {{name: b, {rbd}}}}}}}"))));
+    project.settings("networkPolicies: {}").refused(&["service-rule"; 2]).says("rbd.networks");
 }

@@ -23,6 +23,13 @@ SIZING = {
     "heat": {"engine": ONE_WORKER},
     "octavia": {"worker": ONE_WORKER},
 }
+# Only the pool reads the first. The second is written as two lines.
+NOVA_OPTIONS = {
+    "DEFAULT": {"cpu_allocation_ratio": "7"},
+    "pci": {
+        "alias": [f'{{"name": "gpu-{number}", "vendor_id": "1234", "product_id": "000{number}"}}' for number in (1, 2)]
+    },
+}
 
 
 def production(cluster, services=SERVICES):
@@ -33,6 +40,10 @@ def production(cluster, services=SERVICES):
         "consoleProxy": {"gateway": published("console")["gateway"]},
         "extraConfig": {"scheduler": {"discover_hosts_in_cells_interval": "20"}},
     }
+
+    declared["nova"]["extraConfig"] |= NOVA_OPTIONS
+    if "nova" in services:
+        declared["keystone"].setdefault("extraConfig", {})["oslo_messaging_notifications"] = {"driver": ["messagingv2"]}
 
     plane = Plane(cluster, {}, {"backup": BACKUP})
     plane.given["certificates"] = stories.AMPHORA_CERTIFICATES

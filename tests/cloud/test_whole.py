@@ -93,6 +93,21 @@ def test_nova_can_use_barbican_with_its_service_token(plane, member):
     assert "secrets: ['kept']" in output
 
 
+def broker_queues(cluster, cloud):
+    broker = cluster.secret("openstack-rabbitmq-default-user", NAMESPACE)
+    login = base64.b64encode(f"{broker['username']}:{broker['password']}".encode()).decode()
+    answer = cloud.send(call("GET", f"http://{broker['host']}:15672/api/queues", Authorization=f"Basic {login}"))
+    return json.loads(answer["text"])
+
+
+def test_keystones_notifications_reach_the_broker_and_novas_options_the_pool(cluster, cloud):
+    (notifications,) = [queue for queue in broker_queues(cluster, cloud) if queue["name"] == "notifications.info"]
+    assert notifications["messages"] > 0
+    (provider,) = cloud.openstack("resource", "provider", "list", "-f", "json")
+    inventory = cloud.openstack("resource", "provider", "inventory", "show", provider["uuid"], "VCPU", "-f", "json")
+    assert inventory["allocation_ratio"] == 7
+
+
 def test_guests_are_handed_the_resolver_of_the_spec(plane):
     assert 'dns_server="{192.0.2.53}"' in pods.northbound(plane, "list DHCP_Options")
 
@@ -139,10 +154,7 @@ def test_horizon_shows_every_panel_after_the_upgrade(cluster, cloud):
 
 
 def test_every_queue_that_a_replaced_pod_left_will_expire(cluster, cloud):
-    broker = cluster.secret("openstack-rabbitmq-default-user", NAMESPACE)
-    login = base64.b64encode(f"{broker['username']}:{broker['password']}".encode()).decode()
-    answer = cloud.send(call("GET", f"http://{broker['host']}:15672/api/queues", Authorization=f"Basic {login}"))
-    queues = json.loads(answer["text"])
+    queues = [queue for queue in broker_queues(cluster, cloud) if not queue["name"].startswith("notifications.")]
 
     def expires(queue):
         return "x-expires" in queue["arguments"] or "expires" in queue["effective_policy_definition"]

@@ -81,13 +81,6 @@ def ours(kind, patch):
     return render([{"target": {"kind": kind, "name": ".*" if kind == "Job" else name}, "patch": patch}])
 
 
-def unordered(value):
-    """kustomize puts a patch's items first, and forgec last."""
-    if isinstance(value, list):
-        return sorted(map(unordered, value), key=str)
-    return {key: unordered(value[key]) for key in sorted(value)} if isinstance(value, dict) else value
-
-
 def answer(api, item):
     api.create_namespace(item["metadata"]["namespace"])
     return api.apply(json.dumps(item))
@@ -97,7 +90,7 @@ def answer(api, item):
 def test_a_valid_patch_gives_what_kustomize_gives(api, tmp_path, kind, patch):
     result = ours(kind, patch)
     assert result.returncode == 0, result.stderr
-    assert unordered(first(result, kind)) == unordered(kustomized(tmp_path, kind, patch))
+    assert first(result, kind) == kustomized(tmp_path, kind, patch)
     assert (response := answer(api, first(result, kind))).ok, response.text
 
 

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import tarfile
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -47,6 +48,21 @@ def service_image(service: str, release: str, packages: Sequence[str] | None = N
     aliases = [_tag(alias, release) for alias, original in extras.ALIASES.items() if original == service]
     finish, system = pins.image_script(service), pins.system_packages(service)
     return _venv_image(_tag(service, release), wanted, frozen=frozen, finish=finish, aliases=aliases, system=system)
+
+
+def service_python(service: str, release: str) -> Path:
+    """The Python of a service's image. Its last layer is a virtual environment, which runs where it is unpacked."""
+    image = service_image(service, release)
+    root = CACHE / "unpacked" / image.stem
+    if not root.exists():
+        root.parent.mkdir(exist_ok=True)
+        with tarfile.open(image) as archive, tempfile.TemporaryDirectory(dir=root.parent) as work:
+            archive.extract("manifest.json", work)
+            layer = json.loads(Path(work, "manifest.json").read_text())[0]["Layers"][-1]
+            with tarfile.open(fileobj=archive.extractfile(layer)) as files:
+                files.extractall(Path(work, "layer"))
+            Path(work, "layer").rename(root)
+    return root / "var/lib/openstack/bin/python"
 
 
 def for_reference(reference: str) -> Path | None:

@@ -4,7 +4,7 @@ use super::blocked;
 use crate::diff::Sides;
 use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::pair::Pair;
-use crate::diff::snapshot::{flux_policy, identity};
+use crate::diff::snapshot::flux_policy;
 use crate::handover;
 use crate::object::{Object, Stage, Unit};
 
@@ -41,7 +41,7 @@ pub fn recreated(sides: &Sides, pair: &Pair) -> Option<Effect> {
         let reason = format!("is deleted and created again, by force: {fields}");
         return Some(Effect::new(Kind::Delete, Subject::of(new), reason));
     }
-    let moves = identity(sides.old.owner(old)?) != identity(sides.new.owner(new)?);
+    let moves = sides.old.owner(old)?.identity() != sides.new.owner(new)?.identity();
     let is_taken_first = match (old.last_unit(), new.last_unit()) {
         // Only these stages wait for each other on every commit.
         (Unit::Service(from, later), Unit::Service(to, earlier)) => {
@@ -62,7 +62,8 @@ fn is_pruned(sides: &Sides, old: &Object) -> bool {
 }
 
 fn prunes(sides: &Sides, owner: &Object) -> bool {
-    let successor = sides.new.of_kind(owner.kind()).find(|it| it.unit == owner.unit && identity(it) == identity(owner));
+    let successor =
+        sides.new.of_kind(owner.kind()).find(|it| it.unit == owner.unit && it.identity() == owner.identity());
     let spec = &successor.unwrap_or(owner).body["spec"];
     let by_policy = match spec["deletionPolicy"].as_str().filter(|_| successor.is_none()) {
         Some("Orphan") => false,

@@ -1,5 +1,5 @@
 //! Rules that can be judged only once something is resolved.
 
-pub mod config_files;
+pub mod descriptor;
 pub mod shared;
 pub mod utilization;

@@ -37,7 +37,7 @@ fn assert_inert(markdown: &str) {
 #[test]
 fn text_from_a_spec_adds_no_markup_and_mentions_nobody() {
     let project = landed();
-    let rules = json!({"policyOverrides": {"rules": {"@octocat": MARKUP}}, "extraConfig": {"DEFAULT": {"instance_format": MARKUP}}});
+    let rules = json!({"policyOverrides": {"rules": {"@octocat": format!("role:{}", MARKUP.replace(' ', ""))}}, "extraConfig": {"DEFAULT": {"instance_format": MARKUP}}});
     project.edit(PLANE, &json!({"spec": {"services": {"keystone": rules}}}));
     let value = json!({"a": format!("{MARKUP}\n```\n@octocat\u{1b}[2J\r\n````\n")});
     let annotate = json!([{"op": "add", "path": "/spec/template/metadata/annotations", "value": value}]);

@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - backup-cloud-glance-scheduled.yaml
+- configmap-cloud-glance-api-config.yaml
 - configmap-cloud-glance-config.yaml
 - configmap-cloud-glance-release.yaml
 - configmap-cloud-glance-scripts.yaml

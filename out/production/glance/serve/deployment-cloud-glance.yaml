@@ -59,6 +59,7 @@ spec:
         - --http-chunked-input
         - --chunked-input-limit=16777216
         - --socket-timeout=60
+        - --pyimport=/opt/pod/finish_sending.py
         env:
         - name: OS_CLOUD-GLANCE-MAIN__S3_STORE_ACCESS_KEY
           valueFrom:
@@ -139,6 +140,9 @@ spec:
         - name: db-password
           mountPath: /etc/db-password
           readOnly: true
+        - name: own-config
+          mountPath: /opt/pod
+          readOnly: true
         - name: staging
           mountPath: /var/lib/glance/staging
         - name: tasks-work
@@ -180,6 +184,9 @@ spec:
           - key: my.cnf
             path: my.cnf
           secretName: cloud-glance-db-credentials
+      - name: own-config
+        configMap:
+          name: cloud-glance-api-config-40fd7ac6
       - name: staging
         emptyDir:
           sizeLimit: 10Gi

@@ -98,7 +98,7 @@ spec:
               name: cloud-nova-credentials
               key: password.oslo
         - name: OS_NOVA_CONFIG_FILES
-          value: /var/lib/openstack/etc/nova/api-paste.ini;/etc/nova/nova.conf.d/nova.conf
+          value: /var/lib/openstack/etc/nova/api-paste.ini
         - name: OS_PLACEMENT__PASSWORD
           valueFrom:
             secretKeyRef:

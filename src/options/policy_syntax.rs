@@ -1,0 +1,64 @@
+//! The grammar of an oslo.policy rule. The library logs a rule that it cannot parse, and then denies everyone.
+
+/// The checks in `rule`, such as `role:admin`, or why oslo.policy could not parse it. The empty rule allows everyone.
+pub fn checks(rule: &str) -> Result<Vec<&str>, String> {
+    let (mut checks, mut depth, mut wants_check) = (Vec::new(), 0_usize, true);
+    for token in tokens(rule) {
+        match (token.to_lowercase().as_str(), wants_check) {
+            ("not", true) => {}
+            ("(", true) => depth += 1,
+            (")", false) => depth = depth.checked_sub(1).ok_or("a `)` has no `(` before it")?,
+            ("and" | "or", false) => wants_check = true,
+            ("and" | "or" | ")", true) => return Err(format!("a check is missing before `{token}`")),
+            (_, false) => return Err(format!("`and` or `or` is missing before `{token}`")),
+            (_, true) if is_quoted(token) => return Err(format!("{token} is a quoted text, and no check")),
+            ("@" | "!", true) => wants_check = false,
+            (_, true) if !token.contains(':') => return Err(format!("`{token}` is no check, since it has no `:`")),
+            (_, true) => {
+                checks.push(token);
+                wants_check = false;
+            }
+        }
+    }
+    match (wants_check, depth) {
+        (true, _) if !rule.is_empty() => Err("a check is missing at its end".to_owned()),
+        (_, 1..) => Err("a `(` is never closed".to_owned()),
+        _ => Ok(checks),
+    }
+}
+
+/// A parenthesis counts only at the start or the end of a word, since `%(name)s` has some inside.
+fn tokens(rule: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    for word in rule.split_whitespace() {
+        let after_opening = word.trim_start_matches('(');
+        let core = after_opening.trim_end_matches(')');
+        tokens.extend(std::iter::repeat_n("(", word.len() - after_opening.len()));
+        tokens.extend(Some(core).filter(|core| !core.is_empty()));
+        tokens.extend(std::iter::repeat_n(")", after_opening.len() - core.len()));
+    }
+    tokens
+}
+
+fn is_quoted(token: &str) -> bool {
+    token.len() >= 2 && ['"', '\''].into_iter().any(|quote| token.starts_with(quote) && token.ends_with(quote))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_gives_its_checks() {
+        let rule = "(role:admin AND not (rule:x)) or project_id:%(target.project.id)s or @";
+        assert_eq!(checks(rule).unwrap(), ["role:admin", "rule:x", "project_id:%(target.project.id)s"]);
+        assert_eq!(checks("").unwrap(), [""; 0]);
+    }
+
+    #[test]
+    fn what_would_deny_everyone_is_an_error() {
+        for rule in [" ", "(a:b", "a:b)", "a:b c:d", "a:b or", "or a:b", "admin", "()", "not", "not(a:b)", "'a:b'"] {
+            assert!(checks(rule).is_err(), "{rule}");
+        }
+    }
+}
