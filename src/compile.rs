@@ -82,6 +82,7 @@ fn run<T>(inputs: &Inputs, history: &History, catalog: &Catalog, take: impl FnOn
         patch::patch(&spec, &mut objects, complete, &mut report);
         effective::check_patches(&plane, &built, &objects, &mut report);
     }
+    effective::check_pods(&plane, &objects, &mut report);
     validate::images(&spec, &objects, &mut report);
     name::add_hashes(&mut objects);
     handover::fold(&spec, &mut objects, &mut report);

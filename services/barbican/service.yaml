@@ -26,9 +26,15 @@ rules:
     when: spec.secretStore.external and spec.secretStore.external.url is not startingwith 'https://'
     error: tenants' secrets would travel unencrypted
     help: start the URL with `https://`
+  - forEach: "['keystone_notifications', 'queue']"
+    field: extraConfig[{{ item }}][enable]
+    when: extraFlag(item, 'enable')
+    warning: this needs a worker of Barbican's, which forgec does not run
+    help: remove it, or run the worker as an object of your own
 
 values:
   store: "{{ name }}-store"
+  hasSeveralStores: "{{ not extraOption('secretstore', 'enable_multiple_secret_stores') or extraFlag('secretstore', 'enable_multiple_secret_stores') }}"
   bao: "{{ name }}-bao"
   given: "{{ spec.secretStore.external }}"
   baoUrl: "{{ given.url if given else 'https://' ~ bao ~ '.' ~ namespace ~ '.svc:8200' }}"
@@ -69,6 +75,9 @@ config:
     filter:request_id: {paste.filter_factory: "oslo_middleware.request_id:RequestId.factory"}
 protected:
   vault_plugin: [root_token_id]
+  # With several stores, Barbican takes each one's plugins from its own section.
+  secretstore: "{{ ['enabled_secretstore_plugins'] if hasSeveralStores else [] }}"
+  crypto: "{{ ['enabled_crypto_plugins'] if hasSeveralStores else [] }}"
 
 workloads:
   api:

@@ -162,6 +162,8 @@ protected:
   key_manager: "{{ ['backend'] if services.barbican is defined else [] }}"
   barbican: "{{ ['barbican_endpoint', 'auth_endpoint'] if services.barbican is defined else [] }}"
 defaultsFor: {backend_defaults: "{{ spec.backends | map(attribute='name') | list }}"}
+# A backend takes none of its options from DEFAULT, although Cinder declares them there too.
+copiedTo: {DEFAULT/*: backend_defaults}
 
 # Each process keeps the oldest RPC version that it saw at its start, so all restart after an upgrade.
 workloads:

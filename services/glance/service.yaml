@@ -89,6 +89,7 @@ rules:
 values:
   # Glance records a store's ID with each image, so this prefix must never change.
   store: "{{ name }}-"
+  stores: [{forEach: spec.backends, id: "{{ store }}{{ item.name }}"}]
   filtering: "{{ spec.importFiltering }}"
   allowed:
     Schemes: "{{ filtering.allowedSchemes or ['https'] }}"
@@ -191,6 +192,10 @@ protected:
   image_import_opts: [image_import_plugins]
   image_conversion: [output_format]
   inject_metadata_properties: [inject, ignore_user_roles]
+  paste_deploy: "{{ [] if extraOption('paste_deploy', 'config_file') else ['flavor'] }}"
+defaultsFor: {backend_defaults: "{{ stores | map(attribute='id') | list }}"}
+# A store takes none of its options from glance_store, although Glance declares them there.
+copiedTo: {glance_store/s3_*: backend_defaults}
 # Glance 32 writes the S3 keys into each image's location, so nobody may read one.
 policy: {fetch_image_location: "!"}
 

@@ -35,6 +35,10 @@ rules:
       and not ((spec.gateway or spec.publicEndpoint) and (services.keystone.spec.gateway or services.keystone.spec.publicEndpoint))
     warning: the login page offers no single sign-on, since a browser must reach both Horizon and Keystone
     help: give both a `gateway` or a `publicEndpoint`
+  - field: extraConfig[ALLOWED_HOSTS]
+    when: spec.extraConfig.ALLOWED_HOSTS is defined and not ['localhost', '*'] | select('in', spec.extraConfig.ALLOWED_HOSTS) | list
+    error: the pods' probes ask for `localhost`, and would fail
+    help: add it to the list
 
 values:
   keystone: "{{ services.keystone }}"

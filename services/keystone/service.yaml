@@ -119,6 +119,11 @@ rules:
     when: exports.providers and not spec.federationProxyImage and 'ghcr.io/c5c3/keystone-federation-proxy:latest' not in images.digests
     warning: the federation proxy follows the tag `latest`, so two pods may run different builds
     help: name an image with a digest here
+  - forEach: spec.extraMounts
+    field: extraMounts[{{ index }}].path
+    when: item.path is startingwith '/etc/keystone/fernet-keys/' or item.path is startingwith '/etc/keystone/credential-keys/'
+    error: Keystone would take this file for one of its keys
+    help: mount it elsewhere
   # Keystone would prefer the variable to the file of each backend's domain.
   - forEach: spec.extraConfig.ldap | items if spec.extraConfig.ldap is defined else []
     field: extraConfig[ldap][{{ item[0] }}]

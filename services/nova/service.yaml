@@ -85,6 +85,11 @@ rules:
     when: spec.remoteCompute and item in services and services[item].url.public == services[item].url.internal
     error: remote compute nodes cannot reach {{ item }}, which is not published
     help: give it a `gateway` or a `publicEndpoint`
+  - forEach: "['serial_console', 'spice']"
+    field: extraConfig[{{ item }}][enabled]
+    when: extraFlag(item, 'enabled')
+    warning: this console needs a proxy, and forgec runs only the one for VNC
+    help: remove it, or run the proxy as an object of your own
 
 values:
   conf: --config-dir=/etc/nova/nova.conf.d

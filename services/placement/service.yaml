@@ -13,6 +13,7 @@ config:
 protected:
   api: [auth_strategy]
   DEFAULT: [auth_strategy]
+copiedTo: {database/*: placement_database}
 workloads:
   api: {wsgi: "placement.wsgi.api:application", port: 8778, health: /}
 schema:

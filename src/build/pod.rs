@@ -165,7 +165,10 @@ impl<'a> PodBuilder<'a> {
 
     /// Adds the scripts, and the ID by which they tell a retry of their Job from another Job.
     pub fn scripts(mut self) -> Self {
-        self.mount("scripts", SCRIPTS, config_map(&config::scripts_name(self.service), &[]));
+        let name = config::scripts_name(self.service);
+        // A command may be the script itself.
+        let config_map = Some(ConfigMapVolumeSource { name, default_mode: Some(0o555), ..Default::default() });
+        self.mount("scripts", SCRIPTS, Volume { config_map, ..Default::default() });
         self.set("PYTHONUNBUFFERED", "1");
         self.set_field("FORGEC_JOB", "metadata.labels['batch.kubernetes.io/controller-uid']");
         self

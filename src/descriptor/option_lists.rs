@@ -32,9 +32,9 @@ pub struct OpenNames {
 pub struct OptionList {
     /// What it was generated from, as `name==version`.
     pub package: String,
-    /// The names of its oslo.policy rules.
+    /// Its oslo.policy rules, each with those that its default refers to.
     #[serde(default)]
-    pub policies: BTreeSet<String>,
+    pub policies: BTreeMap<String, Vec<String>>,
     /// Options that a module of the image declares, but for which no section is known.
     #[serde(default)]
     pub unlisted: BTreeSet<String>,

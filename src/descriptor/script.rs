@@ -12,13 +12,20 @@ pub type Scripts = BTreeMap<String, Arc<Script>>;
 #[derive(Debug)]
 pub struct Script {
     source: Arc<Source>,
-    /// The files that its imports would be in. Most are Python's own, and no script.
+    /// The files that its imports would be in, and those that it names. Most are Python's own, and no script.
     pub imports: Vec<String>,
 }
 
 impl Script {
     pub fn new(source: Arc<Source>) -> Arc<Self> {
-        Arc::new(Self { imports: source.text.lines().flat_map(imported).collect(), source })
+        let is_in_name = |character: char| character.is_alphanumeric() || "._-".contains(character);
+        let named = source
+            .text
+            .split("/opt/forgec/")
+            .skip(1)
+            .filter_map(|rest| rest.split(|character| !is_in_name(character)).next());
+        let imports = source.text.lines().flat_map(imported).chain(named.map(str::to_owned)).collect();
+        Arc::new(Self { imports, source })
     }
 
     pub fn text(&self) -> &str {

@@ -63,6 +63,10 @@ pub struct Descriptor {
     /// For a section whose options are the defaults of other sections, those sections.
     #[serde(default, rename = "defaultsFor")]
     pub defaults_for: BTreeMap<String, Vec<String>>,
+    /// Options that the package declares in one section and reads from another. Each key is a pattern such as
+    /// `section/*`. What the user sets there is also written to the section that is its value, if that has the option.
+    #[serde(default, rename = "copiedTo")]
+    pub copied_to: BTreeMap<String, String>,
     /// How a `.py` file of settings starts.
     #[serde(default)]
     pub python: PythonSettings,

@@ -35,6 +35,14 @@ pub fn is_secret_name(name: &str) -> bool {
     WHOLE.is_match(name)
 }
 
+/// Whether a file has a private key, or a line such as `password = x`.
+pub fn is_in_file(text: &str) -> bool {
+    static LINE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"\ PRIVATE\ KEY----- | (?m: ^ [\ \t]* (?: \w*password | \w*secret | key ) \ *=\ * [^\s$%;(]+ \s*$ )")
+    });
+    LINE.is_match(text)
+}
+
 pub fn holds_login(text: &str) -> bool {
     text.split_whitespace().any(|word| word.rsplit_once('@').is_some_and(|(before, _)| before.contains(':')))
 }

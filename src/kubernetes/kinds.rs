@@ -38,7 +38,20 @@ pub fn corrected_api_version(api_version: &str, kind: &str) -> Option<&'static s
     let (group, right_group) = (group_of(api_version), group_of(right));
     let is_misspelt = strsim::osa_distance(group, right_group) <= 2;
     let is_kubernetes_own = !group.contains('.') || group.ends_with(".k8s.io");
-    (group != right_group && (is_kubernetes_own || is_misspelt)).then_some(right)
+    let is_withdrawn = group == right_group && is_built_in(right) && api_version.contains("beta");
+    (is_withdrawn || group != right_group && (is_kubernetes_own || is_misspelt)).then_some(right)
+}
+
+/// The kind that is meant, if this API version has one that is spelled almost like `kind`.
+pub fn corrected_kind(api_version: &str, kind: &str) -> Option<&'static str> {
+    let kinds = API_VERSIONS.iter().filter(|(known, _)| *known == api_version).flat_map(|(_, kinds)| *kinds);
+    kinds
+        .copied()
+        .find(|known| *known != kind && strsim::osa_distance(&known.to_lowercase(), &kind.to_lowercase()) <= 1)
+}
+
+pub fn is_known_to_be_namespaced(api_version: &str, kind: &str) -> bool {
+    !is_cluster_scoped(kind) && API_VERSIONS.iter().any(|(known, kinds)| *known == api_version && kinds.contains(&kind))
 }
 
 /// Whether kustomize knows the group's schema, and so how the items of its lists are told apart.

@@ -5,7 +5,9 @@ mod kinds;
 mod pod;
 mod service;
 
-pub use kinds::{corrected_api_version, is_built_in, is_cluster_scoped, name_limit};
+pub use kinds::{
+    corrected_api_version, corrected_kind, is_built_in, is_cluster_scoped, is_known_to_be_namespaced, name_limit,
+};
 
 use std::fmt::Display;
 

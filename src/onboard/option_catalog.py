@@ -33,7 +33,7 @@ def main(package: str) -> None:
 
     blocks = ",\n".join(f"{json.dumps(name)}:{block(definitions)}" for name, definitions in sorted(sections.items()))
     print(f'{{"package":{json.dumps(f"{package}=={metadata.version(package)}")},')
-    print(f'"policies":{lines(policy_names())},')
+    print(f'"policies":{block(policy_references())},')
     print(f'"unlisted":{lines(names_in_source() - listed)},')
     print(f'"login":{block(login)},\n"sections":{{\n{blocks}}}}}')
 
@@ -137,17 +137,18 @@ def names_in_source() -> set[str]:
     return {name.decode().replace("-", "_") for source in declaring for name in DECLARATION.findall(source)}
 
 
-def policy_names() -> set[str]:
-    """The rules of oslo.policy, and their old names."""
+def policy_references() -> dict[str, list[str]]:
+    """The rules of oslo.policy and their old names, each with the rules that its default refers to."""
     rules = [rule for entry in metadata.entry_points(group="oslo.policy.policies") for rule in call(entry)]
-    return {rule.name for rule in rules} | {rule.deprecated_rule.name for rule in rules if rule.deprecated_rule}
+    old_names: dict[str, list[str]] = {rule.deprecated_rule.name: [] for rule in rules if rule.deprecated_rule}
+    return old_names | {rule.name: sorted(set(re.findall(r"\brule:([^\s)]+)", rule.check_str))) for rule in rules}
 
 
 def section_name(group: str | None) -> str:
     return "DEFAULT" if group in (None, "", "DEFAULT") else str(group).lower()
 
 
-def block(definitions: dict[str, Definition]) -> str:
+def block(definitions: dict[str, Any]) -> str:
     """One line for each option, so that a new release reads as a diff."""
     entries = (
         f" {json.dumps(name)}:{json.dumps(definition, separators=(',', ':'))}"

@@ -1,14 +1,21 @@
 //! What the catalog says of one option of `extraConfig`.
 
-use super::value;
+use super::{substitution, value};
 use crate::descriptor::option_lists::Definition;
-use crate::diagnostic::{self, Code, Report};
+use crate::diagnostic::{self, Code, Place, Report};
 use crate::resolve::{ExtraOption, KnownOptions, Layer, Lookup, OptionName, Service};
 
 pub fn check(option: &ExtraOption, service: &Service, known: &KnownOptions, report: &mut Report) {
     let program = format!("{} {}", service.folder.follows().unwrap_or(&service.folder.name), service.release);
+    substitution::check(option, known, report);
     match known.look_up(&option.name) {
         Lookup::Defined(definitions) => {
+            if let Some(drivers) = known.lacking_drivers(&option.name) {
+                let message =
+                    format!("{program} has `{}`, but not among the options of `{drivers}`", option.name.option);
+                let help = "move it to its own section, unless this backend's driver reads it";
+                report.add(Code::UncheckedOptions, option.name_place.clone(), message, help);
+            }
             let accepting = definitions.iter().find(|definition| value::check(&option.value, definition).is_ok());
             if let Some(definition) = accepting.or(definitions.first()) {
                 defined(option, definition, report);
@@ -70,5 +77,11 @@ fn unknown(extra: &ExtraOption, program: &str, known: &KnownOptions, report: &mu
         (None, _) if is_declared => format!("other sections have it; if the service reads it here too, {exempt}"),
         (None, _) => format!("nothing in {} declares it; if a plugin in your image does, {exempt}", known.list.package),
     };
-    report.add(Code::UnknownOption, extra.name_place.clone(), format!("{program} has no {what}"), help);
+    let private = near.is_some_and(diagnostic::secret::is_secret_name);
+    report.add(
+        Code::UnknownOption,
+        Place { private, ..extra.name_place.clone() },
+        format!("{program} has no {what}"),
+        help,
+    );
 }

@@ -3,6 +3,7 @@
 mod lookup;
 mod policy;
 mod policy_syntax;
+mod substitution;
 mod value;
 
 use crate::descriptor::option_lists::matches;
@@ -32,7 +33,8 @@ pub fn check(spec: &Spec, plane: &Plane, report: &mut Report) {
 
 fn check_service(service: &Service, leader: Option<&Service>, exemptions: &[String], report: &mut Report) {
     let known = service.config.known.as_ref();
-    for option in &service.config.extra {
+    let written = service.config.extra.iter().filter(|option| !option.is_copy);
+    for option in written.clone() {
         value::check_form(option, known.and_then(|known| known.definition(&option.name)), report);
         if let Some(Lookup::Defined(definitions)) = known.map(|known| known.look_up(&option.name)) {
             value::check_secrecy(option, &definitions, report);
@@ -44,7 +46,7 @@ fn check_service(service: &Service, leader: Option<&Service>, exemptions: &[Stri
     let is_judged = |option: &ExtraOption| {
         option.layer != Layer::Own && leader.is_some_and(|leader| leader.release == service.release)
     };
-    let mut checked = service.config.extra.iter().filter(|option| !is_exempt(option) && !is_judged(option));
+    let mut checked = written.filter(|option| !is_exempt(option) && !is_judged(option));
     let doubt = match known {
         None => format!("there is no option catalog for its release, {}", service.release),
         Some(KnownOptions { doubt: Some(doubt), .. }) => doubt.clone(),

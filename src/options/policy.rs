@@ -10,16 +10,20 @@ pub fn check(plane: &Plane, report: &mut Report) {
     let with_rules: Vec<_> = plane.services.iter().filter(|service| !service.config.policy_rules.is_empty()).collect();
     for service in &with_rules {
         let rules = &service.config.policy_rules;
-        let references: BTreeMap<_, _> = rules.iter().map(|rule| (rule.name.as_str(), references(rule))).collect();
-        let is_circular = circular(&references);
+        let defaults = service.config.known.iter().flat_map(|known| &known.list.policies);
+        let defaults = defaults.map(|(name, others)| (name.as_str(), others.iter().map(String::as_str).collect()));
+        let is_circular =
+            circular(&defaults.chain(rules.iter().map(|rule| (rule.name.as_str(), references(rule)))).collect());
         for rule in rules {
             if let Err(why) = policy_syntax::checks(&rule.text) {
                 let message = format!("oslo.policy cannot parse this rule, and would deny everyone: {why}");
                 let help = "join checks such as `role:admin` and `rule:NAME` with `and`, `or`, `not` and parentheses";
                 report.add(Code::InvalidPolicy, rule.place.clone(), message, help);
+            } else if let Some((why, help)) = policy_syntax::misread_check(&rule.text) {
+                report.add(Code::InvalidPolicy, rule.place.clone(), why, help);
             } else if is_circular.contains(rule.name.as_str()) {
                 let message = "this rule leads to one that refers to itself, so a request that asks it would fail";
-                let help = "a rule replaces its default and cannot refer to it, so write out what the default says";
+                let help = "write out its checks: a rule replaces its default, and the other defaults may refer to it";
                 report.add(Code::InvalidPolicy, rule.place.clone(), message, help);
             }
         }
@@ -56,7 +60,7 @@ fn check_names(rules: &[&PolicyRule], services: &[&Service], report: &mut Report
     for config in services.iter().map(|service| &service.config) {
         let known = config.known.as_ref().filter(|known| known.doubt.is_none() && !known.list.policies.is_empty());
         let Some(known) = known else { return };
-        built_in.extend(known.list.policies.iter().map(String::as_str));
+        built_in.extend(known.list.policies.keys().map(String::as_str));
         defined.extend(config.policy_rules.iter().map(|rule| rule.name.as_str()));
         referred_to.extend(config.policy_rules.iter().flat_map(references));
     }

@@ -27,6 +27,23 @@ pub fn checks(rule: &str) -> Result<Vec<&str>, String> {
     }
 }
 
+/// What is wrong with a check that can be parsed but never holds, and what to write.
+pub fn misread_check(rule: &str) -> Option<(String, &'static str)> {
+    checks(rule).ok()?.into_iter().find_map(|check| {
+        let lower = check.to_lowercase();
+        let is_joined =
+            lower.starts_with("not(") || [")and", ")or", "and(", "or("].iter().any(|part| lower.contains(part));
+        let lacks_format =
+            check.split("%(").skip(1).any(|rest| rest.split_once(')').is_none_or(|(_, end)| !end.starts_with('s')));
+        if is_joined {
+            Some((format!("oslo.policy reads `{check}` as one check"), "put spaces around `and`, `or` and `not`"))
+        } else {
+            lacks_format
+                .then(|| (format!("`{check}` cannot be filled in"), "write a value of the target as `%(name)s`"))
+        }
+    })
+}
+
 /// A parenthesis counts only at the start or the end of a word, since `%(name)s` has some inside.
 fn tokens(rule: &str) -> Vec<&str> {
     let mut tokens = Vec::new();

@@ -10,6 +10,7 @@ use crate::field::Field;
 use crate::kubernetes;
 use crate::merge::{self, Lists};
 use crate::object::{self, Object};
+use crate::schema;
 use crate::spec::PatchOptions;
 use crate::yaml::{Kind, Node};
 
@@ -37,12 +38,15 @@ pub enum Change {
 impl Change {
     pub fn new(document: &Node, mut body: Value, options: PatchOptions) -> Result<Self, Failure> {
         match &document.kind {
-            Kind::List(_) => json_patch::Patch::deserialize(&body).map(Self::Operations).map_err(|error| {
-                Failure::new(
-                    format!("this is not a JSON 6902 patch: {error}"),
-                    "each item needs `op` and a `path` that starts with `/`",
-                )
-            }),
+            // kustomize reads these as YAML 1.1, in which `yes` is true.
+            Kind::List(_) => {
+                json_patch::Patch::deserialize(schema::untyped(document)).map(Self::Operations).map_err(|error| {
+                    Failure::new(
+                        format!("this is not a JSON 6902 patch: {error}"),
+                        "each item needs `op` and a `path` that starts with `/`",
+                    )
+                })
+            }
             Kind::Map(_) if body["$patch"] == "delete" => Ok(Self::Delete),
             Kind::Map(_) => {
                 // These only name the object, unless an option lets them change it.

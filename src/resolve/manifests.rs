@@ -60,13 +60,22 @@ fn read(document: &Document, spec: &Spec, plane: &Plane, report: &mut Report) ->
         report.add(Code::Document, at("apiVersion".into()), message, format!("write `apiVersion: {right}`"));
         return None;
     }
+    if let Some(right) = kubernetes::corrected_kind(&api_version, &kind) {
+        report.add(
+            Code::Document,
+            at("kind".into()),
+            format!("unknown kind `{kind}`"),
+            format!("did you mean `{right}`?"),
+        );
+        return None;
+    }
 
     clean(&mut body);
     let metadata = body["metadata"].as_object_mut()?;
-    if kubernetes::is_cluster_scoped(&kind) || metadata.get("namespace") == Some(&json!("")) {
-        metadata.remove("namespace");
-    } else {
-        metadata.entry("namespace").or_insert(json!(namespace));
+    let own_namespace = metadata.remove("namespace").filter(|own| !own.is_null());
+    let has_none = own_namespace == Some(json!("")) && !kubernetes::is_known_to_be_namespaced(&api_version, &kind);
+    if !kubernetes::is_cluster_scoped(&kind) && !has_none {
+        metadata.insert("namespace".to_owned(), own_namespace.filter(|own| own != "").unwrap_or(json!(namespace)));
     }
     let lifecycle = match (api_version.as_str(), kind.as_str()) {
         ("batch/v1", "Job") => Lifecycle::Immutable,

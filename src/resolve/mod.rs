@@ -14,8 +14,8 @@ mod sizing;
 
 pub use backing::{BROKER_CA_DIRECTORY, Broker, CACHE_PORT, Cache, DatabaseServer, MariaDb, PrimaryService, Server};
 pub use config::{
-    ConfigFile, Content, ExtraOption, ExtraValue, KnownOptions, Layer, Lookup, OptionName, PolicyRule, REPLACE,
-    SecretOption, SecretValue, Sections, Setting, SettingValue, is_merged, policy_directory,
+    ConfigFile, Content, ExtraOption, ExtraValue, KnownOptions, Layer, Lookup, OptionName, PolicyRule, REPLACE, SECRET,
+    SECRETS, SecretOption, SecretValue, Sections, Setting, SettingValue, is_merged, policy_directory,
 };
 pub use mounts::{Mount, MountSource};
 pub use restore::Restore;
@@ -149,7 +149,7 @@ fn with_api_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report:
     };
     plane.manifests = manifests::all(spec, &plane, report);
     if !report.has_errors() {
-        plane.services.iter().for_each(|service| rules::descriptor::check(service, report));
+        plane.services.iter().for_each(|service| rules::descriptor::check(service, &plane, report));
     }
     rules::shared::check(spec, &plane, report);
     plane

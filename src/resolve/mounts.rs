@@ -1,13 +1,14 @@
 //! The user's `extraMounts`, each with its content.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use k8s_openapi::api::core::v1::Volume;
 
 use super::config::Config;
 use super::outline::Outline;
 use crate::descriptor::{ConfigFormat, Descriptor, VolumeSource};
-use crate::diagnostic::{self, Code, Place, Report};
+use crate::diagnostic::{self, Code, Place, Report, secret};
 use crate::digest;
 use crate::parse::Spec;
 use crate::source::Copied;
@@ -108,15 +109,20 @@ fn source(spec: &Spec, given: &ExtraMount, at: &impl Fn(&str) -> Place, report: 
             return None;
         }
     };
-    let is_private_key = |bytes: &Vec<u8>| String::from_utf8_lossy(bytes).contains(" PRIVATE KEY-----");
-    let holds_private_key = match &source {
-        MountSource::File(bytes) => is_private_key(bytes),
-        MountSource::Folder(files) => files.values().any(is_private_key),
+    let holds_secret = |bytes: &Vec<u8>| secret::is_in_file(&String::from_utf8_lossy(bytes));
+    let is_secret = match &source {
+        MountSource::File(bytes) => holds_secret(bytes),
+        MountSource::Folder(files) => files.values().any(holds_secret),
         _ => false,
     };
-    if holds_private_key {
-        let help = "keep it in a Secret, and mount that with `secretKeyRef`";
-        report.add(Code::SecretOption, at("").private(), "this holds a private key, which must stay out of git", help);
+    if is_secret {
+        let help = "keep the file in a Secret, and mount that with `secretKeyRef`";
+        report.add(
+            Code::SecretOption,
+            at("").private(),
+            "this holds a key or a password, which must stay out of git",
+            help,
+        );
     }
     Some(source)
 }
@@ -128,11 +134,15 @@ fn conflict(mount: &Mount, earlier: &[Mount], config: &Config) -> Option<(String
     if earlier.iter().any(|other| other.path == mount.path && shares_pods(other)) {
         return Some(("an earlier mount has this path".to_owned(), "give each mount a path of its own"));
     }
+    let is_below = |inner: &Mount, outer: &Mount| outer.is_file() && Path::new(&inner.path).starts_with(&outer.path);
+    if earlier.iter().any(|other| (is_below(mount, other) || is_below(other, mount)) && shares_pods(other)) {
+        return Some(("this and an earlier mount put a path below a file".to_owned(), "move one of the two"));
+    }
     if config.files().any(|file| file.path == mount.path) {
         let help = "set its options in `extraConfig`, or mount your file elsewhere and point an option at it";
         return Some(("forgec writes this file".to_owned(), help));
     }
-    // oslo.config reads every such file of a `.d` directory, and a later one would win over `extraConfig`.
+    // oslo.config reads `x.conf` and every such file of `x.conf.d`. A later one would win over `extraConfig`.
     let is_read_too = |directory: &str| {
         let mut files = config.files().filter(|file| file.sections(ConfigFormat::Oslo).is_some());
         files.any(|file| {
@@ -140,7 +150,11 @@ fn conflict(mount: &Mount, earlier: &[Mount], config: &Config) -> Option<(String
         })
     };
     let is_config = match mount.path.rsplit_once('/') {
-        Some((directory, name)) if mount.is_file() => name.ends_with(".conf") && is_read_too(directory),
+        Some((directory, name)) if mount.is_file() => {
+            name.ends_with(".conf")
+                && (is_read_too(directory)
+                    || config.files().any(|file| file.directory() == format!("{}.d", mount.path)))
+        }
         _ => is_read_too(&mount.path),
     };
     let help = "set the options in `extraConfig`, where a value can also come from a Secret";

@@ -119,13 +119,18 @@ fn plane_names(spec: &Spec, admin: &Admin) -> Value {
 
 fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
     let layers = [service.given.extra_config.clone(), spec.plane.spec.global_extra_config.clone()];
+    let extra_option = move |section: &str, key: &str| {
+        let mut sections = layers.iter().flatten().filter(|(name, _)| section.eq_ignore_ascii_case(name));
+        sections.find_map(|(_, options)| Some(options.get(key)?.as_str()?.trim().to_owned()))
+    };
+    let (for_number, for_flag) = (extra_option.clone(), extra_option.clone());
     let extra_number = move |section: &str, key: &str, default: u32| {
-        let sections = layers.iter().flatten().filter(|(name, _)| section.eq_ignore_ascii_case(name));
-        let mut options = sections.filter_map(|(_, options)| options.as_object()).flatten();
-        let given = options.find_map(|(name, value)| value.as_str().filter(|_| key == *name));
         // Python reads `1_000`.
-        let number = given.and_then(|text| text.trim().replace('_', "").parse::<u128>().ok());
+        let number = for_number(section, key).and_then(|text| text.replace('_', "").parse::<u128>().ok());
         number.map_or(default, |number| number.try_into().unwrap_or(u32::MAX))
+    };
+    let extra_flag = move |section: &str, key: &str| {
+        for_flag(section, key).is_some_and(|text| ["true", "yes", "on", "1"].contains(&text.to_lowercase().as_str()))
     };
     let scripts = Arc::clone(&service.folder.scripts);
     let script = move |name: &str| {
@@ -136,6 +141,8 @@ fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
     };
     scope
         .with_own_budget()
+        .with("extraOption", minijinja::Value::from_function(extra_option))
+        .with("extraFlag", minijinja::Value::from_function(extra_flag))
         .with("extraNumber", minijinja::Value::from_function(extra_number))
         .with("script", minijinja::Value::from_function(script))
 }

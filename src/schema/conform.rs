@@ -57,7 +57,7 @@ fn type_for<'a>(node: &Node, schema: &'a Value) -> Option<&'a str> {
 }
 
 /// A value of any type, as kubectl reads it. As text, the `no` in `DEBUG: no` would be true in Python.
-fn untyped(node: &Node) -> Value {
+pub fn untyped(node: &Node) -> Value {
     match &node.kind {
         Kind::Map(entries) => entries.iter().map(|entry| (entry.key.clone(), untyped(&entry.value))).collect(),
         Kind::List(items) => items.iter().map(untyped).collect(),

@@ -134,6 +134,10 @@ pub fn holds_password(text: &str) -> bool {
     Url::parse(text).is_ok_and(|url| url.password().is_some() || !url.username().is_empty())
 }
 
+pub fn url_has_password(text: &str) -> bool {
+    Url::parse(text).is_ok_and(|url| url.password().is_some())
+}
+
 fn is_line(text: &str) -> bool {
     !text.is_empty()
         && !text.contains(|it: char| (it.is_control() && it != '\t') || matches!(it, '\u{2028}' | '\u{2029}'))

@@ -11,9 +11,9 @@ mod formats;
 mod violation;
 
 pub use annotations::{CLASSES, Frozen, Stores, misannotated};
-pub use conform::fill_nulls;
+pub use conform::{fill_nulls, untyped};
 pub use document::Document;
-pub use formats::hint as format_hint;
+pub use formats::{hint as format_hint, url_has_password};
 
 use std::sync::Arc;
 

@@ -75,6 +75,10 @@ pub fn ini_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
     value["type"] = json!(["string", "array", "object"]);
     value["format"] = "option-value".into();
     value["items"] = items.clone();
+    value["x-unknown"] = json!({
+        "message": "`{}` is not a way to give an option its value",
+        "help": "write a dictionary as a list of `key:value` texts",
+    });
     value["properties"]["repeated"] = json!({
         "description": "Writes one line for each item. Only an option that is in no catalog needs this.",
         "type": "array",

@@ -32,7 +32,7 @@ pub fn check(service: &Service, object: &Object, report: &mut Report) {
                 report.add(
                     Code::Descriptor,
                     place,
-                    format!("a command runs {script}, which its pod does not have"),
+                    format!("a command runs {script}, and its pod lacks a file for that"),
                     help,
                 );
             }
@@ -53,7 +53,14 @@ fn why_missing(script: &str, service: &Service, mount_paths: &[&str]) -> Option<
     let is_in_config = service.config.files().any(|file| file.path == script) && mount_paths.contains(&directory);
     let is_config_directory =
         directory == POD_SCRIPTS || service.config.files().any(|file| file.directory() == directory);
-    if is_in_config || directory != SCRIPTS && !is_config_directory {
+    if is_in_config {
+        let is_beside =
+            |import: &String| service.config.files().any(|file| file.directory() == directory && file.name() == import);
+        let imports = service.folder.scripts.get(name).into_iter().flat_map(|script| &script.imports);
+        let lacking =
+            imports.filter(|import| service.folder.scripts.contains_key(*import)).find(|import| !is_beside(import))?;
+        Some(format!("it imports {lacking}, so add that to `config` beside it"))
+    } else if directory != SCRIPTS && !is_config_directory {
         None
     } else if !service.folder.scripts.contains_key(name) {
         Some(format!("add services/{}/{name}, or correct the name", service.folder.name))

@@ -151,7 +151,13 @@ fn a_dictionary_of_horizon_keeps_its_other_keys_unless_it_is_replaced() {
     assert_eq!(setting("CACHES", "{default: {BACKEND: other}}"), "{\"default\": {\"BACKEND\": \"other\"}}");
     assert_eq!(setting("EMAIL_HOST_PASSWORD", "{secretKeyRef: {name: mail, key: a}}"), "(from the Secret mail, key a)");
     with("horizon", "EMAIL_HOST_PASSWORD: hunter2").refused(&["secret-option"]);
-    with("horizon", "A: {b: {secretKeyRef: {name: mail, key: a}}}").refused(&["invalid-option"]);
+    with("horizon", "DATABASES: {default: {PASSWORD: hunter2}}").refused(&["secret-option"]);
+    with("horizon", "CACHES: {default: {LOCATION: 'redis://:hunter2@a'}}").refused(&["secret-option"]);
+    let output = with("horizon", "DATABASES: {default: {PASSWORD: {secretKeyRef: {name: db, key: a}}}}").render();
+    let variable = items(&output.container("horizon")["env"])
+        .iter()
+        .find(|variable| variable["valueFrom"]["secretKeyRef"]["name"] == "db");
+    assert!(output.config("horizon").contains(&format!("\"PASSWORD\": os.environ[{}]", variable.unwrap()["name"])));
 }
 
 #[test]
@@ -189,4 +195,42 @@ fn the_lines_of_a_secret_for_a_repeated_option_never_reach_the_programs_environm
     };
     assert!(names(&pod["initContainers"][0]).contains("BACKEND_ARGUMENT"));
     assert!(!names(&pod["containers"][0]).contains("BACKEND_ARGUMENT"));
+}
+
+#[test]
+fn an_option_reaches_the_section_that_the_package_reads_it_from() {
+    let option = |service, options, section, name| with(service, options).render().option(service, section, name);
+    assert_eq!(
+        option("cinder", "DEFAULT: {reserved_percentage: 9}", "backend_defaults", "reserved_percentage").unwrap(),
+        "9"
+    );
+    assert_eq!(option("cinder", "DEFAULT: {quota_volumes: 9}", "backend_defaults", "quota_volumes"), None);
+    assert_eq!(
+        option("glance", "glance_store: {s3_store_thread_pools: 3}", "backend_defaults", "s3_store_thread_pools")
+            .unwrap(),
+        "3"
+    );
+    assert_eq!(
+        option("placement", "database: {max_pool_size: 9}", "placement_database", "max_pool_size").unwrap(),
+        "9"
+    );
+    with("cinder", "filer: {quota_volumes: 3}").render().run.says("not among the options of `backend_defaults`");
+}
+
+#[test]
+fn a_value_that_would_stop_the_service_is_refused() {
+    for (service, options, code) in [
+        ("keystone", "ldap: {user_filter: '(cn=a$b)'}", "invalid-option"),
+        ("keystone", "DEFAULT: {log_dir: /var/log/keystone}", "invalid-option"),
+        ("glance", "paste_deploy: {flavor: caching}", "protected-option"),
+        ("barbican", "secretstore: {enabled_secretstore_plugins: [store_crypto]}", "protected-option"),
+        ("horizon", "ALLOWED_HOSTS: [a.test]", "service-rule"),
+        ("horizon", "DEBUG: 'False'", "invalid-option"),
+        ("horizon", "SESSION_TIMEOUT: '3600'", "invalid-option"),
+    ] {
+        with(service, options).refused(&[code]);
+    }
+    let project = with("keystone", "ldap: {user_filter: '(cn=a$$b)'}, DEFAULT: {log_dir: /logs}");
+    project.spec("services: {keystone: {extraMounts: [{path: /logs, volume: {emptyDir: {}}}]}}").render();
+    assert!(!with("keystone", "ldap: {pasword: hunter2}").refused(&["unknown-option"]).stderr.contains("hunter2"));
 }

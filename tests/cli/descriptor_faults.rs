@@ -69,3 +69,13 @@ fn a_rule_that_says_nothing_and_a_pod_spec_that_cannot_merge_are_refused() {
     let workload = "{command: [work], podSpec: {volumes: [{emptyDir: {}}]}}";
     with_workload(workload).refused(&["invalid-value"]).says("needs `name`");
 }
+
+#[test]
+fn a_misspelt_section_or_service_and_a_missing_import_are_refused() {
+    with_workload("{command: [work], without: [databse]}").refused(&["descriptor"]).says("did you mean `database`?");
+    with_workload("{command: [work], calls: [{service: keystonee}]}").refused(&["descriptor"]).says("`keystone`?");
+    let project =
+        with_workload("{command: [python3, /opt/pod/a.py], config: {/opt/pod/a.py: \"{{ script('a.py') }}\"}}");
+    project.write("services/ledger/a.py", "import b").write("services/ledger/b.py", "");
+    project.refused(&["descriptor"]).says("it imports b.py");
+}

@@ -73,6 +73,8 @@ fn an_object_that_cannot_be_applied_is_refused() {
     with(&object("v1", "ConfigMap", "keystone/bse", ""))
         .refused(&["invalid-value"])
         .says("did you mean `keystone/base`?");
+    with(&object("v1", "Configmap", "infra", "")).refused(&["document"]).says("did you mean `ConfigMap`?");
+    with(&object("policy/v1beta1", "PodDisruptionBudget", "infra", "")).refused(&["document"]).says("policy/v1`");
     with(&object("v1", "ConfigMap", "infra", "dta: {}")).refused(&["invalid-value"]).says("`dta` is not a field");
     with(&object("v1", "NetworkPolicy", "infra", "spec: {}")).refused(&["document"]).says("networking.k8s.io/v1");
     with(&object("v1", "ConfigMap", "infra", "").replace("name: mine", "labels: a")).refused(&["missing-field"]);

@@ -33,6 +33,7 @@ fn json_6902_operations_change_their_target_and_nothing_else() {
         - {op: test, path: /spec/replicas, value: 3}
         - {op: replace, path: /spec/replicas, value: 7}
         - {op: copy, from: /spec/replicas, path: /spec/minReadySeconds}
+        - {op: add, path: /spec/paused, value: no}
         - {op: remove, path: /spec/strategy}";
     let output = patched(DEPLOYMENT, operations).render();
     let spec = &output.get("Deployment", "cloud-keystone")["spec"];

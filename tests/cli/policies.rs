@@ -13,6 +13,9 @@ fn a_rule_that_would_deny_everyone_is_refused_and_an_empty_one_allows() {
     keystone("owner: '(role:a or role:b'").refused(&["invalid-policy"]).says("never closed");
     keystone("owner: admin").refused(&["invalid-policy"]).says("has no `:`");
     keystone("owner: 'rule:owner or role:a'").refused(&["invalid-policy"]).says("refers to itself");
+    keystone("admin_required: 'rule:admin_or_owner'").refused(&["invalid-policy"]).says("refers to itself");
+    keystone("owner: '(role:a)or(role:b)'").refused(&["invalid-policy"]).says("as one check");
+    keystone("owner: 'user_id:%(user_id)d'").refused(&["invalid-policy"]).says("%(name)s");
     assert!(keystone("'identity:list_regions': ''").render().config("keystone").contains("identity:list_regions"));
 }
 

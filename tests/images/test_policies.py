@@ -49,7 +49,7 @@ def test_a_rule_is_refused_exactly_if_oslo_policy_cannot_parse_it(service, relea
     rules = {f"r{number}": random_rule(dice) for number in range(1000)}
     documents[0]["spec"]["services"][service]["policyOverrides"] = {"rules": rules}
     refused = {
-        found["field"].split("[")[-1][:-1] for found in diagnostics(documents) if found["code"] == "invalid-policy"
+        found["field"].split("[")[-1][:-1] for found in diagnostics(documents) if "cannot parse" in found["message"]
     }
 
     reader = [images.service_python(service, release), "-I", "-c", READER]

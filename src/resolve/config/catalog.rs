@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::extra::{self, ExtraOption};
 use super::file::{ConfigFile, OptionName};
-use crate::descriptor::ConfigFormat;
 use crate::descriptor::option_lists::{Definition, OptionList, matches, section_name};
+use crate::descriptor::{ConfigFormat, Descriptor};
 use crate::diagnostic::Report;
 use crate::resolve::outline::Outline;
 
@@ -17,6 +17,8 @@ pub struct KnownOptions<'a> {
     pub described: BTreeMap<String, BTreeSet<String>>,
     /// Sections that are named after a backend, and take the options of its driver.
     backends: BTreeSet<String>,
+    /// For a backend, the catalog's section that lists the options of all drivers.
+    driver_sections: BTreeMap<String, String>,
     /// Sections that take keystoneauth's options, although the list does not say so.
     logins: BTreeSet<String>,
     /// Patterns for the section and the name of options that are registered at run time.
@@ -37,6 +39,7 @@ impl<'a> KnownOptions<'a> {
     /// `None` if the service has no catalog, or a broken one, which then goes to `report`.
     pub fn new<'b>(
         service: &Outline<'a>,
+        descriptor: &Descriptor,
         files: impl Iterator<Item = &'b ConfigFile>,
         extra: &[ExtraOption],
         report: &mut Report,
@@ -57,6 +60,12 @@ impl<'a> KnownOptions<'a> {
             described.entry(section_name(section)).or_default().insert(option.to_owned());
         }
         let mut backends: BTreeSet<_> = described.keys().cloned().collect();
+        backends.extend(descriptor.defaults_for.keys().cloned());
+        let mut driver_sections = BTreeMap::new();
+        for (defaults, sections) in descriptor.defaults_for.iter().filter(|(name, _)| list.sections.contains_key(*name))
+        {
+            driver_sections.extend(sections.iter().map(|section| (section_name(section), defaults.clone())));
+        }
         let mut open = Vec::new();
         for line in &service.option_lists.open {
             match (&line.option, named_by(&line.section, extra)) {
@@ -75,7 +84,7 @@ impl<'a> KnownOptions<'a> {
         let referring = extra.iter().filter(|option| option.name.option == "auth_section");
         let mut logins: BTreeSet<_> = referring.flat_map(|option| option.value.items()).map(section_name).collect();
         logins.extend(described.iter().filter(|(_, names)| names.contains("auth_type")).map(|(name, _)| name.clone()));
-        Some(Self { list, doubt, described, backends, logins, open })
+        Some(Self { list, doubt, described, backends, driver_sections, logins, open })
     }
 
     pub fn look_up(&self, name: &OptionName) -> Lookup<'a> {
@@ -96,6 +105,13 @@ impl<'a> KnownOptions<'a> {
         } else {
             Lookup::Unknown
         }
+    }
+
+    /// The catalog's section of drivers' options, if `name` is in a backend's section and is not one of those.
+    pub fn lacking_drivers(&self, name: &OptionName) -> Option<&str> {
+        let drivers = self.driver_sections.get(&name.section)?;
+        let is_described = self.described.get(&name.section).is_some_and(|options| options.contains(&name.option));
+        (!is_described && !self.list.sections[drivers].contains_key(&name.option)).then_some(drivers)
     }
 
     /// The definition that says how the option is written. A backend's drivers agree on that.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::catalog::{KnownOptions, Lookup};
 use super::file::{OptionName, SecretValue};
 use crate::descriptor::Descriptor;
 use crate::descriptor::option_lists::matches;
@@ -22,6 +23,8 @@ pub struct ExtraOption {
     pub written_section: String,
     pub value: ExtraValue,
     pub layer: Layer,
+    /// It is written in another section, where it is checked.
+    pub is_copy: bool,
     pub place: Place,
     /// The same field, with the mark on the option's name.
     pub name_place: Place,
@@ -91,6 +94,23 @@ fn correct_dashes(option: &mut ExtraOption, service: &Outline) {
     }
 }
 
+/// Adds the copies that the descriptor asks for. One that the user has written there wins over a copy.
+pub fn with_copies(options: Vec<ExtraOption>, known: &KnownOptions, descriptor: &Descriptor) -> Vec<ExtraOption> {
+    let mut copies = Vec::new();
+    for option in &options {
+        for (_, section) in descriptor.copied_to.iter().filter(|(pattern, _)| matches(pattern, &option.name.path())) {
+            let name = OptionName::new(section, &option.name.option);
+            let is_written = options.iter().any(|other| other.name == name && other.layer >= option.layer);
+            if !is_written && matches!(known.look_up(&name), Lookup::Defined(_)) {
+                copies.push(ExtraOption { name, written_section: section.clone(), is_copy: true, ..option.clone() });
+            }
+        }
+    }
+    let mut all = [options, copies].concat();
+    all.sort_by_key(|option| option.layer);
+    all
+}
+
 /// The option of this name that wins.
 pub fn find<'a>(options: &'a [ExtraOption], section: &str, option: &str) -> Option<&'a ExtraOption> {
     let name = OptionName::new(section, option);
@@ -117,6 +137,7 @@ fn read(document: &Document, block: &Field, sections: &BTreeMap<String, Value>, 
                 written_section: section.clone(),
                 value,
                 layer,
+                is_copy: false,
                 name_place: Place { span: name_span, ..place.clone() },
                 place,
             });

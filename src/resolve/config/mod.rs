@@ -9,12 +9,13 @@ mod needs;
 mod oslo;
 mod policy;
 mod python;
+mod python_values;
 
 pub use catalog::{KnownOptions, Lookup};
 pub use extra::{ExtraOption, ExtraValue, Layer};
 pub use file::{ConfigFile, Content, OptionName, SecretOption, SecretValue, Sections, Setting, SettingValue};
 pub use policy::{PolicyRule, policy_directory};
-pub use python::{REPLACE, is_merged};
+pub use python_values::{REPLACE, SECRET, SECRETS, is_merged};
 
 use std::collections::BTreeMap;
 
@@ -66,10 +67,13 @@ impl<'a> Config<'a> {
         descriptor: &mut Descriptor,
         report: &mut Report,
     ) {
-        let extra = extra::collect(context, service, descriptor);
+        let mut extra = extra::collect(context, service, descriptor);
         let policy = policy::Policy::new(context.spec, service, descriptor);
         if !extra.is_empty() || !policy.users_rules.is_empty() {
-            self.known = KnownOptions::new(service, self.files(), &extra, report);
+            self.known = KnownOptions::new(service, descriptor, self.files(), &extra, report);
+        }
+        if let Some(known) = &self.known {
+            extra = extra::with_copies(extra, known, descriptor);
         }
         let needed = needs::supply(context, service, descriptor, self.files(), &extra, report);
         let mut derived = derived::options(context, service, descriptor);

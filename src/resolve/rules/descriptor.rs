@@ -1,32 +1,62 @@
 //! Whether all that a descriptor says reaches its pods as it is written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
 use serde_json::Value;
 
-use crate::descriptor::ConfigFormat;
+use crate::descriptor::{Call, ConfigFormat};
 use crate::diagnostic::{Code, Report};
 use crate::field::Field;
-use crate::resolve::{ConfigFile, Content, Service, SettingValue};
+use crate::resolve::{ConfigFile, Content, Plane, Service, SettingValue};
 
-pub fn check(service: &Service, report: &mut Report) {
-    for (name, _) in service
-        .descriptor
-        .workloads
-        .iter()
-        .filter(|(_, workload)| workload.started.is_some() && workload.health.is_some())
-    {
-        let place = service.folder.at(&Field::from("workloads").entry(name).join("started"));
-        report.add(Code::Descriptor, place, "a container has one startup probe", "keep `started` or `health`");
-    }
-    for (name, _) in
-        service.descriptor.workloads.iter().filter(|(_, workload)| workload.health.is_some() && workload.port.is_none())
-    {
-        let place = service.folder.at(&Field::from("workloads").entry(name).join("health"));
-        report.add(Code::Descriptor, place, "this path cannot be asked without a port", "add `port`, or use `started`");
-    }
+pub fn check(service: &Service, plane: &Plane, report: &mut Report) {
+    probes(service, report);
+    misspelt_names(service, plane, report);
     config_files(service, report);
+}
+
+fn probes(service: &Service, report: &mut Report) {
+    for (name, workload) in service.descriptor.workloads.iter().filter(|(_, workload)| workload.health.is_some()) {
+        let at = |word| service.folder.at(&Field::from("workloads").entry(name).join(word));
+        if workload.started.is_some() {
+            report.add(
+                Code::Descriptor,
+                at("started"),
+                "a container has one startup probe",
+                "keep `started` or `health`",
+            );
+        } else if workload.port.is_none() {
+            report.add(
+                Code::Descriptor,
+                at("health"),
+                "this path cannot be asked without a port",
+                "add `port`, or use `started`",
+            );
+        }
+    }
+}
+
+/// `without` and `calls` may name what this plane lacks, so only a name that is close to another is refused.
+fn misspelt_names(service: &Service, plane: &Plane, report: &mut Report) {
+    let settings = service.config.files().flat_map(|file| file.settings(ConfigFormat::Oslo));
+    let sections: BTreeSet<_> = settings.map(|(section, ..)| section).collect();
+    let services: BTreeSet<_> = plane.services.iter().map(Service::key).collect();
+    let descriptor = &service.descriptor;
+    let withheld = descriptor.pods().flat_map(|pod| &pod.without).map(|name| (name, &sections));
+    let calls = descriptor.pods().flat_map(|pod| &pod.calls).chain(&descriptor.calls);
+    let called = calls.filter_map(|call| if let Call::Service(name) = call { Some((name, &services)) } else { None });
+    for (name, known) in withheld.chain(called).filter(|(name, known)| !known.contains(name.as_str())) {
+        if let Some(meant) = known.iter().find(|other| strsim::osa_distance(name, other) == 1) {
+            let place = service.folder.place_of_text(name).unwrap_or_else(|| service.folder.at(&Field::default()));
+            report.add(
+                Code::Descriptor,
+                place,
+                format!("nothing is named `{name}`"),
+                format!("did you mean `{meant}`?"),
+            );
+        }
+    }
 }
 
 fn config_files(service: &Service, report: &mut Report) {

@@ -1,5 +1,7 @@
 //! The config that one workload's program reads: its files and its variables, after the patches.
 
+mod log_files;
+
 use std::collections::BTreeMap;
 
 use serde_json::Value;
@@ -55,6 +57,19 @@ pub fn check_patches(plane: &Plane, built: &[Object], patched: &[Object], report
                     report.add(Code::OverriddenOption, place.clone(), message, help);
                 }
             }
+        }
+    }
+}
+
+/// Checks the options that depend on what else a pod has.
+pub fn check_pods(plane: &Plane, objects: &[Object], report: &mut Report) {
+    for service in plane.services.iter().filter(|service| !service.config.extra.is_empty()) {
+        let names: Vec<_> = service.workloads.keys().map(|workload| build::container_name(service, workload)).collect();
+        let own = objects.iter().filter(|object| matches!(&object.unit, Unit::Service(key, _) if key == service.key()));
+        for container in
+            own.flat_map(Object::containers).filter(|container| names.iter().any(|name| container["name"] == *name))
+        {
+            log_files::check(service, container, report);
         }
     }
 }
