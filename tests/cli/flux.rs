@@ -90,8 +90,8 @@ fn config_arrives_with_the_first_stage_and_is_pruned_only_by_the_last() {
 
 #[test]
 fn text_that_looks_like_a_variable_is_kept_and_opts_out_of_substitution() {
-    let output = Project::full().spec("globalExtraConfig: {DEFAULT: {instance_format: '${HOME}'}}").render();
-    assert_eq!(output.option("keystone", "DEFAULT", "instance_format").unwrap(), "${HOME}");
+    let output = Project::full().spec("globalExtraConfig: {DEFAULT: {instance_format: '$${HOME}'}}").render();
+    assert_eq!(output.option("keystone", "DEFAULT", "instance_format").unwrap(), "$${HOME}");
     let exposed =
         |(path, object): &(&String, &Value)| object["kind"] == "ConfigMap" || output.files[*path].contains('$');
     for (path, object) in output.objects.iter().filter(exposed) {

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-70fe12b7
+  name: dev-keystone-db-contract-0ea65273
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -100,5 +100,6 @@ spec:
       - name: scripts
         configMap:
           name: dev-keystone-scripts-9dc824f3
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

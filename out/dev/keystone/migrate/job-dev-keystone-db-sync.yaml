@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-1ad30c80
+  name: dev-keystone-db-sync-49a4bf99
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -147,5 +147,6 @@ spec:
       - name: scripts
         configMap:
           name: dev-keystone-scripts-9dc824f3
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-bao-adopt-key-5abb36d0
+  name: cloud-barbican-bao-adopt-key-ab80779f
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -87,5 +87,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-barbican-scripts-26fad0ea
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

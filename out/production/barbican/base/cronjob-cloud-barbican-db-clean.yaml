@@ -113,6 +113,7 @@ spec:
           - name: scripts
             configMap:
               name: cloud-barbican-scripts-26fad0ea
+              defaultMode: 365
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

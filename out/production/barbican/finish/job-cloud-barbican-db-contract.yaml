@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-contract-66634903
+  name: cloud-barbican-db-contract-e726d161
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -113,5 +113,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-barbican-scripts-26fad0ea
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-sync-a0b0db96
+  name: cloud-barbican-db-sync-301fff4b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -120,5 +120,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-barbican-scripts-26fad0ea
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

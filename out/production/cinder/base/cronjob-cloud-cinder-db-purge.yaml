@@ -142,6 +142,7 @@ spec:
           - name: scripts
             configMap:
               name: cloud-cinder-scripts-b1c8e153
+              defaultMode: 365
           - name: tmp
             emptyDir: {}
   schedule: 1 0 * * *

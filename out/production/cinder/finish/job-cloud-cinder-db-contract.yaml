@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-6780c45d
+  name: cloud-cinder-db-contract-61da1467
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -147,5 +147,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-cinder-scripts-b1c8e153
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-7cde25b8
+  name: cloud-cinder-db-sync-b80397ac
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,5 +146,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-cinder-scripts-b1c8e153
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

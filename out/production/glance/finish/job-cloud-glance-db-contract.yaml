@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-9fb425ee
+  name: cloud-glance-db-contract-1fb6e0ef
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -114,5 +114,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-glance-scripts-b1c8e153
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

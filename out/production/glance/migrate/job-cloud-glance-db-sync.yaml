@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-sync-15cd57a3
+  name: cloud-glance-db-sync-0e6c62a1
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -117,5 +117,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-glance-scripts-b1c8e153
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

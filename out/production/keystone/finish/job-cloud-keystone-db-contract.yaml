@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-8927f988
+  name: cloud-keystone-db-contract-196f1d85
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -100,5 +100,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-keystone-scripts-9dc824f3
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -150,6 +150,7 @@ spec:
           - name: scripts
             configMap:
               name: cloud-neutron-scripts-b1c8e153
+              defaultMode: 365
           - name: state
             emptyDir: {}
           - name: tmp

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-0d346802
+  name: cloud-neutron-db-contract-136cd6b1
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -138,5 +138,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-neutron-scripts-b1c8e153
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-4b4d519d
+  name: cloud-neutron-db-sync-fe18924c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -139,5 +139,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-neutron-scripts-b1c8e153
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

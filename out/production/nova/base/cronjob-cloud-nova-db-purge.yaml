@@ -156,6 +156,7 @@ spec:
           - name: scripts
             configMap:
               name: cloud-nova-scripts-5e1082a8
+              defaultMode: 365
           - name: tmp
             emptyDir: {}
   schedule: 1 1 * * *

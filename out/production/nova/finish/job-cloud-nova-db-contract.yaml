@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-contract-33a927fa
+  name: cloud-nova-db-contract-20b69397
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -164,5 +164,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-nova-scripts-5e1082a8
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

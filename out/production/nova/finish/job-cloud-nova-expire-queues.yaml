@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-expire-queues-97d2d5bc
+  name: cloud-nova-expire-queues-5a3e2bec
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -104,5 +104,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-nova-scripts-5e1082a8
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

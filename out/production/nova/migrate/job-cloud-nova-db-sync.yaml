@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-sync-5bece6b3
+  name: cloud-nova-db-sync-5ab17f19
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -165,5 +165,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-nova-scripts-5e1082a8
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -154,6 +154,7 @@ spec:
           - name: scripts
             configMap:
               name: ovn-scripts-3f6a76e0
+              defaultMode: 365
   schedule: 30 1 * * *
   successfulJobsHistoryLimit: 1
   suspend: false

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-contract-00ff04c9
+  name: cloud-placement-db-contract-5c9c393e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -113,5 +113,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-placement-scripts-41272b64
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-sync-29f1cabe
+  name: cloud-placement-db-sync-946e6c86
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -117,5 +117,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-placement-scripts-41272b64
+          defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -124,6 +124,7 @@ spec:
           - name: scripts
             configMap:
               name: cloud-keystone-scripts-9dc824f3
+              defaultMode: 365
           - name: tmp
             emptyDir: {}
   schedule: 0 0 * * 0

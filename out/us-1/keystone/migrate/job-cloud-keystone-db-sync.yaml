@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-6dcfdf3d
+  name: cloud-keystone-db-sync-9edf7379
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -147,5 +147,6 @@ spec:
       - name: scripts
         configMap:
           name: cloud-keystone-scripts-9dc824f3
+          defaultMode: 365
       - name: tmp
         emptyDir: {}
