@@ -1,62 +1,29 @@
-//! Compiles a CobaltCore `ControlPlane` spec, offline, into plain manifests for Flux.
+//! forgec compiles the description of an OpenStack control plane into plain Kubernetes manifests for Flux.
 //!
-//! The programs are the product, and each has one entry: [`run`] is that of `forgec`. `docs/architecture.md` is the map of the modules.
+//! The two programs are the product, and this crate has no other public API. `docs/architecture.md` explains the design.
 
-// The pipeline, in order. Each step uses only the ones before it in this list.
-mod parse;
+// The layers, from the bottom up. A module may use only those that are listed before it, which a test enforces. The
+// empty lines keep rustfmt from sorting the list.
+mod syntax;
 
-mod check;
+mod kubernetes;
 
-mod resolve;
+mod model;
 
-mod options;
+mod platform;
 
-mod build;
-
-mod validate;
-
-mod patch;
-
-mod effective;
-
-mod name;
-
-mod handover;
-
-mod history;
-
-mod emit;
+mod compiler;
 
 mod diff;
 
-// What strings the steps together, and the two ends that do I/O.
-mod cli;
-mod compile;
-mod onboard;
-mod project;
 mod reference;
 
-// What the steps share.
-mod decode;
-mod descriptor;
-mod diagnostic;
-mod digest;
-mod field;
-mod go_template;
-mod kubernetes;
-mod managed;
-mod merge;
-mod object;
-mod option_text;
-mod parallel;
-mod scalar;
-mod schema;
-mod shell;
-mod source;
-mod spec;
-mod yaml;
+mod onboard;
 
-// The second program, which shares only `managed` and `digest` with the compiler.
+mod project;
+
+mod cli;
+
 #[cfg(feature = "runner")]
 mod runner;
 

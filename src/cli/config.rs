@@ -8,11 +8,11 @@ use clap::Args;
 
 use super::selection::Selection;
 use super::{Outcome, note, print, session};
-use crate::compile::Compiled;
-use crate::descriptor::API;
-use crate::diagnostic;
-use crate::effective::{Entry, Origin};
+use crate::compiler::Compiled;
+use crate::compiler::effective::{Entry, Origin};
+use crate::model::descriptor::API;
 use crate::project::Project;
+use crate::syntax::diagnostic;
 
 /// A comment starts in this column, unless its line is longer.
 const COMMENT_COLUMN: usize = 72;
@@ -50,7 +50,7 @@ fn describe(compiled: &Compiled, arguments: &Arguments) -> Result<String> {
             diagnostic::suggest(wanted, services.iter().map(|service| service.key()))
         )
     })?;
-    let workloads: Vec<_> = service.workloads.keys().map(String::as_str).collect();
+    let workloads: Vec<_> = service.sizing.workloads.keys().map(String::as_str).collect();
     let Some(default) = workloads.iter().find(|name| **name == API).or(workloads.first()) else {
         bail!("{wanted} runs no workload, and so has no config");
     };

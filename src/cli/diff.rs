@@ -9,13 +9,12 @@ use clap::{Args, ValueEnum};
 
 use super::selection::Selection;
 use super::{Outcome, print, session};
-use crate::compile::{Compilation, compile};
-use crate::descriptor::Catalog;
-use crate::diagnostic::Report;
+use crate::compiler::history::{History, PlaneSummary};
+use crate::compiler::{Compilation, compile};
 use crate::diff::{self, Diff, Snapshot};
-use crate::emit::Tree;
-use crate::history::{History, Standing};
+use crate::model::descriptor::Catalog;
 use crate::project::{Project, Revision};
+use crate::syntax::diagnostic::Report;
 
 #[derive(Args)]
 pub struct Options {
@@ -86,10 +85,10 @@ impl Comparison<'_> {
         names.dedup();
 
         let one = |name: &str| self.one(name, renames.get(name).map_or(name, String::as_str));
-        let (mut diffs, mut standings, mut report) = (Vec::new(), Vec::new(), Report::default());
+        let (mut diffs, mut summaries, mut report) = (Vec::new(), Vec::new(), Report::default());
         for result in session::side_by_side(&names, one) {
-            diffs.push(result.map(|(diff, standing, its_report)| {
-                standings.extend(standing);
+            diffs.push(result.map(|(diff, summary, its_report)| {
+                summaries.extend(summary);
                 report.append(its_report);
                 diff
             }));
@@ -100,12 +99,12 @@ impl Comparison<'_> {
         };
         for name in gone.iter().filter(|name| is_wanted(name) && !renames.values().any(|old| old == *name)) {
             let nothing = Snapshot::default();
-            let old = Snapshot::read(self.base.tree(name, &Tree::new())?, &nothing);
+            let old = Snapshot::read(self.base.tree(name)?, &nothing);
             diffs.extend(Some(diff::between(name, name, &old, &nothing)).filter(|diff| !diff.is_empty()));
         }
         diffs.sort_by(|one, other| one.name.cmp(&other.name));
 
-        for (name, verdict) in self.history.judge_fleet(&names, &standings, with_gone) {
+        for (name, verdict) in self.history.judge_fleet(&names, &summaries, with_gone) {
             diffs.iter_mut().filter(|diff| diff.name == name).for_each(|diff| diff.refuse(verdict.sorted()));
             report.append(verdict);
         }
@@ -113,13 +112,13 @@ impl Comparison<'_> {
     }
 
     /// The environment `name`, against the folder `old_name` of the base.
-    fn one(&self, name: &str, old_name: &str) -> Result<(Diff, Option<Standing>, Report)> {
-        let Compilation { result, standing, report } = self.compile(name, &self.history)?;
+    fn one(&self, name: &str, old_name: &str) -> Result<(Diff, Option<PlaneSummary>, Report)> {
+        let Compilation { result, summary, report } = self.compile(name, &self.history)?;
         // What only history refuses still compiles, and a reviewer wants to see what was asked for.
         let new = if result.is_some() { result } else { self.compile(name, &History::default())?.result };
         let mut diff = match new {
             Some(new) => {
-                let old = Snapshot::read(self.base.tree(old_name, &new.files)?, &new);
+                let old = Snapshot::read(self.base.tree(old_name)?, &new);
                 let mut diff = diff::between(name, old_name, &old, &new);
                 if diff::resumes(&old, &new) {
                     diff.add_held_back(old_name, self.last_applied(old_name, &new)?.as_ref(), &new);
@@ -129,14 +128,14 @@ impl Comparison<'_> {
             None => Diff::empty(name),
         };
         diff.refuse(report.sorted());
-        Ok((diff, standing, report))
+        Ok((diff, summary, report))
     }
 
     /// The last render before the stages that `new` resumes were suspended, if git has it.
     fn last_applied(&self, environment: &str, new: &Snapshot) -> Result<Option<Snapshot>> {
         let mut revision = self.base.before_last_change(environment)?;
         while revision.environments().any(|name| name == environment) {
-            let snapshot = Snapshot::read(revision.tree(environment, &new.files)?, new);
+            let snapshot = Snapshot::read(revision.tree(environment)?, new);
             if !diff::resumes(&snapshot, new) {
                 return Ok(Some(snapshot));
             }
@@ -147,15 +146,15 @@ impl Comparison<'_> {
 
     /// The old name of each new environment that holds the plane of one that has vanished.
     fn renames(&self, present: &[String]) -> BTreeMap<String, String> {
-        let mut standings = Vec::new();
+        let mut summaries = Vec::new();
         for name in present.iter().filter(|name| !self.base.environments().any(|old| old == *name)) {
             // One that cannot be read has its error from the comparison.
-            standings.extend(self.compile(name, &History::default()).ok().and_then(|compilation| compilation.standing));
+            summaries.extend(self.compile(name, &History::default()).ok().and_then(|compilation| compilation.summary));
         }
-        self.history.renames(&standings).into_iter().map(|(old, new)| (new.clone(), old.clone())).collect()
+        self.history.renames(&summaries).into_iter().map(|(old, new)| (new.clone(), old.clone())).collect()
     }
 
     fn compile(&self, name: &str, history: &History) -> Result<Compilation<Snapshot>> {
-        Ok(compile(&self.project.inputs(name)?, history, &self.catalog, |compiled| compiled.snapshot()))
+        Ok(compile(&self.project.inputs(name)?, history, &self.catalog, Snapshot::of))
     }
 }

@@ -7,11 +7,11 @@ use anyhow::{Context, Result, anyhow};
 use clap::Args;
 
 use super::{Outcome, print, session};
-use crate::descriptor::Catalog;
-use crate::diagnostic::{self, Report};
-use crate::parse::{self, DocumentSchema};
+use crate::compiler::parse::{self, DocumentSchema};
+use crate::model::descriptor::Catalog;
 use crate::project;
 use crate::reference::{descriptor, editor, explain, markdown};
+use crate::syntax::diagnostic::{self, Report};
 
 #[derive(Args)]
 #[command(after_help = "\

@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
-use crate::compile;
+use crate::compiler::emit;
 use crate::diff::count;
 use crate::project::{self, Project};
 use args::{Arguments, Command};
@@ -35,9 +35,6 @@ pub fn run() -> ExitCode {
     // The deepest YAML that is allowed needs more than a thread's default stack, at least in a debug build.
     let _ = rayon::ThreadPoolBuilder::new().stack_size(16 << 20).build_global();
     let Arguments { directory, command } = Arguments::parse();
-    if matches!(command, Command::Render { .. } | Command::Check(_) | Command::Diff(_) | Command::Images { .. }) {
-        rayon::spawn(compile::warm_up);
-    }
     // The scope moves the command onto one of those threads.
     match rayon::scope(|_| dispatch(&directory, command)) {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
@@ -81,7 +78,8 @@ fn init(folder: &Path) -> Result<Outcome> {
 
 fn images(project: &Project, selection: &Selection) -> Result<Outcome> {
     let chosen = selection.choose(project, None)?;
-    let Some(lists) = session::compile_all(project, &chosen, |_, compiled| Ok(compiled.images()))? else {
+    let Some(lists) = session::compile_all(project, &chosen, |_, compiled| Ok(emit::images(compiled.objects.iter())))?
+    else {
         return Ok(Outcome::Refused);
     };
     let all: std::collections::BTreeSet<_> = lists.into_iter().flatten().collect();

@@ -1,6 +1,5 @@
 //! `forgec render` in its three forms.
 
-use std::mem;
 use std::path::Path;
 
 use anyhow::Result;
@@ -8,8 +7,8 @@ use rayon::prelude::*;
 
 use super::selection::Selection;
 use super::{Outcome, count, note, print, session};
-use crate::compile::Compiled;
-use crate::emit::Tree;
+use crate::compiler::Compiled;
+use crate::compiler::emit::{self, Tree};
 use crate::project::{Plan, Project};
 
 pub fn write(project: &Project, selection: &Selection) -> Result<Outcome> {
@@ -44,7 +43,7 @@ pub fn check(project: &Project, selection: &Selection) -> Result<Outcome> {
 }
 
 pub fn file(directory: &Path, file: &Path) -> Result<Outcome> {
-    let (stream, report) = session::examine_file(directory, file, |compiled| compiled.stream())?;
+    let (stream, report) = session::examine_file(directory, file, |compiled| emit::stream(&compiled.objects))?;
     session::show(&report);
     stream.map_or(Ok(Outcome::Refused), |stream| print(&stream))
 }
@@ -65,20 +64,14 @@ fn for_each_plan<T: Send>(
 ) -> Result<Option<Vec<T>>> {
     let chosen = selection.choose(project, None)?;
     let one = |name: &str, compiled: Compiled| {
-        let plan = project.output(name)?.plan(compiled.parts(), &write)?;
-        let former_name = compiled.former_name.clone();
-        if chosen.environments.len() == 1 {
-            // Freeing its objects would only delay the exit.
-            mem::forget(compiled);
-        }
-        Ok((take(name, plan), former_name))
+        let plan = project.output(name)?.plan(compiled.files(), &write)?;
+        Ok((take(name, plan), compiled.former_name))
     };
-    let (taken, ()) = rayon::join(|| session::compile_all(project, &chosen, one), || project.close_history());
-    let Some(taken) = taken? else { return Ok(None) };
+    let Some(taken) = session::compile_all(project, &chosen, one)? else { return Ok(None) };
     let (mut taken, former_names): (Vec<_>, Vec<_>) = taken.into_iter().unzip();
     for gone in project.orphaned_outputs(chosen.history.present())? {
         if chosen.with_gone || former_names.iter().flatten().any(|name| *name == gone) {
-            let plan = project.output(&gone)?.plan(Vec::new(), &write)?;
+            let plan = project.output(&gone)?.plan(Tree::new(), &write)?;
             taken.extend((!plan.is_empty()).then(|| take(&gone, plan)));
         }
     }

@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::note;
-use crate::history::History;
-use crate::parse;
+use crate::compiler::history::History;
+use crate::compiler::parse;
 use crate::project::Project;
-use crate::scalar::version;
+use crate::syntax::scalar::version;
 
 #[derive(Args)]
 pub struct Selection {

@@ -6,12 +6,12 @@ use anyhow::{Result, anyhow, bail};
 use clap::Subcommand;
 
 use super::{Outcome, count, note, print, session};
-use crate::descriptor::{self, Catalog};
-use crate::diagnostic::{self, Report};
+use crate::model::Release;
+use crate::model::descriptor::{self, Catalog};
 use crate::onboard::{self, Candidate};
 use crate::project::{self, Project};
 use crate::reference;
-use crate::scalar::Release;
+use crate::syntax::diagnostic::{self, Report};
 
 /// Where the descriptors that `new` writes send editors.
 const SCHEMA: &str = "services/service.schema.json";

@@ -1,7 +1,6 @@
 //! Compiling several environments, and showing what is wrong with them.
 
 use std::collections::BTreeMap;
-use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -10,11 +9,11 @@ use rayon::prelude::*;
 
 use super::selection::Chosen;
 use super::{count, note};
-use crate::compile::{Compiled, compile};
-use crate::descriptor::Catalog;
-use crate::diagnostic::{Diagnostic, Report};
-use crate::history::History;
+use crate::compiler::history::History;
+use crate::compiler::{Compiled, compile};
+use crate::model::descriptor::Catalog;
 use crate::project::{LoneFile, Project};
+use crate::syntax::diagnostic::{Diagnostic, Report};
 
 /// What `take` makes of each environment, or `None` if any is refused. The diagnostics of all are printed.
 pub fn compile_all<T: Send>(
@@ -35,21 +34,20 @@ pub fn examine_all<T: Send>(
     Chosen { environments, with_gone, history }: &Chosen,
     take: impl Fn(&str, Compiled) -> Result<T> + Sync,
 ) -> Result<(Result<Vec<T>>, Report)> {
-    // The process ends soon after this, so freeing it would only take time.
-    let catalog = ManuallyDrop::new(project.catalog()?);
+    let catalog = project.catalog()?;
     let one = |name: &str| Ok(compile(&project.inputs(name)?, history, &catalog, |compiled| take(name, compiled)));
-    let (mut results, mut standings, mut report) = (Vec::new(), Vec::new(), Report::default());
+    let (mut results, mut summaries, mut report) = (Vec::new(), Vec::new(), Report::default());
     for compilation in side_by_side(environments, one) {
         match compilation {
             Ok(compilation) => {
                 results.extend(compilation.result);
-                standings.extend(compilation.standing);
+                summaries.extend(compilation.summary);
                 report.append(compilation.report);
             }
             Err(error) => results.push(Err(error)),
         }
     }
-    history.judge_fleet(environments, &standings, *with_gone).into_values().for_each(|verdict| report.append(verdict));
+    history.judge_fleet(environments, &summaries, *with_gone).into_values().for_each(|verdict| report.append(verdict));
     Ok((all_or_every_error(results), report))
 }
 

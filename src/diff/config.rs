@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::fields::{self, FieldChange};
-use crate::{option_text, yaml};
+use crate::syntax::{option_text, yaml};
 
 /// The values of each option, of which there are several if it is given several times.
 type Options = BTreeMap<String, Vec<String>>;

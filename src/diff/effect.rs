@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::pair::Pair;
-use crate::object::Object;
+use crate::kubernetes::object::Object;
+use crate::platform::korc;
 
 #[derive(Clone, Serialize)]
 pub struct Effect {
@@ -62,7 +63,7 @@ impl Effect {
 impl Subject {
     pub fn of(object: &Object) -> Self {
         // Their kinds have the names of other kinds.
-        let vendor = if object.group_version().0 == "openstack.k-orc.cloud" { "K-ORC " } else { "" };
+        let vendor = if korc::OPERATOR.owns(object) { "K-ORC " } else { "" };
         let label = Label { kind: format!("{vendor}{}", object.kind()), name: object.stem.clone() };
         Self { api_version: Some(object.api_version().to_owned()), label: Some(label), ..Self::named(id(object)) }
     }

@@ -7,8 +7,8 @@ use serde_json::Value;
 use similar::{Algorithm, DiffTag};
 
 use super::config;
-use crate::diagnostic::secret;
-use crate::object::{Object, items};
+use crate::kubernetes::object::{Object, items};
+use crate::syntax::diagnostic::secret;
 
 /// The old and the new name of each object that is named by its content.
 pub type Renames<'a> = BTreeSet<(&'a str, &'a str)>;

@@ -19,7 +19,7 @@ pub use resume::resumes;
 pub use snapshot::Snapshot;
 pub use words::count;
 
-use crate::diagnostic::Diagnostic;
+use crate::syntax::diagnostic::Diagnostic;
 use change::Change;
 use effect::{Effect, Kind, Subject};
 use snapshot::PlaneName;

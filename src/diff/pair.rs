@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::fields::{self, FieldChange, Renames};
 use super::snapshot::Snapshot;
-use crate::object::{Lifecycle, Object, Stage, Unit};
+use crate::kubernetes::object::{Lifecycle, Object, Stage, Unit};
 
 pub enum Pair<'a> {
     Added(&'a Object),

@@ -2,7 +2,7 @@
 
 use super::effect::{Effect, Kind, Subject};
 use super::{Diff, Snapshot, between};
-use crate::object::{Object, Unit};
+use crate::kubernetes::object::{Object, Unit};
 
 /// Whether a stage that is suspended in `old` is not in `new`.
 pub fn resumes(old: &Snapshot, new: &Snapshot) -> bool {

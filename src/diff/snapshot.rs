@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::emit::Tree;
-use crate::history::LOCK_FILE;
-use crate::object::{Lifecycle, Object, Stage, Unit, text};
-use crate::{handover, managed, yaml};
+use crate::compiler::emit::{self, Tree};
+use crate::compiler::history::LOCK_FILE;
+use crate::compiler::{Compiled, handover};
+use crate::kubernetes::object::{Lifecycle, Object, Stage, Unit, text};
+use crate::model::managed;
+use crate::syntax::yaml;
 
 #[derive(Default)]
 pub struct Snapshot {
@@ -31,8 +33,10 @@ pub struct PlaneName {
 }
 
 impl Snapshot {
-    pub fn new(files: Tree, objects: impl IntoIterator<Item = (String, Object)>) -> Self {
-        Self::indexed(files, objects.into_iter().flat_map(|(path, object)| unfolded(path, object)).collect())
+    pub fn of(compiled: Compiled) -> Self {
+        let (files, paths) = (compiled.files(), emit::paths(&compiled.plane, &compiled.objects));
+        let objects = paths.into_iter().zip(compiled.objects);
+        Self::indexed(files, objects.flat_map(|(path, object)| with_embedded_jobs(path, object)).collect())
     }
 
     /// Reads files back. Those that `other` has too are not parsed again.
@@ -41,7 +45,7 @@ impl Snapshot {
             let unit = unit(path).filter(|_| !is_early_copy(path, &files))?;
             let known = other.by_path.get(path).filter(|_| other.files.get(path) == Some(content));
             let known = known.filter(|it| it.kind() != managed::KIND).map(|it| vec![(path.clone(), Arc::clone(it))]);
-            let objects = known.or_else(|| Some(unfolded(path.clone(), parse(content, unit)?)));
+            let objects = known.or_else(|| Some(with_embedded_jobs(path.clone(), parse(content, unit)?)));
             Some(objects.map_or_else(|| Either::Right(path.clone()), Either::Left))
         };
         let (objects, unreadable): (Vec<_>, _) = files.par_iter().filter_map(read).partition_map(|either| either);
@@ -79,15 +83,10 @@ impl Snapshot {
     }
 }
 
-/// One of the annotations by which an object tells Flux how to treat it, in lower case.
-pub fn flux_policy(object: &Object, name: &str) -> String {
-    text(&object.body["metadata"]["annotations"][format!("kustomize.toolkit.fluxcd.io/{name}")]).to_lowercase()
-}
-
 /// The runner runs a ManagedService's Jobs where Flux otherwise would, so they count as if they had their files.
-fn unfolded(path: String, mut object: Object) -> Vec<(String, Arc<Object>)> {
+fn with_embedded_jobs(path: String, mut object: Object) -> Vec<(String, Arc<Object>)> {
     let file = |job: Object| (format!("{}/job-{}.yaml", job.unit.path(), job.stem), Arc::new(job));
-    handover::unfold(&mut object).into_iter().map(file).chain([(path, Arc::new(object))]).collect()
+    handover::extract_jobs(&mut object).into_iter().map(file).chain([(path, Arc::new(object))]).collect()
 }
 
 /// The unit of a file that holds an object.

@@ -1,9 +1,9 @@
 //! The recipe of a service's image. It holds all that it needs, so it builds without a context.
 
 use super::{Candidate, image, requirements};
-use crate::diagnostic::{Code, Report};
-use crate::scalar::Release;
-use crate::shell;
+use crate::model::Release;
+use crate::syntax::diagnostic::{Code, Report};
+use crate::syntax::shell;
 
 /// Runs after the packages are installed. What it writes outside the virtual environment is lost.
 const SCRIPT: &str = "image.sh";

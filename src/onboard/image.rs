@@ -2,9 +2,9 @@
 
 use super::point::{Change, Layer, Point, unless};
 use super::{Candidate, requirements};
-use crate::descriptor::{ConfigFormat, Folder, MAIN};
-use crate::diagnostic::Report;
-use crate::scalar::Release;
+use crate::model::Release;
+use crate::model::descriptor::{ConfigFormat, Folder, MAIN};
+use crate::syntax::diagnostic::Report;
 
 /// Why the folder has no Python packages to build an image from, if it needs none.
 pub fn built_elsewhere(folder: &Folder) -> Option<String> {

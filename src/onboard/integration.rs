@@ -3,10 +3,11 @@
 use super::Candidate;
 use super::example::{Failure, Trial};
 use super::point::{Change, Layer, Point, unless};
-use crate::descriptor::MAIN;
+use crate::compiler::resolve::Service;
 use crate::kubernetes;
-use crate::object::{Object, text};
-use crate::resolve::Service;
+use crate::kubernetes::object::{Object, text};
+use crate::model::descriptor::MAIN;
+use crate::platform::korc;
 
 /// The name that `init` and CobaltCore's guides give a plane. It cannot be changed to make room for a service.
 const USUAL_NAME: &str = "controlplane";
@@ -22,13 +23,16 @@ pub struct Facts {
 
 impl Facts {
     pub fn of(service: &Service, objects: &[&Object]) -> Self {
+        let suffix = match &service.folder.header.document {
+            Some(kind) => kind.suffix.clone(),
+            None => format!("-{}", service.folder.name),
+        };
+        let document_name = service.name.strip_suffix(&suffix).unwrap_or(&service.name);
         let room = |object: &&Object| {
-            let rest = object.stem.strip_prefix(service.given_name.0)?;
+            let rest = object.stem.strip_prefix(document_name)?;
             Some((kubernetes::name_limit(object).saturating_sub(rest.len()), format!("{} NAME{rest}", object.kind())))
         };
-        let rows = |kind| {
-            objects.iter().filter(move |it| it.group_version().0 == "openstack.k-orc.cloud" && it.kind() == kind)
-        };
+        let rows = |kind| objects.iter().filter(move |it| korc::OPERATOR.owns(it) && it.kind() == kind);
         let mut gaps = Vec::new();
         for row in rows("Service") {
             let endpoints =

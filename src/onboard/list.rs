@@ -1,7 +1,7 @@
 //! The table of services.
 
-use crate::descriptor::{Catalog, Folder};
-use crate::diagnostic::Report;
+use crate::model::descriptor::{Catalog, Folder};
+use crate::syntax::diagnostic::Report;
 
 /// A folder that cannot be read has no row, and its problems go to `report`.
 pub fn list(catalog: &Catalog, report: &mut Report) -> String {

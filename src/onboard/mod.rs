@@ -22,10 +22,10 @@ pub use profile::first_files;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::descriptor::{Catalog, Folder};
-use crate::diagnostic::Report;
-use crate::scalar::Release;
-use crate::source::Source;
+use crate::model::Release;
+use crate::model::descriptor::{Catalog, Folder};
+use crate::syntax::diagnostic::Report;
+use crate::syntax::source::Source;
 use point::Point;
 
 pub const CATALOG_SCRIPT: &str = include_str!("option_catalog.py");

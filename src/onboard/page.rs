@@ -6,15 +6,15 @@ use serde_json::Value;
 
 use super::point::{Change, Layer, Point, unless};
 use super::{Candidate, example, image};
-use crate::descriptor::{FIELDS, MAIN, PointOfNoReturn, Step, Task};
-use crate::diagnostic::{Code, Report};
-use crate::object::{Object, Unit};
+use crate::compiler::resolve::Service;
+use crate::kubernetes::object::{Object, Unit};
+use crate::model::descriptor::{FIELDS, MAIN, PointOfNoReturn, Step, Task};
 use crate::reference::markdown::{self, cell};
 use crate::reference::words;
-use crate::resolve::Service;
-use crate::shell;
-use crate::source::Source;
-use crate::yaml::Node;
+use crate::syntax::diagnostic::{Code, Report};
+use crate::syntax::shell;
+use crate::syntax::source::Source;
+use crate::syntax::yaml::Node;
 
 const FILE: &str = "README.md";
 

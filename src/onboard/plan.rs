@@ -2,7 +2,7 @@
 
 use super::Candidate;
 use super::point::{Layer, Point};
-use crate::scalar::version;
+use crate::syntax::scalar::version;
 
 const ORDER: &str = "\
 ```text

@@ -2,9 +2,9 @@
 
 use super::Candidate;
 use super::point::{Change, Layer, Point};
-use crate::descriptor::{FIELDS, MAIN};
-use crate::diagnostic::Report;
-use crate::scalar::Release;
+use crate::model::Release;
+use crate::model::descriptor::{FIELDS, MAIN};
+use crate::syntax::diagnostic::Report;
 
 const FILES: [(&str, &str); 3] = [
     (MAIN, include_str!("profile/service.yaml")),

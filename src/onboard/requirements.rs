@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Candidate;
-use crate::descriptor::Package;
-use crate::diagnostic::{Code, Report};
-use crate::scalar::Release;
-use crate::source::Source;
+use crate::model::Release;
+use crate::model::descriptor::Package;
+use crate::syntax::diagnostic::{Code, Report};
+use crate::syntax::source::Source;
 
 /// What forgec launches every service with, and connects it by.
 const IN_EVERY_IMAGE: &str = include_str!("../../services/_common/requirements.txt");

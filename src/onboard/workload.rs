@@ -2,8 +2,8 @@
 
 use super::Candidate;
 use super::point::{Change, Layer, Point, unless};
-use crate::descriptor::MAIN;
-use crate::yaml::{Entry, Node};
+use crate::model::descriptor::MAIN;
+use crate::syntax::yaml::{Entry, Node};
 
 pub fn points(candidate: &Candidate) -> Vec<Point> {
     let (folder, main) = (candidate.folder, || candidate.path(MAIN));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 use super::{ENVIRONMENTS, Project, git};
-use crate::history::LOCK_FILE;
+use crate::compiler::history::LOCK_FILE;
 
 /// The project in one commit.
 #[derive(Clone)]
@@ -74,7 +74,7 @@ impl Project {
     /// The project in `commit`. If it had no output in today's folder, it may have moved here since.
     pub(super) fn at(&self, commit: String) -> Result<Base> {
         let base = Base { commit, prefix: self.prefix() };
-        if !self.blobs.folders(&base.object("out"))?.is_empty() {
+        if !self.committed_folders(&base, "out")?.is_empty() {
             return Ok(base);
         }
         let Base { commit, prefix } = base;
@@ -98,6 +98,15 @@ impl Project {
             ),
         };
         Ok(Base { commit, prefix })
+    }
+
+    /// The names of the folders that `folder` has in the commit.
+    pub(super) fn committed_folders(&self, base: &Base, folder: &str) -> Result<Vec<String>> {
+        let path = format!("{}{folder}/", base.prefix);
+        let list =
+            ["--literal-pathspecs", "ls-tree", "-d", "-z", "--name-only", "--full-tree", &base.commit, "--", &path];
+        let paths = git::paths(&self.root, &list)?;
+        Ok(paths.iter().filter_map(|inner| inner.strip_prefix(&path)).map(str::to_owned).collect())
     }
 
     /// Whether the folder of the repository has environments, on disk or hidden by a sparse checkout.

@@ -6,9 +6,9 @@ use std::fs;
 use anyhow::{Context, Result, bail};
 
 use super::base::Base;
-use super::{ENVIRONMENTS, Project, git};
-use crate::history::{History, LOCK_FILE, Lock};
-use crate::source::InputFile;
+use super::{ENVIRONMENTS, Project, blobs, git};
+use crate::compiler::history::{History, LOCK_FILE, Lock};
+use crate::syntax::source::InputFile;
 
 /// By environment.
 type Locks = BTreeMap<String, InputFile>;
@@ -33,11 +33,6 @@ impl Project {
         Ok(History::new(present, locks))
     }
 
-    /// For a command that has read all that it needs from git, and would otherwise wait for its end last.
-    pub fn close_history(&self) {
-        self.blobs.close();
-    }
-
     fn locks_on_disk(&self) -> Result<Locks> {
         let mut locks = Locks::new();
         for name in self.orphaned_outputs(&[])? {
@@ -52,9 +47,9 @@ impl Project {
 
     fn locks_at(&self, base: &Base) -> Result<Locks> {
         let unreadable = || format!("cannot read out/ at {}", base.commit);
-        let names = self.blobs.folders(&base.object("out")).with_context(unreadable)?;
+        let names = self.committed_folders(base, "out").with_context(unreadable)?;
         let objects: Vec<_> = names.iter().map(|name| base.object(&lock_path(name))).collect();
-        let contents = self.blobs.read(&objects).with_context(unreadable)?;
+        let contents = blobs::read(&self.root, &objects).with_context(unreadable)?;
         let mut locks = Locks::new();
         for ((name, path), content) in names.into_iter().zip(objects).zip(contents) {
             match content {
@@ -89,7 +84,7 @@ impl Project {
     fn refuse_lost_lock(&self, base: &Base, environment: &str) -> Result<()> {
         let (lock, commit) = (lock_path(environment), &base.commit);
         let is_rendered =
-            self.blobs.folders(&base.object(&format!("out/{environment}")))?.iter().any(|name| name == "flux");
+            self.committed_folders(base, &format!("out/{environment}"))?.iter().any(|name| name == "flux");
         let last_change = ["rev-list", "-n1", commit, "--", &base.pathspec(&lock)];
         let was_deleted = !git::output(&self.root, &last_change)?.is_empty();
         let is_unchanged = git::run(&self.root, &["diff", "--quiet", commit, "--", ENVIRONMENTS])?.status.success();

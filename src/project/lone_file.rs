@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::read::{self, YAML};
-use crate::parse::Inputs;
-use crate::source::{Copied, InputFile, Neighbours};
+use crate::compiler::parse::Inputs;
+use crate::syntax::source::{Copied, InputFile, Neighbours};
 
 pub struct LoneFile<'a> {
     pub directory: &'a Path,

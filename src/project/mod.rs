@@ -1,4 +1,6 @@
 //! The disk and git: where the inputs come from, and where the output goes.
+//!
+//! This module does not know what the files mean. It passes bytes to the compiler, and writes the text that it gets back.
 #![expect(clippy::disallowed_methods, reason = "this is one of the two ends that do I/O")]
 
 mod base;
@@ -22,18 +24,16 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::descriptor::{Catalog, SUBFOLDERS};
-use crate::diagnostic;
-use crate::parse::Inputs;
-use crate::source::{Copied, InputFile, Neighbours};
-use blobs::Blobs;
+use crate::compiler::parse::Inputs;
+use crate::model::descriptor::{Catalog, SUBFOLDERS};
+use crate::syntax::diagnostic;
+use crate::syntax::source::{Copied, InputFile, Neighbours};
 use read::YAML;
 
 const ENVIRONMENTS: &str = "environments";
 
 pub struct Project {
     root: PathBuf,
-    blobs: Blobs,
 }
 
 impl Project {
@@ -41,7 +41,7 @@ impl Project {
     pub fn find(start: &Path) -> Result<Self> {
         let start = start.canonicalize().with_context(|| format!("cannot enter {}", start.display()))?;
         match start.ancestors().find(|folder| folder.join(ENVIRONMENTS).is_dir()) {
-            Some(root) => Ok(Self { root: root.to_owned(), blobs: Blobs::new(root) }),
+            Some(root) => Ok(Self { root: root.to_owned() }),
             None => bail!("no environments/ folder in or above {}; `forgec init` starts a project", start.display()),
         }
     }

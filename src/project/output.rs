@@ -7,8 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use walkdir::{DirEntry, WalkDir};
 
 use super::Project;
-use crate::emit::{MARKER, Part, Tree};
-use crate::parallel::with_one_writer;
+use crate::compiler::emit::{MARKER, Tree};
 
 /// One folder of `out/`, as it is on disk.
 pub struct Output {
@@ -69,23 +68,20 @@ impl Project {
 }
 
 impl Output {
-    /// Compares a render with the disk. The missing and changed files of each part go to `write` as they come.
-    pub fn plan(&self, parts: Vec<Part>, write: impl Fn(&Tree) -> Result<()> + Sync) -> Result<Plan> {
-        let compare = |part: Part| {
-            let (mut wanted, mut new) = (Vec::new(), Tree::new());
-            for (path, text) in part() {
-                let path = [&self.folder, "/", &path].concat();
-                let found = self.find(&path, &text)?;
-                if matches!(found, Found::Nothing | Found::Outdated) {
-                    new.insert(path.clone(), text);
-                }
-                wanted.push((path, found));
+    /// Compares a render with the disk, and gives the missing and changed files to `write`.
+    pub fn plan(&self, files: Tree, write: impl Fn(&Tree) -> Result<()>) -> Result<Plan> {
+        let (mut wanted, mut to_write) = (BTreeMap::new(), Tree::new());
+        for (path, text) in files {
+            let path = format!("{}/{path}", self.folder);
+            let found = self.find(&path, &text)?;
+            if matches!(found, Found::Nothing | Found::Outdated) {
+                to_write.insert(path.clone(), text);
             }
-            Ok((wanted, new))
-        };
-        let store = |compared: Result<_>| compared.and_then(|(wanted, new)| write(&new).map(|()| wanted));
-        let wanted: Result<Vec<_>> = with_one_writer(parts, compare, store).into_iter().collect();
-        self.conclude(wanted?.into_iter().flatten().collect())
+            wanted.insert(path, found);
+        }
+        let plan = self.conclude(wanted)?;
+        write(&to_write)?;
+        Ok(plan)
     }
 
     fn find(&self, path: &str, text: &str) -> Result<Found> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::source::{Copied, InputFile, MAX_FILE_BYTES};
+use crate::syntax::source::{Copied, InputFile, MAX_FILE_BYTES};
 
 pub const YAML: &[&str] = &["yaml", "yml"];
 

@@ -3,14 +3,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
-use sha1::Sha1;
-use sha2::{Digest, Sha256};
 
 use super::base::Base;
 use super::output::is_generated;
-use super::{Project, git};
-use crate::digest;
-use crate::emit::Tree;
+use super::{Project, blobs, git};
+use crate::compiler::emit::Tree;
 
 /// A commit's `out/`. Files are read on demand, so a large fleet is never in memory at once.
 pub struct Revision<'a> {
@@ -60,33 +57,20 @@ impl<'a> Revision<'a> {
         self.ids.keys()
     }
 
-    /// The generated files of an environment. Those that equal their namesake in `known` are not read from git.
-    pub fn tree(&self, environment: &str, known: &Tree) -> Result<Tree> {
-        let (mut tree, mut unknown) = (Tree::new(), Vec::new());
-        for (path, id) in self.ids.get(environment).into_iter().flatten() {
-            match known.get(path).filter(|text| is_blob(text, id)) {
-                Some(text) => drop(tree.insert(path.clone(), text.clone())),
-                None => unknown.push((path, id.clone())),
-            }
-        }
-        let (paths, ids): (Vec<_>, Vec<_>) = unknown.into_iter().unzip();
-        let contents = self.project.blobs.read(&ids).with_context(|| format!("cannot read out/{environment}"))?;
+    /// The generated files of an environment.
+    pub fn tree(&self, environment: &str) -> Result<Tree> {
+        let (paths, ids): (Vec<_>, Vec<_>) = self.ids.get(environment).cloned().into_iter().flatten().unzip();
+        let contents =
+            blobs::read(&self.project.root, &ids).with_context(|| format!("cannot read out/{environment}"))?;
+        let mut tree = Tree::new();
         for (path, content) in paths.into_iter().zip(contents) {
             let Some(content) = content else {
                 bail!("this clone lacks the committed out/{environment}/{path}; run `git fetch`")
             };
             if is_generated(&content) {
-                tree.insert(path.clone(), String::from_utf8_lossy(&content).into_owned());
+                tree.insert(path, String::from_utf8_lossy(&content).into_owned());
             }
         }
         Ok(tree)
     }
-}
-
-/// Whether git would give `text` this ID.
-fn is_blob(text: &str, id: &str) -> bool {
-    fn hash<D: Digest>(text: &str) -> String {
-        digest::hex(&D::new().chain_update(format!("blob {}\0", text.len())).chain_update(text).finalize())
-    }
-    id == if id.len() == 40 { hash::<Sha1>(text) } else { hash::<Sha256>(text) }
 }

@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result};
 
 use super::{Plan, Project};
-use crate::emit::Tree;
+use crate::compiler::emit::Tree;
 
 const FOLDER: &str = "out/.forgec-staging";
 

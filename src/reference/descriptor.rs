@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::editor::DRAFT;
-use crate::descriptor::{Descriptor, Header, Rule};
-use crate::schema::json_of;
+use crate::model::descriptor::{Descriptor, Header, Rule};
+use crate::syntax::schema::json_of;
 
 pub fn schema() -> Value {
     let include =

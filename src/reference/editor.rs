@@ -3,8 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::words;
-use crate::parse::DocumentSchema;
-use crate::{digest, object, schema};
+use crate::compiler::parse::DocumentSchema;
+use crate::kubernetes::{digest, object};
+use crate::syntax::schema;
 
 /// The draft that editors know best.
 pub const DRAFT: &str = "http://json-schema.org/draft-07/schema#";

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::words;
-use crate::diagnostic::{self, Code};
-use crate::field::Field;
-use crate::parse::DocumentSchema;
+use crate::compiler::parse::DocumentSchema;
+use crate::syntax::diagnostic::{self, Code};
+use crate::syntax::field::Field;
 
 pub fn index(kinds: &[DocumentSchema]) -> String {
     let row = |name: &str, text: &str| format!("  {name:<26}{text}\n");

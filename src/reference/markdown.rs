@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::words;
-use crate::diagnostic::Code;
-use crate::parse::DocumentSchema;
+use crate::compiler::parse::DocumentSchema;
+use crate::syntax::diagnostic::Code;
 
 pub fn index(kinds: &[DocumentSchema]) -> String {
     let row = |it: &DocumentSchema| {

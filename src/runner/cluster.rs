@@ -16,7 +16,7 @@ use serde_json::json;
 use tracing::info;
 
 use super::view::{self, Notice};
-use crate::managed::{self, RUNNER, Rollout, SERVICE, STEP, Spec, Status, Workload, WorkloadKind};
+use crate::model::managed::{self, RUNNER, Rollout, SERVICE, STEP, Spec, Status, Workload, WorkloadKind};
 
 pub type ManagedService = kube::core::Object<Spec, Status>;
 

@@ -9,7 +9,7 @@ use kube::api::PostParams;
 use kube::{Api, Client, ResourceExt, Result};
 use tokio::time::Instant;
 
-use crate::managed::RUNNER;
+use crate::model::managed::RUNNER;
 
 /// The longest that one pass may take.
 pub const PASS: Duration = Duration::from_secs(10);

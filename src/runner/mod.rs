@@ -27,7 +27,7 @@ use tracing::{Level, error, info, warn};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::managed::{PORT, RUNNER};
+use crate::model::managed::{PORT, RUNNER};
 use cluster::Cluster;
 use lease::Lease;
 use metrics::Metrics;

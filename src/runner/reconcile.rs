@@ -16,8 +16,8 @@ use super::metrics::Metrics;
 use super::upgrade::{self, Action, SchemaJob, Seen};
 use super::view::{self, Notice};
 use super::{restarts, tasks};
-use crate::digest;
-use crate::managed::{Condition, READY, Run, SERVICE, Schema, StagedKeys, Status, Step, Truth};
+use crate::kubernetes::digest;
+use crate::model::managed::{Condition, READY, Run, SERVICE, Schema, StagedKeys, Status, Step, Truth};
 
 struct Pass<'a> {
     cluster: &'a Cluster,

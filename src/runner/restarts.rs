@@ -6,8 +6,8 @@ use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use sha2::{Digest, Sha256};
 
-use crate::digest;
-use crate::managed::{Reader, SecretKey, Spec, Workload};
+use crate::kubernetes::digest;
+use crate::model::managed::{Reader, SecretKey, Spec, Workload};
 
 /// By `secret/key`.
 pub type Digests = BTreeMap<String, String>;

@@ -1,7 +1,7 @@
 //! What the runs of a maintenance task say about it.
 
 use super::view::{Notice, condition};
-use crate::managed::{Condition, Outcome, Run, Truth};
+use crate::model::managed::{Condition, Outcome, Run, Truth};
 
 /// The runs that ended after `last`, oldest first.
 pub fn unseen(last: Option<&Run>, runs: impl Iterator<Item = Run>) -> Vec<Run> {

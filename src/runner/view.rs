@@ -5,7 +5,7 @@ use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::ResourceExt;
 
-use crate::managed::{Condition, Outcome, RELEASE, Run, Truth};
+use crate::model::managed::{Condition, Outcome, RELEASE, Run, Truth};
 
 /// An event to be.
 #[derive(Clone, Debug, PartialEq)]

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use tracing::warn;
 
 use super::cluster::{Cluster, INSTANCE, ManagedService};
-use crate::managed::{SERVICE, Spec};
+use crate::model::managed::{SERVICE, Spec};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Name {

@@ -43,7 +43,8 @@ fn text_cannot_add_a_line_or_a_section_to_an_ini_file() {
 
 #[test]
 fn a_dollar_expands_in_extra_config_and_nowhere_else() {
-    let output = Project::core().spec("{region: 'us$east', globalExtraConfig: {DEFAULT: {instance_format: $debug}}}").render();
+    let output =
+        Project::core().spec("{region: 'us$east', globalExtraConfig: {DEFAULT: {instance_format: $debug}}}").render();
     assert_eq!(output.option("glance", "DEFAULT", "instance_format").unwrap(), "$debug");
     assert_eq!(output.option("glance", "keystone_authtoken", "region_name").unwrap(), "us$$east");
 }

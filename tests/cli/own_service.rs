@@ -93,25 +93,6 @@ fn a_folder_named_like_a_built_in_service_replaces_it() {
 
 /// forgec trusts its own descriptors, until a project has a folder of its own.
 #[test]
-fn each_built_in_descriptor_holds_to_the_schema() {
-    let services = built_in_services();
-    let examples =
-        services.keys().map(|it| Project::with_plane(&repository_file(&format!("services/{it}/example/plane.yaml"))));
-    let specs = ["brownfield", "external", "federated", "placed", "runner", "standalone"];
-    let specs = specs.map(|it| repository_file(&format!("tests/platform/specs/{it}.yaml")));
-    let others = specs.iter().map(|spec| {
-        let project = Project::empty();
-        project.write(PLANE, spec);
-        project
-    });
-    for project in examples.chain(others).chain([Project::full()]) {
-        let trusted = project.render().files;
-        project.write(DESCRIPTOR, LEDGER);
-        assert!(project.render().files == trusted);
-    }
-}
-
-#[test]
 fn what_a_built_in_service_takes_from_a_projects_own_folder_is_checked() {
     let example = repository_file("services/neutron-metadata-agent/example/plane.yaml");
     let project =

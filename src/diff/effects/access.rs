@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::diff::pair::Pair;
 use crate::diff::words::{code, listed};
 use crate::diff::{Sides, Snapshot};
-use crate::object::{Object, Unit, items, text};
+use crate::kubernetes::object::{Object, Unit, items, text};
 
 pub fn widens(sides: &Sides, pair: &Pair) -> Option<String> {
     let object = pair.after().or(pair.before()).filter(|_| !matches!(pair, Pair::Same(_)))?;

@@ -6,7 +6,7 @@ use crate::diff::Sides;
 use crate::diff::fields::FieldChange;
 use crate::diff::pair::Pair;
 use crate::diff::words::{code, phrase};
-use crate::object::{self, text};
+use crate::kubernetes::object::{self, text};
 
 const RELEASE: &str = "spec.template.metadata.labels[forgec.dev/release]";
 

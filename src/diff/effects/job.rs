@@ -1,12 +1,13 @@
 //! What runs once because it is new: Jobs, and the Backups that have no schedule.
 
 use super::cause;
+use crate::compiler::handover;
 use crate::diff::Sides;
 use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::pair::Pair;
 use crate::diff::words::{code, listed};
-use crate::handover;
-use crate::object::{Object, Stage, Unit};
+use crate::kubernetes::object::{Object, Stage, Unit};
+use crate::platform::mariadb;
 
 pub fn effect(sides: &Sides, pair: &Pair) -> Option<Effect> {
     let new = pair.created()?;
@@ -16,7 +17,7 @@ pub fn effect(sides: &Sides, pair: &Pair) -> Option<Effect> {
         ("batch", "Job") if is_runners_contract(new) && cause::release(pair).is_none() => return None,
         ("batch", "Job") if pair.before().is_none() => "runs, since it is new".to_owned(),
         ("batch", "Job") => format!("runs again: {}", cause::release(pair).unwrap_or_else(|| causes(sides, pair))),
-        ("k8s.mariadb.com", "Backup") if new.body["spec"].get("schedule").is_none() => {
+        (_, "Backup") if mariadb::OPERATOR.owns(new) && new.body["spec"].get("schedule").is_none() => {
             "dumps the service's databases, and its schema Job waits for that".to_owned()
         }
         _ => return None,

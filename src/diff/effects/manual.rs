@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::compiler::emit::{self, Needs};
 use crate::diff::change::{Action, Change};
 use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::words::{code, listed};
 use crate::diff::{Sides, Snapshot};
-use crate::emit::{self, Needs};
-use crate::object::{Object, text};
+use crate::kubernetes::object::{Object, text};
+use crate::platform::korc;
 
 pub fn effects(sides: &Sides) -> Vec<Effect> {
     let step = |reason| Effect::new(Kind::Manual, Subject::environment(sides.name), reason);
@@ -125,7 +126,7 @@ fn flux(sides: &Sides) -> Option<String> {
 
 /// K-ORC lets go of an object only while Keystone answers, and Flux would delete both at once.
 fn leave_keystone(old: &Snapshot) -> Option<String> {
-    let namespace = old.objects().find(|it| it.group_version().0 == "openstack.k-orc.cloud")?.namespace();
+    let namespace = old.objects().find(|it| korc::OPERATOR.owns(it))?.namespace();
     let command = code(&format!("kubectl -n {namespace} delete openstack -l app.kubernetes.io/managed-by=forgec"));
     Some(format!("run {command} while Keystone still answers, and then "))
 }

@@ -15,8 +15,8 @@ pub use access::widens;
 use super::Sides;
 use super::effect::Effect;
 use super::pair::Pair;
-use super::snapshot::flux_policy;
-use crate::object::Unit;
+use crate::kubernetes::object::Unit;
+use crate::platform::flux;
 
 pub fn all(sides: &Sides) -> Vec<Effect> {
     let mut effects = Vec::new();
@@ -44,9 +44,9 @@ pub fn all(sides: &Sides) -> Vec<Effect> {
 
 /// Whether Flux writes the new state of the object to the cluster.
 fn is_applied(pair: &Pair) -> bool {
-    pair.after().is_some_and(|new| match flux_policy(new, "ssa").as_str() {
+    pair.after().is_some_and(|new| match flux::policy(new, "ssa").as_str() {
         "ignore" => false,
         "ifnotpresent" => pair.created().is_some(),
-        _ => flux_policy(new, "reconcile") != "disabled",
+        _ => flux::policy(new, "reconcile") != "disabled",
     })
 }

@@ -1,12 +1,12 @@
 //! What Flux deletes, and what it lets go of.
 
 use super::blocked;
+use crate::compiler::handover;
 use crate::diff::Sides;
 use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::pair::Pair;
-use crate::diff::snapshot::flux_policy;
-use crate::handover;
-use crate::object::{Object, Stage, Unit};
+use crate::kubernetes::object::{Object, Stage, Unit};
+use crate::platform::{flux, korc};
 
 pub fn removed(sides: &Sides, pair: &Pair) -> Option<Effect> {
     let old = if let Pair::Removed(old) = pair { old } else { pair.replaced()? };
@@ -21,8 +21,7 @@ pub fn removed(sides: &Sides, pair: &Pair) -> Option<Effect> {
         );
         return Some(Effect { conditional: true, ..Effect::new(Kind::Delete, Subject::of(old), reason) });
     }
-    let spec = &old.body["spec"];
-    let is_detached = spec["managementPolicy"] == "unmanaged" || spec["managedOptions"]["onDelete"] == "detach";
+    let is_detached = korc::outlives_its_object(&old.body["spec"]);
     let what = match old.kind() {
         "PersistentVolumeClaim" | "Namespace" | "RabbitmqCluster" => "is deleted with its data",
         _ => "is deleted",
@@ -56,8 +55,8 @@ pub fn recreated(sides: &Sides, pair: &Pair) -> Option<Effect> {
 
 /// Flux reads the annotations from the live object, so those of the old render count.
 fn is_pruned(sides: &Sides, old: &Object) -> bool {
-    let is_spared = ["prune", "reconcile"].iter().any(|policy| flux_policy(old, policy) == "disabled")
-        || flux_policy(old, "ssa") == "ignore";
+    let is_spared = ["prune", "reconcile"].iter().any(|policy| flux::policy(old, policy) == "disabled")
+        || flux::policy(old, "ssa") == "ignore";
     !is_spared && sides.old.owner(old).is_none_or(|owner| prunes(sides, owner))
 }
 

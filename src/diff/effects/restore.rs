@@ -1,18 +1,19 @@
 //! What a restore replaces, and so what is lost.
 
-use super::upgrade::options;
 use crate::diff::Sides;
 use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::pair::Pair;
 use crate::diff::words::code;
-use crate::object::{Object, Unit, items, text};
+use crate::kubernetes::object::{Object, Unit, items, text};
+use crate::model::scripts::{SchemaCommand, variables};
 
 pub fn effects(sides: &Sides, pair: &Pair) -> Vec<Effect> {
     let Some(job) = pair.created().filter(|job| id(job).is_some() && id(job) != pair.before().and_then(id)) else {
         return Vec::new();
     };
     let Unit::Service(service, _) = &job.unit else { return Vec::new() };
-    let reason = match options(job, "--restore=").next() {
+    let command = SchemaCommand::of(job).unwrap_or_default();
+    let reason = match &command.restore {
         Some(dump) => format!(
             "RESTORE: the schemas of {service} are replaced with {}. ALL THAT WAS WRITTEN SINCE IS LOST, except in the \
              dump that is taken first. The service is down meanwhile",
@@ -30,7 +31,7 @@ pub fn effects(sides: &Sides, pair: &Pair) -> Vec<Effect> {
     };
     let loss = Effect::new(Kind::Delete, Subject::named(format!("Data/{}/{service}", job.namespace())), reason);
     let stopped = sides.new.of_kind("Deployment").filter(|deployment| {
-        deployment.namespace() == job.namespace() && options(job, "--stop=").any(|name| name == deployment.name())
+        deployment.namespace() == job.namespace() && command.stop.iter().any(|name| name == deployment.name())
     });
     let restarts = stopped.map(|deployment| {
         Effect::new(Kind::Rollout, Subject::of(deployment), "stops for the restore, and starts again")
@@ -40,11 +41,11 @@ pub fn effects(sides: &Sides, pair: &Pair) -> Vec<Effect> {
 }
 
 /// The restore that a Job carries out.
-fn id(job: &Object) -> Option<&str> {
-    let mut variables = job.containers().flat_map(|container| items(&container["env"]));
+fn id(job: &Object) -> Option<String> {
+    let mut environment = job.containers().flat_map(|container| items(&container["env"]));
     let of_archive =
-        variables.find(|variable| variable["name"] == "FORGEC_RESTORE").map(|variable| text(&variable["value"]));
-    options(job, "--restore-id=").next().or(of_archive)
+        environment.find(|variable| variable["name"] == variables::RESTORE).map(|variable| text(&variable["value"]));
+    SchemaCommand::of(job).and_then(|command| command.restore_id).or(of_archive.map(str::to_owned))
 }
 
 fn backup(kind: &str, source: &str) -> String {

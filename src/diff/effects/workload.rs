@@ -7,12 +7,11 @@ use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::pair::Pair;
 use crate::diff::words::{code, count, listed};
 use crate::diff::{Sides, Snapshot};
-use crate::managed;
-use crate::object::{Object, items, text};
+use crate::kubernetes::object::{Object, items, text};
+use crate::model::managed;
+use crate::platform;
 
-/// The servers whose pods an operator makes.
-const SERVERS: [&str; 3] = ["MariaDB", "RabbitmqCluster", "OpenBaoCluster"];
-/// What those operators do not put into the pods.
+/// What the operators of servers do not put into the pods.
 const OUTSIDE_PODS: [&str; 4] = ["spec.replicas", "spec.storage", "spec.persistence", "spec.podDisruptionBudget"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +39,7 @@ pub fn effects(sides: &Sides, pair: &Pair) -> Vec<Effect> {
 }
 
 pub fn is_workload(object: &Object) -> bool {
-    object.group_version().0 == "apps" || SERVERS.contains(&object.kind())
+    object.group_version().0 == "apps" || platform::Kind::of(object).is_some_and(|kind| kind.is_server)
 }
 
 fn rollout(sides: &Sides, pair: &Pair, new: &Object, pods: Pods) -> Effect {

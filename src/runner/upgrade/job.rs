@@ -6,8 +6,8 @@ use kube::ResourceExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::digest;
-use crate::managed::{Outcome, Progress, Record, SERVICE, STEP, Schema, Step};
+use crate::kubernetes::digest;
+use crate::model::managed::{Outcome, Progress, Record, SERVICE, STEP, Schema, Step};
 use crate::runner::view;
 
 /// The resource's UID and the attempt's number.

@@ -8,7 +8,7 @@ mod simulation;
 pub use job::{JobState, SchemaJob, build, is_schema_job};
 pub use report::{conditions, notices, publish};
 
-use crate::managed::{Failure, Outcome, Progress, Record, Schema, State, Step};
+use crate::model::managed::{Failure, Outcome, Progress, Record, Schema, State, Step};
 use job::Ending;
 
 const FIRST_RETRY: i64 = 10;

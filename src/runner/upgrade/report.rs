@@ -1,6 +1,6 @@
 //! Progress, as people and Flux read it.
 
-use crate::managed::{Condition, HELD, Progress, READY, SCHEMA_READY, Schema, State, Status, Step, Truth};
+use crate::model::managed::{Condition, HELD, Progress, READY, SCHEMA_READY, Schema, State, Status, Step, Truth};
 use crate::runner::view::{Notice, condition};
 
 /// Fills in the fields that follow from `status.progress`.

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::*;
-use crate::managed::{Status, Truth};
+use crate::model::managed::{Status, Truth};
 
 const RELEASES: [&str; 3] = ["2026.1", "2026.2", "2027.1"];
 

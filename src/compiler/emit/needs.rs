@@ -1,0 +1,104 @@
+//! What the objects count on and do not create: operators, the user's own Secrets, and other objects.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use crate::compiler::resolve::LOCAL_STORE_SUFFIX;
+use crate::kubernetes::object::{self, Object, items, text};
+use crate::platform::external_secrets::reads;
+use crate::platform::{OPERATORS, rabbitmq};
+
+/// The name and version of each operator that the objects need.
+pub fn operators<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<(&'static str, &'static str)> {
+    let groups: BTreeSet<_> = objects.map(|object| object.group_version().0).collect();
+    let needed = OPERATORS.into_iter().filter(|operator| groups.contains(operator.group));
+    needed.map(|operator| (operator.name, operator.version)).collect()
+}
+
+/// What the objects name and lack.
+#[derive(Default)]
+pub struct Needs<'a> {
+    /// The keys of each Secret that someone has to create, by its namespace and name.
+    pub secrets: BTreeMap<(&'a str, &'a str), BTreeSet<&'a str>>,
+    /// Gateways, issuers and the like, by kind, namespace and name.
+    pub others: BTreeSet<(&'a str, &'a str, &'a str)>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn of(objects: impl Iterator<Item = &'a Object> + Clone) -> Self {
+        let mut needs = Self::default();
+        let stores: Vec<_> = objects.clone().filter(|object| object.kind() == "SecretStore").collect();
+        for object in objects.clone() {
+            let here = object.namespace();
+            object::walk(&object.body["spec"], &mut |key, value| needs.add(here, key, value));
+            for read in reads(&object.body).filter(|read| read.store.ends_with(LOCAL_STORE_SUFFIX)) {
+                let store = stores.iter().find(|it| (it.namespace(), it.name()) == (here, read.store));
+                let source =
+                    store.map_or(here, |it| text(&it.body["spec"]["provider"]["kubernetes"]["remoteNamespace"]));
+                needs.secrets.entry((source, read.key)).or_default().extend(read.property);
+            }
+        }
+        for object in objects {
+            let here = object.namespace();
+            needs.others.remove(&(object.kind(), here, object.name()));
+            if let Some(made) = secret_made_by(object) {
+                needs.secrets.retain(|secret, _| *secret != (here, made.as_str()));
+            }
+        }
+        needs
+    }
+
+    /// Notes what a field of an object in the namespace `here` refers to.
+    fn add(&mut self, here: &'a str, key: &str, value: &'a Value) {
+        let mut other = |kind, namespace, name: &'a Value| _ = self.others.insert((kind, namespace, text(name)));
+        match key {
+            "parentRefs" => {
+                items(value)
+                    .iter()
+                    .for_each(|it| other("Gateway", it["namespace"].as_str().unwrap_or(here), &it["name"]));
+            }
+            _ if key == "issuerRef" || key.ends_with("IssuerRef") => {
+                let kind = value["kind"].as_str().unwrap_or("Issuer");
+                other(kind, if kind == "ClusterIssuer" { "" } else { here }, &value["name"]);
+            }
+            "priorityClassName" if !text(value).starts_with("system-") => other("PriorityClass", "", value),
+            "storageClassName" => other("StorageClass", "", value),
+            "secretStoreRef" if value["kind"] == "ClusterSecretStore" => {
+                other("ClusterSecretStore", "", &value["name"])
+            }
+            "secretStoreRef" => other("SecretStore", here, &value["name"]),
+            "csi" => other("CSIDriver", "", &value["driver"]),
+            "kubeConfig" => other("Secret", here, &value["secretRef"]["name"]),
+            "configMap" | "configMapRef" | "configMapKeyRef" if value["optional"] != true => {
+                other("ConfigMap", here, &value["name"]);
+            }
+            "imagePullSecrets" => items(value).iter().for_each(|secret| self.add_secret(here, &secret["name"], [])),
+            "secret" => {
+                let keys = items(&value["items"]).iter().map(|item| &item["key"]);
+                self.add_secret(here, value.get("secretName").unwrap_or(&value["name"]), keys);
+            }
+            _ if key == "secretKeyRef" || key.ends_with("SecretKeyRef") => {
+                self.add_secret(here, &value["name"], [&value["key"]]);
+            }
+            _ => {}
+        }
+    }
+
+    fn add_secret(&mut self, namespace: &'a str, name: &'a Value, keys: impl IntoIterator<Item = &'a Value>) {
+        if let Some(name) = name.as_str() {
+            self.secrets.entry((namespace, name)).or_default().extend(keys.into_iter().filter_map(Value::as_str));
+        }
+    }
+}
+
+fn secret_made_by(object: &Object) -> Option<String> {
+    let spec = &object.body["spec"];
+    Some(match object.kind() {
+        "Secret" => object.name().to_owned(),
+        "ExternalSecret" => spec["target"]["name"].as_str().unwrap_or(object.name()).to_owned(),
+        "Certificate" => text(&spec["secretName"]).to_owned(),
+        "RabbitmqCluster" => rabbitmq::login_secret(object.name()),
+        _ => return None,
+    })
+}

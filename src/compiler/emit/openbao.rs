@@ -1,0 +1,69 @@
+//! OpenBao's policies, read off the objects so that they grant what those use and nothing else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::json;
+
+use super::{MARKER, Tree};
+use crate::compiler::generate::{
+    OPENBAO_PATHS, STORE_ACCOUNT, leased_logins, openbao_shared_name, role_prefix, shared_prefix,
+};
+use crate::compiler::resolve::Plane;
+use crate::kubernetes::object::{Object, items, text};
+use crate::platform::external_secrets::reads;
+use crate::platform::openbao::{Grant, policy};
+
+/// Each cluster has an auth mount of its own, and so a script of its own.
+pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
+    let (mut tree, mut grants) = (Tree::new(), grants(&plane.store.name, objects));
+    let leases: Vec<_> = plane.services.iter().flat_map(|service| leased_logins(plane, service)).collect();
+    for login in &leases {
+        grants.entry((login.namespace, &login.account)).or_default().insert(&login.role, Grant::Lease);
+    }
+    for cluster in plane.services.iter().map(|it| it.spec.cluster()).chain([None]).collect::<BTreeSet<_>>() {
+        let (bao, mut roles) = (plane.open_bao(cluster), Vec::new());
+        let folder = cluster.map_or_else(|| "openbao".to_owned(), |cluster| format!("openbao/clusters/{cluster}"));
+        for ((namespace, account), grants) in grants.iter().filter(|((it, _), _)| plane.cluster_of(it) == cluster) {
+            let name = openbao_shared_name(plane, namespace, account);
+            tree.insert(format!("{folder}/policies/{name}.hcl"), format!("# {MARKER}\n{}", policy(&bao, grants)));
+            // A lease ends with the token that asked for it.
+            let lease = leases.iter().find(|it| (it.namespace, it.account.as_str()) == (namespace, account));
+            let seconds = lease.map(|it| it.seconds);
+            roles.push(json!({"namespace": namespace, "account": account, "seconds": seconds}));
+        }
+        let prefix = json!({"roles": role_prefix(plane, cluster), "shared": shared_prefix(plane, cluster)});
+        let names = json!({"bao": bao, "roles": roles, "leases": leases, "prefix": prefix, "cluster": cluster});
+        tree.insert(format!("{folder}/apply.sh"), super::fill("apply.sh", &names));
+    }
+    tree
+}
+
+/// What each ServiceAccount may do, by its namespace and name.
+fn grants<'a>(store: &str, objects: &'a [Object]) -> BTreeMap<(&'a str, &'a str), BTreeMap<&'a str, Grant>> {
+    let mut accounts = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for object in objects {
+        let spec = &object.body["spec"];
+        let (account, grant, paths): (_, _, Vec<_>) = match object.kind() {
+            "ExternalSecret" if spec["secretStoreRef"]["name"] == store => {
+                let single = reads(&object.body).filter(|read| read.store == store).map(|read| read.key);
+                let whole = items(&spec["dataFrom"]).iter().filter_map(|item| item["extract"]["key"].as_str());
+                (STORE_ACCOUNT, Grant::Read, single.chain(whole).collect())
+            }
+            "PushSecret" if spec["secretStoreRefs"][0]["name"] == store => {
+                let paths = items(&spec["data"]).iter().map(|item| text(&item["match"]["remoteRef"]["remoteKey"]));
+                (STORE_ACCOUNT, Grant::Push, paths.collect())
+            }
+            "ServiceAccount" => (
+                object.name(),
+                Grant::Write,
+                text(&object.body["metadata"]["annotations"][OPENBAO_PATHS]).split_whitespace().collect(),
+            ),
+            _ => continue,
+        };
+        for path in paths {
+            let granted = accounts.entry((object.namespace(), account)).or_default().entry(path).or_insert(grant);
+            *granted = grant.max(*granted);
+        }
+    }
+    accounts
+}

@@ -1,0 +1,119 @@
+//! Config files and scripts as text, in ConfigMaps that are named by their content.
+
+mod python;
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use k8s_openapi::api::core::v1::ConfigMap;
+
+use super::builder::{ObjectBuilder, named};
+use super::plan::{PlannedPod, ServicePlan};
+use crate::compiler::resolve::{ConfigFile, Content, SecretValue, Sections, Service, Setting, SettingValue};
+use crate::kubernetes::non_empty;
+use crate::kubernetes::object::Lifecycle;
+use crate::model::descriptor::ConfigFormat;
+use crate::model::scripts::DIRECTORY;
+
+pub fn config_maps(service: &Service) -> Vec<ObjectBuilder> {
+    let own = service.config.by_workload.iter().map(|(key, files)| (workload_config_name(service, key), files));
+    let all = [(config_name(service), &service.config.shared)].into_iter().chain(own);
+    let texts =
+        |files: &Vec<ConfigFile>| files.iter().map(|file| (file.name().to_owned(), text(service, file))).collect();
+    all.filter_map(|(name, files)| mounted(&name, texts(files))).collect()
+}
+
+/// The scripts that the service's pods run, and those that these import.
+pub fn scripts(plan: &ServicePlan) -> Option<ObjectBuilder> {
+    let service = plan.service;
+    let words = plan.pods().flat_map(PlannedPod::arguments).flat_map(|argument| argument.split([' ', '=']));
+    let mut wanted: Vec<_> =
+        words.filter_map(|word| Some(word.strip_prefix(DIRECTORY)?.trim_start_matches('/'))).collect();
+    let mut scripts = BTreeMap::new();
+    while let Some(name) = wanted.pop() {
+        let Some(script) = service.folder.scripts.get(name).filter(|_| !scripts.contains_key(name)) else { continue };
+        wanted.extend(script.imports.iter().map(String::as_str));
+        scripts.insert(name.to_owned(), script.text().to_owned());
+    }
+    mounted(&scripts_name(service), scripts)
+}
+
+fn mounted(name: &str, data: BTreeMap<String, String>) -> Option<ObjectBuilder> {
+    let config_map =
+        ConfigMap { metadata: named(name), data: Some(non_empty(data)?), immutable: Some(true), binary_data: None };
+    Some(ObjectBuilder::new(config_map).lifecycle(Lifecycle::Mounted))
+}
+
+pub fn config_name(service: &Service) -> String {
+    format!("{}-config", service.name)
+}
+
+pub fn workload_config_name(service: &Service, workload: &str) -> String {
+    format!("{}-{workload}-config", service.name)
+}
+
+pub fn scripts_name(service: &Service) -> String {
+    format!("{}-scripts", service.name)
+}
+
+/// The environment variable that carries a secret option.
+pub fn variable(service: &Service, format: ConfigFormat, section: &str, option: &str) -> String {
+    match format {
+        ConfigFormat::Python => format!("{}_{option}", service.key().replace('-', "_")),
+        ConfigFormat::Oslo | ConfigFormat::Ini => format!("OS_{section}__{option}"),
+    }
+    .to_uppercase()
+}
+
+/// The same for an option whose lines are appended to the file. Nothing but that step may read the variable.
+pub fn secret_variable(
+    service: &Service,
+    format: ConfigFormat,
+    section: &str,
+    option: &str,
+    secret: &SecretValue,
+) -> String {
+    let name = variable(service, format, section, option);
+    if secret.is_repeated { format!("LINES_OF_{}", name.replace([':', '.', '-'], "_")) } else { name }
+}
+
+fn text(service: &Service, file: &ConfigFile) -> String {
+    match &file.content {
+        Content::Text(text) => text.clone(),
+        Content::Options(ConfigFormat::Python, sections) => python::settings(service, sections),
+        Content::Options(format, sections) => ini(service, *format, sections),
+    }
+}
+
+fn ini(service: &Service, format: ConfigFormat, sections: &Sections) -> String {
+    let section = |(section, options): (&String, &BTreeMap<String, Setting>)| {
+        let mut text = format!("[{section}]\n");
+        for (option, setting) in options {
+            let expands = setting.written_at.is_some();
+            let value = match &setting.value {
+                SettingValue::Literal(value) | SettingValue::OverDefault(value) => value,
+                SettingValue::Secret(secret) => {
+                    let name = secret_variable(service, format, section, option, secret);
+                    let _ = writeln!(text, "# {option} comes from {name}");
+                    continue;
+                }
+            };
+            // A list is an option that is given several times.
+            for item in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+                let item = item.as_str().map_or_else(|| item.to_string(), str::to_owned);
+                let item = if format == ConfigFormat::Oslo { oslo_value(&item, expands) } else { item };
+                // A trailing space would turn the whole file into one quoted line of YAML.
+                let _ = writeln!(text, "{}", format!("{option} = {item}").trim_end());
+            }
+        }
+        text
+    };
+    sections.iter().map(section).collect::<Vec<_>>().join("\n")
+}
+
+/// oslo.config strips outer spaces and then one pair of quotes, and expands `$name`.
+fn oslo_value(text: &str, expands: bool) -> String {
+    let text = if expands { text.to_owned() } else { text.replace('$', "$$") };
+    let is_quoted = ['"', '\''].into_iter().any(|quote| text.starts_with(quote) && text.ends_with(quote));
+    if is_quoted || text.trim() != text { format!("\"{text}\"") } else { text }
+}

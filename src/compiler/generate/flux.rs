@@ -1,0 +1,125 @@
+//! The Flux Kustomizations, which put a service's stages in order.
+//!
+//! An ordinary `dependsOn` applies to every commit. It blocks hotfixes while its dependency is unhealthy, and it adds a
+//! wait. So only the dependencies that order an upgrade are ordinary, and the others apply to the first install only.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::builder::ObjectBuilder;
+use super::runner;
+use crate::compiler::resolve::Plane;
+use crate::kubernetes::kinds::group_of;
+use crate::kubernetes::object::{Object, Stage, Unit};
+use crate::kubernetes::references::KeyRef;
+use crate::kubernetes::{digest, non_empty};
+use crate::model::managed;
+use crate::platform::Operator;
+use crate::platform::flux::{Dependency, HealthCheck, HealthExpression, KubeConfig, Kustomization};
+
+/// The stages that an upgrade passes through. Each waits for the one before it on every commit.
+const UPGRADE_ORDER: [Stage; 5] = [Stage::Backup, Stage::Migrate, Stage::Serve, Stage::Contract, Stage::Finish];
+
+/// What one Kustomization waits for.
+#[derive(Default)]
+struct Contents<'a> {
+    /// The API versions and kinds of its objects.
+    kinds: BTreeSet<(&'a str, &'a str)>,
+    /// The `contract` stage applies nothing. It waits for the ManagedService that an earlier stage applied.
+    awaited: Option<&'a Object>,
+}
+
+pub fn kustomizations(plane: &Plane, objects: &[Object]) -> Vec<Object> {
+    let mut units = BTreeMap::<Unit, Contents>::new();
+    for object in objects {
+        let kind = (object.api_version(), object.kind());
+        units.entry(object.unit.clone()).or_default().kinds.insert(kind);
+        units.entry(object.last_unit()).or_default();
+        if let Unit::Service(service, Stage::Migrate) = &object.unit
+            && object.kind() == managed::KIND
+        {
+            let contents = Contents { kinds: BTreeSet::from([kind]), awaited: Some(object) };
+            units.insert(Unit::Service(service.clone(), Stage::Contract), contents);
+        }
+    }
+    let exists = |unit: &Unit| units.contains_key(unit);
+    units
+        .iter()
+        .map(|(unit, contents)| kustomization(plane, unit, contents, dependencies(plane, unit, &exists)))
+        .collect()
+}
+
+fn kustomization(plane: &Plane, unit: &Unit, contents: &Contents, dependencies: Vec<Dependency>) -> Object {
+    let settings = &plane.settings.flux;
+    let root = settings.path.as_ref().map_or_else(|| ".".to_owned(), |path| format!("./{path}"));
+    let health: Vec<_> =
+        contents.kinds.iter().filter_map(|(api_version, kind)| health(unit, api_version, kind)).collect();
+    let spec = Kustomization {
+        path: format!("{root}/out/{}/{}", plane.environment, unit.path()),
+        source_ref: &settings.source_ref,
+        depends_on: (!dependencies.is_empty()).then_some(dependencies),
+        kube_config: cluster(plane, unit).map(|name| KubeConfig { secret_ref: KeyRef { name, key: "kubeconfig" } }),
+        suspend: non_empty(plane.suspend),
+        prune: true,
+        wait: contents.awaited.is_none(),
+        health_checks: contents.awaited.map(|object| vec![HealthCheck::of(object)]),
+        health_check_exprs: (!health.is_empty()).then_some(health),
+        interval: "10m",
+        retry_interval: "15s",
+        // A wait occupies one of Flux's few workers. After a timeout the work goes on, and a retry finds it done.
+        timeout: if unit.stage() == Some(Stage::Serve) { "3m" } else { "1m" },
+    };
+    let object = ObjectBuilder::custom(&name(plane, unit), spec).label("forgec.dev/plane", plane.namespace);
+    object.build(Unit::Flux, &settings.namespace)
+}
+
+/// The environment's name is left out, because renaming a Kustomization deletes what it holds.
+fn name(plane: &Plane, unit: &Unit) -> String {
+    digest::fit(&format!("{}-{}", plane.namespace, unit.path().replace('/', "-")), 63)
+}
+
+/// The target cluster that a unit is applied to. K-ORC's objects stay in the plane's own cluster.
+fn cluster<'a>(plane: &'a Plane, unit: &'a Unit) -> Option<&'a str> {
+    match unit {
+        Unit::RemoteInfra(cluster) => Some(cluster),
+        Unit::Infra | Unit::Flux | Unit::Service(_, Stage::Identity) => None,
+        Unit::Service(key, _) => plane.cluster_of(&plane.service(key)?.namespace),
+    }
+}
+
+fn dependencies(plane: &Plane, unit: &Unit, exists: &impl Fn(&Unit) -> bool) -> Vec<Dependency> {
+    let Unit::Service(service, stage) = unit else { return Vec::new() };
+    let own = |stage: &Stage| Unit::Service(service.clone(), *stage);
+    let serve_stage_of = |service: &str| Unit::Service(service.to_owned(), Stage::Serve);
+
+    let previous = if *stage == Stage::Identity {
+        // K-ORC does not retry after a refused connection.
+        plane.identity().map(|identity| serve_stage_of(identity.key())).filter(exists)
+    } else {
+        let position = UPGRADE_ORDER.iter().position(|ordered| ordered == stage).unwrap_or(0);
+        UPGRADE_ORDER[..position].iter().rev().map(own).find(exists)
+    };
+    let infra = Some(Unit::infra(cluster(plane, unit))).filter(exists);
+    let first_time = match stage {
+        Stage::Serve | Stage::Contract | Stage::Finish if previous.is_some() => None,
+        Stage::Base => infra,
+        _ => Some(own(&Stage::Base)).filter(exists).or(infra),
+    };
+    // A follower, such as a pool of compute nodes, rolls out after its leader and before that leader's contract.
+    let other_services = match stage {
+        Stage::Serve => Vec::from_iter(plane.service(service).and_then(|service| service.folder.follows())),
+        Stage::Finish => plane.followers_of(service).map(|follower| follower.key()).collect(),
+        _ => Vec::new(),
+    };
+    let every_commit = previous.into_iter().chain(other_services.into_iter().map(serve_stage_of).filter(exists));
+
+    let first_time = first_time.map(|unit| Dependency::the_first_time(name(plane, &unit)));
+    first_time.into_iter().chain(every_commit.map(|unit| Dependency::on_every_commit(name(plane, &unit)))).collect()
+}
+
+fn health<'a>(unit: &Unit, api_version: &'a str, kind: &'a str) -> Option<HealthExpression<'a>> {
+    let health = match group_of(api_version) {
+        managed::GROUP => runner::health(unit.stage()),
+        group => (Operator::of_group(group)?.health)(kind, unit.stage())?,
+    };
+    Some(HealthExpression { api_version, kind, health })
+}

@@ -1,0 +1,171 @@
+//! A service's users and catalog rows, which K-ORC creates, and the `clouds.yaml` with which K-ORC logs in.
+
+use serde_json::json;
+
+use super::builder::ObjectBuilder;
+use super::secrets::{self, Origin};
+use super::store;
+use crate::compiler::resolve::{Account, Password, Plane, Service};
+use crate::kubernetes::digest;
+use crate::kubernetes::labels::StringMap;
+use crate::kubernetes::object::Stage;
+use crate::model::descriptor::{CatalogRow, Home};
+use crate::platform::external_secrets::{Data, RemoteRef, Source, store_ref};
+use crate::platform::korc::{self, Domain, Endpoint, Project, Role, RoleAssignment, Row, Spec, User};
+use crate::syntax::go_template;
+use crate::syntax::scalar::name;
+
+pub fn objects(plane: &Plane, service: &Service) -> Vec<ObjectBuilder> {
+    // The identity service's bootstrap writes its own rows, because K-ORC would delete them along with its objects.
+    if service.folder.is_identity() {
+        return administrator(plane, service);
+    }
+    let mut objects = accounts(plane, service);
+    if service.namespace != plane.namespace {
+        // K-ORC needs the passwords in its own namespace.
+        objects
+            .extend(service.accounts.iter().map(|account| secrets::reader(&account.password).stage(Stage::Identity)));
+    }
+    if let Some(row) = &service.folder.header.catalog {
+        objects.extend(catalog(plane, service, row));
+    }
+    objects
+}
+
+/// The administrator's password, and the Secret with which K-ORC and the user log in.
+fn administrator(plane: &Plane, identity: &Service) -> Vec<ObjectBuilder> {
+    let mut objects = Vec::new();
+    let (origin, key) = match &plane.admin.password {
+        Password::Generated(secret) => {
+            objects.extend(secrets::seed(secret));
+            objects.push(secrets::reader(secret));
+            (Origin::OpenBao { path: &secret.path }, &secret.key)
+        }
+        Password::Given(source) => (Origin::Secret { owner: &identity.name, name: &source.secret }, &source.key),
+    };
+    let external = identity.spec.external.as_ref();
+    let interface = if is_beside_korc(identity) {
+        "internal"
+    } else {
+        external.and_then(|external| external.endpoint_type.as_deref()).unwrap_or("public")
+    };
+    let templates = StringMap::from([
+        ("clouds.yaml".to_owned(), clouds_yaml(plane, identity, url_for_korc(identity), interface, key)),
+        ("public-clouds.yaml".to_owned(), clouds_yaml(plane, identity, &identity.api.url.public, "public", key)),
+        // The Jobs that complete K-ORC's rows read this one.
+        ("password".to_owned(), go_template::print(key)),
+    ]);
+    let mut secret = origin.external_secret(&plane.admin.clouds.secret_name, &[key], templates);
+    if let Some(ca) = external.map_or(&identity.spec.ca_bundle_secret_ref, |external| &external.ca_bundle_secret_ref) {
+        // K-ORC reads the CA from this key. It may come from another store than the password.
+        secret.target.template.data.insert("cacert".to_owned(), "{{ .forgecCa }}".to_owned());
+        secret.data.push(Data {
+            secret_key: "forgecCa".to_owned(),
+            remote_ref: RemoteRef { key: ca.name.clone(), property: ca.key_or("ca.crt").to_owned() },
+            source_ref: Some(Source::Store(store_ref(&store::local_name(&identity.name)))),
+        });
+    }
+    let stage = if identity.namespace == plane.namespace { Stage::Base } else { Stage::Identity };
+    objects.push(ObjectBuilder::from(secret).stage(stage));
+    objects
+}
+
+/// A Go template of the file, which reads the password from `password_key`.
+fn clouds_yaml(plane: &Plane, identity: &Service, url: &str, interface: &str, password_key: &str) -> String {
+    let admin = &plane.admin;
+    // A JSON string is also a YAML string.
+    let quoted = |text: &str| go_template::literal(&json!(text).to_string());
+    let mut lines = vec![
+        "clouds:".to_owned(),
+        format!("  {}:", quoted(&admin.clouds.cloud_name)),
+        format!("    interface: {interface}"),
+        // K-ORC reads only this spelling.
+        format!("    endpoint_type: {interface}"),
+        "    identity_api_version: 3".to_owned(),
+        "    auth:".to_owned(),
+        format!("      auth_url: {}", quoted(url)),
+        format!("      username: {}", quoted(admin.user)),
+        format!("      password: {{{{ {} | toJson }}}}", go_template::value(password_key)),
+        format!("      project_name: {}", quoted(admin.project)),
+        format!("      user_domain_name: {}", quoted(admin.domain)),
+        format!("      project_domain_name: {}", quoted(admin.domain)),
+    ];
+    // The identity endpoints of someone else's Keystone may be in any region.
+    if !identity.spec.is_external() {
+        lines.push(format!("    region_name: {}", quoted(plane.region)));
+    }
+    lines.join("\n") + "\n"
+}
+
+/// The identity service's URL for pods in the plane's own cluster, such as K-ORC's.
+pub fn url_for_korc<'a>(identity: &'a Service) -> &'a str {
+    if is_beside_korc(identity) { &identity.api.url.internal } else { &identity.api.url.public }
+}
+
+fn is_beside_korc(identity: &Service) -> bool {
+    !identity.spec.is_external() && identity.cluster().is_none()
+}
+
+/// Users and projects own resources in other services, so their rows stay when the service is removed.
+fn accounts(plane: &Plane, service: &Service) -> Vec<ObjectBuilder> {
+    let login = plane.admin.clouds;
+    let admin_domain = &service.name;
+    let mut objects = Vec::new();
+    if !service.accounts.is_empty() {
+        objects.push(object(admin_domain, Spec::imported(Domain { name: plane.admin.domain }, login)));
+    }
+    for Account { name, user, home, roles, password } in &service.accounts {
+        // A project or a domain has one object, which is named after its first account.
+        let home_object = service.accounts.iter().find(|first| first.home == *home).map_or(name, |first| &first.name);
+        if home_object == name {
+            objects.push(match home {
+                Home::Project(project) => {
+                    object(name, Spec::kept(Project { name: project, domain_ref: admin_domain }, login))
+                }
+                Home::Domain(domain) => object(name, Spec::kept(Domain { name: domain }, login)),
+            });
+        }
+        let (project_ref, domain_ref) = match home {
+            Home::Project(_) => (Some(home_object.as_str()), None),
+            Home::Domain(_) => (None, Some(home_object.as_str())),
+        };
+        let user = User {
+            name: user,
+            domain_ref: domain_ref.unwrap_or(admin_domain),
+            default_project_ref: project_ref,
+            password_ref: &password.name,
+        };
+        objects.push(object(name, Spec::kept(user, login)));
+        for role in roles {
+            let role_ref = &role_object_name(name, role);
+            let assignment = RoleAssignment { role_ref, user_ref: name, project_ref, domain_ref };
+            objects.push(object(role_ref, Spec::imported(Role { name: role }, login)));
+            objects.push(object(role_ref, Spec::kept(assignment, login)));
+        }
+    }
+    for role in &service.descriptor.roles {
+        let name = role_object_name(&format!("{}-role", service.name), role);
+        objects.push(object(&name, Spec::kept(Role { name: role }, login)));
+    }
+    objects
+}
+
+fn role_object_name(prefix: &str, role: &str) -> String {
+    format!("{prefix}-{}", if name::is_label(role) { role.to_owned() } else { digest::short(role) })
+}
+
+fn catalog(plane: &Plane, service: &Service, row: &CatalogRow) -> [ObjectBuilder; 3] {
+    let (name, url, login) = (&service.name, &service.api.url, plane.admin.clouds);
+    let endpoint = |interface, url| {
+        let row = Endpoint { service_ref: name, interface, url, enabled: true };
+        object(&format!("{name}-{interface}"), Spec::managed(row, login))
+    };
+    // Other clusters cannot reach a URL inside a target cluster.
+    let internal_url = if service.cluster().is_some() { &url.public } else { &url.internal };
+    let row = korc::Service { name: service.key(), service_type: &row.service_type, enabled: true };
+    [object(name, Spec::managed(row, login)), endpoint("internal", internal_url), endpoint("public", &url.public)]
+}
+
+fn object(name: &str, spec: Spec<impl Row>) -> ObjectBuilder {
+    ObjectBuilder::custom(name, spec).stage(Stage::Identity)
+}

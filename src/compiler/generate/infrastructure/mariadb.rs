@@ -1,0 +1,150 @@
+//! The managed MariaDB, and its root password.
+
+use k8s_openapi::api::batch::v1::{Job, JobSpec};
+use k8s_openapi::api::core::v1::{Container, PodSecurityContext, PodSpec, PodTemplateSpec, SecurityContext};
+use serde_json::json;
+
+use super::{policies, scheduling};
+use crate::compiler::generate::builder::{ObjectBuilder, named};
+use crate::compiler::generate::pods::parts;
+use crate::compiler::generate::secrets;
+use crate::compiler::resolve::{MariaDb, Plane, Server};
+use crate::kubernetes::labels::INSTANCE;
+use crate::kubernetes::non_empty;
+use crate::kubernetes::object::Lifecycle;
+use crate::kubernetes::references::{KeyRef, KindRef};
+use crate::model::TlsMode;
+use crate::model::descriptor::{GeneratedSecret, SecretKey};
+use crate::platform::mariadb::{self, Agent, DisruptionBudget, Galera, PodSettings, Recovery, Storage, Tls};
+
+/// The server would not start with an option that it lacks, as an older image may, unless the option is `loose`.
+const OPTIONS: &str = "\
+# OpenStack does not retry the errors that snapshot isolation raises.
+loose-innodb_snapshot_isolation = OFF
+# A new table must have the collation of the old ones, or no foreign key can join them.
+collation_server = utf8mb4_general_ci
+character_set_server = utf8mb4
+loose-character_set_collations = utf8mb3=utf8mb3_general_ci,utf8mb4=utf8mb4_general_ci
+";
+const GALERA_OPTIONS: &str = "\
+# After a change of primary, a read waits for the writes that the old one took.
+wsrep_sync_wait = 1
+";
+
+pub fn objects(plane: &Plane, database: &MariaDb) -> Vec<ObjectBuilder> {
+    let root = root_password(&database.server);
+    let kept = [root_secret(&root), server(plane, database, &root), policies::mariadb(plane, database)];
+    let kept = secrets::seed(&root).into_iter().chain(kept).map(ObjectBuilder::kept);
+    kept.chain([root_check(plane, database, &root)]).collect()
+}
+
+fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBuilder {
+    let (server, settings) = (&database.server, &plane.settings.database);
+    let is_galera = server.replicas > 1;
+    let issuer = KindRef { kind: "ClusterIssuer", name: &settings.cluster_issuer };
+    let galera_options = if is_galera { GALERA_OPTIONS } else { "" };
+    let spec = mariadb::MariaDb {
+        image: plane.settings.images.servers.mariadb(),
+        // With this, the image brings the system tables of an older version up to date.
+        env: vec![parts::text_variable("MARIADB_AUTO_UPGRADE", "1")],
+        tls: database.tls.as_ref().map(|tls| Tls {
+            enabled: true,
+            required: tls.mode != TlsMode::Prefer,
+            server_cert_issuer_ref: issuer,
+            client_cert_issuer_ref: issuer,
+        }),
+        replicas: server.replicas,
+        port: database.port,
+        storage: Storage { size: &database.storage_size },
+        root_password_secret_key_ref: KeyRef { name: &root.name, key: &root.key },
+        my_cnf: format!("[mariadb]\nmax_connections = {}\n{OPTIONS}{galera_options}", settings.max_connections),
+        galera: is_galera.then(|| galera(plane, database)),
+        resources: scheduling::resources(server),
+        affinity: scheduling::anti_affinity(server, INSTANCE),
+        // Without a budget of ours the operator makes its own, so "no budget" has to be one that allows everything.
+        pod_disruption_budget: is_galera
+            .then(|| DisruptionBudget { max_unavailable: server.max_unavailable.unwrap_or(server.replicas) }),
+        pod: pod_settings(server),
+    };
+    ObjectBuilder::custom(&server.name, spec)
+}
+
+fn galera<'a>(plane: &'a Plane, database: &MariaDb) -> Galera<'a> {
+    let image = plane.settings.images.servers.database_agent.as_deref().unwrap_or(mariadb::AGENT_IMAGE);
+    let agent = Agent { image, security_context: container_security() };
+    Galera {
+        enabled: true,
+        replica_threads: database.applier_threads,
+        init_container: agent.clone(),
+        agent,
+        // The operator stops every member for a recovery once its check has had no answer for this long. With its default
+        // of 30 s, one member that hangs would be enough, because that member is not marked unready yet.
+        recovery: Recovery { enabled: true, cluster_healthy_timeout: "2m0s" },
+    }
+}
+
+/// With its own defaults, the operator's pods would be refused at Pod Security's `restricted` level.
+pub fn pod_settings(server: &Server) -> PodSettings<'_> {
+    let placement = &server.footprint.placement;
+    PodSettings {
+        pod_security_context: pod_security(),
+        security_context: container_security(),
+        node_selector: non_empty(placement.node_selector.clone()),
+        tolerations: scheduling::tolerations(server),
+        priority_class_name: placement.priority_class(),
+    }
+}
+
+fn pod_security() -> PodSecurityContext {
+    let user = Some(mariadb::USER_ID);
+    PodSecurityContext { fs_group: user, run_as_user: user, run_as_group: user, ..parts::unprivileged() }
+}
+
+fn container_security() -> SecurityContext {
+    SecurityContext { read_only_root_filesystem: None, ..parts::restricted() }
+}
+
+/// The volumes outlive the cluster's Secrets, and they open only with the password that they were created with.
+pub fn root_password(Server { name, namespace, .. }: &Server) -> GeneratedSecret {
+    GeneratedSecret::password(format!("{name}-root"), format!("infrastructure/{namespace}/{name}/root"))
+}
+
+/// The template fails on a password that the operator cannot use.
+fn root_secret(root: &GeneratedSecret) -> ObjectBuilder {
+    let message = json!(format!("the password at {} must hold no space, quote or backslash; store another", root.path));
+    let pattern = mariadb::REFUSED_IN_ROOT_PASSWORD;
+    let template = format!(
+        "{{{{ if regexMatch `{pattern}` .password }}}}{{{{ fail {message} }}}}{{{{ end }}}}{{{{ .password }}}}"
+    );
+    let mut secret = secrets::external_secret(root);
+    secret.target.template.data.insert(root.key.clone(), template);
+    secret.into()
+}
+
+/// A server whose volumes hold data never gets ready with a new root password. This Job reports that, and no stage that
+/// generates a key starts before it has passed.
+fn root_check(plane: &Plane, MariaDb { server, port, .. }: &MariaDb, root: &GeneratedSecret) -> ObjectBuilder {
+    let host = format!("{}-internal.{}.svc", server.name, server.namespace);
+    let command = ["bash", "-c", include_str!("root_check.sh"), "root_check.sh", &host, &port.to_string(), &root.path];
+    let container = Container {
+        name: "check".to_owned(),
+        image: Some(plane.settings.images.servers.mariadb().to_owned()),
+        command: Some(parts::escape_command(&command)),
+        env: Some(vec![parts::secret_variable("MYSQL_PWD", &SecretKey::new(&root.name, &root.key))]),
+        resources: Some(parts::small_requirements()),
+        security_context: Some(parts::restricted()),
+        ..Default::default()
+    };
+    let pod = PodSpec {
+        containers: vec![container],
+        // Each restart reads the Secret again.
+        restart_policy: Some("OnFailure".to_owned()),
+        termination_grace_period_seconds: Some(1),
+        security_context: Some(pod_security()),
+        ..parts::isolated(&server.footprint.placement)
+    };
+    let template = PodTemplateSpec { metadata: None, spec: Some(pod) };
+    let spec = JobSpec { backoff_limit: Some(1_000_000), template, ..Default::default() };
+    let job = Job { metadata: named(&format!("{}-root-check", server.name)), spec: Some(spec), status: None };
+    ObjectBuilder::new(job).lifecycle(Lifecycle::Immutable)
+}

@@ -1,0 +1,70 @@
+//! The managed Memcached. Each member has a Service of its own, so that all clients hash keys over the same list.
+
+use k8s_openapi::api::apps::v1::{StatefulSet, StatefulSetSpec};
+use k8s_openapi::api::core::v1::{
+    Container, PodSpec, PodTemplateSpec, Probe, Service, ServicePort, ServiceSpec, TCPSocketAction,
+};
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString::Int;
+
+use super::{policies, scheduling};
+use crate::compiler::generate::builder::{ObjectBuilder, labelled, named};
+use crate::compiler::generate::pods::parts;
+use crate::compiler::resolve::{Plane, Server};
+use crate::kubernetes::labels::{COMPONENT, INSTANCE, NAME, selector, string_map};
+use crate::platform::memcached::{self, IMAGE, PORT};
+use crate::syntax::scalar::quantity;
+
+pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
+    let labels = string_map([(NAME, "memcached"), (INSTANCE, server.name.as_str()), (COMPONENT, "cache")]);
+    let spec = StatefulSetSpec {
+        replicas: Some(server.replicas),
+        service_name: Some(server.name.clone()),
+        pod_management_policy: Some("Parallel".to_owned()),
+        selector: selector(labels.clone()),
+        template: PodTemplateSpec { metadata: Some(labelled(labels.clone())), spec: Some(pod(plane, server)) },
+        ..Default::default()
+    };
+    let mut objects =
+        vec![ObjectBuilder::new(StatefulSet { metadata: named(&server.name), spec: Some(spec), status: None })];
+    objects.extend(server.members().map(|member| member_service(&member)));
+    objects.extend(scheduling::disruption_budget(&format!("{}-members", server.name), server, labels.clone()));
+    objects.push(policies::memcached(server, labels));
+    objects
+}
+
+fn pod(plane: &Plane, server: &Server) -> PodSpec {
+    let resources = &server.footprint.resources;
+    let memory_limit = resources.limits.get("memory").and_then(|limit| quantity::parse(limit).ok());
+    let probe = |period| Probe {
+        tcp_socket: Some(TCPSocketAction { port: Int(PORT.into()), host: None }),
+        period_seconds: Some(period),
+        timeout_seconds: Some(5),
+        ..Default::default()
+    };
+    let container = Container {
+        name: "memcached".to_owned(),
+        image: Some(plane.settings.images.servers.cache.as_deref().unwrap_or(IMAGE).to_owned()),
+        args: Some(memcached::arguments(memory_limit)),
+        ports: Some(vec![parts::tcp_port(PORT.into())]),
+        readiness_probe: Some(probe(2)),
+        liveness_probe: Some(probe(20)),
+        resources: Some(parts::requirements(resources)),
+        security_context: Some(parts::restricted()),
+        ..Default::default()
+    };
+    PodSpec {
+        containers: vec![container],
+        affinity: scheduling::anti_affinity(server, INSTANCE),
+        ..parts::isolated(&server.footprint.placement)
+    }
+}
+
+fn member_service(member: &str) -> ObjectBuilder {
+    let port = ServicePort { port: PORT.into(), protocol: Some("TCP".to_owned()), ..Default::default() };
+    let spec = ServiceSpec {
+        selector: Some(string_map([("statefulset.kubernetes.io/pod-name", member)])),
+        ports: Some(vec![port]),
+        ..Default::default()
+    };
+    ObjectBuilder::new(Service { metadata: named(member), spec: Some(spec), status: None })
+}

@@ -1,0 +1,27 @@
+//! The managed RabbitMQ.
+
+use k8s_openapi::api::core::v1::PodSpec;
+
+use super::{policies, scheduling};
+use crate::compiler::generate::builder::ObjectBuilder;
+use crate::compiler::generate::pods::parts;
+use crate::compiler::resolve::{Plane, Server};
+use crate::kubernetes::labels::{NAME, string_map};
+use crate::kubernetes::non_empty;
+use crate::platform::rabbitmq::{Overrides, RabbitmqCluster};
+
+pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
+    let node_choice = PodSpec { tolerations: None, ..parts::placed(&server.footprint.placement) };
+    let cluster = RabbitmqCluster {
+        replicas: server.replicas,
+        resources: scheduling::resources(server),
+        image: plane.settings.images.servers.messaging.as_deref(),
+        tolerations: scheduling::tolerations(server),
+        affinity: scheduling::anti_affinity(server, NAME),
+        overrides: non_empty(node_choice).map(Overrides::of_pod),
+    };
+    let mut objects =
+        vec![ObjectBuilder::custom(&server.name, cluster).kept(), policies::rabbitmq(plane, server).kept()];
+    objects.extend(scheduling::disruption_budget(&server.name, server, string_map([(NAME, server.name.as_str())])));
+    objects
+}

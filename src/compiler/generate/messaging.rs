@@ -1,0 +1,57 @@
+//! The Secret with a service's transport URL, which is put together in the cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::builder::ObjectBuilder;
+use super::secrets::Origin;
+use super::{access, store};
+use crate::compiler::resolve::{Broker, Plane, Service};
+use crate::kubernetes::labels::StringMap;
+use crate::kubernetes::object::{Object, Unit};
+use crate::platform::rabbitmq::{AMQP_PORT, AMQP_TLS_PORT, LOGIN_KEYS, login_secret};
+use crate::syntax::go_template::{self, ENCODE};
+
+pub fn transport_url(service: &Service) -> Option<ObjectBuilder> {
+    let (source, keys, template) = match service.backing.broker.as_ref()? {
+        Broker::Managed(server) => {
+            let login = format!("{{{{ .username | {ENCODE} }}}}:{{{{ .password | {ENCODE} }}}}");
+            let url = format!("rabbit://{login}@{{{{ .host }}}}:{{{{ .port }}}}/");
+            (login_secret(&server.name), LOGIN_KEYS.to_vec(), url)
+        }
+        Broker::Brownfield { url, ca } => {
+            // oslo.config would expand a `$`, and a URL without a port would put `:None` into Nova's cell.
+            let value = format!("({} | trim | replace \"$\" \"%24\")", go_template::value(&url.key));
+            let port = if ca.is_some() { AMQP_TLS_PORT } else { AMQP_PORT };
+            let template = format!("{{{{ regexReplaceAll \"@([^@:/,]+)(/|$)\" {value} \"@${{1}}:{port}${{2}}\" }}}}");
+            (url.secret.clone(), vec![url.key.as_str()], template)
+        }
+    };
+    let target = Broker::url_key(&service.name);
+    let origin = Origin::Secret { owner: &service.name, name: &source };
+    Some(origin.external_secret(&target.secret, &keys, StringMap::from([(target.key, template)])).into())
+}
+
+/// Copies the broker's Secrets from the plane's namespace to `namespace`, under the same names.
+pub fn copy_secrets_to(plane: &Plane, broker: &Broker, namespace: &str) -> Vec<Object> {
+    let mut keys_by_secret = BTreeMap::<_, BTreeSet<_>>::new();
+    match broker {
+        Broker::Managed(server) => keys_by_secret.entry(login_secret(&server.name)).or_default().extend(LOGIN_KEYS),
+        Broker::Brownfield { url, ca } => {
+            for source in [url].into_iter().chain(ca) {
+                keys_by_secret.entry(source.secret.clone()).or_default().insert(source.key.as_str());
+            }
+        }
+    }
+    let owner = format!("{namespace}-broker");
+    let store = store::local_name(&owner);
+    let mut copies = store::local_store(&store, plane.namespace);
+    for (name, keys) in &keys_by_secret {
+        let templates = keys.iter().map(|key| ((*key).to_owned(), go_template::print(key))).collect();
+        let origin = Origin::Secret { owner: &owner, name };
+        copies.push(origin.external_secret(name, &Vec::from_iter(keys.clone()), templates).into());
+    }
+    // The right to read is granted where the Secrets are, to an account in the other namespace.
+    let role = access::role(&store, &[store::read_secrets(keys_by_secret.into_keys())], &store, Some(namespace));
+    let role = role.into_iter().map(|object| object.build(Unit::Infra, plane.namespace));
+    copies.into_iter().map(|object| object.build(Unit::Infra, namespace)).chain(role).collect()
+}

@@ -1,0 +1,85 @@
+//! Generates the objects of a resolved plane, each in its stage.
+//!
+//! Each service first gets a typed [`ServicePlan`]. Whatever depends on its pods, such as NetworkPolicies, is derived
+//! from that plan. Only then does it become JSON, on which the patches work.
+
+mod access;
+mod alerts;
+mod backup;
+mod builder;
+mod config;
+mod connections;
+mod database;
+mod flux;
+mod identity;
+mod images;
+mod infrastructure;
+mod lease;
+mod messaging;
+mod network;
+mod plan;
+mod pods;
+mod runner;
+mod secrets;
+mod store;
+
+pub use access::{OPENBAO_PATHS, openbao_shared_name, role_prefix, shared_prefix};
+pub use config::{config_name, workload_config_name};
+pub use lease::logins as leased_logins;
+pub use pods::workload::container_name;
+pub use store::STORE_ACCOUNT;
+
+use rayon::prelude::*;
+
+use crate::compiler::resolve::{Plane, Service};
+use crate::kubernetes::object::Object;
+use builder::ObjectBuilder;
+use plan::ServicePlan;
+
+pub fn objects(plane: &Plane) -> Vec<Object> {
+    let plans: Vec<_> = plane.services.par_iter().map(|service| plan_service(plane, service)).collect();
+    let runner_objects = runner::objects(plane, &plans);
+    let mut service_objects: Vec<_> = plans.into_par_iter().flat_map_iter(ServicePlan::into_objects).collect();
+    service_objects.extend(plane.manifests.iter().map(|manifest| users_object(&manifest.object)));
+
+    let mut objects = infrastructure::objects(plane, &service_objects);
+    objects.extend(runner_objects);
+    objects.extend(service_objects);
+    for object in &mut objects {
+        store::redirect_to_users_store(plane, object);
+        images::apply_settings(&plane.settings.images, object);
+    }
+    objects.extend(flux::kustomizations(plane, &objects));
+    objects
+}
+
+fn plan_service<'a>(plane: &'a Plane<'a>, service: &'a Service<'a>) -> ServicePlan<'a> {
+    let mut plan = ServicePlan::new(plane, service);
+    plan.add(config::config_maps(service));
+    plan.add(pods::extra_mounts::config_maps(service));
+    plan.add(database::objects(plane, service));
+    plan.add(lease::objects(plane, service));
+    plan.add(messaging::transport_url(service));
+    plan.add(secrets::objects(plane, service));
+    plan.add(identity::objects(plane, service));
+    pods::workload::add_all(&mut plan);
+    pods::schema_jobs::add_all(&mut plan);
+    pods::jobs::add_all(&mut plan);
+    pods::archive::add_all(&mut plan);
+    plan.add(backup::objects(plane, service));
+    plan.add(alerts::rules(plane, service));
+    plan.add_manifests();
+
+    // These depend on what is above.
+    plan.add(config::scripts(&plan));
+    plan.add(network::policies(&plan));
+    pods::registration::add(&mut plan);
+    plan.add(store::local_stores(&plan));
+    plan
+}
+
+fn users_object(object: &Object) -> Object {
+    // It already has its namespace, if it is to have one.
+    let builder = ObjectBuilder::from_json(object.body.clone()).lifecycle(object.lifecycle).cluster_scoped();
+    builder.build(object.unit.clone(), object.namespace())
+}

@@ -1,0 +1,195 @@
+//! One NetworkPolicy for each kind of pod, which allows its connections and no others.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+use k8s_openapi::api::networking::v1::{
+    IPBlock, NetworkPolicy, NetworkPolicyEgressRule, NetworkPolicyIngressRule, NetworkPolicyPeer, NetworkPolicyPort,
+    NetworkPolicySpec,
+};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
+use url::Url;
+
+use super::builder::{ObjectBuilder, named};
+use super::connections::{self, Connection};
+use super::plan::{PlannedPod, ServicePlan};
+use super::pods::registration::REGISTER;
+use crate::compiler::resolve::{Broker, DatabaseServer, Plane, Server, Service};
+use crate::kubernetes::labels::{COMPONENT, INSTANCE, NAME, selector, string_map};
+use crate::kubernetes::network_policy::{namespace, network, pods, port, tcp};
+use crate::kubernetes::non_empty;
+use crate::model::descriptor::API;
+use crate::model::managed::SERVICE;
+use crate::model::{Condition, Egress, NetworkRules, Peer, Port, Selector};
+use crate::platform::rabbitmq::{AMQP_PORT, AMQP_TLS_PORT};
+use crate::platform::{korc, memcached};
+
+pub fn policies(plan: &ServicePlan) -> Vec<ObjectBuilder> {
+    let ServicePlan { plane, service, .. } = plan;
+    let users_rules: Vec<_> = plane.settings.network_policies.iter().chain(&service.spec.network_policy).collect();
+    // What a document declares runs on the nodes' network, or has peers that do.
+    if users_rules.is_empty() || service.folder.header.document.is_some() {
+        return Vec::new();
+    }
+    plan.pods().filter_map(|pod| policy(plane, service, pod, &users_rules)).collect()
+}
+
+fn policy(plane: &Plane, service: &Service, pod: PlannedPod, users_rules: &[&NetworkRules]) -> Option<ObjectBuilder> {
+    let component = pod.component?;
+    let mut callers = callers(plane, service, component);
+    callers.extend(users_rules.iter().flat_map(|rules| &rules.ingress).map(users_peer));
+    let own_port = service.descriptor.workloads.get(component).and_then(|workload| workload.port);
+    // A rule without peers would admit everyone.
+    let ingress = own_port
+        .zip(non_empty(callers))
+        .map(|(port, callers)| vec![NetworkPolicyIngressRule { from: Some(callers), ports: Some(tcp(&[port])) }]);
+
+    let connections = connections::of_pod(plane, service, component, pod);
+    let derived = connections.iter().flat_map(|connection| egress_rules(service, connection));
+    let mut egress = Vec::new();
+    for rule in derived.chain(users_rules.iter().flat_map(|rules| &rules.additional_egress).map(users_rule)) {
+        if !egress.contains(&rule) {
+            egress.push(rule);
+        }
+    }
+    let spec = NetworkPolicySpec {
+        pod_selector: Some(selector(string_map([(SERVICE, service.name.as_str()), (COMPONENT, component)]))),
+        policy_types: Some(vec!["Ingress".to_owned(), "Egress".to_owned()]),
+        ingress,
+        egress: Some(egress),
+    };
+    let name = format!("{}-{component}", service.name);
+    Some(ObjectBuilder::new(NetworkPolicy { metadata: named(&name), spec: Some(spec) }))
+}
+
+fn callers(plane: &Plane, service: &Service, component: &str) -> Vec<NetworkPolicyPeer> {
+    let mut peers = Vec::new();
+    if let Some(gateway) = service.gateway_of(component) {
+        peers.push(namespace(gateway.parent_ref.namespace.as_ref().unwrap_or(&service.namespace)));
+    }
+    if component != API {
+        return peers;
+    }
+    if service.folder.is_identity() && service.cluster().is_none() {
+        peers.push(namespace(korc::NAMESPACE));
+        peers.push(pods(plane.namespace, string_map([(COMPONENT, REGISTER)])));
+    }
+    for caller in plane.services.iter().filter(|other| other.cluster() == service.cluster()) {
+        if connections::calls_api_of(plane, caller, service) {
+            peers.push(pods(&caller.namespace, string_map([(SERVICE, caller.name.as_str())])));
+        }
+    }
+    peers
+}
+
+fn egress_rules(service: &Service, connection: &Connection) -> Vec<NetworkPolicyEgressRule> {
+    match connection {
+        Connection::Dns => vec![to_any_host(vec![port("UDP", 53), port("TCP", 53)])],
+        Connection::Database(DatabaseServer::Managed(mariadb)) => {
+            vec![to_server(&mariadb.server, INSTANCE, mariadb.port)]
+        }
+        Connection::Database(existing) => Vec::from_iter(to_url(&format!("mysql://{}", existing.address()))),
+        Connection::Broker(Broker::Managed(server)) => vec![to_server(server, NAME, AMQP_PORT)],
+        // The real port is in the user's Secret.
+        Connection::Broker(Broker::Brownfield { .. }) => vec![to_any_host(tcp(&[AMQP_TLS_PORT, AMQP_PORT]))],
+        Connection::Cache(cache) => match &cache.managed {
+            Some(server) => vec![to_server(server, INSTANCE, memcached::PORT)],
+            None => cache.servers.iter().filter_map(|address| to_url(&format!("memcached://{address}"))).collect(),
+        },
+        // The API server's addresses are not known offline.
+        Connection::KubernetesApi => vec![to_any_host(tcp(&[443, 6443]))],
+        Connection::Api(other) => to_api(service, other),
+        Connection::Url(url) => Vec::from_iter(to_url(url)),
+        Connection::Ports(first, last) => {
+            let end_port = (last > first).then_some(i32::from(*last));
+            vec![to_any_host(vec![NetworkPolicyPort { end_port, ..port("TCP", *first) }])]
+        }
+        Connection::Network(cidr) => {
+            vec![NetworkPolicyEgressRule { to: Some(vec![network((*cidr).to_owned())]), ports: None }]
+        }
+    }
+}
+
+fn to_api(caller: &Service, callee: &Service) -> Vec<NetworkPolicyEgressRule> {
+    let mut rules = Vec::new();
+    if let Some(port) = callee.api.port
+        && caller.cluster() == callee.cluster()
+    {
+        let api = pods(&callee.namespace, string_map([(SERVICE, callee.name.as_str()), (COMPONENT, API)]));
+        rules.push(NetworkPolicyEgressRule { to: Some(vec![api]), ports: Some(tcp(&[port])) });
+    }
+    if caller.cluster().is_some() || callee.cluster().is_some() {
+        rules.extend(to_url(&callee.api.url.public));
+    }
+    rules
+}
+
+/// The server's pods have its name in `label`.
+fn to_server(server: &Server, label: &str, port: u16) -> NetworkPolicyEgressRule {
+    let peer = pods(&server.namespace, string_map([(label, server.name.as_str())]));
+    NetworkPolicyEgressRule { to: Some(vec![peer]), ports: Some(tcp(&[port])) }
+}
+
+fn to_any_host(ports: Vec<NetworkPolicyPort>) -> NetworkPolicyEgressRule {
+    NetworkPolicyEgressRule { to: None, ports: Some(ports) }
+}
+
+/// A policy cannot name a host. So unless the URL has an IP address, its port is open to any host.
+fn to_url(url: &str) -> Option<NetworkPolicyEgressRule> {
+    let url = Url::parse(url).ok()?;
+    let default_port = match url.scheme() {
+        "ldap" => Some(389),
+        "ldaps" => Some(636),
+        "memcached" => Some(memcached::PORT),
+        _ => None,
+    };
+    let address = url.host_str()?.trim_matches(['[', ']']).parse::<IpAddr>().ok();
+    Some(NetworkPolicyEgressRule {
+        to: address.map(|address| vec![network(IpNet::from(address).to_string())]),
+        ports: Some(tcp(&[url.port_or_known_default().or(default_port)?])),
+    })
+}
+
+fn users_rule(rule: &Egress) -> NetworkPolicyEgressRule {
+    let users_port =
+        |written: &Port| NetworkPolicyPort { protocol: written.protocol.clone(), ..port("", written.port) };
+    NetworkPolicyEgressRule {
+        to: rule.to.as_ref().map(|peers| peers.iter().map(users_peer).collect()),
+        ports: rule.ports.as_ref().map(|ports| ports.iter().map(users_port).collect()),
+    }
+}
+
+fn users_peer(peer: &Peer) -> NetworkPolicyPeer {
+    NetworkPolicyPeer {
+        namespace_selector: peer.namespace_selector.clone().map(users_selector),
+        pod_selector: peer.pod_selector.clone().map(users_selector),
+        ip_block: peer.ip_block.clone().map(|block| IPBlock { cidr: block.cidr, except: block.except }),
+    }
+}
+
+fn users_selector(selector: Selector) -> LabelSelector {
+    let requirement = |Condition { key, operator, values }| LabelSelectorRequirement { key, operator, values };
+    LabelSelector {
+        match_labels: non_empty(selector.match_labels),
+        match_expressions: selector
+            .match_expressions
+            .map(|conditions| conditions.into_iter().map(requirement).collect()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_url_with_an_address_opens_its_port_to_that_address_only() {
+        let ports = json!([{"protocol": "TCP", "port": 636}]);
+        assert_eq!(
+            json!(to_url("ldaps://[2001:db8::1]")),
+            json!({"to": [{"ipBlock": {"cidr": "2001:db8::1/128"}}], "ports": ports})
+        );
+        assert_eq!(json!(to_url("ldaps://directory.test")), json!({"ports": ports}));
+    }
+}

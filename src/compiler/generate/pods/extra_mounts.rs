@@ -1,0 +1,149 @@
+//! The user's `extraMounts`: ConfigMaps for the files that the project holds, and each pod's volumes.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::ByteString;
+use k8s_openapi::api::core::v1::{
+    ConfigMap, ConfigMapProjection, KeyToPath, PodSpec, ProjectedVolumeSource, SecretProjection, Volume, VolumeMount,
+    VolumeProjection,
+};
+
+use crate::compiler::generate::builder::{ObjectBuilder, named};
+use crate::compiler::resolve::{Mount, MountSource, Service};
+use crate::kubernetes::object::Lifecycle;
+use crate::kubernetes::{digest, non_empty};
+use crate::syntax::scalar::name::is_lost_in_kustomize;
+
+/// Each mount has a ConfigMap of its own, so that a change restarts only the pods that get it.
+pub fn config_maps(service: &Service) -> Vec<ObjectBuilder> {
+    let mut objects = Vec::new();
+    for mount in &service.mounts {
+        let files = match &mount.source {
+            MountSource::File(bytes) => vec![(mount.file_name(), bytes)],
+            MountSource::Folder(files) => files.iter().map(|(path, bytes)| (path.as_str(), bytes)).collect(),
+            MountSource::SecretKey(_) | MountSource::ConfigMapKey(_) | MountSource::Volume(_) => continue,
+        };
+        let (mut texts, mut binaries) = (BTreeMap::new(), BTreeMap::new());
+        for (path, bytes) in files {
+            match str::from_utf8(bytes).ok().filter(|text| is_plain_text(text)) {
+                Some(text) => drop(texts.insert(key_of(path), text.to_owned())),
+                None => drop(binaries.insert(key_of(path), ByteString(bytes.clone()))),
+            }
+        }
+        let config_map = ConfigMap {
+            metadata: named(&config_map_name(service, mount)),
+            data: non_empty(texts),
+            binary_data: non_empty(binaries),
+            immutable: Some(true),
+        };
+        objects.push(ObjectBuilder::new(config_map).lifecycle(Lifecycle::Mounted));
+    }
+    objects
+}
+
+/// Adds the mounts that `workload` gets to the pod's first container. A Job is no workload.
+pub fn add_to(pod: &mut PodSpec, service: &Service, workload: Option<&str>) {
+    let (Some(container), volumes) = (pod.containers.first_mut(), pod.volumes.get_or_insert_default()) else { return };
+    let volume_mounts = container.volume_mounts.get_or_insert_default();
+    for mount in service.mounts.iter().filter(|mount| mount.reaches(workload)) {
+        // A file cannot be mounted inside a ConfigMap's directory, so it becomes a part of that volume.
+        if mount.is_file()
+            && let Some((parent, path)) = enclosing(&mount.path, volume_mounts, volumes)
+        {
+            add_source(parent, projection(service, mount, path));
+            continue;
+        }
+        let volume = match &mount.source {
+            MountSource::Volume(volume) => Volume::clone(volume),
+            _ => {
+                let mut volume = Volume::default();
+                add_source(&mut volume, projection(service, mount, mount.file_name()));
+                volume
+            }
+        };
+        volume_mounts.push(VolumeMount {
+            name: mount.volume_name(),
+            mount_path: mount.path.clone(),
+            sub_path: mount.is_file().then(|| mount.file_name().to_owned()),
+            read_only: volume.projected.is_some().then_some(true),
+            ..Default::default()
+        });
+        volumes.push(Volume { name: mount.volume_name(), ..volume });
+    }
+}
+
+/// The innermost volume around `path` if Kubernetes fills it from ConfigMaps, and the path inside it.
+fn enclosing<'a, 'b>(
+    path: &'a str,
+    mounts: &[VolumeMount],
+    volumes: &'b mut [Volume],
+) -> Option<(&'b mut Volume, &'a str)> {
+    let inside = |mount: &VolumeMount| path.strip_prefix(&mount.mount_path)?.strip_prefix('/');
+    let (mount, relative) =
+        mounts.iter().filter_map(|mount| Some((mount, inside(mount)?))).min_by_key(|(_, rest)| rest.len())?;
+    let volume = volumes.iter_mut().find(|volume| volume.name == mount.name)?;
+    (volume.config_map.is_some() || volume.projected.is_some() || volume.secret.is_some()).then_some((volume, relative))
+}
+
+/// Turns `volume` into a projected one, if it is not yet, and adds `source`.
+fn add_source(volume: &mut Volume, source: VolumeProjection) {
+    let projected: &mut ProjectedVolumeSource = volume.projected.get_or_insert_default();
+    let sources = projected.sources.get_or_insert_default();
+    if let Some(own) = volume.config_map.take() {
+        let config_map = Some(ConfigMapProjection { name: own.name, items: own.items, optional: own.optional });
+        sources.push(VolumeProjection { config_map, ..Default::default() });
+        projected.default_mode = own.default_mode;
+    }
+    if let Some(own) = volume.secret.take() {
+        let name = own.secret_name.unwrap_or_default();
+        let secret = Some(SecretProjection { name, items: own.items, optional: own.optional });
+        sources.push(VolumeProjection { secret, ..Default::default() });
+        projected.default_mode = own.default_mode;
+    }
+    sources.push(source);
+}
+
+/// The mount's content. A single file appears at `path`.
+fn projection(service: &Service, mount: &Mount, path: &str) -> VolumeProjection {
+    let item = |key: String, path: &str| KeyToPath { key, path: path.to_owned(), mode: None };
+    let from_config_map = |name: String, items| VolumeProjection {
+        config_map: Some(ConfigMapProjection { name, items: Some(items), optional: None }),
+        ..Default::default()
+    };
+    match &mount.source {
+        MountSource::File(_) => {
+            from_config_map(config_map_name(service, mount), vec![item(key_of(mount.file_name()), path)])
+        }
+        MountSource::Folder(files) => from_config_map(
+            config_map_name(service, mount),
+            files.keys().map(|path| item(key_of(path), path)).collect(),
+        ),
+        MountSource::ConfigMapKey(source) => from_config_map(source.name.clone(), vec![item(source.key.clone(), path)]),
+        MountSource::SecretKey(source) => {
+            let items = Some(vec![KeyToPath { mode: Some(0o440), ..item(source.key.clone(), path) }]);
+            let secret = Some(SecretProjection { name: source.name.clone(), items, optional: None });
+            VolumeProjection { secret, ..Default::default() }
+        }
+        MountSource::Volume(_) => VolumeProjection::default(),
+    }
+}
+
+fn config_map_name(service: &Service, mount: &Mount) -> String {
+    format!("{}-{}", service.name, mount.volume_name())
+}
+
+/// A ConfigMap's key can hold neither a slash nor most other signs.
+fn key_of(path: &str) -> String {
+    let is_key = path.chars().all(|character| character.is_ascii_alphanumeric() || "._-".contains(character));
+    digest::fit(&if is_key && !path.starts_with("..") { path.to_owned() } else { digest::slug(path) }, 253)
+}
+
+/// Whether the text passes through YAML and kustomize as it is.
+fn is_plain_text(text: &str) -> bool {
+    let is_unsafe = |character: char| {
+        character.is_control() && !matches!(character, '\n' | '\t')
+            || is_lost_in_kustomize(character)
+            || matches!(character, '\u{feff}' | '\u{2028}' | '\u{2029}')
+    };
+    !text.contains(is_unsafe)
+}

@@ -1,0 +1,199 @@
+//! A workload's Deployment or DaemonSet, and what surrounds it: Service, disruption budget, autoscaler and route.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::apps::v1::{
+    DaemonSet, DaemonSetSpec, DaemonSetUpdateStrategy, Deployment, DeploymentSpec, DeploymentStrategy,
+    RollingUpdateDaemonSet, RollingUpdateDeployment,
+};
+use k8s_openapi::api::core::v1::{
+    self as core, PodSpec, PodTemplateSpec, ServicePort, ServiceSpec, TopologySpreadConstraint,
+};
+use k8s_openapi::api::policy::v1::{PodDisruptionBudget, PodDisruptionBudgetSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString::{self, Int};
+
+use super::template::PodBuilder;
+use super::{autoscaler, parts, program};
+use crate::compiler::generate::access;
+use crate::compiler::generate::builder::{ObjectBuilder, named};
+use crate::compiler::generate::plan::{Controller, ServicePlan};
+use crate::compiler::resolve::{Plane, Scale, Service, Size};
+use crate::kubernetes::labels::{COMPONENT, INSTANCE, NAME, StringMap, requirement, selector, string_map};
+use crate::kubernetes::non_empty;
+use crate::kubernetes::object::Stage;
+use crate::model::descriptor::{API, UpdateStrategy, Workload};
+use crate::model::{Gateway, Resources, Spread, managed};
+use crate::platform::gateway_api::{Backend, HttpRoute};
+use crate::platform::vertical_autoscaler::VerticalPodAutoscaler;
+
+struct WorkloadBuilder<'a> {
+    service: &'a Service<'a>,
+    key: &'a str,
+    name: String,
+    workload: &'a Workload,
+    size: &'a Size,
+    sidecars: &'a BTreeMap<String, Resources>,
+}
+
+pub fn add_all(plan: &mut ServicePlan) {
+    let (plane, service) = (plan.plane, plan.service);
+    for (key, workload) in &service.descriptor.workloads {
+        let (sized, name) = (&service.sizing.workloads[key], service.workload_name(key));
+        let builder = WorkloadBuilder { service, key, name, workload, size: &sized.size, sidecars: &sized.sidecars };
+        plan.controllers.push(match &workload.nodes {
+            Some(nodes) => builder.daemon_set(plane, &nodes.update_strategy),
+            None => builder.deployment(plane),
+        });
+        plan.add(builder.companions().into_iter().map(|object| object.stage(Stage::Serve)));
+        if !workload.pod.access.is_empty() {
+            plan.add(access::service_account(&builder.name, &workload.pod.access));
+        }
+    }
+}
+
+/// The name of the container that runs the workload's program.
+pub fn container_name(service: &Service, workload: &str) -> String {
+    let described = service.descriptor.workloads.get(workload).and_then(|workload| workload.container.clone());
+    described.unwrap_or_else(|| format!("{}-{workload}", service.folder.name))
+}
+
+impl WorkloadBuilder<'_> {
+    /// The objects that are applied along with the pods.
+    fn companions(&self) -> Vec<ObjectBuilder> {
+        let (name, size) = (&self.name, self.size);
+        let mut objects = Vec::from_iter(self.workload.port.map(|port| self.service(port)));
+        if self.key == API || (self.workload.nodes.is_none() && size.scale.fewest() > 1) {
+            objects.push(self.disruption_budget());
+        }
+        objects.extend(autoscaler::horizontal(name, &size.scale));
+        if let Some(settings) = &size.vertical {
+            objects.push(ObjectBuilder::custom(name, VerticalPodAutoscaler::new(name, settings)));
+        }
+        objects.extend(self.service.gateway_of(self.key).map(|gateway| self.route(gateway)));
+        objects
+    }
+
+    /// The runner reads from an annotation which release a workload runs.
+    fn metadata(&self, plane: &Plane) -> ObjectMeta {
+        let release = self.service.software.release.to_string();
+        let annotations = plane.settings.runner.is_some().then(|| string_map([(managed::RELEASE, release.as_str())]));
+        ObjectMeta { annotations, ..named(&self.name) }
+    }
+
+    fn labels(&self) -> StringMap {
+        string_map([(NAME, self.service.folder.name.as_str()), (INSTANCE, &self.service.name), (COMPONENT, self.key)])
+    }
+
+    /// A Deployment's selector cannot change, so it is CobaltCore's, which names a component only among several.
+    fn selector(&self) -> LabelSelector {
+        let mut labels = self.labels();
+        if self.service.folder.has_one_workload() {
+            labels.remove(COMPONENT);
+        }
+        selector(labels)
+    }
+
+    fn deployment(&self, plane: &Plane) -> Controller {
+        let rolling = RollingUpdateDeployment { max_surge: Some(Int(1)), max_unavailable: Some(Int(0)) };
+        let singleton = self.workload.singleton;
+        let spec = DeploymentSpec {
+            // Flux would reset the autoscaler's number on every apply.
+            replicas: if let Scale::Fixed(replicas) = self.size.scale { Some(replicas) } else { None },
+            // The old pod's time to stop would otherwise count as a stalled rollout.
+            progress_deadline_seconds: self.workload.grace.filter(|_| singleton).map(progress_deadline),
+            selector: self.selector(),
+            strategy: Some(DeploymentStrategy {
+                type_: Some(if singleton { "Recreate" } else { "RollingUpdate" }.to_owned()),
+                rolling_update: (!singleton).then_some(rolling),
+            }),
+            template: self.template(plane),
+            ..Default::default()
+        };
+        Controller::Deployment(Deployment { metadata: self.metadata(plane), spec: Some(spec), status: None }.into())
+    }
+
+    fn daemon_set(&self, plane: &Plane, strategy: &UpdateStrategy) -> Controller {
+        let rolling = |most| RollingUpdateDaemonSet { max_unavailable: Some(count(most)), max_surge: None };
+        let spec = DaemonSetSpec {
+            selector: self.selector(),
+            update_strategy: Some(DaemonSetUpdateStrategy {
+                type_: Some(strategy.kind.as_deref().unwrap_or("RollingUpdate").to_owned()),
+                rolling_update: strategy.max_unavailable.as_deref().map(rolling),
+            }),
+            template: self.template(plane),
+            ..Default::default()
+        };
+        Controller::DaemonSet(DaemonSet { metadata: self.metadata(plane), spec: Some(spec), status: None }.into())
+    }
+
+    fn template(&self, plane: &Plane) -> PodTemplateSpec {
+        let (workload, size) = (self.workload, self.size);
+        let spread = |spread: &Spread| TopologySpreadConstraint {
+            topology_key: spread.topology_key.clone(),
+            max_skew: spread.max_skew,
+            when_unsatisfiable: spread.when_unsatisfiable.clone(),
+            label_selector: Some(self.selector()),
+            ..Default::default()
+        };
+        let spec = PodSpec {
+            topology_spread_constraints: non_empty(size.spread.iter().map(spread).collect()),
+            ..parts::placed(&size.footprint.placement)
+        };
+        let mut pod = PodBuilder::new(self.service, &workload.pod)
+            .workload(self.key)
+            .secret_options(|option| Some(self.service.key_for_workloads(&option.value.key)))
+            .database_passwords()
+            .access(plane, &self.name, &workload.pod.access);
+        pod.grace_seconds = Some(workload.grace_seconds());
+        if let Some(variable) = &workload.workers {
+            pod.set(variable, &size.processes.to_string());
+        }
+        let container = program::container(container_name(self.service, self.key), workload, size);
+        let mut template = pod.build(self.labels(), &size.footprint.resources, container, spec);
+        let mut sidecars: Vec<_> = workload.sidecars.iter().zip(self.sidecars.values()).collect();
+        sidecars.sort_by_key(|((_, sidecar), _)| !sidecar.init);
+        for ((name, sidecar), resources) in sidecars {
+            let Some(spec) = &mut template.spec else { break };
+            let container = spec.containers.first().map(|main| program::sidecar(name, sidecar, resources, main));
+            spec.init_containers.get_or_insert_default().extend(container);
+        }
+        template
+    }
+
+    fn service(&self, port: u16) -> ObjectBuilder {
+        let port = i32::from(port);
+        let port =
+            ServicePort { port, target_port: Some(Int(port)), protocol: Some("TCP".to_owned()), ..Default::default() };
+        let spec = ServiceSpec { selector: Some(self.labels()), ports: Some(vec![port]), ..Default::default() };
+        ObjectBuilder::new(core::Service { metadata: named(&self.name), spec: Some(spec), status: None })
+    }
+
+    fn disruption_budget(&self) -> ObjectBuilder {
+        let not_a_job = requirement("batch.kubernetes.io/job-name", "DoesNotExist");
+        let spec = PodDisruptionBudgetSpec {
+            selector: Some(LabelSelector { match_expressions: Some(vec![not_a_job]), ..self.selector() }),
+            min_available: self.size.budget.min_available.as_deref().map(count),
+            max_unavailable: self.size.budget.max_unavailable.as_deref().map(count),
+            ..Default::default()
+        };
+        ObjectBuilder::new(PodDisruptionBudget { metadata: named(&self.name), spec: Some(spec), status: None })
+    }
+
+    fn route(&self, gateway: &Gateway) -> ObjectBuilder {
+        let backend = Backend { name: &self.name, port: self.workload.port };
+        let route =
+            ObjectBuilder::custom(&self.name, HttpRoute::new(gateway, backend, self.workload.request_timeout()));
+        gateway.annotations.iter().fold(route, |route, (key, value)| route.annotation(key, value))
+    }
+}
+
+/// Kubernetes' default of ten minutes, after the grace period.
+fn progress_deadline(grace: u32) -> i32 {
+    i32::try_from(grace).unwrap_or(i32::MAX).saturating_add(600)
+}
+
+/// A number of pods, or a percentage.
+fn count(text: &str) -> IntOrString {
+    text.parse().map_or_else(|_| IntOrString::String(text.to_owned()), Int)
+}

@@ -1,0 +1,226 @@
+//! The settings that stored data depends on. The annotations in `spec` say the same of each field, and a test compares.
+
+use serde_json::{Value, json};
+
+use super::fact::{Fact, Rule};
+use super::own_fields;
+use crate::compiler::parse::{Declaration, Spec};
+use crate::compiler::resolve::{Broker, DatabaseServer, Plane, Service};
+use crate::model::Messaging;
+use crate::syntax::diagnostic::Place;
+use crate::syntax::field::Field;
+
+const MOVES_DATA: &str = "the data would stay behind on the old server";
+const IN_PLACE: &str = "the operator cannot reshape a running MariaDB; docs/restore.md has the way to a new one";
+const OLDER_SERVER: &str = "a server cannot read the files of a newer one";
+const MOVES_SERVICE: &str = "the service's keys and data would stay behind";
+
+/// Blocks that any service may have, and few do. The lock names them only where they are present.
+pub const COMMON: [&str; 4] = ["namespace", "targetClusterRef", "dedicatedBackingServices", "standalone"];
+
+impl Fact {
+    pub fn goes_without_saying(&self) -> bool {
+        self.value.is_null() && COMMON.contains(&self.key.as_str())
+    }
+}
+
+pub fn facts(spec: &Spec, plane: &Plane) -> Vec<Fact> {
+    let identity = spec.identity();
+    let is_external = identity.is_some_and(|(_, service)| service.is_external());
+    let mode = identity.map_or_else(|| "spec.services".into(), |(key, _)| format!("spec.services.{key}.mode"));
+    let mut facts = of_plane(spec, plane);
+    facts.extend(of_environment(spec));
+    // Such a plane has no servers.
+    facts.retain(|fact| !(is_external && fact.key.starts_with("infrastructure.")));
+    facts.push(Fact {
+        service: None,
+        key: "mode".to_owned(),
+        value: json!(if is_external { "External" } else { "Managed" }),
+        rule: Rule::Frozen,
+        place: spec.plane_document.at(mode.as_str()),
+        why: "every user and project would stay behind in the other identity service".to_owned(),
+    });
+    for declared in spec.declarations() {
+        if let Some(service) = plane.services.iter().find(|service| service.key() == declared.key) {
+            facts.extend(of_service(spec, &declared, service));
+            facts.extend(service.restore.as_ref().map(|restore| Fact {
+                service: Some(declared.key.clone()),
+                key: "restore".to_owned(),
+                value: json!(restore.id),
+                rule: Rule::Once,
+                place: spec.environment_document.at("spec.restore"),
+                why:
+                    "remove it once it has landed, or a later loss of the database would load this old data".to_owned(),
+            }));
+        }
+        facts.extend(own_fields::facts(&declared));
+    }
+    facts
+}
+
+fn of_plane(spec: &Spec, resolved: &Plane) -> Vec<Fact> {
+    let (plane, mut facts) = (&spec.plane.spec, Vec::new());
+    let mut add = |rule, key: &str, value: Value, why: &str| {
+        let place = spec.plane_document.at(Field::from("spec").join(key));
+        facts.push(Fact { service: None, key: key.to_owned(), value, rule, place, why: why.to_owned() });
+    };
+    add(Rule::Frozen, "region", json!(plane.region), "the catalog's endpoints are registered in it");
+    let clouds = json!(plane.korc.admin_credential.cloud_credentials_ref.secret_name);
+    add(Rule::Frozen, "korc.adminCredential.cloudCredentialsRef.secretName", clouds, "K-ORC's objects hold on to it");
+    let admin = &plane.korc.admin_credential;
+    for (field, name) in
+        [("userName", &admin.user_name), ("projectName", &admin.project_name), ("domainName", &admin.domain_name)]
+    {
+        let why =
+            "the old administrator stays, with its password and all that it owns; disable it once this has landed";
+        add(Rule::Warns, &format!("korc.adminCredential.{field}"), json!(name), why);
+    }
+    add(
+        Rule::Warns,
+        "secretStoreRef",
+        json!(plane.secret_store_ref),
+        "unless both stores read the same OpenBao, copy the secrets first",
+    );
+    if let Some(Broker::Managed(broker)) = &resolved.broker {
+        add(
+            Rule::Grows,
+            "infrastructure.messaging.replicas",
+            json!(broker.replicas),
+            "RabbitMQ's operator refuses to remove a node",
+        );
+    }
+
+    let mut server = |class: &str, rule, is_managed: Option<bool>, name: Value, why| {
+        let mode = is_managed.map(|is_managed| if is_managed { "managed" } else { "brownfield" });
+        add(rule, &format!("infrastructure.{class}"), json!(mode), why);
+        if is_managed == Some(true) {
+            add(Rule::Frozen, &format!("infrastructure.{class}.clusterRef.name"), name, why);
+        }
+    };
+    let (database, cache) = (&plane.infrastructure.database, &plane.infrastructure.cache);
+    let mariadb = json!(database.name(None));
+    server("database", Rule::Frozen, Some(database.host.is_none()), mariadb, MOVES_DATA);
+    let memcached = json!(cache.name(None));
+    server("cache", Rule::Frozen, Some(cache.servers.is_empty()), memcached, "running pods would lose their cache");
+    let broker = plane.infrastructure.messaging.as_ref();
+    let rabbitmq = json!(broker.map(Messaging::name));
+    let is_managed = broker.map(|broker| broker.secret_ref.is_none());
+    server("messaging", Rule::FrozenOnceSet, is_managed, rabbitmq, "queued messages would be lost");
+    let schema = json!(database.identity_schema());
+    add(Rule::Frozen, "infrastructure.database.database", schema, "the tables would stay behind in the old schema");
+
+    facts
+}
+
+fn of_environment(spec: &Spec) -> Vec<Fact> {
+    let (settings, mut facts) = (&spec.environment.spec, Vec::new());
+    let mut add = |rule, key: &str, value: Value, why: &str| {
+        let place = spec.environment_document.at(Field::from("spec").join(key));
+        facts.push(Fact { service: None, key: key.to_owned(), value, rule, place, why: why.to_owned() });
+    };
+    let why = "Flux would delete the old Kustomizations, and with them every workload, unless you suspend them first";
+    add(Rule::Guarded, "flux.namespace", json!(settings.flux.namespace), why);
+    let why = "the plane's passwords and keys would stay behind in the old mount, unless you copy them first";
+    add(Rule::Guarded, "openBao.kvMount", json!(settings.open_bao.kv_mount), why);
+    let why = "unless this is the same server, copy the plane's passwords and keys to it first";
+    add(Rule::Warns, "openBao.address", json!(settings.open_bao.address.trim_end_matches('/')), why);
+    let servers = &settings.images.servers;
+    add(Rule::Version, "images.servers.messaging", json!(servers.messaging), OLDER_SERVER);
+    add(Rule::Version, "images.servers.secretStore", json!(servers.secret_store), OLDER_SERVER);
+    if let Some(backup) = &settings.backup {
+        add(Rule::Retention, "backup.retentionDays", json!(backup.retention_days), "");
+        let s3 = &backup.s3;
+        for (field, value) in
+            [("endpoint", json!(s3.endpoint)), ("bucket", json!(s3.bucket)), ("prefix", json!(s3.prefix))]
+        {
+            let why = "the dumps that exist stay where they are, and are no longer deleted or found by their time";
+            add(Rule::Warns, &format!("backup.s3.{field}"), value, why);
+        }
+    }
+    facts
+}
+
+fn of_service(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    let mut add = |rule, key: &str, value: Value, place: Place, why: &str| {
+        let (service, key, why) = (Some(declared.key.clone()), key.to_owned(), why.to_owned());
+        facts.push(Fact { service, key, value, rule, place, why });
+    };
+    if let Some(mariadb) = service.managed_database() {
+        let own = declared.field.join("dedicatedBackingServices.database");
+        let block = if declared.document.has(own.clone()) { own } else { "spec.infrastructure.database".into() };
+        for (rule, field, value, why) in [
+            (Rule::Frozen, "replicas", json!(mariadb.server.replicas), IN_PLACE),
+            (Rule::Grows, "storageSize", json!(mariadb.storage_size), "a volume cannot shrink"),
+        ] {
+            let sizing = ["database", "profile", "profileRef"].map(|it| Field::from("spec.sizing").join(it));
+            let [sized, profile, reference] = sizing;
+            let written = [block.join(field), sized.join(field), profile, reference];
+            let source = written.into_iter().find(|it| spec.plane_document.has(it.clone()));
+            let place = spec.plane_document.at(source.unwrap_or_else(|| block.join(field)));
+            add(rule, &format!("database.{field}"), value, Place { field: block.join(field), ..place }, why);
+        }
+        if !mariadb.exists {
+            let (image, place) = (
+                spec.environment.spec.images.servers.mariadb(),
+                spec.environment_document.at("spec.images.servers.database"),
+            );
+            add(Rule::Version, "database.image", json!(image), place, OLDER_SERVER);
+        }
+    }
+    if let Some(database @ DatabaseServer::Brownfield { .. }) = service.database_server() {
+        let place = spec.plane_document.at(spec.database(service.key()).1.join("host"));
+        add(
+            Rule::Warns,
+            "database.address",
+            json!(database.address()),
+            place,
+            "unless this is the same server, move the schemas to it first",
+        );
+    }
+    if let Some(external) = &service.spec.external {
+        let why = "unless this is the same identity service, the accounts and catalog rows stay behind";
+        add(Rule::Warns, "external.authURL", json!(external.auth_url), declared.at("external.authURL"), why);
+    }
+    if !declared.is_in_plane() {
+        add(
+            Rule::Frozen,
+            "metadata.namespace",
+            json!(declared.namespace),
+            declared.document.at("metadata.namespace"),
+            MOVES_SERVICE,
+        );
+        return facts;
+    }
+    let mut freeze = |key: &str, value: Value, why| add(Rule::Frozen, key, value, declared.at(key), why);
+    freeze("standalone", json!(spec.standalone.map(|it| &it.kind)), "every object would get another name");
+    for block in ["namespace", "targetClusterRef"] {
+        freeze(block, json!(declared.has(block).then(|| json!({}))), MOVES_SERVICE);
+        if declared.has(block) {
+            freeze(&format!("{block}.name"), json!(declared.text(&format!("{block}.name"))), MOVES_SERVICE);
+        }
+    }
+    if declared.has("namespace") {
+        let lifecycle = declared.text("namespace.lifecycle").unwrap_or("Managed");
+        freeze("namespace.lifecycle", json!(lifecycle), "the namespace would change its owner");
+    }
+    let dedicated = "dedicatedBackingServices";
+    freeze(dedicated, json!(declared.has(dedicated).then(|| json!({}))), MOVES_DATA);
+    for (class, brownfield, suffix) in [("database", "host", "db"), ("cache", "servers[0]", "cache")] {
+        let key = format!("{dedicated}.{class}");
+        let is_managed = declared.has(&key).then(|| !declared.has(&format!("{key}.{brownfield}")));
+        if declared.has(dedicated) {
+            freeze(&key, json!(is_managed.map(|it| if it { "managed" } else { "brownfield" })), MOVES_DATA);
+        }
+        if is_managed == Some(true) {
+            let (key, default) = (format!("{key}.clusterRef.name"), format!("{}-{suffix}", service.name));
+            freeze(&key, json!(declared.text(&key).unwrap_or(&default)), MOVES_DATA);
+        }
+    }
+    if let Some(schema) =
+        service.descriptor.databases.first().filter(|_| declared.has(&format!("{dedicated}.database")))
+    {
+        freeze(&format!("{dedicated}.database.database"), json!(schema.name), MOVES_DATA);
+    }
+    facts
+}

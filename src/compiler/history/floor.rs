@@ -1,0 +1,39 @@
+//! The oldest release that forgec renders. One below it is admitted only if it was there before.
+
+use super::Lock;
+use crate::compiler::parse::Spec;
+use crate::model::Release;
+use crate::syntax::diagnostic::{Code, Place, Report};
+
+pub fn floor(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
+    let mut check = |release: Release, before: Option<Release>, place: Place| {
+        if release >= Release::FLOOR {
+            return;
+        }
+        if before == Some(release) {
+            let message = format!(
+                "\"{release}\" is below {0}, the oldest release that forgec supports; the unchanged value is admitted, \
+                 but the {0} configuration is rendered for it",
+                Release::FLOOR
+            );
+            report.add(Code::ReleaseBelowFloor, place, message, format!("upgrade to {} or later", Release::FLOOR));
+        } else {
+            let help = "use a later one; upgrade a running plane with the tool that manages it now, then bring it here";
+            report.add(Code::ReleaseTooOld, place, release.below_floor(), help);
+        }
+    };
+    let of_plane = spec.plane.spec.open_stack_release;
+    check(of_plane, old.map(|old| old.release), spec.plane_document.at("spec.openStackRelease"));
+    for service in spec.declarations() {
+        let before = old.and_then(|old| old.services.get(&service.key)).map(|locked| locked.release);
+        match (service.spec.tagged_release(), service.spec.open_stack_release) {
+            (Some(release), _) => check(release, before, service.at("image.tag")),
+            (None, Some(release)) => check(release, before, service.at("openStackRelease")),
+            // The plane may stay where it is, but nothing new is installed there.
+            (None, None) if before.is_none() && old.is_some_and(|old| old.release == of_plane) => {
+                check(of_plane, None, service.at(""));
+            }
+            (None, None) => {}
+        }
+    }
+}

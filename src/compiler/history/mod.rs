@@ -1,0 +1,96 @@
+//! What the previous render may refuse. It never shapes the output.
+
+mod changes;
+mod fact;
+mod facts;
+mod fleet;
+mod floor;
+mod lock;
+mod outside;
+mod own_fields;
+mod release;
+mod removal;
+mod rename;
+
+pub use fact::Fact;
+pub use facts::facts;
+pub use fleet::PlaneSummary;
+pub use floor::floor;
+pub use lock::{LOCK_FILE, Lock};
+pub use rename::Identity;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use crate::compiler::parse::Spec;
+use crate::compiler::resolve::Plane;
+use crate::syntax::diagnostic::{Code, Report};
+use crate::syntax::source::InputFile;
+
+/// The locks of a project before the change. The default holds none, and so vetoes nothing.
+#[derive(Default)]
+pub struct History {
+    /// The environments that the project has now.
+    present: Vec<String>,
+    locks: BTreeMap<String, Unread>,
+    /// The locks are those on the disk, and nothing says that their output was ever applied.
+    is_outside_git: bool,
+}
+
+struct Unread {
+    file: InputFile,
+    lock: OnceLock<(Option<Lock>, Report)>,
+}
+
+impl History {
+    pub fn new(present: Vec<String>, locks: BTreeMap<String, InputFile>) -> Self {
+        let locks = locks.into_iter().map(|(name, file)| (name, Unread { file, lock: OnceLock::new() })).collect();
+        Self { present, locks, is_outside_git: false }
+    }
+
+    pub fn outside_git(present: Vec<String>, locks: BTreeMap<String, InputFile>) -> Self {
+        Self { is_outside_git: true, ..Self::new(present, locks) }
+    }
+
+    /// The environments that the project has, those that a sparse checkout hides included.
+    pub fn present(&self) -> &[String] {
+        &self.present
+    }
+
+    /// The lock of this environment, or of the one that it was before it was renamed.
+    pub fn previous(&self, spec: &Spec, report: &mut Report) -> Option<&Lock> {
+        let lock = self.read(self.former_name(&Identity::new(spec)).unwrap_or(&spec.name), report)?;
+        let metadata = &spec.plane.metadata;
+        if self.is_outside_git && (&lock.name, &lock.namespace) != (&metadata.name, &metadata.namespace) {
+            let message = format!("this is a new plane: the last render had `{}` in `{}`", lock.name, lock.namespace);
+            let help = "if that one runs, change the name and the namespace back. In git, forgec would refuse this";
+            report.add(Code::NewPlane, spec.plane_document.at("metadata"), message, help);
+            return None;
+        }
+        Some(lock)
+    }
+
+    /// The environments that have a lock and no folder.
+    fn gone(&self) -> impl Iterator<Item = &String> {
+        self.locks.keys().filter(|name| !self.present.contains(name))
+    }
+
+    fn read(&self, environment: &str, report: &mut Report) -> Option<&Lock> {
+        let Unread { file, lock } = self.locks.get(environment)?;
+        let (lock, problems) = lock.get_or_init(|| {
+            let mut problems = Report::default();
+            (Lock::read(file, &mut problems), problems)
+        });
+        problems.sorted().into_iter().for_each(|problem| report.push(problem.clone()));
+        lock.as_ref()
+    }
+}
+
+/// Judges the change from `old` to `new`.
+pub fn judge(spec: &Spec, plane: &Plane, old: Option<&Lock>, new: &Lock, facts: &[Fact], report: &mut Report) {
+    changes::judge(spec, facts, old, new, report);
+    if let Some(old) = old {
+        release::judge(spec, plane, old, new, report);
+    }
+    removal::judge(spec, old, report);
+}

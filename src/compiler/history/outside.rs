@@ -1,0 +1,78 @@
+//! What a plane uses outside its cluster, where another plane could use the same.
+
+use std::collections::BTreeMap;
+
+use url::Url;
+
+use crate::compiler::parse::Spec;
+use crate::compiler::resolve::{DatabaseServer, Plane};
+use crate::syntax::diagnostic::Place;
+
+pub struct Use {
+    pub place: Place,
+    /// What sharing it would do, and how to avoid that.
+    pub help: &'static str,
+}
+
+/// Each thing by its description, which is the same for every plane that uses it.
+pub fn uses(spec: &Spec, plane: &Plane) -> BTreeMap<String, Use> {
+    let mut uses = BTreeMap::new();
+    let mut add = |what: String, url: &str, place, help| {
+        if let Some(server) = server(url, plane.settings.cluster.as_deref()) {
+            uses.entry(format!("{what} at {server}")).or_insert(Use { place, help });
+        }
+    };
+    let (settings, bao, namespace) = (&spec.environment_document, &plane.settings.open_bao, plane.namespace);
+    add(
+        format!("the secrets of `{namespace}` in `{}`", bao.kv_mount),
+        &bao.address,
+        settings.at("spec.openBao.kvMount"),
+        "each would replace the other's passwords and keys; give each its own `spec.openBao.kvMount`",
+    );
+    add(
+        format!("the logins of `{namespace}` in `auth/{}`", bao.auth_mount),
+        &bao.address,
+        settings.at("spec.openBao.authMount"),
+        "each would replace the other's roles and policies; give each cluster its own `spec.openBao.authMount`",
+    );
+    if let Some(backup) = &plane.settings.backup {
+        add(
+            format!("the folder `{}/{}`", backup.s3.bucket, plane.backup_folder(&backup.s3, namespace)),
+            &backup.s3.endpoint,
+            settings.at("spec.backup.s3"),
+            "each would delete and restore the other's dumps; give each its own `spec.backup.s3.prefix`",
+        );
+    }
+    for service in &plane.services {
+        if let Some(database @ DatabaseServer::Brownfield { .. }) = service.database_server() {
+            for schema in &service.descriptor.databases {
+                add(
+                    format!("the schema `{}`", schema.name),
+                    &format!("mysql://{}", database.address()),
+                    spec.plane_document.at(spec.database(service.key()).1.join("host")),
+                    "both would write to the same tables; give each plane a database server of its own",
+                );
+            }
+        }
+        for address in service.backing.cache.iter().filter(|cache| cache.managed.is_none()).flat_map(|cache| &cache.servers) {
+            add(
+                "the cache".to_owned(),
+                &format!("memcached://{address}"),
+                spec.plane_document.at(spec.cache(service.key()).1.join("servers")),
+                "each would read the other's cached users and tokens; give each plane Memcached servers of its own",
+            );
+        }
+    }
+    uses
+}
+
+/// The host and the port. A name that only a cluster resolves is another server in each one.
+fn server(url: &str, cluster: Option<&str>) -> Option<String> {
+    let url = Url::parse(url).ok()?;
+    let host = url.host_str()?.trim_end_matches('.').to_lowercase();
+    let server = format!("{host}:{}", url.port_or_known_default()?);
+    if host.ends_with(".svc") || host.ends_with(".cluster.local") {
+        return cluster.map(|cluster| format!("{server} of the cluster `{cluster}`"));
+    }
+    host.contains(['.', ':']).then_some(server)
+}

@@ -1,0 +1,281 @@
+//! The database, cache and message broker that a service uses.
+
+use jiff::SignedDuration;
+
+use super::outline::Outline;
+use super::service::Context;
+use super::sizing::{self, Footprint};
+use crate::compiler::parse::Spec;
+use crate::model::descriptor::{Descriptor, SecretKey};
+use crate::model::{
+    AntiAffinity, CredentialsMode, DatabaseTls, Placement, Resources, SecretRef, ServerSizing, TlsMode,
+};
+use crate::platform::memcached;
+use crate::syntax::diagnostic::{Code, Report};
+use crate::syntax::field::Field;
+use crate::syntax::scalar::duration;
+
+/// Where the CA of a broker that speaks TLS is mounted.
+pub const BROKER_CA_DIRECTORY: &str = "/etc/rabbitmq-ca";
+
+pub struct Backing {
+    pub database: Option<Database>,
+    pub cache: Option<Cache>,
+    pub broker: Option<Broker>,
+}
+
+pub struct Database {
+    pub server: DatabaseServer,
+    pub tls: Option<DatabaseTls>,
+    /// How long the logins of the workloads last, if they are leased.
+    pub lease: Option<SignedDuration>,
+}
+
+/// A server that is run for the plane.
+#[derive(Clone, Debug)]
+pub struct Server {
+    pub name: String,
+    /// Its block in the spec.
+    pub field: Field,
+    pub namespace: String,
+    pub replicas: i32,
+    pub footprint: Footprint,
+    pub anti_affinity: AntiAffinity,
+    /// The disruption budget, if there is one.
+    pub max_unavailable: Option<i32>,
+}
+
+#[derive(Clone, Debug)]
+pub enum DatabaseServer {
+    Managed(Box<MariaDb>),
+    /// `secret` holds the one login that all services share.
+    Brownfield {
+        host: String,
+        port: u16,
+        secret: String,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct MariaDb {
+    pub server: Server,
+    pub port: u16,
+    pub storage_size: String,
+    pub applier_threads: u32,
+    pub tls: Option<DatabaseTls>,
+    /// The user's Secret with the logins' `password`, in place of generated ones.
+    pub password_secret: Option<String>,
+    /// Someone else applies its object, and the plane only refers to it.
+    pub exists: bool,
+    /// The Service that clients connect to. Writes to several Galera members conflict, so it leads to one of them.
+    pub service: PrimaryService,
+}
+
+#[derive(Clone, Debug)]
+pub enum PrimaryService {
+    Operators(String),
+    /// For a server that exists. Only a Galera cluster has a `-primary` Service, and nothing offline says if it is one.
+    Rendered(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Cache {
+    pub servers: Vec<String>,
+    pub backend: String,
+    pub managed: Option<Server>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Broker {
+    Managed(Server),
+    Brownfield { url: SecretKey, ca: Option<SecretKey> },
+}
+
+impl Backing {
+    pub fn new(context: &Context, outline: &Outline, descriptor: &Descriptor, report: &mut Report) -> Self {
+        let broker = context.broker.filter(|_| descriptor.messaging);
+        if outline.cluster().is_some() && matches!(broker, Some(Broker::Managed(_))) {
+            let help = "name a broker that both clusters reach in `spec.infrastructure.messaging.secretRef`";
+            let place = outline.document.at(outline.field.join("targetClusterRef"));
+            report.add(Code::Conflict, place, "a managed broker cannot be reached from there", help);
+        }
+        Self {
+            database: (!descriptor.databases.is_empty()).then(|| Database::new(context.spec, outline, report)),
+            cache: (descriptor.cache || descriptor.account.is_some()).then(|| outline.cache.clone()),
+            broker: broker.cloned(),
+        }
+    }
+}
+
+impl Database {
+    fn new(spec: &Spec, outline: &Outline, report: &mut Report) -> Self {
+        let (settings, _) = spec.database(&outline.key);
+        let mode = outline.spec.database_credentials_mode.or(settings.credentials_mode);
+        let runner = spec.environment.spec.runner.as_ref().filter(|_| mode == Some(CredentialsMode::Dynamic));
+        Self {
+            server: DatabaseServer::new(spec, &outline.key, &outline.namespace, report),
+            tls: settings.active_tls().cloned(),
+            lease: runner.and_then(|runner| duration::parse(&runner.database_lease).ok()),
+        }
+    }
+}
+
+/// What tells the three classes of server apart.
+struct Class<'a> {
+    /// Its key under `infrastructure` and `sizing`.
+    key: &'static str,
+    field: Field,
+    name: String,
+    replicas: Option<i32>,
+    sizing: &'a ServerSizing,
+    placement: Placement,
+    /// The CPU and memory of the Minimal profile.
+    minimal: (&'static str, &'static str),
+}
+
+impl Class<'_> {
+    fn server(self, spec: &Spec, namespace: &str, report: &mut Report) -> Server {
+        let (minimal, field) = (sizing::is_minimal(spec), Field::from("spec.sizing").property(self.key));
+        let profile = if minimal { sizing::fixed(self.minimal.0, self.minimal.1) } else { Resources::default() };
+        let replicas = self.replicas.or(self.sizing.replicas).unwrap_or(if minimal { 1 } else { 3 });
+        for several_only in ["antiAffinity", "podDisruptionBudget", "applierThreads"].map(|it| field.property(it)) {
+            if replicas == 1 && spec.plane_document.has(several_only.clone()) {
+                report.add(
+                    Code::NoEffect,
+                    spec.plane_document.at(several_only),
+                    "there is only one replica",
+                    "remove it",
+                );
+            }
+        }
+        let budget = &self.sizing.pod_disruption_budget;
+        let resources = sizing::override_resources(profile, &self.sizing.resources, spec, &field, report);
+        Server {
+            name: self.name,
+            field: self.field,
+            namespace: namespace.to_owned(),
+            replicas,
+            footprint: Footprint { resources, placement: self.placement },
+            anti_affinity: if replicas > 1 {
+                self.sizing.anti_affinity.unwrap_or(AntiAffinity::Preferred)
+            } else {
+                AntiAffinity::Off
+            },
+            max_unavailable: (replicas > 1 && budget.enabled != Some(false))
+                .then(|| budget.max_unavailable.unwrap_or(1)),
+        }
+    }
+}
+
+impl Server {
+    /// The names of its pods.
+    pub fn members(&self) -> impl Iterator<Item = String> {
+        (0..self.replicas).map(|number| format!("{}-{number}", self.name))
+    }
+}
+
+impl DatabaseServer {
+    pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
+        let (database, sizing) = (spec.database(key).0, &spec.plane.spec.sizing);
+        let own = spec.dedicated(key).and_then(|servers| servers.database.as_ref());
+        let owner = own.map(|_| format!("{}-{key}", spec.plane.metadata.name));
+        let secret = database.secret().to_owned();
+        let port = database.port.unwrap_or(3306);
+        if let Some(host) = &database.host {
+            return Self::Brownfield { host: host.clone(), port, secret };
+        }
+        let class = Class {
+            key: "database",
+            field: spec.database(key).1,
+            name: database.name(owner.as_deref()),
+            replicas: database.replicas,
+            sizing: &sizing.database.placed.server,
+            placement: sizing.database.placed.placement.or(&sizing.placement),
+            minimal: ("65m", "1Gi"),
+        };
+        let (storage_size, applier_threads) = if sizing::is_minimal(spec) { ("512Mi", 1) } else { ("100Gi", 4) };
+        let given_size = database.storage_size.as_deref().or(sizing.database.storage_size.as_deref());
+        let (server, exists) = (class.server(spec, namespace, report), spec.standalone.is_some());
+        // The server's certificate names only the operator's Services.
+        let checks_name = database.active_tls().is_some_and(|tls| tls.mode == TlsMode::VerifyFull);
+        let service = if exists && !checks_name {
+            PrimaryService::Rendered(format!("{}-db-writer", spec.plane.metadata.name))
+        } else if server.replicas > 1 && !exists {
+            PrimaryService::Operators(format!("{}-primary", server.name))
+        } else {
+            PrimaryService::Operators(server.name.clone())
+        };
+        Self::Managed(Box::new(MariaDb {
+            server,
+            exists,
+            service,
+            port,
+            storage_size: given_size.unwrap_or(storage_size).to_owned(),
+            applier_threads: sizing.database.applier_threads.unwrap_or(applier_threads),
+            tls: database.active_tls().cloned(),
+            password_secret: spec.standalone.map(|_| secret),
+        }))
+    }
+
+    /// `host:port`, as it stands in a URL.
+    pub fn address(&self) -> String {
+        match self {
+            Self::Managed(mariadb) => {
+                let (PrimaryService::Operators(name) | PrimaryService::Rendered(name)) = &mariadb.service;
+                format!("{name}.{}.svc:{}", mariadb.server.namespace, mariadb.port)
+            }
+            Self::Brownfield { host, port, .. } if host.contains(':') => format!("[{host}]:{port}"),
+            Self::Brownfield { host, port, .. } => format!("{host}:{port}"),
+        }
+    }
+}
+
+impl Cache {
+    pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
+        let (cache, sizing) = (spec.cache(key).0, &spec.plane.spec.sizing);
+        let own = spec.dedicated(key).and_then(|servers| servers.cache.as_ref());
+        let owner = own.map(|_| format!("{}-{key}", spec.plane.metadata.name));
+        let backend = cache.backend.as_deref().unwrap_or("oslo_cache.memcache_pool").to_owned();
+        if !cache.servers.is_empty() {
+            return Self { servers: cache.servers.clone(), backend, managed: None };
+        }
+        let class = Class {
+            key: "cache",
+            field: spec.cache(key).1,
+            name: cache.name(owner.as_deref()),
+            replicas: cache.replicas,
+            sizing: &sizing.cache.server,
+            placement: sizing.cache.placement.or(&sizing.placement),
+            minimal: ("15m", "96Mi"),
+        };
+        let server = class.server(spec, namespace, report);
+        let servers = server.members().map(|member| format!("{member}.{namespace}.svc:{}", memcached::PORT)).collect();
+        Self { servers, backend, managed: Some(server) }
+    }
+}
+
+impl Broker {
+    pub fn new(spec: &Spec, report: &mut Report) -> Option<Self> {
+        let (messaging, sizing) = (spec.plane.spec.infrastructure.messaging.as_ref()?, &spec.plane.spec.sizing);
+        let key = |secret: &SecretRef, default| SecretKey::new(&secret.name, secret.key_or(default));
+        if let Some(secret) = &messaging.secret_ref {
+            let ca = messaging.tls.as_ref().map(|tls| key(&tls.ca_bundle_secret_ref, "ca.crt"));
+            return Some(Self::Brownfield { url: key(secret, "transport_url"), ca });
+        }
+        let class = Class {
+            key: "messaging",
+            field: "spec.infrastructure.messaging".into(),
+            name: messaging.name(),
+            replicas: messaging.replicas,
+            sizing: &sizing.messaging.server,
+            placement: sizing.messaging.placement.or(&sizing.placement),
+            minimal: ("815m", "1Gi"),
+        };
+        Some(Self::Managed(class.server(spec, &spec.plane.metadata.namespace, report)))
+    }
+
+    /// Where the service `instance` finds its transport URL.
+    pub fn url_key(instance: &str) -> SecretKey {
+        SecretKey { verbatim: true, ..SecretKey::new(&format!("{instance}-transport-url"), "transport_url") }
+    }
+}

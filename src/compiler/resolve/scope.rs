@@ -1,0 +1,147 @@
+//! The names that a descriptor's expressions can use. `docs/descriptors.md` lists them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use minijinja::{Error, ErrorKind};
+use serde_json::{Value, json};
+
+use super::outline::Outline;
+use super::{Admin, derived};
+use crate::compiler::parse::Spec;
+use crate::model::Image;
+use crate::model::descriptor::Scope;
+use crate::syntax::diagnostic::Report;
+use crate::syntax::field::Field;
+use crate::syntax::schema;
+use crate::syntax::yaml::Node;
+
+/// The scope of each service. Exports are evaluated first, and cannot see each other.
+pub fn all(spec: &Spec, outlines: &[Outline], admin: &Admin, failures: &mut Report) -> Vec<Scope> {
+    let identity = outlines.iter().find(|outline| outline.folder.is_identity());
+    let own: Vec<_> = outlines.iter().map(|outline| Scope::new(&own_names(spec, outline, identity))).collect();
+    let plane = Scope::new(&plane_names(spec, admin));
+    let scopes = |own: &[Scope]| -> Vec<_> {
+        // The services' URLs depend on the cluster from which they are seen.
+        let viewers: BTreeMap<_, _> = outlines.iter().map(|outline| (outline.cluster(), outline)).collect();
+        let shared = |(cluster, viewer)| (cluster, with_others(&plane, outlines, own, viewer));
+        let shared: BTreeMap<_, _> = viewers.into_iter().map(shared).collect();
+        let scope =
+            |(outline, names): (&Outline, _)| with_functions(shared[&outline.cluster()].extended(names), spec, outline);
+        outlines.iter().zip(own).map(scope).collect()
+    };
+    let exported = |((names, outline), scope): ((&Scope, &Outline), Scope)| {
+        names.with_json("exports", &outline.folder.exports(&scope, failures))
+    };
+    scopes(&own.iter().zip(outlines).zip(scopes(&own)).map(exported).collect::<Vec<_>>())
+}
+
+/// What a service knows of itself, and the others of it.
+fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Value {
+    let (given, sizing) = (service.spec, Field::from("spec.sizing").property(&service.key));
+    let mut fields = json!({
+        "gateway": given.gateway,
+        "publicEndpoint": given.public_endpoint,
+        "extraConfig": given.extra_config,
+        "extraMounts": given.extra_mounts.iter().map(|mount| json!({"path": mount.path.trim_end_matches('/')})).collect::<Vec<_>>(),
+        "image": given.image.as_ref().map(Image::reference),
+    });
+    given.own.iter().for_each(|(field, value)| fields[field] = value.clone());
+    schema::fill_nulls(&mut fields, &service.folder.fields);
+    json!({
+        "spec": fields,
+        "name": service.name,
+        "kind": service.folder.header.document.as_ref().map(|document| &document.kind),
+        "cluster": service.cluster(),
+        "sized": spec.plane_document.root().find(&sizing).map_or(&[][..], Node::entries).iter().map(|it| &it.key).collect::<Vec<_>>(),
+        "external": given.external.as_ref().map(|it| json!({"serviceName": it.catalog.identity_service_name})),
+        "networkPolicy": given.network_policy.is_some() || spec.environment.spec.network_policies.is_some(),
+        "documentName": service.document_name,
+        "namespace": service.namespace,
+        "release": service.software.release,
+        "image": service.software.image,
+        "imagePullPolicy": service.software.pull_policy,
+        "url": service.api.url,
+        "cache": {
+            "servers": service.cache.servers,
+            "backend": service.cache.backend,
+            "replicas": service.cache.managed.as_ref().map(|server| server.replicas),
+            "options": derived::cache_options(&service.cache),
+        },
+        "login": identity.map(|identity| derived::login(spec, service, identity)),
+        "givenSecrets": {"kind": "SecretStore", "name": service.name.clone() + super::LOCAL_STORE_SUFFIX},
+    })
+}
+
+/// Adds what `viewer` knows of all services.
+fn with_others(scope: &Scope, outlines: &[Outline], own: &[Scope], viewer: &Outline) -> Scope {
+    let (mut services, mut documents) = (Vec::new(), Vec::new());
+    for (outline, names) in outlines.iter().zip(own) {
+        match &outline.folder.header.document {
+            None => {
+                services.push((&*outline.key, names.with_json("url", &json!(outline.url_from(viewer))).into_value()))
+            }
+            Some(it) => documents.push((format!("{}/{}", it.kind, outline.document_name), names.clone().into_value())),
+        }
+    }
+    scope
+        .with("services", minijinja::Value::from_pairs(services))
+        .with("documents", minijinja::Value::from_pairs(documents))
+}
+
+fn plane_names(spec: &Spec, admin: &Admin) -> Value {
+    let plane = &spec.plane.spec;
+    let messaging = plane.infrastructure.messaging.as_ref().map(|it| {
+        json!({"managed": it.secret_ref.is_none(), "caBundleSecretRef": it.tls.as_ref().map(|tls| &tls.ca_bundle_secret_ref)})
+    });
+    let own_namespaces = plane.services.values().filter_map(|service| Some(&service.namespace.as_ref()?.name));
+    let open = own_namespaces.chain([&spec.plane.metadata.namespace]);
+    let database = spec.database(spec.identity().map_or("", |(key, _)| key)).0;
+    json!({
+        "images": spec.environment.spec.images,
+        "openBaoStore": super::store(spec),
+        "runner": spec.environment.spec.runner.is_some(),
+        "admin": {"user": admin.user, "project": admin.project, "domain": admin.domain, "password": admin.password.secret_key(), "path": admin.password.path(), "clouds": admin.clouds},
+        "openBao": spec.environment.spec.open_bao,
+        "plane": {
+            "name": spec.plane.metadata.name,
+            "namespace": spec.plane.metadata.namespace,
+            "region": plane.region,
+            "database": database.identity_schema(),
+            "regionDescription": plane.region_description,
+            "registrationNamespaces": open.chain(&plane.korc.service_registrations.allowed_namespaces).collect::<Vec<_>>(),
+            "messaging": messaging,
+            "placement": plane.sizing.placement,
+        },
+    })
+}
+
+fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
+    let layers = [service.spec.extra_config.clone(), spec.plane.spec.global_extra_config.clone()];
+    let extra_option = move |section: &str, key: &str| {
+        let mut sections = layers.iter().flatten().filter(|(name, _)| section.eq_ignore_ascii_case(name));
+        sections.find_map(|(_, options)| Some(options.get(key)?.as_str()?.trim().to_owned()))
+    };
+    let (for_number, for_flag) = (extra_option.clone(), extra_option.clone());
+    let extra_number = move |section: &str, key: &str, default: u32| {
+        // Python reads `1_000`.
+        let number = for_number(section, key).and_then(|text| text.replace('_', "").parse::<u128>().ok());
+        number.map_or(default, |number| number.try_into().unwrap_or(u32::MAX))
+    };
+    let extra_flag = move |section: &str, key: &str| {
+        for_flag(section, key).is_some_and(|text| ["true", "yes", "on", "1"].contains(&text.to_lowercase().as_str()))
+    };
+    let scripts = Arc::clone(&service.folder.scripts);
+    let script = move |name: &str| {
+        scripts
+            .get(name)
+            .map(|it| it.text().to_owned())
+            .ok_or_else(|| Error::new(ErrorKind::InvalidOperation, format!("there is no script {name}")))
+    };
+    scope
+        .with_own_budget()
+        .with("extraOption", minijinja::Value::from_function(extra_option))
+        .with("extraFlag", minijinja::Value::from_function(extra_flag))
+        .with("extraNumber", minijinja::Value::from_function(extra_number))
+        .with("script", minijinja::Value::from_function(script))
+}

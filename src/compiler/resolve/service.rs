@@ -1,0 +1,162 @@
+//! One service, with its descriptor evaluated for this plane.
+
+use super::backing::Backing;
+use super::config::Config;
+use super::logins::{self, Account};
+use super::mounts::{self, Mount};
+use super::outline::{Api, Outline, Software};
+use super::workloads::Sizing;
+use super::{Broker, DatabaseServer, MariaDb, Restore, Server, restore, upgrade};
+use crate::compiler::parse::Spec;
+use crate::model::descriptor::{API, Descriptor, Folder, Rule, Scope};
+use crate::model::{DatabaseTls, Gateway, ServiceSpec, ServiceUpgrade};
+use crate::syntax::diagnostic::{Code, Place, Report};
+
+pub struct Service<'a> {
+    pub folder: &'a Folder,
+    pub descriptor: Descriptor,
+    /// Its block in the user's spec.
+    pub spec: &'a ServiceSpec,
+    key: String,
+    /// The start of its objects' names.
+    pub name: String,
+    pub namespace: String,
+    pub software: Software,
+    pub api: Api,
+    pub backing: Backing,
+    pub accounts: Vec<Account>,
+    pub config: Config<'a>,
+    pub mounts: Vec<Mount>,
+    pub sizing: Sizing,
+    pub upgrade: ServiceUpgrade,
+    pub restore: Option<Restore>,
+}
+
+/// What all services of a plane are resolved against.
+pub struct Context<'a> {
+    pub spec: &'a Spec<'a>,
+    pub outlines: &'a [Outline<'a>],
+    pub identity: Option<&'a Outline<'a>>,
+    pub broker: Option<&'a Broker>,
+}
+
+impl<'a> Context<'a> {
+    /// The service that `service` follows.
+    pub fn leader_of(&self, service: &Outline) -> Option<&'a Outline<'a>> {
+        self.outlines.iter().find(|other| Some(other.key.as_str()) == service.folder.follows())
+    }
+}
+
+impl<'a> Service<'a> {
+    /// What is wrong with the spec goes to `report`, and what is wrong with the descriptor goes to `failures`.
+    pub fn new(
+        context: &Context,
+        outline: &Outline<'a>,
+        scope: Scope,
+        report: &mut Report,
+        failures: &mut Report,
+    ) -> Option<Self> {
+        let (spec, folder) = (context.spec, outline.folder);
+        report_rules(spec, outline, folder.rules(&scope, failures), report);
+        let descriptor = if outline.spec.is_external() {
+            folder.evaluate_external(&scope, failures)
+        } else {
+            folder.evaluate(scope, failures)
+        };
+        // The evaluation may have failed because there is no broker.
+        let needs_broker = descriptor.as_ref().map_or(folder.has("messaging"), |descriptor| descriptor.messaging);
+        if needs_broker && context.broker.is_none() {
+            let help =
+                "add `messaging: {}` under `infrastructure` to have a RabbitMQ rendered, or give it a `secretRef`";
+            let place = spec.plane_document.at("spec.infrastructure.messaging");
+            report.add(Code::MissingField, place, format!("{} needs a message broker", folder.name), help);
+        }
+        let mut descriptor = descriptor?;
+        let config = Config::new(context, outline, &mut descriptor, report);
+        Some(Self {
+            folder,
+            spec: outline.spec,
+            key: outline.key.clone(),
+            name: outline.name.clone(),
+            namespace: outline.namespace.clone(),
+            software: outline.software.clone(),
+            api: outline.api.clone(),
+            backing: Backing::new(context, outline, &descriptor, report),
+            accounts: context
+                .identity
+                .map(|identity| logins::accounts(outline, identity, &descriptor))
+                .unwrap_or_default(),
+            mounts: mounts::of_service(spec, outline, &descriptor, &config, report),
+            sizing: Sizing::new(spec, outline, &descriptor, report),
+            upgrade: upgrade::of_service(spec, outline, &descriptor, report),
+            restore: restore::of_service(spec, outline, &descriptor, report),
+            config,
+            descriptor,
+        })
+    }
+
+    /// The service's folder in `out/<env>/`.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// The target cluster that it runs on, if that is not the plane's own.
+    pub fn cluster(&self) -> Option<&'a str> {
+        self.spec.cluster()
+    }
+
+    /// The name of a workload's Deployment and Service.
+    pub fn workload_name(&self, workload: &str) -> String {
+        if workload == API || self.folder.has_one_workload() {
+            self.name.clone()
+        } else {
+            format!("{}-{workload}", self.name)
+        }
+    }
+
+    /// The spec gives the route of the API, and the descriptor those of the other workloads.
+    pub fn gateway_of(&self, workload: &str) -> Option<&Gateway> {
+        if workload == API {
+            self.spec.gateway.as_ref()
+        } else {
+            self.descriptor.workloads.get(workload)?.gateway.as_ref()
+        }
+    }
+
+    pub fn database_server(&self) -> Option<&DatabaseServer> {
+        self.backing.database.as_ref().map(|database| &database.server)
+    }
+
+    pub fn database_tls(&self) -> Option<&DatabaseTls> {
+        self.backing.database.as_ref()?.tls.as_ref()
+    }
+
+    pub fn managed_database(&self) -> Option<&MariaDb> {
+        match self.database_server()? {
+            DatabaseServer::Managed(mariadb) => Some(mariadb),
+            DatabaseServer::Brownfield { .. } => None,
+        }
+    }
+
+    pub fn managed_cache(&self) -> Option<&Server> {
+        self.backing.cache.as_ref()?.managed.as_ref()
+    }
+}
+
+/// Reports the descriptor's rules that have fired.
+fn report_rules(spec: &Spec, outline: &Outline, rules: Vec<Rule>, report: &mut Report) {
+    for Rule { field, error, warning, help, private } in rules {
+        let place = if field.starts_with("spec.") {
+            spec.plane_document.at(field.as_str())
+        } else {
+            outline.document.at(outline.field.join(&field))
+        };
+        let place = Place { private, ..place };
+        if let Some(message) = error {
+            report.add(Code::ServiceRule, place.clone(), message, &help);
+        }
+        if let Some(message) = warning {
+            report.add(Code::ServiceAdvice, place, message, &help);
+        }
+    }
+}

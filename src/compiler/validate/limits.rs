@@ -1,0 +1,79 @@
+//! What kustomize or the API server refuses in any object: too much text, and a few characters.
+
+use serde_json::Value;
+
+use crate::compiler::parse::Spec;
+use crate::kubernetes::object::{self, Object, Unit, items, text};
+use crate::syntax::diagnostic::{Code, Place, Report};
+use crate::syntax::field::Field;
+use crate::syntax::scalar::name::is_lost_in_kustomize;
+use crate::syntax::yaml::Node;
+
+const KIB: usize = 1024;
+
+/// `objects` are as they will be written.
+pub fn limits(spec: &Spec, objects: &[Object], report: &mut Report) {
+    for object in objects {
+        let json = object.body.to_string();
+        let mut annotations = 0;
+        object::walk(&object.body, &mut |key, value| {
+            if key == "annotations" {
+                annotations = annotations.max(bytes(value));
+            }
+        });
+        let data = if object.kind() == "ConfigMap" {
+            bytes(&object.body["data"]) + bytes(&object.body["binaryData"])
+        } else {
+            0
+        };
+        let sizes = [("data", data, 1024), ("annotations", annotations, 256), ("JSON", json.len(), 1536)];
+        if let Some((what, size, limit)) = sizes.into_iter().find(|(_, size, limit)| *size > limit * KIB) {
+            let message =
+                format!("{object} has {} KiB of {what}, and Kubernetes takes at most {limit}", size.div_ceil(KIB));
+            let help = "shorten the text that goes into it, or mount a large file from a `volume` in `extraMounts`";
+            let longest = longest_text(&object.body);
+            report.add(
+                Code::Limit,
+                origin(spec, object, |written| written.len() > KIB && longest.contains(written)),
+                message,
+                help,
+            );
+        }
+        if let Some(found) = json.chars().find(|character| is_lost_in_kustomize(*character)) {
+            let message =
+                format!("kustomize cannot build {object}, which holds the character U+{:04X}", u32::from(found));
+            let help = "remove it; it is invisible, and usually comes from text in another encoding";
+            report.add(Code::InvalidValue, origin(spec, object, |written| written.contains(found)), message, help);
+        }
+    }
+}
+
+/// The keys and values of a map of text.
+fn bytes(map: &Value) -> usize {
+    map.as_object().into_iter().flatten().map(|(key, value)| key.len() + text(value).len()).sum()
+}
+
+fn longest_text(value: &Value) -> &str {
+    let inner = value.as_object().into_iter().flat_map(|map| map.values()).chain(items(value));
+    inner.map(longest_text).max_by_key(|text| text.len()).unwrap_or(text(value))
+}
+
+/// Where the user wrote a text that `is_cause`, or else the service that the object belongs to. The line is not shown.
+fn origin(spec: &Spec, object: &Object, is_cause: impl Fn(&str) -> bool) -> Place {
+    let owner =
+        spec.declarations().find(|declared| matches!(&object.unit, Unit::Service(key, _) if *key == declared.key));
+    let documents =
+        owner.iter().map(|declared| declared.document).chain([&spec.plane_document, &spec.environment_document]);
+    let written = documents
+        .into_iter()
+        .find_map(|document| Some(document.at(find(document.root(), Field::default(), &is_cause)?)));
+    written.or(owner.map(|declared| declared.at(""))).unwrap_or_else(|| spec.plane_document.at("spec")).private()
+}
+
+fn find(node: &Node, field: Field, is_cause: &impl Fn(&str) -> bool) -> Option<Field> {
+    if node.text().is_some_and(is_cause) {
+        return Some(field);
+    }
+    let in_list = node.items().iter().enumerate().find_map(|(index, item)| find(item, field.entry(index), is_cause));
+    in_list.or_else(|| node.entries().iter().find_map(|entry| find(&entry.value, field.property(&entry.key), is_cause)))
+}

@@ -1,0 +1,49 @@
+//! The names that the operators of the backing services derive from a server's.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::compiler::parse::Spec;
+use crate::compiler::resolve::{Broker, Plane, Server};
+use crate::kubernetes::object::Object;
+use crate::platform::{ServerNaming, mariadb, memcached, rabbitmq};
+use crate::syntax::diagnostic::{Code, Report};
+
+pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report) {
+    let rendered = objects.iter().filter(|it| (it.api_version(), it.kind()) == ("v1", "Service"));
+    let mut taken: BTreeMap<_, _> = rendered.map(|it| ((it.namespace(), it.name().to_owned()), "a workload")).collect();
+    let mut seen = BTreeSet::new();
+    for (naming, Server { name, namespace, field, .. }) in servers(plane) {
+        if !seen.insert((naming.kind, namespace, name)) {
+            continue;
+        }
+        let place = || spec.plane_document.at(field.join("clusterRef.name"));
+        if name.len() > naming.max_length {
+            let message = format!("`{name}` has {} characters, and can have {}", name.len(), naming.max_length);
+            let help = format!("give a shorter name: Kubernetes could not label the pods of this {}", naming.kind);
+            report.add(Code::NameTooLong, place(), message, help);
+        }
+        let services = naming.service_suffixes.iter().map(|suffix| format!("{name}{suffix}"));
+        let mut clashes =
+            services.filter_map(|it| Some((taken.insert((namespace, it.clone()), "another server")?, it)));
+        if let Some((owner, service)) = clashes.next() {
+            let message = format!("this {} and {owner} would both have the Service `{service}`", naming.kind);
+            report.add(Code::Conflict, place(), message, "give each a name of its own");
+        }
+    }
+}
+
+fn servers<'a>(plane: &'a Plane) -> Vec<(ServerNaming, &'a Server)> {
+    let mut servers = Vec::new();
+    for database in plane.services.iter().filter_map(|service| service.managed_database()) {
+        // A server that exists has the name that its owner gave it.
+        let max_length = if database.exists { usize::MAX } else { mariadb::NAMING.max_length };
+        servers.push((ServerNaming { max_length, ..mariadb::NAMING }, &database.server));
+    }
+    for cache in plane.services.iter().filter_map(|service| service.managed_cache()) {
+        servers.push((memcached::NAMING, cache));
+    }
+    if let Some(Broker::Managed(broker)) = &plane.broker {
+        servers.push((rabbitmq::NAMING, broker));
+    }
+    servers
+}

@@ -1,0 +1,192 @@
+//! A rendered Kubernetes object, and where in the Flux graph it belongs.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub body: Value,
+    pub unit: Unit,
+    pub lifecycle: Lifecycle,
+    /// The name without its hash. Files are named after it, so that a change shows as a change.
+    pub stem: String,
+}
+
+/// A folder of the output, which one Flux Kustomization applies.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unit {
+    /// What all services of the plane stand on.
+    Infra,
+    /// The same, on the target cluster of this name.
+    RemoteInfra(String),
+    Service(String, Stage),
+    /// The Kustomizations themselves.
+    Flux,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Base,
+    Backing,
+    Backup,
+    Migrate,
+    Serve,
+    // Holds nothing, and waits for the runner's contract Job.
+    #[schemars(skip)]
+    Contract,
+    Finish,
+    Identity,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Lifecycle {
+    // Follows git.
+    #[default]
+    Ordinary,
+    // Holds or guards data, so it stays when it leaves git.
+    Kept,
+    // Is created once and kept. Something in the cluster fills it.
+    Placeholder,
+    // A ConfigMap named by its content, which exists from before the first stage until after the last.
+    #[serde(skip)]
+    Mounted,
+    // Named by its content, since its spec cannot change: a Job or a Backup.
+    #[serde(skip)]
+    Immutable,
+}
+
+impl Object {
+    pub fn kind(&self) -> &str {
+        text(&self.body["kind"])
+    }
+
+    pub fn api_version(&self) -> &str {
+        text(&self.body["apiVersion"])
+    }
+
+    /// The API group, which is empty for the core kinds, and the version.
+    pub fn group_version(&self) -> (&str, &str) {
+        self.api_version().split_once('/').unwrap_or(("", self.api_version()))
+    }
+
+    pub fn name(&self) -> &str {
+        text(&self.body["metadata"]["name"])
+    }
+
+    /// Empty for a cluster-scoped object.
+    pub fn namespace(&self) -> &str {
+        text(&self.body["metadata"]["namespace"])
+    }
+
+    /// What makes it the same object to the API server: its group, kind, namespace and name.
+    pub fn identity(&self) -> (&str, &str, &str, &str) {
+        (self.group_version().0, self.kind(), self.namespace(), self.name())
+    }
+
+    pub fn has_annotation(&self, key: &str) -> bool {
+        self.body["metadata"]["annotations"].get(key).is_some()
+    }
+
+    pub fn annotate(&mut self, key: &str, value: &str) {
+        self.body["metadata"]["annotations"][key] = value.into();
+    }
+
+    /// The unit whose prune removes the object. For a mounted ConfigMap that is the last stage, after the rollout.
+    pub fn last_unit(&self) -> Unit {
+        match (&self.unit, self.lifecycle) {
+            (Unit::Service(service, _), Lifecycle::Mounted) => Unit::Service(service.clone(), Stage::Finish),
+            (unit, _) => unit.clone(),
+        }
+    }
+
+    /// The template of the pods that the object runs, if it runs any.
+    pub fn pod_template(&self) -> Option<&Value> {
+        let job = self.body["spec"].get("jobTemplate").unwrap_or(&self.body);
+        job["spec"].get("template").filter(|template| template["spec"].get("containers").is_some())
+    }
+
+    pub fn containers(&self) -> impl Iterator<Item = &Value> {
+        let pod = self.pod_template().map_or(&Value::Null, |template| &template["spec"]);
+        items(&pod["initContainers"]).iter().chain(items(&pod["containers"]))
+    }
+}
+
+impl fmt::Display for Object {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {}", self.kind(), self.name())
+    }
+}
+
+impl Unit {
+    pub fn infra(cluster: Option<&str>) -> Self {
+        cluster.map_or(Self::Infra, |cluster| Self::RemoteInfra(cluster.to_owned()))
+    }
+
+    pub fn stage(&self) -> Option<Stage> {
+        if let Self::Service(_, stage) = self { Some(*stage) } else { None }
+    }
+
+    /// The folder below `out/<env>/`.
+    pub fn path(&self) -> String {
+        match self {
+            Self::Infra => "infra".to_owned(),
+            Self::RemoteInfra(cluster) => format!("infra-{cluster}"),
+            Self::Service(service, stage) => [service, "/", stage.name()].concat(),
+            Self::Flux => "flux".to_owned(),
+        }
+    }
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Base => "base",
+            Self::Backing => "backing",
+            Self::Backup => "backup",
+            Self::Migrate => "migrate",
+            Self::Serve => "serve",
+            Self::Contract => "contract",
+            Self::Finish => "finish",
+            Self::Identity => "identity",
+        }
+    }
+}
+
+/// The text of a JSON value, or "" if it is none.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// The items of a JSON value, or none if it is not a list.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Calls `visit` with every key below `value` and what it holds.
+pub fn walk<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str, &'a Value)) {
+    match value {
+        Value::Object(map) => map.iter().for_each(|(key, child)| {
+            visit(key, child);
+            walk(child, visit);
+        }),
+        Value::Array(items) => items.iter().for_each(|item| walk(item, visit)),
+        _ => {}
+    }
+}
+
+/// As [`walk`], for changing what it finds.
+pub fn walk_mut(value: &mut Value, visit: &mut impl FnMut(&str, &mut Value)) {
+    match value {
+        Value::Object(map) => map.iter_mut().for_each(|(key, child)| {
+            visit(key, child);
+            walk_mut(child, visit);
+        }),
+        Value::Array(items) => items.iter_mut().for_each(|item| walk_mut(item, visit)),
+        _ => {}
+    }
+}

@@ -1,0 +1,69 @@
+//! minijinja, as descriptors use it. Each expression and each text is compiled once, when it is first used.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use minijinja::machinery::tokenize;
+use minijinja::{AutoEscape, Environment, Error, ErrorKind, Expression, UndefinedBehavior, Value};
+
+use super::budget::{Budget, MAX_STEPS, MAX_TOKENS};
+use super::filters;
+
+static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut engine = Environment::new();
+    engine.set_undefined_behavior(UndefinedBehavior::Strict);
+    // Otherwise only a debug build would say which name is undefined.
+    engine.set_debug(true);
+    engine.set_formatter(|out, state, value| {
+        if value.is_none() {
+            return Err(Error::new(ErrorKind::InvalidOperation, "an absent value cannot be part of a text"));
+        }
+        minijinja::escape_formatter(out, state, value)
+    });
+    // The engine keeps what it has loaded, so a text is its own name. With the `<`, errors cite it like any other.
+    engine.set_loader(|name| Ok(name.strip_prefix('<').map(str::to_owned)));
+    engine.set_auto_escape_callback(|_| AutoEscape::None);
+    engine.set_fuel(Some(MAX_STEPS));
+    filters::register(&mut engine);
+    engine
+});
+
+pub fn render(text: &str, names: Value, budget: &Budget) -> Result<String, Error> {
+    refuse_long(text, false)?;
+    let (template, mut output) = (ENGINE.get_template(&["<", text].concat())?, budget.output());
+    let rendered = template.render_captured_to(names, &mut output);
+    let steps = rendered.as_ref().ok().and_then(|done| done.state().fuel_levels()).map_or(0, |(used, _)| used);
+    budget.spend(steps as usize).map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))?;
+    match rendered {
+        Ok(_) => Ok(String::from_utf8_lossy(&output.bytes).into_owned()),
+        Err(error) if error.kind() == ErrorKind::OutOfFuel => {
+            Err(Error::new(ErrorKind::InvalidOperation, format!("it is past the limit of {MAX_STEPS} steps")))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn refuse_long(text: &str, is_expression: bool) -> Result<(), Error> {
+    let mut tokens = tokenize(text, is_expression, Default::default()).map_while(Result::ok);
+    if text.len() > MAX_TOKENS && tokens.nth(MAX_TOKENS).is_some() {
+        let why = format!("it is past the limit of {MAX_TOKENS} names, values and operators");
+        return Err(Error::new(ErrorKind::InvalidOperation, why));
+    }
+    Ok(())
+}
+
+pub fn evaluate(expression: &str, names: &Value) -> Result<Value, Error> {
+    compile(expression)?.eval(names.clone())
+}
+
+fn compile(expression: &str) -> Result<Arc<Expression<'static, 'static>>, Error> {
+    static COMPILED: Mutex<BTreeMap<String, Arc<Expression>>> = Mutex::new(BTreeMap::new());
+    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(known) = compiled.get(expression) {
+        return Ok(Arc::clone(known));
+    }
+    refuse_long(expression, true)?;
+    let new = Arc::new(ENGINE.compile_expression_owned(expression.to_owned())?);
+    compiled.insert(expression.to_owned(), Arc::clone(&new));
+    Ok(new)
+}

@@ -1,0 +1,50 @@
+//! Lays the parts that `include` names over the main file. Blocks merge, and lists are joined.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use super::Scope;
+use crate::syntax::diagnostic::{Code, Diagnostic};
+use crate::syntax::yaml::{Kind, Merge, Node};
+
+/// `includes` is the evaluated list, and `parts` holds the folder's other files by name.
+pub fn add_parts(
+    body: &mut Node,
+    includes: &Node,
+    parts: &BTreeMap<String, Node>,
+    scope: &Scope,
+) -> Result<(), Box<Diagnostic>> {
+    let mut earlier: Vec<Node> = Vec::new();
+    for include in includes.items() {
+        let part = include.get("file").and_then(Node::text).and_then(|file| parts.get(file));
+        let help = "give `file` the name of a .yaml file beside this one";
+        let part = scope.expand(part.ok_or_else(|| fault(include, "there is no such file to include", help))?)?;
+        // A part may overrule the main file. Between two parts, the order would decide without a word.
+        if let Some((theirs, ours)) = earlier.iter().find_map(|other| collision(other, &part)) {
+            let message = format!("{} sets another value here", theirs.span.source.path);
+            return Err(fault(ours, &message, "set it in one part only, or keep the parts apart with `when`"));
+        }
+        earlier.push(part);
+    }
+    for part in earlier {
+        let base = mem::replace(body, part);
+        body.merge_over(base, Merge::Append);
+    }
+    Ok(())
+}
+
+/// The first place at which merging `second` would replace something of `first`.
+fn collision<'a>(first: &'a Node, second: &'a Node) -> Option<(&'a Node, &'a Node)> {
+    match (&first.kind, &second.kind) {
+        (Kind::Map(_), Kind::Map(entries)) => {
+            entries.iter().find_map(|entry| collision(first.get(&entry.key)?, &entry.value))
+        }
+        (Kind::List(_), Kind::List(_)) => None,
+        _ => (first.to_json() != second.to_json()).then_some((first, second)),
+    }
+}
+
+fn fault(node: &Node, message: &str, help: &str) -> Box<Diagnostic> {
+    let place = node.span.clone().into();
+    Box::new(Diagnostic { code: Code::Descriptor, place, message: message.to_owned(), help: help.to_owned() })
+}

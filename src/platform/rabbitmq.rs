@@ -1,0 +1,75 @@
+//! RabbitMQ's cluster operator, which runs the message broker.
+
+use k8s_openapi::api::core::v1::{Affinity, PodSpec, PodTemplateSpec};
+use serde::Serialize;
+
+use super::flux::{Health, condition_is_true};
+use super::images::ImageField;
+use super::{Kind, Operator, ServerNaming, custom_spec};
+use crate::kubernetes::object::Stage;
+use crate::model::{Resources, Toleration};
+
+pub const AMQP_PORT: u16 = 5672;
+pub const AMQP_TLS_PORT: u16 = 5671;
+pub const MANAGEMENT_PORT: u16 = 15672;
+pub const METRICS_PORT: u16 = 15692;
+/// The name label of the operator's pods.
+pub const OPERATOR_POD_NAME: &str = "rabbitmq-cluster-operator";
+/// The keys of the Secret that [`login_secret`] names.
+pub const LOGIN_KEYS: [&str; 4] = ["username", "password", "host", "port"];
+
+pub const NAMING: ServerNaming =
+    ServerNaming { kind: "RabbitmqCluster", max_length: 52 - "-server".len(), service_suffixes: &["", "-nodes"] };
+
+pub const OPERATOR: Operator = Operator {
+    kinds: &[Kind {
+        images: &[ImageField { pointer: "/spec/image", setting: "messaging", only_with: None }],
+        takes_pull_secrets: true,
+        is_server: true,
+        ..Kind::named("RabbitmqCluster")
+    }],
+    health,
+    ..Operator::new("rabbitmq.com", "RabbitMQ cluster-operator", "2.22")
+};
+
+fn health(_: &str, _: Option<Stage>) -> Option<Health> {
+    Some(Health::when(["AllReplicasReady", "ReconcileSuccess"].map(condition_is_true).join(" && ")))
+}
+
+/// The Secret in which the operator publishes the broker's login.
+pub fn login_secret(broker: &str) -> String {
+    format!("{broker}-default-user")
+}
+
+/// The broker's volumes belong to this object, so deleting it destroys the queues.
+#[derive(Serialize)]
+pub struct RabbitmqCluster<'a> {
+    pub replicas: i32,
+    pub resources: Option<&'a Resources>,
+    pub image: Option<&'a str>,
+    pub tolerations: Option<&'a [Toleration]>,
+    pub affinity: Option<Affinity>,
+    #[serde(rename = "override")]
+    pub overrides: Option<Overrides>,
+}
+custom_spec!(RabbitmqCluster<'_>, "rabbitmq.com/v1beta1", "RabbitmqCluster");
+
+/// What the operator has no field for.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Overrides {
+    StatefulSet { spec: StatefulSetOverride },
+}
+
+#[derive(Serialize)]
+pub struct StatefulSetOverride {
+    template: PodTemplateSpec,
+}
+
+impl Overrides {
+    pub fn of_pod(pod: PodSpec) -> Self {
+        Self::StatefulSet {
+            spec: StatefulSetOverride { template: PodTemplateSpec { metadata: None, spec: Some(pod) } },
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What is wrong with the input, where, and how to fix it.
+
+mod code;
+mod machine;
+mod print;
+pub mod secret;
+
+pub use code::{Code, Severity};
+
+use crate::syntax::field::Field;
+use crate::syntax::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub code: Code,
+    pub place: Place,
+    pub message: String,
+    pub help: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub span: Span,
+    pub field: Field,
+    /// The line may hold a secret, so it is not shown.
+    pub private: bool,
+    /// An earlier error is about this field, and anything more would only be its echo.
+    pub already_refused: bool,
+}
+
+/// Collects diagnostics, so that one run reports every problem.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Diagnostic {
+    pub fn is_error(&self) -> bool {
+        self.code.severity() == Severity::Error
+    }
+}
+
+impl Place {
+    pub fn new(span: &Span, field: &Field) -> Self {
+        Self { span: span.clone(), field: field.clone(), private: false, already_refused: false }
+    }
+
+    pub fn private(self) -> Self {
+        Self { private: true, ..self }
+    }
+}
+
+impl From<Span> for Place {
+    fn from(span: Span) -> Self {
+        Self::new(&span, &Field::default())
+    }
+}
+
+impl Report {
+    pub fn add(&mut self, code: Code, place: impl Into<Place>, message: impl Into<String>, help: impl Into<String>) {
+        self.push(Diagnostic { code, place: place.into(), message: message.into(), help: help.into() });
+    }
+
+    pub fn push(&mut self, mut diagnostic: Diagnostic) {
+        if !diagnostic.place.already_refused {
+            diagnostic.mask();
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.diagnostics.extend(other.diagnostics);
+    }
+
+    /// Says which environment met each problem in a file that it inherits.
+    pub fn inherited_by(&mut self, environment: &str, is_inherited: impl Fn(&str) -> bool) {
+        for diagnostic in self.diagnostics.iter_mut().filter(|it| is_inherited(&it.place.span.source.path)) {
+            diagnostic.help += &format!("\nthe environment `{environment}` inherits this, and others may");
+        }
+    }
+
+    pub fn has(&self, code: Code) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.code == code)
+    }
+
+    pub fn errors(&self) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors() > 0
+    }
+
+    /// The diagnostics in reading order, each once.
+    pub fn sorted(&self) -> Vec<&Diagnostic> {
+        fn key(diagnostic: &Diagnostic) -> (&str, usize, &str) {
+            let span = &diagnostic.place.span;
+            (&span.source.path, span.range.start, &diagnostic.message)
+        }
+        let mut sorted: Vec<_> = self.diagnostics.iter().collect();
+        sorted.sort_by_key(|diagnostic| key(diagnostic));
+        sorted.dedup_by_key(|diagnostic| key(diagnostic));
+        sorted
+    }
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let is_near = |distance: usize, name: &str| distance <= name.len().div_ceil(3);
+    let length = word.chars().count();
+    let alike = candidates.into_iter().filter(|name| is_near(length.abs_diff(name.chars().count()), name));
+    let distances = alike.map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
+    distances.filter(|(distance, name)| is_near(*distance, name)).min().map(|(_, name)| name)
+}
+
+/// "did you mean …?" if a candidate is near `word`, or else the list of them.
+pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    if let Some(name) = nearest(word, candidates.clone()) {
+        return format!("did you mean `{name}`?");
+    }
+    let names: Vec<_> = candidates.into_iter().map(|name| format!("`{name}`")).collect();
+    if names.is_empty() { "remove it".to_owned() } else { format!("use one of {}", names.join(", ")) }
+}

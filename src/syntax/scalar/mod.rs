@@ -1,0 +1,24 @@
+//! Small values with a grammar. Their parsers know nothing of YAML: the caller adds the place.
+
+pub mod cron;
+pub mod duration;
+pub mod name;
+pub mod quantity;
+pub mod release;
+pub mod version;
+
+use crate::syntax::diagnostic::secret::holds_login;
+
+/// What is wrong with a value, and what to write instead.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Invalid {
+    pub message: String,
+    pub help: &'static str,
+}
+
+impl Invalid {
+    pub fn new(text: &str, what: &str, help: &'static str) -> Self {
+        let subject = if holds_login(text) { "this value".to_owned() } else { format!("{text:?}") };
+        Self { message: format!("{subject} is not {what}"), help }
+    }
+}

@@ -1,0 +1,89 @@
+//! Words for what the JSON Schema validator finds.
+
+use jsonschema::ValidationError;
+use jsonschema::error::ValidationErrorKind as Violation;
+use serde_json::Value;
+
+use super::Document;
+use crate::syntax::diagnostic::{self, Code, Diagnostic};
+use crate::syntax::field::Field;
+
+pub fn describe(error: &ValidationError, root: &Value, document: &Document) -> Diagnostic {
+    let (field, schema) = follow(error.instance_path().as_str(), root);
+    let found = error.instance().as_ref();
+    let (message, help) = match error.kind() {
+        Violation::Required { property } => {
+            let name = property.as_str().unwrap_or_default();
+            let purpose = schema["properties"][name]["description"].as_str().and_then(|it| it.split("\n\n").next());
+            return Diagnostic {
+                code: Code::MissingField,
+                place: document.at(field.property(name)),
+                message: format!("`{name}` is required"),
+                help: purpose.map_or_else(|| "add it".to_owned(), |it| format!("add it. {}", it.replace('\n', " "))),
+            };
+        }
+        Violation::Type { .. } => {
+            let (wanted, help) = wanted(schema);
+            (format!("expected {wanted}, found {}", kind_of(found)), help.to_owned())
+        }
+        Violation::Enum { options } => {
+            let options = options.as_array().into_iter().flatten().filter_map(Value::as_str);
+            (
+                format!("{found} is not an allowed value"),
+                diagnostic::suggest(found.as_str().unwrap_or_default(), options),
+            )
+        }
+        Violation::Minimum { limit } => (format!("{found} is too small"), format!("use at least {limit}")),
+        Violation::Maximum { limit } => (format!("{found} is too large"), format!("use at most {limit}")),
+        Violation::MinItems { limit } | Violation::MinProperties { limit } => {
+            ("there are too few entries".to_owned(), format!("give at least {limit}"))
+        }
+        Violation::MaxItems { limit } | Violation::MaxProperties { limit } => {
+            ("there are too many entries".to_owned(), format!("give at most {limit}"))
+        }
+        Violation::MinLength { limit } => {
+            ("the text is too short".to_owned(), format!("use {limit} or more characters"))
+        }
+        Violation::MaxLength { limit } => {
+            ("the text is too long".to_owned(), format!("use at most {limit} characters"))
+        }
+        _ => (error.to_string(), schema["description"].as_str().unwrap_or("correct the value").replace('\n', " ")),
+    };
+    Diagnostic { code: Code::InvalidValue, place: document.at(field), message, help }
+}
+
+/// The field that a JSON pointer names, and that field's schema. The validator's own segments drop an empty key.
+fn follow<'a>(pointer: &str, root: &'a Value) -> (Field, &'a Value) {
+    pointer.split('/').skip(1).fold((Field::default(), root), |(field, schema), token| {
+        let name = token.replace("~1", "/").replace("~0", "~");
+        match schema["properties"].get(&name) {
+            Some(property) => (field.property(&name), property),
+            None => (field.entry(name), schema.get("items").unwrap_or(&schema["additionalProperties"])),
+        }
+    })
+}
+
+fn wanted(schema: &Value) -> (&'static str, &'static str) {
+    // Of several types, the first is the usual one.
+    match schema["type"].as_str().or(schema["type"][0].as_str()) {
+        Some("string") => ("text", "write the value on this line, or below a `|`; for none at all, write \"\""),
+        Some("integer") => ("a whole number", "write it in digits, without quotes"),
+        Some("number") => ("a number", "write it in digits, without quotes"),
+        Some("boolean") => ("a boolean", "write `true` or `false`"),
+        Some("array") => ("a list", "start each item on a line of its own with `- `"),
+        Some("object") => ("a block of fields", "indent `name: value` lines below it, or write `{}` for none"),
+        _ => ("another type of value", "correct the value"),
+    }
+}
+
+fn kind_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "nothing",
+        Value::Bool(_) => "a boolean",
+        Value::Number(number) if number.is_f64() => "a fraction",
+        Value::Number(_) => "a number",
+        Value::String(_) => "text",
+        Value::Array(_) => "a list",
+        Value::Object(_) => "a block of fields",
+    }
+}
