@@ -4,6 +4,7 @@ import argparse
 import gzip
 import os
 import sys
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,6 +13,22 @@ import steps
 from guard import RefusalError
 
 KIND = "archive"
+
+
+@dataclass(frozen=True)
+class ArchiveCommand:
+    """`ArchiveCommand` in src/model/scripts/mod.rs writes this command line."""
+
+    action: str
+    # The days for which archives are kept, or the key or the time of the one to download.
+    argument: str
+
+    @classmethod
+    def parse(cls, arguments: list[str]) -> "ArchiveCommand":
+        parser = argparse.ArgumentParser(description=__doc__)
+        parser.add_argument("action", choices=["upload", "download"])
+        parser.add_argument("argument")
+        return cls(**vars(parser.parse_args(arguments)))
 
 
 def upload(file: Path, packed: Path, retention_days: int) -> None:
@@ -26,17 +43,14 @@ def upload(file: Path, packed: Path, retention_days: int) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["upload", "download"])
-    parser.add_argument("argument", help="the days for which archives are kept, or the key or time of the one to get")
-    args = parser.parse_args()
+    command = ArchiveCommand.parse(sys.argv[1:])
     file = Path(os.environ["FORGEC_ARCHIVE"])
     packed = file.with_suffix(".gz")
     try:
-        if args.action == "upload":
-            upload(file, packed, int(args.argument))
+        if command.action == "upload":
+            upload(file, packed, int(command.argument))
         else:
-            bucket.download(KIND, args.argument, packed)
+            bucket.download(KIND, command.argument, packed)
             file.write_bytes(gzip.decompress(packed.read_bytes()))
     except (RefusalError, steps.StepFailedError) as error:
         steps.report(error.reason, str(error))

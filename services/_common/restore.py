@@ -1,6 +1,5 @@
 """Replace a service's schemas with a dump, once. Nothing is touched until the dump is known to be usable."""
 
-import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from dump import Dump
 from guard import Record, State
 from notes import Kind
 from record import Lease
+from schema_command import SchemaCommand
 
 FILE = Path("/tmp/dump")
 
@@ -25,14 +25,14 @@ class Restore:
     keys: dict[str, str]
 
     @classmethod
-    def prepare(cls, args: argparse.Namespace) -> "Restore":
-        dump = Dump(FILE, bucket.download("backup", args.restore, FILE))
-        contents = dump.inspect(args.database)
-        record = contents.record or guard.first_record(contents.has_tables, args.adopt)
+    def prepare(cls, command: SchemaCommand, source: str, restore_id: str) -> "Restore":
+        dump = Dump(FILE, bucket.download("backup", source, FILE))
+        contents = dump.inspect(command.database)
+        record = contents.record or guard.first_record(contents.has_tables, command.adopt)
         if record.state in (State.INSTALLING, State.RESTORING):
             raise dump.unusable("is from before the schema was installed, or from the middle of a restore")
-        guard.before_rollout(record, args.release)
-        return cls(args.restore_id, dump, record, contents.keys)
+        guard.before_rollout(record, command.release)
+        return cls(restore_id, dump, record, contents.keys)
 
     def load(self, databases: list[Database], lease: Lease) -> None:
         print(f"Loading {self.dump.key}.")

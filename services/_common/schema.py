@@ -1,6 +1,5 @@
 """Bring a service's schema to this Job's release: the part before the rollout, or the part after it."""
 
-import argparse
 import hashlib
 import importlib.metadata
 import json
@@ -24,6 +23,7 @@ from database import Database
 from guard import Action, Phase, Record, RefusalError, State
 from notes import Kind
 from record import Lease
+from schema_command import SchemaCommand
 from status import Status
 
 # Set by the upgrade-runner, which gives each phase a Job of its own. Without it, one Job goes through them all.
@@ -33,18 +33,18 @@ Result = TypeVar("Result")
 
 
 class SchemaJob:
-    def __init__(self, args: argparse.Namespace) -> None:
-        self.args = args
-        self.release: str = args.release
-        self.databases: list[Database] = args.database
-        self.status = Status(args.instance, args.rerun)
+    def __init__(self, command: SchemaCommand) -> None:
+        self.command = command
+        self.release: str = command.release
+        self.databases: list[Database] = command.database
+        self.status = Status(command.instance, command.rerun)
         # Waiting is bounded by the Job's own deadline. The time for commands starts with the lease.
         self.runner = steps.Runner(math.inf)
         self.seen: Record | None = None
 
     def before_rollout(self) -> None:
-        if self.args.restore and STEP in (None, "sync"):
-            self.restore()
+        if self.command.restore and self.command.restore_id and STEP in (None, "sync"):
+            self.restore(self.command.restore, self.command.restore_id)
         lease = self.acquire()
         try:
             action = guard.before_rollout(lease.record, self.release)
@@ -61,28 +61,28 @@ class SchemaJob:
             elif action is Action.INSTALL:
                 self.install(lease)
             elif action is Action.SYNC:
-                self.runner.run(self.args.sync, "DBSyncFailed")
+                self.runner.run(self.command.sync, "DBSyncFailed")
             elif action is Action.ABORT:
                 self.write(lease, replace(lease.record, state=State.ABORTED, phase=Phase.NONE))
             if lease.record.phase not in (Phase.EXPANDING, Phase.MIGRATING):
                 notes.write(self.databases[0], Kind.KEY, self.fingerprints())
-                self.runner.run(self.args.setup, "SetupFailed")
+                self.runner.run(self.command.setup, "SetupFailed")
                 self.open_rollout(lease)
-                deployments.start(self.args.autoscaled)
+                deployments.start(self.command.autoscaled)
         finally:
             lease.release()
 
-    def restore(self) -> None:
-        if self.patiently(lambda: restore.has_run(self.databases[0], self.args.restore_id)):
+    def restore(self, source: str, restore_id: str) -> None:
+        if self.patiently(lambda: restore.has_run(self.databases[0], restore_id)):
             print("This restore has run before.")
             return
-        prepared = restore.Restore.prepare(self.args)
+        prepared = restore.Restore.prepare(self.command, source, restore_id)
         self.check_keys(prepared.keys)
         record.create(self.databases[0], Record(State.RESTORING))
-        self.patiently(lambda: deployments.stop(self.args.stop, self.runner))
+        self.patiently(lambda: deployments.stop(self.command.stop, self.runner))
         lease = self.acquire()
         try:
-            if not restore.has_run(self.databases[0], self.args.restore_id):
+            if not restore.has_run(self.databases[0], restore_id):
                 lease.write(Record(State.RESTORING))
                 # This must not fail, or the restored schema would seem to have gone back by accident.
                 self.status.publish(lease.record)
@@ -98,30 +98,30 @@ class SchemaJob:
         if not (tables := leftovers.foreign(self.databases)):
             return False
         print(f"No install is known to have written the rows of {', '.join(tables)}.")
-        self.write(lease, guard.first_record(True, self.args.adopt))
+        self.write(lease, guard.first_record(True, self.command.adopt))
         return True
 
     def install(self, lease: Lease) -> None:
         self.write(lease, Record(State.INSTALLING, target=self.release))
         # No pod has served from these: the record leaves `installing` before the first one starts.
         leftovers.drop(self.databases)
-        self.runner.run(self.args.sync, "DBSyncFailed", lambda: leftovers.note(self.databases))
+        self.runner.run(self.command.sync, "DBSyncFailed", lambda: leftovers.note(self.databases))
         self.write(lease, Record(State.IDLE, installed=self.release))
         notes.clear(self.databases[0], Kind.INSTALLED)
 
     def open_rollout(self, lease: Lease) -> None:
         """The new pods start as soon as this Job has ended."""
-        if self.args.irreversible_rollout and lease.record.state is State.UPGRADING:
+        if self.command.irreversible_rollout and lease.record.state is State.UPGRADING:
             self.write(lease, replace(lease.record, irreversible=True))
 
     def upgrade(self, lease: Lease) -> None:
         if STEP in (None, "sync"):
             upgrading = replace(lease.record, state=State.UPGRADING, target=self.release)
-            self.write(lease, upgrading.at(Phase.EXPANDING if self.args.expand else Phase.SYNCING))
+            self.write(lease, upgrading.at(Phase.EXPANDING if self.command.expand else Phase.SYNCING))
         for step, phase, commands, reason, then in [
-            ("sync", Phase.SYNCING, self.args.sync, "DBSyncFailed", Phase.ROLLING_UPDATE),
-            ("expand", Phase.EXPANDING, self.args.expand, "ExpandFailed", Phase.MIGRATING),
-            ("migrate", Phase.MIGRATING, self.args.migrate, "MigrateFailed", Phase.ROLLING_UPDATE),
+            ("sync", Phase.SYNCING, self.command.sync, "DBSyncFailed", Phase.ROLLING_UPDATE),
+            ("expand", Phase.EXPANDING, self.command.expand, "ExpandFailed", Phase.MIGRATING),
+            ("migrate", Phase.MIGRATING, self.command.migrate, "MigrateFailed", Phase.ROLLING_UPDATE),
         ]:
             if lease.record.phase is phase and STEP in (None, step):
                 self.runner.run(commands, reason)
@@ -136,9 +136,9 @@ class SchemaJob:
             if guard.after_rollout(lease.record, self.release) is Action.CONTRACT:
                 self.runner.check()
                 self.write(lease, lease.record.at(Phase.CONTRACTING))
-                self.runner.run(self.args.contract, "ContractFailed")
+                self.runner.run(self.command.contract, "ContractFailed")
                 # These pods keep the RPC version that they agreed with the old release.
-                deployments.roll(self.args.restart, os.environ["FORGEC_JOB"], self.runner)
+                deployments.roll(self.command.restart, os.environ["FORGEC_JOB"], self.runner)
                 self.write(lease, Record(State.IDLE, installed=self.release))
         finally:
             lease.release()
@@ -152,7 +152,9 @@ class SchemaJob:
 
     def old_pods(self) -> list[str]:
         """Pods that may still run other code. Flux calls a Deployment ready while these are terminating."""
-        return deployments.running_pods(f"forgec.dev/service={self.args.instance},forgec.dev/release!={self.release}")
+        return deployments.running_pods(
+            f"forgec.dev/service={self.command.instance},forgec.dev/release!={self.release}"
+        )
 
     def patiently(self, work: Callable[[], Result]) -> Result:
         """Do `work` once the database and the API server answer, and this Job's rights have arrived."""
@@ -167,7 +169,7 @@ class SchemaJob:
         while not (found := self.patiently(lambda: record.read(self.databases[0]))):
             self.check_not_behind(None)
             has_tables = self.patiently(lambda: any(record.service_tables(database) for database in self.databases))
-            record.create(self.databases[0], guard.first_record(has_tables, self.args.adopt))
+            record.create(self.databases[0], guard.first_record(has_tables, self.command.adopt))
         return found
 
     def acquire(self) -> Lease:
@@ -175,10 +177,10 @@ class SchemaJob:
         self.read()
         # The upgrade-runner never lets two Jobs overlap, so each of them is a retry of the last.
         holder = "upgrade-runner" if STEP else os.environ["FORGEC_JOB"]
-        while not (lease := Lease.acquire(self.databases[0], holder, self.args.deadline)):
+        while not (lease := Lease.acquire(self.databases[0], holder, self.command.deadline)):
             self.runner.wait("another Job to release the schema")
         # A step is killed at this deadline, so nothing runs once the lease is over.
-        self.runner.allow(self.args.deadline)
+        self.runner.allow(self.command.deadline)
         self.seen = lease.record
         return lease
 
@@ -189,11 +191,11 @@ class SchemaJob:
         self.seen = found
 
     def fingerprints(self) -> dict[str, str]:
-        keys = ((secret, os.environ[f"FORGEC_KEY_{index}"]) for index, (secret, _) in enumerate(self.args.key))
+        keys = ((secret, os.environ[f"FORGEC_KEY_{index}"]) for index, secret in enumerate(self.command.key_paths))
         return {secret: hashlib.sha256(key.encode()).hexdigest() for secret, key in keys}
 
     def check_keys(self, used: dict[str, str]) -> None:
-        guard.check_keys(used, self.fingerprints(), dict(self.args.key))
+        guard.check_keys(used, self.fingerprints(), self.command.key_paths)
 
     def write(self, lease: Lease, changed: Record) -> None:
         lease.write(changed)
@@ -217,31 +219,14 @@ def check_image(pin: str) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["before-rollout", "after-rollout"])
-    parser.add_argument("--instance", required=True)
-    parser.add_argument("--release", required=True)
-    parser.add_argument("--package", help="NAME==VERSION that the image must hold, by its major version")
-    parser.add_argument("--deadline", type=int, required=True)
-    parser.add_argument("--adopt", help="the release of a schema that has tables but no record")
-    parser.add_argument("--database", type=Database.parse, action="append", help="the first holds the record")
-    parser.add_argument("--restart", action="append", default=[], help="a Deployment to roll after the contract")
-    parser.add_argument("--rerun", type=int, default=0)
-    parser.add_argument("--irreversible-rollout", action="store_true", help="the old release cannot follow the new")
-    parser.add_argument("--key", type=lambda text: text.split("=", 1), action="append", default=[], help="SECRET=PATH")
-    parser.add_argument("--restore", help="the key or the time of a dump to load first")
-    parser.add_argument("--restore-id", help="tells this restore from those that have run")
-    parser.add_argument("--stop", action="append", default=[], help="a Deployment to stop for the restore")
-    parser.add_argument("--autoscaled", action="append", default=[], help="one of those that Flux does not start again")
-    steps.add_options(parser, "sync", "expand", "migrate", "setup", "contract")
-    args = parser.parse_args()
-    if args.adopt:
-        os.environ["FORGEC_ADOPTED"] = args.adopt
-    job = SchemaJob(args)
+    command = SchemaCommand.parse(sys.argv[1:])
+    if command.adopt:
+        os.environ["FORGEC_ADOPTED"] = command.adopt
+    job = SchemaJob(command)
     try:
-        if args.package:
-            check_image(args.package)
-        if args.part == "before-rollout":
+        if command.package:
+            check_image(command.package)
+        if command.part == "before-rollout":
             job.before_rollout()
         else:
             job.after_rollout()

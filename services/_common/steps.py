@@ -45,16 +45,14 @@ def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
         steps.append(Step([dated(word, datetime.now(UTC)) for word in shlex.split(text)]))
         return steps[-1]
 
-    def accept(text: str) -> None:
-        steps[-1].accept = [int(status) for status in text.split(",")]
-
-    def repeat(text: str) -> None:
-        steps[-1].repeat = [int(status) for status in text.split(",")]
+    class SetStatuses(argparse.Action):
+        def __call__(self, _parser: object, _namespace: object, statuses: object, _option: object = None) -> None:
+            setattr(steps[-1], self.dest, [int(status) for status in str(statuses).split(",")])
 
     for group in groups:
         parser.add_argument(f"--{group}", type=step, action="append", default=[])
-    parser.add_argument("--accept", type=accept)
-    parser.add_argument("--repeat", type=repeat)
+    for name in ("accept", "repeat"):
+        parser.add_argument(f"--{name}", action=SetStatuses, default=argparse.SUPPRESS)
 
 
 class Runner:

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import dataclass
 
 import guard
 import record
@@ -9,20 +10,35 @@ import steps
 from database import Database
 
 
+@dataclass(frozen=True)
+class TaskCommand:
+    """`TaskCommand` in src/model/scripts/mod.rs writes this command line."""
+
+    release: str
+    deadline: int
+    # The schema that holds the guard's record, if the task uses the database.
+    database: Database | None
+    run: list[steps.Step]
+
+    @classmethod
+    def parse(cls, arguments: list[str]) -> "TaskCommand":
+        parser = argparse.ArgumentParser(description=__doc__)
+        parser.add_argument("--release", required=True)
+        parser.add_argument("--deadline", type=int, required=True)
+        parser.add_argument("--database", type=Database.parse)
+        steps.add_options(parser, "run")
+        return cls(**vars(parser.parse_args(arguments)))
+
+
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", required=True)
-    parser.add_argument("--deadline", type=int, required=True)
-    parser.add_argument("--database", type=Database.parse, help="the schema that holds the guard's record")
-    steps.add_options(parser, "run")
-    args = parser.parse_args()
+    command = TaskCommand.parse(sys.argv[1:])
     try:
-        if args.database:
-            found = record.read(args.database)
-            if found is None or not guard.serves(found, args.release):
+        if command.database:
+            found = record.read(command.database)
+            if found is None or not guard.serves(found, command.release):
                 # Not a success, so that a task which keeps skipping becomes overdue.
                 raise guard.RefusalError("Skipped", guard.describe(found) if found else "the schema is not installed")
-        steps.Runner(args.deadline).run(args.run, "TaskFailed")
+        steps.Runner(command.deadline).run(command.run, "TaskFailed")
     except guard.RefusalError as refusal:
         steps.report(refusal.reason, str(refusal))
         return steps.FINAL

@@ -54,7 +54,9 @@ pub fn uses(spec: &Spec, plane: &Plane) -> BTreeMap<String, Use> {
                 );
             }
         }
-        for address in service.backing.cache.iter().filter(|cache| cache.managed.is_none()).flat_map(|cache| &cache.servers) {
+        for address in
+            service.backing.cache.iter().filter(|cache| cache.managed.is_none()).flat_map(|cache| &cache.servers)
+        {
             add(
                 "the cache".to_owned(),
                 &format!("memcached://{address}"),

@@ -37,9 +37,16 @@ mod tests {
     #[test]
     fn every_file_of_the_services_folder_is_embedded() {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("services");
-        for entry in WalkDir::new(&root).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != "__pycache__") {
+        for entry in
+            WalkDir::new(&root).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != "__pycache__")
+        {
             let path = entry.unwrap().into_path();
-            assert!(FOLDERS.contains(path.strip_prefix(&root).unwrap()), "{} is new; run `touch {}`", path.display(), file!());
+            assert!(
+                FOLDERS.contains(path.strip_prefix(&root).unwrap()),
+                "{} is new; run `touch {}`",
+                path.display(),
+                file!()
+            );
         }
     }
 }

@@ -97,6 +97,7 @@ pub enum State {
     Idle,
     Upgrading,
     Aborted,
+    Restoring,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]

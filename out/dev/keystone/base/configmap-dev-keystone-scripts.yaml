@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: dev-keystone-scripts-9dc824f3
+  name: dev-keystone-scripts-3a5c0050
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -320,8 +320,10 @@ data:
     import argparse
     import json
     import ssl
+    import sys
     import time
     import urllib.request
+    from dataclasses import dataclass
     from pathlib import Path
     from typing import Any
     from urllib.parse import quote, urlencode
@@ -337,6 +339,34 @@ data:
     Row = dict[str, Any]
 
 
+    @dataclass(frozen=True)
+    class RegistrationCommand:
+        """`RegistrationCommand` in src/model/scripts/mod.rs writes this command line."""
+
+        auth_url: str
+        # This holds `password`, and perhaps `cacert`.
+        login_directory: Path
+        admin: str
+        project: str
+        domain: str
+        region: str
+        # Each is INTERFACE=URL.
+        endpoint: list[str]
+        user: list[str]
+        # The domain of each user.
+        user_domain: list[str]
+
+        @classmethod
+        def parse(cls, arguments: list[str]) -> "RegistrationCommand":
+            parser = argparse.ArgumentParser(description=__doc__)
+            parser.add_argument("--login-directory", type=Path, required=True)
+            for name in ("auth-url", "admin", "project", "domain", "region"):
+                parser.add_argument(f"--{name}", required=True)
+            for name in ("endpoint", "user", "user-domain"):
+                parser.add_argument(f"--{name}", action="append", default=[])
+            return cls(**vars(parser.parse_args(arguments)))
+
+
     class NotYetError(Exception):
         """K-ORC has not created a row."""
 
@@ -344,16 +374,16 @@ data:
     class Keystone:
         """The API, as the administrator."""
 
-        def __init__(self, args: argparse.Namespace) -> None:
-            self.url = args.auth_url.rstrip("/").removesuffix("/v3") + "/v3"
-            authority = args.login_directory / "cacert"
+        def __init__(self, command: RegistrationCommand) -> None:
+            self.url = command.auth_url.rstrip("/").removesuffix("/v3") + "/v3"
+            authority = command.login_directory / "cacert"
             self.tls = ssl.create_default_context(cafile=authority if authority.exists() else None)
             self.token = ""
-            domain = {"name": args.domain}
-            password = (args.login_directory / "password").read_bytes().decode()
-            user = {"name": args.admin, "domain": domain, "password": password}
+            domain = {"name": command.domain}
+            password = (command.login_directory / "password").read_bytes().decode()
+            user = {"name": command.admin, "domain": domain, "password": password}
             identity = {"methods": ["password"], "password": {"user": user}}
-            scope = {"project": {"name": args.project, "domain": domain}}
+            scope = {"project": {"name": command.project, "domain": domain}}
             with self.send("POST", "auth/tokens?nocatalog", {"auth": {"identity": identity, "scope": scope}}) as response:
                 self.token = response.headers["X-Subject-Token"]
 
@@ -398,29 +428,22 @@ data:
 
 
     def main() -> None:
-        parser = argparse.ArgumentParser(description=__doc__)
-        for name in ("auth-url", "admin", "project", "domain", "region"):
-            parser.add_argument(f"--{name}", required=True)
-        parser.add_argument("--login-directory", type=Path, required=True, help="holds `password`, and perhaps `cacert`")
-        parser.add_argument("--endpoint", action="append", default=[], help="INTERFACE=URL")
-        parser.add_argument("--user", action="append", default=[])
-        parser.add_argument("--user-domain", action="append", default=[], help="one for each user")
-        args = parser.parse_args()
+        command = RegistrationCommand.parse(sys.argv[1:])
         keystone = None
         while True:
             try:
-                keystone = keystone or Keystone(args)
-                for endpoint in args.endpoint:
+                keystone = keystone or Keystone(command)
+                for endpoint in command.endpoint:
                     interface, _, url = endpoint.partition("=")
-                    set_region(keystone, interface, url, args.region)
-                for domain, name in zip(args.user_domain, args.user, strict=True):
+                    set_region(keystone, interface, url, command.region)
+                for domain, name in zip(command.user_domain, command.user, strict=True):
                     exempt(keystone, domain, name)
                 return
             except NotYetError as missing:
                 print(f"Waiting for {missing}.", flush=True)
             except OSError as error:
                 # The password may have changed, or the token expired, so the next try logs in again.
-                print(f"Waiting for Keystone at {args.auth_url}: {error}", flush=True)
+                print(f"Waiting for Keystone at {command.auth_url}: {error}", flush=True)
                 keystone = None
             time.sleep(RETRY_SECONDS)
 
@@ -1567,7 +1590,6 @@ data:
   restore.py: |
     """Replace a service's schemas with a dump, once. Nothing is touched until the dump is known to be usable."""
 
-    import argparse
     from dataclasses import dataclass
     from pathlib import Path
 
@@ -1579,6 +1601,7 @@ data:
     from guard import Record, State
     from notes import Kind
     from record import Lease
+    from schema_command import SchemaCommand
 
     FILE = Path("/tmp/dump")
 
@@ -1592,14 +1615,14 @@ data:
         keys: dict[str, str]
 
         @classmethod
-        def prepare(cls, args: argparse.Namespace) -> "Restore":
-            dump = Dump(FILE, bucket.download("backup", args.restore, FILE))
-            contents = dump.inspect(args.database)
-            record = contents.record or guard.first_record(contents.has_tables, args.adopt)
+        def prepare(cls, command: SchemaCommand, source: str, restore_id: str) -> "Restore":
+            dump = Dump(FILE, bucket.download("backup", source, FILE))
+            contents = dump.inspect(command.database)
+            record = contents.record or guard.first_record(contents.has_tables, command.adopt)
             if record.state in (State.INSTALLING, State.RESTORING):
                 raise dump.unusable("is from before the schema was installed, or from the middle of a restore")
-            guard.before_rollout(record, args.release)
-            return cls(args.restore_id, dump, record, contents.keys)
+            guard.before_rollout(record, command.release)
+            return cls(restore_id, dump, record, contents.keys)
 
         def load(self, databases: list[Database], lease: Lease) -> None:
             print(f"Loading {self.dump.key}.")
@@ -1651,7 +1674,6 @@ data:
   schema.py: |
     """Bring a service's schema to this Job's release: the part before the rollout, or the part after it."""
 
-    import argparse
     import hashlib
     import importlib.metadata
     import json
@@ -1675,6 +1697,7 @@ data:
     from guard import Action, Phase, Record, RefusalError, State
     from notes import Kind
     from record import Lease
+    from schema_command import SchemaCommand
     from status import Status
 
     # Set by the upgrade-runner, which gives each phase a Job of its own. Without it, one Job goes through them all.
@@ -1684,18 +1707,18 @@ data:
 
 
     class SchemaJob:
-        def __init__(self, args: argparse.Namespace) -> None:
-            self.args = args
-            self.release: str = args.release
-            self.databases: list[Database] = args.database
-            self.status = Status(args.instance, args.rerun)
+        def __init__(self, command: SchemaCommand) -> None:
+            self.command = command
+            self.release: str = command.release
+            self.databases: list[Database] = command.database
+            self.status = Status(command.instance, command.rerun)
             # Waiting is bounded by the Job's own deadline. The time for commands starts with the lease.
             self.runner = steps.Runner(math.inf)
             self.seen: Record | None = None
 
         def before_rollout(self) -> None:
-            if self.args.restore and STEP in (None, "sync"):
-                self.restore()
+            if self.command.restore and self.command.restore_id and STEP in (None, "sync"):
+                self.restore(self.command.restore, self.command.restore_id)
             lease = self.acquire()
             try:
                 action = guard.before_rollout(lease.record, self.release)
@@ -1712,28 +1735,28 @@ data:
                 elif action is Action.INSTALL:
                     self.install(lease)
                 elif action is Action.SYNC:
-                    self.runner.run(self.args.sync, "DBSyncFailed")
+                    self.runner.run(self.command.sync, "DBSyncFailed")
                 elif action is Action.ABORT:
                     self.write(lease, replace(lease.record, state=State.ABORTED, phase=Phase.NONE))
                 if lease.record.phase not in (Phase.EXPANDING, Phase.MIGRATING):
                     notes.write(self.databases[0], Kind.KEY, self.fingerprints())
-                    self.runner.run(self.args.setup, "SetupFailed")
+                    self.runner.run(self.command.setup, "SetupFailed")
                     self.open_rollout(lease)
-                    deployments.start(self.args.autoscaled)
+                    deployments.start(self.command.autoscaled)
             finally:
                 lease.release()
 
-        def restore(self) -> None:
-            if self.patiently(lambda: restore.has_run(self.databases[0], self.args.restore_id)):
+        def restore(self, source: str, restore_id: str) -> None:
+            if self.patiently(lambda: restore.has_run(self.databases[0], restore_id)):
                 print("This restore has run before.")
                 return
-            prepared = restore.Restore.prepare(self.args)
+            prepared = restore.Restore.prepare(self.command, source, restore_id)
             self.check_keys(prepared.keys)
             record.create(self.databases[0], Record(State.RESTORING))
-            self.patiently(lambda: deployments.stop(self.args.stop, self.runner))
+            self.patiently(lambda: deployments.stop(self.command.stop, self.runner))
             lease = self.acquire()
             try:
-                if not restore.has_run(self.databases[0], self.args.restore_id):
+                if not restore.has_run(self.databases[0], restore_id):
                     lease.write(Record(State.RESTORING))
                     # This must not fail, or the restored schema would seem to have gone back by accident.
                     self.status.publish(lease.record)
@@ -1749,30 +1772,30 @@ data:
             if not (tables := leftovers.foreign(self.databases)):
                 return False
             print(f"No install is known to have written the rows of {', '.join(tables)}.")
-            self.write(lease, guard.first_record(True, self.args.adopt))
+            self.write(lease, guard.first_record(True, self.command.adopt))
             return True
 
         def install(self, lease: Lease) -> None:
             self.write(lease, Record(State.INSTALLING, target=self.release))
             # No pod has served from these: the record leaves `installing` before the first one starts.
             leftovers.drop(self.databases)
-            self.runner.run(self.args.sync, "DBSyncFailed", lambda: leftovers.note(self.databases))
+            self.runner.run(self.command.sync, "DBSyncFailed", lambda: leftovers.note(self.databases))
             self.write(lease, Record(State.IDLE, installed=self.release))
             notes.clear(self.databases[0], Kind.INSTALLED)
 
         def open_rollout(self, lease: Lease) -> None:
             """The new pods start as soon as this Job has ended."""
-            if self.args.irreversible_rollout and lease.record.state is State.UPGRADING:
+            if self.command.irreversible_rollout and lease.record.state is State.UPGRADING:
                 self.write(lease, replace(lease.record, irreversible=True))
 
         def upgrade(self, lease: Lease) -> None:
             if STEP in (None, "sync"):
                 upgrading = replace(lease.record, state=State.UPGRADING, target=self.release)
-                self.write(lease, upgrading.at(Phase.EXPANDING if self.args.expand else Phase.SYNCING))
+                self.write(lease, upgrading.at(Phase.EXPANDING if self.command.expand else Phase.SYNCING))
             for step, phase, commands, reason, then in [
-                ("sync", Phase.SYNCING, self.args.sync, "DBSyncFailed", Phase.ROLLING_UPDATE),
-                ("expand", Phase.EXPANDING, self.args.expand, "ExpandFailed", Phase.MIGRATING),
-                ("migrate", Phase.MIGRATING, self.args.migrate, "MigrateFailed", Phase.ROLLING_UPDATE),
+                ("sync", Phase.SYNCING, self.command.sync, "DBSyncFailed", Phase.ROLLING_UPDATE),
+                ("expand", Phase.EXPANDING, self.command.expand, "ExpandFailed", Phase.MIGRATING),
+                ("migrate", Phase.MIGRATING, self.command.migrate, "MigrateFailed", Phase.ROLLING_UPDATE),
             ]:
                 if lease.record.phase is phase and STEP in (None, step):
                     self.runner.run(commands, reason)
@@ -1787,9 +1810,9 @@ data:
                 if guard.after_rollout(lease.record, self.release) is Action.CONTRACT:
                     self.runner.check()
                     self.write(lease, lease.record.at(Phase.CONTRACTING))
-                    self.runner.run(self.args.contract, "ContractFailed")
+                    self.runner.run(self.command.contract, "ContractFailed")
                     # These pods keep the RPC version that they agreed with the old release.
-                    deployments.roll(self.args.restart, os.environ["FORGEC_JOB"], self.runner)
+                    deployments.roll(self.command.restart, os.environ["FORGEC_JOB"], self.runner)
                     self.write(lease, Record(State.IDLE, installed=self.release))
             finally:
                 lease.release()
@@ -1803,7 +1826,9 @@ data:
 
         def old_pods(self) -> list[str]:
             """Pods that may still run other code. Flux calls a Deployment ready while these are terminating."""
-            return deployments.running_pods(f"forgec.dev/service={self.args.instance},forgec.dev/release!={self.release}")
+            return deployments.running_pods(
+                f"forgec.dev/service={self.command.instance},forgec.dev/release!={self.release}"
+            )
 
         def patiently(self, work: Callable[[], Result]) -> Result:
             """Do `work` once the database and the API server answer, and this Job's rights have arrived."""
@@ -1818,7 +1843,7 @@ data:
             while not (found := self.patiently(lambda: record.read(self.databases[0]))):
                 self.check_not_behind(None)
                 has_tables = self.patiently(lambda: any(record.service_tables(database) for database in self.databases))
-                record.create(self.databases[0], guard.first_record(has_tables, self.args.adopt))
+                record.create(self.databases[0], guard.first_record(has_tables, self.command.adopt))
             return found
 
         def acquire(self) -> Lease:
@@ -1826,10 +1851,10 @@ data:
             self.read()
             # The upgrade-runner never lets two Jobs overlap, so each of them is a retry of the last.
             holder = "upgrade-runner" if STEP else os.environ["FORGEC_JOB"]
-            while not (lease := Lease.acquire(self.databases[0], holder, self.args.deadline)):
+            while not (lease := Lease.acquire(self.databases[0], holder, self.command.deadline)):
                 self.runner.wait("another Job to release the schema")
             # A step is killed at this deadline, so nothing runs once the lease is over.
-            self.runner.allow(self.args.deadline)
+            self.runner.allow(self.command.deadline)
             self.seen = lease.record
             return lease
 
@@ -1840,11 +1865,11 @@ data:
             self.seen = found
 
         def fingerprints(self) -> dict[str, str]:
-            keys = ((secret, os.environ[f"FORGEC_KEY_{index}"]) for index, (secret, _) in enumerate(self.args.key))
+            keys = ((secret, os.environ[f"FORGEC_KEY_{index}"]) for index, secret in enumerate(self.command.key_paths))
             return {secret: hashlib.sha256(key.encode()).hexdigest() for secret, key in keys}
 
         def check_keys(self, used: dict[str, str]) -> None:
-            guard.check_keys(used, self.fingerprints(), dict(self.args.key))
+            guard.check_keys(used, self.fingerprints(), self.command.key_paths)
 
         def write(self, lease: Lease, changed: Record) -> None:
             lease.write(changed)
@@ -1868,31 +1893,14 @@ data:
 
 
     def main() -> int:
-        parser = argparse.ArgumentParser(description=__doc__)
-        parser.add_argument("part", choices=["before-rollout", "after-rollout"])
-        parser.add_argument("--instance", required=True)
-        parser.add_argument("--release", required=True)
-        parser.add_argument("--package", help="NAME==VERSION that the image must hold, by its major version")
-        parser.add_argument("--deadline", type=int, required=True)
-        parser.add_argument("--adopt", help="the release of a schema that has tables but no record")
-        parser.add_argument("--database", type=Database.parse, action="append", help="the first holds the record")
-        parser.add_argument("--restart", action="append", default=[], help="a Deployment to roll after the contract")
-        parser.add_argument("--rerun", type=int, default=0)
-        parser.add_argument("--irreversible-rollout", action="store_true", help="the old release cannot follow the new")
-        parser.add_argument("--key", type=lambda text: text.split("=", 1), action="append", default=[], help="SECRET=PATH")
-        parser.add_argument("--restore", help="the key or the time of a dump to load first")
-        parser.add_argument("--restore-id", help="tells this restore from those that have run")
-        parser.add_argument("--stop", action="append", default=[], help="a Deployment to stop for the restore")
-        parser.add_argument("--autoscaled", action="append", default=[], help="one of those that Flux does not start again")
-        steps.add_options(parser, "sync", "expand", "migrate", "setup", "contract")
-        args = parser.parse_args()
-        if args.adopt:
-            os.environ["FORGEC_ADOPTED"] = args.adopt
-        job = SchemaJob(args)
+        command = SchemaCommand.parse(sys.argv[1:])
+        if command.adopt:
+            os.environ["FORGEC_ADOPTED"] = command.adopt
+        job = SchemaJob(command)
         try:
-            if args.package:
-                check_image(args.package)
-            if args.part == "before-rollout":
+            if command.package:
+                check_image(command.package)
+            if command.part == "before-rollout":
                 job.before_rollout()
             else:
                 job.after_rollout()
@@ -1909,6 +1917,70 @@ data:
 
     if __name__ == "__main__":
         sys.exit(main())
+  schema_command.py: |
+    """The command line of schema.py. `SchemaCommand` in src/model/scripts/mod.rs writes it."""
+
+    import argparse
+    from dataclasses import dataclass
+
+    import steps
+    from database import Database
+    from steps import Step
+
+
+    @dataclass(frozen=True)
+    class SchemaCommand:
+        # This is `before-rollout` or `after-rollout`.
+        part: str
+        release: str
+        deadline: int
+        instance: str
+        rerun: int
+        # The NAME==VERSION that the image must hold, by its major version.
+        package: str | None
+        # The first of these holds the guard's record.
+        database: list[Database]
+        # The key or the time of a dump to load first.
+        restore: str | None
+        restore_id: str | None
+        # The Deployments to stop for the restore, and those of them that Flux does not start again.
+        stop: list[str]
+        autoscaled: list[str]
+        # SECRET=PATH for each key that stored data is encrypted under.
+        key: list[str]
+        # The old release cannot run again once pods of the new one have started.
+        irreversible_rollout: bool
+        # The release of a schema that has tables but no record.
+        adopt: str | None
+        sync: list[Step]
+        expand: list[Step]
+        migrate: list[Step]
+        setup: list[Step]
+        contract: list[Step]
+        # The Deployments to roll after the contract.
+        restart: list[str]
+
+        @classmethod
+        def parse(cls, arguments: list[str]) -> "SchemaCommand":
+            parser = argparse.ArgumentParser()
+            parser.add_argument("part", choices=["before-rollout", "after-rollout"])
+            parser.add_argument("--instance", required=True)
+            parser.add_argument("--release", required=True)
+            parser.add_argument("--deadline", type=int, required=True)
+            parser.add_argument("--rerun", type=int, default=0)
+            parser.add_argument("--database", type=Database.parse, action="append", default=[])
+            parser.add_argument("--irreversible-rollout", action="store_true")
+            for name in ("package", "restore", "restore-id", "adopt"):
+                parser.add_argument(f"--{name}")
+            for name in ("stop", "autoscaled", "key", "restart"):
+                parser.add_argument(f"--{name}", action="append", default=[])
+            steps.add_options(parser, "sync", "expand", "migrate", "setup", "contract")
+            return cls(**vars(parser.parse_args(arguments)))
+
+        @property
+        def key_paths(self) -> dict[str, str]:
+            """The path of each key in OpenBao, by the name of its Secret."""
+            return dict(key.split("=", 1) for key in self.key)
   status.py: |
     """The copy of the guard's record in a ConfigMap. People read it, and it shows that a database has gone back."""
 
@@ -1982,16 +2054,14 @@ data:
             steps.append(Step([dated(word, datetime.now(UTC)) for word in shlex.split(text)]))
             return steps[-1]
 
-        def accept(text: str) -> None:
-            steps[-1].accept = [int(status) for status in text.split(",")]
-
-        def repeat(text: str) -> None:
-            steps[-1].repeat = [int(status) for status in text.split(",")]
+        class SetStatuses(argparse.Action):
+            def __call__(self, _parser: object, _namespace: object, statuses: object, _option: object = None) -> None:
+                setattr(steps[-1], self.dest, [int(status) for status in str(statuses).split(",")])
 
         for group in groups:
             parser.add_argument(f"--{group}", type=step, action="append", default=[])
-        parser.add_argument("--accept", type=accept)
-        parser.add_argument("--repeat", type=repeat)
+        for name in ("accept", "repeat"):
+            parser.add_argument(f"--{name}", action=SetStatuses, default=argparse.SUPPRESS)
 
 
     class Runner:
@@ -2061,6 +2131,7 @@ data:
 
     import argparse
     import sys
+    from dataclasses import dataclass
 
     import guard
     import record
@@ -2068,20 +2139,35 @@ data:
     from database import Database
 
 
+    @dataclass(frozen=True)
+    class TaskCommand:
+        """`TaskCommand` in src/model/scripts/mod.rs writes this command line."""
+
+        release: str
+        deadline: int
+        # The schema that holds the guard's record, if the task uses the database.
+        database: Database | None
+        run: list[steps.Step]
+
+        @classmethod
+        def parse(cls, arguments: list[str]) -> "TaskCommand":
+            parser = argparse.ArgumentParser(description=__doc__)
+            parser.add_argument("--release", required=True)
+            parser.add_argument("--deadline", type=int, required=True)
+            parser.add_argument("--database", type=Database.parse)
+            steps.add_options(parser, "run")
+            return cls(**vars(parser.parse_args(arguments)))
+
+
     def main() -> int:
-        parser = argparse.ArgumentParser(description=__doc__)
-        parser.add_argument("--release", required=True)
-        parser.add_argument("--deadline", type=int, required=True)
-        parser.add_argument("--database", type=Database.parse, help="the schema that holds the guard's record")
-        steps.add_options(parser, "run")
-        args = parser.parse_args()
+        command = TaskCommand.parse(sys.argv[1:])
         try:
-            if args.database:
-                found = record.read(args.database)
-                if found is None or not guard.serves(found, args.release):
+            if command.database:
+                found = record.read(command.database)
+                if found is None or not guard.serves(found, command.release):
                     # Not a success, so that a task which keeps skipping becomes overdue.
                     raise guard.RefusalError("Skipped", guard.describe(found) if found else "the schema is not installed")
-            steps.Runner(args.deadline).run(args.run, "TaskFailed")
+            steps.Runner(command.deadline).run(command.run, "TaskFailed")
         except guard.RefusalError as refusal:
             steps.report(refusal.reason, str(refusal))
             return steps.FINAL

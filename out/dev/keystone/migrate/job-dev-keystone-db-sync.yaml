@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-49a4bf99
+  name: dev-keystone-db-sync-8921b07a
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,7 +146,7 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-9dc824f3
+          name: dev-keystone-scripts-3a5c0050
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-contract-e726d161
+  name: cloud-barbican-db-contract-99d75531
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -112,7 +112,7 @@ spec:
           name: cloud-barbican-config-861419a6
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-26fad0ea
+          name: cloud-barbican-scripts-bb8b2099
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -141,7 +141,7 @@ spec:
                 path: internal_tenant.py
           - name: scripts
             configMap:
-              name: cloud-cinder-scripts-b1c8e153
+              name: cloud-cinder-scripts-d287ceb4
               defaultMode: 365
           - name: tmp
             emptyDir: {}

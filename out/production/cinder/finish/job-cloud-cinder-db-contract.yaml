@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-61da1467
+  name: cloud-cinder-db-contract-5f52ff87
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,7 +146,7 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-b1c8e153
+          name: cloud-cinder-scripts-d287ceb4
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -21,8 +21,10 @@ data:
     import argparse
     import json
     import ssl
+    import sys
     import time
     import urllib.request
+    from dataclasses import dataclass
     from pathlib import Path
     from typing import Any
     from urllib.parse import quote, urlencode
@@ -38,6 +40,34 @@ data:
     Row = dict[str, Any]
 
 
+    @dataclass(frozen=True)
+    class RegistrationCommand:
+        """`RegistrationCommand` in src/model/scripts/mod.rs writes this command line."""
+
+        auth_url: str
+        # This holds `password`, and perhaps `cacert`.
+        login_directory: Path
+        admin: str
+        project: str
+        domain: str
+        region: str
+        # Each is INTERFACE=URL.
+        endpoint: list[str]
+        user: list[str]
+        # The domain of each user.
+        user_domain: list[str]
+
+        @classmethod
+        def parse(cls, arguments: list[str]) -> "RegistrationCommand":
+            parser = argparse.ArgumentParser(description=__doc__)
+            parser.add_argument("--login-directory", type=Path, required=True)
+            for name in ("auth-url", "admin", "project", "domain", "region"):
+                parser.add_argument(f"--{name}", required=True)
+            for name in ("endpoint", "user", "user-domain"):
+                parser.add_argument(f"--{name}", action="append", default=[])
+            return cls(**vars(parser.parse_args(arguments)))
+
+
     class NotYetError(Exception):
         """K-ORC has not created a row."""
 
@@ -45,16 +75,16 @@ data:
     class Keystone:
         """The API, as the administrator."""
 
-        def __init__(self, args: argparse.Namespace) -> None:
-            self.url = args.auth_url.rstrip("/").removesuffix("/v3") + "/v3"
-            authority = args.login_directory / "cacert"
+        def __init__(self, command: RegistrationCommand) -> None:
+            self.url = command.auth_url.rstrip("/").removesuffix("/v3") + "/v3"
+            authority = command.login_directory / "cacert"
             self.tls = ssl.create_default_context(cafile=authority if authority.exists() else None)
             self.token = ""
-            domain = {"name": args.domain}
-            password = (args.login_directory / "password").read_bytes().decode()
-            user = {"name": args.admin, "domain": domain, "password": password}
+            domain = {"name": command.domain}
+            password = (command.login_directory / "password").read_bytes().decode()
+            user = {"name": command.admin, "domain": domain, "password": password}
             identity = {"methods": ["password"], "password": {"user": user}}
-            scope = {"project": {"name": args.project, "domain": domain}}
+            scope = {"project": {"name": command.project, "domain": domain}}
             with self.send("POST", "auth/tokens?nocatalog", {"auth": {"identity": identity, "scope": scope}}) as response:
                 self.token = response.headers["X-Subject-Token"]
 
@@ -99,29 +129,22 @@ data:
 
 
     def main() -> None:
-        parser = argparse.ArgumentParser(description=__doc__)
-        for name in ("auth-url", "admin", "project", "domain", "region"):
-            parser.add_argument(f"--{name}", required=True)
-        parser.add_argument("--login-directory", type=Path, required=True, help="holds `password`, and perhaps `cacert`")
-        parser.add_argument("--endpoint", action="append", default=[], help="INTERFACE=URL")
-        parser.add_argument("--user", action="append", default=[])
-        parser.add_argument("--user-domain", action="append", default=[], help="one for each user")
-        args = parser.parse_args()
+        command = RegistrationCommand.parse(sys.argv[1:])
         keystone = None
         while True:
             try:
-                keystone = keystone or Keystone(args)
-                for endpoint in args.endpoint:
+                keystone = keystone or Keystone(command)
+                for endpoint in command.endpoint:
                     interface, _, url = endpoint.partition("=")
-                    set_region(keystone, interface, url, args.region)
-                for domain, name in zip(args.user_domain, args.user, strict=True):
+                    set_region(keystone, interface, url, command.region)
+                for domain, name in zip(command.user_domain, command.user, strict=True):
                     exempt(keystone, domain, name)
                 return
             except NotYetError as missing:
                 print(f"Waiting for {missing}.", flush=True)
             except OSError as error:
                 # The password may have changed, or the token expired, so the next try logs in again.
-                print(f"Waiting for Keystone at {args.auth_url}: {error}", flush=True)
+                print(f"Waiting for Keystone at {command.auth_url}: {error}", flush=True)
                 keystone = None
             time.sleep(RETRY_SECONDS)
 

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-b80397ac
+  name: cloud-cinder-db-sync-58d663f2
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -145,7 +145,7 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-b1c8e153
+          name: cloud-cinder-scripts-d287ceb4
           defaultMode: 365
       - name: tmp
         emptyDir: {}

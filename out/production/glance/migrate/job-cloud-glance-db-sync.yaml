@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-sync-0e6c62a1
+  name: cloud-glance-db-sync-3f204325
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -116,7 +116,7 @@ spec:
           name: cloud-glance-config-27831961
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-b1c8e153
+          name: cloud-glance-scripts-d287ceb4
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -149,7 +149,7 @@ spec:
               secretName: cloud-neutron-ovn-client
           - name: scripts
             configMap:
-              name: cloud-neutron-scripts-b1c8e153
+              name: cloud-neutron-scripts-d287ceb4
               defaultMode: 365
           - name: state
             emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-136cd6b1
+  name: cloud-neutron-db-contract-2ecdd2e5
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -137,7 +137,7 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-b1c8e153
+          name: cloud-neutron-scripts-d287ceb4
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-fe18924c
+  name: cloud-neutron-db-sync-aac3c22e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -138,7 +138,7 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-b1c8e153
+          name: cloud-neutron-scripts-d287ceb4
           defaultMode: 365
       - name: tmp
         emptyDir: {}

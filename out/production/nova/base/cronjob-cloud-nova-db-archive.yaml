@@ -155,7 +155,7 @@ spec:
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-5e1082a8
+              name: cloud-nova-scripts-15d9f734
               defaultMode: 365
           - name: tmp
             emptyDir: {}

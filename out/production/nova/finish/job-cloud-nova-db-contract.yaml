@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-contract-20b69397
+  name: cloud-nova-db-contract-5e761e19
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -163,7 +163,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-5e1082a8
+          name: cloud-nova-scripts-15d9f734
           defaultMode: 365
       - name: tmp
         emptyDir: {}

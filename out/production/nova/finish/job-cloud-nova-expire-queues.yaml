@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-expire-queues-5a3e2bec
+  name: cloud-nova-expire-queues-dce1d0ce
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -103,7 +103,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-5e1082a8
+          name: cloud-nova-scripts-15d9f734
           defaultMode: 365
       - name: tmp
         emptyDir: {}

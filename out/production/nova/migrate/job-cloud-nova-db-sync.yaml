@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-sync-5ab17f19
+  name: cloud-nova-db-sync-b2da9194
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -164,7 +164,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-5e1082a8
+          name: cloud-nova-scripts-15d9f734
           defaultMode: 365
       - name: tmp
         emptyDir: {}

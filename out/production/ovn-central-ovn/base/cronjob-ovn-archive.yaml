@@ -153,7 +153,7 @@ spec:
             emptyDir: {}
           - name: scripts
             configMap:
-              name: ovn-scripts-3f6a76e0
+              name: ovn-scripts-a9e6d929
               defaultMode: 365
   schedule: 30 1 * * *
   successfulJobsHistoryLimit: 1

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: ovn-scripts-3f6a76e0
+  name: ovn-scripts-a9e6d929
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -18,6 +18,7 @@ data:
     import gzip
     import os
     import sys
+    from dataclasses import dataclass
     from datetime import UTC, datetime, timedelta
     from pathlib import Path
 
@@ -26,6 +27,22 @@ data:
     from guard import RefusalError
 
     KIND = "archive"
+
+
+    @dataclass(frozen=True)
+    class ArchiveCommand:
+        """`ArchiveCommand` in src/model/scripts/mod.rs writes this command line."""
+
+        action: str
+        # The days for which archives are kept, or the key or the time of the one to download.
+        argument: str
+
+        @classmethod
+        def parse(cls, arguments: list[str]) -> "ArchiveCommand":
+            parser = argparse.ArgumentParser(description=__doc__)
+            parser.add_argument("action", choices=["upload", "download"])
+            parser.add_argument("argument")
+            return cls(**vars(parser.parse_args(arguments)))
 
 
     def upload(file: Path, packed: Path, retention_days: int) -> None:
@@ -40,17 +57,14 @@ data:
 
 
     def main() -> int:
-        parser = argparse.ArgumentParser(description=__doc__)
-        parser.add_argument("action", choices=["upload", "download"])
-        parser.add_argument("argument", help="the days for which archives are kept, or the key or time of the one to get")
-        args = parser.parse_args()
+        command = ArchiveCommand.parse(sys.argv[1:])
         file = Path(os.environ["FORGEC_ARCHIVE"])
         packed = file.with_suffix(".gz")
         try:
-            if args.action == "upload":
-                upload(file, packed, int(args.argument))
+            if command.action == "upload":
+                upload(file, packed, int(command.argument))
             else:
-                bucket.download(KIND, args.argument, packed)
+                bucket.download(KIND, command.argument, packed)
                 file.write_bytes(gzip.decompress(packed.read_bytes()))
         except (RefusalError, steps.StepFailedError) as error:
             steps.report(error.reason, str(error))
@@ -370,16 +384,14 @@ data:
             steps.append(Step([dated(word, datetime.now(UTC)) for word in shlex.split(text)]))
             return steps[-1]
 
-        def accept(text: str) -> None:
-            steps[-1].accept = [int(status) for status in text.split(",")]
-
-        def repeat(text: str) -> None:
-            steps[-1].repeat = [int(status) for status in text.split(",")]
+        class SetStatuses(argparse.Action):
+            def __call__(self, _parser: object, _namespace: object, statuses: object, _option: object = None) -> None:
+                setattr(steps[-1], self.dest, [int(status) for status in str(statuses).split(",")])
 
         for group in groups:
             parser.add_argument(f"--{group}", type=step, action="append", default=[])
-        parser.add_argument("--accept", type=accept)
-        parser.add_argument("--repeat", type=repeat)
+        for name in ("accept", "repeat"):
+            parser.add_argument(f"--{name}", action=SetStatuses, default=argparse.SUPPRESS)
 
 
     class Runner:

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-contract-5c9c393e
+  name: cloud-placement-db-contract-93e2fb17
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -112,7 +112,7 @@ spec:
           name: cloud-placement-config-7d9e8438
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-41272b64
+          name: cloud-placement-scripts-fbfe553e
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-sync-946e6c86
+  name: cloud-placement-db-sync-9b232c80
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -116,7 +116,7 @@ spec:
           name: cloud-placement-config-7d9e8438
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-41272b64
+          name: cloud-placement-scripts-fbfe553e
           defaultMode: 365
       - name: tmp
         emptyDir: {}
