@@ -22,7 +22,7 @@ fn every_pod_gets_the_pull_secret_and_a_pinned_image_is_not_pulled_again() {
         let container = &template["spec"]["containers"][0];
         assert_eq!(container["imagePullPolicy"] == "IfNotPresent", text(&container["image"]).contains('@'), "{path}");
     }
-    assert!(output.all("MariaDB").iter().all(|it| it["spec"]["imagePullSecrets"].is_array()));
+    assert!(output.all("MariaDB").iter().all(|mariadb| mariadb["spec"]["imagePullSecrets"].is_array()));
     assert!(output.files["README.md"].contains("| `placed-volumes` | `mirror` |"));
 }
 

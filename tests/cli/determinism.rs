@@ -7,7 +7,7 @@ use crate::support::{PLANE, Project, Run, SMALL, forgec, full_services, yaml};
 /// The document as JSON, with the keys of every map in reverse order.
 fn reversed(value: &Value) -> String {
     let parts: Vec<_> = match value {
-        Value::Object(map) => map.iter().rev().map(|(key, it)| format!("{key:?}: {}", reversed(it))).collect(),
+        Value::Object(map) => map.iter().rev().map(|(key, child)| format!("{key:?}: {}", reversed(child))).collect(),
         Value::Array(items) => items.iter().map(reversed).collect(),
         scalar => return scalar.to_string(),
     };

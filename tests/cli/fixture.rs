@@ -33,8 +33,8 @@ impl Project {
     /// The fields that `check` reports with this severity.
     pub fn fields(&self, severity: &str) -> Vec<String> {
         let report = yaml(&self.run(&["check", "--format=json"]).stdout);
-        let found = items(&report["diagnostics"]).iter().filter(|it| it["severity"] == severity);
-        found.map(|it| text(&it["field"]).to_owned()).collect()
+        let found = items(&report["diagnostics"]).iter().filter(|diagnostic| diagnostic["severity"] == severity);
+        found.map(|diagnostic| text(&diagnostic["field"]).to_owned()).collect()
     }
 }
 
@@ -42,8 +42,8 @@ impl Output {
     /// The object of this kind and name in `namespace`.
     #[track_caller]
     pub fn within(&self, namespace: &str, kind: &str, name: &str) -> &Value {
-        let is_it = |it: &&Value| it["metadata"]["namespace"] == namespace && it["metadata"]["name"] == name;
-        self.all(kind).into_iter().find(is_it).unwrap_or_else(|| panic!("{namespace} has no {kind} {name}"))
+        let is_wanted = |object: &&Value| object["metadata"]["namespace"] == namespace && object["metadata"]["name"] == name;
+        self.all(kind).into_iter().find(is_wanted).unwrap_or_else(|| panic!("{namespace} has no {kind} {name}"))
     }
 
     /// One file of the ConfigMap `<instance>-config`.
@@ -58,7 +58,7 @@ pub fn reports(severity: &str, project: impl Fn(&str) -> Project, cases: &[(&str
     let before = project("{}").fields(severity);
     for (change, field) in cases {
         let mut found = project(change).fields(severity);
-        found.retain(|it| !before.contains(it));
+        found.retain(|reported| !before.contains(reported));
         found.dedup();
         assert_eq!(found, [*field], "{change}");
     }

@@ -28,7 +28,7 @@ fn with_an_external_keystone_nothing_serves_and_korc_gets_its_url_and_ca() {
     let import = &output.get("Service", "theirs-identity-service")["spec"]["import"];
     assert_eq!(import["filter"], json!({"type": "identity", "name": "keystone"}));
     let stages: Vec<_> = output.all("Kustomization").into_iter().map(name).collect();
-    let mut edges = output.all("Kustomization").into_iter().flat_map(|it| items(&it["spec"]["dependsOn"]));
+    let mut edges = output.all("Kustomization").into_iter().flat_map(|stage| items(&stage["spec"]["dependsOn"]));
     assert!(edges.all(|edge| stages.contains(&text(&edge["name"]))));
 }
 
@@ -78,7 +78,7 @@ fn a_tenant_gets_its_own_password_and_no_other() {
     assert!(
         policy.lines().filter(|line| line.starts_with("path")).all(|line| line.contains("/placed-tenant/billing/"))
     );
-    let user = output.all("User").into_iter().find(|it| it["spec"]["resource"]["name"] == "billing").unwrap();
+    let user = output.all("User").into_iter().find(|user| user["spec"]["resource"]["name"] == "billing").unwrap();
     for (kind, field) in [("ExternalSecret", "passwordRef"), ("Project", "defaultProjectRef"), ("Domain", "domainRef")]
     {
         output.within("placed", kind, text(&user["spec"]["resource"][field]));
@@ -106,7 +106,7 @@ fn the_proxy_is_the_only_way_in_and_sees_none_of_keystones_secrets() {
     assert!(items(&pod["containers"][0]["command"]).contains(&json!("--http=127.0.0.1:5001")));
     let [writer, proxy] = items(&pod["initContainers"]) else { panic!("{pod}") };
     assert_eq!([&writer["restartPolicy"], &proxy["restartPolicy"]], [&json!(null), &json!("Always")]);
-    let mounts: Vec<_> = items(&proxy["volumeMounts"]).iter().map(|it| text(&it["name"])).collect();
+    let mounts: Vec<_> = items(&proxy["volumeMounts"]).iter().map(|mount| text(&mount["name"])).collect();
     assert!(proxy["env"].is_null() && mounts == ["proxy-config", "tmp"]);
 }
 

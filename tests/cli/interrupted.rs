@@ -19,8 +19,8 @@ fn changed_fleet() -> (Project, BTreeMap<String, String>) {
     };
     let (project, clean) = (fleet("2026.1"), fleet("2026.2"));
     project.render();
-    for it in [project.commit().release("2026.2"), &clean] {
-        it.write("environments/new/plane.yaml", SMALL);
+    for project in [project.commit().release("2026.2"), &clean] {
+        project.write("environments/new/plane.yaml", SMALL);
     }
     clean.render();
     (project, clean.files("out"))

@@ -40,11 +40,11 @@ fn no_job_has_a_ttl() {
 fn no_jobs_pod_matches_a_service_or_a_disruption_budget() {
     let output = Project::full().render();
     let services = output.all("Service").into_iter().filter(|service| service["apiVersion"] == "v1");
-    let budgets = output.all("PodDisruptionBudget").into_iter().map(|it| &it["spec"]["selector"]["matchLabels"]);
+    let budgets = output.all("PodDisruptionBudget").into_iter().map(|budget| &budget["spec"]["selector"]["matchLabels"]);
     for selector in services.map(|service| &service["spec"]["selector"]).chain(budgets) {
         let labels = selector.as_object().unwrap();
         let selects =
-            |it: &&Value| labels.iter().all(|(key, value)| pod_template(it)["metadata"]["labels"][key] == *value);
+            |object: &&Value| labels.iter().all(|(key, value)| pod_template(object)["metadata"]["labels"][key] == *value);
         let kinds: Vec<_> = output.objects.values().filter(selects).map(|object| text(&object["kind"])).collect();
         // The others select by a label that Kubernetes or an operator sets.
         let is_ours = labels.contains_key("app.kubernetes.io/instance");
@@ -55,11 +55,11 @@ fn no_jobs_pod_matches_a_service_or_a_disruption_budget() {
 #[test]
 fn every_config_map_and_account_that_a_pod_names_is_rendered() {
     let output = Project::full().render();
-    let exists = |kind, wanted: &Value| wanted.is_null() || output.all(kind).iter().any(|it| name(it) == wanted);
+    let exists = |kind, wanted: &Value| wanted.is_null() || output.all(kind).iter().any(|object| name(object) == wanted);
     for (path, template) in output.pod_templates() {
         assert!(exists("ServiceAccount", &template["spec"]["serviceAccountName"]), "{path}");
         assert!(
-            items(&template["spec"]["volumes"]).iter().all(|it| exists("ConfigMap", &it["configMap"]["name"])),
+            items(&template["spec"]["volumes"]).iter().all(|volume| exists("ConfigMap", &volume["configMap"]["name"])),
             "{path}"
         );
     }
@@ -121,6 +121,6 @@ fn a_name_one_past_the_budget_is_refused_and_the_message_names_the_budget() {
     };
     let message = named(63).refused(&["name-too-long"]).stderr;
     let budget = message.split("can have at most ").nth(1).unwrap().lines().next().unwrap().parse().unwrap();
-    assert_eq!(named(budget).render().all("CronJob").into_iter().map(|it| name(it).len()).max(), Some(52));
+    assert_eq!(named(budget).render().all("CronJob").into_iter().map(|cron_job| name(cron_job).len()).max(), Some(52));
     named(budget + 1).refused(&["name-too-long"]).says(&format!("at most {budget}\n")).says("metadata.name");
 }

@@ -32,9 +32,9 @@ impl Dice {
 /// The JSON pointer of `value`, and of everything in it down to `depth`.
 fn pointers(value: &Value, depth: usize) -> Vec<String> {
     let children: Vec<_> = match value {
-        Value::Object(map) if depth > 0 => map.iter().map(|(key, it)| (key.replace('/', "~1"), it)).collect(),
+        Value::Object(map) if depth > 0 => map.iter().map(|(key, child)| (key.replace('/', "~1"), child)).collect(),
         Value::Array(items) if depth > 0 => {
-            items.iter().enumerate().map(|(index, it)| (index.to_string(), it)).collect()
+            items.iter().enumerate().map(|(index, child)| (index.to_string(), child)).collect()
         }
         _ => Vec::new(),
     };
@@ -88,7 +88,7 @@ fn a_wrong_value_anywhere_in_a_service_folder_causes_no_panic() {
 fn a_patch_that_puts_a_wrong_value_into_any_kind_causes_no_panic() {
     let (output, project, mut dice) = (Project::small().render(), Project::small(), Dice::new());
     let by_kind: std::collections::BTreeMap<_, _> =
-        output.objects.values().map(|it| (it["kind"].to_string(), it)).collect();
+        output.objects.values().map(|object| (object["kind"].to_string(), object)).collect();
     for object in by_kind.values() {
         let pointers = pointers(object, 4);
         for _ in 0..3 {

@@ -9,7 +9,7 @@ use crate::support::{Output, Project, items, name, text};
 
 fn ports(output: &Output, policy: &str) -> Vec<u64> {
     let rules = items(&output.get("NetworkPolicy", policy)["spec"]["egress"]);
-    let ports = rules.iter().flat_map(|rule| items(&rule["ports"])).map(|it| it["port"].as_u64().unwrap());
+    let ports = rules.iter().flat_map(|rule| items(&rule["ports"])).map(|port| port["port"].as_u64().unwrap());
     ports.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
@@ -35,20 +35,20 @@ fn each_pod_of_the_plane_has_one_policy_and_each_call_between_services_is_admitt
     policies.retain(|policy| !name(policy).ends_with("-clients"));
     for (path, template) in output.pod_templates() {
         let labels = &template["metadata"]["labels"];
-        let in_plane = labels["forgec.dev/service"].as_str().is_some_and(|it| it.starts_with("cloud-"));
-        let own = policies.iter().filter(|it| selects(&it["spec"]["podSelector"], labels));
+        let in_plane = labels["forgec.dev/service"].as_str().is_some_and(|service| service.starts_with("cloud-"));
+        let own = policies.iter().filter(|policy| selects(&policy["spec"]["podSelector"], labels));
         assert_eq!(own.count(), usize::from(in_plane), "{path}");
     }
     let mut calls = BTreeSet::new();
     for policy in &policies {
         let labels = &policy["spec"]["podSelector"]["matchLabels"];
         for peer in items(&policy["spec"]["egress"]).iter().flat_map(|rule| items(&rule["to"])) {
-            let Some(callee) = policies.iter().find(|it| it["spec"]["podSelector"] == peer["podSelector"]) else {
+            let Some(callee) = policies.iter().find(|other| other["spec"]["podSelector"] == peer["podSelector"]) else {
                 continue;
             };
             let admitted = items(&callee["spec"]["ingress"][0]["from"]);
             assert!(
-                admitted.iter().any(|it| selects(&it["podSelector"], labels)),
+                admitted.iter().any(|source| selects(&source["podSelector"], labels)),
                 "{} to {}",
                 name(policy),
                 name(callee)
@@ -75,7 +75,7 @@ fn a_pod_reaches_only_what_it_has_a_login_or_an_address_for() {
     assert_eq!(ports(&output, "far-glance-db-purge"), [53, 3306, 11211]);
     assert!(output.get("NetworkPolicy", "far-glance-db-purge")["spec"]["ingress"].is_null());
     let networks =
-        |pod| ["10.8.0.0/16", "10.9.0.0/16"].map(|it| output.get("NetworkPolicy", pod).to_string().contains(it));
+        |pod| ["10.8.0.0/16", "10.9.0.0/16"].map(|cidr| output.get("NetworkPolicy", pod).to_string().contains(cidr));
     assert_eq!(
         ["far-cinder-api", "far-cinder-volume-pool", "far-cinder-backup"].map(networks),
         [[false, false], [false, true], [true, true]]

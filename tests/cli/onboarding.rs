@@ -65,7 +65,7 @@ fn the_guide_leads_from_an_empty_folder_to_a_running_service() {
             ran.push(follow(&project, line));
         }
     }
-    let checks: Vec<_> = ran.iter().filter(|(command, _)| command.contains("service check")).map(|it| it.1).collect();
+    let checks: Vec<_> = ran.iter().filter(|(command, _)| command.contains("service check")).map(|(_, status)| *status).collect();
     assert_eq!(checks, [1, 0]);
     assert!(ran.iter().all(|(command, status)| *status == 0 || command.contains("service check")), "{ran:?}");
     assert!(project.read("out/dev/mistral/serve/deployment-controlplane-mistral.yaml").contains("mistral.wsgi"));
@@ -105,7 +105,7 @@ fn every_suggestion_of_a_new_service_renders_once_it_is_uncommented() {
     let uncomment = |path: &str| {
         let is_code = |line: &&str| {
             line.starts_with(' ')
-                || line.split_once(':').is_some_and(|(key, _)| key.bytes().all(|it| it.is_ascii_alphabetic()))
+                || line.split_once(':').is_some_and(|(key, _)| key.bytes().all(|byte| byte.is_ascii_alphabetic()))
         };
         let text = project.read(path).replace("properties: {}\n", "").replace("[glance]", "[keystone]");
         let lines = text.lines().map(|line| line.strip_prefix("# ").filter(is_code).unwrap_or(line).to_owned() + "\n");
@@ -167,7 +167,7 @@ fn each_gotcha_opens_its_own_touch_point() {
         let (project, path) = (onboarded(), format!("services/ledger/{file}"));
         assert!(project.read(&path).contains(right), "{right}");
         let run = project.write(&path, project.read(&path).replace(right, wrong)).run(&["service", "check", "ledger"]);
-        assert!(open(&run).iter().any(|it| it.starts_with(goal)), "{wrong}:\n{}", run.stdout);
+        assert!(open(&run).iter().any(|task| task.starts_with(goal)), "{wrong}:\n{}", run.stdout);
         assert!(run.stdout.contains(words), "{wrong}:\n{}", run.stdout);
         run.exits(1);
     }
@@ -186,7 +186,7 @@ fn the_plan_has_a_checkbox_for_each_task_and_only_open_ones_are_empty() {
         "- [ ] Run the task `sweep`",
         "- [x] Run the task `tidy`",
     ] {
-        assert!(plan.lines().any(|it| it == line), "{line} is not in:\n{plan}");
+        assert!(plan.lines().any(|written| written == line), "{line} is not in:\n{plan}");
     }
 }
 
@@ -233,7 +233,7 @@ fn the_editors_schema_takes_every_built_in_descriptor_and_no_misspelt_word() {
             serde_yaml::from_str(&repository_file(&format!("services/{name}/service.yaml"))).unwrap();
         written.apply_merge().unwrap();
         let written = serde_json::to_value(written).unwrap();
-        let errors: Vec<_> = validator.iter_errors(&written).map(|it| it.instance_path().to_string()).collect();
+        let errors: Vec<_> = validator.iter_errors(&written).map(|error| error.instance_path().to_string()).collect();
         assert!(errors.is_empty(), "{name}: {errors:?}");
     }
     for (right, wrong) in [("health:", "helth:"), ("port: 8100", "port: many"), ("databases:", "database:")] {

@@ -15,7 +15,7 @@ fn servers_and_the_store_follow_a_service_and_only_a_managed_namespace_is_render
     {
         output.within("placed-identity", kind.0, kind.1);
     }
-    let at_home = |kind| output.all(kind).into_iter().filter(|it| it["metadata"]["namespace"] == "placed").map(name);
+    let at_home = |kind| output.all(kind).into_iter().filter(|object| object["metadata"]["namespace"] == "placed").map(name);
     assert_eq!(at_home("MariaDB").collect::<Vec<_>>(), ["far-barbican-db"]);
     assert_eq!(at_home("StatefulSet").collect::<Vec<_>>(), ["far-barbican-cache", "far-horizon-cache"]);
     assert!(output.files["README.md"].contains("- the Namespace `placed-images`;"));
@@ -24,11 +24,11 @@ fn servers_and_the_store_follow_a_service_and_only_a_managed_namespace_is_render
 #[test]
 fn the_administrators_password_reaches_only_the_plane_and_keystone() {
     let output = fixture("placed").render();
-    let is_korc = |it: &&serde_json::Value| text(&it["apiVersion"]).starts_with("openstack.k-orc.cloud/");
-    assert!(output.objects.values().filter(is_korc).all(|it| it["metadata"]["namespace"] == "placed"));
+    let is_korc = |object: &&serde_json::Value| text(&object["apiVersion"]).starts_with("openstack.k-orc.cloud/");
+    assert!(output.objects.values().filter(is_korc).all(|object| object["metadata"]["namespace"] == "placed"));
     output.within("placed", "ExternalSecret", "k-orc-clouds-yaml");
     let [here, there] =
-        ["placed", "placed-volumes"].map(|it| output.within(it, "ExternalSecret", "far-cinder-credentials"));
+        ["placed", "placed-volumes"].map(|namespace| output.within(namespace, "ExternalSecret", "far-cinder-credentials"));
     assert_eq!(here["spec"]["data"], there["spec"]["data"]);
     let readers =
         output.files.iter().filter(|(path, text)| path.ends_with(".hcl") && text.contains("/far-keystone/admin"));
@@ -49,8 +49,8 @@ fn the_brokers_login_is_delivered_by_a_right_to_that_one_secret() {
 #[test]
 fn compute_nodes_read_novas_passwords_from_openbao_when_nova_has_moved() {
     let output = Project::full().spec("services: {nova: {namespace: {name: compute}}}").render();
-    let copies = output.all("ExternalSecret").into_iter().filter(|it| name(it).contains("-from-cloud-nova-"));
-    let stores: Vec<_> = copies.map(|it| text(&it["spec"]["secretStoreRef"]["name"])).collect();
+    let copies = output.all("ExternalSecret").into_iter().filter(|secret| name(secret).contains("-from-cloud-nova-"));
+    let stores: Vec<_> = copies.map(|secret| text(&secret["spec"]["secretStoreRef"]["name"])).collect();
     assert_eq!(stores, ["openbao-tenant-store"; 2]);
     assert!(!output.files["README.md"].contains("| `cloud-nova-"));
 }
@@ -92,11 +92,11 @@ fn exactly_the_pods_that_get_a_database_url_get_its_certificates() {
     let mut with_tls = 0;
     for (path, template) in output.pod_templates() {
         let container = &template["spec"]["containers"][0];
-        let sources = items(&container["env"]).iter().map(|it| &it["valueFrom"]["secretKeyRef"]);
+        let sources = items(&container["env"]).iter().map(|variable| &variable["valueFrom"]["secretKeyRef"]);
         let urls: Vec<_> =
-            sources.filter(|it| it["name"].as_str().is_some_and(|it| it.ends_with("-db-connection"))).collect();
-        assert!(urls.iter().all(|it| text(&it["key"]).starts_with("connection-verify-ca")), "{path}");
-        let is_mounted = items(&container["volumeMounts"]).iter().any(|it| it["mountPath"] == "/etc/db-tls");
+            sources.filter(|source| source["name"].as_str().is_some_and(|name| name.ends_with("-db-connection"))).collect();
+        assert!(urls.iter().all(|url| text(&url["key"]).starts_with("connection-verify-ca")), "{path}");
+        let is_mounted = items(&container["volumeMounts"]).iter().any(|mount| mount["mountPath"] == "/etc/db-tls");
         assert_eq!(is_mounted, !urls.is_empty(), "{path}");
         with_tls += usize::from(is_mounted && path.contains("job-"));
     }

@@ -14,7 +14,7 @@ fn with_runner(project: Project) -> Project {
 
 fn secrets_of(pod: &Value) -> Vec<&str> {
     let variables = items(&pod["spec"]["containers"][0]["env"]).iter();
-    variables.filter_map(|it| it["valueFrom"]["secretKeyRef"]["name"].as_str()).collect()
+    variables.filter_map(|variable| variable["valueFrom"]["secretKeyRef"]["name"].as_str()).collect()
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn turning_it_on_changes_no_serving_pod_and_hands_over_every_schema_job() {
     assert!(after.all("Job").iter().all(|job| !name(job).contains("-db-sync") && !name(job).contains("-db-contract")));
     let nova = &after.get("ManagedService", "cloud-nova")["spec"]["schema"];
     assert!(name(&nova["afterRollout"]).starts_with("cloud-nova-db-contract-"));
-    assert!(items(&nova["rollouts"]).iter().any(|it| it["kind"] == "DaemonSet"), "the compute nodes roll first");
+    assert!(items(&nova["rollouts"]).iter().any(|rollout| rollout["kind"] == "DaemonSet"), "the compute nodes roll first");
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn patches_and_the_mirror_reach_the_jobs_inside_the_resource() {
     assert_eq!(pod["priorityClassName"], "high");
     assert!(text(&pod["containers"][0]["image"]).starts_with("mirror.test/"));
     let images = project.run(&["images"]).exits(0).stdout;
-    assert!(images.contains("upgrade-runner") && images.lines().all(|it| it.starts_with("mirror.test/")), "{images}");
+    assert!(images.contains("upgrade-runner") && images.lines().all(|image| image.starts_with("mirror.test/")), "{images}");
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn it_touches_secrets_and_patches_workloads_only_by_name() {
     let is_narrow = |rule: &Value| !items(&rule["resourceNames"]).is_empty();
     let has = |rule: &Value, key: &str, word: &str| items(&rule[key]).contains(&json!(word));
     let sensitive: Vec<_> =
-        rules.iter().filter(|it| has(it, "resources", "secrets") || has(it, "verbs", "patch")).collect();
+        rules.iter().filter(|rule| has(rule, "resources", "secrets") || has(rule, "verbs", "patch")).collect();
     assert!(sensitive.len() > 8 && sensitive.iter().all(|rule| is_narrow(rule)));
     assert!(!output.has("ClusterRole"));
 }

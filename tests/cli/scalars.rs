@@ -66,7 +66,7 @@ fn a_bare_no_is_false_in_python_settings_and_a_quoted_one_is_text() {
     let plane = format!("{SMALL}    horizon:\n      extraConfig: {{BARE: no, QUOTED: 'no', NESTED: [{{on: on}}]}}\n");
     let config = Project::with_plane(&plane).render().config("horizon");
     for line in ["BARE = False", "QUOTED = \"no\"", "NESTED = [{\"on\": True}]"] {
-        assert!(config.lines().any(|it| it == line), "{line} in {config}");
+        assert!(config.lines().any(|written| written == line), "{line} in {config}");
     }
 }
 

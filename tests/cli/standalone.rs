@@ -21,7 +21,7 @@ fn it_keeps_its_own_name_and_uses_the_servers_and_passwords_that_exist() {
 
 #[test]
 fn a_store_is_rendered_only_if_something_reads_through_it() {
-    let stores = |project: &Project| project.render().files.keys().filter(|it| it.contains("tenant-store")).count();
+    let stores = |project: &Project| project.render().files.keys().filter(|path| path.contains("tenant-store")).count();
     assert_eq!(stores(&fixture("standalone")), 0);
 
     // Only the server's root password is left for OpenBao.
@@ -39,7 +39,7 @@ fn the_day_2_knobs_reach_their_objects() {
     );
     let output = project.spec("autoscaling: {maxReplicas: 7, targetCPUUtilization: 60}").render();
     let [fernet, credential] =
-        ["fernet", "credential"].map(|it| &output.get("CronJob", &format!("login-{it}-rotate"))["spec"]);
+        ["fernet", "credential"].map(|keys| &output.get("CronJob", &format!("login-{keys}-rotate"))["spec"]);
     assert_eq!(
         [&fernet["schedule"], &fernet["suspend"], &credential["suspend"]],
         [&json!("0 3 * * *"), &json!(true), &json!(true)]

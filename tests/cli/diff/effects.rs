@@ -9,8 +9,8 @@ use crate::support::{BACKUP, NODES, Output, PLANE, Project, items, name, text, y
 const AUTOSCALING: &str = "sizing: {keystone: {api: {autoscaling: {maxReplicas: 8, targetCPUUtilization: 70}}}}";
 
 fn names(output: &Output) -> BTreeSet<String> {
-    let id = |it: &serde_json::Value| {
-        format!("{}/{}/{}", text(&it["kind"]), it["metadata"]["namespace"].as_str().unwrap_or_default(), name(it))
+    let id = |object: &serde_json::Value| {
+        format!("{}/{}/{}", text(&object["kind"]), object["metadata"]["namespace"].as_str().unwrap_or_default(), name(object))
     };
     output.objects.values().map(id).collect()
 }
@@ -23,16 +23,16 @@ fn in_an_upgrade_every_new_job_runs_and_every_old_name_is_accounted_for() {
     let after = project.render();
 
     let all = || items(&prediction["effects"]).iter().chain(items(&prediction["changes"]));
-    let replaced: BTreeSet<_> = all().filter_map(|it| Some(it["replaces"].as_str()?.to_owned())).collect();
+    let replaced: BTreeSet<_> = all().filter_map(|entry| Some(entry["replaces"].as_str()?.to_owned())).collect();
     assert_eq!(replaced, &names(&before) - &names(&after));
     let objects =
-        |kind: &str| -> Vec<_> { all().filter(|it| it["kind"] == kind).map(|it| text(&it["object"])).collect() };
+        |kind: &str| -> Vec<_> { all().filter(|entry| entry["kind"] == kind).map(|entry| text(&entry["object"])).collect() };
     let mut new = &names(&after) - &names(&before);
     new.retain(|id| !id.starts_with("ConfigMap/"));
     assert_eq!(objects("job").into_iter().map(str::to_owned).collect::<BTreeSet<_>>(), new);
     assert_eq!(objects("delete"), [""; 0]);
 
-    let rolls = |object| objects("rollout").iter().filter(|it| **it == object).count();
+    let rolls = |object| objects("rollout").iter().filter(|rolled| **rolled == object).count();
     assert_eq!(rolls("Deployment/openstack/cloud-nova-conductor"), 2);
     assert_eq!(rolls("Deployment/openstack/cloud-glance"), 1);
     assert_eq!(rolls("DaemonSet/openstack/general-nova-compute"), 1);
@@ -42,7 +42,7 @@ fn in_an_upgrade_every_new_job_runs_and_every_old_name_is_accounted_for() {
 #[test]
 fn a_hold_puts_off_the_point_of_no_return_and_the_second_roll() {
     let project = Project::full();
-    let second_rolls = || project.effects("rollout").iter().filter(|it| it.contains("once more")).count();
+    let second_rolls = || project.effects("rollout").iter().filter(|effect| effect.contains("once more")).count();
     project.land().release("2026.2").settings("upgrade: {holdBeforeContract: true}");
     assert_has(&project.effects("upgrade"), &["keystone 2026.1 → 2026.2", "Held before contract", "NO BACKUP"]);
     assert_eq!(second_rolls(), 0);
@@ -100,7 +100,7 @@ fn stateful_sets_roll_or_are_blocked_and_on_delete_is_left_to_a_person() {
 #[test]
 fn what_a_patch_tells_flux_changes_the_prediction() {
     let project = Project::small();
-    let policy = |it: &str| format!("{{op: add, path: /metadata/annotations/kustomize.toolkit.fluxcd.io~1{it}}}");
+    let policy = |annotation: &str| format!("{{op: add, path: /metadata/annotations/kustomize.toolkit.fluxcd.io~1{annotation}}}");
     project.spec("services: {placement: {}}").land();
 
     let selector = "{op: remove, path: /spec/selector/matchLabels/app.kubernetes.io~1name}";
@@ -124,7 +124,7 @@ fn moving_the_kustomizations_may_delete_what_they_hold_but_no_data() {
     let deleted =
         landed().settings("{flux: {namespace: elsewhere}, confirmChanges: [flux.namespace]}").effects("delete");
     assert_has(&deleted, &["Deployment/openstack/cloud-keystone moves to another Kustomization"]);
-    assert!(!deleted.iter().any(|it| it.starts_with("Database/")), "{deleted:#?}");
+    assert!(!deleted.iter().any(|effect| effect.starts_with("Database/")), "{deleted:#?}");
 }
 
 #[test]

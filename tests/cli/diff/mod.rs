@@ -63,5 +63,5 @@ fn landed() -> Project {
 
 #[track_caller]
 fn assert_has(lines: &[String], words: &[&str]) {
-    assert!(lines.iter().any(|line| words.iter().all(|it| line.contains(it))), "{words:?} are not in {lines:#?}");
+    assert!(lines.iter().any(|line| words.iter().all(|word| line.contains(word))), "{words:?} are not in {lines:#?}");
 }

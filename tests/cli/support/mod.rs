@@ -176,10 +176,10 @@ pub fn full_services() -> Vec<String> {
 /// The releases that the descriptor of each built-in service has a package for.
 pub fn built_in_services() -> BTreeMap<String, Vec<String>> {
     let folders = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("services")).unwrap().map(Result::unwrap);
-    let names = folders.filter(|it| it.path().is_dir()).map(|it| it.file_name().into_string().unwrap());
+    let names = folders.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name().into_string().unwrap());
     let with_releases = |name: String| {
         let descriptor = yaml(&repository_file(&format!("services/{name}/service.yaml")));
-        (name, descriptor["releases"].as_object().into_iter().flatten().map(|(it, _)| it.clone()).collect())
+        (name, descriptor["releases"].as_object().into_iter().flatten().map(|(release, _)| release.clone()).collect())
     };
     let services: BTreeMap<_, _> = names.filter(|name| !name.starts_with(['_', '.'])).map(with_releases).collect();
     assert!(!services.is_empty());

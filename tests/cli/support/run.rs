@@ -21,7 +21,7 @@ pub fn isolated(mut command: Command, folder: &Path) -> Command {
         .current_dir(folder)
         .env_clear()
         .env("GIT_CONFIG_NOSYSTEM", "1")
-        .envs(std::env::var("PATH").map(|it| ("PATH", it)));
+        .envs(std::env::var("PATH").map(|path| ("PATH", path)));
     command
 }
 
