@@ -1,4 +1,4 @@
-//! Rules for the `Environment`, most of which set it against the plane.
+//! Rules for the `Environment`. Most of them check that it is consistent with the ControlPlane.
 
 use crate::compiler::parse::Spec;
 use crate::model::Release;
@@ -20,16 +20,19 @@ pub fn check(spec: &Spec, report: &mut Report) {
         report.add(Code::NoEffect, document.at("metadata.name"), message, "use the same name here");
     }
     databases(spec, report);
+    backup_prefix(spec, report);
     restore(spec, report);
     if !spec.plane_document.is_refused(&"spec.services".into()) {
-        settings.upgrade.services.keys().for_each(|name| controls(spec, name, report));
+        for name in settings.upgrade.services.keys() {
+            upgrade_controls(spec, name, report);
+        }
     }
 }
 
-/// `folder` is the project's, from the top of its repository.
+/// Checks that `spec.flux.path` equals `folder`, which is the project's path from the root of its git repository.
 pub fn flux_path(spec: &Spec, folder: &str, report: &mut Report) {
     let (flux, document, field) = (&spec.environment.spec.flux, &spec.environment_document, "spec.flux.path".into());
-    // Another kind of source can be built from any folder.
+    // Only a GitRepository is checked, because other kinds of Flux source can be built from any folder.
     let differs = flux.source_ref.kind == "GitRepository" && flux.path.as_deref().unwrap_or_default() != folder;
     if differs && !document.is_refused(&field) {
         let (message, help) = match folder {
@@ -45,11 +48,11 @@ pub fn flux_path(spec: &Spec, folder: &str, report: &mut Report) {
 
 fn databases(spec: &Spec, report: &mut Report) {
     let document = &spec.environment_document;
-    let is_run = |key: &&String| spec.plane.spec.services.get(*key).is_some_and(|service| !service.is_external());
-    let users = spec.folders.iter().filter(|(_, folder)| folder.has("databases")).map(|(key, _)| key).filter(is_run);
+    let is_deployed = |key: &&String| spec.plane.spec.services.get(*key).is_some_and(|service| !service.is_external());
+    let users = spec.folders.iter().filter(|(_, folder)| folder.has("databases")).map(|(key, _)| key).filter(is_deployed);
     let (managed, existing): (Vec<_>, Vec<_>) = users.partition(|key| spec.database(key).0.host.is_none());
     if spec.environment.spec.backup.is_some() {
-        let help = "back an existing server up by its own means before each upgrade";
+        let help = "back up the existing server yourself before each upgrade";
         match (managed.first(), existing.first()) {
             (None, Some(_)) => {
                 let message = "forgec can back up only a database that it manages";
@@ -74,23 +77,24 @@ fn databases(spec: &Spec, report: &mut Report) {
         ),
         ("spec.database.clusterIssuer", has_tls, "no managed database has `tls`"),
     ];
-    for (field, _, why) in settings.into_iter().filter(|(field, applies, _)| !applies && document.has(*field)) {
-        report.add(Code::NoEffect, document.at(field), why, "remove it");
+    for (field, has_effect, why) in settings {
+        if !has_effect && document.has(field) {
+            report.add(Code::NoEffect, document.at(field), why, "remove it");
+        }
+    }
+}
+
+fn backup_prefix(spec: &Spec, report: &mut Report) {
+    let prefix = spec.environment.spec.backup.as_ref().and_then(|backup| backup.s3.prefix.as_ref());
+    if prefix.is_some_and(|prefix| prefix.contains('.')) {
+        let place = spec.environment_document.at("spec.backup.retentionDays");
+        let message = "mariadb-operator does not delete old dumps below a folder that has a dot in its name";
+        report.add(Code::NoEffect, place, message, "take the dot out of `s3.prefix`");
     }
 }
 
 fn restore(spec: &Spec, report: &mut Report) {
     let (settings, document) = (&spec.environment.spec, &spec.environment_document);
-    if settings.backup.as_ref().and_then(|backup| backup.s3.prefix.as_ref()).is_some_and(|prefix| prefix.contains('.'))
-    {
-        let message = "mariadb-operator deletes no old dump below a folder that has a dot in its name";
-        report.add(
-            Code::NoEffect,
-            document.at("spec.backup.retentionDays"),
-            message,
-            "take the dot out of `s3.prefix`",
-        );
-    }
     let Some(restore) = &settings.restore else { return };
     if settings.backup.is_none() {
         let help = "set `spec.backup` to the bucket that holds the backups";
@@ -108,7 +112,8 @@ fn restore(spec: &Spec, report: &mut Report) {
     }
 }
 
-fn controls(spec: &Spec, name: &str, report: &mut Report) {
+/// Checks `spec.upgrade.services.<name>`.
+fn upgrade_controls(spec: &Spec, name: &str, report: &mut Report) {
     let field = Field::from("spec.upgrade.services").property(name);
     let at = |path: &str| spec.environment_document.at(field.join(path));
     let (Some(service), Some(controls)) =
@@ -120,23 +125,15 @@ fn controls(spec: &Spec, name: &str, report: &mut Report) {
     let Some(pin) = controls.pin else { return };
     let release = spec.plane.spec.open_stack_release;
     if service.tagged_release().is_some() {
-        report.add(
-            Code::Conflict,
-            at("pin"),
-            "the service's `image.tag` sets its release already",
-            "remove one of the two",
-        );
+        let message = "the service's `image.tag` sets its release already";
+        report.add(Code::Conflict, at("pin"), message, "remove one of the two");
     } else if pin == release {
-        report.add(
-            Code::NoEffect,
-            at("pin"),
-            format!("the plane is at {release} too"),
-            "keep it only if an upgrade is coming",
-        );
+        let message = format!("the plane is at {release} too");
+        report.add(Code::NoEffect, at("pin"), message, "keep it only if an upgrade is coming");
     } else if pin < Release::FLOOR {
         report.add(Code::ReleaseTooOld, at("pin"), pin.below_floor(), "remove the pin");
     } else if pin.next() != release {
         let message = format!("a service can only stay one release behind the plane's {release}");
-        report.add(Code::Conflict, at("pin"), message, "upgrade this service before the plane moves on");
+        report.add(Code::Conflict, at("pin"), message, "upgrade this service before you upgrade the plane again");
     }
 }

@@ -7,6 +7,8 @@ use crate::model::{Cache, Database, TlsMode};
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 
+const PASSWORDS_ARE_GENERATED: &str = "with a managed database, passwords are generated and this Secret is not read";
+
 struct Rules<'a> {
     spec: &'a Spec<'a>,
     report: &'a mut Report,
@@ -19,7 +21,10 @@ pub fn check(spec: &Spec, report: &mut Report) {
     rules.cache(&shared.cache, &root.join("cache"));
     rules.messaging();
     rules.dedicated();
-    rules.unused();
+    if !spec.folders.is_empty() {
+        rules.unused_server_settings();
+        rules.unused_identity_settings();
+    }
     rules.quorum(spec.plane.spec.sizing.database.placed.server.replicas, "spec.sizing.database.replicas".into());
 }
 
@@ -28,7 +33,8 @@ impl Rules<'_> {
         self.report.add(Code::Conflict, self.spec.plane_document.at(field), message, help);
     }
 
-    fn idle(&mut self, block: &Field, paths: &[&str], why: &str) {
+    /// Warns about each of the `paths` below `block` that the user has set.
+    fn no_effect(&mut self, block: &Field, paths: &[&str], why: &str) {
         let document = &self.spec.plane_document;
         for field in paths.iter().map(|path| block.join(path)).filter(|field| document.has(field.clone())) {
             self.report.add(Code::NoEffect, document.at(field), why, "remove it");
@@ -49,19 +55,19 @@ impl Rules<'_> {
         }
         self.quorum(database.replicas, field.join("replicas"));
         if database.host.is_some() || self.spec.standalone.is_some() {
-            self.idle(
+            self.no_effect(
                 field,
                 &["replicas", "storageSize"],
                 "forgec does not size a database server that exists already",
             );
-            self.idle(field, &["secretRef.key"], "the Secret's keys are always `username` and `password`");
+            self.no_effect(field, &["secretRef.key"], "the Secret's keys are always `username` and `password`");
         } else if !self.spec.plane_document.is_refused(&field.join("host")) {
-            self.idle(field, &["secretRef"], GENERATED);
+            self.no_effect(field, &["secretRef"], PASSWORDS_ARE_GENERATED);
         }
         if database.tls.as_ref().is_some_and(|tls| tls.mode == TlsMode::Disabled) {
-            self.idle(field, &["tls"], "with `mode: disabled`, this block has no effect");
+            self.no_effect(field, &["tls"], "with `mode: disabled`, this block has no effect");
         }
-        self.idle(field, &["tls.clientCertSecretRef.key"], "the Secret's keys are always `tls.crt` and `tls.key`");
+        self.no_effect(field, &["tls.clientCertSecretRef.key"], "the Secret's keys are always `tls.crt` and `tls.key`");
     }
 
     fn cache(&mut self, cache: &Cache, field: &Field) {
@@ -70,11 +76,11 @@ impl Rules<'_> {
             self.refuse(field.clone(), "both `clusterRef` and `servers` are set", help);
         }
         if !cache.servers.is_empty() {
-            self.idle(field, &["replicas"], "forgec does not size servers that exist already");
+            self.no_effect(field, &["replicas"], "forgec does not size servers that exist already");
         }
         if cache.backend.as_deref() == Some("dogpile.cache.pymemcache") {
             let place = self.spec.plane_document.at(field.join("backend"));
-            let message = "with this backend, requests fail for two minutes after a Memcached server was away";
+            let message = "with this backend, requests fail for two minutes after a Memcached server was unreachable";
             self.report.add(Code::ServiceAdvice, place, message, "remove it, to use `oslo_cache.memcache_pool`");
         }
     }
@@ -88,24 +94,20 @@ impl Rules<'_> {
             }
             if messaging.secret_ref.is_none() && messaging.tls.is_some() {
                 let help = "remove it, or name an existing broker in `secretRef`";
-                self.refuse("spec.infrastructure.messaging.tls", "a managed broker speaks no TLS", help);
+                self.refuse("spec.infrastructure.messaging.tls", "a managed broker does not support TLS", help);
             }
         }
         if infrastructure.messaging.as_ref().is_none_or(|messaging| messaging.secret_ref.is_some()) {
-            self.idle(
+            self.no_effect(
                 &root,
                 &["infrastructure.messaging.replicas", "sizing.messaging"],
                 "the plane has no managed broker",
             );
         }
-        let is_used = self
-            .spec
-            .folders
-            .values()
-            .chain(self.spec.documents.iter().map(|own| &own.folder))
-            .any(|it| it.has("messaging"));
+        let is_used = self.spec.folders.values().any(|folder| folder.has("messaging"))
+            || self.spec.documents.iter().any(|own| own.folder.has("messaging"));
         if !is_used {
-            self.idle(
+            self.no_effect(
                 &root,
                 &["infrastructure.messaging.secretRef", "infrastructure.messaging.tls"],
                 "no service uses the broker",
@@ -116,43 +118,48 @@ impl Rules<'_> {
             ("infrastructure.publishedMessagingEndpoint", &infrastructure.published_messaging_endpoint),
         ];
         for (path, _) in published.into_iter().filter(|(_, endpoint)| endpoint.is_some()) {
-            self.idle(&root, &[path], "only the tenants' order kinds use this, and they need a live controller");
+            self.no_effect(&root, &[path], "only the tenants' order kinds use this, and they need a live controller");
         }
     }
 
     fn dedicated(&mut self) {
         let spec = self.spec;
-        let (shared, mut taken) = (&spec.plane.spec.infrastructure, BTreeSet::new());
+        let shared = &spec.plane.spec.infrastructure;
+        let mut used_names = BTreeSet::new();
         if shared.database.host.is_none() {
-            taken.insert(("database", shared.database.name(None)));
+            used_names.insert(("database", shared.database.name(None)));
         }
         if shared.cache.servers.is_empty() {
-            taken.insert(("cache", shared.cache.name(None)));
+            used_names.insert(("cache", shared.cache.name(None)));
         }
-        for (key, service) in super::in_order(spec) {
+        for (key, service) in super::services_identity_first(spec) {
             let Some(servers) = &service.dedicated_backing_services else { continue };
             let field = Field::from("spec.services").property(key).property("dedicatedBackingServices");
             let owner = format!("{}-{key}", spec.plane.metadata.name);
             let mut managed = Vec::new();
             if let Some(database) = &servers.database {
                 self.database(database, &field.join("database"));
-                managed.extend(database.host.is_none().then(|| ("database", database.name(Some(&owner)))));
+                if database.host.is_none() {
+                    managed.push(("database", database.name(Some(&owner))));
+                }
             }
             if let Some(cache) = &servers.cache {
                 self.cache(cache, &field.join("cache"));
                 if spec.folders.get(key).is_some_and(|folder| !folder.mentions("cache.backend")) {
-                    self.idle(&field, &["cache.backend"], &format!("{key} does not use oslo.cache"));
+                    self.no_effect(&field, &["cache.backend"], &format!("{key} does not use oslo.cache"));
                 }
-                managed.extend(cache.servers.is_empty().then(|| ("cache", cache.name(Some(&owner)))));
+                if cache.servers.is_empty() {
+                    managed.push(("cache", cache.name(Some(&owner))));
+                }
             }
             if servers.database.is_none() && servers.cache.is_none() {
                 self.refuse(field.clone(), "this names no server", "add `database: {}` or `cache: {}`, or remove it");
             }
             if spec.identity().is_none_or(|(identity, _)| identity != key) {
-                self.idle(&field, &["database.database"], "this service's schemas are named after it");
+                self.no_effect(&field, &["database.database"], "this service's schemas are named after it");
             }
             for (class, name) in managed {
-                if !taken.insert((class, name.clone())) {
+                if !used_names.insert((class, name.clone())) {
                     let message = format!("another {class} of the plane is named `{name}`");
                     self.refuse(field.join(class).join("clusterRef.name"), &message, "give each a name of its own");
                 }
@@ -160,44 +167,45 @@ impl Rules<'_> {
         }
     }
 
-    /// Warns of settings for servers that no service uses, or that another setting overrules.
-    fn unused(&mut self) {
+    /// Warns about the settings of servers that no service uses, and about sizes that another field overrides.
+    fn unused_server_settings(&mut self) {
         let (spec, root) = (self.spec, Field::from("spec"));
-        if spec.folders.is_empty() {
-            return;
-        }
         let users = |words: &'static [&str]| {
             spec.folders.iter().filter(move |(_, folder)| words.iter().any(|word| folder.has(word))).map(|(key, _)| key)
         };
-        let databases =
-            users(&["databases"]).map(|key| spec.database(key)).map(|(it, field)| (it.host.is_none(), field));
+        // Each item says whether forgec manages the server, and which field describes it.
+        let databases = users(&["databases"]).map(|key| spec.database(key));
+        let databases = databases.map(|(database, field)| (database.host.is_none(), field));
         let caches = users(&["cache", "account"]).map(|key| spec.cache(key));
-        let caches = caches.map(|(it, field)| (it.servers.is_empty(), field));
+        let caches = caches.map(|(cache, field)| (cache.servers.is_empty(), field));
         let broker = vec![(true, root.join("infrastructure.messaging"))];
         for (class, used) in [("database", databases.collect()), ("cache", caches.collect()), ("messaging", broker)] {
             let (shared, sizing) = (root.join("infrastructure").join(class), root.join("sizing").join(class));
             if !used.iter().any(|(_, field)| field.overlaps(&shared)) {
-                self.idle(&shared, &[""], &format!("no service uses the shared {class}"));
+                self.no_effect(&shared, &[""], &format!("no service uses the shared {class}"));
             }
             let managed: Vec<_> = used.into_iter().filter(|(managed, _)| *managed).map(|(_, field)| field).collect();
             let Some(first) = managed.first() else {
-                self.idle(&sizing, &[""], "forgec does not size servers that exist already");
+                self.no_effect(&sizing, &[""], "forgec does not size servers that exist already");
                 continue;
             };
             for size in ["replicas", "storageSize"] {
                 if managed.iter().all(|field| spec.plane_document.has(field.join(size))) {
-                    self.idle(&sizing, &[size], &format!("`{}` is set too, and wins", first.join(size)));
+                    self.no_effect(&sizing, &[size], &format!("`{}` is set too, and wins", first.join(size)));
                 }
             }
         }
+    }
+
+    /// Warns about the fields that have no effect because of the database that the identity service uses.
+    fn unused_identity_settings(&mut self) {
+        let (spec, root) = (self.spec, Field::from("spec"));
         let Some((identity, _)) = spec.identity() else { return };
         if !spec.admin_password_is_given() && !spec.plane_document.is_refused(&spec.database(identity).1.join("host")) {
-            self.idle(&root, &["korc.adminCredential.passwordSecretRef"], GENERATED);
+            self.no_effect(&root, &["korc.adminCredential.passwordSecretRef"], PASSWORDS_ARE_GENERATED);
         }
         if spec.dedicated(identity).is_some_and(|servers| servers.database.is_some()) {
-            self.idle(&root, &["infrastructure.database.database"], "the identity service has a database of its own");
+            self.no_effect(&root, &["infrastructure.database.database"], "the identity service has a database of its own");
         }
     }
 }
-
-const GENERATED: &str = "with a managed database, passwords are generated and this Secret is not read";

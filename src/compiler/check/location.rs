@@ -7,21 +7,21 @@ use crate::model::ServiceSpec;
 use crate::syntax::diagnostic::{self, Code, Report};
 use crate::syntax::field::Field;
 
-const PUBLISH: &str = "give it a `gateway` or an https `publicEndpoint`";
+const PUBLISH_HELP: &str = "give it a `gateway` or an https `publicEndpoint`";
 
 pub fn check(spec: &Spec, report: &mut Report) {
-    let mut first_in = BTreeMap::new();
-    for (key, service) in super::in_order(spec) {
+    let mut first_in_namespace = BTreeMap::new();
+    for (key, service) in super::services_identity_first(spec) {
         let at = |path: &str| spec.plane_document.at(Field::from("spec.services").property(key).join(path));
         if service.cluster().is_some() {
-            placed(spec, key, service, report);
+            service_on_target_cluster(spec, key, service, report);
         }
         let Some(namespace) = &service.namespace else { continue };
         if namespace.name == spec.plane.metadata.namespace {
             report.add(Code::Conflict, at("namespace.name"), "this is the plane's own namespace", "remove `namespace`");
         }
-        let own = (key, namespace.lifecycle, service.cluster());
-        let (first, lifecycle, cluster) = *first_in.entry(&namespace.name).or_insert(own);
+        let location = (key, namespace.lifecycle, service.cluster());
+        let (first, lifecycle, cluster) = *first_in_namespace.entry(&namespace.name).or_insert(location);
         for (path, differs) in [
             ("namespace.lifecycle", lifecycle != namespace.lifecycle),
             ("targetClusterRef", cluster != service.cluster()),
@@ -33,10 +33,10 @@ pub fn check(spec: &Spec, report: &mut Report) {
         }
     }
     identity(spec, report);
-    clusters(spec, report);
+    target_clusters(spec, report);
 }
 
-fn placed(spec: &Spec, key: &str, service: &ServiceSpec, report: &mut Report) {
+fn service_on_target_cluster(spec: &Spec, key: &str, service: &ServiceSpec, report: &mut Report) {
     let Some(folder) = spec.folders.get(key) else { return };
     let at = |path: &str| spec.plane_document.at(Field::from("spec.services").property(key).join(path));
     if service.namespace.is_none() {
@@ -45,27 +45,27 @@ fn placed(spec: &Spec, key: &str, service: &ServiceSpec, report: &mut Report) {
     }
     if folder.header.catalog.is_some() && !service.is_published() {
         let message = "a service on another cluster is reached only at its public URL";
-        report.add(Code::MissingField, at("publicEndpoint"), message, PUBLISH);
+        report.add(Code::MissingField, at("publicEndpoint"), message, PUBLISH_HELP);
     }
     for needed in &folder.header.requires {
-        let is_local = spec.plane.spec.services.get(needed).is_some_and(|it| it.cluster().is_none());
+        let is_local = spec.plane.spec.services.get(needed).is_some_and(|dependency| dependency.cluster().is_none());
         if is_local && spec.identity().is_none_or(|(identity, _)| identity != needed) {
             let message = format!("{key} calls {needed} at its internal URL, which only the plane's cluster resolves");
-            let help = format!("place {needed} too, or point {key} at its public URL in `extraConfig`");
+            let help = format!("place {needed} on the same cluster, or point {key} at its public URL in `extraConfig`");
             report.add(Code::ServiceAdvice, at("targetClusterRef"), message, help);
         }
     }
 }
 
-/// Tokens and passwords cross between clusters, so they need the identity service's public URL, over TLS.
+/// Services on other clusters send tokens and passwords to the identity service, so it needs a public URL with TLS.
 fn identity(spec: &Spec, report: &mut Report) {
-    let Some((key, identity)) = spec.identity().filter(|(_, it)| !it.is_external()) else { return };
+    let Some((key, identity)) = spec.identity().filter(|(_, service)| !service.is_external()) else { return };
     let at = |path: &str| spec.plane_document.at(Field::from("spec.services").property(key).join(path));
     let mut clusters = spec.plane.spec.services.values().map(ServiceSpec::cluster);
     if clusters.clone().any(|cluster| cluster.is_some()) {
         if !identity.is_published() && identity.cluster().is_none() {
             let message = format!("a service on another cluster cannot reach {key}, which is not published");
-            report.add(Code::MissingField, at("publicEndpoint"), message, PUBLISH);
+            report.add(Code::MissingField, at("publicEndpoint"), message, PUBLISH_HELP);
         }
         if identity.public_endpoint.as_ref().is_some_and(|url| url.starts_with("http:")) {
             let message = "passwords would cross between clusters unencrypted";
@@ -76,7 +76,7 @@ fn identity(spec: &Spec, report: &mut Report) {
         return;
     }
     if identity.cluster().is_none() {
-        let message = format!("this is the trust for a {key} on another cluster, and it is on none");
+        let message = format!("this CA is for a {key} on another cluster, but {key} runs in the plane's cluster");
         report.add(Code::Conflict, at("caBundleSecretRef"), message, "remove it, or add `targetClusterRef`");
     } else if clusters.any(|cluster| cluster != identity.cluster()) {
         let message = "only K-ORC gets this CA, so a service on another cluster would not trust the URL";
@@ -85,7 +85,7 @@ fn identity(spec: &Spec, report: &mut Report) {
     }
 }
 
-fn clusters(spec: &Spec, report: &mut Report) {
+fn target_clusters(spec: &Spec, report: &mut Report) {
     let settings = &spec.environment.spec;
     let used: BTreeSet<_> = spec.plane.spec.services.values().filter_map(ServiceSpec::cluster).collect();
     for name in settings.target_clusters.keys().filter(|name| !used.contains(name.as_str())) {
@@ -96,7 +96,7 @@ fn clusters(spec: &Spec, report: &mut Report) {
     let is_local = settings.open_bao.is_cluster_local();
     for (key, service) in &spec.plane.spec.services {
         let Some(cluster) = service.cluster() else { continue };
-        if is_local && settings.target_clusters.get(cluster).is_none_or(|it| it.open_bao_address.is_none()) {
+        if is_local && settings.target_clusters.get(cluster).is_none_or(|target| target.open_bao_address.is_none()) {
             let place = spec.plane_document.at(Field::from("spec.services").property(key).join("targetClusterRef"));
             let message = format!("on `{cluster}`, {} is not the plane's OpenBao", settings.open_bao.address);
             let help = format!("set `spec.targetClusters.{cluster}.openBaoAddress` in the Environment");

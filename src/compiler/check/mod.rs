@@ -1,4 +1,4 @@
-//! The rules between fields that a schema cannot express.
+//! Checks the rules that involve several fields, which a schema cannot express.
 
 mod environment;
 mod external;
@@ -17,7 +17,7 @@ use crate::syntax::field::Field;
 use crate::syntax::yaml::Node;
 
 pub fn check(inputs: &Inputs, spec: &Spec, report: &mut Report) {
-    idle_fields(spec, report);
+    fields_without_effect(spec, report);
     external::check(spec, report);
     infrastructure::check(spec, report);
     location::check(spec, report);
@@ -25,7 +25,9 @@ pub fn check(inputs: &Inputs, spec: &Spec, report: &mut Report) {
     network::check(spec, report);
     sizing::check(spec, report);
     environment::check(spec, report);
-    inputs.in_repository.iter().for_each(|folder| environment::flux_path(spec, folder, report));
+    if let Some(folder) = &inputs.in_repository {
+        environment::flux_path(spec, folder, report);
+    }
     runner::check(spec, report);
     for (name, service) in &spec.plane.spec.services {
         service::check(spec, name, service, report);
@@ -38,17 +40,17 @@ pub fn check(inputs: &Inputs, spec: &Spec, report: &mut Report) {
     }
 }
 
-/// The services, with the identity service first: of two that conflict, the later one is blamed.
-fn in_order<'a>(spec: &'a Spec) -> Vec<(&'a str, &'a ServiceSpec)> {
+/// The services, with the identity service first. When two services conflict, the error is reported on the later one.
+fn services_identity_first<'a>(spec: &'a Spec) -> Vec<(&'a str, &'a ServiceSpec)> {
     let mut services: Vec<_> = spec.plane.spec.services.iter().map(|(key, service)| (key.as_str(), service)).collect();
     services.sort_by_key(|(key, _)| spec.identity().is_none_or(|(identity, _)| identity != *key));
     services
 }
 
-/// Warns of what is valid but changes nothing.
-fn idle_fields(spec: &Spec, report: &mut Report) {
+/// Warns about fields that are valid but have no effect.
+fn fields_without_effect(spec: &Spec, report: &mut Report) {
     let document = &spec.plane_document;
-    let mut idle = |field: Field, why: String, help: &str| {
+    let mut warn = |field: Field, why: String, help: &str| {
         if document.root().find(&field).is_some() {
             report.add(Code::NoEffect, document.at(field), why, help);
         }
@@ -56,36 +58,36 @@ fn idle_fields(spec: &Spec, report: &mut Report) {
     let entries = |path: &str| document.root().find(&path.into()).into_iter().flat_map(Node::entries);
     for empty in entries("spec.services").filter(|entry| entry.value.is_null()) {
         let why = format!("`{}` has no value, so the service is not rendered", empty.key);
-        idle(Field::from("spec.services").property(&empty.key), why, "write `{}` to run it with its defaults");
+        warn(Field::from("spec.services").property(&empty.key), why, "write `{}` to run it with its defaults");
     }
     for name in spec.plane.spec.sizing.services.keys() {
         if !spec.folders.contains_key(name) && !document.is_refused(&Field::from("spec.services").property(name)) {
             let why = format!("`{name}` is sized but not declared");
-            idle(Field::from("spec.sizing").property(name), why, "add it to `spec.services`, or remove this");
+            warn(Field::from("spec.sizing").property(name), why, "add it to `spec.services`, or remove this");
         }
     }
-    let steers_operator = |key: &str| key.starts_with("c5c3.io/") && consent_to_drop(key).is_none();
-    for annotation in entries("metadata.annotations").filter(|entry| steers_operator(&entry.key)) {
-        let why = "this annotation steers CobaltCore's operator, which forgec replaces".to_owned();
-        idle(Field::from("metadata.annotations").entry(&annotation.key), why, "remove it");
+    let is_for_operator = |key: &str| key.starts_with("c5c3.io/") && consent_to_drop(key).is_none();
+    for annotation in entries("metadata.annotations").filter(|entry| is_for_operator(&entry.key)) {
+        let why = "this annotation controls CobaltCore's operator, which forgec replaces".to_owned();
+        warn(Field::from("metadata.annotations").entry(&annotation.key), why, "remove it");
     }
     let admin = &spec.plane.spec.korc.admin_credential;
     if admin.application_credential.is_some() {
         let why = "K-ORC logs in with the password, since minting a credential needs a live controller".to_owned();
-        idle("spec.korc.adminCredential.applicationCredential".into(), why, "remove it");
+        warn("spec.korc.adminCredential.applicationCredential".into(), why, "remove it");
     }
     if admin.bootstrap_resources.is_some() {
-        let why = "this list has no effect, here as in CobaltCore".to_owned();
-        idle("spec.korc.adminCredential.bootstrapResources".into(), why, "remove it");
+        let why = "this list has no effect in forgec or in CobaltCore".to_owned();
+        warn("spec.korc.adminCredential.bootstrapResources".into(), why, "remove it");
     }
     if spec.plane.spec.sizing.secret_store.is_some() {
         let why = "openbao-operator 0.4 takes no resources for its server".to_owned();
-        idle("spec.sizing.secretStore".into(), why, "remove it, and use a LimitRange in that namespace");
+        warn("spec.sizing.secretStore".into(), why, "remove it, and use a LimitRange in that namespace");
     }
     if spec.folders.is_empty() && !document.is_refused(&"spec.services".into()) {
         for entry in entries("spec").filter(|entry| entry.key != "services") {
             let why = "the plane has no service that could use this".to_owned();
-            idle(Field::from("spec").property(&entry.key), why, "declare services under `spec.services`");
+            warn(Field::from("spec").property(&entry.key), why, "declare services under `spec.services`");
         }
     }
 }

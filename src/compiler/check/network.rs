@@ -1,4 +1,4 @@
-//! Rules for what the user adds to the NetworkPolicies.
+//! Checks the rules that the user adds to the NetworkPolicies.
 
 use ipnet::IpNet;
 
@@ -16,37 +16,44 @@ pub fn check(spec: &Spec, report: &mut Report) {
         Some((&spec.plane_document, field, service.network_policy.as_ref()?))
     });
     let all: Vec<_> = shared.chain(own).collect();
-    all.iter().for_each(|(document, field, given)| rules(document, field, given, report));
+    for (document, field, rules) in &all {
+        check_rules(document, field, rules, report);
+    }
 
     let admits_addresses = all.iter().flat_map(|(.., rules)| &rules.ingress).any(|peer| peer.ip_block.is_some());
     let node_service = spec.documents.iter().find(|own| own.folder.follows().is_some());
-    if let (Some((document, field, _)), Some(own), false) = (all.first(), node_service, admits_addresses) {
-        let message = format!("{} calls the APIs from its nodes' addresses, which no rule admits", own.folder.name);
+    if !admits_addresses
+        && let Some((document, field, _)) = all.first()
+        && let Some(service) = node_service
+    {
+        let message = format!("{} calls the APIs from its nodes' addresses, which no rule admits", service.folder.name);
         let help = "add the nodes' network to `ingress`, as `ipBlock: {cidr: ...}`";
         report.add(Code::ServiceAdvice, document.at(field.clone()), message, help);
     }
 }
 
-fn rules(document: &Document, field: &Field, rules: &NetworkRules, report: &mut Report) {
-    let mut peers = |list: Field, peers: &[Peer]| {
-        for (index, (path, message, help)) in peers.iter().enumerate().filter_map(|(at, it)| Some((at, fault(it)?))) {
-            report.add(Code::InvalidValue, document.at(list.entry(index).join(path)), message, help);
+fn check_rules(document: &Document, field: &Field, rules: &NetworkRules, report: &mut Report) {
+    let mut check_peers = |list: Field, peers: &[Peer]| {
+        for (index, peer) in peers.iter().enumerate() {
+            if let Some((path, message, help)) = peer_error(peer) {
+                report.add(Code::InvalidValue, document.at(list.entry(index).join(path)), message, help);
+            }
         }
     };
-    peers(field.join("ingress"), &rules.ingress);
+    check_peers(field.join("ingress"), &rules.ingress);
     for (index, rule) in rules.additional_egress.iter().enumerate() {
-        peers(field.join("additionalEgress").entry(index).join("to"), rule.to.as_deref().unwrap_or_default());
+        check_peers(field.join("additionalEgress").entry(index).join("to"), rule.to.as_deref().unwrap_or_default());
     }
 }
 
-/// The path, message and help of what the API server would refuse.
-fn fault(peer: &Peer) -> Option<(&'static str, &'static str, &'static str)> {
+/// If the API server would reject `peer`, returns the path of the invalid field, a message and a help text.
+fn peer_error(peer: &Peer) -> Option<(&'static str, &'static str, &'static str)> {
     let selectors: Vec<_> = peer.namespace_selector.iter().chain(&peer.pod_selector).collect();
     if selectors.is_empty() == peer.ip_block.is_none() {
         return Some(("", "a peer has either selectors or an `ipBlock`", "give one of the two"));
     }
     let mut conditions = selectors.iter().flat_map(|selector| selector.match_expressions.iter().flatten());
-    if conditions.any(|it| it.operator.ends_with("In") != it.values.is_some()) {
+    if conditions.any(|condition| condition.operator.ends_with("In") != condition.values.is_some()) {
         return Some(("", "`In` and `NotIn` need `values`, and the other operators take none", "correct the selector"));
     }
     let block = peer.ip_block.as_ref()?;
@@ -56,6 +63,32 @@ fn fault(peer: &Peer) -> Option<(&'static str, &'static str, &'static str)> {
     let is_inside = |part: &String| {
         part.parse::<IpNet>().is_ok_and(|part| network.contains(&part) && part.prefix_len() > network.prefix_len())
     };
-    let stray = !block.except.iter().flatten().all(is_inside);
-    stray.then_some(("ipBlock.except", "this is not a part of `cidr`", "name smaller networks inside it"))
+    let is_outside = !block.except.iter().flatten().all(is_inside);
+    is_outside.then_some(("ipBlock.except", "this is not a part of `cidr`", "name smaller networks inside it"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn invalid_path(peer: Value) -> Option<&'static str> {
+        let peer: Peer = serde_json::from_value(peer).unwrap();
+        peer_error(&peer).map(|(path, ..)| path)
+    }
+
+    #[test]
+    fn a_peer_without_selectors_or_addresses_is_refused() {
+        assert_eq!(invalid_path(json!({})), Some(""));
+        assert_eq!(invalid_path(json!({"podSelector": {}})), None);
+    }
+
+    #[test]
+    fn an_exception_must_be_a_smaller_network_inside_the_block() {
+        let except = |network: &str| invalid_path(json!({"ipBlock": {"cidr": "10.0.0.0/16", "except": [network]}}));
+        assert_eq!(except("10.0.1.0/24"), None);
+        assert_eq!(except("10.0.0.0/16"), Some("ipBlock.except"));
+        assert_eq!(except("10.1.0.0/24"), Some("ipBlock.except"));
+    }
 }

@@ -1,4 +1,4 @@
-//! Rules for the upgrade-runner, and for the leased logins that need it.
+//! Rules for the upgrade-runner, and for the `Dynamic` database logins that need it.
 
 use crate::compiler::parse::Spec;
 use crate::model::{CredentialsMode, Runner};
@@ -7,43 +7,49 @@ use crate::syntax::field::Field;
 use crate::syntax::scalar::duration;
 
 pub fn check(spec: &Spec, report: &mut Report) {
-    let shared = Field::from("spec.infrastructure.database");
-    let mut asked =
-        vec![(spec.plane.spec.infrastructure.database.credentials_mode, shared.join("credentialsMode"), None)];
-    for (key, service) in &spec.plane.spec.services {
-        let (database, field) = spec.database(key);
-        let own = Field::from("spec.services").property(key).property("databaseCredentialsMode");
-        asked.push((service.database_credentials_mode, own, Some(key.as_str())));
-        asked.extend(
-            (!field.overlaps(&shared))
-                .then(|| (database.credentials_mode, field.join("credentialsMode"), Some(key.as_str()))),
-        );
-    }
-    asked.retain(|(mode, ..)| *mode == Some(CredentialsMode::Dynamic));
-    for (_, field, service) in &asked {
-        if let Some((message, help)) = obstacle(spec, *service) {
+    let dynamic_logins = dynamic_login_fields(spec);
+    for (field, service) in &dynamic_logins {
+        if let Some((message, help)) = dynamic_login_error(spec, *service) {
             report.add(Code::Conflict, spec.plane_document.at(field.clone()), message, help);
         }
     }
     if let Some(runner) = &spec.environment.spec.runner {
         settings(spec, runner, report);
     }
+    let document = &spec.environment_document;
     for field in ["spec.runner.databaseLease", "spec.openBao.databaseMount"] {
-        if asked.is_empty() && spec.environment_document.has(field) {
-            report.add(
-                Code::NoEffect,
-                spec.environment_document.at(field),
-                "no database login is `Dynamic`",
-                "remove it",
-            );
+        if dynamic_logins.is_empty() && document.has(field) {
+            report.add(Code::NoEffect, document.at(field), "no database login is `Dynamic`", "remove it");
         }
     }
 }
 
-/// Why `Dynamic` cannot be had for one service, or for all that use the shared database.
-fn obstacle(spec: &Spec, service: Option<&str>) -> Option<(&'static str, &'static str)> {
+/// Each field that is set to `Dynamic`, with the service that it applies to. The shared database's field has none.
+fn dynamic_login_fields<'a>(spec: &'a Spec) -> Vec<(Field, Option<&'a str>)> {
+    let is_dynamic = |mode: Option<CredentialsMode>| mode == Some(CredentialsMode::Dynamic);
+    let shared = Field::from("spec.infrastructure.database");
+    let mut fields = Vec::new();
+    if is_dynamic(spec.plane.spec.infrastructure.database.credentials_mode) {
+        fields.push((shared.join("credentialsMode"), None));
+    }
+    for (key, service) in &spec.plane.spec.services {
+        if is_dynamic(service.database_credentials_mode) {
+            let field = Field::from("spec.services").property(key).property("databaseCredentialsMode");
+            fields.push((field, Some(key.as_str())));
+        }
+        let (database, field) = spec.database(key);
+        if !field.overlaps(&shared) && is_dynamic(database.credentials_mode) {
+            fields.push((field.join("credentialsMode"), Some(key.as_str())));
+        }
+    }
+    fields
+}
+
+/// If `service` cannot use `Dynamic` logins, returns a message and a help text. Without a `service`, this checks the
+/// shared database.
+fn dynamic_login_error(spec: &Spec, service: Option<&str>) -> Option<(&'static str, &'static str)> {
     let shared = &spec.plane.spec.infrastructure.database;
-    let is_dedicated = service.and_then(|key| spec.dedicated(key)).is_some_and(|it| it.database.is_some());
+    let is_dedicated = service.and_then(|key| spec.dedicated(key)).is_some_and(|servers| servers.database.is_some());
     if is_dedicated {
         Some(("a dedicated database has no `Dynamic` logins", "use `Static`"))
     } else if shared.host.is_some() || spec.standalone.is_some() {
@@ -61,7 +67,7 @@ fn obstacle(spec: &Spec, service: Option<&str>) -> Option<(&'static str, &'stati
 fn settings(spec: &Spec, runner: &Runner, report: &mut Report) {
     let at = |path: &str| spec.environment_document.at(Field::from("spec.runner").join(path));
     super::service::image(&runner.image, &at, report);
-    // Half of it must be enough for a rollout, and OpenBao's own limit is 768h.
+    // Half of the lease must be long enough for a rollout, and OpenBao allows at most 768h.
     if duration::parse(&runner.database_lease).is_ok_and(|lease| !(120..=720 * 3600).contains(&lease.as_secs())) {
         report.add(Code::InvalidValue, at("databaseLease"), "the lease is too short or too long", "use `2m` to `720h`");
     }

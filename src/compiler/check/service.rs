@@ -36,18 +36,14 @@ pub fn required_services(spec: &Spec, folder: &Folder, report: &mut Report) {
     let services = Field::from("spec.services");
     for needed in folder.header.requires.iter().filter(|needed| !spec.folders.contains_key(*needed)) {
         let message = format!("{} needs {needed}, which is not declared", folder.name);
-        report.add(
-            Code::MissingService,
-            document.at(services.property(needed)),
-            message,
-            format!("add `{needed}: {{}}` under `spec.services`"),
-        );
+        let help = format!("add `{needed}: {{}}` under `spec.services`");
+        report.add(Code::MissingService, document.at(services.property(needed)), message, help);
     }
-    let logs_in = folder.has("account") || folder.header.catalog.is_some();
-    let all_declared = document.root().find(&services).is_some_and(|node| {
+    let needs_identity = folder.has("account") || folder.header.catalog.is_some();
+    let all_services_known = document.root().find(&services).is_some_and(|node| {
         node.entries().iter().all(|entry| entry.value.is_null() || spec.folders.contains_key(&entry.key))
     });
-    if logs_in && all_declared && !spec.folders.values().any(|folder| folder.is_identity()) {
+    if needs_identity && all_services_known && !spec.folders.values().any(|folder| folder.is_identity()) {
         let message = format!("{} needs an identity service, and none is declared", folder.name);
         let place = Place { already_refused: false, ..document.at(services.property(&folder.name)) };
         report.add(Code::MissingService, place, message, "add `keystone: {}` beside it");
@@ -56,18 +52,14 @@ pub fn required_services(spec: &Spec, folder: &Folder, report: &mut Report) {
 
 pub fn image(image: &Image, at: &impl Fn(&str) -> Place, report: &mut Report) {
     if image.tag.is_some() == image.digest.is_some() {
-        report.add(
-            Code::Conflict,
-            at("image"),
-            "an image needs exactly one of `tag` and `digest`",
-            "give one of the two",
-        );
+        let message = "an image needs exactly one of `tag` and `digest`";
+        report.add(Code::Conflict, at("image"), message, "give one of the two");
     }
 }
 
 fn public_endpoint(endpoint: &str, service: &ServiceSpec, folder: &Folder, place: &Place, report: &mut Report) {
     let Ok(url) = Url::parse(endpoint) else { return };
-    // The identity service's URL is given whole, and a proxy may serve it under any path.
+    // The user writes the identity service's complete URL, and a proxy may serve that service under any path.
     let has_path = url.path() != "/" && !folder.is_identity();
     if has_path || url.query().is_some() || url.fragment().is_some() {
         let help = "give only the scheme, the host and the port";

@@ -1,4 +1,4 @@
-//! Rules for `sizing` that hold before it is merged with a profile.
+//! Rules for `sizing` that apply before the values of a built-in profile are filled in.
 
 use crate::compiler::parse::Spec;
 use crate::model::{Placement, Toleration};
@@ -20,21 +20,12 @@ pub fn check(spec: &Spec, report: &mut Report) {
     for (service, components) in &sizing.services {
         for (name, component) in components {
             let field = root.property(service).property(name);
-            let bounds = component
-                .vertical_autoscaling
-                .iter()
-                .flat_map(|it| it.min_allowed.iter().map(move |least| (least, it)));
-            for ((resource, least), rules) in bounds {
-                if rules
-                    .max_allowed
-                    .get(resource)
-                    .is_some_and(|most| quantity::parse(least).ok() > quantity::parse(most).ok())
-                {
-                    refuse(
-                        field.join("verticalAutoscaling.minAllowed").entry(resource),
-                        "this is above `maxAllowed`",
-                        "lower it",
-                    );
+            if let Some(autoscaling) = &component.vertical_autoscaling {
+                for (resource, minimum) in &autoscaling.min_allowed {
+                    if autoscaling.max_allowed.get(resource).is_some_and(|maximum| is_less(maximum, minimum)) {
+                        let minimum_field = field.join("verticalAutoscaling.minAllowed").entry(resource);
+                        refuse(minimum_field, "this is above `maxAllowed`", "lower it");
+                    }
                 }
             }
             placements.push((field, &component.placement));
@@ -42,22 +33,25 @@ pub fn check(spec: &Spec, report: &mut Report) {
     }
     for (field, placement) in placements {
         for (index, toleration) in placement.tolerations.iter().enumerate() {
-            contradiction(toleration)
-                .into_iter()
-                .for_each(|(message, help)| refuse(field.join("tolerations").entry(index), message, help));
+            if let Some((message, help)) = toleration_error(toleration) {
+                refuse(field.join("tolerations").entry(index), message, help);
+            }
         }
     }
     let limit = sizing.cache.server.resources.limits.get("memory");
-    if limit.is_some_and(|limit| quantity::parse(limit).ok() < quantity::parse("96Mi").ok()) {
-        refuse(
-            root.join("cache.resources.limits.memory"),
-            "this leaves Memcached less than 64Mi for its items",
-            "allow at least 96Mi",
-        );
+    if limit.is_some_and(|limit| is_less(limit, "96Mi")) {
+        let message = "this leaves Memcached less than 64Mi for its items";
+        refuse(root.join("cache.resources.limits.memory"), message, "allow at least 96Mi");
     }
 }
 
-fn contradiction(toleration: &Toleration) -> Option<(&'static str, &'static str)> {
+/// Compares two Kubernetes quantities.
+fn is_less(one: &str, other: &str) -> bool {
+    quantity::parse(one).ok() < quantity::parse(other).ok()
+}
+
+/// If the fields of `toleration` contradict each other, returns a message and a help text.
+fn toleration_error(toleration: &Toleration) -> Option<(&'static str, &'static str)> {
     let exists = toleration.operator.as_deref() == Some("Exists");
     if toleration.key.is_none() && !exists {
         Some(("a toleration without a key needs `operator: Exists`", "add one of the two"))
@@ -71,5 +65,30 @@ fn contradiction(toleration: &Toleration) -> Option<(&'static str, &'static str)
         Some(("`tolerationSeconds` needs `effect: NoExecute`", "set that effect, or remove the seconds"))
     } else {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn message(toleration: Value) -> Option<&'static str> {
+        let toleration: Toleration = serde_json::from_value(toleration).unwrap();
+        toleration_error(&toleration).map(|(message, _)| message)
+    }
+
+    #[test]
+    fn a_toleration_without_a_key_is_refused_unless_its_operator_is_exists() {
+        assert_eq!(message(json!({})), Some("a toleration without a key needs `operator: Exists`"));
+        assert_eq!(message(json!({"operator": "Exists"})), None);
+    }
+
+    #[test]
+    fn a_comparison_with_a_fraction_is_refused() {
+        let greater_than = |value: &str| message(json!({"key": "a", "operator": "Gt", "value": value}));
+        assert_eq!(greater_than("1.5"), Some("`Lt` and `Gt` compare whole numbers"));
+        assert_eq!(greater_than("2"), None);
     }
 }

@@ -8,25 +8,29 @@ use crate::syntax::field::Field;
 
 pub fn check(spec: &Spec, report: &mut Report) {
     let (document, plane) = (&spec.plane_document, &spec.plane.spec);
-    let mut no_repeats = |list: &Field, items: Vec<String>| {
+    let mut refuse_duplicates = |list: &Field, items: Vec<String>| {
         let mut seen = BTreeSet::new();
-        for (index, _) in items.iter().enumerate().filter(|(_, item)| !seen.insert(*item)) {
-            report.add(Code::Conflict, document.at(list.entry(index)), "this is in the list already", "remove it");
+        for (index, item) in items.iter().enumerate() {
+            if !seen.insert(item) {
+                report.add(Code::Conflict, document.at(list.entry(index)), "this is in the list already", "remove it");
+            }
         }
     };
     let allowed = &plane.korc.service_registrations.allowed_namespaces;
     let allowed_field = Field::from("spec.korc.serviceRegistrations.allowedNamespaces");
-    no_repeats(&allowed_field, allowed.clone());
+    refuse_duplicates(&allowed_field, allowed.clone());
     let (assignments, field) = (&plane.namespace_assignments, Field::from("spec.namespaceAssignments"));
-    let pairs = assignments.iter().map(|it| {
-        format!("{}/{}", it.namespace, it.target_cluster_ref.as_ref().map_or("", |cluster| cluster.name.as_str()))
+    let locations = assignments.iter().map(|assignment| {
+        let cluster = assignment.target_cluster_ref.as_ref().map_or("", |cluster| cluster.name.as_str());
+        format!("{}/{cluster}", assignment.namespace)
     });
-    no_repeats(&field, pairs.collect());
+    refuse_duplicates(&field, locations.collect());
     for (index, assignment) in assignments.iter().enumerate() {
-        no_repeats(&field.entry(index).join("allowedRoles"), assignment.allowed_roles.clone());
+        refuse_duplicates(&field.entry(index).join("allowedRoles"), assignment.allowed_roles.clone());
     }
     if !assignments.is_empty() {
-        let help = "declare a KeystoneService for each account or catalog row, and allow its namespace in `korc.serviceRegistrations`";
+        let help = "declare a KeystoneService for each account or catalog row, and allow its namespace in \
+                    `korc.serviceRegistrations`";
         report.add(Code::NoEffect, document.at(field), "the tenants' order kinds need a live controller", help);
     }
     for (index, namespace) in allowed.iter().enumerate() {

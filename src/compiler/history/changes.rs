@@ -1,4 +1,4 @@
-//! Judges each fact against the last lock, unless the spec lifts its veto.
+//! Compares each fact with its value in the previous lock, unless the spec explicitly allows the change.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Lock;
 use super::fact::Fact;
-use super::facts::COMMON;
+use super::facts::OMITTED_WHEN_ABSENT;
 use crate::compiler::parse::Spec;
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
@@ -14,13 +14,13 @@ use crate::syntax::field::Field;
 const SHARED_SERVER: &str = "infrastructure.database.clusterRef.name";
 const DEDICATED_SERVER: &str = "dedicatedBackingServices.database.clusterRef.name";
 
-pub fn judge(spec: &Spec, facts: &[Fact], old: Option<&Lock>, new: &Lock, report: &mut Report) {
+pub fn check(spec: &Spec, facts: &[Fact], old: Option<&Lock>, new: &Lock, report: &mut Report) {
     let confirmations = &spec.environment.spec.confirm_changes;
     let mut confirmed = BTreeSet::new();
     if let Some(old) = old {
-        names(spec, old, report);
+        check_name_and_namespace(spec, old, report);
         for fact in facts.iter().filter(|fact| !is_for_a_new_server(fact, old, new)) {
-            let Some(before) = before(fact, old) else { continue };
+            let Some(before) = previous_value(fact, old) else { continue };
             if fact.needs_confirmation(before) && confirmations.contains(&fact.name()) {
                 confirmed.insert(fact.name());
             } else {
@@ -35,43 +35,45 @@ pub fn judge(spec: &Spec, facts: &[Fact], old: Option<&Lock>, new: &Lock, report
     }
 }
 
-fn names(spec: &Spec, old: &Lock, report: &mut Report) {
+fn check_name_and_namespace(spec: &Spec, old: &Lock, report: &mut Report) {
     let metadata = &spec.plane.metadata;
     for (field, old, new) in [("name", &old.name, &metadata.name), ("namespace", &old.namespace, &metadata.namespace)] {
         if old != new {
             let message = format!("the plane's {field} cannot change from \"{old}\" to \"{new}\"");
-            let help = "OpenBao paths and stored rows contain it; change it back, or make the new plane an environment of its own";
+            let help = "OpenBao paths and stored rows contain it; change it back, or make the new plane an \
+                        environment of its own";
             report.add(Code::Frozen, spec.plane_document.at(format!("metadata.{field}").as_str()), message, help);
         }
     }
 }
 
-fn before<'a>(fact: &Fact, old: &'a Lock) -> Option<&'a Value> {
+fn previous_value<'a>(fact: &Fact, old: &'a Lock) -> Option<&'a Value> {
     let locked = match &fact.service {
         None => &old.facts,
         Some(service) => &old.services.get(service)?.facts,
     };
-    // An older lock has no facts, and so says nothing of what was absent.
-    let was_absent = !old.facts.is_empty() && COMMON.contains(&fact.key.as_str());
+    // A lock from an older forgec has no facts at all. In such a lock, a missing key does not mean an absent block.
+    let was_absent = !old.facts.is_empty() && OMITTED_WHEN_ABSENT.contains(&fact.key.as_str());
     locked.get(&fact.key).or(was_absent.then_some(&Value::Null))
 }
 
-/// A MariaDB of another name is a new server, which may have any shape if this change restores its schemas into it.
+/// A MariaDB with a different name is a new server. Its settings may differ freely from those of the old server, if
+/// this change also restores the schemas into it.
 fn is_for_a_new_server(fact: &Fact, old: &Lock, new: &Lock) -> bool {
-    let moves = |service: &str| {
-        let of_service = |lock: &Lock, key| lock.services.get(service)?.facts.get(key).cloned();
-        let server = |lock: &Lock| of_service(lock, DEDICATED_SERVER).or(lock.facts.get(SHARED_SERVER).cloned());
+    let moves_by_restore = |service: &str| {
+        let service_fact = |lock: &Lock, key| lock.services.get(service)?.facts.get(key).cloned();
+        let server = |lock: &Lock| service_fact(lock, DEDICATED_SERVER).or(lock.facts.get(SHARED_SERVER).cloned());
         let is_restored =
-            of_service(new, "restore").is_some() && of_service(new, "restore") != of_service(old, "restore");
+            service_fact(new, "restore").is_some() && service_fact(new, "restore") != service_fact(old, "restore");
         is_restored && server(old) != server(new)
     };
     match &fact.service {
-        Some(service) => (fact.key.starts_with("database.") || fact.key == DEDICATED_SERVER) && moves(service),
+        Some(service) => (fact.key.starts_with("database.") || fact.key == DEDICATED_SERVER) && moves_by_restore(service),
         None if fact.key == SHARED_SERVER => {
             let mut users = old.services.iter().filter(|(_, service)| {
                 service.facts.contains_key("database.replicas") && !service.facts.contains_key(DEDICATED_SERVER)
             });
-            users.clone().next().is_some() && users.all(|(name, _)| moves(name))
+            users.clone().next().is_some() && users.all(|(name, _)| moves_by_restore(name))
         }
         None => false,
     }

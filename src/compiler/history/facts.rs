@@ -1,4 +1,6 @@
-//! The settings that stored data depends on. The annotations in `spec` say the same of each field, and a test compares.
+//! Collects the settings that stored data depends on.
+//!
+//! The schema annotations in `model` state the same rule for each field, and a test checks that the two agree.
 
 use serde_json::{Value, json};
 
@@ -11,16 +13,17 @@ use crate::syntax::diagnostic::Place;
 use crate::syntax::field::Field;
 
 const MOVES_DATA: &str = "the data would stay behind on the old server";
-const IN_PLACE: &str = "the operator cannot reshape a running MariaDB; docs/restore.md has the way to a new one";
+const RESHAPES_DATABASE: &str = "the operator cannot reshape a running MariaDB; docs/restore.md shows how to move to a new one";
 const OLDER_SERVER: &str = "a server cannot read the files of a newer one";
 const MOVES_SERVICE: &str = "the service's keys and data would stay behind";
 
-/// Blocks that any service may have, and few do. The lock names them only where they are present.
-pub const COMMON: [&str; 4] = ["namespace", "targetClusterRef", "dedicatedBackingServices", "standalone"];
+/// Any service may have these blocks, but few do. The lock therefore lists them only where they are present.
+pub const OMITTED_WHEN_ABSENT: [&str; 4] = ["namespace", "targetClusterRef", "dedicatedBackingServices", "standalone"];
 
 impl Fact {
-    pub fn goes_without_saying(&self) -> bool {
-        self.value.is_null() && COMMON.contains(&self.key.as_str())
+    /// Whether the fact can be left out of the lock.
+    pub fn is_default(&self) -> bool {
+        self.value.is_null() && OMITTED_WHEN_ABSENT.contains(&self.key.as_str())
     }
 }
 
@@ -28,9 +31,9 @@ pub fn facts(spec: &Spec, plane: &Plane) -> Vec<Fact> {
     let identity = spec.identity();
     let is_external = identity.is_some_and(|(_, service)| service.is_external());
     let mode = identity.map_or_else(|| "spec.services".into(), |(key, _)| format!("spec.services.{key}.mode"));
-    let mut facts = of_plane(spec, plane);
-    facts.extend(of_environment(spec));
-    // Such a plane has no servers.
+    let mut facts = plane_facts(spec, plane);
+    facts.extend(environment_facts(spec));
+    // A plane with an external identity service has no servers.
     facts.retain(|fact| !(is_external && fact.key.starts_with("infrastructure.")));
     facts.push(Fact {
         service: None,
@@ -42,23 +45,25 @@ pub fn facts(spec: &Spec, plane: &Plane) -> Vec<Fact> {
     });
     for declared in spec.declarations() {
         if let Some(service) = plane.services.iter().find(|service| service.key() == declared.key) {
-            facts.extend(of_service(spec, &declared, service));
-            facts.extend(service.restore.as_ref().map(|restore| Fact {
-                service: Some(declared.key.clone()),
-                key: "restore".to_owned(),
-                value: json!(restore.id),
-                rule: Rule::Once,
-                place: spec.environment_document.at("spec.restore"),
-                why:
-                    "remove it once it has landed, or a later loss of the database would load this old data".to_owned(),
-            }));
+            facts.extend(service_facts(spec, &declared, service));
+            if let Some(restore) = &service.restore {
+                let why = "remove it once it has landed, or a later loss of the database would load this old data";
+                facts.push(Fact {
+                    service: Some(declared.key.clone()),
+                    key: "restore".to_owned(),
+                    value: json!(restore.id),
+                    rule: Rule::Once,
+                    place: spec.environment_document.at("spec.restore"),
+                    why: why.to_owned(),
+                });
+            }
         }
         facts.extend(own_fields::facts(&declared));
     }
     facts
 }
 
-fn of_plane(spec: &Spec, resolved: &Plane) -> Vec<Fact> {
+fn plane_facts(spec: &Spec, resolved: &Plane) -> Vec<Fact> {
     let (plane, mut facts) = (&spec.plane.spec, Vec::new());
     let mut add = |rule, key: &str, value: Value, why: &str| {
         let place = spec.plane_document.at(Field::from("spec").join(key));
@@ -90,7 +95,7 @@ fn of_plane(spec: &Spec, resolved: &Plane) -> Vec<Fact> {
         );
     }
 
-    let mut server = |class: &str, rule, is_managed: Option<bool>, name: Value, why| {
+    let mut add_server = |class: &str, rule, is_managed: Option<bool>, name: Value, why| {
         let mode = is_managed.map(|is_managed| if is_managed { "managed" } else { "brownfield" });
         add(rule, &format!("infrastructure.{class}"), json!(mode), why);
         if is_managed == Some(true) {
@@ -99,20 +104,20 @@ fn of_plane(spec: &Spec, resolved: &Plane) -> Vec<Fact> {
     };
     let (database, cache) = (&plane.infrastructure.database, &plane.infrastructure.cache);
     let mariadb = json!(database.name(None));
-    server("database", Rule::Frozen, Some(database.host.is_none()), mariadb, MOVES_DATA);
+    add_server("database", Rule::Frozen, Some(database.host.is_none()), mariadb, MOVES_DATA);
     let memcached = json!(cache.name(None));
-    server("cache", Rule::Frozen, Some(cache.servers.is_empty()), memcached, "running pods would lose their cache");
+    add_server("cache", Rule::Frozen, Some(cache.servers.is_empty()), memcached, "running pods would lose their cache");
     let broker = plane.infrastructure.messaging.as_ref();
     let rabbitmq = json!(broker.map(Messaging::name));
     let is_managed = broker.map(|broker| broker.secret_ref.is_none());
-    server("messaging", Rule::FrozenOnceSet, is_managed, rabbitmq, "queued messages would be lost");
+    add_server("messaging", Rule::FrozenOnceSet, is_managed, rabbitmq, "queued messages would be lost");
     let schema = json!(database.identity_schema());
     add(Rule::Frozen, "infrastructure.database.database", schema, "the tables would stay behind in the old schema");
 
     facts
 }
 
-fn of_environment(spec: &Spec) -> Vec<Fact> {
+fn environment_facts(spec: &Spec) -> Vec<Fact> {
     let (settings, mut facts) = (&spec.environment.spec, Vec::new());
     let mut add = |rule, key: &str, value: Value, why: &str| {
         let place = spec.environment_document.at(Field::from("spec").join(key));
@@ -140,7 +145,7 @@ fn of_environment(spec: &Spec) -> Vec<Fact> {
     facts
 }
 
-fn of_service(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fact> {
+fn service_facts(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fact> {
     let mut facts = Vec::new();
     let mut add = |rule, key: &str, value: Value, place: Place, why: &str| {
         let (service, key, why) = (Some(declared.key.clone()), key.to_owned(), why.to_owned());
@@ -150,21 +155,20 @@ fn of_service(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fac
         let own = declared.field.join("dedicatedBackingServices.database");
         let block = if declared.document.has(own.clone()) { own } else { "spec.infrastructure.database".into() };
         for (rule, field, value, why) in [
-            (Rule::Frozen, "replicas", json!(mariadb.server.replicas), IN_PLACE),
+            (Rule::Frozen, "replicas", json!(mariadb.server.replicas), RESHAPES_DATABASE),
             (Rule::Grows, "storageSize", json!(mariadb.storage_size), "a volume cannot shrink"),
         ] {
-            let sizing = ["database", "profile", "profileRef"].map(|it| Field::from("spec.sizing").join(it));
-            let [sized, profile, reference] = sizing;
-            let written = [block.join(field), sized.join(field), profile, reference];
-            let source = written.into_iter().find(|it| spec.plane_document.has(it.clone()));
+            // Several fields can set this value. Point at the first of them that the user wrote.
+            let sizing = Field::from("spec.sizing");
+            let sized = sizing.join("database").join(field);
+            let candidates = [block.join(field), sized, sizing.join("profile"), sizing.join("profileRef")];
+            let source = candidates.into_iter().find(|candidate| spec.plane_document.has(candidate.clone()));
             let place = spec.plane_document.at(source.unwrap_or_else(|| block.join(field)));
             add(rule, &format!("database.{field}"), value, Place { field: block.join(field), ..place }, why);
         }
         if !mariadb.exists {
-            let (image, place) = (
-                spec.environment.spec.images.servers.mariadb(),
-                spec.environment_document.at("spec.images.servers.database"),
-            );
+            let image = spec.environment.spec.images.servers.mariadb();
+            let place = spec.environment_document.at("spec.images.servers.database");
             add(Rule::Version, "database.image", json!(image), place, OLDER_SERVER);
         }
     }
@@ -182,18 +186,29 @@ fn of_service(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fac
         let why = "unless this is the same identity service, the accounts and catalog rows stay behind";
         add(Rule::Warns, "external.authURL", json!(external.auth_url), declared.at("external.authURL"), why);
     }
-    if !declared.is_in_plane() {
-        add(
-            Rule::Frozen,
-            "metadata.namespace",
-            json!(declared.namespace),
-            declared.document.at("metadata.namespace"),
-            MOVES_SERVICE,
-        );
-        return facts;
+    if declared.is_in_plane() {
+        facts.extend(location_facts(spec, declared, service));
+    } else {
+        let place = declared.document.at("metadata.namespace");
+        add(Rule::Frozen, "metadata.namespace", json!(declared.namespace), place, MOVES_SERVICE);
     }
-    let mut freeze = |key: &str, value: Value, why| add(Rule::Frozen, key, value, declared.at(key), why);
-    freeze("standalone", json!(spec.standalone.map(|it| &it.kind)), "every object would get another name");
+    facts
+}
+
+/// Where a service under `spec.services` runs, and which dedicated servers it has. None of this can change.
+fn location_facts(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    let mut freeze = |key: &str, value: Value, why: &str| {
+        facts.push(Fact {
+            service: Some(declared.key.clone()),
+            key: key.to_owned(),
+            value,
+            rule: Rule::Frozen,
+            place: declared.at(key),
+            why: why.to_owned(),
+        });
+    };
+    freeze("standalone", json!(spec.standalone.map(|standalone| &standalone.kind)), "every object would get another name");
     for block in ["namespace", "targetClusterRef"] {
         freeze(block, json!(declared.has(block).then(|| json!({}))), MOVES_SERVICE);
         if declared.has(block) {
@@ -210,15 +225,15 @@ fn of_service(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<Fac
         let key = format!("{dedicated}.{class}");
         let is_managed = declared.has(&key).then(|| !declared.has(&format!("{key}.{brownfield}")));
         if declared.has(dedicated) {
-            freeze(&key, json!(is_managed.map(|it| if it { "managed" } else { "brownfield" })), MOVES_DATA);
+            freeze(&key, json!(is_managed.map(|is_managed| if is_managed { "managed" } else { "brownfield" })), MOVES_DATA);
         }
         if is_managed == Some(true) {
             let (key, default) = (format!("{key}.clusterRef.name"), format!("{}-{suffix}", service.name));
             freeze(&key, json!(declared.text(&key).unwrap_or(&default)), MOVES_DATA);
         }
     }
-    if let Some(schema) =
-        service.descriptor.databases.first().filter(|_| declared.has(&format!("{dedicated}.database")))
+    if declared.has(&format!("{dedicated}.database"))
+        && let Some(schema) = service.descriptor.databases.first()
     {
         freeze(&format!("{dedicated}.database.database"), json!(schema.name), MOVES_DATA);
     }

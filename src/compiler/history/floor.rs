@@ -1,4 +1,4 @@
-//! The oldest release that forgec renders. One below it is admitted only if it was there before.
+//! Refuses a release that is older than the oldest supported one, unless the previous lock already has that release.
 
 use super::Lock;
 use crate::compiler::parse::Spec;
@@ -22,16 +22,16 @@ pub fn floor(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
             report.add(Code::ReleaseTooOld, place, release.below_floor(), help);
         }
     };
-    let of_plane = spec.plane.spec.open_stack_release;
-    check(of_plane, old.map(|old| old.release), spec.plane_document.at("spec.openStackRelease"));
+    let plane_release = spec.plane.spec.open_stack_release;
+    check(plane_release, old.map(|old| old.release), spec.plane_document.at("spec.openStackRelease"));
     for service in spec.declarations() {
         let before = old.and_then(|old| old.services.get(&service.key)).map(|locked| locked.release);
         match (service.spec.tagged_release(), service.spec.open_stack_release) {
             (Some(release), _) => check(release, before, service.at("image.tag")),
             (None, Some(release)) => check(release, before, service.at("openStackRelease")),
-            // The plane may stay where it is, but nothing new is installed there.
-            (None, None) if before.is_none() && old.is_some_and(|old| old.release == of_plane) => {
-                check(of_plane, None, service.at(""));
+            // The plane may stay on an unsupported release, but no new service may be installed with that release.
+            (None, None) if before.is_none() && old.is_some_and(|old| old.release == plane_release) => {
+                check(plane_release, None, service.at(""));
             }
             (None, None) => {}
         }

@@ -1,4 +1,4 @@
-//! `forgec.lock`: the facts that a later change is judged against.
+//! Builds and reads `forgec.lock`, which records the facts that the next change is compared with.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,7 +19,7 @@ use crate::syntax::yaml;
 pub const LOCK_FILE: &str = "forgec.lock";
 const FORMAT: u32 = 1;
 
-/// A field that was added to this format has a default, so that older locks are still read.
+/// Every field that is added to this format needs a default, so that older locks can still be read.
 #[derive(Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Lock {
@@ -32,7 +32,7 @@ pub struct Lock {
     pub facts: BTreeMap<String, Value>,
     #[serde(default)]
     pub claims: Vec<Claim>,
-    /// What the plane uses outside its cluster, and no other may.
+    /// The resources outside the cluster that this plane uses, and that no other plane may use.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub outside: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -50,7 +50,7 @@ pub struct LockedService {
     pub facts: BTreeMap<String, Value>,
 }
 
-/// What every format has.
+/// The part of a lock that is the same in every format.
 #[derive(Deserialize)]
 struct Versioned {
     format: u32,
@@ -58,22 +58,22 @@ struct Versioned {
 
 impl Lock {
     pub fn new(spec: &Spec, plane: &Plane, objects: &[Object], facts: &[Fact]) -> Self {
-        let facts = |service: Option<&str>| {
-            let own = facts.iter().filter(|fact| fact.service.as_deref() == service && !fact.goes_without_saying());
+        let facts_of = |service: Option<&str>| {
+            let own = facts.iter().filter(|fact| fact.service.as_deref() == service && !fact.is_default());
             own.map(|fact| (fact.key.clone(), fact.value.clone())).collect()
         };
         let units: BTreeSet<_> = objects.iter().flat_map(|object| [object.unit.clone(), object.last_unit()]).collect();
-        let service = |service: &Service| {
+        let locked_service = |service: &Service| {
             let stages = units.iter().filter_map(|unit| match unit {
                 Unit::Service(owner, stage) if owner == service.key() => Some(*stage),
                 _ => None,
             });
-            let is_overridden = spec.declarations().any(|it| it.key == service.key() && it.spec.image.is_some());
+            let is_overridden = spec.declarations().any(|declared| declared.key == service.key() && declared.spec.image.is_some());
             let locked = LockedService {
                 release: service.software.release,
                 stages: stages.chain(plane.hands_over(service).then_some(Stage::Contract)).collect(),
                 image: is_overridden.then(|| service.software.image.clone()),
-                facts: facts(Some(service.key())),
+                facts: facts_of(Some(service.key())),
             };
             (service.key().to_owned(), locked)
         };
@@ -82,15 +82,15 @@ impl Lock {
             name: plane.name.to_owned(),
             namespace: plane.namespace.to_owned(),
             release: plane.release,
-            services: plane.services.iter().map(service).collect(),
-            facts: facts(None),
+            services: plane.services.iter().map(locked_service).collect(),
+            facts: facts_of(None),
             claims: fleet::claims(spec, plane).into_keys().collect(),
             outside: outside::uses(spec, plane).into_keys().collect(),
             allow_deletion: spec.environment.spec.allow_deletion,
         }
     }
 
-    /// A lock grows with the number of services, so the limits on a person's files do not hold for it.
+    /// A lock grows with the number of services, so the size limits for the user's files do not apply to it.
     pub fn read(file: &InputFile, report: &mut Report) -> Option<Self> {
         let source = Source::new(&file.path, &String::from_utf8_lossy(&file.bytes));
         let (message, help) = match yaml::from_generated::<Versioned>(&source.text) {
@@ -100,12 +100,15 @@ impl Lock {
             ),
             _ => match yaml::from_generated::<Self>(&source.text) {
                 Ok(mut lock) => {
-                    lock.services.values_mut().for_each(|service| migrate_named_blocks(&mut service.facts));
+                    for service in lock.services.values_mut() {
+                        migrate_named_blocks(&mut service.facts);
+                    }
                     return Some(lock);
                 }
                 Err(why) => (
                     format!("the lock cannot be read: {why}"),
-                    "bring back its last good version; without one, delete it and commit that, which lifts every veto once",
+                    "bring back its last good version; without one, delete it and commit that, which lifts every \
+                     veto once",
                 ),
             },
         };
@@ -123,14 +126,30 @@ impl Lock {
     }
 }
 
-/// 0.1.0 wrote the frozen name of a block into its own key, as in `domain[staff].name`. That key is `domain.name`.
+/// Updates the keys in a lock from forgec 0.1.0, which put a block's frozen name into the key.
+/// For example, `domain[staff].name` becomes `domain.name`.
 fn migrate_named_blocks(facts: &mut BTreeMap<String, Value>) {
-    let block = |(key, name): (&String, &Value)| {
+    let old_and_new_prefix = |(key, name): (&String, &Value)| {
         let label = format!("[{}]", name.as_str()?);
         let block = key.strip_suffix(".name")?.strip_suffix(&label)?;
         Some((format!("{block}{label}."), format!("{block}.")))
     };
-    for (old, new) in facts.iter().filter_map(block).collect::<Vec<_>>() {
+    for (old, new) in facts.iter().filter_map(old_and_new_prefix).collect::<Vec<_>>() {
         *facts = std::mem::take(facts).into_iter().map(|(key, value)| (key.replacen(&old, &new, 1), value)).collect();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_block_with_a_frozen_name_loses_the_name_in_its_keys() {
+        let old = json!({"domain[staff].name": "staff", "domain[staff].type": "ldap", "stores[fast].pool": "a"});
+        let mut facts: BTreeMap<String, Value> = serde_json::from_value(old).unwrap();
+        migrate_named_blocks(&mut facts);
+        assert_eq!(json!(facts), json!({"domain.name": "staff", "domain.type": "ldap", "stores[fast].pool": "a"}));
     }
 }

@@ -1,4 +1,4 @@
-//! What a plane uses outside its cluster, where another plane could use the same.
+//! Lists the resources that a plane uses outside its cluster, where another plane could also use them.
 
 use std::collections::BTreeMap;
 
@@ -10,16 +10,16 @@ use crate::syntax::diagnostic::Place;
 
 pub struct Use {
     pub place: Place,
-    /// What sharing it would do, and how to avoid that.
+    /// What would happen if two planes shared the resource, and how to avoid that.
     pub help: &'static str,
 }
 
-/// Each thing by its description, which is the same for every plane that uses it.
+/// The key is a description of the resource. Two planes that use the same resource get the same key.
 pub fn uses(spec: &Spec, plane: &Plane) -> BTreeMap<String, Use> {
     let mut uses = BTreeMap::new();
-    let mut add = |what: String, url: &str, place, help| {
+    let mut add = |resource: String, url: &str, place, help| {
         if let Some(server) = server(url, plane.settings.cluster.as_deref()) {
-            uses.entry(format!("{what} at {server}")).or_insert(Use { place, help });
+            uses.entry(format!("{resource} at {server}")).or_insert(Use { place, help });
         }
     };
     let (settings, bao, namespace) = (&spec.environment_document, &plane.settings.open_bao, plane.namespace);
@@ -54,9 +54,8 @@ pub fn uses(spec: &Spec, plane: &Plane) -> BTreeMap<String, Use> {
                 );
             }
         }
-        for address in
-            service.backing.cache.iter().filter(|cache| cache.managed.is_none()).flat_map(|cache| &cache.servers)
-        {
+        let existing_caches = service.backing.cache.iter().filter(|cache| cache.managed.is_none());
+        for address in existing_caches.flat_map(|cache| &cache.servers) {
             add(
                 "the cache".to_owned(),
                 &format!("memcached://{address}"),
@@ -68,7 +67,8 @@ pub fn uses(spec: &Spec, plane: &Plane) -> BTreeMap<String, Use> {
     uses
 }
 
-/// The host and the port. A name that only a cluster resolves is another server in each one.
+/// Identifies a server by its host and port. A cluster-local host name means a different server in each cluster, so
+/// the cluster's name is added to it. Returns `None` if the server cannot be identified.
 fn server(url: &str, cluster: Option<&str>) -> Option<String> {
     let url = Url::parse(url).ok()?;
     let host = url.host_str()?.trim_end_matches('.').to_lowercase();
@@ -77,4 +77,21 @@ fn server(url: &str, cluster: Option<&str>) -> Option<String> {
         return cluster.map(|cluster| format!("{server} of the cluster `{cluster}`"));
     }
     host.contains(['.', ':']).then_some(server)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_is_normalized_and_gets_its_default_port() {
+        assert_eq!(server("https://Bao.Example.com./v1", None).as_deref(), Some("bao.example.com:443"));
+    }
+
+    #[test]
+    fn a_cluster_local_host_is_identified_only_with_its_cluster() {
+        let url = "https://bao.secrets.svc:8200";
+        assert_eq!(server(url, Some("east")).as_deref(), Some("bao.secrets.svc:8200 of the cluster `east`"));
+        assert_eq!(server(url, None), None);
+    }
 }

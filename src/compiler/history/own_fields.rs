@@ -1,4 +1,4 @@
-//! What a service's `fields.yaml` asks the lock to remember. `docs/checking.md` describes the annotations.
+//! Collects the facts that the annotations in a service's `fields.yaml` define. `docs/checking.md` describes them.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -8,9 +8,10 @@ use crate::compiler::parse::Declaration;
 use crate::syntax::field::Field;
 use crate::syntax::schema::{Frozen, Stores};
 
-/// Any field of this name is a window after which a task deletes data.
+/// Every field with this name is a number of days after which a task deletes data.
 const RETENTION: &str = "retentionDays";
-const WITH_REASON: [(&str, Rule); 4] =
+/// The value of each of these annotations is the reason for its rule.
+const RULE_ANNOTATIONS: [(&str, Rule); 4] =
     [("x-grows", Rule::Grows), ("x-guarded", Rule::Guarded), ("x-selects", Rule::Selects), ("x-warns", Rule::Warns)];
 
 pub fn facts(service: &Declaration) -> Vec<Fact> {
@@ -25,17 +26,18 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// `key` names a list's item by its `name` where `field` has an index, so that reordering the list changes nothing.
+    /// `key` is the path in the lock, and `field` is the path in the document. For a list item, `field` has the index
+    /// and `key` has the item's `name`, so that reordering the list does not change the lock.
     fn visit(&mut self, schema: &Value, value: &Value, key: &str, field: &Field, is_item: bool) {
-        let named = match value["name"].as_str() {
+        let named_key = match value["name"].as_str() {
             Some(name) if schema["properties"]["name"].is_object() => format!("{key}[{name}]"),
             _ => key.to_owned(),
         };
-        let below = |name: &str| join(if is_item { &named } else { key }, name);
-        match schema.get("x-frozen").and_then(|it| Frozen::deserialize(it).ok()) {
+        let child_key = |name: &str| join(if is_item { &named_key } else { key }, name);
+        match schema.get("x-frozen").and_then(|annotation| Frozen::deserialize(annotation).ok()) {
             Some(Frozen::Value(why)) => self.add(Rule::Frozen, key.to_owned(), value.clone(), field, field, &why),
             Some(Frozen::Fields { fields, why }) if !value.is_null() => {
-                let block = if fields.iter().any(|path| path == "name") { key } else { &named };
+                let block = if fields.iter().any(|path| path == "name") { key } else { &named_key };
                 for path in &fields {
                     let part = path.split('.').fold(value, |value, name| &value[name]);
                     self.add(Rule::Frozen, join(block, path), part.clone(), field, &field.join(path), &why);
@@ -43,7 +45,7 @@ impl Walk<'_> {
             }
             Some(Frozen::Fields { .. }) | None => {}
         }
-        for (annotation, rule) in WITH_REASON {
+        for (annotation, rule) in RULE_ANNOTATIONS {
             if let Some(why) = schema[annotation].as_str() {
                 self.add(rule, key.to_owned(), value.clone(), field, field, why);
             }
@@ -60,13 +62,13 @@ impl Walk<'_> {
         for (name, property) in schema["properties"].as_object().into_iter().flatten().filter(|_| value.is_object()) {
             let field = field.property(name);
             if name == RETENTION {
-                self.add(Rule::Retention, below(name), json!(value[name].as_u64().unwrap_or(0)), &field, &field, "");
+                self.add(Rule::Retention, child_key(name), json!(value[name].as_u64().unwrap_or(0)), &field, &field, "");
             }
-            self.visit(property, &value[name], &below(name), &field, false);
+            self.visit(property, &value[name], &child_key(name), &field, false);
         }
     }
 
-    /// The fact is reported under `field`, with the mark at `written`.
+    /// A diagnostic about this fact names `field`, but underlines the source text of `written`.
     fn add(&mut self, rule: Rule, key: String, value: Value, field: &Field, written: &Field, why: &str) {
         let mut place = self.service.document.at(written.clone());
         place.field = field.clone();

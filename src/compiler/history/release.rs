@@ -1,4 +1,4 @@
-//! The steps from one release to another that are refused, or that draw a warning.
+//! Checks changes of the OpenStack release, for the plane and for each service.
 
 use super::Lock;
 use crate::compiler::parse::Spec;
@@ -7,10 +7,10 @@ use crate::kubernetes::object::Stage;
 use crate::model::{Release, Rollback};
 use crate::syntax::diagnostic::{Code, Place, Report};
 
-pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Report) {
+pub fn check(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Report) {
     let rollback = plane.settings.upgrade.rollback;
     let place = spec.plane_document.at("spec.openStackRelease");
-    step("openStackRelease", old.release, new.release, rollback, &place, report);
+    check_step("openStackRelease", old.release, new.release, rollback, &place, report);
     let mut rolls_back = rollback == Some(Rollback { from: old.release, to: new.release });
     for service in plane.services.iter().filter(|service| service.descriptor.schema.is_some()) {
         let (key, place) = (service.key(), &service.software.release_place);
@@ -18,11 +18,12 @@ pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Re
         let (from, to) = (before.release, after.release);
         rolls_back |= rollback == Some(Rollback { from, to });
         if (from, to) != (old.release, new.release) {
-            step(key, from, to, rollback, place, report);
+            check_step(key, from, to, rollback, place, report);
         }
         if from != to && before.stages != after.stages {
             let message = "this changes a release and the Flux stages at once, so Flux could upgrade in the old order";
-            let help = "turn backups, the runner or other stages on or off in one commit, let it land, and change the release in the next";
+            let help = "turn backups, the runner or other stages on or off in one commit, let it land, and change the \
+                        release in the next";
             report.add(Code::GraphChange, place.clone(), message, help);
         }
         if to == from.next() && !after.stages.contains(&Stage::Backup) {
@@ -32,7 +33,7 @@ pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Re
         }
     }
     if new.release > old.release {
-        stuck_images(spec, old, new, report);
+        outdated_images(spec, old, new, report);
     }
     if rollback.is_some() && !rolls_back {
         let help = "remove it once the rollback has landed, or it will let a later mistake through";
@@ -40,17 +41,17 @@ pub fn judge(spec: &Spec, plane: &Plane, old: &Lock, new: &Lock, report: &mut Re
     }
 }
 
-/// Warns of each override that stays as it is while the plane moves on.
-fn stuck_images(spec: &Spec, old: &Lock, new: &Lock, report: &mut Report) {
+/// Warns about each image override that keeps a service on the old release while the plane is upgraded.
+fn outdated_images(spec: &Spec, old: &Lock, new: &Lock, report: &mut Report) {
     for service in spec.declarations() {
         let (Some(before), Some(after)) = (old.services.get(&service.key), new.services.get(&service.key)) else {
             continue;
         };
-        let is_stuck = match service.spec.tagged_release() {
+        let is_outdated = match service.spec.tagged_release() {
             Some(release) => release < new.release,
             None => after.image.is_some() && before.image == after.image && before.release < after.release,
         };
-        if is_stuck && !service.folder.has_own_version() {
+        if is_outdated && !service.folder.has_own_version() {
             let message = format!("this override keeps {} from getting the code of {}", service.key, new.release);
             let help = format!("name an image of {}, or remove the override", new.release);
             report.add(Code::ImageHoldsRelease, service.at("image"), message, help);
@@ -58,22 +59,19 @@ fn stuck_images(spec: &Spec, old: &Lock, new: &Lock, report: &mut Report) {
     }
 }
 
-fn step(what: &str, from: Release, to: Release, rollback: Option<Rollback>, place: &Place, report: &mut Report) {
+fn check_step(subject: &str, from: Release, to: Release, rollback: Option<Rollback>, place: &Place, report: &mut Report) {
     if to < from && rollback != Some(Rollback { from, to }) {
         let message = format!(
-            "{what} downgrade from \"{from}\" to \"{to}\" is not permitted; database migrations are not reversible"
+            "{subject} downgrade from \"{from}\" to \"{to}\" is not permitted; database migrations are not reversible"
         );
         let help = format!(
-            "to abort an upgrade, or along with `spec.restore`, set `spec.upgrade.rollback: {{from: \"{from}\", to: \"{to}\"}}` in the Environment"
+            "to abort an upgrade, or along with `spec.restore`, set \
+             `spec.upgrade.rollback: {{from: \"{from}\", to: \"{to}\"}}` in the Environment"
         );
         report.add(Code::Downgrade, place.clone(), message, help);
     } else if to > from.next() {
-        let message = format!("{what} upgrade from \"{from}\" to \"{to}\" skips a release (UpgradePathInvalid)");
-        report.add(
-            Code::SkippedRelease,
-            place.clone(),
-            message,
-            format!("upgrade to \"{}\" first, and let that finish", from.next()),
-        );
+        let message = format!("{subject} upgrade from \"{from}\" to \"{to}\" skips a release (UpgradePathInvalid)");
+        let help = format!("upgrade to \"{}\" first, and let that finish", from.next());
+        report.add(Code::SkippedRelease, place.clone(), message, help);
     }
 }

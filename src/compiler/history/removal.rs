@@ -1,22 +1,18 @@
-//! A service leaves the plane only if the spec says that it is meant to.
+//! Refuses the removal of a service, unless an annotation on the ControlPlane allows it.
 
 use super::Lock;
 use crate::compiler::parse::Spec;
 use crate::model::consent_to_drop;
-use crate::syntax::diagnostic::{Code, Report};
+use crate::syntax::diagnostic::{Code, Diagnostic, Report};
 use crate::syntax::field::Field;
 use crate::syntax::yaml::Node;
 
-pub fn judge(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
+pub fn check(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
     let (document, annotations) = (&spec.plane_document, Field::from("metadata.annotations"));
     let declared: Vec<_> = spec.declarations().map(|service| service.key).collect();
-    let was_there = old.into_iter().flat_map(|old| old.services.keys());
-    let dropped: Vec<_> = was_there.filter(|key| !declared.contains(key)).map(String::as_str).collect();
-    // A misspelt name, or a document that cannot be read, drops a service too. Its own error says more.
-    let is_intact = !report.sorted().iter().any(|it| {
-        matches!(it.code, Code::Syntax | Code::Encoding | Code::Document | Code::UnknownField | Code::MissingField)
-            || (it.code == Code::InvalidValue && it.place.field.names().count() <= 3)
-    });
+    let previous_services = old.into_iter().flat_map(|old| old.services.keys());
+    let dropped: Vec<_> = previous_services.filter(|key| !declared.contains(key)).map(String::as_str).collect();
+    let is_intact = !report.sorted().into_iter().any(may_hide_a_service);
 
     let mut allowed = Vec::new();
     for entry in document.root().find(&annotations).into_iter().flat_map(Node::entries) {
@@ -38,5 +34,15 @@ pub fn judge(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
              its data is kept either way"
         );
         report.add(Code::Dropped, document.at(Field::from("spec.services").property(key)), message, help);
+    }
+}
+
+/// A misspelt name or an unreadable document also makes a service disappear from the spec. The error about that cause
+/// is more useful, so the removal is then not reported.
+fn may_hide_a_service(diagnostic: &Diagnostic) -> bool {
+    match diagnostic.code {
+        Code::Syntax | Code::Encoding | Code::Document | Code::UnknownField | Code::MissingField => true,
+        Code::InvalidValue => diagnostic.place.field.names().count() <= 3,
+        _ => false,
     }
 }

@@ -1,4 +1,4 @@
-//! Which new environment holds the plane of one that is gone.
+//! Detects renamed environments. A rename is a new environment that has the plane of a removed one.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use super::{History, Lock, PlaneSummary};
 use crate::compiler::parse::Spec;
 use crate::syntax::diagnostic::Report;
 
-/// What makes a plane the same plane, whatever its environment is called.
+/// The values that identify a plane, even if its environment is renamed.
 pub struct Identity {
     pub environment: String,
     name: String,
@@ -26,8 +26,11 @@ impl Identity {
         }
     }
 
-    /// A cluster that is not named goes by its environment's name. If neither side names it, it is renamed too.
-    fn continues(&self, environment: &str, lock: &Lock) -> bool {
+    /// Whether this is the plane that `lock` recorded for `environment`.
+    ///
+    /// Without `spec.cluster`, a cluster has the name of its environment. If neither the old nor the new environment
+    /// sets that field, the cluster is assumed to be renamed together with the environment.
+    fn is_same_plane(&self, environment: &str, lock: &Lock) -> bool {
         let (old, new) = (lock.cluster(), self.cluster.as_deref());
         let is_same_cluster = old == new || old.unwrap_or(environment) == new.unwrap_or(&self.environment);
         !lock.allow_deletion && is_same_cluster && (&lock.name, &lock.namespace) == (&self.name, &self.namespace)
@@ -35,18 +38,19 @@ impl Identity {
 }
 
 impl History {
-    /// The environment that had this plane before, if the plane's own is new. Among several, the region decides.
+    /// If the plane's environment is new, returns the removed environment that had this plane before.
+    /// If several match, one with the same region is preferred.
     pub fn former_name(&self, plane: &Identity) -> Option<&String> {
         if self.locks.contains_key(&plane.environment) {
             return None;
         }
-        let gone = self.gone().filter_map(|name| Some((name, self.read(name, &mut Report::default())?)));
-        let candidates = gone.filter(|(name, lock)| plane.continues(name, lock));
-        let has_moved = |lock: &Lock| lock.facts.get("region").is_none_or(|region| *region != plane.region);
-        candidates.min_by_key(|(_, lock)| has_moved(lock)).map(|(name, _)| name)
+        let removed = self.removed_environments().filter_map(|name| Some((name, self.read(name, &mut Report::default())?)));
+        let candidates = removed.filter(|(name, lock)| plane.is_same_plane(name, lock));
+        let region_differs = |lock: &Lock| lock.facts.get("region").is_none_or(|region| *region != plane.region);
+        candidates.min_by_key(|(_, lock)| region_differs(lock)).map(|(name, _)| name)
     }
 
-    /// The new name of each renamed environment, by its old one.
+    /// Maps the old name of each renamed environment to its new name.
     pub fn renames<'a>(&'a self, compiled: &'a [PlaneSummary]) -> BTreeMap<&'a String, &'a String> {
         let rename =
             |PlaneSummary { plane, .. }: &'a PlaneSummary| Some((self.former_name(plane)?, &plane.environment));

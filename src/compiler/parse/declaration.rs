@@ -13,9 +13,9 @@ pub struct Declaration<'a> {
     pub folder: &'a Folder,
     pub spec: &'a ServiceSpec,
     pub document: &'a Document,
-    /// The service's block in `document`.
+    /// The path of the service's spec in `document`.
     pub field: Field,
-    /// The name in that document's metadata.
+    /// The `metadata.name` of `document`.
     pub document_name: &'a str,
     pub namespace: &'a str,
 }
@@ -49,7 +49,7 @@ impl Spec<'_> {
 }
 
 impl Declaration<'_> {
-    /// Whether it is under `spec.services`.
+    /// Whether the service is declared under `spec.services`, and not by a separate document.
     pub fn is_in_plane(&self) -> bool {
         self.folder.header.document.is_none()
     }

@@ -10,10 +10,10 @@ use crate::syntax::yaml::{self, Kind, Node};
 pub const PLANE: (&str, &str) = ("c5c3.io/v1alpha1", "ControlPlane");
 pub const SIZING_PROFILE: (&str, &str) = ("c5c3.io/v1alpha1", "SizingProfile");
 pub const ENVIRONMENT: (&str, &str) = ("forgec.dev/v1alpha1", "Environment");
-/// Makes a document of any other kind an object of the stage that it names.
+/// A document of any other kind that has this annotation is rendered in the stage that the annotation names.
 pub const STAGE_ANNOTATION: &str = "forgec.dev/stage";
 
-/// The files, whose problems are held back until it is known which of them are patches.
+/// An environment's YAML files. Their errors are not reported until it is known which of the files are patches.
 pub struct Files(Vec<File>);
 
 struct File {
@@ -37,20 +37,22 @@ impl Files {
     /// The first Environment's value at `field`.
     pub fn setting(&self, field: &str) -> Option<&Node> {
         let mut documents = self.0.iter().flat_map(|file| &file.documents);
-        documents.find(|it| is(it, ENVIRONMENT))?.find(&field.into()).filter(|value| !value.is_null())
+        documents.find(|document| has_kind(document, ENVIRONMENT))?.find(&field.into()).filter(|value| !value.is_null())
     }
 
-    /// Reports now, and not later, the files that could not be read.
+    /// Immediately reports the errors of the files that could not be read.
     pub fn report_unreadable(&mut self, report: &mut Report) {
-        self.0.iter_mut().for_each(|file| report.append(std::mem::take(&mut file.problems)));
+        for file in &mut self.0 {
+            report.append(std::mem::take(&mut file.problems));
+        }
     }
 
-    /// Adds the files of `base`. Each of our documents takes in the first of those that it `matches`.
+    /// Adds the files of `base`. Each document of `self` is merged with the first document of `base` that `matches` it.
     pub fn inherit(&mut self, mut base: Self, matches: impl Fn(&Node, &Node) -> bool, merge: fn(Node, &mut Node)) {
-        for ours in self.0.iter_mut().flat_map(|file| &mut file.documents) {
-            let take = |file: &mut File| file.documents.extract_if(.., |theirs| matches(theirs, ours)).next();
-            if let Some(theirs) = base.0.iter_mut().find_map(take) {
-                merge(theirs, ours);
+        for document in self.0.iter_mut().flat_map(|file| &mut file.documents) {
+            let take = |file: &mut File| file.documents.extract_if(.., |inherited| matches(inherited, document)).next();
+            if let Some(inherited) = base.0.iter_mut().find_map(take) {
+                merge(inherited, document);
             }
         }
         self.0.splice(..0, base.0);
@@ -72,35 +74,36 @@ impl Files {
         self.0.iter().flat_map(|file| &file.documents)
     }
 
-    pub fn forget(&mut self, paths: &[&str]) {
+    pub fn exclude(&mut self, paths: &[&str]) {
         self.0.retain(|file| !paths.contains(&file.path.as_str()));
     }
 
     pub fn take_sizing_profiles(&mut self) -> Vec<Node> {
-        self.take(|document| is(document, SIZING_PROFILE))
+        self.take(|document| has_kind(document, SIZING_PROFILE))
     }
 
-    /// The documents that some service's folder compiles.
-    pub fn take_own<'a>(&mut self, catalog: &'a Catalog, report: &mut Report) -> Vec<(&'a Folder, Node)> {
-        let mut folder = |document: &Node| match identity(document) {
+    /// Takes the documents whose kind is defined by a service's folder, each with that folder.
+    pub fn take_service_documents<'a>(&mut self, catalog: &'a Catalog, report: &mut Report) -> Vec<(&'a Folder, Node)> {
+        let mut folder = |document: &Node| match api_version_and_kind(document) {
             (Some(api_version), Some(kind)) if (api_version, kind) != PLANE => {
                 catalog.for_kind(api_version, kind, report)
             }
             _ => None,
         };
-        let own = self.take(|document| folder(document).is_some());
-        own.into_iter().filter_map(|document| Some((folder(&document)?, document))).collect()
+        let documents = self.take(|document| folder(document).is_some());
+        documents.into_iter().filter_map(|document| Some((folder(&document)?, document))).collect()
     }
 
-    /// The user's own objects.
+    /// Takes the Kubernetes objects that the user wrote and assigned to a stage.
     pub fn take_manifests(&mut self) -> Vec<Node> {
         let annotation = Field::from("metadata.annotations").entry(STAGE_ANNOTATION);
-        self.take(|document| document.find(&annotation).is_some() && !left_over::has_our_group(document))
+        self.take(|document| document.find(&annotation).is_some() && !left_over::has_cobaltcore_or_forgec_group(document))
     }
 
-    /// The document that stands in for a ControlPlane, if there is one and no ControlPlane.
+    /// Takes the standalone document, such as a `Keystone`, which is used instead of a ControlPlane.
+    /// If the environment also has a ControlPlane, this reports an error and returns `None`.
     pub fn take_standalone<'a>(&mut self, catalog: &'a Catalog, report: &mut Report) -> Option<(&'a Folder, Node)> {
-        let kinds: Vec<_> = self.0.iter().flat_map(|file| &file.documents).map(identity).collect();
+        let kinds: Vec<_> = self.documents().map(api_version_and_kind).collect();
         let has_plane = kinds.contains(&(Some(PLANE.0), Some(PLANE.1)));
         let mut others = kinds.into_iter().filter(|(_, kind)| *kind != Some(PLANE.1));
         let folder = others.find_map(|(api_version, kind)| catalog.for_standalone(api_version?, kind?, report))?;
@@ -115,23 +118,29 @@ impl Files {
     }
 
     fn take(&mut self, mut wanted: impl FnMut(&Node) -> bool) -> Vec<Node> {
-        self.0.iter_mut().flat_map(|file| file.documents.extract_if(.., |it| wanted(it)).collect::<Vec<_>>()).collect()
+        let mut taken = Vec::new();
+        for file in &mut self.0 {
+            taken.extend(file.documents.extract_if(.., |document| wanted(document)));
+        }
+        taken
     }
 
-    /// Gives every document that is left a diagnostic.
-    pub fn finish(self, catalog: &Catalog, report: &mut Report) {
+    /// Reports the errors of the files, and every document that has not been taken.
+    pub fn report_remaining(self, catalog: &Catalog, report: &mut Report) {
         for file in self.0 {
             report.append(file.problems);
-            file.documents.iter().for_each(|document| left_over::explain(document, catalog, report));
+            for document in &file.documents {
+                left_over::explain(document, catalog, report);
+            }
         }
     }
 
-    /// The ControlPlane. Every document that is left gets a diagnostic.
+    /// Takes the ControlPlane, and reports every document that remains.
     pub fn into_plane(mut self, location: &str, catalog: &Catalog, report: &mut Report) -> Option<Node> {
-        let before = report.errors();
+        let errors_before = report.errors();
         let plane = self.take_one(PLANE, report);
-        self.finish(catalog, report);
-        if plane.is_none() && report.errors() == before {
+        self.report_remaining(catalog, report);
+        if plane.is_none() && report.errors() == errors_before {
             let help = format!("add a .yaml file with `apiVersion: {}` and `kind: {}`", PLANE.0, PLANE.1);
             report.add(Code::Document, Source::new(location, "").span(0..0), "there is no ControlPlane here", help);
         }
@@ -139,7 +148,7 @@ impl Files {
     }
 
     fn take_one(&mut self, (api_version, kind): (&str, &str), report: &mut Report) -> Option<Node> {
-        let mut found = self.take(|document| is(document, (api_version, kind))).into_iter();
+        let mut found = self.take(|document| has_kind(document, (api_version, kind))).into_iter();
         let first = found.next()?;
         for second in found {
             let help = format!("an environment has one, and the first is in {}", first.span.source.path);
@@ -149,9 +158,9 @@ impl Files {
     }
 }
 
-/// `kubectl get -o yaml` wraps what it prints in a List, and the API server in a list such as `ConfigMapList`.
+/// `kubectl get -o yaml` wraps its output in a `List`, and the API server returns lists such as `ConfigMapList`.
 fn unwrap_list(document: Node) -> Vec<Node> {
-    match (identity(&document), document.get("items").map(|items| &items.kind)) {
+    match (api_version_and_kind(&document), document.get("items").map(|items| &items.kind)) {
         ((_, Some(kind)), Some(Kind::List(items))) if kind.ends_with("List") => {
             items.iter().cloned().flat_map(unwrap_list).collect()
         }
@@ -159,11 +168,11 @@ fn unwrap_list(document: Node) -> Vec<Node> {
     }
 }
 
-pub fn is(document: &Node, (api_version, kind): (&str, &str)) -> bool {
-    identity(document) == (Some(api_version), Some(kind))
+pub fn has_kind(document: &Node, (api_version, kind): (&str, &str)) -> bool {
+    api_version_and_kind(document) == (Some(api_version), Some(kind))
 }
 
-pub fn identity(document: &Node) -> (Option<&str>, Option<&str>) {
+pub fn api_version_and_kind(document: &Node) -> (Option<&str>, Option<&str>) {
     (document.get("apiVersion").and_then(Node::text), document.get("kind").and_then(Node::text))
 }
 

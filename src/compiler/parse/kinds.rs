@@ -1,4 +1,4 @@
-//! Every kind of document that an environment can hold, with its whole schema.
+//! Lists every kind of document that an environment can contain, with its complete schema.
 
 use serde_json::{Map, Value, json};
 
@@ -17,10 +17,10 @@ pub struct DocumentSchema {
     pub json: Value,
 }
 
-/// `None` if a service's folder is broken, which `report` then says.
+/// Returns `None` if a service's folder is invalid. Its errors are then added to `report`.
 pub fn kinds(catalog: &Catalog, report: &mut Report) -> Option<Vec<DocumentSchema>> {
     let folders: Vec<_> = catalog.names().map(|name| catalog.get(name, report)).collect::<Option<_>>()?;
-    // The schemas are built for a document, so ask for those of one that names every service.
+    // A schema covers only the services that a document mentions, so use a document that mentions all of them.
     let in_plane = folders.iter().filter(|folder| folder.header.document.is_none());
     let services: Map<_, _> = in_plane.map(|folder| (folder.name.clone(), Value::Null)).collect();
     let document = |spec: Value| Node::from_json(json!({"spec": spec}), &Source::new("services", "").span(0..0));
@@ -28,20 +28,22 @@ pub fn kinds(catalog: &Catalog, report: &mut Report) -> Option<Vec<DocumentSchem
         plane_schema::for_document(&document(json!({"services": services, "sizing": services})), catalog, report)?
             .into_json();
     let mut profile = plane_schema::for_sizing_profile(&document(json!(services)), catalog, report)?.into_json();
-    profile["description"] = "Sizes that a plane takes by naming them in `spec.sizing.profileRef`.".into();
+    profile["description"] = "A named set of sizes, which a plane selects in `spec.sizing.profileRef`.".into();
 
     let kind = |(api_version, kind): (&str, &str), json| DocumentSchema {
         api_version: api_version.to_owned(),
         kind: kind.to_owned(),
         json,
     };
-    let standalone = folders.iter().filter_map(|folder| Some((folder, folder.header.standalone.as_ref()?)));
-    let standalone: Vec<_> = standalone
-        .map(|(folder, it)| kind((&it.api_version, &it.kind), standalone_schema(&folder.name, it, &plane)))
-        .collect();
+    let mut standalone_kinds = Vec::new();
+    for folder in &folders {
+        let Some(standalone) = &folder.header.standalone else { continue };
+        let json = standalone_schema(&folder.name, standalone, &plane);
+        standalone_kinds.push(kind((&standalone.api_version, &standalone.kind), json));
+    }
     let mut kinds =
         vec![kind(PLANE, plane), kind(ENVIRONMENT, schema::json_of::<Environment>()), kind(SIZING_PROFILE, profile)];
-    kinds.extend(standalone);
+    kinds.extend(standalone_kinds);
     for folder in folders {
         let Some(own) = &folder.header.document else { continue };
         let mut json = plane_schema::document(plane_schema::service(folder));
@@ -51,10 +53,11 @@ pub fn kinds(catalog: &Catalog, report: &mut Report) -> Option<Vec<DocumentSchem
     Some(kinds)
 }
 
-/// Each field has the schema of the plane's field that it is moved to.
+/// The schema of a standalone kind. Each field gets the schema of the ControlPlane field that it is moved to.
 fn standalone_schema(service: &str, kind: &Standalone, plane: &Value) -> Value {
-    let of_plane = |path: &str| path.split('.').fold(&plane["properties"]["spec"], |it, name| &it["properties"][name]);
-    let moved = kind.moves.iter().map(|(from, to)| (from, of_plane(to).clone()));
+    let schema_in_plane =
+        |path: &str| path.split('.').fold(&plane["properties"]["spec"], |block, name| &block["properties"][name]);
+    let moved = kind.moves.iter().map(|(from, to)| (from, schema_in_plane(to).clone()));
     let refused = kind.refused.iter().map(|(path, refusal)| {
         let except = refusal.except.as_ref().map(|value| [value]);
         (path, json!({"x-unsupported": {"help": refusal.help, "except": except}}))
@@ -62,18 +65,18 @@ fn standalone_schema(service: &str, kind: &Standalone, plane: &Value) -> Value {
     let mut spec = json!({});
     for (path, schema) in moved.chain(refused) {
         let mut block = &mut spec;
-        for (end, _) in path.match_indices('.').chain([(path.len(), "")]) {
-            let name = path[..end].rsplit('.').next().unwrap_or_default();
+        for name in path.split('.') {
             let mut required = block["required"].as_array().cloned().unwrap_or_default();
             if kind.required.contains(path) && !required.contains(&json!(name)) {
                 required.push(json!(name));
             }
-            (block["type"], block["required"]) = (json!("object"), json!(required));
+            block["type"] = json!("object");
+            block["required"] = json!(required);
             block = &mut block["properties"][name];
         }
         *block = schema;
     }
     let mut json = plane_schema::document(spec);
-    json["description"] = format!("A plane of {service} alone, whose servers exist already.").into();
+    json["description"] = format!("A plane that runs only {service} and uses existing servers.").into();
     json
 }

@@ -1,4 +1,4 @@
-//! An environment's files become typed documents, with defaults filled in.
+//! Parses an environment's files into typed documents, and fills in the defaults.
 
 mod declaration;
 mod documents;
@@ -33,11 +33,11 @@ use other_files::CopiedFiles;
 use own_documents::OwnDocument;
 
 pub struct Inputs<'a> {
-    /// The environment's name, unless a lone file is compiled.
+    /// The environment's name. It is `None` when a single file is compiled.
     pub name: Option<&'a str>,
-    /// What to blame when a document is missing: the folder, or the lone file.
+    /// The path of the environment's folder, or of the single file. A missing document is reported there.
     pub location: String,
-    /// The project's folder in its git repository, if it is in one. Only a diagnostic depends on it.
+    /// The project's path in its git repository, if it is in one. This affects a diagnostic, but never the output.
     pub in_repository: Option<String>,
     pub files: Vec<InputFile>,
     pub neighbours: &'a dyn Neighbours,
@@ -50,21 +50,22 @@ pub struct Spec<'a> {
     pub plane_document: Document,
     pub environment: Environment,
     pub environment_document: Document,
-    /// The folder of each declared service.
+    /// The folder that defines each service under `spec.services`.
     pub folders: BTreeMap<String, &'a Folder>,
-    /// The services that have a document of their own.
+    /// The services that are declared by a separate document, such as an `OVNCentral`.
     pub documents: Vec<OwnDocument<'a>>,
     /// The text of each patch that is in a file, by its index in `spec.patches`.
     pub patch_files: BTreeMap<usize, Arc<Source>>,
-    /// The user's own objects.
+    /// The Kubernetes objects that the user wrote and assigned to a stage.
     pub manifests: Vec<Document>,
     copied: CopiedFiles,
-    /// The kind of document that `plane` was rewritten from. Its servers exist already, as do its passwords.
+    /// This is set if `plane` was converted from a standalone document, such as a `Keystone`.
+    /// The servers and the passwords of such a plane exist already.
     pub standalone: Option<&'a Standalone>,
 }
 
 impl Spec<'_> {
-    /// The key and the block of the identity service.
+    /// The identity service's key under `spec.services`, and its spec.
     pub fn identity(&self) -> Option<(&str, &ServiceSpec)> {
         let (key, _) = self.folders.iter().find(|(_, folder)| folder.is_identity())?;
         Some((key, self.plane.spec.services.get(key)?))
@@ -76,13 +77,14 @@ impl Spec<'_> {
         (own.unwrap_or(&self.plane.spec.infrastructure.database), server_field(own.map(|_| key), "database"))
     }
 
-    /// The same for its cache.
+    /// The cache that service `key` uses, and the field that describes it.
     pub fn cache(&self, key: &str) -> (&model::Cache, Field) {
         let own = self.dedicated(key).and_then(|servers| servers.cache.as_ref());
         (own.unwrap_or(&self.plane.spec.infrastructure.cache), server_field(own.map(|_| key), "cache"))
     }
 
-    /// What exists already may hold an administrator, whose password must not be reset to a new one.
+    /// Whether the user supplies the administrator's password. An existing database or identity service may already
+    /// have an administrator, and forgec must not replace that password with a generated one.
     pub fn admin_password_is_given(&self) -> bool {
         let exists = |(key, service): (_, &ServiceSpec)| service.is_external() || self.database(key).0.host.is_some();
         self.standalone.is_some()
@@ -90,16 +92,17 @@ impl Spec<'_> {
             || self.identity().is_none_or(exists)
     }
 
+    /// The servers that service `key` uses instead of the shared ones.
     pub fn dedicated(&self, key: &str) -> Option<&model::DedicatedServers> {
         self.plane.spec.services.get(key)?.dedicated_backing_services.as_ref()
     }
 
-    /// What the `from` at `span` names, if that could be read.
+    /// The file or folder that the `extraMounts[].from` at `span` refers to, if it could be read.
     pub fn copied(&self, span: &Span, path: &str) -> Option<&Copied> {
         self.copied.get(&(span.source.path.clone(), path.to_owned()))
     }
 
-    /// `report`, with fields spelled as in the document that the user wrote.
+    /// Changes the field paths in `report` to those of the document that the user wrote.
     pub fn with_written_field_names(&self, report: Report) -> Report {
         let (Some(kind), Some(key)) = (self.standalone, self.folders.keys().next()) else { return report };
         let tag = self.plane_document.at(Field::from("spec.services").property(key).join("image.tag"));
@@ -107,6 +110,7 @@ impl Spec<'_> {
     }
 }
 
+/// The field that describes a server: the dedicated server of the service `owner`, or else the shared one.
 fn server_field(owner: Option<&str>, class: &str) -> Field {
     let dedicated = |key| Field::from("spec.services").property(key).property("dedicatedBackingServices");
     owner.map_or_else(|| Field::from("spec.infrastructure"), dedicated).property(class)
@@ -115,39 +119,41 @@ fn server_field(owner: Option<&str>, class: &str) -> Field {
 pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> Option<Spec<'a>> {
     let (mut files, folders) = extends::read(inputs, catalog, report)?;
     version::check(&files, report)?;
-    let given = files.take_environment(report).map(|root| environment(root, report));
-    let patch_files =
-        given.as_ref().map(|(it, document)| patch_files(it, document, inputs, report)).unwrap_or_default();
+    let written_environment = files.take_environment(report).map(|root| read_environment(root, report));
+    let patch_files = match &written_environment {
+        Some((environment, document)) => read_patch_files(environment, document, inputs, report),
+        None => BTreeMap::new(),
+    };
     let copied = other_files::read_mounted(&files, inputs, report);
     let mounted = copied.values().flat_map(Copied::files).map(|file| file.path.as_str());
     let referred_to: Vec<_> = patch_files.values().map(|source| source.path.as_str()).chain(mounted).collect();
     let used: Vec<_> = files.paths().chain(referred_to.iter().copied()).collect();
     other_files::report_unread(&folders, &used, inputs, report);
-    files.forget(&referred_to);
+    files.exclude(&referred_to);
     let profiles = files.take_sizing_profiles();
-    let own = files.take_own(catalog, report);
+    let service_documents = files.take_service_documents(catalog, report);
     let manifests = files.take_manifests().into_iter().map(Document::new).collect();
     let (root, standalone) = match files.take_standalone(catalog, report) {
         Some((folder, root)) => {
-            files.finish(catalog, report);
+            files.report_remaining(catalog, report);
             let kind = folder.header.standalone.as_ref()?;
-            (standalone::lower(&root, folder, kind, report), Some(kind))
+            (standalone::to_plane(&root, folder, kind, report), Some(kind))
         }
         None => (files.into_plane(&inputs.location, catalog, report)?, None),
     };
 
     let schema = plane_schema::for_document(&root, catalog, report)?;
     let (mut plane_document, mut value) = schema.read(root, report);
-    stand_in(&mut value, "metadata", "name", "plane".into());
-    stand_in(&mut value, "spec", "openStackRelease", Release::FLOOR.to_string().into());
+    fill_placeholder(&mut value, "metadata", "name", "plane".into());
+    fill_placeholder(&mut value, "spec", "openStackRelease", Release::FLOOR.to_string().into());
     sizing_profile::apply(&mut value, &plane_document, profiles, catalog, report);
     let plane: ControlPlane = schema::salvage(value, &mut plane_document, report)?;
 
     let folders =
         plane.spec.services.keys().filter_map(|name| Some((name.clone(), catalog.get(name, report)?))).collect();
-    let documents = own_documents::read(own, &plane.metadata.namespace, report);
-    // What is said about an Environment that nobody wrote is shown at the plane.
-    let (environment, environment_document) = given.unwrap_or_else(|| {
+    let documents = own_documents::read(service_documents, &plane.metadata.namespace, report);
+    // If the user wrote no Environment, diagnostics about it point at the ControlPlane's `kind`.
+    let (environment, environment_document) = written_environment.unwrap_or_else(|| {
         (Environment::default(), Document::new(Node::from_json(json!({}), &plane_document.at("kind").span)))
     });
     let name = inputs.name.or(environment.metadata.name.as_deref()).unwrap_or(&plane.metadata.name).to_owned();
@@ -166,12 +172,12 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
     })
 }
 
-fn environment(root: Node, report: &mut Report) -> (Environment, Document) {
+fn read_environment(root: Node, report: &mut Report) -> (Environment, Document) {
     let (mut document, value) = Schema::of::<Environment>().read(root, report);
     (schema::salvage(value, &mut document, report).unwrap_or_default(), document)
 }
 
-fn patch_files(
+fn read_patch_files(
     environment: &Environment,
     document: &Document,
     inputs: &Inputs,
@@ -182,7 +188,11 @@ fn patch_files(
         let Some(path) = &patch.path else { continue };
         let place = document.at(Field::from("spec.patches").entry(index).property("path"));
         match inputs.neighbours.file(&place.span.source.path, path) {
-            Ok(file) => sources.extend(Source::decode(&file, report).map(|source| (index, source))),
+            Ok(file) => {
+                if let Some(source) = Source::decode(&file, report) {
+                    sources.insert(index, source);
+                }
+            }
             Err(cause) => {
                 let help = "give a path inside the project, relative to this file";
                 report.add(Code::Patch, place, format!("cannot read {path:?}: {cause}"), help);
@@ -193,7 +203,7 @@ fn patch_files(
 }
 
 /// Fills a required field that has been reported as missing or wrong, so that the rest can still be checked.
-fn stand_in(document: &mut Value, block: &str, field: &str, value: Value) {
+fn fill_placeholder(document: &mut Value, block: &str, field: &str, value: Value) {
     if document[block][field].is_null() {
         document[block][field] = value;
     }

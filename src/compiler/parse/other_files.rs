@@ -1,4 +1,4 @@
-//! The files that documents refer to, and those that nothing reads.
+//! Reads the files that `extraMounts` refers to, and warns about files that nothing reads.
 
 use std::collections::BTreeMap;
 
@@ -9,10 +9,10 @@ use crate::syntax::field::Field;
 use crate::syntax::source::{Copied, Source};
 use crate::syntax::yaml::Node;
 
-/// What each `from` of `extraMounts` names, by the file that it is written in and its text.
+/// The content that each `extraMounts[].from` refers to. The key is the file that contains the `from`, and its value.
 pub type CopiedFiles = BTreeMap<(String, String), Copied>;
 
-/// This runs before the documents are told apart, since a YAML file that is mounted is not one of them.
+/// This runs before the documents are sorted by kind, because a mounted YAML file must not be treated as a document.
 pub fn read_mounted(files: &Files, inputs: &Inputs, report: &mut Report) -> CopiedFiles {
     let mut copied = CopiedFiles::new();
     for document in files.documents() {
@@ -23,9 +23,11 @@ pub fn read_mounted(files: &Files, inputs: &Inputs, report: &mut Report) -> Copi
                 let Some((node, path)) = mount.get("from").and_then(|node| Some((node, node.text()?))) else {
                     continue;
                 };
-                let holder = &node.span.source.path;
-                match inputs.neighbours.file_or_folder(holder, path) {
-                    Ok(content) => drop(copied.insert((holder.clone(), path.to_owned()), content)),
+                let referring_file = &node.span.source.path;
+                match inputs.neighbours.file_or_folder(referring_file, path) {
+                    Ok(content) => {
+                        copied.insert((referring_file.clone(), path.to_owned()), content);
+                    }
                     Err(cause) => {
                         let place = Place::new(&node.span, &list.entry(index).property("from"));
                         let help = "give a file or a folder inside the project, relative to this file";
@@ -38,7 +40,8 @@ pub fn read_mounted(files: &Files, inputs: &Inputs, report: &mut Report) -> Copi
     copied
 }
 
-/// Warns of each file of the environment and its bases that is not `used`. Markdown is for people.
+/// Warns about each file of the environment and its bases that is not `used`. Markdown files are documentation, so
+/// they get no warning.
 pub fn report_unread(folders: &[String], used: &[&str], inputs: &Inputs, report: &mut Report) {
     for folder in folders {
         for path in inputs.neighbours.paths_below(folder) {
@@ -47,7 +50,8 @@ pub fn report_unread(folders: &[String], used: &[&str], inputs: &Inputs, report:
             if used.iter().any(is_used) || path.ends_with(".md") {
                 continue;
             }
-            // A base may hold patches and files for some of its heirs only.
+            // A base may contain patches and files that only some of the environments that extend it use. So a file in
+            // a base is reported only if it seems to contain a CobaltCore or forgec document.
             let holds_document = || {
                 let file = inputs.neighbours.file("", &path);
                 file.is_ok_and(|file| {

@@ -1,4 +1,4 @@
-//! The documents that declare a service of their own, such as an `OVNCentral`.
+//! Reads the documents that declare a service outside the ControlPlane, such as an `OVNCentral`.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ pub struct OwnDocument<'a> {
 }
 
 #[derive(Deserialize)]
-struct Typed {
+struct TypedDocument {
     metadata: Metadata,
     #[serde(default)]
     spec: ServiceSpec,
@@ -32,21 +32,23 @@ struct Metadata {
     namespace: Option<String>,
 }
 
-pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, namespace: &str, report: &mut Report) -> Vec<OwnDocument<'a>> {
+pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, plane_namespace: &str, report: &mut Report) -> Vec<OwnDocument<'a>> {
     let mut documents: Vec<OwnDocument> = Vec::new();
     let mut schemas = BTreeMap::new();
     for (folder, root) in roots {
         let compile_schema = || Schema::new(plane_schema::document(plane_schema::service(folder)));
         let Ok(schema) = schemas.entry(&folder.name).or_insert_with(compile_schema) else { continue };
         let (mut document, mut value) = schema.read(root, report);
-        // A kind's own field may have the name of a common one, as `gateway` has on a chassis.
-        let own = folder.fields["properties"].as_object().into_iter().flatten();
-        let own = own.filter_map(|(field, _)| value.get_mut("spec")?.as_object_mut()?.remove_entry(field)).collect();
-        let Some(Typed { metadata, spec }) = schema::salvage(value, &mut document, report) else { continue };
+        // Take out the kind's own fields first. One may have the same name as a field that all services have, such as
+        // `gateway` on a chassis.
+        let own_fields = folder.fields["properties"].as_object().into_iter().flatten();
+        let own = own_fields.filter_map(|(field, _)| value.get_mut("spec")?.as_object_mut()?.remove_entry(field)).collect();
+        let Some(TypedDocument { metadata, spec }) = schema::salvage(value, &mut document, report) else { continue };
         let spec = ServiceSpec { own, ..spec };
-        let own_namespace = metadata.namespace.unwrap_or_else(|| namespace.to_owned());
-        if own_namespace != namespace && !folder.header.document.as_ref().is_some_and(|kind| kind.any_namespace) {
-            let message = format!("this runs in the plane's namespace, `{namespace}`");
+        let namespace = metadata.namespace.unwrap_or_else(|| plane_namespace.to_owned());
+        let allows_any_namespace = folder.header.document.as_ref().is_some_and(|kind| kind.any_namespace);
+        if namespace != plane_namespace && !allows_any_namespace {
+            let message = format!("this runs in the plane's namespace, `{plane_namespace}`");
             report.add(Code::Unsupported, document.at("metadata.namespace"), message, "use that one, or leave it out");
         }
         if documents.iter().any(|other| other.folder.name == folder.name && other.name == metadata.name) {
@@ -54,7 +56,7 @@ pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, namespace: &str, report: &mut Re
             report.add(Code::Document, document.at("metadata.name"), message, "rename or remove one of them");
             continue;
         }
-        documents.push(OwnDocument { folder, name: metadata.name, namespace: own_namespace, spec, document });
+        documents.push(OwnDocument { folder, name: metadata.name, namespace, spec, document });
     }
     documents.sort_by(|one, other| (&one.folder.name, &one.name).cmp(&(&other.folder.name, &other.name)));
     documents

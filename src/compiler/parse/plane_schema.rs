@@ -1,4 +1,4 @@
-//! The ControlPlane's JSON Schema: the Rust types, with each service's own fields grafted on.
+//! Builds the ControlPlane's JSON Schema from the Rust types and from the fields that each service defines.
 
 use std::collections::BTreeSet;
 
@@ -11,12 +11,12 @@ use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::schema::{self, Schema};
 use crate::syntax::yaml::Node;
 
-/// The schema for `root`. Only the folders of the services that it names are read.
+/// The schema for `root`. Only the folders of the services that `root` mentions are read.
 pub fn for_document(root: &Node, catalog: &Catalog, report: &mut Report) -> Option<Schema> {
     let mut json = schema::json_of::<ControlPlane>();
     let spec = &mut json["properties"]["spec"]["properties"];
     let named = keys(root, "spec.services").collect();
-    let sized = sized(root, "spec.sizing", &spec["sizing"]).collect();
+    let sized = sized_services(root, "spec.sizing", &spec["sizing"]).collect();
     let services = by_service(catalog, &named, service, report)?;
     let mut sizing = by_service(catalog, &sized, components, report)?;
     spec["services"] = block(spec["services"]["description"].take(), services);
@@ -37,20 +37,30 @@ pub fn for_sizing_profile(root: &Node, catalog: &Catalog, report: &mut Report) -
     let mut spec = schema::json_of::<Sizing>();
     spec["properties"]["base"] = spec["properties"]["profile"].clone();
     retain(&mut spec, |field| !matches!(field, "profile" | "profileRef"));
-    let named = sized(root, "spec", &spec).collect();
+    let named = sized_services(root, "spec", &spec).collect();
     extend(&mut spec["properties"], by_service(catalog, &named, components, report)?);
     Schema::new(document(spec)).ok()
 }
 
-/// A named document with this `spec`.
+/// The schema of a document that has a `metadata.name` and this `spec`.
 pub fn document(spec: Value) -> Value {
-    let renamed = "its objects would be deleted and made anew";
+    let why_frozen = "its objects would be deleted and created again";
     let metadata = json!({
         "type": "object",
         "required": ["name"],
         "properties": {
-            "name": {"description": "The start of its objects' names.", "type": "string", "format": "service-name", "x-frozen": renamed},
-            "namespace": {"description": "The default is the plane's.", "type": "string", "format": "dns-label", "x-frozen": renamed},
+            "name": {
+                "description": "The prefix of the names of its objects.",
+                "type": "string",
+                "format": "service-name",
+                "x-frozen": why_frozen,
+            },
+            "namespace": {
+                "description": "The default is the plane's namespace.",
+                "type": "string",
+                "format": "dns-label",
+                "x-frozen": why_frozen,
+            },
         },
     });
     let mut schema = schemars::json_schema!({
@@ -68,38 +78,43 @@ fn keys<'a>(root: &'a Node, path: &str) -> impl Iterator<Item = &'a str> + use<'
     root.find(&path.into()).into_iter().flat_map(Node::entries).map(|entry| entry.key.as_str())
 }
 
-/// The keys of a sizing block that have to be services.
-fn sized<'a>(root: &'a Node, path: &str, schema: &Value) -> impl Iterator<Item = &'a str> {
+/// The keys of a sizing block that are not fields of `schema`, and so must be names of services.
+fn sized_services<'a>(root: &'a Node, path: &str, schema: &Value) -> impl Iterator<Item = &'a str> {
     keys(root, path).filter(|key| schema["properties"].get(key).is_none())
 }
 
-/// A schema for each service that can stand in a plane. Those that are not `named` need only their key.
+/// A schema for each service that can be declared in a ControlPlane. A service that is not in `named` needs only its
+/// key, so it gets an empty schema.
 fn by_service(
     catalog: &Catalog,
     named: &BTreeSet<&str>,
     schema: impl Fn(&Folder) -> Value,
     report: &mut Report,
 ) -> Option<Map<String, Value>> {
-    // A misspelt name gets a list of the right ones, and only a folder knows whether it is among them.
-    let misspelt = named.iter().any(|name| !catalog.names().any(|known| known == *name));
-    let read =
-        |name| Some((name, if misspelt || named.contains(name) { Some(catalog.get(name, report)?) } else { None }));
-    let folders: Vec<_> = catalog.names().map(read).collect::<Option<_>>()?;
-    let entry = |(name, folder): (&str, Option<&Folder>)| {
-        let schema = match folder.map(|folder| (folder, &folder.header.document)) {
-            None => json!({}),
-            Some((folder, None)) => schema(folder),
-            Some(_) if !named.contains(name) => return None,
-            Some((_, Some(it))) => {
-                json!({"x-unsupported": {"help": format!("declare it with a document of kind {}", it.kind)}})
+    // The error for a misspelt name lists the valid names. Only a service's folder says whether the service belongs in
+    // that list, so in that case every folder is read.
+    let has_misspelt_name = named.iter().any(|name| !catalog.names().any(|known| known == *name));
+    let mut schemas = Map::new();
+    for name in catalog.names() {
+        let is_named = named.contains(name);
+        if !is_named && !has_misspelt_name {
+            schemas.insert(name.to_owned(), json!({}));
+            continue;
+        }
+        let folder = catalog.get(name, report)?;
+        let service_schema = match &folder.header.document {
+            None => schema(folder),
+            Some(document) if is_named => {
+                json!({"x-unsupported": {"help": format!("declare it with a document of kind {}", document.kind)}})
             }
+            Some(_) => continue,
         };
-        Some((name.to_owned(), schema))
-    };
-    Some(folders.into_iter().filter_map(entry).collect())
+        schemas.insert(name.to_owned(), service_schema);
+    }
+    Some(schemas)
 }
 
-/// The schema of a service's block.
+/// The schema of a service's spec, with only the fields that apply to this service.
 pub fn service(folder: &Folder) -> Value {
     let format = folder.config_format();
     let in_plane = folder.header.document.is_none();
@@ -135,6 +150,7 @@ pub fn service(folder: &Folder) -> Value {
     json
 }
 
+/// The schema of `sizing.<service>`.
 fn components(folder: &Folder) -> Value {
     let component = |description: String, fields: &[&str]| {
         block(description.into(), fields_of::<Component>(|field| field == "resources" || fields.contains(&field)))
@@ -147,14 +163,14 @@ fn components(folder: &Folder) -> Value {
     let jobs = || ("jobs", component("The pods of Jobs and CronJobs.".to_owned(), &["priorityClassName"]));
     let sidecars = folder.sized_sidecars().map(|name| (name, component(format!("The container `{name}`."), &[])));
     let all = workloads.chain(folder.runs_jobs().then(jobs)).chain(sidecars);
-    block(format!("The size of {}.", folder.name).into(), all.map(|(name, it)| (name.to_owned(), it)).collect())
+    block(format!("The size of {}.", folder.name).into(), all.map(|(name, schema)| (name.to_owned(), schema)).collect())
 }
 
 fn block(description: Value, properties: Map<String, Value>) -> Value {
     Value::from_iter([("description", description), ("type", "object".into()), ("properties", properties.into())])
 }
 
-/// The schemas of some fields of a type.
+/// The schemas of the wanted fields of `T`.
 fn fields_of<T: JsonSchema + 'static>(is_wanted: impl Fn(&str) -> bool) -> Map<String, Value> {
     let Value::Object(mut fields) = schema::json_of::<T>()["properties"].take() else { return Map::new() };
     fields.retain(|name, _| is_wanted(name));
@@ -168,5 +184,7 @@ fn retain(schema: &mut Value, applies: impl Fn(&str) -> bool) {
 }
 
 fn extend(object: &mut Value, more: Map<String, Value>) {
-    more.into_iter().for_each(|(key, value)| object[key] = value);
+    for (key, value) in more {
+        object[key] = value;
+    }
 }

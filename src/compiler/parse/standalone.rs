@@ -1,6 +1,6 @@
-//! Rewrites a document that declares one service, such as a `Keystone`, into the ControlPlane that means the same.
+//! Converts a document that declares one service, such as a `Keystone`, into the equivalent ControlPlane.
 //!
-//! Every part keeps its place in the file, so that diagnostics point at what the user wrote.
+//! Every value keeps its position in the file, so that diagnostics point at what the user wrote.
 
 use serde_json::json;
 
@@ -11,7 +11,7 @@ use crate::syntax::field::Field;
 use crate::syntax::source::Span;
 use crate::syntax::yaml::{Entry, Kind, Merge, Node};
 
-pub fn lower(root: &Node, folder: &Folder, kind: &Standalone, report: &mut Report) -> Node {
+pub fn to_plane(root: &Node, folder: &Folder, kind: &Standalone, report: &mut Report) -> Node {
     let at = |path: &str| {
         let field = Field::from("spec").join(path);
         Place::new(root.locate(&field), &field)
@@ -21,11 +21,13 @@ pub fn lower(root: &Node, folder: &Folder, kind: &Standalone, report: &mut Repor
         report.add(Code::MissingField, at(path), format!("a {} needs `{path}`", kind.kind), "add it");
     }
     let mut spec = Node::from_json(json!({"services": {&folder.name: {}}}), &at("").span);
-    root.get("spec").into_iter().for_each(|given| moved(given, "", kind, &mut spec, report));
+    if let Some(written_spec) = root.get("spec") {
+        move_fields(written_spec, "", kind, &mut spec, report);
+    }
 
-    let tagged = find("image.tag").filter(|tag| tag.text().and_then(Release::of_tag).is_some());
-    let release = tagged.and_then(Node::text).and_then(Release::of_tag).unwrap_or(Release::FLOOR);
-    match (tagged, find("openStackRelease")) {
+    let release_tag = find("image.tag").filter(|tag| tag.text().and_then(Release::of_tag).is_some());
+    let release = release_tag.and_then(Node::text).and_then(Release::of_tag).unwrap_or(Release::FLOOR);
+    match (release_tag, find("openStackRelease")) {
         (Some(_), Some(_)) => {
             report.add(Code::Conflict, at("openStackRelease"), "`image.tag` names the release already", "remove it");
         }
@@ -37,36 +39,36 @@ pub fn lower(root: &Node, folder: &Folder, kind: &Standalone, report: &mut Repor
     }
     let mut plane = Node::from_json(json!({"spec": {"openStackRelease": release}}), &at("image.tag").span);
     plane.merge_over(nested(&"spec".into(), spec, &at("")), Merge::Append);
-    let mut lowered = root.clone();
-    if let Kind::Map(entries) = &mut lowered.kind {
+    let mut converted = root.clone();
+    if let Kind::Map(entries) = &mut converted.kind {
         entries.retain(|entry| entry.key != "spec");
     }
-    lowered.merge_over(plane, Merge::Append);
-    lowered
+    converted.merge_over(plane, Merge::Append);
+    converted
 }
 
-/// `report`, with each field spelled as the standalone document spells it. `tag` is where its image's tag is.
+/// Changes the field paths in `report` back to those of the standalone document. `tag` is the position of `image.tag`.
 pub fn restore_field_names(kind: &Standalone, tag: &Span, report: &Report) -> Report {
-    let mut respelled = Report::default();
+    let mut restored = Report::default();
     for mut diagnostic in report.sorted().into_iter().cloned() {
         let field = diagnostic.place.field.to_string();
-        let original = kind.moves.iter().filter_map(|(from, to)| {
+        let matching_moves = kind.moves.iter().filter_map(|(from, to)| {
             let rest = field.strip_prefix("spec.")?.strip_prefix(to)?;
             (rest.is_empty() || rest.starts_with(['.', '['])).then_some((from, rest))
         });
-        if let Some((from, rest)) = original.min_by_key(|(_, rest)| rest.len()) {
+        if let Some((from, rest)) = matching_moves.min_by_key(|(_, rest)| rest.len()) {
             diagnostic.place.field = Field::from("spec").join(from).join(rest);
         }
         if field == "spec.openStackRelease" && diagnostic.place.span.range == tag.range {
             diagnostic.place.field = "spec.image.tag".into();
         }
-        respelled.push(diagnostic);
+        restored.push(diagnostic);
     }
-    respelled
+    restored
 }
 
 /// Moves each field of `block`, whose path is `prefix`, into `spec`.
-fn moved(block: &Node, prefix: &str, kind: &Standalone, spec: &mut Node, report: &mut Report) {
+fn move_fields(block: &Node, prefix: &str, kind: &Standalone, spec: &mut Node, report: &mut Report) {
     let field = Field::from("spec").join(prefix);
     if !matches!(block.kind, Kind::Map(_) | Kind::Null) {
         report.add(Code::InvalidValue, Place::new(&block.span, &field), "this must be a block of fields", "correct it");
@@ -91,12 +93,12 @@ fn moved(block: &Node, prefix: &str, kind: &Standalone, spec: &mut Node, report:
                 report.add(Code::NoEffect, place, format!("`{path}` has no effect, since {why}"), "remove it");
             }
         } else {
-            moved(value, &format!("{path}."), kind, spec, report);
+            move_fields(value, &format!("{path}."), kind, spec, report);
         }
     }
 }
 
-/// A block that holds `value` at `field`.
+/// Wraps `value` in nested blocks, so that its path is `field`.
 fn nested(field: &Field, value: Node, place: &Place) -> Node {
     field.names().rev().fold(value, |value, key| {
         let entry = Entry { key: key.to_owned(), key_span: place.span.clone(), value };

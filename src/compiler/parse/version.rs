@@ -1,4 +1,6 @@
-//! The version of forgec that an environment is pinned to. It is read first, since another may know other fields.
+//! Checks the version of forgec that an environment is pinned to.
+//!
+//! This check comes first, because another version may accept different fields.
 
 use super::documents::Files;
 use super::{Inputs, extends};
@@ -9,24 +11,26 @@ use crate::syntax::yaml::Node;
 
 const FIELD: &str = "spec.forgecVersion";
 
-/// `None` if this program may not compile the environment.
+/// Returns `None` if the environment is pinned to another version, so that this one must not compile it.
 pub fn check(files: &Files, report: &mut Report) -> Option<()> {
-    let Some(pin) = foreign_pin(files) else { return Some(()) };
-    let (pinned, ours) = (pin.text()?, version::OURS);
+    let Some(pin) = pin_to_other_version(files) else { return Some(()) };
+    let (pinned, running) = (pin.text()?, version::OURS);
     report.add(
         Code::OtherVersion,
         Place::new(&pin.span, &FIELD.into()),
-        format!("the environment is pinned to forgec {pinned}, and this is {ours}"),
-        format!("run forgec {pinned}, or move the pin; `--skip-pinned` leaves this environment out"),
+        format!("the environment is pinned to forgec {pinned}, and this is {running}"),
+        format!("run forgec {pinned}, or change `{FIELD}`; `--skip-pinned` leaves this environment out"),
     );
     None
 }
 
 pub fn is_for_another_version(inputs: &Inputs, catalog: &Catalog) -> bool {
-    extends::read(inputs, catalog, &mut Report::default()).is_some_and(|(files, _)| foreign_pin(&files).is_some())
+    extends::read(inputs, catalog, &mut Report::default()).is_some_and(|(files, _)| pin_to_other_version(&files).is_some())
 }
 
-/// A pin that is no version is left to the schema, so that a slip of the finger never skips an environment.
-fn foreign_pin(files: &Files) -> Option<&Node> {
-    files.setting(FIELD).filter(|pin| pin.text().is_some_and(|it| it != version::OURS && version::check(it).is_ok()))
+/// A pin that is not a valid version is ignored here and reported by the schema. A typo therefore never causes an
+/// environment to be skipped.
+fn pin_to_other_version(files: &Files) -> Option<&Node> {
+    let is_other_version = |text: &str| text != version::OURS && version::check(text).is_ok();
+    files.setting(FIELD).filter(|pin| pin.text().is_some_and(is_other_version))
 }
