@@ -1,4 +1,4 @@
-//! An object as the text of its file.
+//! Turns an object into the text of its file.
 
 use crate::kubernetes::object::{Lifecycle, Object};
 
@@ -8,7 +8,8 @@ pub struct Manifest<'a> {
 }
 
 impl<'a> Manifest<'a> {
-    /// A mounted ConfigMap has two manifests. The first stage creates it and never prunes it, and the last stage owns it.
+    /// A mounted ConfigMap has two manifests. The first stage creates the ConfigMap and never prunes it. The last stage
+    /// owns it.
     pub fn all_of(object: &'a Object) -> impl Iterator<Item = Self> {
         let early_copy = (object.lifecycle == Lifecycle::Mounted).then_some(Self { object, is_early_copy: true });
         [Self { object, is_early_copy: false }].into_iter().chain(early_copy)

@@ -1,4 +1,4 @@
-//! What the objects count on and do not create: operators, the user's own Secrets, and other objects.
+//! Finds what the objects depend on but do not create: operators, the user's own Secrets, and other objects.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,12 +16,12 @@ pub fn operators<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<(&'static
     needed.map(|operator| (operator.name, operator.version)).collect()
 }
 
-/// What the objects name and lack.
+/// The objects that the rendered objects refer to, but that are not rendered themselves.
 #[derive(Default)]
 pub struct Needs<'a> {
     /// The keys of each Secret that someone has to create, by its namespace and name.
     pub secrets: BTreeMap<(&'a str, &'a str), BTreeSet<&'a str>>,
-    /// Gateways, issuers and the like, by kind, namespace and name.
+    /// Other objects, such as Gateways and issuers, by kind, namespace and name.
     pub others: BTreeSet<(&'a str, &'a str, &'a str)>,
 }
 
@@ -30,56 +30,63 @@ impl<'a> Needs<'a> {
         let mut needs = Self::default();
         let stores: Vec<_> = objects.clone().filter(|object| object.kind() == "SecretStore").collect();
         for object in objects.clone() {
-            let here = object.namespace();
-            object::walk(&object.body["spec"], &mut |key, value| needs.add(here, key, value));
+            let namespace = object.namespace();
+            object::walk(&object.body["spec"], &mut |key, value| needs.add(namespace, key, value));
             for read in reads(&object.body).filter(|read| read.store.ends_with(LOCAL_STORE_SUFFIX)) {
-                let store = stores.iter().find(|it| (it.namespace(), it.name()) == (here, read.store));
-                let source =
-                    store.map_or(here, |it| text(&it.body["spec"]["provider"]["kubernetes"]["remoteNamespace"]));
+                let store = stores.iter().find(|store| (store.namespace(), store.name()) == (namespace, read.store));
+                let source = store
+                    .map_or(namespace, |store| text(&store.body["spec"]["provider"]["kubernetes"]["remoteNamespace"]));
                 needs.secrets.entry((source, read.key)).or_default().extend(read.property);
             }
         }
         for object in objects {
-            let here = object.namespace();
-            needs.others.remove(&(object.kind(), here, object.name()));
+            let namespace = object.namespace();
+            needs.others.remove(&(object.kind(), namespace, object.name()));
             if let Some(made) = secret_made_by(object) {
-                needs.secrets.retain(|secret, _| *secret != (here, made.as_str()));
+                needs.secrets.retain(|secret, _| *secret != (namespace, made.as_str()));
             }
         }
         needs
     }
 
-    /// Notes what a field of an object in the namespace `here` refers to.
-    fn add(&mut self, here: &'a str, key: &str, value: &'a Value) {
-        let mut other = |kind, namespace, name: &'a Value| _ = self.others.insert((kind, namespace, text(name)));
+    /// Records the object that the field `key` refers to. `namespace` is the namespace of the object that has the
+    /// field.
+    fn add(&mut self, namespace: &'a str, key: &str, value: &'a Value) {
+        let mut add_other = |kind, namespace, name: &'a Value| {
+            self.others.insert((kind, namespace, text(name)));
+        };
         match key {
             "parentRefs" => {
-                items(value)
-                    .iter()
-                    .for_each(|it| other("Gateway", it["namespace"].as_str().unwrap_or(here), &it["name"]));
+                for parent in items(value) {
+                    add_other("Gateway", parent["namespace"].as_str().unwrap_or(namespace), &parent["name"]);
+                }
             }
             _ if key == "issuerRef" || key.ends_with("IssuerRef") => {
                 let kind = value["kind"].as_str().unwrap_or("Issuer");
-                other(kind, if kind == "ClusterIssuer" { "" } else { here }, &value["name"]);
+                add_other(kind, if kind == "ClusterIssuer" { "" } else { namespace }, &value["name"]);
             }
-            "priorityClassName" if !text(value).starts_with("system-") => other("PriorityClass", "", value),
-            "storageClassName" => other("StorageClass", "", value),
+            "priorityClassName" if !text(value).starts_with("system-") => add_other("PriorityClass", "", value),
+            "storageClassName" => add_other("StorageClass", "", value),
             "secretStoreRef" if value["kind"] == "ClusterSecretStore" => {
-                other("ClusterSecretStore", "", &value["name"])
+                add_other("ClusterSecretStore", "", &value["name"])
             }
-            "secretStoreRef" => other("SecretStore", here, &value["name"]),
-            "csi" => other("CSIDriver", "", &value["driver"]),
-            "kubeConfig" => other("Secret", here, &value["secretRef"]["name"]),
+            "secretStoreRef" => add_other("SecretStore", namespace, &value["name"]),
+            "csi" => add_other("CSIDriver", "", &value["driver"]),
+            "kubeConfig" => add_other("Secret", namespace, &value["secretRef"]["name"]),
             "configMap" | "configMapRef" | "configMapKeyRef" if value["optional"] != true => {
-                other("ConfigMap", here, &value["name"]);
+                add_other("ConfigMap", namespace, &value["name"]);
             }
-            "imagePullSecrets" => items(value).iter().for_each(|secret| self.add_secret(here, &secret["name"], [])),
+            "imagePullSecrets" => {
+                for secret in items(value) {
+                    self.add_secret(namespace, &secret["name"], []);
+                }
+            }
             "secret" => {
                 let keys = items(&value["items"]).iter().map(|item| &item["key"]);
-                self.add_secret(here, value.get("secretName").unwrap_or(&value["name"]), keys);
+                self.add_secret(namespace, value.get("secretName").unwrap_or(&value["name"]), keys);
             }
             _ if key == "secretKeyRef" || key.ends_with("SecretKeyRef") => {
-                self.add_secret(here, &value["name"], [&value["key"]]);
+                self.add_secret(namespace, &value["name"], [&value["key"]]);
             }
             _ => {}
         }

@@ -1,4 +1,5 @@
-//! OpenBao's policies, read off the objects so that they grant what those use and nothing else.
+//! Writes OpenBao's policies and setup scripts. The policies are derived from the objects, so they grant exactly what
+//! the objects use.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,22 +14,24 @@ use crate::kubernetes::object::{Object, items, text};
 use crate::platform::external_secrets::reads;
 use crate::platform::openbao::{Grant, policy};
 
-/// Each cluster has an auth mount of its own, and so a script of its own.
+/// Each cluster has its own auth mount, so each cluster gets its own script.
 pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
     let (mut tree, mut grants) = (Tree::new(), grants(&plane.store.name, objects));
     let leases: Vec<_> = plane.services.iter().flat_map(|service| leased_logins(plane, service)).collect();
     for login in &leases {
         grants.entry((login.namespace, &login.account)).or_default().insert(&login.role, Grant::Lease);
     }
-    for cluster in plane.services.iter().map(|it| it.spec.cluster()).chain([None]).collect::<BTreeSet<_>>() {
+    let clusters: BTreeSet<_> = plane.services.iter().map(|service| service.spec.cluster()).chain([None]).collect();
+    for cluster in clusters {
         let (bao, mut roles) = (plane.open_bao(cluster), Vec::new());
         let folder = cluster.map_or_else(|| "openbao".to_owned(), |cluster| format!("openbao/clusters/{cluster}"));
-        for ((namespace, account), grants) in grants.iter().filter(|((it, _), _)| plane.cluster_of(it) == cluster) {
+        let in_cluster = grants.iter().filter(|((namespace, _), _)| plane.cluster_of(namespace) == cluster);
+        for ((namespace, account), grants) in in_cluster {
             let name = openbao_shared_name(plane, namespace, account);
             tree.insert(format!("{folder}/policies/{name}.hcl"), format!("# {MARKER}\n{}", policy(&bao, grants)));
-            // A lease ends with the token that asked for it.
-            let lease = leases.iter().find(|it| (it.namespace, it.account.as_str()) == (namespace, account));
-            let seconds = lease.map(|it| it.seconds);
+            // A lease ends when the token that requested it expires, so the role needs the lease's duration.
+            let lease = leases.iter().find(|login| (login.namespace, login.account.as_str()) == (namespace, account));
+            let seconds = lease.map(|login| login.seconds);
             roles.push(json!({"namespace": namespace, "account": account, "seconds": seconds}));
         }
         let prefix = json!({"roles": role_prefix(plane, cluster), "shared": shared_prefix(plane, cluster)});
@@ -45,9 +48,9 @@ fn grants<'a>(store: &str, objects: &'a [Object]) -> BTreeMap<(&'a str, &'a str)
         let spec = &object.body["spec"];
         let (account, grant, paths): (_, _, Vec<_>) = match object.kind() {
             "ExternalSecret" if spec["secretStoreRef"]["name"] == store => {
-                let single = reads(&object.body).filter(|read| read.store == store).map(|read| read.key);
-                let whole = items(&spec["dataFrom"]).iter().filter_map(|item| item["extract"]["key"].as_str());
-                (STORE_ACCOUNT, Grant::Read, single.chain(whole).collect())
+                let single_keys = reads(&object.body).filter(|read| read.store == store).map(|read| read.key);
+                let whole_secrets = items(&spec["dataFrom"]).iter().filter_map(|item| item["extract"]["key"].as_str());
+                (STORE_ACCOUNT, Grant::Read, single_keys.chain(whole_secrets).collect())
             }
             "PushSecret" if spec["secretStoreRefs"][0]["name"] == store => {
                 let paths = items(&spec["data"]).iter().map(|item| text(&item["match"]["remoteRef"]["remoteKey"]));

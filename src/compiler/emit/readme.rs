@@ -1,4 +1,4 @@
-//! The page that tells whoever runs this plane what to prepare and what to type.
+//! Writes the README that tells the plane's administrator what to prepare and which commands to run.
 
 use std::collections::BTreeSet;
 
@@ -11,57 +11,73 @@ use crate::kubernetes::object::{Object, Unit, items};
 pub fn text(plane: &Plane, objects: &[Object]) -> String {
     let of_kind = |kind| objects.iter().filter(move |object| object.kind() == kind);
     let Needs { secrets, others } = Needs::of(objects.iter());
-    let given: Vec<_> = secrets
+    let users_secrets: Vec<_> = secrets
         .into_iter()
         .map(|((namespace, name), keys)| json!({"namespace": namespace, "name": name, "keys": keys}))
         .collect();
     let pushes = of_kind("PushSecret").flat_map(|object| items(&object.body["spec"]["data"]));
     let generated: Vec<_> = pushes
         .filter_map(|item| item.pointer("/match/remoteRef"))
-        .map(|it| [&it["remoteKey"], &it["property"]])
+        .map(|reference| [&reference["remoteKey"], &reference["property"]])
         .collect();
     let options = plane.services.iter().flat_map(|service| service.config.files()).flat_map(ConfigFile::secrets);
     let in_open_bao: BTreeSet<_> =
         options.filter_map(|option| Some([option.value.open_bao_path.as_ref()?, &option.value.key.key])).collect();
-    let services = plane
-        .services
-        .iter()
-        .filter(|it| it.api.port.is_some())
-        .map(|it| json!({"key": it.key(), "release": it.software.release, "url": it.api.url.public}));
-    let made: BTreeSet<_> = of_kind("Namespace").map(Object::name).collect();
-    let used = objects.iter().filter(|object| object.unit != Unit::Flux).map(Object::namespace);
-    let existing = plane.services.iter().filter_map(Service::managed_database).filter(|mariadb| mariadb.exists);
-    let servers = existing.map(|mariadb| ("MariaDB", mariadb.server.namespace.as_str(), mariadb.server.name.as_str()));
-    let namespaces = used.filter(|name| !name.is_empty() && !made.contains(name)).map(|name| ("Namespace", "", name));
-    let store_namespace = if plane.store.kind == "ClusterSecretStore" { "" } else { plane.namespace };
-    let store = plane.store_is_given.then_some((plane.store.kind.as_str(), store_namespace, plane.store.name.as_str()));
-    let needed: BTreeSet<_> = others.into_iter().chain(servers).chain(namespaces).chain(store).collect();
-    let needed = needed.into_iter().map(|(kind, namespace, name)| {
+    let services = plane.services.iter().filter(|service| service.api.port.is_some()).map(
+        |service| json!({"key": service.key(), "release": service.software.release, "url": service.api.url.public}),
+    );
+    let needed = required_objects(plane, objects, others).into_iter().map(|(kind, namespace, name)| {
         json!({"kind": kind, "name": name, "path": format!("{namespace}/{name}").trim_start_matches('/')})
     });
+    let policies = plane.services.iter().filter_map(|service| service.config.policy_config_map.as_ref());
     let with_schemas = plane.services.iter().filter(|service| service.descriptor.schema.is_some());
     let flux = &plane.settings.flux;
+    let root = flux.path.as_ref().map(|path| format!("{path}/")).unwrap_or_default();
     let names = json!({
         "name": plane.name,
         "namespace": plane.namespace,
-        "folder": format!("{}out/{}", flux.path.as_ref().map(|path| format!("{path}/")).unwrap_or_default(), plane.environment),
+        "folder": format!("{root}out/{}", plane.environment),
         "flux": {"namespace": flux.namespace, "source": flux.source_ref},
         "bao": plane.settings.open_bao,
         "services": services.collect::<Vec<_>>(),
         "operators": needs::operators(objects.iter()),
         "needed": needed.collect::<Vec<_>>(),
-        "policies": plane.services.iter().filter_map(|service| service.config.policy_config_map.as_ref()).collect::<Vec<_>>(),
-        "clusters": plane.services.iter().filter_map(|it| it.spec.cluster()).collect::<BTreeSet<_>>(),
-        "withSchemas": with_schemas.map(|it| &it.namespace).collect::<BTreeSet<_>>(),
+        "policies": policies.collect::<Vec<_>>(),
+        "clusters": plane.services.iter().filter_map(|service| service.spec.cluster()).collect::<BTreeSet<_>>(),
+        "withSchemas": with_schemas.map(|service| &service.namespace).collect::<BTreeSet<_>>(),
         "runner": plane.settings.runner.is_some(),
-        "given": given,
+        "given": users_secrets,
         "generated": generated,
         "inOpenBao": in_open_bao,
-        "login": plane.identity().map(|it| {
-            let is_inside = it.api.url.public == it.api.url.internal && !it.spec.is_external();
+        "login": plane.identity().map(|identity| {
+            let is_inside = identity.api.url.public == identity.api.url.internal && !identity.spec.is_external();
             json!({"namespace": plane.namespace, "clouds": plane.admin.clouds, "isInside": is_inside})
         }),
         "cronJobs": of_kind("CronJob").map(|object| [object.namespace(), object.name()]).collect::<Vec<_>>(),
     });
     super::fill("README.md", &names)
+}
+
+/// The kind, namespace and name of each object that the cluster must already have. This adds to the `referenced` ones.
+fn required_objects<'a>(
+    plane: &'a Plane,
+    objects: &'a [Object],
+    referenced: BTreeSet<(&'a str, &'a str, &'a str)>,
+) -> BTreeSet<(&'a str, &'a str, &'a str)> {
+    let mut required = referenced;
+    for mariadb in plane.services.iter().filter_map(Service::managed_database).filter(|mariadb| mariadb.exists) {
+        required.insert(("MariaDB", mariadb.server.namespace.as_str(), mariadb.server.name.as_str()));
+    }
+    let rendered_namespaces: BTreeSet<_> =
+        objects.iter().filter(|object| object.kind() == "Namespace").map(Object::name).collect();
+    for namespace in objects.iter().filter(|object| object.unit != Unit::Flux).map(Object::namespace) {
+        if !namespace.is_empty() && !rendered_namespaces.contains(namespace) {
+            required.insert(("Namespace", "", namespace));
+        }
+    }
+    if plane.store_is_user_provided {
+        let namespace = if plane.store.kind == "ClusterSecretStore" { "" } else { plane.namespace };
+        required.insert((plane.store.kind.as_str(), namespace, plane.store.name.as_str()));
+    }
+    required
 }

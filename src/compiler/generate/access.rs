@@ -1,4 +1,4 @@
-//! A ServiceAccount with the rights that one kind of pod needs, and no others.
+//! ServiceAccounts and Roles that give each kind of pod only the permissions that it needs.
 
 use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::api::rbac::v1::{PolicyRule, Role, RoleBinding, RoleRef, Subject};
@@ -11,26 +11,27 @@ use crate::kubernetes::labels::string_map;
 use crate::model::OpenBao;
 use crate::model::descriptor::{Access, AccessRule};
 
-/// On a ServiceAccount: the paths that it may read and write, from which its OpenBao policy is written.
+/// This annotation lists the OpenBao paths that a ServiceAccount may read and write. Its policy is generated from it.
 pub const OPENBAO_PATHS: &str = "forgec.dev/openbao-paths";
 
-/// The name of a ServiceAccount's role in its cluster's auth mount. None of the parts has a dot, so no two collide.
+/// The name of a ServiceAccount's role in its cluster's auth mount. No part contains a dot, so names cannot collide.
 pub fn openbao_role(plane: &Plane, namespace: &str, account: &str) -> String {
     format!("{}{namespace}.{account}", role_prefix(plane, plane.cluster_of(namespace)))
 }
 
-/// What the plane's roles in one auth mount start with, and no other's.
+/// The prefix of this plane's roles in one auth mount. No other plane's roles start with it.
 pub fn role_prefix(plane: &Plane, cluster: Option<&str>) -> String {
     let cluster = cluster.map(|name| format!("-{}", name.replace('.', "_"))).unwrap_or_default();
     format!("forgec{cluster}.{}.{}.", plane.namespace, plane.name)
 }
 
-/// The name of a policy or a leased login, which all clusters of one OpenBao share a list of.
+/// The name of a policy or a leased login. It must be unique among all clusters that use the same OpenBao.
 pub fn openbao_shared_name(plane: &Plane, namespace: &str, name: &str) -> String {
     format!("{}{namespace}.{name}", shared_prefix(plane, plane.cluster_of(namespace)))
 }
 
-/// What those names start with. Regions have the same names, but each cluster has an auth mount of its own.
+/// The prefix of [`openbao_shared_name`]. Planes in different regions can have the same names, but each cluster has its
+/// own auth mount. So the prefix includes the mount, unless that is the default.
 pub fn shared_prefix(plane: &Plane, cluster: Option<&str>) -> String {
     let (prefix, mount) = (role_prefix(plane, cluster), plane.open_bao(cluster).auth_mount);
     if mount == cluster.map_or_else(|| OpenBao::default().auth_mount, |cluster| format!("kubernetes/{cluster}")) {
@@ -53,7 +54,7 @@ pub fn service_account(name: &str, access: &Access) -> Vec<ObjectBuilder> {
     objects
 }
 
-/// A Role and its binding to a ServiceAccount, unless there are no rules.
+/// A Role and its binding to a ServiceAccount. Without rules, there is neither.
 pub fn role(name: &str, rules: &[AccessRule], account: &str, namespace: Option<&str>) -> Vec<ObjectBuilder> {
     if rules.is_empty() {
         return Vec::new();

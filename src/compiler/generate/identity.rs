@@ -41,7 +41,7 @@ fn administrator(plane: &Plane, identity: &Service) -> Vec<ObjectBuilder> {
             objects.push(secrets::reader(secret));
             (Origin::OpenBao { path: &secret.path }, &secret.key)
         }
-        Password::Given(source) => (Origin::Secret { owner: &identity.name, name: &source.secret }, &source.key),
+        Password::UserProvided(source) => (Origin::Secret { owner: &identity.name, name: &source.secret }, &source.key),
     };
     let external = identity.spec.external.as_ref();
     let interface = if is_beside_korc(identity) {

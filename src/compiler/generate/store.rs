@@ -40,7 +40,7 @@ pub fn openbao_store(plane: &Plane, namespace: &str, objects: &[&Object]) -> Vec
         needed.push(ObjectBuilder::custom(CLIENT_CERTIFICATE, certificate));
     }
     // A store that nothing uses would get no role in OpenBao, and so would never be ready.
-    if uses_store && !plane.store_is_given {
+    if uses_store && !plane.store_is_user_provided {
         let provider = VaultProvider {
             path: Some(settings.kv_mount),
             version: Some("v2"),
@@ -72,7 +72,7 @@ pub fn openbao_login<'a>(plane: &Plane, namespace: &str, account: &'a str) -> Va
 
 /// If the spec names a store of the user's, an object that uses OpenBao is pointed at that one.
 pub fn redirect_to_users_store(plane: &Plane, object: &mut Object) {
-    if !plane.store_is_given {
+    if !plane.store_is_user_provided {
         return;
     }
     for pointer in STORE_POINTERS {

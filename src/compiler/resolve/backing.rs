@@ -15,7 +15,7 @@ use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 use crate::syntax::scalar::duration;
 
-/// Where the CA of a broker that speaks TLS is mounted.
+/// The directory in which the broker's CA certificate is mounted, if the broker uses TLS.
 pub const BROKER_CA_DIRECTORY: &str = "/etc/rabbitmq-ca";
 
 pub struct Backing {
@@ -27,21 +27,21 @@ pub struct Backing {
 pub struct Database {
     pub server: DatabaseServer,
     pub tls: Option<DatabaseTls>,
-    /// How long the logins of the workloads last, if they are leased.
+    /// The lifetime of the workloads' database logins, if those are leased.
     pub lease: Option<SignedDuration>,
 }
 
-/// A server that is run for the plane.
+/// A database, cache or broker server that is deployed for the plane.
 #[derive(Clone, Debug)]
 pub struct Server {
     pub name: String,
-    /// Its block in the spec.
+    /// The server's block in the spec.
     pub field: Field,
     pub namespace: String,
     pub replicas: i32,
     pub footprint: Footprint,
     pub anti_affinity: AntiAffinity,
-    /// The disruption budget, if there is one.
+    /// The `maxUnavailable` of the server's PodDisruptionBudget, if it has one.
     pub max_unavailable: Option<i32>,
 }
 
@@ -63,18 +63,21 @@ pub struct MariaDb {
     pub storage_size: String,
     pub applier_threads: u32,
     pub tls: Option<DatabaseTls>,
-    /// The user's Secret with the logins' `password`, in place of generated ones.
+    /// The user's Secret whose key `password` is used for the logins, instead of generated passwords.
     pub password_secret: Option<String>,
-    /// Someone else applies its object, and the plane only refers to it.
+    /// Whether the server already exists. Someone else then applies the MariaDB object, and the plane only refers to
+    /// it.
     pub exists: bool,
-    /// The Service that clients connect to. Writes to several Galera members conflict, so it leads to one of them.
+    /// The Service that clients connect to. It selects one Galera member, because writes to several members conflict.
     pub service: PrimaryService,
 }
 
 #[derive(Clone, Debug)]
 pub enum PrimaryService {
-    Operators(String),
-    /// For a server that exists. Only a Galera cluster has a `-primary` Service, and nothing offline says if it is one.
+    /// A Service that the MariaDB operator creates.
+    FromOperator(String),
+    /// A Service that forgec renders for an existing server. Only a Galera cluster has a `-primary` Service, and forgec
+    /// cannot know offline whether the server is a Galera cluster.
     Rendered(String),
 }
 
@@ -120,9 +123,9 @@ impl Database {
     }
 }
 
-/// What tells the three classes of server apart.
-struct Class<'a> {
-    /// Its key under `infrastructure` and `sizing`.
+/// The settings that differ between the database, the cache and the broker.
+struct ServerSettings<'a> {
+    /// The server's key under `infrastructure` and `sizing`.
     key: &'static str,
     field: Field,
     name: String,
@@ -133,19 +136,15 @@ struct Class<'a> {
     minimal: (&'static str, &'static str),
 }
 
-impl Class<'_> {
+impl ServerSettings<'_> {
     fn server(self, spec: &Spec, namespace: &str, report: &mut Report) -> Server {
         let (minimal, field) = (sizing::is_minimal(spec), Field::from("spec.sizing").property(self.key));
         let profile = if minimal { sizing::fixed(self.minimal.0, self.minimal.1) } else { Resources::default() };
         let replicas = self.replicas.or(self.sizing.replicas).unwrap_or(if minimal { 1 } else { 3 });
-        for several_only in ["antiAffinity", "podDisruptionBudget", "applierThreads"].map(|it| field.property(it)) {
-            if replicas == 1 && spec.plane_document.has(several_only.clone()) {
-                report.add(
-                    Code::NoEffect,
-                    spec.plane_document.at(several_only),
-                    "there is only one replica",
-                    "remove it",
-                );
+        for name in ["antiAffinity", "podDisruptionBudget", "applierThreads"] {
+            let setting = field.property(name);
+            if replicas == 1 && spec.plane_document.has(setting.clone()) {
+                report.add(Code::NoEffect, spec.plane_document.at(setting), "there is only one replica", "remove it");
             }
         }
         let budget = &self.sizing.pod_disruption_budget;
@@ -168,7 +167,7 @@ impl Class<'_> {
 }
 
 impl Server {
-    /// The names of its pods.
+    /// The names of the server's pods.
     pub fn members(&self) -> impl Iterator<Item = String> {
         (0..self.replicas).map(|number| format!("{}-{number}", self.name))
     }
@@ -177,14 +176,14 @@ impl Server {
 impl DatabaseServer {
     pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
         let (database, sizing) = (spec.database(key).0, &spec.plane.spec.sizing);
-        let own = spec.dedicated(key).and_then(|servers| servers.database.as_ref());
-        let owner = own.map(|_| format!("{}-{key}", spec.plane.metadata.name));
+        let dedicated = spec.dedicated(key).and_then(|servers| servers.database.as_ref());
+        let owner = dedicated.map(|_| format!("{}-{key}", spec.plane.metadata.name));
         let secret = database.secret().to_owned();
         let port = database.port.unwrap_or(3306);
         if let Some(host) = &database.host {
             return Self::Brownfield { host: host.clone(), port, secret };
         }
-        let class = Class {
+        let settings = ServerSettings {
             key: "database",
             field: spec.database(key).1,
             name: database.name(owner.as_deref()),
@@ -194,34 +193,34 @@ impl DatabaseServer {
             minimal: ("65m", "1Gi"),
         };
         let (storage_size, applier_threads) = if sizing::is_minimal(spec) { ("512Mi", 1) } else { ("100Gi", 4) };
-        let given_size = database.storage_size.as_deref().or(sizing.database.storage_size.as_deref());
-        let (server, exists) = (class.server(spec, namespace, report), spec.standalone.is_some());
+        let written_size = database.storage_size.as_deref().or(sizing.database.storage_size.as_deref());
+        let (server, exists) = (settings.server(spec, namespace, report), spec.standalone.is_some());
         // The server's certificate names only the operator's Services.
-        let checks_name = database.active_tls().is_some_and(|tls| tls.mode == TlsMode::VerifyFull);
-        let service = if exists && !checks_name {
+        let verifies_host_name = database.active_tls().is_some_and(|tls| tls.mode == TlsMode::VerifyFull);
+        let service = if exists && !verifies_host_name {
             PrimaryService::Rendered(format!("{}-db-writer", spec.plane.metadata.name))
         } else if server.replicas > 1 && !exists {
-            PrimaryService::Operators(format!("{}-primary", server.name))
+            PrimaryService::FromOperator(format!("{}-primary", server.name))
         } else {
-            PrimaryService::Operators(server.name.clone())
+            PrimaryService::FromOperator(server.name.clone())
         };
         Self::Managed(Box::new(MariaDb {
             server,
             exists,
             service,
             port,
-            storage_size: given_size.unwrap_or(storage_size).to_owned(),
+            storage_size: written_size.unwrap_or(storage_size).to_owned(),
             applier_threads: sizing.database.applier_threads.unwrap_or(applier_threads),
             tls: database.active_tls().cloned(),
             password_secret: spec.standalone.map(|_| secret),
         }))
     }
 
-    /// `host:port`, as it stands in a URL.
+    /// The server's `host:port`, in the form that a URL uses.
     pub fn address(&self) -> String {
         match self {
             Self::Managed(mariadb) => {
-                let (PrimaryService::Operators(name) | PrimaryService::Rendered(name)) = &mariadb.service;
+                let (PrimaryService::FromOperator(name) | PrimaryService::Rendered(name)) = &mariadb.service;
                 format!("{name}.{}.svc:{}", mariadb.server.namespace, mariadb.port)
             }
             Self::Brownfield { host, port, .. } if host.contains(':') => format!("[{host}]:{port}"),
@@ -233,13 +232,13 @@ impl DatabaseServer {
 impl Cache {
     pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
         let (cache, sizing) = (spec.cache(key).0, &spec.plane.spec.sizing);
-        let own = spec.dedicated(key).and_then(|servers| servers.cache.as_ref());
-        let owner = own.map(|_| format!("{}-{key}", spec.plane.metadata.name));
+        let dedicated = spec.dedicated(key).and_then(|servers| servers.cache.as_ref());
+        let owner = dedicated.map(|_| format!("{}-{key}", spec.plane.metadata.name));
         let backend = cache.backend.as_deref().unwrap_or("oslo_cache.memcache_pool").to_owned();
         if !cache.servers.is_empty() {
             return Self { servers: cache.servers.clone(), backend, managed: None };
         }
-        let class = Class {
+        let settings = ServerSettings {
             key: "cache",
             field: spec.cache(key).1,
             name: cache.name(owner.as_deref()),
@@ -248,7 +247,7 @@ impl Cache {
             placement: sizing.cache.placement.or(&sizing.placement),
             minimal: ("15m", "96Mi"),
         };
-        let server = class.server(spec, namespace, report);
+        let server = settings.server(spec, namespace, report);
         let servers = server.members().map(|member| format!("{member}.{namespace}.svc:{}", memcached::PORT)).collect();
         Self { servers, backend, managed: Some(server) }
     }
@@ -262,7 +261,7 @@ impl Broker {
             let ca = messaging.tls.as_ref().map(|tls| key(&tls.ca_bundle_secret_ref, "ca.crt"));
             return Some(Self::Brownfield { url: key(secret, "transport_url"), ca });
         }
-        let class = Class {
+        let settings = ServerSettings {
             key: "messaging",
             field: "spec.infrastructure.messaging".into(),
             name: messaging.name(),
@@ -271,10 +270,10 @@ impl Broker {
             placement: sizing.messaging.placement.or(&sizing.placement),
             minimal: ("815m", "1Gi"),
         };
-        Some(Self::Managed(class.server(spec, &spec.plane.metadata.namespace, report)))
+        Some(Self::Managed(settings.server(spec, &spec.plane.metadata.namespace, report)))
     }
 
-    /// Where the service `instance` finds its transport URL.
+    /// The Secret key from which the service `instance` reads its transport URL.
     pub fn url_key(instance: &str) -> SecretKey {
         SecretKey { verbatim: true, ..SecretKey::new(&format!("{instance}-transport-url"), "transport_url") }
     }

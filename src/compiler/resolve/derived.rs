@@ -1,4 +1,4 @@
-//! The oslo.config options that follow from having a database, an account or a broker.
+//! The oslo.config options that forgec derives for a service that has a database, an account or a broker.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,8 @@ use crate::compiler::parse::Spec;
 use crate::model::descriptor::{DatabaseSchema, Descriptor, SecretKey};
 use crate::model::{DatabaseTls, TlsMode};
 
-/// How long a cached answer may be used. This bounds how long a revoked token or a missed invalidation has an effect.
+/// How long a cached answer may be used. This limits how long a revoked token keeps working, and how long a missed
+/// invalidation has an effect.
 const CACHE_SECONDS: u32 = 10;
 /// How long a client avoids a failed Memcached server. This exceeds `CACHE_SECONDS`, so the server's items have expired
 /// when the client returns. `memcache_pool_flush_on_reconnect` is left off: it fails requests while a server hangs.
@@ -27,7 +28,7 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
         authtoken["region_name"] = context.spec.plane.spec.region.as_str().into();
         authtoken["memcached_servers"] = service.cache.servers.join(",").into();
         authtoken["memcache_security_strategy"] = "ENCRYPT".into();
-        // The option is renamed in 2026.2, and a variable of the old name is not read there.
+        // The option is renamed in 2026.2, and that release does not read an environment variable with the old name.
         for name in ["memcache_secret_key", "cache_secret_key"] {
             authtoken[name] = authtoken["password"].clone();
         }
@@ -35,9 +36,10 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
         authtoken["memcache_pool_socket_timeout"] = 1.into();
         authtoken["token_cache_time"] = CACHE_SECONDS.into();
         authtoken["service_token_roles_required"] = true.into();
-        // Without it, every application credential that has access rules is refused.
+        // Without this option, every application credential that has access rules is refused.
         authtoken["service_type"] = service.folder.header.catalog.as_ref().map(|row| row.service_type.as_str()).into();
-        // Tokens are validated at the catalog's URL, and the internal one resolves only in its own cluster.
+        // Tokens are validated at Keystone's URL from the catalog. The internal URL resolves only in Keystone's
+        // cluster.
         authtoken["interface"] = (service.cluster() != identity.cluster()).then_some("public").into();
         options["keystone_authtoken"] = authtoken;
     }
@@ -45,7 +47,7 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
         let tls = matches!(broker, Broker::Brownfield { ca: Some(_), .. });
         options["DEFAULT"]["transport_url"] = json!(Broker::url_key(&service.name));
         options["oslo_messaging_notifications"] = json!({"driver": "noop"});
-        // The queue manager takes a file lock, and oslo.concurrency has no default place for it.
+        // The queue manager takes a file lock, and oslo.concurrency has no default directory for locks.
         options["oslo_concurrency"] = json!({"lock_path": "/tmp"});
         options["oslo_messaging_rabbit"] = json!({
             "rabbit_quorum_queue": true,
@@ -58,7 +60,7 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
     options
 }
 
-/// oslo.cache's section.
+/// The options of oslo.cache's section.
 pub fn cache_options(cache: &Cache) -> Value {
     json!({
         "enabled": true,
@@ -70,7 +72,10 @@ pub fn cache_options(cache: &Cache) -> Value {
     })
 }
 
-/// A URL with TLS has a key of its own: pods that lack the certificates keep theirs, and a change restarts the pods.
+/// The Secret key that holds the database URL.
+///
+/// A URL with TLS has its own key. Running pods that lack the certificates therefore keep their URL, and a change of
+/// key restarts the pods.
 pub fn connection_key(instance: &str, schema: &DatabaseSchema, tls: Option<&DatabaseTls>) -> SecretKey {
     let key = match tls.map(|tls| tls.mode) {
         None | Some(TlsMode::Disabled) => "connection",

@@ -4,16 +4,16 @@ use super::outline::Outline;
 use super::{Broker, Service, derived};
 use crate::model::descriptor::{DatabaseSchema, Descriptor, GeneratedSecret, Home, SecretKey};
 
-/// Room in each login's limit for the Jobs, the release guard and someone with a console.
+/// Extra connections in each login's limit, for the Jobs, the release guard and an administrator's SQL client.
 const SPARE_CONNECTIONS: u64 = 10;
-/// Ends the name of the Secret with a leased database URL.
+/// The name suffix of the Secret that holds a leased database URL.
 const LEASED: &str = "-leased";
-/// Ends the key of a database URL that names a file in place of the password.
+/// The suffix of the Secret key whose database URL names a password file instead of containing the password.
 pub const FROM_FILE: &str = "-from-file";
 
 /// A Keystone user.
 pub struct Account {
-    /// The name of its objects.
+    /// The name of the account's Kubernetes objects.
     pub name: String,
     pub user: String,
     pub home: Home,
@@ -42,7 +42,7 @@ impl Service<'_> {
         self.backing.database.as_ref().is_some_and(|database| database.lease.is_some())
     }
 
-    /// Where the service finds the URL of `schema`.
+    /// The Secret key from which the service reads the URL of `schema`.
     pub fn database_url_key(&self, schema: &DatabaseSchema) -> SecretKey {
         derived::connection_key(&self.name, schema, self.database_tls())
     }
@@ -53,7 +53,8 @@ impl Service<'_> {
         self.descriptor.databases.iter().any(|schema| self.database_url_key(schema).secret == secret)
     }
 
-    /// What a workload reads in place of `key`. Its database login is either leased or has its password in a file.
+    /// The Secret key that a workload reads instead of `key`. A workload's database login is either leased, or has its
+    /// password in a file. Other keys are returned unchanged.
     ///
     /// Jobs keep the static login, because a trigger stops working when the user who defined it is dropped.
     pub fn key_for_workloads(&self, key: &SecretKey) -> SecretKey {
@@ -73,12 +74,12 @@ impl Service<'_> {
             || self.accounts.iter().any(|account| account.password.name == key.secret)
     }
 
-    /// The most connections that one login can need: two for each thread, with one more pod during a rollout.
+    /// The most connections that one login can need. This allows two for each thread, and one extra pod in a rollout.
     pub fn max_database_connections(&self) -> u64 {
         let mut total = SPARE_CONNECTIONS;
         for (key, workload) in &self.descriptor.workloads {
             let size = &self.sizing.workloads[key].size;
-            let processes = (u64::from(size.scale.most().unsigned_abs()) + 1) * u64::from(size.processes);
+            let processes = (u64::from(size.scale.max_replicas().unsigned_abs()) + 1) * u64::from(size.processes);
             let per_process = 2 * u64::from(size.threads) + u64::from(workload.extra_connections);
             total = total.saturating_add(processes.saturating_mul(per_process));
         }

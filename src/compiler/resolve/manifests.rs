@@ -1,4 +1,4 @@
-//! The user's own objects, each in the stage that its annotation names.
+//! Reads the user's own objects, and puts each into the stage that its annotation names.
 
 use serde_json::{Value, json};
 
@@ -11,13 +11,13 @@ use crate::syntax::diagnostic::{self, Code, Place, Report};
 use crate::syntax::field::Field;
 use crate::syntax::schema::Document;
 
-/// The stages of a service that are there for objects of any kind.
+/// The stages of a service in which the user can put objects.
 const STAGES: [Stage; 4] = [Stage::Base, Stage::Serve, Stage::Finish, Stage::Identity];
-/// What `kubectl get -o yaml` adds to the metadata. Applying it would fail, or tie the object to an old owner.
-const EXPORTED: [&str; 7] =
+/// The metadata fields that `kubectl get -o yaml` adds. Applying them would fail, or tie the object to an old owner.
+const SERVER_SET_METADATA: [&str; 7] =
     ["creationTimestamp", "generation", "managedFields", "ownerReferences", "resourceVersion", "selfLink", "uid"];
-/// Kinds that hold data, or whose removal deletes what does.
-const KEPT: [&str; 4] = ["CustomResourceDefinition", "Namespace", "PersistentVolume", "PersistentVolumeClaim"];
+/// Kinds that hold data, or whose deletion also deletes objects that hold data.
+const KEPT_KINDS: [&str; 4] = ["CustomResourceDefinition", "Namespace", "PersistentVolume", "PersistentVolumeClaim"];
 
 pub struct UserManifest {
     pub object: Object,
@@ -30,13 +30,13 @@ pub fn all(spec: &Spec, plane: &Plane, report: &mut Report) -> Vec<UserManifest>
 
 fn read(document: &Document, spec: &Spec, plane: &Plane, report: &mut Report) -> Option<UserManifest> {
     let mut body = document.root().to_json();
-    // The line may hold all of a Secret.
+    // Diagnostics do not show a Secret's source line, because that one line may contain the whole Secret.
     let is_secret = body["kind"] == "Secret";
     let at = |field: Field| Place { private: is_secret, ..document.at(field) };
     let stage = text(&body["metadata"]["annotations"][STAGE_ANNOTATION]).to_owned();
     let units = units(plane);
     let Some((unit, namespace)) = units.iter().find(|(unit, _)| unit.path() == stage).cloned() else {
-        // A service that could not be resolved has an error of its own.
+        // If a service could not be resolved, its stages are missing, and that error has already been reported.
         if plane.services.len() == spec.declarations().count() {
             let paths: Vec<_> = units.iter().map(|(unit, _)| unit.path()).collect();
             let near = diagnostic::nearest(&stage, paths.iter().map(String::as_str));
@@ -47,40 +47,23 @@ fn read(document: &Document, spec: &Spec, plane: &Plane, report: &mut Report) ->
         }
         return None;
     };
-    if let Some(missing) = ["/apiVersion", "/kind", "/metadata/name"]
-        .into_iter()
-        .find(|path| !body.pointer(path).is_some_and(Value::is_string))
-    {
-        let field = missing[1..].replace('/', ".");
-        report.add(Code::MissingField, at(field.as_str().into()), format!("an object needs `{field}`"), "add it");
+    if !check_type_and_name(&body, &at, report) {
         return None;
     }
     let (api_version, kind) = (text(&body["apiVersion"]).to_owned(), text(&body["kind"]).to_owned());
-    if let Some(right) = kinds::corrected_api_version(&api_version, &kind) {
-        let message = format!("there is no {kind} in `{api_version}`");
-        report.add(Code::Document, at("apiVersion".into()), message, format!("write `apiVersion: {right}`"));
-        return None;
-    }
-    if let Some(right) = kinds::corrected_kind(&api_version, &kind) {
-        report.add(
-            Code::Document,
-            at("kind".into()),
-            format!("unknown kind `{kind}`"),
-            format!("did you mean `{right}`?"),
-        );
-        return None;
-    }
 
     clean(&mut body);
     let metadata = body["metadata"].as_object_mut()?;
-    let own_namespace = metadata.remove("namespace").filter(|own| !own.is_null());
-    let has_none = own_namespace == Some(json!("")) && !kinds::is_known_to_be_namespaced(&api_version, &kind);
-    if !kubernetes::is_cluster_scoped(&kind) && !has_none {
-        metadata.insert("namespace".to_owned(), own_namespace.filter(|own| own != "").unwrap_or(json!(namespace)));
+    let written_namespace = metadata.remove("namespace").filter(|written| !written.is_null());
+    let is_declared_cluster_scoped =
+        written_namespace == Some(json!("")) && !kinds::is_known_to_be_namespaced(&api_version, &kind);
+    if !kubernetes::is_cluster_scoped(&kind) && !is_declared_cluster_scoped {
+        let namespace = written_namespace.filter(|written| written != "").unwrap_or(json!(namespace));
+        metadata.insert("namespace".to_owned(), namespace);
     }
     let lifecycle = match (api_version.as_str(), kind.as_str()) {
         ("batch/v1", "Job") => Lifecycle::Immutable,
-        (_, kind) if KEPT.contains(&kind) => Lifecycle::Kept,
+        (_, kind) if KEPT_KINDS.contains(&kind) => Lifecycle::Kept,
         _ => Lifecycle::Ordinary,
     };
     let object = Object { stem: text(&body["metadata"]["name"]).to_owned(), body, unit, lifecycle };
@@ -98,7 +81,29 @@ fn read(document: &Document, spec: &Spec, plane: &Plane, report: &mut Report) ->
     Some(UserManifest { object, place })
 }
 
-/// Each unit that can be named, with the namespace that its objects have by default.
+/// Returns whether the object has a usable `apiVersion`, `kind` and name. If not, it reports the first problem.
+fn check_type_and_name(body: &Value, at: &impl Fn(Field) -> Place, report: &mut Report) -> bool {
+    let required = ["/apiVersion", "/kind", "/metadata/name"];
+    if let Some(missing) = required.into_iter().find(|path| !body.pointer(path).is_some_and(Value::is_string)) {
+        let field = missing[1..].replace('/', ".");
+        report.add(Code::MissingField, at(field.as_str().into()), format!("an object needs `{field}`"), "add it");
+        return false;
+    }
+    let (api_version, kind) = (text(&body["apiVersion"]), text(&body["kind"]));
+    if let Some(corrected) = kinds::corrected_api_version(api_version, kind) {
+        let message = format!("there is no {kind} in `{api_version}`");
+        report.add(Code::Document, at("apiVersion".into()), message, format!("write `apiVersion: {corrected}`"));
+        return false;
+    }
+    if let Some(corrected) = kinds::corrected_kind(api_version, kind) {
+        let help = format!("did you mean `{corrected}`?");
+        report.add(Code::Document, at("kind".into()), format!("unknown kind `{kind}`"), help);
+        return false;
+    }
+    true
+}
+
+/// The units that the stage annotation can name, each with the default namespace of its objects.
 fn units<'a>(plane: &'a Plane) -> Vec<(Unit, &'a str)> {
     let mut units = vec![(Unit::Infra, plane.namespace)];
     for service in &plane.services {
@@ -116,7 +121,7 @@ fn units<'a>(plane: &'a Plane) -> Vec<(Unit, &'a str)> {
 fn clean(body: &mut Value) {
     for (block, keys) in [
         ("", &["status"][..]),
-        ("/metadata", &EXPORTED),
+        ("/metadata", &SERVER_SET_METADATA),
         ("/metadata/annotations", &[STAGE_ANNOTATION, "kubectl.kubernetes.io/last-applied-configuration"]),
     ] {
         if let Some(fields) = body.pointer_mut(block).and_then(Value::as_object_mut) {

@@ -1,4 +1,4 @@
-//! Profiles, overrides and descriptors are applied, and nothing is left to decide.
+//! Applies profiles, overrides and descriptors to the spec. The result is a [`Plane`] with every value decided.
 
 mod backing;
 mod config;
@@ -41,27 +41,27 @@ use crate::syntax::diagnostic::{Code, Report};
 use manifests::UserManifest;
 use outline::Outline;
 
-/// Follows a service's name in that of the SecretStore through which it reads the user's Secrets.
+/// A service reads the user's Secrets through a SecretStore whose name is the service's name plus this suffix.
 pub const LOCAL_STORE_SUFFIX: &str = "-given-secrets";
 /// The SecretStore for OpenBao that is rendered in each namespace.
 pub const STORE: &str = "openbao-tenant-store";
 
 pub struct Plane<'a> {
-    /// The name of the environment, which appears in paths and in no object of the plane.
+    /// The name of the environment. It appears in paths, but in none of the plane's objects.
     pub environment: &'a str,
     pub name: &'a str,
     pub namespace: &'a str,
     pub region: &'a str,
     pub release: Release,
-    /// The nodes for pods that are given none of their own.
+    /// The placement of pods that have no placement of their own.
     pub placement: &'a Placement,
     pub settings: &'a EnvironmentSpec,
     pub admin: Admin<'a>,
     pub suspend: bool,
     pub pull_policy: Option<PullPolicy>,
-    /// The store through which External Secrets reaches OpenBao, and whether the user provides it.
+    /// The store through which External Secrets reaches OpenBao.
     pub store: StoreRef,
-    pub store_is_given: bool,
+    pub store_is_user_provided: bool,
     pub broker: Option<Broker>,
     pub services: Vec<Service<'a>>,
     pub manifests: Vec<UserManifest>,
@@ -77,37 +77,37 @@ pub struct Admin<'a> {
 
 pub enum Password {
     Generated(GeneratedSecret),
-    Given(SecretKey),
+    UserProvided(SecretKey),
 }
 
 pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
     let mut first_report = report.clone();
-    let plane = with_api_ports(spec, &BTreeMap::new(), &mut first_report);
-    let ports = unforeseen_api_ports(&plane);
+    let plane = resolve_with_ports(spec, &BTreeMap::new(), &mut first_report);
+    let ports = ports_missing_from_urls(&plane);
     if ports.is_empty() {
         *report = first_report;
         return plane;
     }
-    // Descriptors read each other's URLs, so they are evaluated again once those are right.
-    let plane = with_api_ports(spec, &ports, report);
-    let unsettled = unforeseen_api_ports(&plane);
-    for service in plane.services.iter().filter(|service| unsettled.contains_key(service.key())) {
+    // Descriptors read each other's URLs, so they are evaluated again with the computed ports in those URLs.
+    let plane = resolve_with_ports(spec, &ports, report);
+    let still_changing = ports_missing_from_urls(&plane);
+    for service in plane.services.iter().filter(|service| still_changing.contains_key(service.key())) {
         let place = service.folder.at(&"workloads.api.port".into());
         report.add(Code::Descriptor, place, "this port depends on a URL that depends on it", "compute it from `spec`");
     }
     plane
 }
 
-/// The ports that an expression has given, and that the services' URLs do not have yet.
-fn unforeseen_api_ports(plane: &Plane) -> BTreeMap<String, u16> {
-    let unforeseen = |service: &Service| {
+/// The API ports that a descriptor computes with an expression and that the URLs do not contain yet, by service.
+fn ports_missing_from_urls(plane: &Plane) -> BTreeMap<String, u16> {
+    let computed_port = |service: &Service| {
         let port = service.descriptor.workloads.get(API)?.port.filter(|port| Some(*port) != service.api.port)?;
         Some((service.key().to_owned(), port))
     };
-    plane.services.iter().filter_map(unforeseen).collect()
+    plane.services.iter().filter_map(computed_port).collect()
 }
 
-fn with_api_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report: &mut Report) -> Plane<'a> {
+fn resolve_with_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report: &mut Report) -> Plane<'a> {
     let outlines = outline::all(spec, api_ports, report);
     let admin = admin(spec, &outlines);
     let broker = Broker::new(spec, report);
@@ -116,7 +116,7 @@ fn with_api_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report:
     let context = service::Context {
         spec,
         outlines: &outlines,
-        identity: outlines.iter().find(|it| it.folder.is_identity()),
+        identity: outlines.iter().find(|outline| outline.folder.is_identity()),
         broker: broker.as_ref(),
     };
     let resolve = |(outline, scope)| {
@@ -125,12 +125,12 @@ fn with_api_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report:
     };
     let mut services = Vec::new();
     let resolved: Vec<_> = outlines.par_iter().zip(scopes).map(resolve).collect();
-    for (service, its_report, its_failures) in resolved {
+    for (service, service_report, service_failures) in resolved {
         services.extend(service);
-        report.append(its_report);
-        failures.append(its_failures);
+        report.append(service_report);
+        failures.append(service_failures);
     }
-    // A descriptor may count on what the schemas and all rules promise, so it is at fault only if they are content.
+    // A descriptor may assume a valid spec, so its failures are reported only if there is no other error.
     if !report.has_errors() {
         report.append(failures);
     }
@@ -147,14 +147,16 @@ fn with_api_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report:
         suspend: spec.plane.spec.suspend,
         pull_policy: spec.plane.spec.image_pull_policy,
         store: store(spec),
-        store_is_given: spec.plane.spec.secret_store_ref.is_some(),
+        store_is_user_provided: spec.plane.spec.secret_store_ref.is_some(),
         broker,
         services,
         manifests: Vec::new(),
     };
     plane.manifests = manifests::all(spec, &plane, report);
     if !report.has_errors() {
-        plane.services.iter().for_each(|service| rules::descriptor::check(service, &plane, report));
+        for service in &plane.services {
+            rules::descriptor::check(service, &plane, report);
+        }
     }
     rules::shared::check(spec, &plane, report);
     plane
@@ -165,7 +167,7 @@ impl<'a> Plane<'a> {
         self.services.iter().find(|service| service.key() == key)
     }
 
-    /// The services that run the release of `leader`, such as Nova's pools of compute nodes.
+    /// The services that run the same release as `leader`, such as Nova's pools of compute nodes.
     pub fn followers_of(&self, leader: &str) -> impl Iterator<Item = &Service<'a>> {
         self.services.iter().filter(move |service| service.folder.follows() == Some(leader))
     }
@@ -174,8 +176,9 @@ impl<'a> Plane<'a> {
         self.services.iter().find(|service| service.folder.is_identity())
     }
 
-    /// The service whose image runs forgec's scripts for this one. Only that of a Python package is sure to have Python.
-    pub fn python_for<'b>(&'b self, service: &'b Service<'a>) -> Option<&'b Service<'a>> {
+    /// The service whose image runs forgec's scripts for `service`. Only the image of a service that is a Python
+    /// package is certain to contain Python.
+    pub fn python_image_source<'b>(&'b self, service: &'b Service<'a>) -> Option<&'b Service<'a>> {
         if service.folder.header.releases.is_empty() { self.identity() } else { Some(service) }
     }
 
@@ -184,24 +187,25 @@ impl<'a> Plane<'a> {
         self.settings.runner.is_some() && service.descriptor.schema.is_some()
     }
 
-    /// The target cluster that `namespace` is on. A namespace of the plane is on only one.
+    /// The target cluster that `namespace` is on. Each namespace of the plane is on exactly one cluster.
     pub fn cluster_of(&self, namespace: &str) -> Option<&'a str> {
-        self.services.iter().filter(|service| service.namespace == namespace).find_map(|it| it.spec.cluster())
+        self.services.iter().filter(|service| service.namespace == namespace).find_map(|service| service.cluster())
     }
 
-    /// Where the services of `namespace` keep their dumps. Regions that share a bucket have the same namespaces.
+    /// The bucket folder for the dumps of the services in `namespace`. The path includes the region, because regions
+    /// that share a bucket use the same namespace names.
     pub fn backup_folder(&self, bucket: &BackupBucket, namespace: &str) -> String {
         let prefix = bucket.prefix.as_ref().map(|prefix| format!("{prefix}/")).unwrap_or_default();
         format!("{prefix}{}/{namespace}", digest::slug(self.region))
     }
 
-    /// OpenBao, as the pods of `cluster` reach it.
+    /// The OpenBao settings for the pods of `cluster`.
     pub fn open_bao(&self, cluster: Option<&str>) -> OpenBao {
         let shared = self.settings.open_bao.clone();
         let Some(cluster) = cluster else { return shared };
-        let own = self.settings.target_clusters.get(cluster);
-        let (address, mount) =
-            own.map(|it| (it.open_bao_address.clone(), it.open_bao_auth_mount.clone())).unwrap_or_default();
+        let target = self.settings.target_clusters.get(cluster);
+        let address = target.and_then(|target| target.open_bao_address.clone());
+        let mount = target.and_then(|target| target.open_bao_auth_mount.clone());
         OpenBao {
             address: address.unwrap_or(shared.address),
             auth_mount: mount.unwrap_or_else(|| format!("kubernetes/{cluster}")),
@@ -216,7 +220,7 @@ fn store(spec: &Spec) -> StoreRef {
 }
 
 impl Password {
-    /// Where OpenBao keeps it.
+    /// The password's path in OpenBao, if the password is generated.
     pub fn path(&self) -> Option<&str> {
         if let Self::Generated(secret) = self { Some(&secret.path) } else { None }
     }
@@ -224,7 +228,7 @@ impl Password {
     pub fn secret_key(&self) -> SecretKey {
         match self {
             Self::Generated(secret) => SecretKey::new(&secret.name, &secret.key),
-            Self::Given(key) => key.clone(),
+            Self::UserProvided(key) => key.clone(),
         }
     }
 }
@@ -238,9 +242,9 @@ fn admin<'a>(spec: &'a Spec, outlines: &[Outline]) -> Admin<'a> {
             Password::Generated(GeneratedSecret::password(secret, format!("bootstrap/{namespace}/{name}/admin")))
         }
         _ => {
-            let given = admin.password_secret_ref.as_ref();
-            let key = given.and_then(|secret| secret.key.as_deref()).unwrap_or("password");
-            Password::Given(SecretKey::new(given.map_or(ADMIN_SECRET, |secret| &secret.name), key))
+            let reference = admin.password_secret_ref.as_ref();
+            let key = reference.and_then(|secret| secret.key.as_deref()).unwrap_or("password");
+            Password::UserProvided(SecretKey::new(reference.map_or(ADMIN_SECRET, |secret| &secret.name), key))
         }
     };
     let (user, project, domain) = (&admin.user_name, &admin.project_name, &admin.domain_name);

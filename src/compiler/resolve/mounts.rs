@@ -18,13 +18,13 @@ pub struct Mount {
     pub path: String,
     pub source: MountSource,
     pub place: Place,
-    /// Empty for every pod.
+    /// The workloads that get this mount. If the list is empty, every pod gets it.
     workloads: Vec<String>,
 }
 
 pub enum MountSource {
     File(Vec<u8>),
-    /// Each file by its path in the folder.
+    /// The content of each file, by its path in the folder.
     Folder(BTreeMap<String, Vec<u8>>),
     SecretKey(KeyRef),
     ConfigMapKey(KeyRef),
@@ -32,8 +32,8 @@ pub enum MountSource {
 }
 
 impl Mount {
-    /// Whether the pods of `workload` get it. A Job is no workload.
-    pub fn reaches(&self, workload: Option<&str>) -> bool {
+    /// Whether the pods of `workload` get this mount. For a Job, `workload` is `None`.
+    pub fn applies_to(&self, workload: Option<&str>) -> bool {
         self.workloads.is_empty() || self.workloads.iter().any(|name| Some(name.as_str()) == workload)
     }
 
@@ -45,7 +45,7 @@ impl Mount {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    /// It does not follow the mount's position, so that adding one leaves the others as they are.
+    /// The name does not depend on the mount's position in the list, so adding a mount renames no other volume.
     pub fn volume_name(&self) -> String {
         format!("extra-{}", digest::short(&format!("{} {}", self.path, self.workloads.join(" "))))
     }
@@ -59,15 +59,15 @@ pub fn of_service(
     report: &mut Report,
 ) -> Vec<Mount> {
     let mut mounts: Vec<Mount> = Vec::new();
-    for (index, given) in service.spec.extra_mounts.iter().enumerate() {
+    for (index, extra_mount) in service.spec.extra_mounts.iter().enumerate() {
         let at = |path: &str| service.document.at(service.field.join("extraMounts").entry(index).join(path));
-        for name in given.workloads.iter().filter(|name| !descriptor.workloads.contains_key(*name)) {
+        for name in extra_mount.workloads.iter().filter(|name| !descriptor.workloads.contains_key(*name)) {
             let help = diagnostic::suggest(name, descriptor.workloads.keys().map(String::as_str));
             report.add(Code::InvalidValue, at("workloads"), format!("{} has no workload `{name}`", service.key), help);
         }
-        let Some(source) = source(spec, given, &at, report) else { continue };
-        let path = given.path.trim_end_matches('/').to_owned();
-        let mount = Mount { path, source, place: at("path"), workloads: given.workloads.clone() };
+        let Some(source) = source(spec, extra_mount, &at, report) else { continue };
+        let path = extra_mount.path.trim_end_matches('/').to_owned();
+        let mount = Mount { path, source, place: at("path"), workloads: extra_mount.workloads.clone() };
         match conflict(&mount, &mounts, config) {
             Some((message, help)) => report.add(Code::Conflict, at("path"), message, help),
             None => mounts.push(mount),
@@ -78,11 +78,16 @@ pub fn of_service(
     mounts
 }
 
-fn source(spec: &Spec, given: &ExtraMount, at: &impl Fn(&str) -> Place, report: &mut Report) -> Option<MountSource> {
-    let ExtraMount { text, from, secret_key_ref, config_map_key_ref, volume, .. } = given;
+fn source(
+    spec: &Spec,
+    extra_mount: &ExtraMount,
+    at: &impl Fn(&str) -> Place,
+    report: &mut Report,
+) -> Option<MountSource> {
+    let ExtraMount { text, from, secret_key_ref, config_map_key_ref, volume, .. } = extra_mount;
     let source = match (text, from, secret_key_ref, config_map_key_ref, volume) {
         (Some(text), None, None, None, None) => MountSource::File(text.clone().into_bytes()),
-        // A file that could not be read has been reported.
+        // If the file could not be read, that error has already been reported.
         (None, Some(path), None, None, None) => match spec.copied(&at("from").span, path)? {
             Copied::File(file) => MountSource::File(file.bytes.to_vec()),
             Copied::Folder(files) => {
@@ -129,34 +134,38 @@ fn source(spec: &Spec, given: &ExtraMount, at: &impl Fn(&str) -> Place, report: 
 
 fn conflict(mount: &Mount, earlier: &[Mount], config: &Config) -> Option<(String, &'static str)> {
     let shares_pods = |other: &Mount| {
-        mount.workloads.is_empty() || mount.workloads.iter().any(|workload| other.reaches(Some(workload)))
+        mount.workloads.is_empty() || mount.workloads.iter().any(|workload| other.applies_to(Some(workload)))
     };
     if earlier.iter().any(|other| other.path == mount.path && shares_pods(other)) {
         return Some(("an earlier mount has this path".to_owned(), "give each mount a path of its own"));
     }
     let is_below = |inner: &Mount, outer: &Mount| outer.is_file() && Path::new(&inner.path).starts_with(&outer.path);
     if earlier.iter().any(|other| (is_below(mount, other) || is_below(other, mount)) && shares_pods(other)) {
-        return Some(("this and an earlier mount put a path below a file".to_owned(), "move one of the two"));
+        return Some((
+            "this mount and an earlier one would put a path below a file".to_owned(),
+            "move one of the two",
+        ));
     }
     if config.files().any(|file| file.path == mount.path) {
         let help = "set its options in `extraConfig`, or mount your file elsewhere and point an option at it";
         return Some(("forgec writes this file".to_owned(), help));
     }
-    // oslo.config reads `x.conf` and every such file of `x.conf.d`. A later one would win over `extraConfig`.
-    let is_read_too = |directory: &str| {
+    // oslo.config reads `x.conf` and every `.conf` file in `x.conf.d`. A later file would override `extraConfig`.
+    let is_config_directory = |directory: &str| {
         let mut files = config.files().filter(|file| file.sections(ConfigFormat::Oslo).is_some());
         files.any(|file| {
             directory == format!("{}.d", file.path) || directory == file.directory() && directory.ends_with(".d")
         })
     };
-    let is_config = match mount.path.rsplit_once('/') {
+    let is_read_as_config = match mount.path.rsplit_once('/') {
         Some((directory, name)) if mount.is_file() => {
             name.ends_with(".conf")
-                && (is_read_too(directory)
+                && (is_config_directory(directory)
                     || config.files().any(|file| file.directory() == format!("{}.d", mount.path)))
         }
-        _ => is_read_too(&mount.path),
+        _ => is_config_directory(&mount.path),
     };
     let help = "set the options in `extraConfig`, where a value can also come from a Secret";
-    is_config.then(|| ("the service would read options from here, which forgec could not check".to_owned(), help))
+    is_read_as_config
+        .then(|| ("the service would read options from here, which forgec could not check".to_owned(), help))
 }

@@ -1,4 +1,4 @@
-//! What is known of a service before any descriptor is evaluated.
+//! The facts about a service that are known before any descriptor is evaluated.
 
 use std::collections::BTreeMap;
 
@@ -17,24 +17,24 @@ pub struct Outline<'a> {
     pub folder: &'a Folder,
     /// The service's folder in `out/<env>/`.
     pub key: String,
-    /// The start of its objects' names.
+    /// The prefix of the names of the service's objects.
     pub name: String,
     pub namespace: String,
     pub spec: &'a ServiceSpec,
-    /// The document that declares it, and its block there.
+    /// The document that declares the service. `field` is the service's block in that document.
     pub document: &'a Document,
     pub field: Field,
     /// The name in that document's metadata.
     pub document_name: &'a str,
     pub software: Software,
     pub api: Api,
-    /// Its own catalogs, or else those of the service that it follows.
+    /// The service's own option catalogs. If it has none, it uses those of the service that it follows.
     pub option_lists: &'a OptionLists,
     pub cache: Cache,
     pub upgrade: ServiceUpgrade,
 }
 
-/// What a service's pods run.
+/// The release and the image that a service's pods run.
 #[derive(Clone)]
 pub struct Software {
     pub release: Release,
@@ -57,14 +57,14 @@ pub struct Urls {
     pub public: String,
 }
 
-/// The plane's services, and then those that have a document of their own.
+/// Returns the outlines of the plane's services, followed by those of services that have their own document.
 ///
-/// `api_ports` has, by service, the ports that are known only from an earlier evaluation.
+/// `api_ports` maps a service to its API port, for ports that an earlier evaluation has computed.
 pub fn all<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report: &mut Report) -> Vec<Outline<'a>> {
     let mut outlines = Vec::new();
     for declared in spec.declarations() {
-        let follows = |outline: &&Outline| Some(outline.key.as_str()) == declared.folder.follows();
-        let leader = outlines.iter().find(follows);
+        let is_leader = |outline: &&Outline| Some(outline.key.as_str()) == declared.folder.follows();
+        let leader = outlines.iter().find(is_leader);
         let api_port = api_ports.get(&declared.key).copied().or(declared.folder.written_api_port());
         outlines.push(Outline::new(spec, declared, leader, api_port, report));
     }
@@ -93,8 +93,8 @@ impl<'a> Outline<'a> {
             upgrade.pin.map(|release| (release, spec.environment_document.at(pin))),
             leader.map(|leader| (leader.software.release, leader.software.release_place.clone())),
         ];
-        let of_plane = || (spec.plane.spec.open_stack_release, spec.plane_document.at("spec.openStackRelease"));
-        let (release, release_place) = candidates.into_iter().flatten().next().unwrap_or_else(of_plane);
+        let plane_release = || (spec.plane.spec.open_stack_release, spec.plane_document.at("spec.openStackRelease"));
+        let (release, release_place) = candidates.into_iter().flatten().next().unwrap_or_else(plane_release);
         if let Some((newest, _)) = folder.header.releases.last_key_value().filter(|(newest, _)| release > **newest) {
             let message = format!("{release} is newer than the descriptors, so the layout of {newest} is rendered");
             report.add(Code::ReleaseUnknown, release_place.clone(), message, "use a forgec that knows this release");
@@ -124,7 +124,7 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// Whether it is under `spec.services`, and so takes the plane's global settings.
+    /// Whether the service is declared under `spec.services`, and so takes the plane's global settings.
     pub fn is_in_plane(&self) -> bool {
         self.folder.header.document.is_none()
     }
@@ -133,7 +133,7 @@ impl<'a> Outline<'a> {
         self.spec.cluster()
     }
 
-    /// Its URLs as `viewer` can use them: from another cluster there is only the public one.
+    /// The URLs at which `viewer` reaches this service. From another cluster, only the public URL works.
     pub fn url_from(&self, viewer: &Outline) -> Urls {
         let Urls { internal, public } = self.api.url.clone();
         Urls { internal: if self.cluster() == viewer.cluster() { internal } else { public.clone() }, public }
@@ -152,8 +152,8 @@ impl Urls {
         }
         let path = folder.header.catalog.as_ref().map_or("", |row| &row.path);
         let internal = format!("http://{address}{path}");
-        let routed = service_spec.gateway.as_ref().map(|gateway| format!("https://{}", gateway.hostname));
-        let public = service_spec.public_endpoint.clone().or(routed).map(|base| {
+        let gateway_url = service_spec.gateway.as_ref().map(|gateway| format!("https://{}", gateway.hostname));
+        let public = service_spec.public_endpoint.clone().or(gateway_url).map(|base| {
             let base = base.trim_end_matches('/');
             format!("{}{path}", base.strip_suffix(path).unwrap_or(base))
         });

@@ -1,4 +1,4 @@
-//! Which backups, if any, take the place of a service's data.
+//! Decides which backups, if any, are restored over a service's data.
 
 use super::outline::Outline;
 use crate::compiler::parse::Spec;
@@ -8,9 +8,9 @@ use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 
 pub struct Restore {
-    /// Kept with the data, so that the same restore never runs twice.
+    /// This ID is stored with the restored data, so that the same restore never runs twice.
     pub id: String,
-    /// A key in the bucket, or a time in the service's own folder of it.
+    /// Either an object key in the bucket, or a time that selects a dump from the service's own folder.
     pub dump: Option<String>,
     pub archive: Option<String>,
 }
@@ -18,10 +18,10 @@ pub struct Restore {
 pub fn of_service(spec: &Spec, service: &Outline, descriptor: &Descriptor, report: &mut Report) -> Option<Restore> {
     let (settings, key) = (spec.environment.spec.restore.as_ref()?, &service.key);
     let has_dumps = descriptor.schema.is_some() && spec.database(key).0.host.is_none();
-    let own = settings.services.get(key);
-    let time = own.and_then(|own| own.time.clone()).or(settings.time.clone().filter(|_| own.is_none()));
-    let dump = own.and_then(|own| own.dump.clone());
-    let archive = own.and_then(|own| own.archive.clone());
+    let entry = settings.services.get(key);
+    let time = entry.and_then(|entry| entry.time.clone()).or(settings.time.clone().filter(|_| entry.is_none()));
+    let dump = entry.and_then(|entry| entry.dump.clone());
+    let archive = entry.and_then(|entry| entry.archive.clone());
 
     let mut refuse = |field: &str, why: &str, help: &str| {
         let place = spec.environment_document.at(Field::from("spec.restore.services").property(key).join(field));
@@ -36,8 +36,12 @@ pub fn of_service(spec: &Spec, service: &Outline, descriptor: &Descriptor, repor
     let dump = dump.or(time.clone().filter(|_| has_dumps));
     let archive = archive.or(time.filter(|_| descriptor.archive.is_some()));
     if dump.is_none() && archive.is_none() {
-        if own.is_some() {
-            refuse("", "has no backup that this names", "give it a `time`, a `dump` or an `archive`, or remove it");
+        if entry.is_some() {
+            refuse(
+                "",
+                "has no backup that this entry selects",
+                "give it a `time`, a `dump` or an `archive`, or remove it",
+            );
         }
         return None;
     }

@@ -16,46 +16,58 @@ use crate::syntax::field::Field;
 use crate::syntax::schema;
 use crate::syntax::yaml::Node;
 
-/// The scope of each service. Exports are evaluated first, and cannot see each other.
+/// Returns the scope of each service. Exports are evaluated first, so one export cannot use another.
 pub fn all(spec: &Spec, outlines: &[Outline], admin: &Admin, failures: &mut Report) -> Vec<Scope> {
     let identity = outlines.iter().find(|outline| outline.folder.is_identity());
     let own: Vec<_> = outlines.iter().map(|outline| Scope::new(&own_names(spec, outline, identity))).collect();
     let plane = Scope::new(&plane_names(spec, admin));
-    let scopes = |own: &[Scope]| -> Vec<_> {
-        // The services' URLs depend on the cluster from which they are seen.
-        let viewers: BTreeMap<_, _> = outlines.iter().map(|outline| (outline.cluster(), outline)).collect();
-        let shared = |(cluster, viewer)| (cluster, with_others(&plane, outlines, own, viewer));
-        let shared: BTreeMap<_, _> = viewers.into_iter().map(shared).collect();
-        let scope =
-            |(outline, names): (&Outline, _)| with_functions(shared[&outline.cluster()].extended(names), spec, outline);
-        outlines.iter().zip(own).map(scope).collect()
-    };
-    let exported = |((names, outline), scope): ((&Scope, &Outline), Scope)| {
-        names.with_json("exports", &outline.folder.exports(&scope, failures))
-    };
-    scopes(&own.iter().zip(outlines).zip(scopes(&own)).map(exported).collect::<Vec<_>>())
+    let mut with_exports = Vec::new();
+    for ((names, outline), scope) in own.iter().zip(outlines).zip(full_scopes(spec, outlines, &plane, &own)) {
+        with_exports.push(names.with_json("exports", &outline.folder.exports(&scope, failures)));
+    }
+    full_scopes(spec, outlines, &plane, &with_exports)
 }
 
-/// What a service knows of itself, and the others of it.
+/// For each service, combines its names in `own` with the plane's names, the other services and the functions.
+fn full_scopes(spec: &Spec, outlines: &[Outline], plane: &Scope, own: &[Scope]) -> Vec<Scope> {
+    // The services' URLs depend on the cluster from which they are reached.
+    let viewers: BTreeMap<_, _> = outlines.iter().map(|outline| (outline.cluster(), outline)).collect();
+    let by_cluster: BTreeMap<_, _> =
+        viewers.into_iter().map(|(cluster, viewer)| (cluster, with_others(plane, outlines, own, viewer))).collect();
+    outlines
+        .iter()
+        .zip(own)
+        .map(|(outline, names)| with_functions(by_cluster[&outline.cluster()].extended(names), spec, outline))
+        .collect()
+}
+
+/// The names that describe one service. Both its own descriptor and those of other services can use them.
 fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Value {
-    let (given, sizing) = (service.spec, Field::from("spec.sizing").property(&service.key));
+    let (service_spec, sizing) = (service.spec, Field::from("spec.sizing").property(&service.key));
+    let mounts: Vec<_> =
+        service_spec.extra_mounts.iter().map(|mount| json!({"path": mount.path.trim_end_matches('/')})).collect();
+    let sizing_entries = spec.plane_document.root().find(&sizing).map_or(&[][..], Node::entries);
+    let external =
+        service_spec.external.as_ref().map(|external| json!({"serviceName": external.catalog.identity_service_name}));
     let mut fields = json!({
-        "gateway": given.gateway,
-        "publicEndpoint": given.public_endpoint,
-        "extraConfig": given.extra_config,
-        "extraMounts": given.extra_mounts.iter().map(|mount| json!({"path": mount.path.trim_end_matches('/')})).collect::<Vec<_>>(),
-        "image": given.image.as_ref().map(Image::reference),
+        "gateway": service_spec.gateway,
+        "publicEndpoint": service_spec.public_endpoint,
+        "extraConfig": service_spec.extra_config,
+        "extraMounts": mounts,
+        "image": service_spec.image.as_ref().map(Image::reference),
     });
-    given.own.iter().for_each(|(field, value)| fields[field] = value.clone());
+    for (field, value) in &service_spec.own {
+        fields[field] = value.clone();
+    }
     schema::fill_nulls(&mut fields, &service.folder.fields);
     json!({
         "spec": fields,
         "name": service.name,
         "kind": service.folder.header.document.as_ref().map(|document| &document.kind),
         "cluster": service.cluster(),
-        "sized": spec.plane_document.root().find(&sizing).map_or(&[][..], Node::entries).iter().map(|it| &it.key).collect::<Vec<_>>(),
-        "external": given.external.as_ref().map(|it| json!({"serviceName": it.catalog.identity_service_name})),
-        "networkPolicy": given.network_policy.is_some() || spec.environment.spec.network_policies.is_some(),
+        "sized": sizing_entries.iter().map(|entry| &entry.key).collect::<Vec<_>>(),
+        "external": external,
+        "networkPolicy": service_spec.network_policy.is_some() || spec.environment.spec.network_policies.is_some(),
         "documentName": service.document_name,
         "namespace": service.namespace,
         "release": service.software.release,
@@ -73,7 +85,7 @@ fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Valu
     })
 }
 
-/// Adds what `viewer` knows of all services.
+/// Adds `services` and `documents`, with the URLs at which `viewer` reaches the services.
 fn with_others(scope: &Scope, outlines: &[Outline], own: &[Scope], viewer: &Outline) -> Scope {
     let (mut services, mut documents) = (Vec::new(), Vec::new());
     for (outline, names) in outlines.iter().zip(own) {
@@ -81,7 +93,9 @@ fn with_others(scope: &Scope, outlines: &[Outline], own: &[Scope], viewer: &Outl
             None => {
                 services.push((&*outline.key, names.with_json("url", &json!(outline.url_from(viewer))).into_value()))
             }
-            Some(it) => documents.push((format!("{}/{}", it.kind, outline.document_name), names.clone().into_value())),
+            Some(document) => {
+                documents.push((format!("{}/{}", document.kind, outline.document_name), names.clone().into_value()))
+            }
         }
     }
     scope
@@ -91,17 +105,28 @@ fn with_others(scope: &Scope, outlines: &[Outline], own: &[Scope], viewer: &Outl
 
 fn plane_names(spec: &Spec, admin: &Admin) -> Value {
     let plane = &spec.plane.spec;
-    let messaging = plane.infrastructure.messaging.as_ref().map(|it| {
-        json!({"managed": it.secret_ref.is_none(), "caBundleSecretRef": it.tls.as_ref().map(|tls| &tls.ca_bundle_secret_ref)})
+    let messaging = plane.infrastructure.messaging.as_ref().map(|messaging| {
+        let ca_bundle = messaging.tls.as_ref().map(|tls| &tls.ca_bundle_secret_ref);
+        json!({"managed": messaging.secret_ref.is_none(), "caBundleSecretRef": ca_bundle})
     });
     let own_namespaces = plane.services.values().filter_map(|service| Some(&service.namespace.as_ref()?.name));
-    let open = own_namespaces.chain([&spec.plane.metadata.namespace]);
+    let registration_namespaces: Vec<_> = own_namespaces
+        .chain([&spec.plane.metadata.namespace])
+        .chain(&plane.korc.service_registrations.allowed_namespaces)
+        .collect();
     let database = spec.database(spec.identity().map_or("", |(key, _)| key)).0;
     json!({
         "images": spec.environment.spec.images,
         "openBaoStore": super::store(spec),
         "runner": spec.environment.spec.runner.is_some(),
-        "admin": {"user": admin.user, "project": admin.project, "domain": admin.domain, "password": admin.password.secret_key(), "path": admin.password.path(), "clouds": admin.clouds},
+        "admin": {
+            "user": admin.user,
+            "project": admin.project,
+            "domain": admin.domain,
+            "password": admin.password.secret_key(),
+            "path": admin.password.path(),
+            "clouds": admin.clouds,
+        },
         "openBao": spec.environment.spec.open_bao,
         "plane": {
             "name": spec.plane.metadata.name,
@@ -109,7 +134,7 @@ fn plane_names(spec: &Spec, admin: &Admin) -> Value {
             "region": plane.region,
             "database": database.identity_schema(),
             "regionDescription": plane.region_description,
-            "registrationNamespaces": open.chain(&plane.korc.service_registrations.allowed_namespaces).collect::<Vec<_>>(),
+            "registrationNamespaces": registration_namespaces,
             "messaging": messaging,
             "placement": plane.sizing.placement,
         },
@@ -124,7 +149,7 @@ fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
     };
     let (for_number, for_flag) = (extra_option.clone(), extra_option.clone());
     let extra_number = move |section: &str, key: &str, default: u32| {
-        // Python reads `1_000`.
+        // Python accepts underscores in a number, as in `1_000`.
         let number = for_number(section, key).and_then(|text| text.replace('_', "").parse::<u128>().ok());
         number.map_or(default, |number| number.try_into().unwrap_or(u32::MAX))
     };
@@ -135,7 +160,7 @@ fn with_functions(scope: Scope, spec: &Spec, service: &Outline) -> Scope {
     let script = move |name: &str| {
         scripts
             .get(name)
-            .map(|it| it.text().to_owned())
+            .map(|script| script.text().to_owned())
             .ok_or_else(|| Error::new(ErrorKind::InvalidOperation, format!("there is no script {name}")))
     };
     scope

@@ -15,10 +15,10 @@ use crate::syntax::diagnostic::{Code, Place, Report};
 pub struct Service<'a> {
     pub folder: &'a Folder,
     pub descriptor: Descriptor,
-    /// Its block in the user's spec.
+    /// The service's block in the user's spec.
     pub spec: &'a ServiceSpec,
     key: String,
-    /// The start of its objects' names.
+    /// The prefix of the names of the service's objects.
     pub name: String,
     pub namespace: String,
     pub software: Software,
@@ -32,7 +32,7 @@ pub struct Service<'a> {
     pub restore: Option<Restore>,
 }
 
-/// What all services of a plane are resolved against.
+/// The inputs that all services of a plane share while they are resolved.
 pub struct Context<'a> {
     pub spec: &'a Spec<'a>,
     pub outlines: &'a [Outline<'a>],
@@ -48,7 +48,7 @@ impl<'a> Context<'a> {
 }
 
 impl<'a> Service<'a> {
-    /// What is wrong with the spec goes to `report`, and what is wrong with the descriptor goes to `failures`.
+    /// Problems in the spec go to `report`. Problems in the descriptor go to `failures`.
     pub fn new(
         context: &Context,
         outline: &Outline<'a>,
@@ -100,7 +100,7 @@ impl<'a> Service<'a> {
         &self.key
     }
 
-    /// The target cluster that it runs on, if that is not the plane's own.
+    /// The target cluster that the service runs on, or `None` for the plane's own cluster.
     pub fn cluster(&self) -> Option<&'a str> {
         self.spec.cluster()
     }
@@ -114,7 +114,7 @@ impl<'a> Service<'a> {
         }
     }
 
-    /// The spec gives the route of the API, and the descriptor those of the other workloads.
+    /// The route of the API comes from the spec. The routes of other workloads come from the descriptor.
     pub fn gateway_of(&self, workload: &str) -> Option<&Gateway> {
         if workload == API {
             self.spec.gateway.as_ref()
@@ -143,7 +143,7 @@ impl<'a> Service<'a> {
     }
 }
 
-/// Reports the descriptor's rules that have fired.
+/// Reports the errors and warnings that the descriptor's rules have raised.
 fn report_rules(spec: &Spec, outline: &Outline, rules: Vec<Rule>, report: &mut Report) {
     for Rule { field, error, warning, help, private } in rules {
         let place = if field.starts_with("spec.") {

@@ -8,14 +8,14 @@ use crate::model::descriptor::Descriptor;
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 
-/// This also warns of each setting that the service has no use for.
+/// Returns the service's upgrade settings, and warns about each setting that has no effect on this service.
 pub fn of_service(spec: &Spec, outline: &Outline, descriptor: &Descriptor, report: &mut Report) -> ServiceUpgrade {
     let (key, document) = (&outline.key, &spec.environment_document);
     let has_schema = descriptor.schema.is_some();
     let has_phases = descriptor.schema.as_ref().is_some_and(|schema| schema.phases.is_some());
-    let has_own_rows = descriptor.manifests.iter().any(|manifest| manifest.stage == Some(Stage::Identity));
+    let has_identity_manifests = descriptor.manifests.iter().any(|manifest| manifest.stage == Some(Stage::Identity));
     let has_accounts = descriptor.account.is_some() || !descriptor.other_accounts.is_empty();
-    let has_registration_job = has_accounts || has_own_rows || outline.folder.header.catalog.is_some();
+    let has_registration_job = has_accounts || has_identity_manifests || outline.folder.header.catalog.is_some();
     let has_jobs = has_schema || has_registration_job || !descriptor.jobs.is_empty();
     for (setting, applies, reason) in [
         ("holdBeforeContract", has_phases, "upgrades in a single pass"),

@@ -38,7 +38,7 @@ impl Sizing {
     }
 }
 
-/// The spec may size a workload or a sidecar that it also turns off.
+/// Warns if the spec sets a size for a workload or a sidecar that the spec also turns off.
 fn warn_of_unused_sizes(spec: &Spec, key: &str, descriptor: &Descriptor, report: &mut Report) {
     let mut used = vec!["jobs"];
     for (name, workload) in &descriptor.workloads {
@@ -48,7 +48,7 @@ fn warn_of_unused_sizes(spec: &Spec, key: &str, descriptor: &Descriptor, report:
     let sized = spec.plane.spec.sizing.services.get(key).into_iter().flat_map(BTreeMap::keys);
     for name in sized.filter(|name| !used.contains(&name.as_str())) {
         let field = Field::from("spec.sizing").property(key).property(name);
-        // A size in a profile draws no warning, because planes that run different things share that profile.
+        // A size that comes from a profile gets no warning, because planes with different workloads share profiles.
         if spec.plane_document.has(field.clone()) {
             let message = format!("with this spec, {key} does not run `{name}`");
             report.add(Code::NoEffect, spec.plane_document.at(field), message, "remove it");

@@ -1,4 +1,6 @@
-//! K-ORC takes over a row that has the name of its object, so two objects of one name would fight over one row.
+//! Checks that no two services manage the same Keystone user or catalog service.
+//!
+//! K-ORC adopts the Keystone row that has its object's name, so two objects with one name would overwrite each other.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! The Environment's image settings, against the objects as they are after the patches.
+//! Checks the Environment's image settings against the patched objects.
 
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ use crate::platform::{self, OPERATORS};
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 
-/// Refuses a mirror that some pod would go past, and warns of settings that reach nothing.
+/// Reports an error if a pod would pull from outside the mirror, and warns about settings that have no effect.
 pub fn images(spec: &Spec, objects: &[Object], report: &mut Report) {
     let (images, document) = (&spec.environment.spec.images, &spec.environment_document);
     let root = Field::from("spec.images");
@@ -16,11 +16,11 @@ pub fn images(spec: &Spec, objects: &[Object], report: &mut Report) {
     for (kind, image) in kinds.flat_map(|kind| kind.images.iter().map(|image| (kind.name, image))) {
         let (name, pointer) = (image.setting, image.pointer);
         let field = root.join("servers").property(name);
-        let pulls_it = |object: &&Object| {
+        let pulls_image = |object: &&Object| {
             object.kind() == kind
                 && image.only_with.is_none_or(|block| object.body.pointer(block).is_some_and(Value::is_object))
         };
-        let mut servers = objects.iter().filter(pulls_it).peekable();
+        let mut servers = objects.iter().filter(pulls_image).peekable();
         if servers.peek().is_none() && document.has(field.clone()) {
             report.add(Code::NoEffect, document.at(field), "the plane runs no such server", "remove it");
         } else if images.mirror.is_some() && servers.any(|object| object.body.pointer(pointer).is_none()) {

@@ -1,4 +1,4 @@
-//! What kustomize or the API server refuses in any object: too much text, and a few characters.
+//! Checks for content that kustomize or the API server refuses in any object: too much text, and a few characters.
 
 use serde_json::Value;
 
@@ -11,18 +11,18 @@ use crate::syntax::yaml::Node;
 
 const KIB: usize = 1024;
 
-/// `objects` are as they will be written.
+/// `objects` must be in their final form, as they will be written.
 pub fn limits(spec: &Spec, objects: &[Object], report: &mut Report) {
     for object in objects {
         let json = object.body.to_string();
         let mut annotations = 0;
         object::walk(&object.body, &mut |key, value| {
             if key == "annotations" {
-                annotations = annotations.max(bytes(value));
+                annotations = annotations.max(map_size(value));
             }
         });
         let data = if object.kind() == "ConfigMap" {
-            bytes(&object.body["data"]) + bytes(&object.body["binaryData"])
+            map_size(&object.body["data"]) + map_size(&object.body["binaryData"])
         } else {
             0
         };
@@ -34,7 +34,7 @@ pub fn limits(spec: &Spec, objects: &[Object], report: &mut Report) {
             let longest = longest_text(&object.body);
             report.add(
                 Code::Limit,
-                origin(spec, object, |written| written.len() > KIB && longest.contains(written)),
+                place_of_cause(spec, object, |written| written.len() > KIB && longest.contains(written)),
                 message,
                 help,
             );
@@ -43,13 +43,18 @@ pub fn limits(spec: &Spec, objects: &[Object], report: &mut Report) {
             let message =
                 format!("kustomize cannot build {object}, which holds the character U+{:04X}", u32::from(found));
             let help = "remove it; it is invisible, and usually comes from text in another encoding";
-            report.add(Code::InvalidValue, origin(spec, object, |written| written.contains(found)), message, help);
+            report.add(
+                Code::InvalidValue,
+                place_of_cause(spec, object, |written| written.contains(found)),
+                message,
+                help,
+            );
         }
     }
 }
 
-/// The keys and values of a map of text.
-fn bytes(map: &Value) -> usize {
+/// The total length of the keys and values in a map of strings.
+fn map_size(map: &Value) -> usize {
     map.as_object().into_iter().flatten().map(|(key, value)| key.len() + text(value).len()).sum()
 }
 
@@ -58,8 +63,9 @@ fn longest_text(value: &Value) -> &str {
     inner.map(longest_text).max_by_key(|text| text.len()).unwrap_or(text(value))
 }
 
-/// Where the user wrote a text that `is_cause`, or else the service that the object belongs to. The line is not shown.
-fn origin(spec: &Spec, object: &Object, is_cause: impl Fn(&str) -> bool) -> Place {
+/// Finds where the user wrote a string for which `is_cause` is true. If there is none, returns the place of the service
+/// that the object belongs to. The diagnostic does not show the source line.
+fn place_of_cause(spec: &Spec, object: &Object, is_cause: impl Fn(&str) -> bool) -> Place {
     let owner =
         spec.declarations().find(|declared| matches!(&object.unit, Unit::Service(key, _) if *key == declared.key));
     let documents =

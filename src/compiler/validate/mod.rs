@@ -1,4 +1,4 @@
-//! Whether a cluster can take what was built: its names, its fields and its images.
+//! Checks that a cluster would accept the generated objects: their names, their fields and their images.
 
 mod identity;
 mod images;
@@ -13,16 +13,17 @@ pub use limits::limits;
 use std::collections::BTreeSet;
 
 use crate::compiler::parse::Spec;
-use crate::compiler::resolve::Plane;
+use crate::compiler::resolve::{Plane, Service};
 use crate::kubernetes;
 use crate::kubernetes::object::{Object, Unit};
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 
-/// Checks what was built, before patches can be blamed for it. Returns whether all is well.
+/// Checks the objects before the patches are applied, so that no patch is blamed for an existing problem. Returns
+/// whether the objects can be used.
 pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report) -> bool {
     let owner = |object: &Object| {
-        plane.services.iter().find(|it| matches!(&object.unit, Unit::Service(key, _) if key == it.key()))
+        plane.services.iter().find(|service| matches!(&object.unit, Unit::Service(key, _) if key == service.key()))
     };
     if !name_lengths::check(spec, objects, report) {
         return false;
@@ -32,45 +33,48 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
         identity::check(spec, objects, report);
     }
     for object in objects {
-        let is_users = plane.manifests.iter().any(|manifest| manifest.object.identity() == object.identity());
-        if let Some(service) = owner(object).filter(|_| !is_users) {
+        let is_user_manifest = plane.manifests.iter().any(|manifest| manifest.object.identity() == object.identity());
+        if let Some(service) = owner(object).filter(|_| !is_user_manifest) {
             pods::check(service, object, report);
         }
     }
-    let (mut seen, before) = (BTreeSet::new(), report.errors());
-    let fault = |object: &Object| {
-        let service = owner(object)?;
-        let mut manifests = service.descriptor.manifests.iter().map(|manifest| &manifest.object);
-        let is_manifest = manifests.any(|it| it.kind == object.kind() && it.metadata.name == object.name());
-        let verdict = if is_manifest { kubernetes::validate(object) } else { kubernetes::validate_typed(object) };
-        Some((service.folder, verdict.err()?))
-    };
-    // A descriptor may count on a spec that has no errors.
-    let faults: Vec<_> = objects.iter().map(|object| fault(object).filter(|_| before == 0)).collect();
-    for (object, fault) in objects.iter().zip(faults) {
-        let service = if let Unit::Service(service, _) = &object.unit { Some(service) } else { None };
+    let errors_before = report.errors();
+    let mut seen = BTreeSet::new();
+    for object in objects {
         if !seen.insert(object.identity()) {
-            let message = format!("{object} would be rendered twice");
-            if let Some(manifest) =
-                plane.manifests.iter().rfind(|manifest| manifest.object.identity() == object.identity())
-            {
-                report.add(
-                    Code::Conflict,
-                    manifest.place.clone(),
-                    message,
-                    "rename it, or change the other one with a patch",
-                );
-            } else {
-                let field = service
-                    .map_or_else(|| Field::from("spec"), |service| Field::from("spec.services").property(service));
-                let help = "rename the Secret or server that the spec gives this name";
-                report.add(Code::Conflict, spec.plane_document.at(field), message, help);
-            }
+            report_duplicate(spec, plane, object, report);
         }
-        if let Some((folder, why)) = fault {
-            let message = format!("this descriptor yields an invalid {object}: {why}");
-            report.add(Code::Descriptor, folder.at(&Field::default()), message, "correct the part that describes it");
+        // A descriptor may assume a valid spec, so its objects are checked only if there was no earlier error.
+        if errors_before == 0
+            && let Some(service) = owner(object)
+        {
+            check_fields(service, object, report);
         }
     }
-    report.errors() == before
+    report.errors() == errors_before
+}
+
+fn report_duplicate(spec: &Spec, plane: &Plane, object: &Object, report: &mut Report) {
+    let message = format!("{object} would be rendered twice");
+    if let Some(manifest) = plane.manifests.iter().rfind(|manifest| manifest.object.identity() == object.identity()) {
+        report.add(Code::Conflict, manifest.place.clone(), message, "rename it, or change the other one with a patch");
+        return;
+    }
+    let field = match &object.unit {
+        Unit::Service(key, _) => Field::from("spec.services").property(key),
+        _ => Field::from("spec"),
+    };
+    let help = "rename the Secret or server that has this name in the spec";
+    report.add(Code::Conflict, spec.plane_document.at(field), message, help);
+}
+
+fn check_fields(service: &Service, object: &Object, report: &mut Report) {
+    let mut manifests = service.descriptor.manifests.iter().map(|manifest| &manifest.object);
+    let is_manifest = manifests.any(|written| written.kind == object.kind() && written.metadata.name == object.name());
+    let result = if is_manifest { kubernetes::validate(object) } else { kubernetes::validate_typed(object) };
+    if let Err(why) = result {
+        let message = format!("this descriptor yields an invalid {object}: {why}");
+        let place = service.folder.at(&Field::default());
+        report.add(Code::Descriptor, place, message, "correct the part that describes it");
+    }
 }

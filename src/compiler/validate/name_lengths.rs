@@ -1,4 +1,4 @@
-//! Whether the names in the spec leave room for the suffixes that the services' objects add to them.
+//! Checks that the names in the spec leave room for the suffixes that the services' objects add to them.
 
 use std::cmp::Reverse;
 

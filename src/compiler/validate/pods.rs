@@ -1,4 +1,4 @@
-//! Whether a pod finds the scripts that it runs, and has room for the user's mounts.
+//! Checks that a pod has the scripts that it runs, and that the user's mounts do not collide with its other volumes.
 
 use serde_json::Value;
 
@@ -26,13 +26,13 @@ pub fn check(service: &Service, object: &Object, report: &mut Report) {
             }
         }
         for script in scripts(container) {
-            if let Some(help) = why_missing(script, service, &paths) {
+            if let Some(help) = missing_script_help(script, service, &paths) {
                 let place =
                     service.folder.place_of_text(script).unwrap_or_else(|| service.folder.at(&Field::default()));
                 report.add(
                     Code::Descriptor,
                     place,
-                    format!("a command runs {script}, and its pod lacks a file for that"),
+                    format!("a command runs {script}, but its pod lacks that script or one of its imports"),
                     help,
                 );
             }
@@ -40,25 +40,27 @@ pub fn check(service: &Service, object: &Object, report: &mut Report) {
     }
 }
 
-/// The words of the container's commands that are the path of a script.
+/// The script paths in the container's command and in its startup probe.
 fn scripts(container: &Value) -> impl Iterator<Item = &str> {
     let commands = items(&container["command"]).iter().chain(items(&container["startupProbe"]["exec"]["command"]));
     let words = commands.flat_map(|argument| text(argument).split([' ', '=']));
     words.filter(|word| word.starts_with('/') && (word.ends_with(".py") || word.ends_with(".sh")))
 }
 
-/// What to do, if `script` is in a directory that forgec fills, and is not there.
-fn why_missing(script: &str, service: &Service, mount_paths: &[&str]) -> Option<String> {
+/// Returns the help text for the error, if `script` or one of its imports is missing from a directory that forgec
+/// fills.
+fn missing_script_help(script: &str, service: &Service, mount_paths: &[&str]) -> Option<String> {
     let (directory, name) = script.rsplit_once('/')?;
     let is_in_config = service.config.files().any(|file| file.path == script) && mount_paths.contains(&directory);
     let is_config_directory =
         directory == POD_SCRIPTS || service.config.files().any(|file| file.directory() == directory);
     if is_in_config {
-        let is_beside =
+        let is_in_same_directory =
             |import: &String| service.config.files().any(|file| file.directory() == directory && file.name() == import);
         let imports = service.folder.scripts.get(name).into_iter().flat_map(|script| &script.imports);
-        let lacking =
-            imports.filter(|import| service.folder.scripts.contains_key(*import)).find(|import| !is_beside(import))?;
+        let lacking = imports
+            .filter(|import| service.folder.scripts.contains_key(*import))
+            .find(|import| !is_in_same_directory(import))?;
         Some(format!("it imports {lacking}, so add that to `config` beside it"))
     } else if directory != SCRIPTS && !is_config_directory {
         None
@@ -67,8 +69,23 @@ fn why_missing(script: &str, service: &Service, mount_paths: &[&str]) -> Option<
     } else if directory == SCRIPTS && mount_paths.contains(&SCRIPTS) {
         None
     } else {
-        Some(format!(
-            "only a Job has {SCRIPTS}; add `{POD_SCRIPTS}/{name}: \"{{{{ script('{name}') }}}}\"` to `config`, and run that"
-        ))
+        let entry = format!("{POD_SCRIPTS}/{name}: \"{{{{ script('{name}') }}}}\"");
+        Some(format!("only a Job has {SCRIPTS}; add `{entry}` to `config`, and run that"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::scripts;
+
+    #[test]
+    fn absolute_script_paths_are_found_in_the_command_and_the_startup_probe() {
+        let container = json!({
+            "command": ["sh", "-c", "/opt/a.sh --hook=/opt/b.py relative.py /etc/c.conf"],
+            "startupProbe": {"exec": {"command": ["/opt/d.py"]}},
+        });
+        assert_eq!(scripts(&container).collect::<Vec<_>>(), ["/opt/a.sh", "/opt/b.py", "/opt/d.py"]);
     }
 }

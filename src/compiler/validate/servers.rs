@@ -1,4 +1,4 @@
-//! The names that the operators of the backing services derive from a server's.
+//! Checks the names that operators derive from the name of a database, cache or broker server.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,8 +9,9 @@ use crate::platform::{ServerNaming, mariadb, memcached, rabbitmq};
 use crate::syntax::diagnostic::{Code, Report};
 
 pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report) {
-    let rendered = objects.iter().filter(|it| (it.api_version(), it.kind()) == ("v1", "Service"));
-    let mut taken: BTreeMap<_, _> = rendered.map(|it| ((it.namespace(), it.name().to_owned()), "a workload")).collect();
+    let rendered = objects.iter().filter(|object| (object.api_version(), object.kind()) == ("v1", "Service"));
+    let mut taken: BTreeMap<_, _> =
+        rendered.map(|service| ((service.namespace(), service.name().to_owned()), "a workload")).collect();
     let mut seen = BTreeSet::new();
     for (naming, Server { name, namespace, field, .. }) in servers(plane) {
         if !seen.insert((naming.kind, namespace, name)) {
@@ -18,16 +19,17 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
         }
         let place = || spec.plane_document.at(field.join("clusterRef.name"));
         if name.len() > naming.max_length {
-            let message = format!("`{name}` has {} characters, and can have {}", name.len(), naming.max_length);
+            let message = format!("`{name}` has {} characters, but can have at most {}", name.len(), naming.max_length);
             let help = format!("give a shorter name: Kubernetes could not label the pods of this {}", naming.kind);
             report.add(Code::NameTooLong, place(), message, help);
         }
-        let services = naming.service_suffixes.iter().map(|suffix| format!("{name}{suffix}"));
-        let mut clashes =
-            services.filter_map(|it| Some((taken.insert((namespace, it.clone()), "another server")?, it)));
-        if let Some((owner, service)) = clashes.next() {
-            let message = format!("this {} and {owner} would both have the Service `{service}`", naming.kind);
-            report.add(Code::Conflict, place(), message, "give each a name of its own");
+        for suffix in naming.service_suffixes {
+            let service = format!("{name}{suffix}");
+            if let Some(owner) = taken.insert((namespace, service.clone()), "another server") {
+                let message = format!("this {} and {owner} would both have the Service `{service}`", naming.kind);
+                report.add(Code::Conflict, place(), message, "give each a name of its own");
+                break;
+            }
         }
     }
 }
@@ -35,7 +37,7 @@ pub fn check(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report
 fn servers<'a>(plane: &'a Plane) -> Vec<(ServerNaming, &'a Server)> {
     let mut servers = Vec::new();
     for database in plane.services.iter().filter_map(|service| service.managed_database()) {
-        // A server that exists has the name that its owner gave it.
+        // An existing server was named by its owner, so the length limit is not checked.
         let max_length = if database.exists { usize::MAX } else { mariadb::NAMING.max_length };
         servers.push((ServerNaming { max_length, ..mariadb::NAMING }, &database.server));
     }

@@ -1,4 +1,4 @@
-//! Config files and scripts as text, in ConfigMaps that are named by their content.
+//! Writes config files and scripts as text, into ConfigMaps that are named by their content.
 
 mod python;
 
@@ -20,10 +20,10 @@ pub fn config_maps(service: &Service) -> Vec<ObjectBuilder> {
     let all = [(config_name(service), &service.config.shared)].into_iter().chain(own);
     let texts =
         |files: &Vec<ConfigFile>| files.iter().map(|file| (file.name().to_owned(), text(service, file))).collect();
-    all.filter_map(|(name, files)| mounted(&name, texts(files))).collect()
+    all.filter_map(|(name, files)| mounted_config_map(&name, texts(files))).collect()
 }
 
-/// The scripts that the service's pods run, and those that these import.
+/// A ConfigMap with the scripts that the service's pods run, and with the scripts that those import.
 pub fn scripts(plan: &ServicePlan) -> Option<ObjectBuilder> {
     let service = plan.service;
     let words = plan.pods().flat_map(PlannedPod::arguments).flat_map(|argument| argument.split([' ', '=']));
@@ -35,10 +35,10 @@ pub fn scripts(plan: &ServicePlan) -> Option<ObjectBuilder> {
         wanted.extend(script.imports.iter().map(String::as_str));
         scripts.insert(name.to_owned(), script.text().to_owned());
     }
-    mounted(&scripts_name(service), scripts)
+    mounted_config_map(&scripts_name(service), scripts)
 }
 
-fn mounted(name: &str, data: BTreeMap<String, String>) -> Option<ObjectBuilder> {
+fn mounted_config_map(name: &str, data: BTreeMap<String, String>) -> Option<ObjectBuilder> {
     let config_map =
         ConfigMap { metadata: named(name), data: Some(non_empty(data)?), immutable: Some(true), binary_data: None };
     Some(ObjectBuilder::new(config_map).lifecycle(Lifecycle::Mounted))
@@ -65,7 +65,8 @@ pub fn variable(service: &Service, format: ConfigFormat, section: &str, option: 
     .to_uppercase()
 }
 
-/// The same for an option whose lines are appended to the file. Nothing but that step may read the variable.
+/// Like [`variable`], but a repeated option gets a name that oslo.config does not read. Only the init container that
+/// appends the option's lines to the file may read that variable.
 pub fn secret_variable(
     service: &Service,
     format: ConfigFormat,
@@ -98,11 +99,11 @@ fn ini(service: &Service, format: ConfigFormat, sections: &Sections) -> String {
                     continue;
                 }
             };
-            // A list is an option that is given several times.
+            // A list is written as one line per item, each with the option's name.
             for item in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
                 let item = item.as_str().map_or_else(|| item.to_string(), str::to_owned);
                 let item = if format == ConfigFormat::Oslo { oslo_value(&item, expands) } else { item };
-                // A trailing space would turn the whole file into one quoted line of YAML.
+                // With a trailing space, YAML would write the whole file as one quoted line.
                 let _ = writeln!(text, "{}", format!("{option} = {item}").trim_end());
             }
         }
@@ -111,9 +112,26 @@ fn ini(service: &Service, format: ConfigFormat, sections: &Sections) -> String {
     sections.iter().map(section).collect::<Vec<_>>().join("\n")
 }
 
-/// oslo.config strips outer spaces and then one pair of quotes, and expands `$name`.
+/// Escapes a value for oslo.config, which strips outer spaces and then one pair of quotes, and expands `$name`.
 fn oslo_value(text: &str, expands: bool) -> String {
     let text = if expands { text.to_owned() } else { text.replace('$', "$$") };
     let is_quoted = ['"', '\''].into_iter().any(|quote| text.starts_with(quote) && text.ends_with(quote));
     if is_quoted || text.trim() != text { format!("\"{text}\"") } else { text }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::oslo_value;
+
+    #[test]
+    fn a_dollar_is_doubled_unless_it_is_meant_to_expand() {
+        assert_eq!(oslo_value("$my_ip", false), "$$my_ip");
+        assert_eq!(oslo_value("$my_ip", true), "$my_ip");
+    }
+
+    #[test]
+    fn outer_spaces_and_quotes_are_protected_by_quotes() {
+        assert_eq!(oslo_value(" a", false), r#"" a""#);
+        assert_eq!(oslo_value("'a'", false), r#""'a'""#);
+    }
 }

@@ -1,4 +1,4 @@
-//! Python settings as text, one line for each.
+//! Writes Python settings as text, with one line per setting.
 
 use serde_json::Value;
 
@@ -8,14 +8,12 @@ use crate::kubernetes::object;
 use crate::model::descriptor::ConfigFormat;
 use crate::syntax::scalar::name::is_lost_in_kustomize;
 
-/// What the module of defaults is imported as. With its underscore, it is not taken for a setting.
+/// The name under which the module of defaults is imported. The underscore keeps it from being read as a setting.
 const DEFAULTS: &str = "_defaults";
 
 pub fn settings(service: &Service, sections: &Sections) -> String {
-    let (python, settings) = (
-        &service.descriptor.python,
-        sections.iter().filter(|(name, _)| *name != SECRETS).flat_map(|(_, settings)| settings),
-    );
+    let python = &service.descriptor.python;
+    let settings = sections.iter().filter(|(name, _)| *name != SECRETS).flat_map(|(_, settings)| settings);
     let mut text = "import os\n".to_owned();
     text.extend(python.imports.iter().map(|module| format!("import {module}\n")));
     if settings.clone().any(|(_, setting)| matches!(setting.value, SettingValue::OverDefault(_))) {
@@ -25,7 +23,9 @@ pub fn settings(service: &Service, sections: &Sections) -> String {
     for (name, Setting { value, .. }) in settings {
         let expression = match value {
             SettingValue::Literal(value) => literal(service, value),
-            SettingValue::OverDefault(value) => over(service, &format!("getattr({DEFAULTS}, \"{name}\", None)"), value),
+            SettingValue::OverDefault(value) => {
+                merged_into(service, &format!("getattr({DEFAULTS}, \"{name}\", None)"), value)
+            }
             SettingValue::Secret(_) => from_environment(service, name),
         };
         text += &format!("{name} = {expression}\n");
@@ -33,15 +33,15 @@ pub fn settings(service: &Service, sections: &Sections) -> String {
     text
 }
 
-/// `value`, with the further keys of the dictionary that the expression `default` gives.
-fn over(service: &Service, default: &str, value: &Value) -> String {
+/// A Python expression that merges `value` into the dictionary that the expression `default` evaluates to.
+fn merged_into(service: &Service, default: &str, value: &Value) -> String {
     if !is_merged(value) {
         return literal(service, value);
     }
     let default = format!("({default} or {{}})");
     let entry = |(key, value): (&String, &Value)| {
         let key = literal(service, &key.as_str().into());
-        format!(", {key}: {}", over(service, &format!("{default}.get({key})"), value))
+        format!(", {key}: {}", merged_into(service, &format!("{default}.get({key})"), value))
     };
     format!("{{**{default}{}}}", value.as_object().into_iter().flatten().map(entry).collect::<String>())
 }

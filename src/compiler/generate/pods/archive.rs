@@ -23,7 +23,7 @@ const DIRECTORY: &str = "/var/lib/archive";
 pub fn add_all(plan: &mut ServicePlan) {
     let (plane, service) = (plan.plane, plan.service);
     let (Some(archive), Some(backup), Some(python_source)) =
-        (&service.descriptor.archive, &plane.settings.backup, plane.python_for(service))
+        (&service.descriptor.archive, &plane.settings.backup, plane.python_image_source(service))
     else {
         return;
     };

@@ -1,4 +1,4 @@
-//! The horizontal autoscaler of a Deployment.
+//! The HorizontalPodAutoscaler of a Deployment.
 
 use k8s_openapi::api::autoscaling::v2::{
     CrossVersionObjectReference, HPAScalingPolicy, HPAScalingRules, HorizontalPodAutoscaler,
@@ -23,8 +23,8 @@ pub fn horizontal(deployment: &str, scale: &Scale) -> Option<ObjectBuilder> {
         max_replicas: rules.max_replicas,
         metrics: Some(targets.into_iter().filter_map(|(resource, percent)| Some(metric(resource, percent?))).collect()),
         behavior: rules.behavior.as_ref().map(|behavior| HorizontalPodAutoscalerBehavior {
-            scale_up: behavior.scale_up.as_ref().map(direction),
-            scale_down: behavior.scale_down.as_ref().map(direction),
+            scale_up: behavior.scale_up.as_ref().map(scaling_rules),
+            scale_down: behavior.scale_down.as_ref().map(scaling_rules),
         }),
     };
     Some(ObjectBuilder::new(HorizontalPodAutoscaler { metadata: named(deployment), spec: Some(spec), status: None }))
@@ -37,7 +37,7 @@ fn metric(resource: &str, percent: i32) -> MetricSpec {
     MetricSpec { type_: "Resource".to_owned(), resource: Some(source), ..Default::default() }
 }
 
-fn direction(rules: &ScalingRules) -> HPAScalingRules {
+fn scaling_rules(rules: &ScalingRules) -> HPAScalingRules {
     let policy = |policy: &ScalingPolicy| HPAScalingPolicy {
         type_: policy.unit.clone(),
         value: policy.value,

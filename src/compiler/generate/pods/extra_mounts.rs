@@ -14,7 +14,7 @@ use crate::kubernetes::object::Lifecycle;
 use crate::kubernetes::{digest, non_empty};
 use crate::syntax::scalar::name::is_lost_in_kustomize;
 
-/// Each mount has a ConfigMap of its own, so that a change restarts only the pods that get it.
+/// Each mount has its own ConfigMap, so that a change restarts only the pods that use that mount.
 pub fn config_maps(service: &Service) -> Vec<ObjectBuilder> {
     let mut objects = Vec::new();
     for mount in &service.mounts {
@@ -25,9 +25,10 @@ pub fn config_maps(service: &Service) -> Vec<ObjectBuilder> {
         };
         let (mut texts, mut binaries) = (BTreeMap::new(), BTreeMap::new());
         for (path, bytes) in files {
-            match str::from_utf8(bytes).ok().filter(|text| is_plain_text(text)) {
-                Some(text) => drop(texts.insert(key_of(path), text.to_owned())),
-                None => drop(binaries.insert(key_of(path), ByteString(bytes.clone()))),
+            if let Some(text) = str::from_utf8(bytes).ok().filter(|text| is_plain_text(text)) {
+                texts.insert(key_of(path), text.to_owned());
+            } else {
+                binaries.insert(key_of(path), ByteString(bytes.clone()));
             }
         }
         let config_map = ConfigMap {
@@ -41,14 +42,14 @@ pub fn config_maps(service: &Service) -> Vec<ObjectBuilder> {
     objects
 }
 
-/// Adds the mounts that `workload` gets to the pod's first container. A Job is no workload.
+/// Adds the mounts that apply to `workload` to the pod's first container. For a Job, `workload` is `None`.
 pub fn add_to(pod: &mut PodSpec, service: &Service, workload: Option<&str>) {
     let (Some(container), volumes) = (pod.containers.first_mut(), pod.volumes.get_or_insert_default()) else { return };
     let volume_mounts = container.volume_mounts.get_or_insert_default();
-    for mount in service.mounts.iter().filter(|mount| mount.reaches(workload)) {
-        // A file cannot be mounted inside a ConfigMap's directory, so it becomes a part of that volume.
+    for mount in service.mounts.iter().filter(|mount| mount.applies_to(workload)) {
+        // A file cannot be mounted inside a ConfigMap's directory, so it is added to that volume instead.
         if mount.is_file()
-            && let Some((parent, path)) = enclosing(&mount.path, volume_mounts, volumes)
+            && let Some((parent, path)) = enclosing_volume(&mount.path, volume_mounts, volumes)
         {
             add_source(parent, projection(service, mount, path));
             continue;
@@ -72,8 +73,9 @@ pub fn add_to(pod: &mut PodSpec, service: &Service, workload: Option<&str>) {
     }
 }
 
-/// The innermost volume around `path` if Kubernetes fills it from ConfigMaps, and the path inside it.
-fn enclosing<'a, 'b>(
+/// Finds the innermost volume that contains `path`, and the path relative to that volume. Returns `None` unless
+/// Kubernetes fills that volume from ConfigMaps or Secrets.
+fn enclosing_volume<'a, 'b>(
     path: &'a str,
     mounts: &[VolumeMount],
     volumes: &'b mut [Volume],
@@ -85,25 +87,26 @@ fn enclosing<'a, 'b>(
     (volume.config_map.is_some() || volume.projected.is_some() || volume.secret.is_some()).then_some((volume, relative))
 }
 
-/// Turns `volume` into a projected one, if it is not yet, and adds `source`.
+/// Converts `volume` to a projected volume if necessary, and adds `source` to it.
 fn add_source(volume: &mut Volume, source: VolumeProjection) {
     let projected: &mut ProjectedVolumeSource = volume.projected.get_or_insert_default();
     let sources = projected.sources.get_or_insert_default();
-    if let Some(own) = volume.config_map.take() {
-        let config_map = Some(ConfigMapProjection { name: own.name, items: own.items, optional: own.optional });
+    if let Some(existing) = volume.config_map.take() {
+        let config_map =
+            Some(ConfigMapProjection { name: existing.name, items: existing.items, optional: existing.optional });
         sources.push(VolumeProjection { config_map, ..Default::default() });
-        projected.default_mode = own.default_mode;
+        projected.default_mode = existing.default_mode;
     }
-    if let Some(own) = volume.secret.take() {
-        let name = own.secret_name.unwrap_or_default();
-        let secret = Some(SecretProjection { name, items: own.items, optional: own.optional });
+    if let Some(existing) = volume.secret.take() {
+        let name = existing.secret_name.unwrap_or_default();
+        let secret = Some(SecretProjection { name, items: existing.items, optional: existing.optional });
         sources.push(VolumeProjection { secret, ..Default::default() });
-        projected.default_mode = own.default_mode;
+        projected.default_mode = existing.default_mode;
     }
     sources.push(source);
 }
 
-/// The mount's content. A single file appears at `path`.
+/// The projection of the mount's content. A single file appears at `path`.
 fn projection(service: &Service, mount: &Mount, path: &str) -> VolumeProjection {
     let item = |key: String, path: &str| KeyToPath { key, path: path.to_owned(), mode: None };
     let from_config_map = |name: String, items| VolumeProjection {
@@ -132,13 +135,13 @@ fn config_map_name(service: &Service, mount: &Mount) -> String {
     format!("{}-{}", service.name, mount.volume_name())
 }
 
-/// A ConfigMap's key can hold neither a slash nor most other signs.
+/// The ConfigMap key for a file. A key cannot contain a slash or most other punctuation.
 fn key_of(path: &str) -> String {
     let is_key = path.chars().all(|character| character.is_ascii_alphanumeric() || "._-".contains(character));
     digest::fit(&if is_key && !path.starts_with("..") { path.to_owned() } else { digest::slug(path) }, 253)
 }
 
-/// Whether the text passes through YAML and kustomize as it is.
+/// Whether the text passes through YAML and kustomize unchanged.
 fn is_plain_text(text: &str) -> bool {
     let is_unsafe = |character: char| {
         character.is_control() && !matches!(character, '\n' | '\t')
@@ -146,4 +149,22 @@ fn is_plain_text(text: &str) -> bool {
             || matches!(character, '\u{feff}' | '\u{2028}' | '\u{2029}')
     };
     !text.contains(is_unsafe)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{is_plain_text, key_of};
+
+    #[test]
+    fn only_a_path_that_is_not_a_valid_key_is_rewritten() {
+        assert_eq!(key_of("logo_1.svg"), "logo_1.svg");
+        assert!(key_of("img/logo.svg").starts_with("img-logo-svg-"));
+    }
+
+    #[test]
+    fn a_carriage_return_or_a_byte_order_mark_makes_a_file_binary() {
+        assert!(is_plain_text("a\tb\n"));
+        assert!(!is_plain_text("a\r\n"));
+        assert!(!is_plain_text("\u{feff}a"));
+    }
 }

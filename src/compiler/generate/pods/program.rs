@@ -11,9 +11,9 @@ use crate::model::descriptor::{Sidecar, Workload};
 use crate::model::{PullPolicy, Resources};
 use crate::syntax::scalar::duration;
 
-/// How long a pod keeps serving after it is told to stop, while proxies learn that it is going.
+/// How long a pod keeps serving after it is told to stop. This gives proxies time to stop sending it requests.
 const DRAIN_SECONDS: i64 = 5;
-/// uWSGI has no way to say "for ever", so it gets a day.
+/// uWSGI has no value for an unlimited timeout, so it gets one day.
 const NO_TIMEOUT: i64 = 86_400;
 
 pub fn container(name: String, workload: &Workload, size: &Size) -> Container {
@@ -24,12 +24,12 @@ pub fn container(name: String, workload: &Workload, size: &Size) -> Container {
         failure_threshold: Some(failures),
         ..Default::default()
     };
-    let started =
+    let exec_probe =
         |command: &Vec<String>| Probe { exec: Some(ExecAction { command: Some(command.clone()) }), ..probe(5, 120) };
     let container = Container {
         name,
         command: Some([workload.launcher.clone(), command].concat()),
-        startup_probe: workload.started.as_ref().map(started),
+        startup_probe: workload.started.as_ref().map(exec_probe),
         ..Default::default()
     };
     let Some(port) = workload.port.map(i32::from) else { return container };
@@ -41,12 +41,14 @@ pub fn container(name: String, workload: &Workload, size: &Size) -> Container {
         http_headers: workload.health_host.clone().map(|value| vec![HTTPHeader { name: "Host".to_owned(), value }]),
         ..Default::default()
     });
-    let answers = |probe| Probe { http_get: http.clone(), tcp_socket: http.is_none().then(|| tcp.clone()), ..probe };
+    let with_health_check =
+        |probe| Probe { http_get: http.clone(), tcp_socket: http.is_none().then(|| tcp.clone()), ..probe };
     let drain = LifecycleHandler { sleep: Some(SleepAction { seconds: DRAIN_SECONDS }), ..Default::default() };
     Container {
         ports: Some(vec![parts::tcp_port(port)]),
-        startup_probe: container.startup_probe.clone().or_else(|| Some(answers(probe(2, 150)))),
-        // Busy workers answer HTTP late. To restart them, or to send their share to the others, would add to the load.
+        startup_probe: container.startup_probe.clone().or_else(|| Some(with_health_check(probe(2, 150)))),
+        // These probes use TCP, because busy workers answer HTTP late. Restarting them, or sending their requests to
+        // the other pods, would add to the load.
         readiness_probe: Some(Probe { tcp_socket: Some(tcp.clone()), ..probe(10, 3) }),
         liveness_probe: Some(Probe { tcp_socket: Some(tcp.clone()), ..probe(20, 3) }),
         lifecycle: Some(Lifecycle { pre_stop: Some(drain), ..Default::default() }),
@@ -54,7 +56,8 @@ pub fn container(name: String, workload: &Workload, size: &Size) -> Container {
     }
 }
 
-/// An init container that takes what it does not say from `main`. With `restartPolicy` it runs until `main` has ended.
+/// Builds an init container that inherits its unset fields from `main`. With `restartPolicy: Always`, it keeps running
+/// until `main` has ended.
 pub fn sidecar(name: &str, sidecar: &Sidecar, resources: &Resources, main: &Container) -> Container {
     let mounts = main.volume_mounts.iter().flatten();
     let mounts = mounts.filter(|mount| sidecar.mounts.as_ref().is_none_or(|wanted| wanted.contains(&mount.name)));
@@ -75,33 +78,32 @@ pub fn sidecar(name: &str, sidecar: &Sidecar, resources: &Resources, main: &Cont
 
 fn uwsgi(module: &str, workload: &Workload, size: &Size) -> Vec<String> {
     let request_seconds = duration::parse(workload.request_timeout()).map_or(NO_TIMEOUT, |timeout| timeout.as_secs());
+    let address = workload.bind.clone().unwrap_or_else(|| format!(":{}", workload.port.unwrap_or_default()));
     let common = [
         "uwsgi",
-        &format!(
-            "--http={}",
-            workload.bind.clone().unwrap_or_else(|| format!(":{}", workload.port.unwrap_or_default()))
-        ),
+        &format!("--http={address}"),
         &format!("--module={module}"),
         &format!("--processes={}", size.processes),
         &format!("--threads={}", size.threads),
         "--master",
         "--lazy-apps",
         "--need-app",
-        // With keep-alive, uWSGI hangs up unannounced after a 204 or a chunked upload, and a proxy's next request fails.
+        // With keep-alive, uWSGI closes the connection without notice after a 204 or a chunked upload. The proxy's next
+        // request then fails.
         "--add-header=Connection: close",
-        // On SIGTERM uWSGI would reload. With these it finishes its requests and exits.
+        // By default, uWSGI reloads on SIGTERM. With these flags, it finishes its requests and exits.
         "--die-on-term",
         "--hook-master-start=unix_signal:15 gracefully_kill_them_all",
         "--shutdown-sockets",
-        // It would end a request after a minute, in a running pod and in one that is stopping.
+        // By default, uWSGI ends a request after one minute, both in a running pod and in one that is stopping.
         &format!("--http-timeout={request_seconds}"),
         &format!("--reload-mercy={}", workload.grace_seconds()),
         &format!("--worker-reload-mercy={}", workload.grace_seconds()),
-        // It allocates memory for each descriptor that the limit allows, and containers have a huge one.
+        // uWSGI allocates memory for each file descriptor that the limit allows, and that limit is huge in containers.
         "--max-fd=65536",
         "--buffer-size=65535",
         "--log-master",
-        // It would cut a traceback off after 8 KiB.
+        // By default, uWSGI truncates a traceback after 8 KiB.
         "--log-master-bufsize=65536",
         "--threaded-logger",
         "--log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms",

@@ -33,7 +33,7 @@ pub fn add(plan: &mut ServicePlan) {
     let spec = JobSpec {
         template: PodTemplateSpec {
             metadata: Some(ObjectMeta { annotations: rerun_annotation(service), ..labelled(labels) }),
-            spec: Some(pod(plane, service, plane.python_for(service).unwrap_or(identity), &name, &command)),
+            spec: Some(pod(plane, service, plane.python_image_source(service).unwrap_or(identity), &name, &command)),
         },
         // The script waits for K-ORC for as long as that takes, so the Job has no deadline.
         backoff_limit: Some(20),

@@ -1,7 +1,7 @@
-//! Secret values of options that take one line for each value.
+//! Passes secrets to options that are repeated, with one line per value.
 //!
-//! oslo.config would read such an option's variable as one value for each character. So an init container copies the
-//! config into memory, and appends the lines there.
+//! If such an option came from an environment variable, oslo.config would read each character as one value. So an init
+//! container copies the config to an in-memory volume, and appends the lines there.
 
 use k8s_openapi::api::core::v1::{Container, EmptyDirVolumeSource, EnvVar, PodSpec, Volume, VolumeMount};
 
@@ -12,7 +12,7 @@ use crate::syntax::shell::quote;
 const SOURCE: &str = "config-source";
 const SOURCE_PATH: &str = "/mnt/config-source";
 
-/// Each option comes with the variable that holds its lines. All of them belong to one file.
+/// Each option is paired with the environment variable that holds its lines. All options must belong to the same file.
 pub fn add_to(pod: &mut PodSpec, options: Vec<(SecretOption, EnvVar)>) -> Option<()> {
     let (file, main) = (options.first()?.0.file, pod.containers.first()?);
     let mount = main.volume_mounts.iter().flatten().find(|mount| mount.mount_path == file.directory())?;

@@ -1,4 +1,4 @@
-//! What every pod of a service has: its image, config, secrets and a restricted security context.
+//! Builds the parts that every pod of a service has: its image, config, secrets and a restricted security context.
 
 use std::collections::BTreeMap;
 
@@ -26,27 +26,27 @@ pub struct PodBuilder<'a> {
     /// The image that the pod runs, which may be another service's.
     software: &'a Software,
     env: BTreeMap<String, EnvVar>,
-    /// By name: the mount path and the volume.
+    /// The mount path and the volume, by volume name.
     volumes: BTreeMap<String, (String, Volume)>,
     account: Option<String>,
-    described: &'a Pod,
+    pod_descriptor: &'a Pod,
     files: Vec<&'a ConfigFile>,
     repeated_secrets: Vec<(SecretOption<'a>, EnvVar)>,
-    /// This is absent for a Job.
+    /// This is `None` for a Job.
     workload: Option<&'a str>,
-    /// The time that the pod gets to stop, if that is not Kubernetes' default.
+    /// The pod's termination grace period, if it differs from Kubernetes' default.
     pub grace_seconds: Option<u32>,
 }
 
 impl<'a> PodBuilder<'a> {
-    pub fn new(service: &'a Service<'a>, described: &'a Pod) -> Self {
+    pub fn new(service: &'a Service<'a>, pod_descriptor: &'a Pod) -> Self {
         let mut pod = Self {
             service,
             software: &service.software,
             env: BTreeMap::new(),
             volumes: BTreeMap::new(),
             account: None,
-            described,
+            pod_descriptor,
             files: Vec::new(),
             repeated_secrets: Vec::new(),
             workload: None,
@@ -55,10 +55,10 @@ impl<'a> PodBuilder<'a> {
         pod.mount("tmp", "/tmp", parts::empty_dir());
         pod = pod.config("config", &config::config_name(service), &service.config.shared);
         pod.mount_users_files();
-        for (name, mount) in &described.mounts {
+        for (name, mount) in &pod_descriptor.mounts {
             pod.mount(name, &mount.path, mount.source.0.clone());
         }
-        for (name, value) in &described.env {
+        for (name, value) in &pod_descriptor.env {
             match value {
                 EnvValue::Text(text) => pod.set(name, text),
                 EnvValue::Secret(key) => pod.set_secret(name, key),
@@ -74,20 +74,21 @@ impl<'a> PodBuilder<'a> {
         for file in files {
             directories.entry(file.directory()).or_default().push(file.name());
         }
-        let several = directories.len() > 1;
+        let has_several_directories = directories.len() > 1;
         for (index, (directory, keys)) in directories.into_iter().enumerate() {
-            let volume = if several { format!("{volume}-{index}") } else { volume.to_owned() };
-            self.mount(&volume, directory, parts::config_map(name, if several { &keys } else { &[] }));
+            let volume = if has_several_directories { format!("{volume}-{index}") } else { volume.to_owned() };
+            self.mount(&volume, directory, parts::config_map(name, if has_several_directories { &keys } else { &[] }));
         }
         self.files.extend(files);
         self
     }
 
-    /// Adds the secret options of the pod's config, each from where `source` says, if from anywhere.
+    /// Adds the secret options of the pod's config. `source` returns the Secret key to read an option from, or `None`
+    /// to leave the option out.
     pub fn secret_options(mut self, source: impl Fn(&SecretOption) -> Option<SecretKey>) -> Self {
         let service = self.service;
         for option in self.files.clone().into_iter().flat_map(ConfigFile::secrets) {
-            let is_withheld = self.described.without.iter().any(|section| section == option.section);
+            let is_withheld = self.pod_descriptor.without.iter().any(|section| section == option.section);
             let Some(key) = source(&option).filter(|_| !is_withheld) else { continue };
             let key = secrets::key_for_pod(service, option.format, &SecretValue { key, ..option.value.clone() });
             let name = config::secret_variable(service, option.format, option.section, option.option, option.value);
@@ -103,14 +104,14 @@ impl<'a> PodBuilder<'a> {
         self
     }
 
-    /// Says which workload the pod belongs to. It gets that one's files, and the user's mounts for it.
+    /// Assigns the pod to a workload. The pod gets that workload's config files and the user's mounts for it.
     pub fn workload(mut self, key: &'a str) -> Self {
         let service = self.service;
         self.workload = Some(key);
         self.config("own-config", &config::workload_config_name(service, key), &service.config.by_workload[key])
     }
 
-    /// Mounts the password of each static database login that the pod has been given.
+    /// Mounts the password of each static database login that the pod uses.
     pub fn database_passwords(mut self) -> Self {
         let service = self.service;
         for schema in service.descriptor.databases.iter().filter(|_| !service.has_leased_logins()) {
@@ -156,10 +157,10 @@ impl<'a> PodBuilder<'a> {
         Self { software: &other.software, ..self }
     }
 
-    /// Adds the scripts, and the ID by which they tell a retry of their Job from another Job.
+    /// Mounts the scripts, and passes them the Job's UID so that they can tell a retry of their Job from another Job.
     pub fn scripts(mut self) -> Self {
         let name = config::scripts_name(self.service);
-        // A command may be the script itself.
+        // The scripts are executable, because a command may run one directly.
         let config_map = Some(ConfigMapVolumeSource { name, default_mode: Some(0o555), ..Default::default() });
         self.mount("scripts", scripts::DIRECTORY, Volume { config_map, ..Default::default() });
         self.set("PYTHONUNBUFFERED", "1");
@@ -167,7 +168,7 @@ impl<'a> PodBuilder<'a> {
         self
     }
 
-    /// The pod's template. `container` and `spec` hold what is particular to it, such as its nodes.
+    /// Builds the pod template. `container` and `spec` hold the settings specific to this pod, such as its placement.
     pub fn build(
         self,
         labels: StringMap,
@@ -194,7 +195,8 @@ impl<'a> PodBuilder<'a> {
             ..container
         };
         let mut all_labels = string_map([(NAME, service.folder.name.as_str()), (managed::SERVICE, &service.name)]);
-        // The contract Job looks for pods that run another release. Elsewhere the label would only cause restarts.
+        // The contract Job uses this label to find pods that run another release. A service without a schema has no
+        // such Job, so there the label would only cause restarts.
         if service.descriptor.schema.is_some() {
             all_labels.insert(managed::RELEASE.to_owned(), service.software.release.to_string());
         }
@@ -209,7 +211,7 @@ impl<'a> PodBuilder<'a> {
             security_context: Some(parts::unprivileged()),
             ..spec
         };
-        let mut spec = patched(spec, &self.described.pod_spec);
+        let mut spec = patched(spec, &self.pod_descriptor.pod_spec);
         extra_mounts::add_to(&mut spec, service, self.workload);
         repeated_secrets::add_to(&mut spec, self.repeated_secrets);
         PodTemplateSpec { metadata: Some(labelled(all_labels)), spec: Some(spec) }
@@ -224,7 +226,8 @@ impl<'a> PodBuilder<'a> {
             self.mount("rabbitmq-ca", resolve::BROKER_CA_DIRECTORY, Volume { secret, ..Default::default() });
         }
         if let Some(name) = &service.config.policy_config_map {
-            // Naming the key stops the pod when it is missing, where oslo.policy would fall back to its defaults.
+            // With the key named, the pod does not start if the key is missing. Otherwise oslo.policy would fall back
+            // to its defaults.
             let source = parts::config_map(name, &["policy.yaml"]);
             self.mount("policy", &resolve::policy_directory(service.key()), source);
         }
@@ -250,7 +253,7 @@ impl<'a> PodBuilder<'a> {
 }
 
 /// Applies a descriptor's `podSpec`.
-#[expect(clippy::expect_used, reason = "a `PodSpecPatch` is made only of what merges into any pod")]
+#[expect(clippy::expect_used, reason = "a `PodSpecPatch` can hold only a patch that merges into any pod")]
 fn patched(spec: PodSpec, patch: &PodSpecPatch) -> PodSpec {
     if patch.0 == json!({}) {
         return spec;

@@ -1,4 +1,4 @@
-//! A workload's Deployment or DaemonSet, and what surrounds it: Service, disruption budget, autoscaler and route.
+//! A workload's Deployment or DaemonSet, with its Service, PodDisruptionBudget, autoscaler and route.
 
 use std::collections::BTreeMap;
 
@@ -45,7 +45,7 @@ pub fn add_all(plan: &mut ServicePlan) {
             Some(nodes) => builder.daemon_set(plane, &nodes.update_strategy),
             None => builder.deployment(plane),
         });
-        plan.add(builder.companions().into_iter().map(|object| object.stage(Stage::Serve)));
+        plan.add(builder.related_objects().into_iter().map(|object| object.stage(Stage::Serve)));
         if !workload.pod.access.is_empty() {
             plan.add(access::service_account(&builder.name, &workload.pod.access));
         }
@@ -54,16 +54,16 @@ pub fn add_all(plan: &mut ServicePlan) {
 
 /// The name of the container that runs the workload's program.
 pub fn container_name(service: &Service, workload: &str) -> String {
-    let described = service.descriptor.workloads.get(workload).and_then(|workload| workload.container.clone());
-    described.unwrap_or_else(|| format!("{}-{workload}", service.folder.name))
+    let custom_name = service.descriptor.workloads.get(workload).and_then(|workload| workload.container.clone());
+    custom_name.unwrap_or_else(|| format!("{}-{workload}", service.folder.name))
 }
 
 impl WorkloadBuilder<'_> {
     /// The objects that are applied along with the pods.
-    fn companions(&self) -> Vec<ObjectBuilder> {
+    fn related_objects(&self) -> Vec<ObjectBuilder> {
         let (name, size) = (&self.name, self.size);
         let mut objects = Vec::from_iter(self.workload.port.map(|port| self.service(port)));
-        if self.key == API || (self.workload.nodes.is_none() && size.scale.fewest() > 1) {
+        if self.key == API || (self.workload.nodes.is_none() && size.scale.min_replicas() > 1) {
             objects.push(self.disruption_budget());
         }
         objects.extend(autoscaler::horizontal(name, &size.scale));
@@ -74,7 +74,7 @@ impl WorkloadBuilder<'_> {
         objects
     }
 
-    /// The runner reads from an annotation which release a workload runs.
+    /// The runner reads the workload's release from an annotation.
     fn metadata(&self, plane: &Plane) -> ObjectMeta {
         let release = self.service.software.release.to_string();
         let annotations = plane.settings.runner.is_some().then(|| string_map([(managed::RELEASE, release.as_str())]));
@@ -85,7 +85,8 @@ impl WorkloadBuilder<'_> {
         string_map([(NAME, self.service.folder.name.as_str()), (INSTANCE, &self.service.name), (COMPONENT, self.key)])
     }
 
-    /// A Deployment's selector cannot change, so it is CobaltCore's, which names a component only among several.
+    /// A Deployment's selector cannot change, so this matches CobaltCore's selector. That includes the component label
+    /// only if the service has several workloads.
     fn selector(&self) -> LabelSelector {
         let mut labels = self.labels();
         if self.service.folder.has_one_workload() {
@@ -98,9 +99,9 @@ impl WorkloadBuilder<'_> {
         let rolling = RollingUpdateDeployment { max_surge: Some(Int(1)), max_unavailable: Some(Int(0)) };
         let singleton = self.workload.singleton;
         let spec = DeploymentSpec {
-            // Flux would reset the autoscaler's number on every apply.
+            // With an autoscaler, `replicas` is left out. Otherwise Flux would reset it on every apply.
             replicas: if let Scale::Fixed(replicas) = self.size.scale { Some(replicas) } else { None },
-            // The old pod's time to stop would otherwise count as a stalled rollout.
+            // Without a longer deadline, the time that the old pod takes to stop would count as a stalled rollout.
             progress_deadline_seconds: self.workload.grace.filter(|_| singleton).map(progress_deadline),
             selector: self.selector(),
             strategy: Some(DeploymentStrategy {
@@ -114,7 +115,10 @@ impl WorkloadBuilder<'_> {
     }
 
     fn daemon_set(&self, plane: &Plane, strategy: &UpdateStrategy) -> Controller {
-        let rolling = |most| RollingUpdateDaemonSet { max_unavailable: Some(count(most)), max_surge: None };
+        let rolling = |max_unavailable| RollingUpdateDaemonSet {
+            max_unavailable: Some(count_or_percent(max_unavailable)),
+            max_surge: None,
+        };
         let spec = DaemonSetSpec {
             selector: self.selector(),
             update_strategy: Some(DaemonSetUpdateStrategy {
@@ -151,14 +155,20 @@ impl WorkloadBuilder<'_> {
         }
         let container = program::container(container_name(self.service, self.key), workload, size);
         let mut template = pod.build(self.labels(), &size.footprint.resources, container, spec);
-        let mut sidecars: Vec<_> = workload.sidecars.iter().zip(self.sidecars.values()).collect();
+        if let Some(spec) = &mut template.spec {
+            self.add_sidecars(spec);
+        }
+        template
+    }
+
+    /// Ordinary init containers come first, and then the sidecars that keep running.
+    fn add_sidecars(&self, spec: &mut PodSpec) {
+        let mut sidecars: Vec<_> = self.workload.sidecars.iter().zip(self.sidecars.values()).collect();
         sidecars.sort_by_key(|((_, sidecar), _)| !sidecar.init);
         for ((name, sidecar), resources) in sidecars {
-            let Some(spec) = &mut template.spec else { break };
             let container = spec.containers.first().map(|main| program::sidecar(name, sidecar, resources, main));
             spec.init_containers.get_or_insert_default().extend(container);
         }
-        template
     }
 
     fn service(&self, port: u16) -> ObjectBuilder {
@@ -173,8 +183,8 @@ impl WorkloadBuilder<'_> {
         let not_a_job = requirement("batch.kubernetes.io/job-name", "DoesNotExist");
         let spec = PodDisruptionBudgetSpec {
             selector: Some(LabelSelector { match_expressions: Some(vec![not_a_job]), ..self.selector() }),
-            min_available: self.size.budget.min_available.as_deref().map(count),
-            max_unavailable: self.size.budget.max_unavailable.as_deref().map(count),
+            min_available: self.size.budget.min_available.as_deref().map(count_or_percent),
+            max_unavailable: self.size.budget.max_unavailable.as_deref().map(count_or_percent),
             ..Default::default()
         };
         ObjectBuilder::new(PodDisruptionBudget { metadata: named(&self.name), spec: Some(spec), status: None })
@@ -188,12 +198,12 @@ impl WorkloadBuilder<'_> {
     }
 }
 
-/// Kubernetes' default of ten minutes, after the grace period.
+/// The grace period plus Kubernetes' default deadline of ten minutes.
 fn progress_deadline(grace: u32) -> i32 {
     i32::try_from(grace).unwrap_or(i32::MAX).saturating_add(600)
 }
 
 /// A number of pods, or a percentage.
-fn count(text: &str) -> IntOrString {
+fn count_or_percent(text: &str) -> IntOrString {
     text.parse().map_or_else(|_| IntOrString::String(text.to_owned()), Int)
 }

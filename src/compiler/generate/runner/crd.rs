@@ -1,4 +1,4 @@
-//! The CustomResourceDefinition of `ManagedService`, from its Rust types.
+//! Generates the CustomResourceDefinition of `ManagedService` from its Rust types.
 
 use serde_json::json;
 
@@ -9,13 +9,14 @@ use crate::syntax::schema;
 
 pub fn object() -> ObjectBuilder {
     let mut properties = json!({"spec": schema::json_of::<Spec>(), "status": schema::json_of::<Status>()});
-    // The API server would write these into every resource, and it allows no `false` beside `properties`.
+    // The API server would write each `default` into every resource. It also refuses `additionalProperties: false` next
+    // to `properties`.
     object::walk_mut(&mut properties, &mut |_, schema| {
         if let Some(keywords) = schema.as_object_mut() {
             keywords.retain(|name, value| name != "default" && (name != "additionalProperties" || value.is_object()));
         }
     });
-    // Flux takes a resource without a status for ready.
+    // Flux treats a resource without a status as ready, so the status gets a default.
     properties["status"]["default"] = json!({"observedGeneration": -1, "conditions": []});
     let column = |name, path: &str| json!({"name": name, "type": "string", "jsonPath": format!(".status.{path}")});
     let spec = json!({
@@ -37,7 +38,12 @@ pub fn object() -> ObjectBuilder {
         }],
     });
     let name = format!("{PLURAL}.{GROUP}");
-    // Every plane of a cluster shares it, so none may take it away.
-    let body = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": name}, "spec": spec});
+    // All planes of a cluster share this definition, so removing one plane must not delete it.
+    let body = json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": name},
+        "spec": spec,
+    });
     ObjectBuilder::from_json(body).cluster_scoped().kept()
 }

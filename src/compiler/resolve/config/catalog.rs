@@ -1,4 +1,4 @@
-//! The options that one service has: those of its release's catalog, and those that its config gives rise to.
+//! The options that one service accepts: those in its release's catalog, and those that exist because of its config.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,15 +11,16 @@ use crate::syntax::diagnostic::Report;
 
 pub struct KnownOptions<'a> {
     pub list: &'a OptionList,
-    /// Why the list may not describe the image. It then still says how a list is written, and what is secret.
+    /// The reason why the catalog may not match the image, if there is one. The catalog is then still used to decide
+    /// how a list is written, and which options are secret.
     pub doubt: Option<String>,
     /// The options that the descriptor writes, by section.
     pub described: BTreeMap<String, BTreeSet<String>>,
     /// Sections that are named after a backend, and take the options of its driver.
     backends: BTreeSet<String>,
-    /// For a backend, the catalog's section that lists the options of all drivers.
+    /// Maps a backend's section to the catalog section that lists the options of all drivers.
     driver_sections: BTreeMap<String, String>,
-    /// Sections that take keystoneauth's options, although the list does not say so.
+    /// Sections that take keystoneauth's options, although the catalog does not say so.
     logins: BTreeSet<String>,
     /// Patterns for the section and the name of options that are registered at run time.
     open: Vec<(String, String)>,
@@ -28,15 +29,15 @@ pub struct KnownOptions<'a> {
 pub enum Lookup<'a> {
     /// A backend's option has one definition for each driver that declares it.
     Defined(Vec<&'a Definition>),
-    /// The service reads it, but nothing describes it.
+    /// The service reads the option, but the catalog has no definition of it.
     Open,
-    /// Some module of the image declares this name, in a section that is not known.
+    /// A module in the image declares an option with this name, but its section is not known.
     Unlisted,
     Unknown,
 }
 
 impl<'a> KnownOptions<'a> {
-    /// `None` if the service has no catalog, or a broken one, which then goes to `report`.
+    /// Returns `None` if the service has no catalog, or if the catalog is invalid. An invalid catalog is reported.
     pub fn new<'b>(
         service: &Outline<'a>,
         descriptor: &Descriptor,
@@ -46,9 +47,13 @@ impl<'a> KnownOptions<'a> {
     ) -> Option<Self> {
         let release = service.option_lists.nearest(service.software.release)?;
         let list = service.option_lists.get(release)?.as_ref().map_err(|error| report.push(error.clone())).ok()?;
-        // As in CobaltCore, where the identity service has no release but its tag. Such images tend to carry plugins.
-        let given = service.spec;
-        let doubt = if service.folder.is_identity() && given.image.is_some() && given.tagged_release().is_none() {
+        // As in CobaltCore, only the image tag gives the identity service's release. A custom image without a release
+        // in its tag often contains plugins.
+        let service_spec = service.spec;
+        let doubt = if service.folder.is_identity()
+            && service_spec.image.is_some()
+            && service_spec.tagged_release().is_none()
+        {
             Some("its image names no release".to_owned())
         } else {
             (release != service.software.release)
@@ -68,18 +73,18 @@ impl<'a> KnownOptions<'a> {
         }
         let mut open = Vec::new();
         for line in &service.option_lists.open {
-            match (&line.option, named_by(&line.section, extra)) {
+            match (&line.option, names_listed_in(&line.section, extra)) {
                 (None, Some(sections)) => backends.extend(sections.iter().map(|section| section_name(section))),
                 (None, None) => open.push((line.section.clone(), "*".to_owned())),
                 (Some(option), _) => {
-                    let options = named_by(option, extra).unwrap_or_else(|| vec![option.clone()]);
+                    let options = names_listed_in(option, extra).unwrap_or_else(|| vec![option.clone()]);
                     open.extend(options.into_iter().map(|option| (line.section.clone(), option)));
                 }
             }
         }
         backends.retain(|section| !list.sections.contains_key(section));
-        // oslo.config and keystoneauth have options that name further sections, in every service.
-        let sources = named_by("{DEFAULT/config_source}", extra).unwrap_or_default();
+        // In every service, oslo.config and keystoneauth have options whose values name additional sections.
+        let sources = names_listed_in("{DEFAULT/config_source}", extra).unwrap_or_default();
         open.extend(sources.into_iter().map(|section| (section, "*".to_owned())));
         let referring = extra.iter().filter(|option| option.name.option == "auth_section");
         let mut logins: BTreeSet<_> = referring.flat_map(|option| option.value.items()).map(section_name).collect();
@@ -107,14 +112,15 @@ impl<'a> KnownOptions<'a> {
         }
     }
 
-    /// The catalog's section of drivers' options, if `name` is in a backend's section and is not one of those.
+    /// If `name` is in a backend's section but no driver has that option, returns the catalog section that lists the
+    /// drivers' options.
     pub fn lacking_drivers(&self, name: &OptionName) -> Option<&str> {
         let drivers = self.driver_sections.get(&name.section)?;
         let is_described = self.described.get(&name.section).is_some_and(|options| options.contains(&name.option));
         (!is_described && !self.list.sections[drivers].contains_key(&name.option)).then_some(drivers)
     }
 
-    /// The definition that says how the option is written. A backend's drivers agree on that.
+    /// The definition that says how the option is written. All drivers of a backend write an option in the same way.
     pub fn definition(&self, name: &OptionName) -> Option<&'a Definition> {
         let Lookup::Defined(definitions) = self.look_up(name) else { return None };
         definitions.iter().find(|definition| definition.list.is_some()).or(definitions.first()).copied()
@@ -123,23 +129,23 @@ impl<'a> KnownOptions<'a> {
     /// The options that the catalog has for `section`.
     pub fn options_of(&self, section: &str) -> Vec<(&'a str, &'a Definition)> {
         let own = self.list.sections.get(section);
-        let logs_in = self.logins.contains(section)
+        let takes_login_options = self.logins.contains(section)
             || own.is_some_and(|options| options.contains_key("auth_type") || options.contains_key("auth_url"));
         let mut sections: Vec<_> = own.into_iter().collect();
         if self.backends.contains(section) {
             sections.extend(self.list.sections.values());
         }
-        if logs_in || self.backends.contains(section) {
+        if takes_login_options || self.backends.contains(section) {
             sections.push(&self.list.login);
         }
         sections.into_iter().flatten().map(|(option, definition)| (option.as_str(), definition)).collect()
     }
 
-    /// The present names of the options that `name` sets. These are others only if it is an old name.
-    pub fn present_names(&self, name: &OptionName) -> Vec<OptionName> {
+    /// The current names of the options that `name` sets. They differ from `name` only if the option has been renamed.
+    pub fn current_names(&self, name: &OptionName) -> Vec<OptionName> {
         let own = self.list.sections.get(&name.section).and_then(|options| options.get(&name.option));
-        let of_login = || self.list.login.get(&name.option).filter(|_| self.logins.contains(&name.section));
-        let Some(renamed) = own.or_else(of_login).and_then(|definition| definition.renamed.as_ref()) else {
+        let login_option = || self.list.login.get(&name.option).filter(|_| self.logins.contains(&name.section));
+        let Some(renamed) = own.or_else(login_option).and_then(|definition| definition.renamed.as_ref()) else {
             return vec![name.clone()];
         };
         let parse = |successor: &str| match successor.trim_start_matches('[').split_once("] ") {
@@ -150,8 +156,8 @@ impl<'a> KnownOptions<'a> {
     }
 }
 
-/// If `pattern` is `{section/option}`, the names that the user lists in that option.
-fn named_by(pattern: &str, extra: &[ExtraOption]) -> Option<Vec<String>> {
+/// If `pattern` is `{section/option}`, returns the names that the user lists in that option.
+fn names_listed_in(pattern: &str, extra: &[ExtraOption]) -> Option<Vec<String>> {
     let (section, option) = pattern.strip_prefix('{')?.strip_suffix('}')?.split_once('/')?;
     let items = extra::find(extra, section, option).into_iter().flat_map(|option| option.value.items());
     // An item of a dictionary is `name:value`.

@@ -1,4 +1,4 @@
-//! The oslo.config options that the spec sets for one service, from every block that reaches it.
+//! The oslo.config options that the spec sets for one service, collected from every block that applies to it.
 
 use std::collections::BTreeMap;
 
@@ -23,34 +23,34 @@ pub struct ExtraOption {
     pub written_section: String,
     pub value: ExtraValue,
     pub layer: Layer,
-    /// It is written in another section, where it is checked.
+    /// Whether this is a copy of an option that the user wrote in another section. Only the original is checked.
     pub is_copy: bool,
     pub place: Place,
-    /// The same field, with the mark on the option's name.
+    /// The same field as `place`, but a diagnostic points at the option's name instead of its value.
     pub name_place: Place,
 }
 
 #[derive(Clone, Debug)]
 pub enum ExtraValue {
     Text(String),
-    /// The catalog says how this is written.
+    /// The catalog decides how this list is written.
     List(Vec<String>),
-    /// One line for each item, whatever the catalog says.
+    /// This list is written as one line per item, regardless of the catalog.
     Repeated(Vec<String>),
     Secret(SecretValue),
 }
 
-/// The block that an option is written in. A later one wins.
+/// The block that an option is written in. A later layer overrides an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Global,
-    /// The `extraConfig` of the service that this one follows, as Nova's is for a pool of compute nodes.
+    /// The `extraConfig` of the service that this one follows. For example, a pool of compute nodes inherits Nova's.
     Leader,
     Own,
 }
 
 impl ExtraValue {
-    /// The texts that it holds.
+    /// The strings in the value. A secret has none.
     pub fn texts(&self) -> &[String] {
         match self {
             Self::Text(text) => std::slice::from_ref(text),
@@ -59,7 +59,7 @@ impl ExtraValue {
         }
     }
 
-    /// Its items, if it is read as a list.
+    /// The value's items, when it is read as a comma-separated list.
     pub fn items(&self) -> impl Iterator<Item = &str> {
         self.texts().iter().flat_map(|text| text.split(',')).map(str::trim)
     }
@@ -83,7 +83,8 @@ pub fn collect(context: &Context, service: &Outline, descriptor: &Descriptor) ->
     options
 }
 
-/// `oslo-middleware` can only mean `oslo_middleware`, but oslo.config would not find it.
+/// Corrects a section name such as `oslo-middleware`. It can only mean `oslo_middleware`, but oslo.config would not
+/// find it.
 fn correct_dashes(option: &mut ExtraOption, service: &Outline) {
     let lists = service.option_lists;
     let Some(Ok(list)) = lists.nearest(service.software.release).and_then(|release| lists.get(release)) else { return };
@@ -94,7 +95,8 @@ fn correct_dashes(option: &mut ExtraOption, service: &Outline) {
     }
 }
 
-/// Adds the copies that the descriptor asks for. One that the user has written there wins over a copy.
+/// Adds the copies that the descriptor's `copiedTo` asks for. An option that the user has written in the target section
+/// wins over a copy.
 pub fn with_copies(options: Vec<ExtraOption>, known: &KnownOptions, descriptor: &Descriptor) -> Vec<ExtraOption> {
     let mut copies = Vec::new();
     for option in &options {
@@ -111,13 +113,13 @@ pub fn with_copies(options: Vec<ExtraOption>, known: &KnownOptions, descriptor: 
     all
 }
 
-/// The option of this name that wins.
+/// Finds the option with this name. If several layers set it, the last one wins.
 pub fn find<'a>(options: &'a [ExtraOption], section: &str, option: &str) -> Option<&'a ExtraOption> {
     let name = OptionName::new(section, option);
     options.iter().rfind(|candidate| candidate.name == name)
 }
 
-/// The last pattern that matches decides, and one that starts with `!` makes an exception.
+/// The last matching pattern of `notInherited` decides. A pattern that starts with `!` makes an exception.
 fn is_inherited(name: &OptionName, descriptor: &Descriptor) -> bool {
     let path = name.path();
     let deciding = descriptor.not_inherited.iter().rfind(|pattern| matches(pattern.trim_start_matches('!'), &path));
@@ -128,7 +130,7 @@ fn read(document: &Document, block: &Field, sections: &BTreeMap<String, Value>, 
     let mut options = Vec::new();
     for (section, values) in sections {
         for (option, value) in values.as_object().into_iter().flatten() {
-            // The schema has reported a value that does not fit.
+            // The schema has already reported an invalid value.
             let Some(value) = OptionValue::deserialize(value).ok().and_then(convert) else { continue };
             let place = document.at(block.entry(section).entry(option));
             let name_span = document.root().locate_key(&place.field).unwrap_or(&place.span).clone();
@@ -152,5 +154,16 @@ fn convert(value: OptionValue) -> Option<ExtraValue> {
         OptionValue::List(items) => Some(ExtraValue::List(items)),
         OptionValue::Repeated { repeated } => Some(ExtraValue::Repeated(repeated)),
         OptionValue::Secret(source) => SecretValue::from_source(&source).map(ExtraValue::Secret),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn items_are_split_at_commas_and_trimmed() {
+        let value = ExtraValue::List(vec!["a, b".to_owned(), "c".to_owned()]);
+        assert_eq!(value.items().collect::<Vec<_>>(), ["a", "b", "c"]);
     }
 }

@@ -1,6 +1,6 @@
-//! A service's config: the derived options, then the descriptor's, then `extraConfig`.
+//! Builds a service's config from three layers: the derived options, the descriptor's options, and `extraConfig`.
 //!
-//! Afterwards no file or variable of a pod contradicts an option that the user has set.
+//! In the result, no file or environment variable of a pod contradicts an option that the user has set.
 
 mod catalog;
 mod extra;
@@ -28,25 +28,28 @@ use crate::syntax::diagnostic::Report;
 pub struct Config<'a> {
     /// The files that every pod gets.
     pub shared: Vec<ConfigFile>,
-    /// The further files of each workload.
+    /// The additional files of each workload.
     pub by_workload: BTreeMap<String, Vec<ConfigFile>>,
     /// The user's oslo.config options, without those that are refused.
     pub extra: Vec<ExtraOption>,
     /// The user's policy rules.
     pub policy_rules: Vec<PolicyRule>,
-    /// The user's ConfigMap of further rules.
+    /// The name of the user's ConfigMap with additional policy rules.
     pub policy_config_map: Option<String>,
-    /// Absent if the service has no catalog, or if the spec sets nothing that could be looked up.
+    /// This is `None` if the service has no option catalog, or if the spec sets no option or policy rule.
     pub known: Option<KnownOptions<'a>>,
 }
 
 impl<'a> Config<'a> {
-    /// This changes `descriptor`: an option can make it use a server, and can take the place of one of its variables.
+    /// This changes `descriptor`, because a user's option can make the service use a server, or can replace one of the
+    /// descriptor's environment variables.
     pub fn new(context: &Context, service: &Outline<'a>, descriptor: &mut Descriptor, report: &mut Report) -> Self {
         let workloads = descriptor.workloads.iter();
         let mut config = Self {
-            shared: file::described(&descriptor.config),
-            by_workload: workloads.map(|(name, workload)| (name.clone(), file::described(&workload.config))).collect(),
+            shared: file::from_descriptor(&descriptor.config),
+            by_workload: workloads
+                .map(|(name, workload)| (name.clone(), file::from_descriptor(&workload.config)))
+                .collect(),
             extra: Vec::new(),
             policy_rules: Vec::new(),
             policy_config_map: None,
@@ -75,15 +78,15 @@ impl<'a> Config<'a> {
         if let Some(known) = &self.known {
             extra = extra::with_copies(extra, known, descriptor);
         }
-        let needed = needs::supply(context, service, descriptor, self.files(), &extra, report);
+        let supporting = needs::supporting_options(context, service, descriptor, self.files(), &extra, report);
         let mut derived = derived::options(context, service, descriptor);
         needs::drop_replaced_defaults(&mut derived, &extra);
 
         let mut policy_files = Vec::new();
         for file in &mut self.shared {
-            let (policy_options, policy_file) = policy.beside(file, &service.key);
+            let (policy_options, policy_file) = policy.options_and_file(file, &service.key);
             if let Some(sections) = file.sections_mut(ConfigFormat::Oslo) {
-                file::underlay(sections, &[&derived, &needed, &policy_options]);
+                file::add_missing_options(sections, &[&derived, &supporting, &policy_options]);
                 policy_files.extend(policy_file);
             }
         }

@@ -1,4 +1,4 @@
-//! Options that do nothing without a server or a login get one.
+//! Adds the server or the login that a user's option needs in order to work.
 
 use serde_json::{Value, json};
 
@@ -13,8 +13,9 @@ use crate::syntax::diagnostic::{Code, Report};
 
 const NOTIFICATIONS: &str = "oslo_messaging_notifications";
 
-/// Marks the servers in `descriptor`, and returns the further options by section. None of them is one of the user's.
-pub fn supply<'a>(
+/// Records in `descriptor` which servers the service now uses, and returns the additional options by section. The
+/// result leaves out every option that the user has set.
+pub fn supporting_options<'a>(
     context: &Context,
     service: &Outline,
     descriptor: &mut Descriptor,
@@ -22,21 +23,21 @@ pub fn supply<'a>(
     extra: &[ExtraOption],
     report: &mut Report,
 ) -> Value {
-    let is_given = |section: &str, options: &[&str]| {
+    let is_any_set = |section: &str, options: &[&str]| {
         let mut described = files.clone().flat_map(|file| file.settings(ConfigFormat::Oslo));
         options.iter().any(|option| extra::find(extra, section, option).is_some())
             || described.any(|(name, option, _)| section_name(name) == section && options.contains(&option))
     };
-    let with_value = |section: &str, option: &str, values: &[&str]| {
+    let find_with_value = |section: &str, option: &str, values: &[&str]| {
         let is_wanted = |item: &str| values.contains(&item.to_lowercase().as_str());
         extra::find(extra, section, option).filter(|option| option.value.items().any(is_wanted))
     };
     let mut options = json!({});
 
-    if let Some(driver) = with_value(NOTIFICATIONS, "driver", &["messaging", "messagingv2", "routing"])
+    if let Some(driver) = find_with_value(NOTIFICATIONS, "driver", &["messaging", "messagingv2", "routing"])
         && !descriptor.messaging
-        && !is_given(NOTIFICATIONS, &["transport_url"])
-        && !is_given("DEFAULT", &["transport_url"])
+        && !is_any_set(NOTIFICATIONS, &["transport_url"])
+        && !is_any_set("DEFAULT", &["transport_url"])
     {
         descriptor.messaging = context.broker.is_some();
         if context.broker.is_none() {
@@ -45,9 +46,9 @@ pub fn supply<'a>(
         }
     }
 
-    if with_value("cache", "enabled", &["true", "yes", "on", "1"]).is_some()
-        && !is_given("cache", &["memcache_servers", "backend_argument"])
-        && (!is_given("cache", &["backend"]) || with_value("cache", "backend", MEMCACHED_BACKENDS).is_some())
+    if find_with_value("cache", "enabled", &["true", "yes", "on", "1"]).is_some()
+        && !is_any_set("cache", &["memcache_servers", "backend_argument"])
+        && (!is_any_set("cache", &["backend"]) || find_with_value("cache", "backend", MEMCACHED_BACKENDS).is_some())
     {
         descriptor.cache = true;
         options["cache"] = derived::cache_options(&service.cache);
@@ -57,12 +58,12 @@ pub fn supply<'a>(
     let account = if descriptor.account.is_some() { Some(service) } else { leader };
     if let (Some(account), Some(identity)) = (account, context.identity) {
         for section in extra.iter().map(|option| &option.name.section) {
-            if with_value(section, "auth_type", &["password", "v3password"]).is_some()
-                && !is_given(section, &["auth_url", "username", "user_name", "user_id", "password", "auth_section"])
+            if find_with_value(section, "auth_type", &["password", "v3password"]).is_some()
+                && !is_any_set(section, &["auth_url", "username", "user_name", "user_id", "password", "auth_section"])
                 && section != "keystone_authtoken"
             {
                 options[section] = derived::login(context.spec, account, identity);
-                if is_given(section, &["system_scope", "project_id", "domain_id", "domain_name", "trust_id"]) {
+                if is_any_set(section, &["system_scope", "project_id", "domain_id", "domain_name", "trust_id"]) {
                     options[section]["project_name"] = Value::Null;
                     options[section]["project_domain_name"] = Value::Null;
                 }
@@ -81,7 +82,8 @@ pub fn supply<'a>(
 const MEMCACHED_BACKENDS: &[&str] =
     &["oslo_cache.memcache_pool", "dogpile.cache.memcached", "dogpile.cache.pymemcache"];
 
-/// Notifications are off only until the user turns them on, so doing that replaces nothing that forgec maintains.
+/// Removes the default that turns notifications off, if the user sets a driver. The user is meant to change that
+/// default, so doing so does not count as replacing a value that forgec computes.
 pub fn drop_replaced_defaults(derived: &mut Value, extra: &[ExtraOption]) {
     if extra::find(extra, NOTIFICATIONS, "driver").is_some() {
         derived[NOTIFICATIONS] = Value::Null;

@@ -1,4 +1,4 @@
-//! A service's oslo.policy rules: the descriptor's, then the global ones, then its own.
+//! Builds a service's oslo.policy rules from three layers: the descriptor's rules, the global rules, and its own.
 
 use std::collections::BTreeMap;
 
@@ -52,8 +52,9 @@ impl Policy {
         Self { rules, users_rules: users_rules.into_values().collect(), config_map }
     }
 
-    /// The options that point oslo.policy at the rules, and the file of those that are in the spec.
-    pub fn beside(&self, config: &ConfigFile, service: &str) -> (Value, Option<ConfigFile>) {
+    /// Returns the options that point oslo.policy at the rules, and the file with the rules from the descriptor and the
+    /// spec.
+    pub fn options_and_file(&self, config: &ConfigFile, service: &str) -> (Value, Option<ConfigFile>) {
         let mounted = policy_directory(service);
         let beside_config = format!("{}/policy.yaml", config.directory());
         let (options, path) = match (&self.config_map, self.rules.is_empty()) {

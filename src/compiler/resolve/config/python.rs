@@ -1,4 +1,4 @@
-//! Lays the user's settings over a Python settings file. A dictionary changes only the keys that it names.
+//! Merges the user's settings into a Python settings file. A dictionary changes only the keys that it names.
 
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ use crate::compiler::resolve::outline::Outline;
 use crate::model::descriptor::{ConfigFormat, Descriptor};
 use crate::syntax::diagnostic::{Code, Report};
 
-/// A dictionary that names another class by one of these keys has no use for the old one's options.
+/// These keys select a class. A dictionary that selects another class drops the options of the old class.
 const CLASS_KEYS: [&str; 4] = ["BACKEND", "ENGINE", "class", "()"];
 
 pub fn apply(files: &mut [ConfigFile], service: &Outline, descriptor: &Descriptor, report: &mut Report) {
@@ -56,22 +56,50 @@ pub fn apply(files: &mut [ConfigFile], service: &Outline, descriptor: &Descripto
     sections.entry(SECRETS.to_owned()).or_default().extend(inner_secrets);
 }
 
-/// Returns whether something of `target` was replaced.
-fn merge(target: &mut Value, given: &Value) -> bool {
+/// Merges `written` into `target`. Returns whether a value in `target` was replaced.
+fn merge(target: &mut Value, written: &Value) -> bool {
     let names_other_class =
-        CLASS_KEYS.iter().any(|key| given.get(key).is_some_and(|class| target.get(key) != Some(class)));
-    match (target, given) {
-        (Value::Object(entries), Value::Object(given_entries)) if is_merged(given) && !names_other_class => {
+        CLASS_KEYS.iter().any(|key| written.get(key).is_some_and(|class| target.get(key) != Some(class)));
+    match (target, written) {
+        (Value::Object(entries), Value::Object(written_entries)) if is_merged(written) && !names_other_class => {
             let mut replaces = false;
-            for (key, value) in given_entries {
+            for (key, value) in written_entries {
                 let is_new = !entries.contains_key(key);
                 replaces |= merge(entries.entry(key).or_insert(Value::Null), value) && !is_new;
             }
             replaces
         }
         (target, _) => {
-            *target = given.clone();
+            *target = written.clone();
             true
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::merge;
+
+    #[test]
+    fn a_new_key_is_added_and_replaces_nothing() {
+        let mut target = json!({"a": 1});
+        assert!(!merge(&mut target, &json!({"b": 2})));
+        assert_eq!(target, json!({"a": 1, "b": 2}));
+    }
+
+    #[test]
+    fn a_nested_key_is_replaced_and_its_siblings_stay() {
+        let mut target = json!({"default": {"a": 1, "b": 2}});
+        assert!(merge(&mut target, &json!({"default": {"b": 3}})));
+        assert_eq!(target, json!({"default": {"a": 1, "b": 3}}));
+    }
+
+    #[test]
+    fn another_class_drops_the_old_options() {
+        let mut target = json!({"BACKEND": "old", "LOCATION": "cache"});
+        assert!(merge(&mut target, &json!({"BACKEND": "new"})));
+        assert_eq!(target, json!({"BACKEND": "new"}));
     }
 }

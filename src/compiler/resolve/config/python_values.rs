@@ -1,4 +1,5 @@
-//! Reads the value of one Python setting, which the schema leaves open since Django has no list of them.
+//! Reads and checks the value of one Python setting. The schema accepts any value, because Django has no list of its
+//! settings.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -10,28 +11,28 @@ use crate::syntax::diagnostic::{Code, Place, Report, secret};
 use crate::syntax::field::Field;
 use crate::syntax::schema::{self, Document, Schema};
 
-/// `$patch: replace` in a dictionary keeps none of the keys that it had, as in a merge patch.
+/// With `$patch: replace`, a dictionary replaces the earlier one instead of being merged into it, as in a merge patch.
 pub const REPLACE: (&str, &str) = ("$patch", "replace");
-/// `{$secret: NAME}` stands where a setting has a secret. NAME is its option in the section [`SECRETS`].
+/// `{$secret: NAME}` marks the place of a secret inside a setting. NAME is an option in the section [`SECRETS`].
 pub const SECRET: &str = "$secret";
 /// The section that holds the secrets inside other settings. It is not written to the file.
 pub const SECRETS: &str = "secrets";
 
 const SOURCE_KEYS: [&str; 2] = ["secretKeyRef", "openBaoRef"];
-/// Django marks no setting as secret or as a number, so only the end of its name tells.
+/// Django does not declare which settings are secrets or numbers, so forgec decides by the end of the name.
 const SECRET_ENDINGS: [&str; 3] = ["PASSWORD", "SECRET", "SECRET_KEY"];
 const NUMBER_ENDINGS: [&str; 6] = ["_AGE", "_COUNT", "_DAYS", "_LIMIT", "_SIZE", "TIMEOUT"];
 
 pub struct Reader<'a> {
     pub document: &'a Document,
     pub setting: &'a str,
-    /// The secrets that the value refers to, each with a name of its own.
+    /// The secrets that the value refers to, each under a unique name.
     pub secrets: Vec<(String, SecretValue)>,
     pub report: &'a mut Report,
 }
 
 impl Reader<'_> {
-    /// `value`, which is at `field`, with a marker in place of each reference to a secret.
+    /// Returns `value`, which is written at `field`, with each reference to a secret replaced by a marker.
     pub fn read(&mut self, value: &Value, field: &Field) -> Value {
         match value {
             _ if is_reference(value) => {
@@ -77,7 +78,7 @@ impl Reader<'_> {
             let message = format!("`{}` holds a secret, which must stay out of git", self.setting);
             self.report.add(Code::SecretOption, place.private(), message, secret::HOW_TO_REFER);
         } else if text.eq_ignore_ascii_case("false") && key == self.setting {
-            self.report.add(Code::InvalidOption, place, "Python takes this text for true", "write it without quotes");
+            self.report.add(Code::InvalidOption, place, "Python treats this string as true", "write it without quotes");
         } else if ends_with(&NUMBER_ENDINGS) && key == self.setting && text.parse::<u64>().is_ok() {
             self.report.add(
                 Code::InvalidOption,
@@ -93,8 +94,21 @@ pub fn is_reference(value: &Value) -> bool {
     SOURCE_KEYS.iter().any(|key| value.get(key).is_some())
 }
 
-/// Whether `value` is a dictionary that keeps the other keys of the one that it is laid over.
+/// Whether `value` is a dictionary that is merged into the earlier value, instead of replacing it.
 pub fn is_merged(value: &Value) -> bool {
     let is_dictionary = value.as_object().is_some_and(|entries| !entries.is_empty() && !entries.contains_key(SECRET));
     is_dictionary && value[REPLACE.0] != REPLACE.1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_dictionary_with_ordinary_keys_is_merged() {
+        assert!(is_merged(&json!({"a": 1})));
+        for value in [json!({}), json!([1]), json!({"$secret": "A"}), json!({"$patch": "replace", "a": 1})] {
+            assert!(!is_merged(&value), "{value}");
+        }
+    }
 }

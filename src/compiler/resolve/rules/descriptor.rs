@@ -1,4 +1,4 @@
-//! Whether all that a descriptor says reaches its pods as it is written.
+//! Checks that everything in a descriptor takes effect in its pods as it is written.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
@@ -30,14 +30,15 @@ fn probes(service: &Service, report: &mut Report) {
             report.add(
                 Code::Descriptor,
                 at("health"),
-                "this path cannot be asked without a port",
+                "this path cannot be probed without a port",
                 "add `port`, or use `started`",
             );
         }
     }
 }
 
-/// `without` and `calls` may name what this plane lacks, so only a name that is close to another is refused.
+/// `without` and `calls` may name a section or a service that this plane lacks. So an unknown name is refused only if
+/// it is one typo away from a known name.
 fn misspelt_names(service: &Service, plane: &Plane, report: &mut Report) {
     let settings = service.config.files().flat_map(|file| file.settings(ConfigFormat::Oslo));
     let sections: BTreeSet<_> = settings.map(|(section, ..)| section).collect();
@@ -71,22 +72,37 @@ fn config_files(service: &Service, report: &mut Report) {
             if let Some(other) = by_name.insert(file.name(), &file.path) {
                 refuse(format!("this file and {other} would share one key of a ConfigMap"), "rename one of them");
             }
-            if let Some(option) = broken_option(file) {
-                let help = "give the field that it comes from `format: line`, or indent the further lines";
+            if let Some(option) = option_with_unindented_line(file) {
+                let help = "give the field that it comes from `format: line`, or indent the lines after the first";
                 refuse(format!("the value of `{option}` holds a line break, and would set another option"), help);
             }
         }
     }
 }
 
-/// An INI value goes on only in a line that is indented.
-fn broken_option(file: &ConfigFile) -> Option<&String> {
+/// Finds an option whose value has a line that is not indented. In an INI file, such a line would end the value.
+fn option_with_unindented_line(file: &ConfigFile) -> Option<&String> {
     let Content::Options(ConfigFormat::Oslo | ConfigFormat::Ini, sections) = &file.content else { return None };
-    let breaks_out =
-        |text: &str| text.split(['\n', '\r']).skip(1).any(|it| it.starts_with(|it: char| !it.is_whitespace()));
     sections.values().flatten().find_map(|(option, setting)| {
         let SettingValue::Literal(value) = &setting.value else { return None };
         let values = value.as_array().map_or(slice::from_ref(value), Vec::as_slice);
-        values.iter().filter_map(Value::as_str).any(breaks_out).then_some(option)
+        values.iter().filter_map(Value::as_str).any(has_unindented_line).then_some(option)
     })
+}
+
+/// The first line does not count, because it follows the option's name.
+fn has_unindented_line(value: &str) -> bool {
+    value.split(['\n', '\r']).skip(1).any(|line| line.starts_with(|character: char| !character.is_whitespace()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_unindented_line;
+
+    #[test]
+    fn only_an_unindented_later_line_ends_a_value() {
+        assert!(has_unindented_line("a\ndebug = true"));
+        assert!(has_unindented_line("a\rb"));
+        assert!(!has_unindented_line("a\n  b\n"));
+    }
 }

@@ -1,4 +1,4 @@
-//! Rules that can be judged only once something is resolved.
+//! Rules that can be checked only on resolved values.
 
 pub mod descriptor;
 pub mod shared;

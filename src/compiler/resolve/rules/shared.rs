@@ -10,7 +10,7 @@ use crate::model::Gateway;
 use crate::model::descriptor::{API, Home};
 use crate::syntax::diagnostic::{Code, Place, Report};
 
-const SERVER_SCHEMAS: [&str; 4] = ["information_schema", "mysql", "performance_schema", "sys"];
+const SYSTEM_SCHEMAS: [&str; 4] = ["information_schema", "mysql", "performance_schema", "sys"];
 
 pub fn check(spec: &Spec, plane: &Plane, report: &mut Report) {
     connections(spec, plane, report);
@@ -36,22 +36,24 @@ fn connections(spec: &Spec, plane: &Plane, report: &mut Report) {
             spec.plane_document.at("spec.sizing")
         };
         let message = format!("the services may open {needed} database connections, but the server allows {allowed}");
-        let help = "raise `spec.database.maxConnections` in the Environment, which restarts the database, or run fewer processes";
+        let help = "raise `spec.database.maxConnections` in the Environment, which restarts the database, \
+                    or run fewer processes";
         report.add(Code::TooManyConnections, place, message, help);
     }
 }
 
-/// Only the identity service's schema is named in the spec.
+/// The spec can name only the identity service's schema, so only that name can collide with another.
 fn schemas(spec: &Spec, plane: &Plane, report: &mut Report) {
     let Some(identity) = plane.identity() else { return };
     let Some(schema) = identity.descriptor.databases.first() else { return };
     let address = |service: &Service| service.database_server().map(DatabaseServer::address);
-    let has_it = |other: &&Service| {
-        let mut names = other.descriptor.databases.iter().flat_map(|it| it.also.iter().chain([&it.name]));
+    let uses_same_schema = |other: &&Service| {
+        let mut names =
+            other.descriptor.databases.iter().flat_map(|database| database.also.iter().chain([&database.name]));
         other.key() != identity.key() && address(other) == address(identity) && names.any(|name| *name == schema.name)
     };
-    let of_server = SERVER_SCHEMAS.contains(&schema.name.to_lowercase().as_str()).then_some("the server itself");
-    if let Some(owner) = of_server.or(plane.services.iter().find(has_it).map(Service::key)) {
+    let system_owner = SYSTEM_SCHEMAS.contains(&schema.name.to_lowercase().as_str()).then_some("the server itself");
+    if let Some(owner) = system_owner.or(plane.services.iter().find(uses_same_schema).map(Service::key)) {
         let place = spec.plane_document.at(spec.database(identity.key()).1.join("database"));
         let help = format!("this names the schema of {} alone; choose another, or leave it out", identity.key());
         report.add(Code::Conflict, place, format!("the schema `{}` belongs to {owner}", schema.name), help);
@@ -60,11 +62,11 @@ fn schemas(spec: &Spec, plane: &Plane, report: &mut Report) {
 
 fn administrator(spec: &Spec, plane: &Plane, report: &mut Report) {
     // Keystone compares names without regard to case.
-    let is_taken = |service: &&Service| {
+    let uses_admin_name = |service: &&Service| {
         let mut accounts = service.accounts.iter().filter(|account| matches!(account.home, Home::Project(_)));
         accounts.any(|account| account.user.eq_ignore_ascii_case(plane.admin.user))
     };
-    if let Some(service) = plane.services.iter().find(is_taken) {
+    if let Some(service) = plane.services.iter().find(uses_admin_name) {
         let place = spec.plane_document.at("spec.korc.adminCredential.userName");
         let message = format!("{} logs in as `{}`, with a password of its own", service.key(), plane.admin.user);
         report.add(Code::Conflict, place, message, "give the administrator another name");
@@ -73,19 +75,19 @@ fn administrator(spec: &Spec, plane: &Plane, report: &mut Report) {
 
 fn routes(spec: &Spec, plane: &Plane, report: &mut Report) {
     let mut earlier: Vec<(&Service, &Gateway)> = Vec::new();
-    // Of two that conflict the later one is blamed, so the identity service comes first.
+    // When two routes conflict, the error points at the later one. The identity service therefore comes first.
     let others = plane.services.iter().filter(|service| !service.folder.is_identity());
     for service in plane.identity().into_iter().chain(others) {
-        let Some(declared) = spec.declarations().find(|it| it.key == service.key()) else { continue };
+        let Some(declared) = spec.declarations().find(|declared| declared.key == service.key()) else { continue };
         if let Some(gateway) = &service.spec.gateway {
-            public_path(service, gateway, declared.at("gateway.path"), report);
+            check_public_path(service, gateway, declared.at("gateway.path"), report);
         }
         let workloads = service.descriptor.workloads.iter().filter(|(name, _)| *name != API);
-        let further = workloads.filter_map(|(_, workload)| Some((workload.gateway.as_ref()?, "")));
-        let gateways: Vec<_> =
-            service.spec.gateway.as_ref().map(|it| (it, "gateway.hostname")).into_iter().chain(further).collect();
+        let workload_gateways = workloads.filter_map(|(_, workload)| Some((workload.gateway.as_ref()?, "")));
+        let api_gateway = service.spec.gateway.as_ref().map(|gateway| (gateway, "gateway.hostname"));
+        let gateways: Vec<_> = api_gateway.into_iter().chain(workload_gateways).collect();
         for &(gateway, field) in &gateways {
-            if let Some((rival, _)) = earlier.iter().find(|other| compete(**other, (service, gateway))) {
+            if let Some((rival, _)) = earlier.iter().find(|other| match_same_requests(**other, (service, gateway))) {
                 let (host, path) = (&gateway.hostname, gateway.prefix());
                 let message = format!("the route of {} takes the requests for {host}{path} too", rival.key());
                 report.add(Code::Conflict, declared.at(field), message, "give each service a host name of its own");
@@ -95,16 +97,16 @@ fn routes(spec: &Spec, plane: &Plane, report: &mut Report) {
     }
 }
 
-fn compete(one: (&Service, &Gateway), other: (&Service, &Gateway)) -> bool {
-    let [one, other] = [one, other].map(|(service, gateway)| {
+fn match_same_requests(one: (&Service, &Gateway), other: (&Service, &Gateway)) -> bool {
+    let [(route, listener), (other_route, other_listener)] = [one, other].map(|(service, gateway)| {
         let parent = &gateway.parent_ref;
         let namespace = parent.namespace.as_ref().unwrap_or(&service.namespace);
         ((service.spec.cluster(), namespace, &parent.name, &gateway.hostname, gateway.prefix()), &parent.section_name)
     });
-    one.0 == other.0 && (one.1 == other.1 || one.1.is_none() || other.1.is_none())
+    route == other_route && (listener == other_listener || listener.is_none() || other_listener.is_none())
 }
 
-fn public_path(service: &Service, gateway: &Gateway, place: Place, report: &mut Report) {
+fn check_public_path(service: &Service, gateway: &Gateway, place: Place, report: &mut Report) {
     let Ok(url) = Url::parse(&service.api.url.public) else { return };
     if !format!("{}/", url.path()).starts_with(&format!("{}/", gateway.prefix())) {
         let message = format!("the route matches only {}, but clients are sent to {url}", gateway.prefix());

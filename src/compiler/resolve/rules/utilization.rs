@@ -1,4 +1,4 @@
-//! Whether an autoscaler's targets can ever be met. It measures use in percent of what the containers request.
+//! Checks that an autoscaler's targets can be reached. It measures usage as a percentage of the containers' requests.
 
 use std::collections::BTreeMap;
 
@@ -32,12 +32,14 @@ pub fn check(
     for (resource, field, target) in targets {
         let Some(target) = target else { continue };
         let amount = |amounts: &BTreeMap<String, String>| quantity::parse(amounts.get(resource)?).ok();
-        let mut reach: f64 = 100.0;
+        let mut max_percent: f64 = 100.0;
         for (component, resources) in &containers {
             let (request, limit) = (amount(&resources.requests), amount(&resources.limits));
-            // Kubernetes takes a lone limit for the request too.
+            // If a container has a limit but no request, Kubernetes uses the limit as the request.
             match request.or(limit) {
-                Some(base) if base > 0.0 => reach = reach.max(limit.map_or(f64::INFINITY, |it| 100.0 * it / base)),
+                Some(base) if base > 0.0 => {
+                    max_percent = max_percent.max(limit.map_or(f64::INFINITY, |limit| 100.0 * limit / base))
+                }
                 _ => {
                     let path =
                         format!("resources.{}.{resource}", if request.is_some() { "requests" } else { "limits" });
@@ -46,9 +48,9 @@ pub fn check(
                 }
             }
         }
-        if f64::from(target) > reach + 1e-6 {
+        if f64::from(target) > max_percent + 1e-6 {
             let message =
-                format!("the limit on {resource} keeps the pods at or below {}% of their request", reach.floor());
+                format!("the limit on {resource} keeps the pods at or below {}% of their request", max_percent.floor());
             let help = "lower the target, or raise the limit";
             report.add(Code::Conflict, at(API, &format!("autoscaling.{field}")), message, help);
         }
