@@ -1,4 +1,4 @@
-//! Whether a JSON value has exactly the fields of one of Kubernetes' types.
+//! Checks that a JSON value has exactly the fields of a Kubernetes type.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::object::items;
 use crate::syntax::field::Field;
 
-/// Reads a Kubernetes type. `k8s-openapi` skips unknown fields and fills in missing ones, and this refuses both.
+/// Deserializes a Kubernetes type, and rejects unknown fields and missing required fields. On its own, `k8s-openapi`
+/// would skip the unknown fields and fill in the missing ones.
 pub fn deserialize_strictly<T: DeserializeOwned + Serialize>(value: &Value) -> Result<T, String> {
     let error_of = |value: &Value| T::deserialize(value).err().map(|error| error.to_string());
     match T::deserialize(value) {
@@ -16,28 +17,28 @@ pub fn deserialize_strictly<T: DeserializeOwned + Serialize>(value: &Value) -> R
     }
 }
 
-/// The innermost field of `root` that causes its error on its own.
+/// Finds the innermost field that causes the same error as `root` when all other fields are removed.
 ///
 /// `serde_path_to_error` does the same, but would compile a second deserializer for each of Kubernetes' large types.
 fn locate_error(root: &Value, error_of: &dyn Fn(&Value) -> Option<String>) -> Field {
     let error = error_of(root);
     let (mut field, mut parents, mut value) = (Field::default(), Vec::new(), root);
     loop {
-        // The document that holds only `inner`, at the place of `value`.
-        let alone = |inner: Value| parents.iter().rev().fold(inner, |inner, key| wrap(*key, inner));
+        // Builds a document that contains only `inner`, at the path of `value`.
+        let isolate = |inner: Value| parents.iter().rev().fold(inner, |inner, key| wrap(*key, inner));
         let entries =
             value.as_object().into_iter().flatten().map(|(key, child)| (Some(key), field.property(key), child));
         let list_items = items(value).iter().enumerate().map(|(index, child)| (None, field.entry(index), child));
         let emptied = if value.is_array() { json!([]) } else { json!({}) };
-        let is_cause = |(key, _, child): &(_, _, &Value)| error_of(&alone(wrap(*key, (*child).clone()))) == error;
-        let cause = entries.chain(list_items).find(is_cause).filter(|_| error_of(&alone(emptied)) != error);
+        let is_cause = |(key, _, child): &(_, _, &Value)| error_of(&isolate(wrap(*key, (*child).clone()))) == error;
+        let cause = entries.chain(list_items).find(is_cause).filter(|_| error_of(&isolate(emptied)) != error);
         let Some((key, child_field, child)) = cause else { return field };
         parents.push(key);
         (field, value) = (child_field, child);
     }
 }
 
-/// A map with only this key, or without a key a list with only this item.
+/// Wraps `value` in a map with this one key, or in a list if there is no key.
 fn wrap(key: Option<&String>, value: Value) -> Value {
     match key {
         Some(key) => json!({key: value}),
@@ -45,7 +46,7 @@ fn wrap(key: Option<&String>, value: Value) -> Value {
     }
 }
 
-/// Compares what was `written` with what Kubernetes' type `kept` of it.
+/// Compares the `written` value with the part of it that is `kept` after a round trip through the Kubernetes type.
 fn compare_fields(written: &Value, kept: &Value, field: &Field) -> Result<(), String> {
     for (index, (written, kept)) in items(written).iter().zip(items(kept)).enumerate() {
         compare_fields(written, kept, &field.entry(index))?;

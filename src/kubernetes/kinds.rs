@@ -1,8 +1,8 @@
-//! What is known of a kind from its name.
+//! Facts about Kubernetes kinds that can be looked up by the kind's name.
 
 use crate::kubernetes::object::Object;
 
-/// The kinds that users add most, by the API version that a cluster for forgec serves.
+/// The kinds that users add most often, listed under the API version that a supported cluster serves them at.
 pub const COMMON_KINDS: [(&str, &[&str]); 8] = [
     ("v1", &["ConfigMap", "LimitRange", "Namespace", "PersistentVolume", "PersistentVolumeClaim", "Pod"]),
     ("v1", &["ResourceQuota", "Secret", "Service", "ServiceAccount"]),
@@ -14,7 +14,7 @@ pub const COMMON_KINDS: [(&str, &[&str]); 8] = [
     ("rbac.authorization.k8s.io/v1", &["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"]),
 ];
 
-/// By group and kind, the fields that the API server lets nobody change.
+/// The fields that the API server does not allow to change, by group and kind.
 pub const IMMUTABLE_FIELDS: [(&str, &str, &[&str]); 9] = [
     ("", "PersistentVolumeClaim", &["spec.storageClassName", "spec.accessModes", "spec.volumeMode", "spec.selector"]),
     ("", "Secret", &["type"]),
@@ -45,7 +45,7 @@ const CLUSTER_SCOPED: [&str; 11] = [
     "ValidatingWebhookConfiguration",
 ];
 
-/// Whether kustomize knows the group's schema, and so how the items of its lists are told apart.
+/// Whether kustomize has the schema of this API group, and therefore knows the merge keys of its lists.
 pub fn is_built_in(api_version: &str) -> bool {
     let group = group_of(api_version);
     !group.contains('.')
@@ -56,12 +56,12 @@ pub fn is_cluster_scoped(kind: &str) -> bool {
     CLUSTER_SCOPED.contains(&kind) || kind.strip_prefix("Cluster").is_some_and(|rest| !rest.is_empty())
 }
 
-/// The most characters that the object's name may have.
+/// The maximum length of the object's name.
 pub fn name_limit(object: &Object) -> usize {
     match (object.api_version(), object.kind()) {
-        // Its Jobs' names have eleven more characters.
+        // The names of a CronJob's Jobs are eleven characters longer than its own.
         ("batch/v1", "CronJob") => 52,
-        // Its pods get a label with its name and a hash.
+        // A StatefulSet's pods get a label that contains its name and a hash.
         ("apps/v1", "StatefulSet") => 52,
         ("v1", "Service") => 63,
         _ => 253,

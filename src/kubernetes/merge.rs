@@ -1,4 +1,4 @@
-//! A strategic merge patch, as kustomize applies it.
+//! Applies a strategic merge patch in the same way as kustomize.
 
 use serde_json::{Map, Value};
 
@@ -7,11 +7,11 @@ const DIRECTIVE: &str = "$patch";
 /// How the lists of one patch are merged.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lists {
-    /// Every list is replaced, since nothing says how the items of a custom resource are told apart.
+    /// Every list is replaced as a whole, because the merge keys of a custom resource are unknown.
     Replaced,
-    /// Items are matched by Kubernetes' keys, and those of the patch come first. This is kustomize's order.
+    /// Items are matched by Kubernetes' merge keys, and the patch's items come first. This is kustomize's order.
     PatchFirst,
-    /// Items are matched in the same way, and new ones come last.
+    /// Items are matched by the same merge keys, but new items come last.
     PatchLast,
 }
 
@@ -19,10 +19,11 @@ pub fn merge(target: &mut Value, patch: &Value, lists: Lists) -> Result<(), Stri
     merge_field(("", ""), target, patch, lists)
 }
 
-/// The fields that tell the items of a list apart. kustomize has the schema of Kubernetes 1.21, and so no later list.
-fn keys_of(parent: &str, name: &str) -> &'static [&'static str] {
+/// The fields that identify the items of a list. kustomize uses the schema of Kubernetes 1.21, so lists that were added
+/// later have no merge keys.
+fn merge_keys(parent: &str, name: &str) -> &'static [&'static str] {
     match (parent, name) {
-        // Those of a ServiceAccount.
+        // A ServiceAccount's `imagePullSecrets` have no merge key, unlike a pod's.
         ("", "imagePullSecrets") => &[],
         (_, "containers" | "initContainers" | "ephemeralContainers" | "env" | "volumes" | "imagePullSecrets") => {
             &["name"]
@@ -39,12 +40,12 @@ fn keys_of(parent: &str, name: &str) -> &'static [&'static str] {
     }
 }
 
-/// `path` is the name of the field's parent, and its own.
+/// `path` is the name of the field's parent and the name of the field.
 fn merge_field(path: (&str, &str), target: &mut Value, patch: &Value, lists: Lists) -> Result<(), String> {
     match patch {
         Value::Object(fields) => merge_fields(path.1, target, fields, lists)?,
         Value::Array(items) => merge_list(path, target, items, lists)?,
-        // kustomize keeps a value's quotes, so `value: 4` over `value: "2"` stays text.
+        // kustomize keeps the quotes of the old value, so patching `value: "2"` with `value: 4` gives a string.
         Value::Number(_) | Value::Bool(_) if target.as_str().is_some_and(needs_quotes) => {
             *target = patch.to_string().into();
         }
@@ -78,12 +79,12 @@ fn merge_fields(name: &str, target: &mut Value, fields: &Map<String, Value>, lis
 }
 
 fn merge_list((parent, name): (&str, &str), target: &mut Value, patch: &[Value], lists: Lists) -> Result<(), String> {
-    let items = patch.iter().filter(|item| !is_marker(item));
+    let items = patch.iter().filter(|item| !is_list_directive(item));
     let mut existing = match (target.take(), directive(list_directive(patch))?) {
         (Value::Array(existing), Directive::Merge) => existing,
         _ => Vec::new(),
     };
-    let keys = keys_of(parent, name);
+    let keys = merge_keys(parent, name);
     if lists != Lists::Replaced && (parent, name) == ("metadata", "finalizers") {
         existing.retain(|finalizer| !patch.contains(finalizer));
         *target = items.cloned().chain(existing).collect();
@@ -105,17 +106,17 @@ fn merge_by_key<'a>(
     items: impl Iterator<Item = &'a Value>,
     lists: Lists,
 ) -> Result<Vec<Value>, String> {
-    // kustomize moves a matched item to the patch's place only in a list that has one key.
+    // kustomize moves a matched item to its position in the patch only if the list has a single merge key.
     let moves_matches = lists == Lists::PatchFirst && keys.len() == 1;
     let mut from_patch: Vec<Value> = Vec::new();
     for item in items {
         if item.get(keys[0]).is_none() {
             return Err(format!("each item of `{name}` needs `{}`, by which it is matched", keys[0]));
         }
-        // A second key that one side leaves out, as a port may its protocol, matches any value.
+        // If either item omits the second key, such as a port's `protocol`, that key matches any value.
         let is_same = |other: &Value| {
-            let agree = |key: &&str| item.get(key).zip(other.get(key)).is_none_or(|(ours, theirs)| ours == theirs);
-            other.get(keys[0]).is_some() && keys.iter().all(agree)
+            let key_matches = |key: &&str| item.get(key).zip(other.get(key)).is_none_or(|(left, right)| left == right);
+            other.get(keys[0]).is_some() && keys.iter().all(key_matches)
         };
         if from_patch.iter().any(is_same) {
             return Err(format!("`{name}` has {} twice, and kustomize would use only the first", item[keys[0]]));
@@ -150,11 +151,44 @@ fn directive(value: Option<&Value>) -> Result<Directive, String> {
     }
 }
 
-/// An item that holds nothing but a directive is about its whole list.
-fn is_marker(item: &Value) -> bool {
+/// Whether the item contains only a `$patch` directive. Such a directive applies to the whole list.
+fn is_list_directive(item: &Value) -> bool {
     item.as_object().is_some_and(|fields| fields.len() == 1 && fields.contains_key(DIRECTIVE))
 }
 
 fn list_directive(items: &[Value]) -> Option<&Value> {
-    items.iter().find(|item| is_marker(item))?.get(DIRECTIVE)
+    items.iter().find(|item| is_list_directive(item))?.get(DIRECTIVE)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn merged(patch: Value, lists: Lists) -> Value {
+        let mut target = json!({"env": [{"name": "A", "value": "2"}]});
+        merge(&mut target, &patch, lists).unwrap();
+        target
+    }
+
+    #[test]
+    fn a_new_item_comes_first_or_last_or_replaces_the_list() {
+        let with_new_item = |lists| merged(json!({"env": [{"name": "B"}]}), lists);
+        assert_eq!(with_new_item(Lists::PatchFirst), json!({"env": [{"name": "B"}, {"name": "A", "value": "2"}]}));
+        assert_eq!(with_new_item(Lists::PatchLast), json!({"env": [{"name": "A", "value": "2"}, {"name": "B"}]}));
+        assert_eq!(with_new_item(Lists::Replaced), json!({"env": [{"name": "B"}]}));
+    }
+
+    #[test]
+    fn a_number_that_replaces_a_quoted_number_becomes_a_string() {
+        let patch = json!({"env": [{"name": "A", "value": 4}]});
+        assert_eq!(merged(patch, Lists::PatchFirst), json!({"env": [{"name": "A", "value": "4"}]}));
+    }
+
+    #[test]
+    fn a_delete_directive_removes_the_matching_item() {
+        let patch = json!({"env": [{"name": "A", "$patch": "delete"}]});
+        assert_eq!(merged(patch, Lists::PatchFirst), json!({"env": []}));
+    }
 }

@@ -1,6 +1,6 @@
-//! Kubernetes itself: a rendered object, the API server's rules for it, merge patches, and names that fit its limits.
+//! General Kubernetes support: rendered objects, the API server's validation rules, merge patches, and name limits.
 //!
-//! This layer knows no operator, and nothing of the spec.
+//! This layer knows nothing about operators or the spec.
 
 pub mod digest;
 mod fields;
@@ -16,7 +16,7 @@ pub use fields::deserialize_strictly;
 pub use kinds::{is_built_in, is_cluster_scoped, name_limit};
 pub use validation::{quote_quantities, validate, validate_typed};
 
-/// `None` for a value that is empty or false, which is then left out of the output.
+/// Returns `None` for a value that is empty or false, so that it is left out of the output.
 pub fn non_empty<T: Default + PartialEq>(value: T) -> Option<T> {
     (value != T::default()).then_some(value)
 }

@@ -11,16 +11,17 @@ pub struct Object {
     pub body: Value,
     pub unit: Unit,
     pub lifecycle: Lifecycle,
-    /// The name without its hash. Files are named after it, so that a change shows as a change.
+    /// The name without its hash suffix. The object's file is named after it, so that a new hash shows in a diff as a
+    /// modified file and not as a new one.
     pub stem: String,
 }
 
 /// A folder of the output, which one Flux Kustomization applies.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unit {
-    /// What all services of the plane stand on.
+    /// The infrastructure that all services of the plane depend on.
     Infra,
-    /// The same, on the target cluster of this name.
+    /// The infrastructure on the target cluster with this name.
     RemoteInfra(String),
     Service(String, Stage),
     /// The Kustomizations themselves.
@@ -35,7 +36,7 @@ pub enum Stage {
     Backup,
     Migrate,
     Serve,
-    // Holds nothing, and waits for the runner's contract Job.
+    // This stage has no objects. It waits for the runner's contract Job.
     #[schemars(skip)]
     Contract,
     Finish,
@@ -45,17 +46,17 @@ pub enum Stage {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Lifecycle {
-    // Follows git.
+    // The object is created, updated and deleted to match git.
     #[default]
     Ordinary,
-    // Holds or guards data, so it stays when it leaves git.
+    // The object stores or protects data, so it stays in the cluster when it is removed from git.
     Kept,
-    // Is created once and kept. Something in the cluster fills it.
+    // The object is created once and then kept. Something in the cluster fills in its content.
     Placeholder,
-    // A ConfigMap named by its content, which exists from before the first stage until after the last.
+    // A ConfigMap with a hash of its content in its name. It exists from before the first stage until after the last.
     #[serde(skip)]
     Mounted,
-    // Named by its content, since its spec cannot change: a Job or a Backup.
+    // A Job or a Backup. Its spec cannot be changed, so it has a hash of its content in its name.
     #[serde(skip)]
     Immutable,
 }
@@ -83,7 +84,7 @@ impl Object {
         text(&self.body["metadata"]["namespace"])
     }
 
-    /// What makes it the same object to the API server: its group, kind, namespace and name.
+    /// The group, kind, namespace and name, which together identify the object to the API server.
     pub fn identity(&self) -> (&str, &str, &str, &str) {
         (self.group_version().0, self.kind(), self.namespace(), self.name())
     }
@@ -96,7 +97,7 @@ impl Object {
         self.body["metadata"]["annotations"][key] = value.into();
     }
 
-    /// The unit whose prune removes the object. For a mounted ConfigMap that is the last stage, after the rollout.
+    /// The unit that prunes the object. For a mounted ConfigMap, this is the last stage, which runs after the rollout.
     pub fn last_unit(&self) -> Unit {
         match (&self.unit, self.lifecycle) {
             (Unit::Service(service, _), Lifecycle::Mounted) => Unit::Service(service.clone(), Stage::Finish),
@@ -157,36 +158,48 @@ impl Stage {
     }
 }
 
-/// The text of a JSON value, or "" if it is none.
+/// The text of a JSON value, or "" if it is not a string.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-/// The items of a JSON value, or none if it is not a list.
+/// The items of a JSON value, or an empty slice if it is not a list.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Calls `visit` with every key below `value` and what it holds.
+/// Calls `visit` with every key inside `value`, at any depth, and with that key's value.
 pub fn walk<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str, &'a Value)) {
     match value {
-        Value::Object(map) => map.iter().for_each(|(key, child)| {
-            visit(key, child);
-            walk(child, visit);
-        }),
-        Value::Array(items) => items.iter().for_each(|item| walk(item, visit)),
+        Value::Object(map) => {
+            for (key, child) in map {
+                visit(key, child);
+                walk(child, visit);
+            }
+        }
+        Value::Array(items) => {
+            for item in items {
+                walk(item, visit);
+            }
+        }
         _ => {}
     }
 }
 
-/// As [`walk`], for changing what it finds.
+/// Like [`walk`], but `visit` can change the values.
 pub fn walk_mut(value: &mut Value, visit: &mut impl FnMut(&str, &mut Value)) {
     match value {
-        Value::Object(map) => map.iter_mut().for_each(|(key, child)| {
-            visit(key, child);
-            walk_mut(child, visit);
-        }),
-        Value::Array(items) => items.iter_mut().for_each(|item| walk_mut(item, visit)),
+        Value::Object(map) => {
+            for (key, child) in map {
+                visit(key, child);
+                walk_mut(child, visit);
+            }
+        }
+        Value::Array(items) => {
+            for item in items {
+                walk_mut(item, visit);
+            }
+        }
         _ => {}
     }
 }

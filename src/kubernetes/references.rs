@@ -1,4 +1,4 @@
-//! The small shapes by which custom resources refer to other objects.
+//! The structs with which custom resources refer to other objects.
 
 use serde::Serialize;
 

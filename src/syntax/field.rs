@@ -1,4 +1,4 @@
-//! Paths to fields, spelled as CobaltCore spells them: `spec.services.glance.backends[0].name`.
+//! Paths to fields, in CobaltCore's notation: `spec.services.glance.backends[0].name`.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,12 +9,13 @@ pub struct Field(Vec<Segment>);
 #[derive(Clone, Debug)]
 struct Segment {
     name: Arc<str>,
-    /// List indexes and keys of the user's choosing stand in brackets.
+    /// List indexes and user-defined keys are shown in brackets.
     bracketed: bool,
 }
 
 impl Field {
-    /// Appends a path of our own writing, such as `backends[0].name`.
+    /// Appends a path such as `backends[0].name`. The path is split at dots and brackets, so it must not contain a
+    /// user-defined key.
     pub fn join(&self, path: &str) -> Self {
         let mut field = self.clone();
         for part in path.split(['.', '[']).filter(|part| !part.is_empty()) {
@@ -35,9 +36,9 @@ impl Field {
         self.0.iter().map(|segment| &*segment.name)
     }
 
-    /// Whether one of the two is, or contains, the other.
+    /// Whether the two fields are equal, or one contains the other.
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.names().zip(other.names()).all(|(ours, theirs)| ours == theirs)
+        self.names().zip(other.names()).all(|(name, other_name)| name == other_name)
     }
 
     fn with(&self, name: &str, bracketed: bool) -> Self {
@@ -61,5 +62,17 @@ impl fmt::Display for Field {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_split_at_dots_and_brackets() {
+        let field = Field::from("backends[0].name");
+        assert_eq!(field.names().collect::<Vec<_>>(), ["backends", "0", "name"]);
+        assert_eq!(field.to_string(), "backends[0].name");
     }
 }

@@ -1,6 +1,6 @@
-//! Text in and out: source files, YAML with positions, JSON Schema, diagnostics, and quoting for other programs.
+//! Reads and writes text: source files, YAML with positions, JSON Schema, diagnostics, and quoting for other programs.
 //!
-//! This layer knows nothing of planes, services or Kubernetes objects, and it does no I/O.
+//! This layer knows nothing about planes, services or Kubernetes objects, and it does no I/O.
 
 mod decode;
 pub mod diagnostic;

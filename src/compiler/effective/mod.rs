@@ -1,4 +1,5 @@
-//! The config that one workload's program reads: its files and its variables, after the patches.
+//! The effective config of a workload: the options that its program reads from files and environment variables, after
+//! the patches are applied.
 
 mod log_files;
 
@@ -13,11 +14,13 @@ use crate::model::descriptor::ConfigFormat;
 use crate::syntax::diagnostic::{Code, Place, Report, secret};
 use crate::syntax::option_text;
 
+type Options = BTreeMap<OptionName, Vec<String>>;
+
 /// One option, as the program reads it.
 pub struct Entry {
     /// Python settings have the section "".
     pub name: OptionName,
-    /// One for each line. A secret is masked, or named by where it is kept.
+    /// One value for each line that sets the option. A secret is masked, or replaced by where it is stored.
     pub values: Vec<String>,
     pub origin: Origin,
 }
@@ -31,9 +34,9 @@ pub enum Origin {
 /// The options of `workload`. `built` are the plane's objects before the patches, and `patched` those after them.
 pub fn entries(service: &Service, workload: &str, built: &[Object], patched: &[Object]) -> Vec<Entry> {
     let (before, after) = (read(service, workload, built), read(service, workload, patched));
-    let written = written(service, workload);
+    let places = places_in_spec(service, workload);
     let entry = |(name, values): (OptionName, Vec<String>)| {
-        let origin = match written.get(&name) {
+        let origin = match places.get(&name) {
             _ if before.get(&name) != Some(&values) => Origin::Patch,
             Some(place) => Origin::Spec(Place::clone(place)),
             None => Origin::Derived,
@@ -44,12 +47,13 @@ pub fn entries(service: &Service, workload: &str, built: &[Object], patched: &[O
     after.into_iter().map(entry).collect()
 }
 
-/// Warns of each option of the spec that a patch changes. It may mean to, for one workload.
+/// Warns about each option that is set in the spec and changed by a patch. This is not an error, because the patch may
+/// be meant to make one workload differ.
 pub fn check_patches(plane: &Plane, built: &[Object], patched: &[Object], report: &mut Report) {
     for service in &plane.services {
         for workload in service.sizing.workloads.keys() {
             let (before, after) = (read(service, workload, built), read(service, workload, patched));
-            for (name, place) in written(service, workload) {
+            for (name, place) in places_in_spec(service, workload) {
                 if before.get(&name) != after.get(&name) && !after.is_empty() {
                     let message = format!("a patch overrules this in {}", service.workload_name(workload));
                     let help =
@@ -61,81 +65,101 @@ pub fn check_patches(plane: &Plane, built: &[Object], patched: &[Object], report
     }
 }
 
-/// Checks the options that depend on what else a pod has.
+/// Checks the options that depend on other parts of the pod, such as its volume mounts.
 pub fn check_pods(plane: &Plane, objects: &[Object], report: &mut Report) {
     for service in plane.services.iter().filter(|service| !service.config.extra.is_empty()) {
         let names: Vec<_> =
             service.sizing.workloads.keys().map(|workload| generate::container_name(service, workload)).collect();
-        let own = objects.iter().filter(|object| matches!(&object.unit, Unit::Service(key, _) if key == service.key()));
-        for container in
-            own.flat_map(Object::containers).filter(|container| names.iter().any(|name| container["name"] == *name))
-        {
+        let containers = objects.iter().filter(|object| belongs_to(object, service)).flat_map(Object::containers);
+        for container in containers.filter(|container| names.iter().any(|name| container["name"] == *name)) {
             log_files::check(service, container, report);
         }
     }
 }
 
-/// Where the user has set each option.
-fn written<'a>(service: &'a Service, workload: &str) -> BTreeMap<OptionName, &'a Place> {
+/// The source position of each option that the user has set.
+fn places_in_spec<'a>(service: &'a Service, workload: &str) -> BTreeMap<OptionName, &'a Place> {
     let mut places = BTreeMap::new();
     for file in service.config.files_of(workload) {
         let python = file.settings(ConfigFormat::Python).map(|(_, option, setting)| ("", option, setting));
         for (section, option, setting) in file.settings(ConfigFormat::Oslo).chain(python) {
-            places.extend(setting.written_at.as_ref().map(|place| (OptionName::new(section, option), place)));
+            if let Some(place) = setting.written_at.as_ref() {
+                places.insert(OptionName::new(section, option), place);
+            }
         }
     }
     places
 }
 
-fn read(service: &Service, workload: &str, objects: &[Object]) -> BTreeMap<OptionName, Vec<String>> {
-    let own = objects.iter().filter(|object| matches!(&object.unit, Unit::Service(key, _) if key == service.key()));
-    let find =
-        |name: String, kinds: &[&str]| own.clone().find(|object| object.stem == name && kinds.contains(&object.kind()));
-    let Some(pods) = find(service.workload_name(workload), &["Deployment", "DaemonSet"]) else {
-        return BTreeMap::new();
-    };
+fn belongs_to(object: &Object, service: &Service) -> bool {
+    matches!(&object.unit, Unit::Service(key, _) if key == service.key())
+}
 
-    let mut options = BTreeMap::new();
+/// Finds an object of the service by its name without the hash suffix.
+fn find_object<'a>(service: &Service, objects: &'a [Object], stem: &str, kinds: &[&str]) -> Option<&'a Object> {
+    objects.iter().find(|object| belongs_to(object, service) && object.stem == stem && kinds.contains(&object.kind()))
+}
+
+fn read(service: &Service, workload: &str, objects: &[Object]) -> Options {
+    let name = service.workload_name(workload);
+    let Some(workload_object) = find_object(service, objects, &name, &["Deployment", "DaemonSet"]) else {
+        return Options::new();
+    };
+    let mut options = read_config_files(service, workload, objects);
+    resolve_secret_sources(&mut options, workload_object);
+    let main_name = generate::container_name(service, workload);
+    for container in workload_object.containers().filter(|container| container["name"] == main_name) {
+        apply_variables(&mut options, container);
+    }
+    options
+}
+
+fn read_config_files(service: &Service, workload: &str, objects: &[Object]) -> Options {
+    let mut options = Options::new();
     let config_maps = [
         (generate::config_name(service), &service.config.shared[..]),
         (generate::workload_config_name(service, workload), &service.config.by_workload[workload]),
     ];
     for (name, files) in config_maps {
-        let Some(config_map) = find(name, &["ConfigMap"]) else { continue };
-        for file in files
+        let Some(config_map) = find_object(service, objects, &name, &["ConfigMap"]) else { continue };
+        let files_with_options = files
             .iter()
-            .filter(|file| file.sections(ConfigFormat::Oslo).or(file.sections(ConfigFormat::Python)).is_some())
-        {
-            let lines = option_text::read(text(&config_map.body["data"][file.name()])).unwrap_or_default();
-            options.extend(
-                lines.into_iter().map(|((section, option), values)| (OptionName::new(&section, &option), values)),
-            );
+            .filter(|file| file.sections(ConfigFormat::Oslo).or(file.sections(ConfigFormat::Python)).is_some());
+        for file in files_with_options {
+            let file_options = option_text::read(text(&config_map.body["data"][file.name()])).unwrap_or_default();
+            for ((section, option), values) in file_options {
+                options.insert(OptionName::new(&section, &option), values);
+            }
         }
     }
+    options
+}
 
-    let main = generate::container_name(service, workload);
-    let variables =
-        pods.containers().filter(|container| container["name"] == main).flat_map(|container| items(&container["env"]));
-    let variables: Vec<_> = variables.map(|variable| (text(&variable["name"]), variable_value(variable))).collect();
-    // The file says which variable a secret is in, and the pod says where that comes from.
-    let sources = pods.containers().flat_map(|container| items(&container["env"]));
-    for variable in sources.filter(|variable| variable["valueFrom"].is_object()) {
+/// A config file only names the variable that holds a secret. This replaces that name with the variable's source.
+fn resolve_secret_sources(options: &mut Options, workload_object: &Object) {
+    let variables = workload_object.containers().flat_map(|container| items(&container["env"]));
+    for variable in variables.filter(|variable| variable["valueFrom"].is_object()) {
         let name = text(&variable["name"]);
         let spellings = [format!("(from {name})"), format!("os.environ[\"{name}\"]")];
         for value in options.values_mut().flatten().filter(|value| spellings.contains(value)) {
             *value = variable_value(variable);
         }
     }
-    // A secret that the pod is not given leaves its option unset.
+    // If the pod does not have a secret's variable, the option is unset.
     options.retain(|_, values| !values.iter().any(|value| value.starts_with("(from OS_")));
-    for (variable, value) in variables {
-        let Some((section, option)) = variable.strip_prefix("OS_").and_then(|rest| rest.split_once("__")) else {
+}
+
+/// Applies the container's `OS_<SECTION>__<OPTION>` variables, which override the config files.
+fn apply_variables(options: &mut Options, container: &Value) {
+    for variable in items(&container["env"]) {
+        let variable_name = text(&variable["name"]);
+        let Some((section, option)) = variable_name.strip_prefix("OS_").and_then(|rest| rest.split_once("__")) else {
             continue;
         };
-        let known = options.keys().find(|name| name.variable() == variable).cloned();
-        options.insert(known.unwrap_or_else(|| OptionName::new(section, &option.to_lowercase())), vec![value]);
+        let known = options.keys().find(|name| name.variable() == variable_name).cloned();
+        let name = known.unwrap_or_else(|| OptionName::new(section, &option.to_lowercase()));
+        options.insert(name, vec![variable_value(variable)]);
     }
-    options
 }
 
 fn variable_value(variable: &Value) -> String {

@@ -1,4 +1,4 @@
-//! Checks `extraConfig` and policy rules against what each service's release really has.
+//! Checks `extraConfig` and policy rules against the options and rules that exist in each service's release.
 
 mod lookup;
 mod policy;
@@ -42,18 +42,23 @@ fn check_service(service: &Service, leader: Option<&Service>, exemptions: &[Stri
     }
 
     let is_exempt = |option: &ExtraOption| exemptions.iter().any(|pattern| matches(pattern, &option.name.path()));
-    // What the service inherits is looked up for its leader, unless that runs another release.
-    let is_judged = |option: &ExtraOption| {
+    // An inherited option is already checked for the service's leader, unless the leader runs another release.
+    let is_checked_for_leader = |option: &ExtraOption| {
         option.layer != Layer::Own && leader.is_some_and(|leader| leader.software.release == service.software.release)
     };
-    let mut checked = written.filter(|option| !is_exempt(option) && !is_judged(option));
-    let doubt = match known {
+    let mut to_check = written.filter(|option| !is_exempt(option) && !is_checked_for_leader(option));
+    let reason = match known {
         None => format!("there is no option catalog for its release, {}", service.software.release),
         Some(KnownOptions { doubt: Some(doubt), .. }) => doubt.clone(),
-        Some(known) => return checked.for_each(|option| lookup::check(option, service, known, report)),
+        Some(known) => {
+            for option in to_check {
+                lookup::check(option, service, known, report);
+            }
+            return;
+        }
     };
-    if let Some(first) = checked.next() {
-        let message = format!("the options of {} are not checked, since {doubt}", service.key());
+    if let Some(first) = to_check.next() {
+        let message = format!("the options of {} are not checked, since {reason}", service.key());
         let help = "look them up in the service's configuration reference: it ignores one that is misspelt";
         report.add(Code::UncheckedOptions, first.place.clone(), message, help);
     }

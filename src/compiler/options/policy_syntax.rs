@@ -1,34 +1,35 @@
-//! The grammar of an oslo.policy rule. The library logs a rule that it cannot parse, and then denies everyone.
+//! The grammar of an oslo.policy rule. If oslo.policy cannot parse a rule, it logs that and denies everyone.
 
-/// The checks in `rule`, such as `role:admin`, or why oslo.policy could not parse it. The empty rule allows everyone.
+/// Returns the checks in `rule`, such as `role:admin`, or the reason why oslo.policy could not parse it. An empty rule
+/// allows everyone.
 pub fn checks(rule: &str) -> Result<Vec<&str>, String> {
-    let (mut checks, mut depth, mut wants_check) = (Vec::new(), 0_usize, true);
+    let (mut checks, mut depth, mut expects_check) = (Vec::new(), 0_usize, true);
     for token in tokens(rule) {
-        match (token.to_lowercase().as_str(), wants_check) {
+        match (token.to_lowercase().as_str(), expects_check) {
             ("not", true) => {}
             ("(", true) => depth += 1,
             (")", false) => depth = depth.checked_sub(1).ok_or("a `)` has no `(` before it")?,
-            ("and" | "or", false) => wants_check = true,
+            ("and" | "or", false) => expects_check = true,
             ("and" | "or" | ")", true) => return Err(format!("a check is missing before `{token}`")),
             (_, false) => return Err(format!("`and` or `or` is missing before `{token}`")),
-            (_, true) if is_quoted(token) => return Err(format!("{token} is a quoted text, and no check")),
-            ("@" | "!", true) => wants_check = false,
-            (_, true) if !token.contains(':') => return Err(format!("`{token}` is no check, since it has no `:`")),
+            (_, true) if is_quoted(token) => return Err(format!("{token} is quoted text, not a check")),
+            ("@" | "!", true) => expects_check = false,
+            (_, true) if !token.contains(':') => return Err(format!("`{token}` is not a check, since it has no `:`")),
             (_, true) => {
                 checks.push(token);
-                wants_check = false;
+                expects_check = false;
             }
         }
     }
-    match (wants_check, depth) {
+    match (expects_check, depth) {
         (true, _) if !rule.is_empty() => Err("a check is missing at its end".to_owned()),
         (_, 1..) => Err("a `(` is never closed".to_owned()),
         _ => Ok(checks),
     }
 }
 
-/// What is wrong with a check that can be parsed but never holds, and what to write.
-pub fn misread_check(rule: &str) -> Option<(String, &'static str)> {
+/// Finds a check that can be parsed but never matches. Returns the message and the help for it.
+pub fn never_matching_check(rule: &str) -> Option<(String, &'static str)> {
     checks(rule).ok()?.into_iter().find_map(|check| {
         let lower = check.to_lowercase();
         let is_joined =
@@ -44,14 +45,16 @@ pub fn misread_check(rule: &str) -> Option<(String, &'static str)> {
     })
 }
 
-/// A parenthesis counts only at the start or the end of a word, since `%(name)s` has some inside.
+/// A parenthesis is a token only at the start or the end of a word, because `%(name)s` has parentheses inside a word.
 fn tokens(rule: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     for word in rule.split_whitespace() {
         let after_opening = word.trim_start_matches('(');
         let core = after_opening.trim_end_matches(')');
         tokens.extend(std::iter::repeat_n("(", word.len() - after_opening.len()));
-        tokens.extend(Some(core).filter(|core| !core.is_empty()));
+        if !core.is_empty() {
+            tokens.push(core);
+        }
         tokens.extend(std::iter::repeat_n(")", after_opening.len() - core.len()));
     }
     tokens

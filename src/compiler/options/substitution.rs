@@ -1,4 +1,5 @@
-//! oslo.config replaces `$name` and `${section.name}` in a value, and fails on a name that is no option.
+//! Checks references to other options. oslo.config substitutes `$name` and `${section.name}` in a value, and fails if
+//! there is no such option.
 
 use std::sync::LazyLock;
 
@@ -7,7 +8,7 @@ use regex::Regex;
 use crate::compiler::resolve::{ExtraOption, KnownOptions, Lookup, OptionName};
 use crate::syntax::diagnostic::{Code, Report};
 
-/// An escaped `$`, or a reference.
+/// Matches an escaped `$`, or a reference to an option.
 #[expect(clippy::expect_used, reason = "the pattern is constant")]
 static DOLLAR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u)\\\$|\$\$|\$([_a-z][._a-z0-9]*)|\$\{([_a-z][._a-z0-9]*)\}").expect("a valid pattern")
@@ -21,7 +22,7 @@ pub fn check(option: &ExtraOption, known: &KnownOptions, report: &mut Report) {
             None => vec![OptionName::new(&option.name.section, reference), OptionName::new("DEFAULT", reference)],
         };
         if candidates.iter().all(|name| matches!(known.look_up(name), Lookup::Unknown)) {
-            let message = "this has a `$` before a name that is no option, and the service would fail to read it";
+            let message = "this has a `$` before a name that is not an option, and the service would fail to read it";
             let help = "write `$$` for a dollar sign, or `${section.option}` for another option's value";
             return report.add(Code::InvalidOption, option.place.clone(), message, help);
         }

@@ -1,4 +1,4 @@
-//! What one patch does to one object, and whether the object is still fit to apply.
+//! Applies one patch to one object, and checks that the object is still valid.
 
 use json_patch::PatchOperation;
 use json_patch::jsonptr::Pointer;
@@ -15,12 +15,12 @@ use crate::syntax::field::Field;
 use crate::syntax::schema;
 use crate::syntax::yaml::{Kind, Node};
 
-/// What all patches together may add to a plane's objects, by [`weight`].
+/// The most bytes that all patches together may add to a plane's objects, as measured by [`estimated_size`].
 pub const MAX_GROWTH: usize = 64 << 20;
 const MAX_DEPTH: usize = 64;
-const NAMING: [&str; 4] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace"];
-/// The kinds that nothing refers to by name, so that a patch may rename them.
-const UNREFERENCED: [&str; 7] = [
+const IDENTITY_FIELDS: [&str; 4] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace"];
+/// No other object refers to these kinds by name, so a patch may rename them.
+const RENAMEABLE_KINDS: [&str; 7] = [
     "HTTPRoute",
     "HorizontalPodAutoscaler",
     "NetworkPolicy",
@@ -50,20 +50,22 @@ impl Change {
             }
             Kind::Map(_) if body["$patch"] == "delete" => Ok(Self::Delete),
             Kind::Map(_) => {
-                // These only name the object, unless an option lets them change it.
-                let naming = [
+                // These fields only select the object. They are removed unless an option lets the patch change them.
+                let identity_fields = [
                     ("", "apiVersion", false),
                     ("", "kind", options.allow_kind_change),
                     ("/metadata", "name", options.allow_name_change),
                     ("/metadata", "namespace", false),
                 ];
-                for (parent, key, _) in naming.into_iter().filter(|(.., changes)| !changes) {
-                    body.pointer_mut(parent).and_then(Value::as_object_mut).map(|map| map.remove(key));
+                for (parent, key, may_change) in identity_fields {
+                    if !may_change && let Some(map) = body.pointer_mut(parent).and_then(Value::as_object_mut) {
+                        map.remove(key);
+                    }
                 }
                 // kustomize reads the object's own labels and annotations as text.
                 for block in ["labels", "annotations"] {
-                    for entry in document.find(&Field::from("metadata").property(block)).map_or(&[][..], Node::entries)
-                    {
+                    let Some(node) = document.find(&Field::from("metadata").property(block)) else { continue };
+                    for entry in node.entries() {
                         if let Some(text) = entry.value.text() {
                             body["metadata"][block][&entry.key] = text.into();
                         }
@@ -75,19 +77,20 @@ impl Change {
         }
     }
 
-    /// `room` is what is left of [`MAX_GROWTH`]. After a failure the object is half changed.
-    pub fn apply(&self, object: &mut Object, room: &mut usize) -> Result<(), Failure> {
-        let naming = |object: &Object| NAMING.map(|path| object.body.pointer(path).cloned());
-        let (label, before, can_be_renamed) =
-            (object.to_string(), naming(object), UNREFERENCED.contains(&object.kind()));
+    /// `budget` is the unused part of [`MAX_GROWTH`]. If this fails, the object may be partly changed.
+    pub fn apply(&self, object: &mut Object, budget: &mut usize) -> Result<(), Failure> {
+        let identity_of = |object: &Object| IDENTITY_FIELDS.map(|path| object.body.pointer(path).cloned());
+        let label = object.to_string();
+        let before = identity_of(object);
+        let can_be_renamed = RENAMEABLE_KINDS.contains(&object.kind());
         let failed = |why: String| {
             Failure::new(format!("the patch does not apply to {label}: {why}"), "compare it with that object in out/")
         };
         match self {
             Self::Operations(operations) => {
                 for (index, operation) in operations.iter().enumerate() {
-                    let Some(operation) = operations::standard(operation, &object.body) else { continue };
-                    make_room(&operation, &object.body, room)?;
+                    let Some(operation) = operations::to_standard(operation, &object.body) else { continue };
+                    check_limits(&operation, &object.body, budget)?;
                     json_patch::patch(&mut object.body, &[operation]).map_err(|mut error| {
                         error.operation = index;
                         failed(error.to_string())
@@ -95,12 +98,12 @@ impl Change {
                 }
             }
             Self::Merge(patch) => {
-                take(room, patch)?;
+                spend(budget, patch)?;
                 let lists =
                     if kubernetes::is_built_in(object.api_version()) { Lists::PatchFirst } else { Lists::Replaced };
                 merge::merge(&mut object.body, patch, lists).map_err(failed)?;
-                // `$patch: replace` takes these away with the rest.
-                for (path, value) in NAMING.into_iter().zip(&before) {
+                // `$patch: replace` also removes the fields that identify the object, so they are restored here.
+                for (path, value) in IDENTITY_FIELDS.into_iter().zip(&before) {
                     if let (Some(value), Ok(pointer), None) = (value, Pointer::parse(path), object.body.pointer(path)) {
                         pointer.assign(&mut object.body, value.clone()).map_err(|error| failed(error.to_string()))?;
                     }
@@ -108,7 +111,7 @@ impl Change {
             }
             Self::Delete => {}
         }
-        let after = naming(object);
+        let after = identity_of(object);
         let is_named = after[..3].iter().all(|part| part.as_ref().is_some_and(Value::is_string));
         if after != before && !(can_be_renamed && is_named) {
             let help = "leave its kind, name and namespace alone, since other objects refer to them";
@@ -118,8 +121,8 @@ impl Change {
     }
 }
 
-/// Checks an object that has been patched.
-pub fn finish(object: &mut Object) -> Result<(), Failure> {
+/// Turns numeric quantities into strings, and checks that the patched object is still valid.
+pub fn validate(object: &mut Object) -> Result<(), Failure> {
     kubernetes::quote_quantities(&mut object.body);
     kubernetes::validate(object).map_err(|why| {
         Failure::new(format!("the patch leaves {object} invalid: {why}"), "correct the patch, or narrow its `target`")
@@ -127,7 +130,7 @@ pub fn finish(object: &mut Object) -> Result<(), Failure> {
     for (key, value) in flux::lifecycle_annotations(object.lifecycle) {
         if object.body["metadata"]["annotations"][&key] != value {
             return Err(Failure::new(
-                format!("the patch takes `{key}: {value}` from {object}, and Flux could then destroy its data"),
+                format!("the patch removes `{key}: {value}` from {object}, and Flux could then destroy its data"),
                 "keep the annotations that are there: add yours with a merge patch, or one by one at \
                  `/metadata/annotations/NAME`",
             ));
@@ -136,7 +139,7 @@ pub fn finish(object: &mut Object) -> Result<(), Failure> {
     Ok(())
 }
 
-fn make_room(operation: &PatchOperation, body: &Value, room: &mut usize) -> Result<(), Failure> {
+fn check_limits(operation: &PatchOperation, body: &Value, budget: &mut usize) -> Result<(), Failure> {
     let value = match operation {
         PatchOperation::Add(add) => Some(&add.value),
         PatchOperation::Replace(replace) => Some(&replace.value),
@@ -148,28 +151,29 @@ fn make_room(operation: &PatchOperation, body: &Value, room: &mut usize) -> Resu
     if operation.path().count() + depth(value) > MAX_DEPTH {
         return Err(Failure::new(format!("the patch nests an object more than {MAX_DEPTH} levels deep"), "flatten it"));
     }
-    take(room, value)
+    spend(budget, value)
 }
 
-fn take(room: &mut usize, value: &Value) -> Result<(), Failure> {
-    *room = room.saturating_sub(weight(value));
-    if *room == 0 {
+fn spend(budget: &mut usize, value: &Value) -> Result<(), Failure> {
+    *budget = budget.saturating_sub(estimated_size(value));
+    if *budget == 0 {
         let message = format!("the patches add more than {} MiB to the plane's objects", MAX_GROWTH >> 20);
         return Err(Failure::new(message, "copy less, or narrow their targets"));
     }
     Ok(())
 }
 
-/// About the bytes that a value takes in memory. Its blocks are left out, since a merge patch mostly repeats those.
-fn weight(value: &Value) -> usize {
-    const EACH_VALUE: usize = 48;
+/// Estimates the bytes that a value takes in memory. Maps and lists count only for their content, because a merge patch
+/// mostly repeats those that the object already has.
+fn estimated_size(value: &Value) -> usize {
+    const BYTES_PER_VALUE: usize = 48;
     let inner: usize = match value {
-        Value::String(text) => return EACH_VALUE + text.len(),
-        Value::Array(items) => items.iter().map(weight).sum(),
-        Value::Object(map) => map.iter().map(|(key, value)| key.len() + weight(value)).sum(),
+        Value::String(text) => return BYTES_PER_VALUE + text.len(),
+        Value::Array(items) => items.iter().map(estimated_size).sum(),
+        Value::Object(map) => map.iter().map(|(key, value)| key.len() + estimated_size(value)).sum(),
         _ => 0,
     };
-    inner.max(EACH_VALUE)
+    inner.max(BYTES_PER_VALUE)
 }
 
 fn depth(value: &Value) -> usize {

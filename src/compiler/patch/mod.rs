@@ -1,4 +1,4 @@
-//! The Environment's patches, as kustomize would apply them.
+//! Applies the Environment's patches in the same way as kustomize.
 
 mod change;
 mod operations;
@@ -30,62 +30,66 @@ struct Step {
     change: Change,
 }
 
-/// An object, and how it came to be as it is.
+/// An object, and the steps that have changed it.
 struct Patched {
     object: Object,
-    /// Absent until a patch matches it.
+    /// The object before any patch. It is `None` until a patch matches the object.
     original: Option<Object>,
     /// The indices of the steps that were applied to it.
     steps: Vec<usize>,
 }
 
-/// `complete` says whether every service was built. If not, a patch may match nothing through no fault of its own.
+/// `all_built` says whether every service was built. If one was not, a correct patch may match nothing, so that is not
+/// reported.
 ///
 /// Each object is checked once, after its last patch, so that the work grows linearly with the patches.
-pub fn patch(spec: &Spec, objects: &mut Vec<Object>, complete: bool, report: &mut Report) {
-    let mut all: Vec<_> =
+pub fn patch(spec: &Spec, objects: &mut Vec<Object>, all_built: bool, report: &mut Report) {
+    let mut patched_objects: Vec<_> =
         objects.drain(..).map(|object| Patched { object, original: None, steps: Vec::new() }).collect();
-    let (mut steps, mut failures, mut room) = (Vec::new(), BTreeMap::new(), MAX_GROWTH);
+    let (mut steps, mut failures, mut budget) = (Vec::new(), BTreeMap::new(), MAX_GROWTH);
     for (index, patch) in spec.environment.spec.patches.iter().enumerate() {
         let at = |name: &str| spec.environment_document.at(Field::from("spec.patches").entry(index).join(name));
         for document in documents(spec, index, patch, &at, report) {
-            let applied = select(patch, &document, &all, complete).and_then(|(selector, change)| {
+            let applied = select(patch, &document, &patched_objects, all_built).and_then(|(selector, change)| {
                 steps.push(Step { index, change });
-                apply(&selector, &steps, &mut all, &mut room)
+                apply(&selector, &steps, &mut patched_objects, &mut budget)
             });
             if let Err(failure) = applied {
                 failures.entry(index).or_insert(failure);
             }
         }
-        if room == 0 {
+        if budget == 0 {
             break;
         }
     }
-    for patched in all.iter_mut().filter(|patched| patched.original.is_some()) {
-        if let Err(failure) = change::finish(&mut patched.object) {
-            let (index, failure) = patched.blame(&steps, failure);
+    for patched in patched_objects.iter_mut().filter(|patched| patched.original.is_some()) {
+        if let Err(failure) = change::validate(&mut patched.object) {
+            let (index, failure) = patched.revert_invalid_steps(&steps, failure);
             failures.entry(index).or_insert(failure);
         }
     }
-    for (index, failure) in name_collisions(&all, &steps) {
+    for (index, failure) in name_collisions(&patched_objects, &steps) {
         failures.entry(index).or_insert(failure);
     }
-    objects.extend(all.into_iter().map(|patched| patched.object));
+    objects.extend(patched_objects.into_iter().map(|patched| patched.object));
     for (index, failure) in failures {
         failure.report(spec, index, report);
     }
 }
 
-/// Blames the last patch of each object that has been given the name of another.
-fn name_collisions(all: &[Patched], steps: &[Step]) -> Vec<(usize, Failure)> {
-    let collision = |patched: &Patched| {
+/// Finds the objects that were renamed to the name of another object. The error goes to the last patch of each.
+fn name_collisions(patched_objects: &[Patched], steps: &[Step]) -> Vec<(usize, Failure)> {
+    let mut failures = Vec::new();
+    for patched in patched_objects {
+        let (Some(original), Some(last_step)) = (&patched.original, patched.steps.last()) else { continue };
         let identity = patched.object.identity();
-        let is_renamed = patched.original.as_ref()?.identity() != identity;
-        let is_taken = is_renamed && all.iter().filter(|other| other.object.identity() == identity).count() > 1;
-        let failure = || Failure::new(format!("{} would be rendered twice", patched.object), "narrow its `target`");
-        is_taken.then(|| Some((steps[*patched.steps.last()?].index, failure())))?
-    };
-    all.iter().filter_map(collision).collect()
+        let is_renamed = original.identity() != identity;
+        if is_renamed && patched_objects.iter().filter(|other| other.object.identity() == identity).count() > 1 {
+            let failure = Failure::new(format!("{} would be rendered twice", patched.object), "narrow its `target`");
+            failures.push((steps[*last_step].index, failure));
+        }
+    }
+    failures
 }
 
 fn documents(spec: &Spec, index: usize, patch: &Patch, at: &impl Fn(&str) -> Place, report: &mut Report) -> Vec<Node> {
@@ -107,44 +111,64 @@ fn documents(spec: &Spec, index: usize, patch: &Patch, at: &impl Fn(&str) -> Pla
     if read.as_ref().is_ok_and(Vec::is_empty) {
         report.add(Code::Patch, at(""), "the patch is empty", "write it, or remove this entry");
     }
-    read.map_err(|error| report.push(*error)).unwrap_or_default()
+    read.unwrap_or_else(|error| {
+        report.push(*error);
+        Vec::new()
+    })
 }
 
-fn select(patch: &Patch, document: &Node, all: &[Patched], complete: bool) -> Result<(Selector, Change), Failure> {
+fn select(
+    patch: &Patch,
+    document: &Node,
+    patched_objects: &[Patched],
+    all_built: bool,
+) -> Result<(Selector, Change), Failure> {
     let (target, body) = (patch.target.as_ref(), document.to_json());
-    let own_target = target.is_none().then(|| target::named_by(&body)).flatten();
-    let target = target.or(own_target.as_ref()).ok_or_else(|| {
+    let implied_target = target.is_none().then(|| target::named_by(&body)).flatten();
+    let target = target.or(implied_target.as_ref()).ok_or_else(|| {
         Failure::new("the patch does not say what it is for", "add a `target`, or give it `kind` and `metadata.name`")
     })?;
     let selector = Selector::new(target).map_err(|failure| Failure { field: "target", ..failure })?;
     let change = Change::new(document, body, patch.options)?;
-    let objects: Vec<_> = all.iter().map(|patched| &patched.object).collect();
+    let objects: Vec<_> = patched_objects.iter().map(|patched| &patched.object).collect();
     let mut matched = objects.iter().filter(|object| selector.matches(object)).peekable();
-    if complete && matched.peek().is_none() {
+    if all_built && matched.peek().is_none() {
         return Err(nothing_matches(target, &objects));
     }
-    for object in matched.take_while(|_| matches!(change, Change::Delete)) {
-        if object.lifecycle == Lifecycle::Mounted {
-            return Err(Failure::new(format!("the patch deletes {object}, which pods mount"), "narrow its `target`"));
-        }
-        if object.unit == Unit::Flux {
-            let message = format!("the patch deletes {object}, and with it every object of that stage");
-            return Err(Failure::new(message, "delete the objects themselves, or patch in `spec.suspend: true`"));
+    if matches!(change, Change::Delete) {
+        for object in matched {
+            check_deletable(object)?;
         }
     }
     Ok((selector, change))
 }
 
+fn check_deletable(object: &Object) -> Result<(), Failure> {
+    if object.lifecycle == Lifecycle::Mounted {
+        return Err(Failure::new(format!("the patch deletes {object}, which pods mount"), "narrow its `target`"));
+    }
+    if object.unit == Unit::Flux {
+        let message = format!("the patch deletes {object}, and with it every object of that stage");
+        return Err(Failure::new(message, "delete the objects themselves, or patch in `spec.suspend: true`"));
+    }
+    Ok(())
+}
+
 /// Applies the last of `steps`.
-fn apply(selector: &Selector, steps: &[Step], all: &mut Vec<Patched>, room: &mut usize) -> Result<(), Failure> {
+fn apply(
+    selector: &Selector,
+    steps: &[Step],
+    patched_objects: &mut Vec<Patched>,
+    budget: &mut usize,
+) -> Result<(), Failure> {
     let last = steps.len() - 1;
     if matches!(steps[last].change, Change::Delete) {
-        all.retain(|patched| !selector.matches(&patched.object));
+        patched_objects.retain(|patched| !selector.matches(&patched.object));
     }
-    for patched in all.iter_mut().filter(|patched| selector.matches(&patched.object)) {
+    for patched in patched_objects.iter_mut().filter(|patched| selector.matches(&patched.object)) {
         patched.original.get_or_insert_with(|| patched.object.clone());
-        if let Err(failure) = steps[last].change.apply(&mut patched.object, room) {
-            patched.object = patched.after(patched.steps.len(), steps);
+        if let Err(failure) = steps[last].change.apply(&mut patched.object, budget) {
+            patched.object = patched.replay(patched.steps.len(), steps);
             return Err(failure);
         }
         patched.steps.push(last);
@@ -153,22 +177,22 @@ fn apply(selector: &Selector, steps: &[Step], all: &mut Vec<Patched>, room: &mut
 }
 
 impl Patched {
-    /// The object after its first `count` steps, each of which has applied to it before.
-    fn after(&self, count: usize, steps: &[Step]) -> Object {
-        let (mut object, mut room) = (self.original.as_ref().unwrap_or(&self.object).clone(), MAX_GROWTH);
+    /// Rebuilds the object from its first `count` steps. Each of them has succeeded before, so errors are ignored.
+    fn replay(&self, count: usize, steps: &[Step]) -> Object {
+        let (mut object, mut budget) = (self.original.as_ref().unwrap_or(&self.object).clone(), MAX_GROWTH);
         for step in &self.steps[..count] {
-            let _ = steps[*step].change.apply(&mut object, &mut room);
+            let _ = steps[*step].change.apply(&mut object, &mut budget);
         }
         object
     }
 
-    /// Finds the patch that made the object invalid, and takes that and the later ones back.
-    fn blame(&mut self, steps: &[Step], last_failure: Failure) -> (usize, Failure) {
+    /// Finds the patch that made the object invalid, and reverts it and all later patches.
+    fn revert_invalid_steps(&mut self, steps: &[Step], last_failure: Failure) -> (usize, Failure) {
         let counts: Vec<_> = (1..self.steps.len()).collect();
-        let good = counts.partition_point(|count| change::finish(&mut self.after(*count, steps)).is_ok());
-        let failure = change::finish(&mut self.after(self.steps.len().min(good + 1), steps)).err();
-        self.object = self.after(good, steps);
-        (self.steps.get(good).map_or(0, |step| steps[*step].index), failure.unwrap_or(last_failure))
+        let valid_count = counts.partition_point(|count| change::validate(&mut self.replay(*count, steps)).is_ok());
+        let failure = change::validate(&mut self.replay(self.steps.len().min(valid_count + 1), steps)).err();
+        self.object = self.replay(valid_count, steps);
+        (self.steps.get(valid_count).map_or(0, |step| steps[*step].index), failure.unwrap_or(last_failure))
     }
 }
 
@@ -201,8 +225,8 @@ impl Failure {
         let body = if patch.path.is_some() { "path" } else { "patch" };
         let field = if self.field == "target" && patch.target.is_some() { "target" } else { body };
         let place = spec.environment_document.at(Field::from("spec.patches").entry(index).join(field));
-        let on_secret = patch.target.as_ref().is_some_and(|target| target.kind.as_deref() == Some("Secret"))
+        let targets_secret = patch.target.as_ref().is_some_and(|target| target.kind.as_deref() == Some("Secret"))
             || patch.patch.as_deref().is_some_and(secret::mentions_secret_object);
-        report.add(Code::Patch, Place { private: on_secret, ..place }, self.message, self.help);
+        report.add(Code::Patch, Place { private: targets_secret, ..place }, self.message, self.help);
     }
 }

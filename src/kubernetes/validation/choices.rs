@@ -1,19 +1,21 @@
-//! The fields that take one of a few words, which Kubernetes' Rust types hold as any text.
+//! Checks enum fields. Kubernetes' Rust types store them as strings, and so accept any value.
 
 use serde_json::Value;
 
 use crate::kubernetes::object::items;
 use crate::syntax::diagnostic;
 
-/// Maps whose keys are the user's, and so may be named like a field.
-const FREE: [&str; 6] = ["metadata", "matchLabels", "nodeSelector", "selector", "options", "volumeAttributes"];
+/// The keys of these maps are chosen by the user. They are skipped, because a key may have the name of an enum field.
+const USER_DEFINED_MAPS: [&str; 6] =
+    ["metadata", "matchLabels", "nodeSelector", "selector", "options", "volumeAttributes"];
 
-/// Checks everything below `value`, which the field `parent` holds.
+/// Checks all fields inside `value`, which is the value of the field `parent`.
 pub fn check(parent: &str, value: &Value) -> Result<(), String> {
-    for (key, child) in value.as_object().into_iter().flatten().filter(|(key, _)| !FREE.contains(&key.as_str())) {
-        let choices = of(parent, key);
+    let fields = value.as_object().into_iter().flatten();
+    for (key, child) in fields.filter(|(key, _)| !USER_DEFINED_MAPS.contains(&key.as_str())) {
+        let choices = allowed_values(parent, key);
         match child.as_str() {
-            // Kubernetes takes an empty text for no value.
+            // Kubernetes treats an empty string as unset.
             Some(word) if !choices.is_empty() && !word.is_empty() && !choices.contains(&word) => {
                 return Err(format!(
                     "`{key}` cannot be {child}; {}",
@@ -26,7 +28,7 @@ pub fn check(parent: &str, value: &Value) -> Result<(), String> {
     items(value).iter().try_for_each(|item| check(parent, item))
 }
 
-fn of(parent: &str, key: &str) -> &'static [&'static str] {
+fn allowed_values(parent: &str, key: &str) -> &'static [&'static str] {
     match (parent, key) {
         ("spec", "type") => &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"],
         ("strategy", "type") => &["RollingUpdate", "Recreate"],

@@ -1,6 +1,6 @@
-//! The kinds of diagnostic. A code's name is stable: scripts may match on it.
+//! The diagnostic codes. Their names are stable, so scripts may match on them.
 //!
-//! `forgec explain` prints these comments: the first line says what happened, and the others what to do.
+//! `forgec explain` prints the doc comments below. The first line says what happened, and the rest says what to do.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -40,195 +40,214 @@ macro_rules! codes {
 
 codes! {
     /// The file is not UTF-8 text.
-    /// Save it as UTF-8. A byte order mark and Windows line ends are fine.
+    /// Save it as UTF-8. forgec accepts a byte order mark and Windows line endings.
     Encoding = Error "encoding",
-    /// The file is not YAML, repeats a key, or is past a limit on size, nesting or aliases.
-    /// A file may have 1 MiB and nest 64 levels deep. With its aliases written out, it may hold 50,000 keys
-    /// and values and 4 MiB of text. Nothing else in a file is checked until it can be read.
+    /// The file is not valid YAML, has a duplicate key, or exceeds a limit on size, nesting or aliases.
+    /// A file may be up to 1 MiB in size and nested up to 64 levels deep. With its aliases expanded, it may
+    /// contain up to 50,000 keys and values and 4 MiB of text. forgec checks nothing else in a file until it
+    /// can parse the file.
     Syntax = Error "syntax",
-    /// A document is missing, appears twice, or does not say what kind it is.
-    /// An environment holds one ControlPlane, at most one Environment, and the documents that they refer
-    /// to. Every `.yaml` and `.yml` file of its folder is read. `forgec explain` lists the kinds.
+    /// A document is missing, appears twice, or does not state its kind.
+    /// An environment consists of one ControlPlane, at most one Environment, and the documents that they refer
+    /// to. forgec reads every `.yaml` and `.yml` file in the environment's folder. Run `forgec explain` to list
+    /// the kinds.
     Document = Error "document",
-    /// The folder that `extends` names cannot be read, or the bases form a cycle.
-    /// The path is relative to the file that holds it, and stays inside the project. A folder of
-    /// `environments/` whose name starts with `_` is a base only, and is not rendered.
+    /// The base folder named in `extends` cannot be read, or the bases extend each other in a cycle.
+    /// The path is relative to the file that contains it, and must stay inside the project. If the name of a
+    /// folder in `environments/` starts with `_`, the folder is only used as a base and is not rendered.
     Extends = Error "extends",
     /// The environment is pinned to another version of forgec.
-    /// Run that version, or move `spec.forgecVersion` to this one and review what `forgec diff` says. While
-    /// a fleet is split between two versions, run each with `--skip-pinned`.
+    /// Run the pinned version, or set `spec.forgecVersion` to this version and review the output of
+    /// `forgec diff`. While your environments are split between two versions, run each version with
+    /// `--skip-pinned`.
     OtherVersion = Error "other-version",
-    /// A document is of a kind that forgec does not compile, and names no stage, so it is not rendered.
-    /// To have it applied with the plane, annotate it with `forgec.dev/stage: infra`, or with a service's
-    /// stage such as `keystone/base`. Otherwise move it out of the environment's folder.
+    /// A document is not rendered, because forgec does not compile its kind and it names no stage.
+    /// To have Flux apply the document with the plane, annotate it with `forgec.dev/stage: infra`, or with a
+    /// stage of a service, such as `keystone/base`. Otherwise, move it out of the environment's folder.
     ForeignDocument = Warning "foreign-document",
-    /// Nothing reads this file of the environment.
-    /// Only the `.yaml` and `.yml` files of the environment's own folder hold documents. JSON is YAML, so
-    /// renaming the file is enough. Any other file has to be named in `patches` or `extraMounts`.
+    /// The environment's folder contains a file that forgec does not read.
+    /// forgec reads documents only from the `.yaml` and `.yml` files directly in the environment's folder. JSON
+    /// is valid YAML, so a JSON file only needs to be renamed. Any other file is read only if `patches` or
+    /// `extraMounts` refers to it.
     UnreadFile = Warning "unread-file",
-    /// There is no field or service of this name.
-    /// It is usually misspelt, or indented under the wrong block. `forgec explain` with the block's path
-    /// lists the fields that it has.
+    /// There is no field or service with this name.
+    /// Usually the name is misspelt, or the field is indented under the wrong block. To list the fields of a
+    /// block, run `forgec explain` with the block's path.
     UnknownField = Error "unknown-field",
-    /// A required field is absent.
-    /// The mark is on the block that lacks it. A field with no value counts as absent; an empty block is
-    /// written `{}`.
+    /// A required field is missing.
+    /// The diagnostic points to the block that needs the field. A field without a value counts as missing. To
+    /// write an empty block, use `{}`.
     MissingField = Error "missing-field",
-    /// A value has the wrong type or form, or is out of bounds.
-    /// `forgec explain` with the field's path gives its type and bounds.
+    /// A value has the wrong type or format, or is outside the allowed range.
+    /// To see the type and the allowed range of a field, run `forgec explain` with the field's path.
     InvalidValue = Error "invalid-value",
     /// CobaltCore has this field or kind, but forgec does not implement it.
-    /// forgec refuses it, since ignoring it would deploy something other than what the spec says.
-    /// docs/from-cobaltcore.md lists each one, and what to do instead.
+    /// forgec rejects it, because ignoring it would deploy something different from what the spec describes.
+    /// docs/from-cobaltcore.md lists each unsupported field and kind, and what to do instead.
     Unsupported = Error "unsupported",
-    /// The field works, but has a successor.
-    /// The help line names the successor. Moving the value there changes no output.
+    /// The field still works, but a newer field replaces it.
+    /// The help line names the newer field. Moving the value to that field does not change the output.
     Deprecated = Warning "deprecated",
-    /// The field is valid, but changes nothing in this spec.
-    /// Remove it, or supply what it depends on. Left in place, it suggests a setting that is not in force.
+    /// The field is valid, but has no effect in this spec.
+    /// Remove the field, or add the setting that it depends on. If you leave it, readers of the spec may think
+    /// that it is in effect.
     NoEffect = Warning "no-effect",
     /// Two settings contradict each other.
-    /// Each is valid alone. The message names both, and the mark is on the one that usually has to change.
+    /// Each setting is valid on its own. The message names both, and the diagnostic points to the one that
+    /// usually has to change.
     Conflict = Error "conflict",
-    /// A service needs another that the spec does not declare.
-    /// Add the other service under `spec.services`. `{}` runs one with its defaults.
+    /// A service depends on another service that the spec does not declare.
+    /// Add the missing service under `spec.services`. To run it with its defaults, give it the value `{}`.
     MissingService = Error "missing-service",
-    /// A rule in the service's descriptor refuses the value.
-    /// The rules are under `rules` in `services/<name>/service.yaml`. They refuse what the service would
-    /// fail on once it runs.
+    /// A rule in the service's descriptor rejects the value.
+    /// These rules reject values that would make the service fail at run time. They are listed under `rules` in
+    /// `services/<name>/service.yaml`.
     ServiceRule = Error "service-rule",
     /// A rule in the service's descriptor advises against the value.
-    /// The spec renders as it is written. The rules are under `rules` in `services/<name>/service.yaml`.
+    /// forgec still renders the spec as you wrote it. The rules are listed under `rules` in
+    /// `services/<name>/service.yaml`.
     ServiceAdvice = Warning "service-advice",
-    /// The release is older than any that forgec supports.
-    /// This holds for `openStackRelease` and for an image tag that names a release. A digest or any other
-    /// tag is not checked. Upgrade a running plane with the tool that manages it now.
+    /// The release is older than the oldest release that forgec supports.
+    /// forgec checks `openStackRelease` and image tags that name a release. It does not check digests or other
+    /// tags. If the plane is already running, first upgrade it with the tool that manages it now.
     ReleaseTooOld = Error "release-too-old",
-    /// The release is below the floor, and admitted only because it has not changed.
-    /// The plane stays editable, but it gets the configuration of the oldest supported release, and no
-    /// service can be added. Upgrade it.
+    /// The release is older than forgec supports, and is accepted only because it has not changed.
+    /// You can still edit the plane, but you cannot add a service, and forgec renders the configuration of the
+    /// oldest supported release for it. Upgrade the plane to a supported release.
     ReleaseBelowFloor = Warning "release-below-floor",
-    /// The release is newer than the service's descriptor, so the newest known layout is rendered.
-    /// That often works, but nothing has tested it, and `extraConfig` goes unchecked. Use a newer forgec,
-    /// or try the upgrade on a staging plane first.
+    /// The release is newer than any that the service's descriptor knows.
+    /// forgec renders the layout of the newest release that it knows. That often works, but it is untested, and
+    /// `extraConfig` is not checked. Use a newer version of forgec, or try the upgrade on a staging plane
+    /// first.
     ReleaseUnknown = Warning "release-unknown",
     /// `extraConfig` sets a secret that forgec provides, or an option that another field controls.
-    /// Remove it. The help line says which field to use instead, if there is one.
+    /// Remove the option. If there is a field to use instead, the help line names it.
     ProtectedOption = Error "protected-option",
-    /// `extraConfig` replaces a value that forgec computes, or a patch replaces one of `extraConfig`.
-    /// The replacement wins, and no longer follows the rest of the spec. `forgec config` shows the outcome.
+    /// `extraConfig` overrides a value that forgec computes, or a patch overrides a value from `extraConfig`.
+    /// The overriding value is used, so the option no longer changes with the rest of the spec. Run
+    /// `forgec config` to see the final values.
     OverriddenOption = Warning "overridden-option",
     /// `extraConfig` sets a section or an option that the service does not have in its release.
-    /// A service says nothing about an option that it does not know. An option in `globalExtraConfig` must
-    /// exist in every service. If a plugin in your image reads it, list it in the Environment's
-    /// `spec.uncheckedOptions`.
+    /// A service silently ignores an option that it does not know. An option in `globalExtraConfig` must exist
+    /// in every service. If a plugin in your image reads the option, add it to `spec.uncheckedOptions` in the
+    /// Environment.
     UnknownOption = Error "unknown-option",
-    /// `extraConfig` gives an option a value that the service cannot read.
-    /// The service would fail when it first reads the option, which may be long after it starts. A value
-    /// with `$` in it refers to another option, and is not checked.
+    /// `extraConfig` sets an option to a value that the service cannot read.
+    /// The service would fail when it first reads the option, which may be long after it starts. A value that
+    /// contains `$` refers to another option, so forgec does not check its type.
     InvalidOption = Error "invalid-option",
-    /// `extraConfig` sets an option that has a new name, or that is going to be removed.
-    /// It still works in this release. Change it before the next upgrade.
+    /// `extraConfig` sets an option that has been renamed, or that is going to be removed.
+    /// The option still works in this release. Change it before the next upgrade.
     DeprecatedOption = Warning "deprecated-option",
-    /// An option that takes several values gets an array as text, which is one value.
-    /// Write a YAML list to get one line for each item. A few options do read an array from one line.
+    /// An option that takes several values is set to a string that looks like an array.
+    /// The service gets the whole string as one value. Write a YAML list instead, and forgec renders one line
+    /// for each item. A few options do read an array from one line, and for those the string is correct.
     SingleValue = Warning "single-value",
     /// `extraConfig` or `extraMounts` would put a secret into git.
-    /// Keep it in a Secret or in OpenBao, and write `{secretKeyRef: {name: SECRET, key: KEY}}` or
-    /// `{openBaoRef: {path: PATH, key: KEY}}` in place of the value.
+    /// Store the secret in a Kubernetes Secret or in OpenBao. Then replace the value with
+    /// `{secretKeyRef: {name: SECRET, key: KEY}}` or `{openBaoRef: {path: PATH, key: KEY}}`.
     SecretOption = Error "secret-option",
-    /// An option of `extraConfig` cannot be checked.
-    /// The release is one that forgec does not know, the identity service's image names no release, a
-    /// service of your own has no `catalogs/` folder, or the catalog does not know the option's section.
+    /// forgec cannot check an option in `extraConfig`.
+    /// forgec checks options against a catalog of the options in the service's release. That is not possible if
+    /// forgec does not know the release, if the identity service's image names no release, if a service that
+    /// you added has no `catalogs/` folder, or if the catalog does not know the option's section.
     UncheckedOptions = Warning "unchecked-options",
     /// oslo.policy cannot parse or evaluate a policy rule.
-    /// The service would start, and then refuse every request that the rule decides.
+    /// The service would start, but it would deny every request that this rule applies to.
     InvalidPolicy = Error "invalid-policy",
-    /// A policy rule has a name that nothing asks for, or refers to a rule that does not exist.
-    /// The name is usually misspelt, and the default then stays in force. A plugin in your image may have
-    /// rules that forgec does not know.
+    /// A policy rule has a name that nothing uses, or refers to a rule that does not exist.
+    /// Usually the name is misspelt, and then the default rule stays in effect. The name may still be correct
+    /// if a plugin in your image has rules that forgec does not know.
     UnknownRule = Warning "unknown-rule",
-    /// A name that is derived from the plane's, or from a server's, is too long for Kubernetes.
-    /// The message gives the most characters that the name can have with the declared services. A plane's
-    /// name cannot change later, so leave room for services that you may add.
+    /// A name that is derived from the name of the plane or of a server is too long for Kubernetes.
+    /// The message gives the maximum length of the name with the services that the spec declares. You cannot
+    /// rename a plane later, so leave room for services that you may add.
     NameTooLong = Error "name-too-long",
-    /// The database logins together may open more connections than the server allows.
-    /// Each login is capped by its service's replicas, processes and threads. Raise
-    /// `spec.database.maxConnections` in the Environment, which restarts the database, or run fewer
-    /// processes.
+    /// Together, the database users may open more connections than the database server allows.
+    /// The connection limit of each user is computed from its service's replicas, processes and threads. Run
+    /// fewer processes, or raise `spec.database.maxConnections` in the Environment. Raising it restarts the
+    /// database.
     TooManyConnections = Error "too-many-connections",
-    /// The input, or an object that it yields, is past a limit.
-    /// The message names the limit, and docs/checking.md lists them all. Kubernetes sets those on objects.
+    /// The input, or an object that is rendered from it, exceeds a limit.
+    /// The message names the limit, and docs/checking.md lists all limits. The limits on objects come from
+    /// Kubernetes.
     Limit = Error "limit",
-    /// A patch cannot be read, matches nothing, does not apply, or leaves an invalid object.
-    /// A target is matched against the names without their hashes. `forgec render --file` prints the
-    /// objects that there are to patch.
+    /// A patch cannot be parsed, matches no object, cannot be applied, or makes an object invalid.
+    /// A patch's target is matched against object names without their hash suffix. To see the objects that you
+    /// can patch, run `forgec render --file`.
     Patch = Error "patch",
-    /// A file under `services/` is wrong.
-    /// docs/descriptors.md describes the folder. If the service is a built-in one, this is a fault in
-    /// forgec.
+    /// A file under `services/` contains an error.
+    /// docs/descriptors.md describes the files in a service's folder. If the service is built into forgec, this
+    /// is a bug in forgec.
     Descriptor = Error "descriptor",
-    /// The previous `forgec.lock` cannot be read, so the change cannot be judged.
-    /// Bring back its last good version. Without one, delete it and commit that, which lifts every veto
-    /// once.
+    /// The previous `forgec.lock` cannot be read, so forgec cannot check whether the change is safe.
+    /// Restore the last good version of the file. If there is none, delete the file and commit the deletion.
+    /// The next change is then not compared with the previous render, so none of the checks for unsafe changes
+    /// apply to it.
     Lock = Error "lock",
-    /// The change lowers a release. Schema migrations are not reversible.
-    /// To abort an upgrade before its point of no return, or to restore a dump, name both releases in
-    /// the Environment's `spec.upgrade.rollback`. That lifts exactly this veto.
+    /// The change moves to an older release, but database schema migrations cannot be reversed.
+    /// To abort an upgrade before its point of no return, or to restore a database dump, name both releases in
+    /// `spec.upgrade.rollback` in the Environment. That allows this one downgrade and no other.
     Downgrade = Error "downgrade",
-    /// The change skips a release. OpenStack upgrades one release at a time.
-    /// Merge the next release, wait until its upgrade has finished, and go on from there.
+    /// The change skips a release, but OpenStack must be upgraded one release at a time.
+    /// Merge a change to the next release, and wait until that upgrade has finished. Then continue with the
+    /// release after it.
     SkippedRelease = Error "skipped-release",
-    /// The change alters something that stored data depends on.
-    /// Change it back. To make the change all the same, build a second plane and move the data there.
-    /// Another sizing profile is accepted once the servers' `replicas` and `storageSize` are written out as
-    /// they are. For a plane that has never been applied, delete its folder in `out/` and commit that.
+    /// The change modifies a setting that stored data depends on.
+    /// Restore the previous value. If you need the change, build a second plane and move the data to it. You
+    /// can switch to another sizing profile if you first set the servers' `replicas` and `storageSize`
+    /// explicitly to their current values. If the plane has never been applied to a cluster, delete its folder
+    /// in `out/` and commit the deletion.
     Frozen = Error "frozen",
-    /// The change would leave data or instances behind, and nothing says that they have been seen to.
-    /// Move the data or drain the nodes first. Then add the name from the help line to the Environment's
-    /// `spec.confirmChanges`, and remove it again once the change has landed.
+    /// The change would leave data or instances behind, and you have not confirmed it.
+    /// First move the data or drain the nodes. Then add the name from the help line to `spec.confirmChanges` in
+    /// the Environment. Remove the name again after the change has been applied.
     Unconfirmed = Error "unconfirmed",
-    /// The change is harmless if the new value leads to the same data, which forgec cannot see offline.
-    /// The help line says what stays behind otherwise.
+    /// The change is safe only if the new value points to the same data, which forgec cannot check offline.
+    /// The help line says what is left behind if the new value points to other data.
     MayStrand = Warning "may-strand",
-    /// The change drops a service or an environment without saying so.
-    /// For a service, add the annotation `c5c3.io/allow-<service>-deletion: "true"` to the ControlPlane.
-    /// For an environment, merge `spec.allowDeletion: true` in its Environment before you delete the
-    /// folder. Databases, volumes and keys stay in the cluster either way.
+    /// The change removes a service or an environment, and you have not allowed the deletion.
+    /// To remove a service, add the annotation `c5c3.io/allow-<service>-deletion: "true"` to the ControlPlane.
+    /// To remove an environment, first merge `spec.allowDeletion: true` in its Environment, and then delete its
+    /// folder. In both cases, the databases, volumes and keys stay in the cluster.
     Dropped = Error "dropped",
-    /// The change removes a backend that holds data.
-    /// The data stays where it is, but the service can no longer reach it. A renamed backend counts as a
-    /// removed one.
+    /// The change removes a backend that stores data.
+    /// The data is not deleted, but the service can no longer reach it. Renaming a backend counts as removing
+    /// it.
     StoreRemoved = Warning "store-removed",
-    /// The change shortens the time for which something is kept.
-    /// The next run of the task deletes whatever is older than the new window, and a revert does not bring
-    /// it back.
+    /// The change shortens a retention period.
+    /// The next run of the task deletes everything that is older than the new period. Reverting the change does
+    /// not bring the deleted data back.
     RetentionShrinks = Warning "retention-shrinks",
-    /// An image override keeps a new release from taking effect.
-    /// With a tag that names a release, the service stays at that release. With any other image, the
-    /// release guard refuses the upgrade unless the image holds the new code.
+    /// An image override prevents a new release from taking effect.
+    /// If the image's tag names a release, the service stays at that release. With any other image, the release
+    /// guard in the cluster refuses the upgrade unless the image contains the code of the new release.
     ImageHoldsRelease = Warning "image-holds-release",
-    /// Two planes use one namespace of one cluster.
-    /// Planes share a cluster when their Environments have the same `spec.cluster`, or their services the
-    /// same `targetClusterRef`. Their secret stores, servers and Secrets would overwrite each other.
+    /// Two planes use the same namespace in the same cluster.
+    /// Their secret stores, servers and Secrets would overwrite each other. Two planes are in the same cluster
+    /// if their Environments have the same `spec.cluster`, or if their services have the same
+    /// `targetClusterRef`.
     NamespaceClaimed = Error "namespace-claimed",
-    /// Two planes use the same paths of OpenBao, folder of dumps, schema or cache.
-    /// Each would overwrite, delete or read what the other keeps there. The help line names the field that
-    /// sets them apart.
+    /// Two planes use the same OpenBao paths, folder of database dumps, database schema or cache.
+    /// Each plane would overwrite, delete or read the data that the other stores there. The help line names the
+    /// field that must differ between the two planes.
     SharedStore = Error "shared-store",
-    /// Outside git, the plane has another name or namespace than in the last render.
-    /// It counts as a new plane, so nothing of the last render is a veto. The old plane's data would not
-    /// be found. In git, this change is refused once the first render is committed.
+    /// The project is not in git, and the plane's name or namespace differs from the last render.
+    /// forgec treats it as a new plane, and does not check the change against the last render. The new plane
+    /// would not find the old plane's data. In a git repository, forgec rejects this change once the first
+    /// render is committed.
     NewPlane = Warning "new-plane",
-    /// `spec.flux.path` is not the project's folder in its git repository.
-    /// Flux reads each stage's path from the top of the repository, and would find nothing there. Set the
-    /// field in the Environment, unless Flux follows another repository that you copy `out/` to.
+    /// `spec.flux.path` does not match the project's folder in its git repository.
+    /// Flux resolves the path of each stage from the root of the repository, so it would not find the
+    /// manifests. Set `spec.flux.path` in the Environment to the project's folder. If you copy `out/` to
+    /// another repository and Flux reads that one, you can ignore this warning.
     FluxPath = Warning "flux-path",
-    /// The change alters a service's release and its Flux stages at once. Flux could run the upgrade in the old order.
-    /// Make the two changes in two pull requests, and let the first land before you merge the second.
+    /// The change modifies a service's release and its Flux stages at the same time.
+    /// Flux could then run the upgrade in the old order of stages. Make the two changes in separate pull
+    /// requests, and wait until the first has been applied before you merge the second.
     GraphChange = Error "graph-change",
-    /// The change upgrades a schema, and no backup is taken first.
-    /// Set `spec.backup` in the Environment, in a change of its own, or back the database up by other means
-    /// before you merge.
+    /// The change upgrades a database schema, and no backup is taken first.
+    /// Before you merge the upgrade, set `spec.backup` in the Environment in a separate change, or back up the
+    /// database in another way.
     NoBackup = Warning "no-backup",
 }

@@ -1,4 +1,4 @@
-//! Diagnostics for programs.
+//! Machine-readable diagnostics: JSON, and annotations for GitHub Actions.
 
 use serde_json::{Value, json};
 
@@ -28,20 +28,21 @@ impl Diagnostic {
         })
     }
 
-    /// A workflow command of GitHub Actions. It finds files from the repository's top, so `prefix` leads from there.
+    /// The diagnostic as a GitHub Actions workflow command. GitHub resolves paths from the repository's root, so
+    /// `prefix` is the path from there to the project.
     pub fn github(&self, prefix: &str) -> String {
-        let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+        let escape_data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+        let escape_property = |text: &str| escape_data(text).replace(':', "%3A").replace(',', "%2C");
         let (span, field) = (&self.place.span, self.place.field.to_string());
         let (line, column) = span.position();
-        let at = if field.is_empty() { field } else { format!("\nat {field}") };
+        let field_line = if field.is_empty() { field } else { format!("\nat {field}") };
         format!(
             "::{} file={},line={line},col={column},endColumn={},title={}::{}",
             self.code.severity().name(),
-            property(&format!("{prefix}{}", span.source.path)),
+            escape_property(&format!("{prefix}{}", span.source.path)),
             column + span.text().chars().count(),
             self.code.name(),
-            data(&format!("{}{at}\nhelp: {}", self.message, self.help)),
+            escape_data(&format!("{}{field_line}\nhelp: {}", self.message, self.help)),
         )
     }
 }

@@ -1,4 +1,4 @@
-//! What is wrong with the input, where, and how to fix it.
+//! Diagnostics, which say what is wrong with the input, where it is, and how to fix it.
 
 mod code;
 mod machine;
@@ -22,9 +22,9 @@ pub struct Diagnostic {
 pub struct Place {
     pub span: Span,
     pub field: Field,
-    /// The line may hold a secret, so it is not shown.
+    /// The source line may contain a secret, so it is not shown.
     pub private: bool,
-    /// An earlier error is about this field, and anything more would only be its echo.
+    /// This field already has an error. Further diagnostics would only be caused by that error, so they are dropped.
     pub already_refused: bool,
 }
 
@@ -72,10 +72,13 @@ impl Report {
         self.diagnostics.extend(other.diagnostics);
     }
 
-    /// Says which environment met each problem in a file that it inherits.
+    /// Adds the environment's name to each diagnostic in a file that the environment inherits from a base.
     pub fn inherited_by(&mut self, environment: &str, is_inherited: impl Fn(&str) -> bool) {
-        for diagnostic in self.diagnostics.iter_mut().filter(|it| is_inherited(&it.place.span.source.path)) {
-            diagnostic.help += &format!("\nthe environment `{environment}` inherits this, and others may");
+        for diagnostic in
+            self.diagnostics.iter_mut().filter(|diagnostic| is_inherited(&diagnostic.place.span.source.path))
+        {
+            diagnostic.help +=
+                &format!("\nthe environment `{environment}` inherits this, and other environments may too");
         }
     }
 
@@ -91,7 +94,7 @@ impl Report {
         self.errors() > 0
     }
 
-    /// The diagnostics in reading order, each once.
+    /// The diagnostics, sorted by file and position, without duplicates.
     pub fn sorted(&self) -> Vec<&Diagnostic> {
         fn key(diagnostic: &Diagnostic) -> (&str, usize, &str) {
             let span = &diagnostic.place.span;
@@ -109,16 +112,31 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let word = word.to_lowercase();
     let is_near = |distance: usize, name: &str| distance <= name.len().div_ceil(3);
     let length = word.chars().count();
-    let alike = candidates.into_iter().filter(|name| is_near(length.abs_diff(name.chars().count()), name));
-    let distances = alike.map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
+    let of_similar_length = candidates.into_iter().filter(|name| is_near(length.abs_diff(name.chars().count()), name));
+    let distances = of_similar_length.map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
     distances.filter(|(distance, name)| is_near(*distance, name)).min().map(|(_, name)| name)
 }
 
-/// "did you mean …?" if a candidate is near `word`, or else the list of them.
+/// A help text: "did you mean …?" if a candidate is similar to `word`, and otherwise a list of all candidates.
 pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> String {
     if let Some(name) = nearest(word, candidates.clone()) {
         return format!("did you mean `{name}`?");
     }
     let names: Vec<_> = candidates.into_iter().map(|name| format!("`{name}`")).collect();
     if names.is_empty() { "remove it".to_owned() } else { format!("use one of {}", names.join(", ")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_misspelt_word_gets_the_nearest_candidate() {
+        assert_eq!(suggest("regoin", ["replicas", "region"]), "did you mean `region`?");
+    }
+
+    #[test]
+    fn an_unrelated_word_gets_all_candidates() {
+        assert_eq!(suggest("x", ["replicas", "region"]), "use one of `replicas`, `region`");
+    }
 }

@@ -1,11 +1,11 @@
-//! Diagnostics for a terminal.
+//! Formats diagnostics for a terminal.
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use super::{Diagnostic, Severity};
 
 impl Diagnostic {
-    /// The diagnostic with colours, which the stream that prints it strips where they are unwanted.
+    /// The diagnostic with ANSI colours. The output stream removes them if colours are turned off.
     pub fn styled(&self) -> String {
         let span = &self.place.span;
         let field = self.place.field.to_string();

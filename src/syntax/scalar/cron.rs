@@ -19,7 +19,7 @@ const WEEKDAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 
 pub struct Schedule {
     cron: croner::Cron,
-    /// Whether every hour has the same runs.
+    /// Whether the schedule runs at the same minutes of every hour.
     is_hourly: bool,
 }
 
@@ -39,11 +39,12 @@ pub fn parse(text: &str) -> Result<Schedule, Invalid> {
     let schedule = Schedule { cron, is_hourly: expanded.split_whitespace().skip(1).all(|field| field == "*") };
     match schedule.runs().next() {
         Some(_) => Ok(schedule),
-        None => Err(Invalid::new(text, "a time that ever comes", "choose a day that the month has")),
+        None => Err(Invalid::new(text, "a schedule that ever runs", "choose a day that the month has")),
     }
 }
 
-/// croner also reads `L`, `W`, `#`, ranges that wrap around and a weekday 7, all of which Kubernetes refuses.
+/// Whether Kubernetes accepts the schedule. croner also accepts `L`, `W`, `#`, ranges that wrap around and the weekday
+/// 7, but Kubernetes rejects them.
 fn is_standard(text: &str) -> bool {
     let fields: Vec<_> = text.split(' ').filter(|field| !field.is_empty()).collect();
     let bounds: [(usize, usize, &[&str]); 5] =
@@ -64,11 +65,12 @@ fn is_standard(text: &str) -> bool {
 }
 
 impl Schedule {
-    /// The gaps between the runs after a fixed date: sixty of them, and all up to the next month's second week.
+    /// Measures the gaps between runs, starting at a fixed date. It samples at least sixty gaps. Unless the schedule is
+    /// hourly, it also samples all runs until the second week of the next month.
     pub fn gaps(&self) -> Gaps {
         let end = date(2026, 2, 8).at(0, 0, 0, 0);
-        let matters = |(index, run): &(usize, DateTime)| *index <= 60 || (!self.is_hourly && *run < end);
-        let runs: Vec<_> = self.runs().enumerate().take_while(matters).map(|(_, run)| run).collect();
+        let is_sampled = |(index, run): &(usize, DateTime)| *index <= 60 || (!self.is_hourly && *run < end);
+        let runs: Vec<_> = self.runs().enumerate().take_while(is_sampled).map(|(_, run)| run).collect();
         let gaps = runs.iter().zip(runs.iter().skip(1)).map(|(run, next)| next.duration_since(*run).as_secs());
         Gaps { shortest: gaps.clone().min().unwrap_or(60), longest: gaps.max().unwrap_or(60) }
     }
@@ -97,7 +99,7 @@ mod tests {
     }
 
     #[test]
-    fn what_kubernetes_refuses_or_never_runs_is_refused() {
+    fn a_schedule_that_kubernetes_rejects_or_never_runs_is_rejected() {
         let extended = ["0 0 L * *", "0 0 * * 7", "0 0 * * 1#2", "0 22-2 * * *", "0 0 0 * * *", "TZ=UTC 0 0 * * *"];
         for text in extended.into_iter().chain(["", "daily", "60 * * * *", "*/0 * * * *", "0 0 30 2 *", "0 0 * *\n*"]) {
             assert!(parse(text).is_err(), "{text}");

@@ -6,9 +6,10 @@ use super::Invalid;
 
 pub fn parse(text: &str) -> Result<SignedDuration, Invalid> {
     // jiff also reads forms such as `2 hours` and `PT2H`, which Kubernetes would refuse.
-    let units = text.split(|it: char| it.is_ascii_digit() || it == '.').filter(|unit| !unit.is_empty());
-    let is_go = units.clone().all(|unit| ["h", "m", "s", "ms", "us", "ns"].contains(&unit));
-    let duration = text.parse::<SignedDuration>().ok().filter(|duration| is_go && duration.is_positive());
+    let units =
+        text.split(|character: char| character.is_ascii_digit() || character == '.').filter(|unit| !unit.is_empty());
+    let has_go_units = units.clone().all(|unit| ["h", "m", "s", "ms", "us", "ns"].contains(&unit));
+    let duration = text.parse::<SignedDuration>().ok().filter(|duration| has_go_units && duration.is_positive());
     duration
         .ok_or_else(|| Invalid::new(text, "a positive duration", "use hours, minutes and seconds: a week is `168h`"))
 }
@@ -25,7 +26,7 @@ mod tests {
     }
 
     #[test]
-    fn what_go_refuses_is_refused() {
+    fn anything_but_a_positive_go_duration_is_rejected() {
         for text in ["7d", "", "168", "-24h", "0s", "2 hours", "PT2H", "99999999999999999999h"] {
             assert!(parse(text).is_err(), "{text}");
         }

@@ -1,4 +1,5 @@
-//! Small values with a grammar. Their parsers know nothing of YAML: the caller adds the place.
+//! Parsers for small values such as durations and names. They know nothing about YAML, so the caller adds the source
+//! position to an error.
 
 pub mod cron;
 pub mod duration;
@@ -7,7 +8,7 @@ pub mod quantity;
 pub mod release;
 pub mod version;
 
-use crate::syntax::diagnostic::secret::holds_login;
+use crate::syntax::diagnostic::secret::contains_login;
 
 /// What is wrong with a value, and what to write instead.
 #[derive(Debug, PartialEq, Eq)]
@@ -18,7 +19,7 @@ pub struct Invalid {
 
 impl Invalid {
     pub fn new(text: &str, what: &str, help: &'static str) -> Self {
-        let subject = if holds_login(text) { "this value".to_owned() } else { format!("{text:?}") };
+        let subject = if contains_login(text) { "this value".to_owned() } else { format!("{text:?}") };
         Self { message: format!("{subject} is not {what}"), help }
     }
 }

@@ -20,7 +20,7 @@ const UNITS: [(&str, f64); 15] = [
     ("E", 1e18),
 ];
 
-/// The amount, which is precise enough to compare. The output keeps the text.
+/// Returns the amount as a float, which is precise enough for comparisons. The rendered output uses the original text.
 pub fn parse(text: &str) -> Result<f64, Invalid> {
     let with_unit = UNITS.iter().find_map(|(unit, factor)| Some((text.strip_suffix(unit)?, *factor)));
     let (number, factor) = with_unit.filter(|(number, _)| !number.contains(['e', 'E'])).unwrap_or((text, 1.0));
@@ -42,7 +42,7 @@ mod tests {
     }
 
     #[test]
-    fn what_kubernetes_refuses_as_a_resource_is_refused() {
+    fn an_invalid_or_negative_quantity_is_rejected() {
         for text in ["", "Gi", "1GB", "1 Gi", "-1", "inf", "NaN", "1e3Mi", "1gi"] {
             assert!(parse(text).is_err(), "{text}");
         }

@@ -2,7 +2,7 @@
 
 use super::Invalid;
 
-/// The year, and whether it is that year's first or second release.
+/// Returns the year, and the number of the release in that year, which is 1 or 2.
 pub fn parse(text: &str) -> Result<(u16, u8), Invalid> {
     if let Some((year, half @ ("1" | "2"))) = text.split_once('.')
         && year.len() == 4
@@ -13,4 +13,17 @@ pub fn parse(text: &str) -> Result<(u16, u8), Invalid> {
     }
     let help = "write the year, then .1 or .2, as in \"2026.1\"; a patch build goes in the service's `image.tag`";
     Err(Invalid::new(text, "an OpenStack release", help))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_release_is_a_year_and_1_or_2() {
+        assert_eq!(parse("2026.2"), Ok((2026, 2)));
+        for text in ["2026", "2026.3", "2026.10", "26.1", "2026.1-p1"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
 }

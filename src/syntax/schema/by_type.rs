@@ -1,4 +1,4 @@
-//! A cache with one value for each type. A `static` in a generic function would be shared by all types.
+//! A cache with one value for each type. It is needed because a `static` in a generic function is shared by all types.
 
 use std::any::TypeId;
 use std::collections::BTreeMap;

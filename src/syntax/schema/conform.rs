@@ -1,4 +1,4 @@
-//! Turns YAML into the JSON that a schema expects, the way the person who typed it meant it.
+//! Converts YAML to JSON, and uses the schema to decide which type the author meant for each scalar.
 
 use serde_json::{Map, Value};
 
@@ -9,7 +9,7 @@ use crate::syntax::scalar::Invalid;
 use crate::syntax::source::Span;
 use crate::syntax::yaml::{Entry, Kind, Node};
 
-/// The value of `node`. Unknown and unsupported fields, and text of the wrong format, go to `problems`.
+/// Converts `node` to JSON. Unknown fields, unsupported fields and text in the wrong format are added to `problems`.
 pub fn conform(node: &Node, schema: &Value, field: &Field, problems: &mut Vec<Diagnostic>) -> Value {
     match (&node.kind, type_for(node, schema)) {
         (Kind::Map(entries), Some("object")) => {
@@ -38,22 +38,23 @@ pub fn conform(node: &Node, schema: &Value, field: &Field, problems: &mut Vec<Di
     }
 }
 
-/// The type that `schema` wants. Where it takes several, this is the one that `node` is written as.
+/// The type that `schema` expects. If it allows several types, this is the one that `node` is written as.
 fn type_for<'a>(node: &Node, schema: &'a Value) -> Option<&'a str> {
     let written = match node.kind {
         Kind::Map(_) => "object",
         Kind::List(_) => "array",
         Kind::Text(_) => "string",
-        // Where a number is taken too, it stays one.
+        // An unquoted number or boolean keeps its type, unless the schema has a `format` to check it against.
         Kind::Bare { .. } if schema["format"].is_string() => "string",
         Kind::Bare { .. } | Kind::Null => "",
     };
-    let mut several = schema["type"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut allowed_types = schema["type"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let describes_parts = ["properties", "items", "format"].iter().any(|keyword| schema.get(keyword).is_some());
-    schema["type"].as_str().or_else(|| several.find(|name| *name == written && describes_parts))
+    schema["type"].as_str().or_else(|| allowed_types.find(|name| *name == written && describes_parts))
 }
 
-/// A value of any type, as kubectl reads it. As text, the `no` in `DEBUG: no` would be true in Python.
+/// Converts a value of any type as kubectl does, so an unquoted `no` becomes false. If it stayed text, `DEBUG: no`
+/// would be true in Python.
 pub fn untyped(node: &Node) -> Value {
     match &node.kind {
         Kind::Map(entries) => entries.iter().map(|entry| (entry.key.clone(), untyped(&entry.value))).collect(),
@@ -77,42 +78,45 @@ fn conform_entry(
     let (schema, field) = match (parent["properties"].get(key), &parent["additionalProperties"]) {
         (Some(_), _) if value.is_null() => return None,
         (Some(schema), _) => (schema, parent_field.property(key)),
-        // A block whose entries are all commented out.
+        // This is a block whose entries are all commented out.
         (None, schema) if value.is_null() && schema["type"] == "object" => return None,
         (None, schema @ (Value::Object(_) | Value::Bool(true))) => {
             check_format(key, &parent["propertyNames"], key_span, &parent_field.entry(key), problems);
             (schema, parent_field.entry(key))
         }
         (None, _) => {
-            problems.push(unknown(entry, parent, parent_field));
+            problems.push(unknown_field(entry, parent, parent_field));
             return None;
         }
     };
-    if let Some(marker) = schema.get("x-unsupported") {
-        let (only, except) = (marker["values"].as_array(), marker["except"].as_array());
-        let listed = |values: &Vec<Value>| values.contains(&value.to_json());
-        if only.is_none_or(listed) && !except.is_some_and(listed) {
-            let what = if only.or(except).is_some() {
-                format!("{key}: {}", value.text().unwrap_or_default())
-            } else {
-                key.clone()
-            };
-            problems.push(Diagnostic {
-                code: Code::Unsupported,
-                place: Place::new(key_span, &field),
-                message: format!("`{what}` is not supported"),
-                help: marker["help"]
-                    .as_str()
-                    .unwrap_or("this version of forgec cannot render it; remove it")
-                    .to_owned(),
-            });
-            return None;
-        }
+    if let Some(problem) = unsupported(entry, schema, &field) {
+        problems.push(problem);
+        return None;
     }
     Some((key.clone(), conform(value, schema, &field, problems)))
 }
 
-fn unknown(entry: &Entry, parent: &Value, at: &Field) -> Diagnostic {
+/// The error for an entry whose field or value is marked with `x-unsupported`.
+fn unsupported(entry: &Entry, schema: &Value, field: &Field) -> Option<Diagnostic> {
+    let Entry { key, key_span, value } = entry;
+    let marker = schema.get("x-unsupported")?;
+    let (only, except) = (marker["values"].as_array(), marker["except"].as_array());
+    let is_listed = |values: &Vec<Value>| values.contains(&value.to_json());
+    let is_unsupported = only.is_none_or(is_listed) && !except.is_some_and(is_listed);
+    if !is_unsupported {
+        return None;
+    }
+    let depends_on_value = only.or(except).is_some();
+    let what = if depends_on_value { format!("{key}: {}", value.text().unwrap_or_default()) } else { key.clone() };
+    Some(Diagnostic {
+        code: Code::Unsupported,
+        place: Place::new(key_span, field),
+        message: format!("`{what}` is not supported"),
+        help: marker["help"].as_str().unwrap_or("this version of forgec cannot render it; remove it").to_owned(),
+    })
+}
+
+fn unknown_field(entry: &Entry, parent: &Value, parent_field: &Field) -> Diagnostic {
     let properties = parent["properties"].as_object().into_iter().flatten();
     let known = properties.filter(|(_, schema)| schema.get("x-unsupported").is_none()).map(|(name, _)| name.as_str());
     let suggestion = diagnostic::suggest(&entry.key, known);
@@ -124,18 +128,19 @@ fn unknown(entry: &Entry, parent: &Value, at: &Field) -> Diagnostic {
         }
         None => (format!("unknown field `{}`", entry.key), suggestion),
     };
-    Diagnostic { code: Code::UnknownField, place: Place::new(&entry.key_span, &at.property(&entry.key)), message, help }
+    let place = Place::new(&entry.key_span, &parent_field.property(&entry.key));
+    Diagnostic { code: Code::UnknownField, place, message, help }
 }
 
 fn check_format(text: &str, schema: &Value, span: &Span, field: &Field, problems: &mut Vec<Diagnostic>) {
     let Some(format) = schema["format"].as_str() else { return };
     if let Err(Invalid { message, help }) = formats::check(format, text) {
-        let place = Place { private: formats::holds_password(text), ..Place::new(span, field) };
+        let place = Place { private: formats::url_has_login(text), ..Place::new(span, field) };
         problems.push(Diagnostic { code: Code::InvalidValue, place, message, help: help.to_owned() });
     }
 }
 
-/// Gives each absent field its `default`.
+/// Sets each absent field to its `default`.
 pub fn fill_defaults(value: &mut Value, schema: &Value) {
     visit_objects(value, schema, &|map, name, property| {
         if let Some(default) = property.get("default") {
@@ -144,7 +149,7 @@ pub fn fill_defaults(value: &mut Value, schema: &Value) {
     });
 }
 
-/// Sets each absent field to `null`, so that an expression can tell it from a misspelt one.
+/// Sets each absent field to `null`, so that an expression can distinguish an absent field from a misspelt one.
 pub fn fill_nulls(value: &mut Value, schema: &Value) {
     visit_objects(value, schema, &|map, name, _| {
         map.entry(name).or_insert(Value::Null);
@@ -153,7 +158,11 @@ pub fn fill_nulls(value: &mut Value, schema: &Value) {
 
 fn visit_objects(value: &mut Value, schema: &Value, visit: &impl Fn(&mut Map<String, Value>, &str, &Value)) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| visit_objects(item, &schema["items"], visit)),
+        Value::Array(items) => {
+            for item in items {
+                visit_objects(item, &schema["items"], visit);
+            }
+        }
         Value::Object(map) => {
             for (name, property) in schema["properties"].as_object().into_iter().flatten() {
                 visit(map, name, property);

@@ -1,4 +1,4 @@
-//! The values of `format` that the spec's types and the services' own fields can use.
+//! The JSON Schema `format` values that can be used in the spec's types and in the fields that services define.
 
 use std::net::IpAddr;
 
@@ -18,7 +18,7 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
         "quantity" => return quantity::parse(text).map(drop),
         "release" => return release::parse(text).map(drop),
         "version" => return version::check(text),
-        "http-url" if holds_password(text) => {
+        "http-url" if url_has_login(text) => {
             return Err(Invalid { message: "the URL holds a login".to_owned(), help: "keep credentials in a Secret" });
         }
         "http-url" => (is_http_url(text), "an http(s) URL", "write it in full, as in `https://cloud.example.com`"),
@@ -31,11 +31,9 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
         "dns-subdomain" => (is_subdomain(text), "an object's name", "use a-z, 0-9 and inner dashes or dots"),
         "dns-subdomain-or-empty" if text.is_empty() => return Ok(()),
         "dns-subdomain-or-empty" => return check("dns-subdomain", text),
-        "count-or-percent" => (
-            text.strip_suffix('%').map_or(text.parse::<u16>().is_ok(), |it| it.parse::<u8>().is_ok_and(|it| it <= 100)),
-            "a number of pods or a percentage",
-            "write it as in `2` or `50%`",
-        ),
+        "count-or-percent" => {
+            (is_count_or_percent(text), "a number of pods or a percentage", "write it as in `2` or `50%`")
+        }
         "ip-address" => {
             (text.parse::<IpAddr>().is_ok(), "an IP address", "write it as in `192.0.2.53` or `2001:db8::53`")
         }
@@ -46,7 +44,7 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
             (is_host_and_port(text), "a host", "write a name or an IPv4 address, with an optional `:port`")
         }
         "service-name" => (
-            is_label(text) && text.starts_with(|it: char| it.is_ascii_alphabetic()),
+            is_label(text) && text.starts_with(|first: char| first.is_ascii_alphabetic()),
             "a name that a Service can start with",
             "use at most 63 of a-z, 0-9 and inner dashes, starting with a letter",
         ),
@@ -114,23 +112,23 @@ pub fn check(format: &str, text: &str) -> Result<(), Invalid> {
         "option-name" => (consists_of(text, "._-"), "an option's name", "use letters, digits and `._-`"),
         "python-name" => (
             consists_of(text, "_")
-                && text.starts_with(|it: char| it.is_ascii_uppercase())
+                && text.starts_with(|first: char| first.is_ascii_uppercase())
                 && text == text.to_uppercase(),
             "the name of a Django setting",
             "Django reads only names in capitals, as in `SESSION_TIMEOUT`",
         ),
-        // JSON Schema treats any other format as a remark.
+        // JSON Schema treats an unknown format as an annotation, which accepts every value.
         _ => return Ok(()),
     };
     if valid { Ok(()) } else { Err(Invalid::new(text, what, help)) }
 }
 
-/// How a value of this format is written, in the words that a wrong one is refused with.
+/// Says how to write a value of this format. It is the help text that an invalid value gets.
 pub fn hint(format: &str) -> Option<&'static str> {
     check(format, "\n").err().map(|invalid| invalid.help)
 }
 
-pub fn holds_password(text: &str) -> bool {
+pub fn url_has_login(text: &str) -> bool {
     Url::parse(text).is_ok_and(|url| url.password().is_some() || !url.username().is_empty())
 }
 
@@ -139,8 +137,16 @@ pub fn url_has_password(text: &str) -> bool {
 }
 
 fn is_line(text: &str) -> bool {
-    !text.is_empty()
-        && !text.contains(|it: char| (it.is_control() && it != '\t') || matches!(it, '\u{2028}' | '\u{2029}'))
+    let is_forbidden =
+        |character: char| (character.is_control() && character != '\t') || matches!(character, '\u{2028}' | '\u{2029}');
+    !text.is_empty() && !text.contains(is_forbidden)
+}
+
+fn is_count_or_percent(text: &str) -> bool {
+    match text.strip_suffix('%') {
+        Some(digits) => digits.parse::<u8>().is_ok_and(|percent| percent <= 100),
+        None => text.parse::<u16>().is_ok(),
+    }
 }
 
 fn is_path_part(part: &str) -> bool {
@@ -149,17 +155,17 @@ fn is_path_part(part: &str) -> bool {
 
 fn is_http_url(text: &str) -> bool {
     let rest = text.strip_prefix("http://").or(text.strip_prefix("https://"));
-    // The parser would repair spaces and extra slashes, but the text goes out as it is.
+    // The URL parser tolerates spaces and extra slashes, but the text is rendered unchanged, so they are rejected.
     rest.is_some_and(|rest| consists_of(rest, "-._~:/?#[]@!$&'()*+,;=%") && !rest.starts_with('/'))
         && Url::parse(text).is_ok()
 }
 
 fn is_route_path(text: &str) -> bool {
-    let plain = |part| !matches!(part, "." | "..");
+    let is_plain = |part| !matches!(part, "." | "..");
     text.starts_with('/')
         && consists_of(text, "-/._~!$&'()*+,;=:@")
         && !text.contains("//")
-        && text.split('/').all(plain)
+        && text.split('/').all(is_plain)
 }
 
 fn is_ipv4_network(text: &str) -> bool {
@@ -177,7 +183,7 @@ fn is_storage_size(text: &str) -> bool {
 }
 
 fn is_repository(text: &str) -> bool {
-    // Only the registry, which stands before the first slash, may have a port.
+    // Only the registry, which comes before the first slash, may have a port.
     let (registry, path) = text.split_once('/').map_or((None, text), |(registry, path)| (Some(registry), path));
     text == text.to_lowercase()
         && registry.is_none_or(|registry| is_word(registry, ".:_-"))
@@ -187,4 +193,25 @@ fn is_repository(text: &str) -> bool {
 fn is_digest(text: &str) -> bool {
     let is_hex = |digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f');
     text.strip_prefix("sha256:").is_some_and(|digits| digits.len() == 64 && digits.bytes().all(is_hex))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_percentage_above_100_is_rejected() {
+        assert_eq!(["2", "100%", "101%", "-1", "%"].map(is_count_or_percent), [true, true, false, false, false]);
+    }
+
+    #[test]
+    fn a_repository_may_have_a_port_but_no_tag() {
+        let repositories = ["example.com:5000/keystone", "example.com/keystone:1", "keystone:1"];
+        assert_eq!(repositories.map(is_repository), [true, false, false]);
+    }
+
+    #[test]
+    fn a_network_with_host_bits_is_rejected() {
+        assert_eq!(["10.0.0.0/16", "10.0.0.1/16"].map(is_ipv4_network), [true, false]);
+    }
 }

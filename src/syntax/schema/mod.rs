@@ -1,7 +1,8 @@
-//! Reading a YAML tree under a JSON Schema, with every violation reported at its place.
+//! Validates a YAML tree against a JSON Schema, and reports every violation at its source position.
 //!
-//! Beyond the standard, an object with `properties` allows no others, `format` names one of [`formats`], and
-//! `x-unsupported` marks what CobaltCore has and forgec does not: the whole field, its `values`, or all `except` some.
+//! There are three additions to standard JSON Schema. An object with `properties` allows no other fields. `format`
+//! names one of the [`formats`]. `x-unsupported` marks a CobaltCore feature that forgec lacks: the whole field, only
+//! the listed `values`, or all values `except` the listed ones.
 
 mod annotations;
 mod by_type;
@@ -50,14 +51,15 @@ impl Schema {
         self.json
     }
 
-    /// What is valid in `root`, with defaults. The rest is reported and left out, so that later checks still run.
+    /// Returns the valid parts of `root`, with defaults filled in. Invalid parts are reported and left out, so that
+    /// later checks can still run.
     pub fn read(&self, root: Node, report: &mut Report) -> (Document, Value) {
         let (document, mut value) = self.read_given(root, report);
         conform::fill_defaults(&mut value, &self.json);
         (document, value)
     }
 
-    /// The same without defaults.
+    /// Like [`Self::read`], but does not fill in defaults.
     pub fn read_given(&self, root: Node, report: &mut Report) -> (Document, Value) {
         let mut document = Document::new(root);
         let mut problems = Vec::new();
@@ -74,7 +76,8 @@ impl Schema {
     }
 }
 
-/// Turns what [`Schema::read`] left into a `T`, dropping each block that has lost a required field.
+/// Deserializes the result of [`Schema::read`] into a `T`. A block is dropped if one of its required fields was removed
+/// as invalid.
 pub fn salvage<T: DeserializeOwned>(mut value: Value, document: &mut Document, report: &mut Report) -> Option<T> {
     loop {
         let error = match serde_path_to_error::deserialize(&value) {
@@ -93,7 +96,7 @@ pub fn salvage<T: DeserializeOwned>(mut value: Value, document: &mut Document, r
     }
 }
 
-/// The JSON Schema of a type, in one piece. `null` is left out of it, since it means the same as an absent field.
+/// The JSON Schema of a type, with all subschemas inlined. It omits `null`, which means the same as an absent field.
 pub fn json_of<T: JsonSchema + 'static>() -> Value {
     static DERIVED: ByType<Value> = ByType::new();
     Value::clone(&DERIVED.get::<T>(derive::<T>))
@@ -114,23 +117,26 @@ fn derive<T: JsonSchema>() -> Value {
             schema.remove("default");
         }
     });
-    let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true).with_transform(without_null);
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).with_transform(without_null);
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
-    // It may become a part of another schema.
+    // The result may be embedded in another schema.
     schema.remove("$schema");
     schema.remove("title");
     schema.to_value()
 }
 
-/// Removes `field`. A list loses all its items, or the later ones would be reported under the wrong index.
+/// Removes `field`, and returns whether anything was removed. Removing a list item empties the whole list, because the
+/// later items would otherwise be reported with the wrong index.
 fn remove(value: &mut Value, field: &Field) -> bool {
     fn remove_at(value: &mut Value, names: &[&str]) -> bool {
         match (value, names) {
             (Value::Object(map), [name]) => map.remove(*name).is_some(),
-            (Value::Object(map), [name, rest @ ..]) => map.get_mut(*name).is_some_and(|it| remove_at(it, rest)),
+            (Value::Object(map), [name, rest @ ..]) => map.get_mut(*name).is_some_and(|child| remove_at(child, rest)),
             (Value::Array(items), [_]) => !std::mem::take(items).is_empty(),
             (Value::Array(items), [index, rest @ ..]) => {
-                index.parse().ok().and_then(|index: usize| items.get_mut(index)).is_some_and(|it| remove_at(it, rest))
+                let item = index.parse().ok().and_then(|index: usize| items.get_mut(index));
+                item.is_some_and(|item| remove_at(item, rest))
             }
             _ => false,
         }

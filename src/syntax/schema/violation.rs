@@ -1,4 +1,4 @@
-//! Words for what the JSON Schema validator finds.
+//! Turns the errors of the JSON Schema validator into diagnostics.
 
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Violation;
@@ -9,22 +9,22 @@ use crate::syntax::diagnostic::{self, Code, Diagnostic};
 use crate::syntax::field::Field;
 
 pub fn describe(error: &ValidationError, root: &Value, document: &Document) -> Diagnostic {
-    let (field, schema) = follow(error.instance_path().as_str(), root);
+    let (field, schema) = resolve_pointer(error.instance_path().as_str(), root);
     let found = error.instance().as_ref();
     let (message, help) = match error.kind() {
         Violation::Required { property } => {
             let name = property.as_str().unwrap_or_default();
-            let purpose = schema["properties"][name]["description"].as_str().and_then(|it| it.split("\n\n").next());
-            return Diagnostic {
-                code: Code::MissingField,
-                place: document.at(field.property(name)),
-                message: format!("`{name}` is required"),
-                help: purpose.map_or_else(|| "add it".to_owned(), |it| format!("add it. {}", it.replace('\n', " "))),
+            let purpose = schema["properties"][name]["description"].as_str().and_then(|text| text.split("\n\n").next());
+            let help = match purpose {
+                Some(purpose) => format!("add it. {}", purpose.replace('\n', " ")),
+                None => "add it".to_owned(),
             };
+            let (place, message) = (document.at(field.property(name)), format!("`{name}` is required"));
+            return Diagnostic { code: Code::MissingField, place, message, help };
         }
         Violation::Type { .. } => {
-            let (wanted, help) = wanted(schema);
-            (format!("expected {wanted}, found {}", kind_of(found)), help.to_owned())
+            let (expected, help) = expected_type(schema);
+            (format!("expected {expected}, found {}", kind_of(found)), help.to_owned())
         }
         Violation::Enum { options } => {
             let options = options.as_array().into_iter().flatten().filter_map(Value::as_str);
@@ -52,8 +52,9 @@ pub fn describe(error: &ValidationError, root: &Value, document: &Document) -> D
     Diagnostic { code: Code::InvalidValue, place: document.at(field), message, help }
 }
 
-/// The field that a JSON pointer names, and that field's schema. The validator's own segments drop an empty key.
-fn follow<'a>(pointer: &str, root: &'a Value) -> (Field, &'a Value) {
+/// The field that a JSON pointer refers to, and that field's schema. The pointer is split here, because the validator's
+/// own list of segments omits empty keys.
+fn resolve_pointer<'a>(pointer: &str, root: &'a Value) -> (Field, &'a Value) {
     pointer.split('/').skip(1).fold((Field::default(), root), |(field, schema), token| {
         let name = token.replace("~1", "/").replace("~0", "~");
         match schema["properties"].get(&name) {
@@ -63,10 +64,10 @@ fn follow<'a>(pointer: &str, root: &'a Value) -> (Field, &'a Value) {
     })
 }
 
-fn wanted(schema: &Value) -> (&'static str, &'static str) {
-    // Of several types, the first is the usual one.
+fn expected_type(schema: &Value) -> (&'static str, &'static str) {
+    // If the schema allows several types, the first is the usual one.
     match schema["type"].as_str().or(schema["type"][0].as_str()) {
-        Some("string") => ("text", "write the value on this line, or below a `|`; for none at all, write \"\""),
+        Some("string") => ("text", "write the value on this line, or below a `|`; for empty text, write \"\""),
         Some("integer") => ("a whole number", "write it in digits, without quotes"),
         Some("number") => ("a number", "write it in digits, without quotes"),
         Some("boolean") => ("a boolean", "write `true` or `false`"),

@@ -1,13 +1,13 @@
-//! Lays one YAML tree over another. Every value keeps the place where it was written.
+//! Merges one YAML tree over another. Every value keeps its source position.
 
 use super::{Kind, Node};
 
-/// In both kinds of merge, maps merge by key and a scalar replaces what the base has.
+/// In both kinds of merge, maps are merged by key and a scalar replaces the value in the base.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Merge {
-    /// A list replaces the base's, `null` removes a key, and a key with nothing after it changes nothing.
+    /// A list replaces the list in the base, and `null` removes a key. A key without a value keeps the base's value.
     Override,
-    /// A list is appended to the base's, and `null` is a value like any other.
+    /// A list is appended to the list in the base, and `null` is an ordinary value.
     Append,
 }
 
@@ -15,7 +15,8 @@ impl Node {
     pub fn merge_over(&mut self, base: Self, merge: Merge) {
         match (&mut self.kind, base.kind) {
             (Kind::List(items), Kind::List(base_items)) if merge == Merge::Append => {
-                drop(items.splice(..0, base_items))
+                let own_items = std::mem::replace(items, base_items);
+                items.extend(own_items);
             }
             (Kind::Map(entries), Kind::Map(base_entries)) => {
                 for base_entry in base_entries {

@@ -1,4 +1,4 @@
-//! The only module that knows which YAML crates are used.
+//! Reads, merges and writes YAML. No other module uses the YAML crates directly.
 
 mod merge;
 mod node;

@@ -1,4 +1,4 @@
-//! A YAML tree that remembers where each part was written.
+//! A YAML tree in which every node has its source position.
 
 use serde_json::Value;
 
@@ -15,7 +15,8 @@ pub struct Node {
 pub enum Kind {
     Null,
     Text(String),
-    /// An unquoted number or boolean. Where text is wanted, the spelling counts: `2026.10` is not `2026.1`.
+    /// An unquoted number or boolean. Its spelling is kept for fields that expect text, where `2026.10` differs from
+    /// `2026.1`.
     Bare {
         value: Value,
         spelling: String,
@@ -32,7 +33,7 @@ pub struct Entry {
 }
 
 impl Node {
-    /// A computed value, all of which counts as written at `span`.
+    /// Builds a tree from a computed value. All its nodes get `span` as their position.
     pub fn from_json(value: Value, span: &Span) -> Self {
         let kind = match value {
             Value::Null => Kind::Null,
@@ -61,7 +62,7 @@ impl Node {
         matches!(self.kind, Kind::Null)
     }
 
-    /// A scalar as it was written.
+    /// The text of a scalar, as it was written.
     pub fn text(&self) -> Option<&str> {
         match &self.kind {
             Kind::Text(text) | Kind::Bare { spelling: text, .. } => Some(text),
@@ -85,9 +86,10 @@ impl Node {
         field.names().try_fold(self, Self::get)
     }
 
-    /// Where to point for `field`: at a scalar's value, at a block's key, or at the nearest parent that exists.
+    /// The span that a diagnostic for `field` points to: the value of a scalar, or the key of a block. If the field is
+    /// absent, it is the span of the nearest parent that exists.
     pub fn locate(&self, field: &Field) -> &Span {
-        let (mut span, mut node) = (self.head(), self);
+        let (mut span, mut node) = (self.start_span(), self);
         for name in field.names() {
             let Some((key_span, child)) = node.child(name) else { break };
             span = if child.text().is_some() { &child.span } else { key_span };
@@ -96,20 +98,22 @@ impl Node {
         span
     }
 
-    /// Where the last name of `field` is written, if it is.
+    /// The span of the key of `field`, if the field exists.
     pub fn locate_key(&self, field: &Field) -> Option<&Span> {
-        field.names().try_fold((self.head(), self), |(_, node), name| node.child(name)).map(|(span, _)| span)
+        field.names().try_fold((self.start_span(), self), |(_, node), name| node.child(name)).map(|(span, _)| span)
     }
 
     fn child(&self, name: &str) -> Option<(&Span, &Self)> {
         match &self.kind {
-            Kind::Map(entries) => entries.iter().find(|entry| entry.key == name).map(|it| (&it.key_span, &it.value)),
-            Kind::List(items) => items.get(name.parse::<usize>().ok()?).map(|item| (item.head(), item)),
+            Kind::Map(entries) => {
+                entries.iter().find(|entry| entry.key == name).map(|entry| (&entry.key_span, &entry.value))
+            }
+            Kind::List(items) => items.get(name.parse::<usize>().ok()?).map(|item| (item.start_span(), item)),
             Kind::Null | Kind::Text(_) | Kind::Bare { .. } => None,
         }
     }
 
-    fn head(&self) -> &Span {
+    fn start_span(&self) -> &Span {
         self.entries().first().map_or(&self.span, |entry| &entry.key_span)
     }
 }

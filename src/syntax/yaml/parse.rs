@@ -1,4 +1,4 @@
-//! YAML text to a tree of byte ranges.
+//! Parses YAML text into a tree in which every node has its byte range.
 
 use std::fmt;
 
@@ -7,14 +7,14 @@ use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{Error, Location, NonFiniteFloatPolicy, Spanned};
 
 const MAX_DEPTH: usize = 64;
-/// These two count what an alias stands for each time that it is used.
+/// This limit and the next count the content of an alias each time that the alias is used.
 const MAX_VALUES: usize = 50_000;
 const MAX_TEXT_BYTES: usize = 4 << 20;
 
-/// Where something starts, and its length.
-pub type Bytes = (usize, usize);
+/// A start offset and a length, in bytes.
+pub type ByteRange = (usize, usize);
 
-pub struct Parsed(pub Bytes, pub Content);
+pub struct Parsed(pub ByteRange, pub Content);
 
 pub enum Content {
     Null,
@@ -23,16 +23,16 @@ pub enum Content {
     Integer(i128),
     Float(f64),
     List(Vec<Parsed>),
-    Map(Vec<(Bytes, String, Parsed)>),
+    Map(Vec<(ByteRange, String, Parsed)>),
 }
 
 pub fn parse(text: &str) -> Result<Vec<Parsed>, Box<Error>> {
     let options = serde_saphyr::options! {
         // Kubernetes reads 0400 as 256.
         legacy_octal_numbers: true,
-        // `yes` and `on` are booleans only where a schema wants one.
+        // `yes` and `on` are parsed as text. They become booleans later, where a schema expects a boolean.
         strict_booleans: true,
-        // A tag such as 1234e567 overflows as a number, but its spelling is still good.
+        // An image tag such as 1234e567 overflows as a number, but it is still valid as text.
         non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
         reject_unsupported_tags: true,
         with_snippet: false,
@@ -43,29 +43,30 @@ pub fn parse(text: &str) -> Result<Vec<Parsed>, Box<Error>> {
             max_total_scalar_bytes: MAX_TEXT_BYTES,
             max_recorded_anchor_events: 2 * MAX_VALUES,
             max_recorded_anchor_bytes: 2 * MAX_TEXT_BYTES,
-            // One anchor that is used many times is a plain way to write a spec.
+            // It is normal for a spec to use one anchor many times.
             enforce_alias_anchor_ratio: false,
         },
     };
     let documents = serde_saphyr::from_str_multiple_with_options::<Spanned<Raw>, Vec<_>>(text, options)?;
-    Ok(documents.into_iter().map(|raw| located(raw, text)).collect())
+    Ok(documents.into_iter().map(|raw| with_ranges(raw, text)).collect())
 }
 
-pub fn bytes(location: Location, text: &str) -> Bytes {
+pub fn byte_range(location: Location, text: &str) -> ByteRange {
     let size = |bytes: Option<u64>| bytes.and_then(|bytes| usize::try_from(bytes).ok());
-    let characters = || text.char_indices().nth(size(Some(location.span().offset()))?).map(|(at, _)| at);
-    let start = size(location.span().byte_offset()).or_else(characters).unwrap_or(text.len());
+    let from_character_offset = || text.char_indices().nth(size(Some(location.span().offset()))?).map(|(at, _)| at);
+    let start = size(location.span().byte_offset()).or_else(from_character_offset).unwrap_or(text.len());
     (start, size(location.span().byte_len()).unwrap_or(0))
 }
 
-fn located(raw: Spanned<Raw>, text: &str) -> Parsed {
-    let entry = |(key, value): (Spanned<String>, _)| (bytes(key.defined, text), key.value, located(value, text));
+fn with_ranges(raw: Spanned<Raw>, text: &str) -> Parsed {
+    let entry =
+        |(key, value): (Spanned<String>, _)| (byte_range(key.defined, text), key.value, with_ranges(value, text));
     let content = match raw.value {
         Raw::Scalar(content) => content,
-        Raw::List(items) => Content::List(items.into_iter().map(|item| located(item, text)).collect()),
+        Raw::List(items) => Content::List(items.into_iter().map(|item| with_ranges(item, text)).collect()),
         Raw::Map(entries) => Content::Map(entries.into_iter().map(entry).collect()),
     };
-    Parsed(bytes(raw.defined, text), content)
+    Parsed(byte_range(raw.defined, text), content)
 }
 
 enum Raw {

@@ -1,4 +1,4 @@
-//! Reading YAML.
+//! Reads YAML files, and turns syntax errors into diagnostics.
 
 use std::sync::Arc;
 
@@ -6,12 +6,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Number, Value};
 use serde_saphyr::UserMessageFormatter;
 
-use super::parse::{self, Bytes, Content, Parsed};
+use super::parse::{self, ByteRange, Content, Parsed};
 use super::{Entry, Kind, Node};
 use crate::syntax::diagnostic::{Code, Diagnostic, Place, secret};
 use crate::syntax::source::{Source, Span};
 
-/// The documents of a file that a person wrote, without the empty ones.
+/// Reads the documents of a file that a user wrote. Empty documents are skipped.
 pub fn read(source: &Arc<Source>) -> Result<Vec<Node>, Box<Diagnostic>> {
     let documents = parse::parse(&source.text).map_err(|error| syntax_error(&error, source))?;
     Ok(documents.into_iter().map(|parsed| node(parsed, source)).filter(|node| !node.is_null()).collect())
@@ -23,7 +23,7 @@ pub fn from_generated<T: DeserializeOwned>(text: &str) -> Result<T, String> {
 }
 
 fn syntax_error(error: &serde_saphyr::Error, source: &Arc<Source>) -> Diagnostic {
-    let span = span(error.location().map_or((0, 0), |location| parse::bytes(location, &source.text)), source);
+    let span = span(error.location().map_or((0, 0), |location| parse::byte_range(location, &source.text)), source);
     let rendered = error.render_with_formatter(&UserMessageFormatter);
     let message = rendered.split(" at line ").next().unwrap_or_default();
     let line = span.line();
@@ -55,10 +55,10 @@ fn has_stray_no_break_space(line: &str) -> bool {
 }
 
 fn node(Parsed(bytes, content): Parsed, source: &Arc<Source>) -> Node {
-    let at = span(bytes, source);
+    let node_span = span(bytes, source);
     let entry = |(bytes, key, value)| Entry { key, key_span: span(bytes, source), value: node(value, source) };
-    // A number that JSON cannot hold stays text.
-    let bare = |value: Option<Value>| match (value, at.text().to_owned()) {
+    // A number that JSON cannot represent is kept as text.
+    let bare = |value: Option<Value>| match (value, node_span.text().to_owned()) {
         (Some(value), spelling) => Kind::Bare { value, spelling },
         (None, text) => Kind::Text(text),
     };
@@ -71,9 +71,9 @@ fn node(Parsed(bytes, content): Parsed, source: &Arc<Source>) -> Node {
         Content::List(items) => Kind::List(items.into_iter().map(|item| node(item, source)).collect()),
         Content::Map(entries) => Kind::Map(entries.into_iter().map(entry).collect()),
     };
-    Node { kind, span: at }
+    Node { kind, span: node_span }
 }
 
-fn span((start, length): Bytes, source: &Arc<Source>) -> Span {
+fn span((start, length): ByteRange, source: &Arc<Source>) -> Span {
     source.span(start..start + length)
 }

@@ -1,15 +1,15 @@
-//! Writing YAML that Kubernetes, which reads YAML 1.1, gets back unchanged.
+//! Writes YAML so that Kubernetes, which parses YAML 1.1, reads exactly the same values.
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-/// These keys say what a map is, so they come first. The rest are sorted, as `serde_json` keeps them.
-const LEADING: [&str; 5] = ["apiVersion", "kind", "name", "namespace", "metadata"];
+/// These keys identify an object, so they are written first. The others stay in `serde_json`'s sorted order.
+const FIRST_KEYS: [&str; 5] = ["apiVersion", "kind", "name", "namespace", "metadata"];
 
 pub fn write(value: &Value) -> String {
-    // A long line stays whole, so that a change to it is one line of diff.
+    // Long lines are not wrapped, so that a changed value is one line in a diff.
     let options = serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX };
-    #[expect(clippy::expect_used, reason = "only keys that are not text, or a failing writer, can make this fail")]
+    #[expect(clippy::expect_used, reason = "this fails only for non-string keys or a failing writer")]
     serde_saphyr::to_string_with_options(&Ordered(value), options).expect("every JSON value is YAML")
 }
 
@@ -21,7 +21,8 @@ impl Serialize for Ordered<'_> {
             Value::Array(items) => serializer.collect_seq(items.iter().map(Ordered)),
             Value::Object(map) => {
                 let mut entries: Vec<_> = map.iter().collect();
-                entries.sort_by_key(|(key, _)| LEADING.iter().position(|name| name == key).unwrap_or(LEADING.len()));
+                entries
+                    .sort_by_key(|(key, _)| FIRST_KEYS.iter().position(|name| name == key).unwrap_or(FIRST_KEYS.len()));
                 serializer.collect_map(entries.into_iter().map(|(key, value)| (key, Ordered(value))))
             }
             scalar => scalar.serialize(serializer),
