@@ -1,4 +1,4 @@
-//! The command line. These comments are the text of `--help`.
+//! The commands and their arguments. The doc comments in this file are the text of `--help`.
 
 use std::path::PathBuf;
 
@@ -34,7 +34,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write a project that renders as it is, with a pull request workflow
+    /// Create a project that is ready to render, with a workflow for pull requests
     #[command(after_help = "Example:\n  forgec init cloud && forgec -C cloud render")]
     Init {
         /// Where to write it [default: the current folder]
@@ -59,7 +59,7 @@ Examples:
     },
     /// Report every problem, and write nothing
     Check(super::check::Arguments),
-    /// Say what the inputs change against the committed out/, and what that does in the cluster
+    /// Compare a new render with the committed out/, and show what the changes do in the cluster
     #[command(after_help = "\
 Examples:
   forgec diff                                         What is not committed yet
@@ -75,10 +75,10 @@ Examples:
         selection: Selection,
     },
     /// Describe a field, or a diagnostic's code
-    Explain(super::explain::Explain),
+    Explain(super::explain::Arguments),
     /// Print JSON Schema for editors
-    Schema(super::explain::Schema),
-    /// Onboard a service, which is one folder under services/
+    Schema(super::schema::Arguments),
+    /// Add and check services. Each service is defined by a folder under services/
     #[command(
         subcommand,
         after_help = "\

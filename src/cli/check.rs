@@ -1,4 +1,4 @@
-//! `forgec check`.
+//! `forgec check` reports every problem, and writes nothing.
 
 use std::path::{Path, PathBuf};
 
@@ -19,10 +19,10 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
-    /// Check this file (`-` for standard input), with no previous render to judge it against
+    /// Check this file (`-` for standard input), without comparing it with a previous render
     #[arg(long, conflicts_with_all = ["environments", "skip_pinned", "base"])]
     file: Option<PathBuf>,
-    /// Judge the change against the merge base with this git ref, instead of against HEAD
+    /// Check the change against the merge base with this git ref, instead of against HEAD
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     /// How to print the diagnostics
@@ -41,7 +41,7 @@ enum Format {
 }
 
 pub fn run(directory: &Path, arguments: &Arguments) -> Result<Outcome> {
-    let (report, prefix, all_read) = match &arguments.file {
+    let (report, prefix, io_result) = match &arguments.file {
         Some(file) => (session::examine_file(directory, file, |_| ())?.1, String::new(), Ok(())),
         None => {
             let project = Project::find(directory)?;
@@ -61,7 +61,7 @@ pub fn run(directory: &Path, arguments: &Arguments) -> Result<Outcome> {
             print(&diagnostics.iter().map(|diagnostic| diagnostic.github(&prefix) + "\n").collect::<String>())?;
         }
     }
-    all_read?;
+    io_result?;
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     match diagnostics.first() {
         None => note("No problems found."),

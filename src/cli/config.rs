@@ -1,4 +1,4 @@
-//! `forgec config`.
+//! `forgec config` prints the options that a workload reads, and where each comes from.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -27,7 +27,7 @@ pub struct Arguments {
     /// The environment
     #[arg(value_name = "ENV")]
     environment: String,
-    /// The service, as its folder in out/<ENV>/ is named
+    /// The service, by the name of its folder in out/<ENV>/
     service: String,
     /// One of its workloads [default: api, or else the first]
     workload: Option<String>,

@@ -1,11 +1,21 @@
-//! The `forgec` command. Results go to standard output, and everything else to standard error.
+//! The `forgec` command line.
+//!
+//! This module holds the arguments, one file for each command, and the exit statuses. `selection` and `session` hold
+//! what several commands share. Results go to standard output, and everything else goes to standard error.
+//!
+//! It may not know how a spec becomes manifests, or how files are read, written and found in git. A command only
+//! connects `project` with the compiler, `diff`, `reference` or `onboard`, and prints the result.
 
 mod args;
 mod check;
+mod completions;
 mod config;
 mod diff;
 mod explain;
+mod images;
+mod init;
 mod render;
+mod schema;
 mod selection;
 mod service;
 mod session;
@@ -15,15 +25,13 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
-use crate::compiler::emit;
 use crate::diff::count;
-use crate::project::{self, Project};
+use crate::project::Project;
 use args::{Arguments, Command};
-use selection::Selection;
 
-/// How a command that ran to its end came out.
+/// The result of a command that had no usage error and no I/O error.
 enum Outcome {
     Success,
     Refused,
@@ -49,44 +57,22 @@ pub fn run() -> ExitCode {
 
 fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
     match command {
-        Command::Init { dir } => init(&directory.join(dir.unwrap_or_default())),
+        Command::Init { dir } => init::run(&directory.join(dir.unwrap_or_default())),
         Command::Render { file: Some(file), .. } => render::file(directory, &file),
         Command::Render { selection, check: true, .. } => render::check(&Project::find(directory)?, &selection),
         Command::Render { selection, .. } => render::write(&Project::find(directory)?, &selection),
         Command::Check(arguments) => check::run(directory, &arguments),
         Command::Diff(options) => diff::run(&Project::find(directory)?, &options),
         Command::Config(arguments) => config::run(directory, &arguments),
-        Command::Images { selection } => images(&Project::find(directory)?, &selection),
-        Command::Explain(arguments) => explain::explain(directory, &arguments),
-        Command::Schema(arguments) => explain::schema(directory, &arguments),
+        Command::Images { selection } => images::run(&Project::find(directory)?, &selection),
+        Command::Explain(arguments) => explain::run(directory, &arguments),
+        Command::Schema(arguments) => schema::run(directory, &arguments),
         Command::Service(command) => service::run(directory, &command),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "forgec", &mut script);
-            print(&String::from_utf8_lossy(&script))
-        }
+        Command::Completions { shell } => completions::run(shell),
     }
 }
 
-fn init(folder: &Path) -> Result<Outcome> {
-    for path in project::scaffold(folder, &explain::built_in_schema()?)? {
-        note(&format!("wrote {path}"));
-    }
-    note("Next: edit environments/dev/, run `forgec render`, and follow out/dev/README.md.");
-    Ok(Outcome::Success)
-}
-
-fn images(project: &Project, selection: &Selection) -> Result<Outcome> {
-    let chosen = selection.choose(project, None)?;
-    let Some(lists) = session::compile_all(project, &chosen, |_, compiled| Ok(emit::images(compiled.objects.iter())))?
-    else {
-        return Ok(Outcome::Refused);
-    };
-    let all: std::collections::BTreeSet<_> = lists.into_iter().flatten().collect();
-    print(&all.into_iter().map(|image| image + "\n").collect::<String>())
-}
-
-/// Writes a result. A reader that has seen enough, such as `head`, is no error.
+/// Writes a result to standard output. It is not an error if the reader, such as `head`, closes the pipe early.
 fn print(text: &str) -> Result<Outcome> {
     match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -96,7 +82,7 @@ fn print(text: &str) -> Result<Outcome> {
     }
 }
 
-/// Writes a line for a person. If that fails, there is nobody left to tell.
+/// Writes a line to standard error. A failure is ignored, because there is nowhere left to report it.
 fn note(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }

@@ -1,4 +1,4 @@
-//! `forgec render` in its three forms.
+//! `forgec render` writes `out/`. With `--check` it only compares, and with `--file` it prints the objects of one file.
 
 use std::path::Path;
 
@@ -13,25 +13,25 @@ use crate::project::{Plan, Project};
 
 pub fn write(project: &Project, selection: &Selection) -> Result<Outcome> {
     let staging = project.stage()?;
-    let close = |name: &str, plan| (name.to_owned(), staging.close(name, plan));
-    let Some(staged) = for_each_plan(project, selection, |files| staging.write(files), close)? else {
+    let steps = |name: &str, plan| (name.to_owned(), staging.remaining_steps(name, plan));
+    let Some(staged) = for_each_plan(project, selection, |files| staging.write(files), steps)? else {
         return Ok(Outcome::Refused);
     };
     staged.par_iter().try_for_each(|(_, staged)| staging.put_in_place(staged))?;
-    for (name, it) in &staged {
-        let written = count(it.written, "file");
-        note(&format!("out/{name}: {written} written, {} deleted, {} unchanged", it.deleted(), it.unchanged));
+    for (name, staged) in &staged {
+        let written = count(staged.written, "file");
+        note(&format!("out/{name}: {written} written, {} deleted, {} unchanged", staged.deleted(), staged.unchanged));
     }
     Ok(Outcome::Success)
 }
 
 pub fn check(project: &Project, selection: &Selection) -> Result<Outcome> {
-    let _still = project.hold_still()?;
+    let _lock = project.lock_for_reading()?;
     let Some(drifts) = for_each_plan(project, selection, |_| Ok(()), |_, plan| drift(&plan))? else {
         return Ok(Outcome::Refused);
     };
-    let left_over = project.left_over().map(|path| format!("stale    {path}\n"));
-    let lines: String = drifts.into_iter().chain(left_over).collect();
+    let abandoned = project.abandoned_staging().map(|path| format!("stale    {path}\n"));
+    let lines: String = drifts.into_iter().chain(abandoned).collect();
     if lines.is_empty() {
         note("out/ is up to date.");
         return Ok(Outcome::Success);
@@ -54,26 +54,28 @@ fn drift(plan: &Plan) -> String {
     missing.chain(changed).chain(plan.stale.iter().map(|path| format!("stale    {path}\n"))).collect()
 }
 
-/// What `take` makes of the plan for each folder of `out/`, or `None` if an environment is refused. `write` gets the
-/// plan's new files before that.
+/// Plans the changes to each folder of `out/`. It passes a plan's new files to `write`, and then the plan to
+/// `use_plan`. Returns `None` if an environment has an error.
 fn for_each_plan<T: Send>(
     project: &Project,
     selection: &Selection,
     write: impl Fn(&Tree) -> Result<()> + Sync,
-    take: impl Fn(&str, Plan) -> T + Sync,
+    use_plan: impl Fn(&str, Plan) -> T + Sync,
 ) -> Result<Option<Vec<T>>> {
     let chosen = selection.choose(project, None)?;
-    let one = |name: &str, compiled: Compiled| {
+    let plan_environment = |name: &str, compiled: Compiled| {
         let plan = project.output(name)?.plan(compiled.files(), &write)?;
-        Ok((take(name, plan), compiled.former_name))
+        Ok((use_plan(name, plan), compiled.former_name))
     };
-    let Some(taken) = session::compile_all(project, &chosen, one)? else { return Ok(None) };
-    let (mut taken, former_names): (Vec<_>, Vec<_>) = taken.into_iter().unzip();
-    for gone in project.orphaned_outputs(chosen.history.present())? {
-        if chosen.with_gone || former_names.iter().flatten().any(|name| *name == gone) {
-            let plan = project.output(&gone)?.plan(Tree::new(), &write)?;
-            taken.extend((!plan.is_empty()).then(|| take(&gone, plan)));
+    let Some(results) = session::compile_all(project, &chosen, plan_environment)? else { return Ok(None) };
+    let (mut results, former_names): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    for orphan in project.orphaned_outputs(chosen.history.present())? {
+        if chosen.includes_removed || former_names.iter().flatten().any(|name| *name == orphan) {
+            let plan = project.output(&orphan)?.plan(Tree::new(), &write)?;
+            if !plan.is_empty() {
+                results.push(use_plan(&orphan, plan));
+            }
         }
     }
-    Ok(Some(taken))
+    Ok(Some(results))
 }

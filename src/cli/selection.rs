@@ -1,4 +1,4 @@
-//! Which environments a command takes.
+//! Selects the environments that a command works on.
 
 use anyhow::{Result, bail};
 use clap::Args;
@@ -19,10 +19,10 @@ pub struct Selection {
     skip_pinned: bool,
 }
 
-/// What a selection comes to in a project, and what that is judged against.
+/// The environments that a selection matches in a project, and the history that they are checked against.
 pub struct Chosen {
     pub environments: Vec<String>,
-    pub with_gone: bool,
+    pub includes_removed: bool,
     pub history: History,
 }
 
@@ -31,14 +31,14 @@ impl Selection {
         Self { environments: vec![environment.to_owned()], skip_pinned: false }
     }
 
-    /// The history is that of the merge base with `base`, or else the project's default.
+    /// The history comes from the merge base with `base`. Without `base`, it is the project's default history.
     pub fn choose(&self, project: &Project, base: Option<&str>) -> Result<Chosen> {
         let environments = project.environments(&self.named(project)?)?;
         let history = project.history(base)?;
-        Ok(Chosen { with_gone: self.takes_gone(&environments, &history), environments, history })
+        Ok(Chosen { includes_removed: self.includes_removed(&environments, &history), environments, history })
     }
 
-    /// The environments by name, or none for all of them.
+    /// Returns the names of the selected environments. An empty list means all of them.
     pub fn named(&self, project: &Project) -> Result<Vec<String>> {
         if project.environments(&[])?.is_empty() {
             note("environments/ holds no environment. Each one is a folder of .yaml files.");
@@ -47,21 +47,21 @@ impl Selection {
             return Ok(self.environments.clone());
         }
         let (catalog, all) = (project.catalog()?, project.environments(&[])?);
-        let is_foreign =
-            |name: &String| project.inputs(name).is_ok_and(|it| parse::is_for_another_version(&it, &catalog));
-        let (skipped, ours): (Vec<_>, Vec<_>) = all.into_iter().partition(is_foreign);
+        let is_pinned_elsewhere =
+            |name: &String| project.inputs(name).is_ok_and(|inputs| parse::is_for_another_version(&inputs, &catalog));
+        let (skipped, remaining): (Vec<_>, Vec<_>) = all.into_iter().partition(is_pinned_elsewhere);
         if skipped.is_empty() {
             return Ok(Vec::new());
         }
-        if ours.is_empty() {
+        if remaining.is_empty() {
             bail!("every environment is pinned to another version than {}", version::OURS);
         }
         note(&format!("Left to another version of forgec: {}.", skipped.join(", ")));
-        Ok(ours)
+        Ok(remaining)
     }
 
-    /// Whether a command that compiles `names` also answers for the environments that are gone.
-    pub fn takes_gone(&self, names: &[String], history: &History) -> bool {
+    /// Whether a command that compiles `names` also handles the environments that have been removed from the project.
+    pub fn includes_removed(&self, names: &[String], history: &History) -> bool {
         self.environments.is_empty() && !history.may_be_renamed_beyond(names)
     }
 }

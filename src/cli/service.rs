@@ -1,4 +1,4 @@
-//! `forgec service`.
+//! `forgec service` and its subcommands, which help to add a service.
 
 use std::path::Path;
 
@@ -13,7 +13,7 @@ use crate::project::{self, Project};
 use crate::reference;
 use crate::syntax::diagnostic::{self, Report};
 
-/// Where the descriptors that `new` writes send editors.
+/// The descriptors that `new` writes point editors at this JSON Schema.
 const SCHEMA: &str = "services/service.schema.json";
 
 #[derive(Subcommand)]
@@ -24,10 +24,10 @@ pub enum Command {
     /// Write services/<NAME>/, with a descriptor that asks what the service needs
     #[command(after_help = "Example:\n  forgec service new designate")]
     New {
-        /// The service, as it will stand under spec.services
+        /// The service's name, which will be its key under spec.services
         name: String,
     },
-    /// Mark each touch point of a service as done or open, and fail while one is open
+    /// List each thing that a service needs (a touch point) as done or open, and fail if any is open
     #[command(after_help = "Example:\n  forgec service check designate")]
     Check {
         /// The service
@@ -39,10 +39,10 @@ pub enum Command {
         /// The service
         name: String,
     },
-    /// Print the recipe of a service's image
-    #[command(
-        after_help = "Example:\n  forgec service containerfile placement --release 2026.1 | podman build --tag placement:2026.1 -"
-    )]
+    /// Print the Containerfile of a service's image
+    #[command(after_help = "\
+Example:
+  forgec service containerfile placement --release 2026.1 | podman build --tag placement:2026.1 -")]
     Containerfile {
         /// The service
         name: String,
@@ -65,26 +65,29 @@ Example:
 }
 
 pub fn run(directory: &Path, command: &Command) -> Result<Outcome> {
-    let with = |name: &str, work: &dyn Fn(&Candidate, &mut Report) -> Result<Outcome>| {
-        let (catalog, mut report) = (project::catalog_around(directory)?, Report::default());
+    let with_candidate = |name: &str, work: &dyn Fn(&Candidate, &mut Report) -> Result<Outcome>| {
+        let (catalog, mut report) = (project::catalog_for(directory)?, Report::default());
         let candidate = find(&catalog, name, &mut report)?;
         let outcome = candidate.map_or(Ok(Outcome::Refused), |candidate| work(&candidate, &mut report));
         session::list(&report.sorted());
         outcome
     };
-    let print_if = |text: Option<String>| text.map_or(Ok(Outcome::Refused), |text| print(&text));
+    let print_or_refuse = |text: Option<String>| text.map_or(Ok(Outcome::Refused), |text| print(&text));
     match command {
-        Command::List => list(&project::catalog_around(directory)?),
+        Command::List => list(&project::catalog_for(directory)?),
         Command::New { name } => new(&Project::find(directory)?, name),
-        Command::Check { name } => with(name, &check),
-        Command::Plan { name } => {
-            with(name, &|it, _| print(&onboard::plan(it, &onboard::survey(it, &mut Report::default()))))
-        }
-        Command::Containerfile { name, release } => {
-            with(name, &|it, report| print_if(onboard::containerfile(it, *release, report)))
-        }
+        Command::Check { name } => with_candidate(name, &check),
+        Command::Plan { name } => with_candidate(name, &|candidate, _| {
+            let points = onboard::touch_points(candidate, &mut Report::default());
+            print(&onboard::plan(candidate, &points))
+        }),
+        Command::Containerfile { name, release } => with_candidate(name, &|candidate, report| {
+            print_or_refuse(onboard::containerfile(candidate, *release, report))
+        }),
         Command::CatalogScript => print(onboard::CATALOG_SCRIPT),
-        Command::Page { name } => with(name, &|it, report| print_if(onboard::page(it, report))),
+        Command::Page { name } => {
+            with_candidate(name, &|candidate, report| print_or_refuse(onboard::page(candidate, report)))
+        }
     }
 }
 
@@ -92,9 +95,9 @@ fn release(text: &str) -> Result<Release, String> {
     text.parse().map_err(|_| "write the year, then .1 or .2, as in 2026.1".to_owned())
 }
 
-/// `None` if its folder cannot be read, which `report` then says.
+/// Returns `None` if the service's folder cannot be read. The reason is added to `report`.
 fn find<'a>(catalog: &'a Catalog, name: &str, report: &mut Report) -> Result<Option<Candidate<'a>>> {
-    // A shell completes a folder's name with its path and a slash.
+    // Tab completion in a shell gives `services/NAME/`.
     let name = name.trim_start_matches("services/").trim_end_matches('/');
     if !catalog.names().any(|known| known == name) {
         let near = diagnostic::nearest(name, catalog.names()).map(|near| format!("did you mean `{near}`? "));
@@ -114,12 +117,14 @@ fn list(catalog: &Catalog) -> Result<Outcome> {
 fn new(project: &Project, name: &str) -> Result<Outcome> {
     descriptor::check_name(name).map_err(|(message, help)| anyhow!("{message}; {help}"))?;
     let replaces = project.catalog()?.is_built_in(name);
-    let mut files = onboard::first_files(name);
+    let mut files = onboard::starter_files(name);
     if !project.has(SCHEMA) {
         files.push((SCHEMA.to_owned(), format!("{}\n", reference::descriptor::schema())));
     }
     project.add_service(&files)?;
-    files.iter().for_each(|(path, _)| note(&format!("wrote {path}")));
+    for (path, _) in &files {
+        note(&format!("wrote {path}"));
+    }
     if replaces {
         note(&format!("In this project, the folder replaces the built-in {name}."));
     }
@@ -128,7 +133,7 @@ fn new(project: &Project, name: &str) -> Result<Outcome> {
 }
 
 fn check(candidate: &Candidate, report: &mut Report) -> Result<Outcome> {
-    let points = onboard::survey(candidate, report);
+    let points = onboard::touch_points(candidate, report);
     let open = points.iter().filter(|point| point.todo.is_some()).count();
     let verdict = format!("{open} of {} open.", count(points.len(), "touch point"));
     print(&format!("{}\n{verdict}\n", onboard::checklist(&points)))?;

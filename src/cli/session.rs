@@ -1,43 +1,48 @@
-//! Compiling several environments, and showing what is wrong with them.
+//! The steps that several commands share: compiling environments, loading the kinds of document, and printing
+//! diagnostics.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::selection::Chosen;
 use super::{count, note};
 use crate::compiler::history::History;
+use crate::compiler::parse::{self, DocumentSchema};
 use crate::compiler::{Compiled, compile};
 use crate::model::descriptor::Catalog;
-use crate::project::{LoneFile, Project};
-use crate::syntax::diagnostic::{Diagnostic, Report};
+use crate::project::{self, LoneFile, Project};
+use crate::syntax::diagnostic::{self, Diagnostic, Report};
 
-/// What `take` makes of each environment, or `None` if any is refused. The diagnostics of all are printed.
+/// Compiles each environment, passes it to `use_result`, and prints all diagnostics. Returns `None` if any environment
+/// has an error.
 pub fn compile_all<T: Send>(
     project: &Project,
     chosen: &Chosen,
-    take: impl Fn(&str, Compiled) -> Result<T> + Sync,
+    use_result: impl Fn(&str, Compiled) -> Result<T> + Sync,
 ) -> Result<Option<Vec<T>>> {
-    let (results, report) = examine_all(project, chosen, take)?;
+    let (results, report) = examine_all(project, chosen, use_result)?;
     show(&report);
     Ok(Some(results?).filter(|_| !report.has_errors()))
 }
 
-/// What `take` makes of each environment that has no error of its own, and the diagnostics of all.
+/// Compiles each environment, and passes those without errors to `use_result`. The diagnostics are returned, and not
+/// printed.
 ///
-/// An I/O error in one environment stops no other, so it comes back beside their diagnostics.
+/// An I/O error in one environment does not stop the others. It is returned together with their diagnostics.
 pub fn examine_all<T: Send>(
     project: &Project,
-    Chosen { environments, with_gone, history }: &Chosen,
-    take: impl Fn(&str, Compiled) -> Result<T> + Sync,
+    Chosen { environments, includes_removed, history }: &Chosen,
+    use_result: impl Fn(&str, Compiled) -> Result<T> + Sync,
 ) -> Result<(Result<Vec<T>>, Report)> {
     let catalog = project.catalog()?;
-    let one = |name: &str| Ok(compile(&project.inputs(name)?, history, &catalog, |compiled| take(name, compiled)));
+    let compile_one =
+        |name: &str| Ok(compile(&project.inputs(name)?, history, &catalog, |compiled| use_result(name, compiled)));
     let (mut results, mut summaries, mut report) = (Vec::new(), Vec::new(), Report::default());
-    for compilation in side_by_side(environments, one) {
+    for compilation in in_parallel(environments, compile_one) {
         match compilation {
             Ok(compilation) => {
                 results.extend(compilation.result);
@@ -47,20 +52,24 @@ pub fn examine_all<T: Send>(
             Err(error) => results.push(Err(error)),
         }
     }
-    history.judge_fleet(environments, &summaries, *with_gone).into_values().for_each(|verdict| report.append(verdict));
-    Ok((all_or_every_error(results), report))
+    for verdict in history.judge_fleet(environments, &summaries, *includes_removed).into_values() {
+        report.append(verdict);
+    }
+    Ok((collect_results(results), report))
 }
 
 /// Runs `work` for each environment on all cores, with a progress bar on a terminal.
-pub fn side_by_side<T: Send>(environments: &[String], work: impl Fn(&str) -> Result<T> + Sync) -> Vec<Result<T>> {
+pub fn in_parallel<T: Send>(environments: &[String], work: impl Fn(&str) -> Result<T> + Sync) -> Vec<Result<T>> {
     let bar = if environments.len() > 1 { ProgressBar::new(environments.len() as u64) } else { ProgressBar::hidden() };
     let results = environments.par_iter().map(|name| work(name)).inspect(|_| bar.inc(1)).collect();
     bar.finish_and_clear();
     results
 }
 
-pub fn all_or_every_error<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
-    let mut errors: Vec<_> = results.iter().filter_map(|it| Some(format!("{:#}", it.as_ref().err()?))).collect();
+/// Returns all values, or one error that lists every failure.
+pub fn collect_results<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
+    let failures = results.iter().filter_map(|result| result.as_ref().err());
+    let mut errors: Vec<_> = failures.map(|error| format!("{error:#}")).collect();
     errors.dedup();
     if !errors.is_empty() {
         bail!("{}", errors.join("\nerror: "));
@@ -68,23 +77,44 @@ pub fn all_or_every_error<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
     results.into_iter().collect()
 }
 
-/// What `take` makes of one file outside any project, unless it has errors. `-` is standard input.
-pub fn examine_file<T>(directory: &Path, file: &Path, take: impl FnOnce(Compiled) -> T) -> Result<(Option<T>, Report)> {
+/// Compiles one file outside any project, and passes it to `use_result` unless it has errors. `-` means standard input.
+pub fn examine_file<T>(
+    directory: &Path,
+    file: &Path,
+    use_result: impl FnOnce(Compiled) -> T,
+) -> Result<(Option<T>, Report)> {
     let file = LoneFile { directory, path: file };
-    let compilation = compile(&file.inputs()?, &History::default(), &Catalog::new(BTreeMap::new()), take);
+    let compilation = compile(&file.inputs()?, &History::default(), &Catalog::new(BTreeMap::new()), use_result);
     Ok((compilation.result, compilation.report))
 }
 
-/// Prints diagnostics for a person. Where there are more than anyone reads, errors go before warnings.
+/// Returns the schema of each kind of document. If a service is broken, it prints the diagnostics and returns `None`.
+pub fn document_kinds(directory: &Path) -> Result<Option<Vec<DocumentSchema>>> {
+    let catalog = project::catalog_for(directory)?;
+    let mut report = Report::default();
+    let kinds = parse::kinds(&catalog, &mut report);
+    show(&report);
+    Ok(kinds)
+}
+
+pub fn find_kind<'a>(kinds: &'a [DocumentSchema], name: &str) -> Result<&'a DocumentSchema> {
+    let help = || diagnostic::suggest(name, kinds.iter().map(|schema| schema.kind.as_str()));
+    let found = kinds.iter().find(|schema| schema.kind.eq_ignore_ascii_case(name));
+    found.with_context(|| format!("there is no kind `{name}`; {}", help()))
+}
+
+/// Prints diagnostics for a person. If there are too many to show, errors are shown before warnings.
 pub fn list(diagnostics: &[&Diagnostic]) {
-    const MOST: usize = 200;
+    const MAX_SHOWN: usize = 200;
     let mut shown = diagnostics.to_vec();
-    if shown.len() > MOST {
+    if shown.len() > MAX_SHOWN {
         shown.sort_by_key(|diagnostic| !diagnostic.is_error());
     }
-    shown.iter().take(MOST).for_each(|diagnostic| note(&format!("{}\n", diagnostic.styled())));
-    if shown.len() > MOST {
-        note(&format!("{} more are not shown. `forgec check --format json` lists them all.", shown.len() - MOST));
+    for diagnostic in shown.iter().take(MAX_SHOWN) {
+        note(&format!("{}\n", diagnostic.styled()));
+    }
+    if shown.len() > MAX_SHOWN {
+        note(&format!("{} more are not shown. `forgec check --format json` lists them all.", shown.len() - MAX_SHOWN));
     }
 }
 

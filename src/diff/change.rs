@@ -1,4 +1,4 @@
-//! What happens to one object or file in git.
+//! A change to one object or file in git.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ pub struct Change {
     #[serde(flatten)]
     pub subject: Subject,
     pub fields: Vec<FieldChange>,
-    /// What someone may do that they could not do before.
+    /// Describes the access that this change newly allows, if there is any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub widens: Option<String>,
 }
@@ -31,24 +31,24 @@ pub enum Action {
 const OPENBAO: &str = "openbao/";
 
 impl Change {
-    /// Nothing if the object is the same, apart from hashed names.
+    /// Returns `None` if the object is unchanged, or if only hashed names differ.
     pub fn of(pair: &Pair, widens: Option<String>) -> Option<Self> {
         let action = match pair {
             Pair::Added(_) => Action::Add,
             Pair::Removed(_) => Action::Remove,
             Pair::Same(_) => return None,
-            Pair::Both { fields, .. } => (!fields.is_empty()).then_some(Action::Change)?,
+            Pair::Changed { fields, .. } => (!fields.is_empty()).then_some(Action::Change)?,
         };
         Some(Self { action, subject: Subject::of_pair(pair), fields: pair.fields().to_vec(), widens })
     }
 }
 
-/// The files that a person applies to OpenBao.
-pub fn of_files(environment: &str, old: &Snapshot, new: &Snapshot) -> Vec<Change> {
+/// The changes to the files that an administrator applies to OpenBao.
+pub fn of_openbao_files(environment: &str, old: &Snapshot, new: &Snapshot) -> Vec<Change> {
     files(environment, old, new, |path| path.starts_with(OPENBAO))
 }
 
-/// The README and the lock repeat what the objects say, so they are worth telling only when nothing else changes.
+/// The README and the lock repeat what the objects say, so they are reported only when nothing else changes.
 pub fn of_other_files(environment: &str, old: &Snapshot, new: &Snapshot) -> Vec<Change> {
     files(environment, old, new, |path| !path.starts_with(OPENBAO))
 }
@@ -58,7 +58,7 @@ fn files(environment: &str, old: &Snapshot, new: &Snapshot, wanted: fn(&str) -> 
     let change = |path: &String| {
         let (action, fields) = match (old.files.get(path), new.files.get(path)) {
             (before, after) if before == after => return None,
-            // A file that was edited by hand may hold anything, a Secret's values included.
+            // A file that was edited by hand may hold a Secret's values, so its content is not shown.
             (Some(_), Some(_)) if path.ends_with(".yaml") => (Action::Change, Vec::new()),
             (Some(before), Some(after)) => (Action::Change, config::between("", before, after)),
             (None, _) => (Action::Add, Vec::new()),

@@ -1,4 +1,4 @@
-//! The differences between two texts: by option if they are config, or else by line.
+//! Compares two texts. Config files are compared by option, and other texts by line.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,22 +7,22 @@ use serde_json::Value;
 use super::fields::{self, FieldChange};
 use crate::syntax::{option_text, yaml};
 
-/// The values of each option, of which there are several if it is given several times.
+/// The values of each option. An option that is set several times has several values.
 type Options = BTreeMap<String, Vec<String>>;
 
 pub fn between(path: &str, old: &str, new: &str) -> Vec<FieldChange> {
-    // Much that is not meant as YAML reads as YAML.
+    // Many texts happen to be valid YAML, so only a file with that extension is read as YAML.
     let formats: &[fn(&str) -> Option<Options>] =
-        if path.ends_with(".yaml]") { &[rules] } else { &[assignments, grants] };
-    let by_option = formats.iter().find_map(|read| Some(options(path, &read(old)?, &read(new)?)));
-    // A change to a comment or to the order has no option to show for it.
+        if path.ends_with(".yaml]") { &[oslo_policy] } else { &[assignments, openbao_policy] };
+    let by_option = formats.iter().find_map(|read| Some(changed_options(path, &read(old)?, &read(new)?)));
+    // If only a comment or the order changes, no option differs, so the lines are compared.
     by_option.filter(|changes| !changes.is_empty()).unwrap_or_else(|| {
         let lines = |text: &str| text.lines().map(str::to_owned).collect::<Vec<_>>();
         fields::sequences(path, &lines(old), &lines(new))
     })
 }
 
-fn options(path: &str, old: &Options, new: &Options) -> Vec<FieldChange> {
+fn changed_options(path: &str, old: &Options, new: &Options) -> Vec<FieldChange> {
     let names: BTreeSet<_> = old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name)).collect();
     let option = |name: &String| {
         let [old, new] = [old, new].map(|options| options.get(name).map_or(&[][..], Vec::as_slice));
@@ -32,15 +32,15 @@ fn options(path: &str, old: &Options, new: &Options) -> Vec<FieldChange> {
     names.into_iter().flat_map(option).collect()
 }
 
-/// INI, and Python settings.
+/// Reads an INI file or Python settings.
 fn assignments(text: &str) -> Option<Options> {
     let named =
         |(section, option): (String, String)| if section.is_empty() { option } else { format!("[{section}] {option}") };
     Some(option_text::read(text)?.into_iter().map(|(name, values)| (named(name), values)).collect())
 }
 
-/// An OpenBao policy.
-fn grants(text: &str) -> Option<Options> {
+/// Reads the capabilities of each path in an OpenBao policy.
+fn openbao_policy(text: &str) -> Option<Options> {
     let (mut options, mut path) = (Options::new(), "");
     for line in text.lines().filter(|line| !matches!(*line, "" | "}") && !line.starts_with('#')) {
         match line.strip_prefix("  capabilities = ") {
@@ -54,8 +54,8 @@ fn grants(text: &str) -> Option<Options> {
     Some(options)
 }
 
-/// A flat YAML map, as oslo.policy reads.
-fn rules(text: &str) -> Option<Options> {
+/// Reads the rules of oslo.policy, which are a flat YAML map.
+fn oslo_policy(text: &str) -> Option<Options> {
     let rules: Option<BTreeMap<String, Value>> = yaml::from_generated(text).ok()?;
     let rule = |(name, value): (String, Value)| Some((name, vec![value.as_str()?.to_owned()]));
     rules.into_iter().flatten().map(rule).collect()
@@ -70,7 +70,9 @@ mod tests {
     }
 
     fn changes_in(path: &str, old: &str, new: &str) -> Vec<String> {
-        let line = |it: FieldChange| [it.option, it.before, it.after].map(Option::unwrap_or_default).join("|");
+        let line = |change: FieldChange| {
+            [change.option, change.before, change.after].map(Option::unwrap_or_default).join("|")
+        };
         between(path, old, new).into_iter().map(line).collect()
     }
 

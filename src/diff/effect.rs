@@ -1,4 +1,4 @@
-//! Something that a change does in the cluster, or asks of a person.
+//! An effect is something that a change does in the cluster, or a manual step that it needs.
 
 use serde::Serialize;
 
@@ -11,14 +11,15 @@ pub struct Effect {
     pub kind: Kind,
     #[serde(flatten)]
     pub subject: Subject,
-    /// Goes on from the subject's label, as in "rolls 3 pods: …". Without a label, it is a whole sentence.
+    /// This continues a sentence that starts with the subject's label, as in "rolls 3 pods: …". If the subject has no
+    /// label, this is a whole sentence.
     pub reason: String,
-    /// It depends on the cluster's state whether this happens.
+    /// Whether the effect happens only in some states of the cluster.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub conditional: bool,
 }
 
-/// From the gravest to the mildest.
+/// The variants are ordered from the most to the least serious.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -37,17 +38,17 @@ pub enum Kind {
 pub struct Subject {
     /// `Kind/namespace/name`.
     pub object: String,
-    /// Tells apart kinds of one name, such as MariaDB's `User` and K-ORC's.
+    /// Distinguishes kinds that have the same name, such as MariaDB's `User` and K-ORC's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub api_version: Option<String>,
-    /// The same object under its former hash, which is pruned.
+    /// The previous version of the object, whose name has another hash. Flux prunes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaces: Option<String>,
     #[serde(skip)]
     pub label: Option<Label>,
 }
 
-/// How people are told of an object: without its hash.
+/// An object's kind and name as people see them. The name has no hash.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Label {
     pub kind: String,
@@ -62,14 +63,15 @@ impl Effect {
 
 impl Subject {
     pub fn of(object: &Object) -> Self {
-        // Their kinds have the names of other kinds.
+        // K-ORC's kinds, such as `Service` and `User`, have the same names as other kinds.
         let vendor = if korc::OPERATOR.owns(object) { "K-ORC " } else { "" };
         let label = Label { kind: format!("{vendor}{}", object.kind()), name: object.stem.clone() };
         Self { api_version: Some(object.api_version().to_owned()), label: Some(label), ..Self::named(id(object)) }
     }
 
     pub fn of_pair(pair: &Pair) -> Self {
-        let (Pair::Added(object) | Pair::Removed(object) | Pair::Same(object) | Pair::Both { new: object, .. }) = pair;
+        let (Pair::Added(object) | Pair::Removed(object) | Pair::Same(object) | Pair::Changed { new: object, .. }) =
+            pair;
         Self { replaces: pair.replaced().map(id), ..Self::of(object) }
     }
 
@@ -82,7 +84,7 @@ impl Subject {
         Self { label: Some(label), ..Self::named(format!("File//out/{environment}/{path}")) }
     }
 
-    /// Something that is not in the output, and that the reason names.
+    /// A subject that is not in the output. It has no label, so the effect's reason must name it.
     pub fn named(object: String) -> Self {
         Self { object, api_version: None, replaces: None, label: None }
     }

@@ -15,9 +15,9 @@ pub type Renames<'a> = BTreeSet<(&'a str, &'a str)>;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FieldChange {
-    /// As in `spec.template.spec.containers[api].image`.
+    /// For example, `spec.template.spec.containers[api].image`.
     pub path: String,
-    /// If the field holds a config file, the option in it, as in `[DEFAULT] debug`.
+    /// If the field holds a config file, this is the option that changes, such as `[DEFAULT] debug`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub option: Option<String>,
     pub before: Option<String>,
@@ -38,18 +38,18 @@ impl FieldChange {
         self.path.strip_prefix("data[")?.strip_suffix(']')
     }
 
-    /// The path, without what a person does not need to find the field.
+    /// The path, shortened to the part that a person needs to find the field.
     pub fn short_path(&self) -> &str {
         let in_pod = self.path.split_once("spec.template.spec.").map(|(_, rest)| rest);
         if self.is_image() { "image" } else { self.file().or(in_pod).unwrap_or(&self.path) }
     }
 
-    fn mask(&mut self) {
-        // Policy rules have names such as `identity:check_token`.
+    fn mask_secrets(&mut self) {
+        // Policy rules are not masked. Names such as `identity:check_token` only look like the names of secrets.
         let is_policy = self.option.is_some() && self.path.ends_with(".yaml]");
         let path = self.path.strip_suffix(".value").unwrap_or(&self.path).trim_end_matches(']');
         let name = self.option.as_deref().unwrap_or(path).rsplit([' ', '.', '[']).next().unwrap_or_default();
-        // A variable that is added or removed is shown whole.
+        // An environment variable that is added or removed is shown as one JSON object, which includes its value.
         let is_variable = self.path.contains(".env[") && secret::is_secret_name(name);
         for value in self.before.iter_mut().chain(&mut self.after).filter(|_| !is_policy) {
             let is_literal = is_variable && value.starts_with("{\"value\":");
@@ -69,9 +69,11 @@ pub fn of_object(old: &Object, new: &Object, renames: &Renames) -> Vec<FieldChan
         // forgec renders no Secret's values, but someone may have committed some by hand.
         if new.kind() == "Secret" && (change.is_in("data") || change.is_in("stringData")) {
             change.option = None;
-            change.before.iter_mut().chain(&mut change.after).for_each(|value| *value = secret::HIDDEN.to_owned());
+            for value in change.before.iter_mut().chain(&mut change.after) {
+                *value = secret::HIDDEN.to_owned();
+            }
         } else {
-            change.mask();
+            change.mask_secrets();
         }
     }
     changes
@@ -91,18 +93,18 @@ pub fn between(path: &str, old: &Value, new: &Value, renames: &Renames) -> Vec<F
         _ if both(Value::is_array) => lists(path, items(old), items(new), renames),
         _ => Vec::new(),
     };
-    // Two maps or lists that differ in no part differ only in hashed names.
+    // If no change was found inside two maps or two lists, they differ only in hashed names.
     if !changes.is_empty() || (old.is_object() && new.is_object()) || (old.is_array() && new.is_array()) {
         return changes;
     }
-    let (mut before, mut after) = (shown(old), shown(new));
+    let (mut before, mut after) = (display_text(old), display_text(new));
     if before == after {
         (before, after) = (Some(old.to_string()), Some(new.to_string()));
     }
     vec![FieldChange::new(path, before, after)]
 }
 
-/// The items that leave and enter a sequence. One that takes another's place is a change of it.
+/// The items that are removed from a sequence or added to it. An item that replaces another counts as one change.
 pub fn sequences(path: &str, old: &[String], new: &[String]) -> Vec<FieldChange> {
     let mut changes = Vec::new();
     for operation in similar::capture_diff_slices(Algorithm::Myers, old, new) {
@@ -117,7 +119,7 @@ pub fn sequences(path: &str, old: &[String], new: &[String]) -> Vec<FieldChange>
 fn maps(path: &str, old: &Value, new: &Value, renames: &Renames) -> Vec<FieldChange> {
     let keys: BTreeSet<_> = [old, new].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys()).collect();
     let child = |key: &String| {
-        let is_word = !key.is_empty() && key.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        let is_word = !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
         let path = match (is_word, path) {
             (true, "") => key.clone(),
             (true, _) => format!("{path}.{key}"),
@@ -129,49 +131,55 @@ fn maps(path: &str, old: &Value, new: &Value, renames: &Renames) -> Vec<FieldCha
 }
 
 fn lists(path: &str, old: &[Value], new: &[Value], renames: &Renames) -> Vec<FieldChange> {
-    if let (Some(old_names), Some(new_names)) = (names(old), names(new)) {
+    if let (Some(old_names), Some(new_names)) = (unique_names(old), unique_names(new)) {
         return named_lists(path, (old, &old_names), (new, &new_names), renames);
     }
     if old.len() == new.len() && old.iter().all(Value::is_object) {
         let item = |(index, (old, new))| between(&format!("{path}[{index}]"), old, new, renames);
         return old.iter().zip(new).enumerate().flat_map(item).collect();
     }
-    let texts = |list: &[Value]| list.iter().map(|item| shown(item).unwrap_or_default()).collect::<Vec<_>>();
+    let texts = |list: &[Value]| list.iter().map(|item| display_text(item).unwrap_or_default()).collect::<Vec<_>>();
     sequences(path, &texts(old), &texts(new))
 }
 
+/// The items of a list, and their names in the same order.
 type Named<'a> = (&'a [Value], &'a [&'a str]);
 
 fn named_lists<'a>(path: &str, old: Named<'a>, new: Named<'a>, renames: &Renames) -> Vec<FieldChange> {
-    let find = |(items, names): Named<'a>, name: &str| items.get(names.iter().position(|it| *it == name)?);
+    let find = |(items, names): Named<'a>, name: &str| items.get(names.iter().position(|other| *other == name)?);
     let mut changes = Vec::new();
     for name in old.1.iter().chain(new.1.iter().filter(|name| !old.1.contains(name))) {
         let path = format!("{path}[{name}]");
         changes.extend(match (find(old, name), find(new, name)) {
             (Some(old), Some(new)) => between(&path, old, new, renames),
-            (old, new) => vec![FieldChange::new(&path, old.cloned().map(unnamed), new.cloned().map(unnamed))],
+            (old, new) => vec![FieldChange::new(&path, old.cloned().map(without_name), new.cloned().map(without_name))],
         });
     }
+    // A new order of the items that both lists have is also a change.
     let shared = |names: &[&str], others: &[&str]| {
         names.iter().filter(|name| others.contains(name)).copied().collect::<Vec<_>>().join(", ")
     };
     let (before, after) = (shared(old.1, new.1), shared(new.1, old.1));
-    changes.extend((before != after).then(|| FieldChange::new(path, Some(before), Some(after))));
+    if before != after {
+        changes.push(FieldChange::new(path, Some(before), Some(after)));
+    }
     changes
 }
 
-/// The names of a list's items, if each has its own.
-fn names(list: &[Value]) -> Option<Vec<&str>> {
+/// Returns `None` unless every item has a name, and no two names are the same.
+fn unique_names(list: &[Value]) -> Option<Vec<&str>> {
     let names: Vec<_> = list.iter().map(|item| item["name"].as_str()).collect::<Option<_>>()?;
     (names.iter().collect::<BTreeSet<_>>().len() == names.len()).then_some(names)
 }
 
-fn unnamed(mut item: Value) -> String {
-    item.as_object_mut().map(|map| map.remove("name"));
+fn without_name(mut item: Value) -> String {
+    if let Some(map) = item.as_object_mut() {
+        map.remove("name");
+    }
     item.to_string()
 }
 
-fn shown(value: &Value) -> Option<String> {
+fn display_text(value: &Value) -> Option<String> {
     (!value.is_null()).then(|| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }
 
@@ -183,7 +191,9 @@ mod tests {
 
     fn changes(old: Value, new: Value) -> Vec<String> {
         let renames = Renames::from([("config-1", "config-2")]);
-        let line = |it: FieldChange| format!("{}: {:?} {:?}", it.path, it.before, it.after).replace("Some", "");
+        let line = |change: FieldChange| {
+            format!("{}: {:?} {:?}", change.path, change.before, change.after).replace("Some", "")
+        };
         between("", &old, &new, &renames).into_iter().map(line).collect()
     }
 
@@ -195,14 +205,14 @@ mod tests {
     }
 
     #[test]
-    fn a_hashed_name_is_no_change_wherever_it_stands() {
+    fn a_new_hash_in_a_name_is_no_change_in_any_field() {
         let pod = |name| json!({"volumes": [{"name": "v", "configMap": {"name": name}}], "envFrom": [{"ref": name}]});
         assert_eq!(changes(pod("config-1"), pod("config-2")), [""; 0]);
         assert_eq!(changes(pod("config-1"), pod("other")).len(), 2);
     }
 
     #[test]
-    fn what_looks_the_same_or_is_empty_still_shows() {
+    fn a_new_type_or_an_empty_map_is_a_change() {
         assert_eq!(changes(json!({"port": 80}), json!({"port": "80"})), [r#"port: ("80") ("\"80\"")"#]);
         assert_eq!(changes(json!({}), json!({"emptyDir": {}})), [r#"emptyDir: None ("{}")"#]);
     }

@@ -1,7 +1,11 @@
-//! Two renders of an environment become what changes between them, and what that does in the cluster.
+//! Compares two renders of an environment.
 //!
-//! Everything is read off the objects, as Flux and Kubernetes will read them, so patches are accounted for.
-//! It assumes that the cluster has applied the older render.
+//! This module holds the comparison of objects and files, the prediction of what the changes do in the cluster, and the
+//! printers for text, Markdown and JSON. The prediction assumes that the cluster has applied the older render.
+//!
+//! It may not know the spec or the service descriptors. It reads only the rendered objects and files, as Flux and
+//! Kubernetes do, so the result includes the user's patches. It may not know the disk, git or the command line either:
+//! the caller passes in both renders.
 
 mod change;
 mod config;
@@ -27,31 +31,32 @@ use snapshot::PlaneName;
 pub struct Diff {
     pub name: String,
     plane: Option<PlaneName>,
-    /// The gravest first.
+    /// These are sorted with the most serious first.
     effects: Vec<Effect>,
     changes: Vec<Change>,
 }
 
-/// What the effects are worked out from.
+/// The old and the new side of a comparison, from which the effects are predicted.
 struct Sides<'a> {
     name: &'a str,
-    /// Differs from `name` if the environment is renamed.
+    /// This differs from `name` if the environment is renamed.
     old_name: &'a str,
     old: &'a Snapshot,
     new: &'a Snapshot,
     pairs: &'a [pair::Pair<'a>],
-    files: &'a [Change],
+    openbao_changes: &'a [Change],
 }
 
 pub fn between(name: &str, old_name: &str, old: &Snapshot, new: &Snapshot) -> Diff {
     if name == old_name && old.files == new.files {
         return Diff::empty(name);
     }
-    let (pairs, files) = (pair::pairs(old, new), change::of_files(name, old, new));
-    let sides = Sides { name, old_name, old, new, pairs: &pairs, files: &files };
+    let pairs = pair::pairs(old, new);
+    let openbao_changes = change::of_openbao_files(name, old, new);
+    let sides = Sides { name, old_name, old, new, pairs: &pairs, openbao_changes: &openbao_changes };
     let effects = effects::all(&sides);
     let mut changes: Vec<_> = pairs.iter().filter_map(|pair| Change::of(pair, effects::widens(&sides, pair))).collect();
-    changes.extend(files);
+    changes.extend(openbao_changes);
     if changes.is_empty() {
         changes = change::of_other_files(name, old, new);
     }
@@ -67,13 +72,16 @@ impl Diff {
         self.effects.is_empty() && self.changes.is_empty()
     }
 
-    /// If there are errors, `render` will write nothing, so they are the only effects.
+    /// Adds each error as a blocking effect. After an error `render` writes nothing, so all other kinds of effect are
+    /// removed.
     pub fn refuse<'a>(&mut self, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
         for error in diagnostics.into_iter().filter(|diagnostic| diagnostic.is_error()) {
             let reason = format!("Refused ({}): {}. Help: {}", error.code.name(), error.message, error.help);
             self.effects.retain(|effect| effect.kind == Kind::Blocked);
             self.effects.push(Effect::new(Kind::Blocked, Subject::environment(&self.name), reason));
-            self.changes.iter_mut().for_each(|change| change.widens = None);
+            for change in &mut self.changes {
+                change.widens = None;
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Which object of the old render is which of the new one.
+//! Matches the objects of the old render with those of the new one.
 
 use std::collections::BTreeMap;
 use std::ptr;
@@ -12,7 +12,7 @@ pub enum Pair<'a> {
     Removed(&'a Object),
     Same(&'a Object),
     /// `fields` leaves out hashed names, so it may be empty although the two differ.
-    Both {
+    Changed {
         old: &'a Object,
         new: &'a Object,
         fields: Vec<FieldChange>,
@@ -23,44 +23,45 @@ impl<'a> Pair<'a> {
     pub fn before(&self) -> Option<&'a Object> {
         match self {
             Self::Added(_) => None,
-            Self::Removed(old) | Self::Same(old) | Self::Both { old, .. } => Some(old),
+            Self::Removed(old) | Self::Same(old) | Self::Changed { old, .. } => Some(old),
         }
     }
 
     pub fn after(&self) -> Option<&'a Object> {
         match self {
             Self::Removed(_) => None,
-            Self::Added(new) | Self::Same(new) | Self::Both { new, .. } => Some(new),
+            Self::Added(new) | Self::Same(new) | Self::Changed { new, .. } => Some(new),
         }
     }
 
     pub fn fields(&self) -> &[FieldChange] {
-        if let Self::Both { fields, .. } = self { fields } else { &[] }
+        if let Self::Changed { fields, .. } = self { fields } else { &[] }
     }
 
     /// The object, if the cluster does not have one of its name yet.
     pub fn created(&self) -> Option<&'a Object> {
         match self {
             Self::Added(new) => Some(new),
-            Self::Both { old, new, .. } if old.name() != new.name() => Some(new),
+            Self::Changed { old, new, .. } if old.name() != new.name() => Some(new),
             _ => None,
         }
     }
 
-    /// The predecessor under another hash, which is pruned.
+    /// The old object, if the new one has another hash in its name. Flux prunes the old one.
     pub fn replaced(&self) -> Option<&'a Object> {
         self.created().and(self.before())
     }
 }
 
-/// Every object of either side, the unchanged ones too.
+/// Pairs every object of both renders, including the unchanged ones.
 pub fn pairs<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<Pair<'a>> {
-    let mut left: BTreeMap<_, _> = old.entries().map(|it| (it.0.identity(), it)).collect();
-    let mut partners: Vec<_> = new.objects().map(|object| left.remove(&object.identity())).collect();
+    let mut unmatched: BTreeMap<_, _> =
+        old.entries().map(|(object, path)| (object.identity(), (object, path))).collect();
+    let mut partners: Vec<_> = new.objects().map(|object| unmatched.remove(&object.identity())).collect();
     for ((object, path), partner) in new.entries().zip(&mut partners) {
         if partner.is_none() && matches!(object.lifecycle, Lifecycle::Mounted | Lifecycle::Immutable) {
-            let found = left.iter().find(|(_, (old, old_path))| succeeds(object, path, old, old_path));
-            *partner = found.map(|(key, _)| *key).and_then(|key| left.remove(&key));
+            let found = unmatched.iter().find(|(_, (old, old_path))| is_successor(object, path, old, old_path));
+            *partner = found.map(|(key, _)| *key).and_then(|key| unmatched.remove(&key));
         }
     }
 
@@ -71,14 +72,15 @@ pub fn pairs<'a>(old: &'a Snapshot, new: &'a Snapshot) -> Vec<Pair<'a>> {
         Some(old) if ptr::eq(old, new) || (old.body == new.body && old.last_unit() == new.last_unit()) => {
             Pair::Same(new)
         }
-        Some(old) => Pair::Both { old, new, fields: fields::of_object(old, new, &renames) },
+        Some(old) => Pair::Changed { old, new, fields: fields::of_object(old, new, &renames) },
         None => Pair::Added(new),
     };
-    matched().map(pair).chain(left.into_values().map(|(old, _)| Pair::Removed(old))).collect()
+    matched().map(pair).chain(unmatched.into_values().map(|(old, _)| Pair::Removed(old))).collect()
 }
 
-/// Files are named without the hash. Only the Backup that gates a migration also has the release in its name.
-fn succeeds(new: &Object, path: &str, old: &Object, old_path: &str) -> bool {
-    let same_gate = matches!(new.unit, Unit::Service(_, Stage::Backup)) && new.unit == old.unit;
-    (new.kind(), new.namespace()) == (old.kind(), old.namespace()) && (path == old_path || same_gate)
+/// A file's name has no hash, so a successor has the same path. The exception is the Backup that a migration waits for:
+/// its name includes the release, so it is matched by its stage.
+fn is_successor(new: &Object, path: &str, old: &Object, old_path: &str) -> bool {
+    let is_same_backup_stage = matches!(new.unit, Unit::Service(_, Stage::Backup)) && new.unit == old.unit;
+    (new.kind(), new.namespace()) == (old.kind(), old.namespace()) && (path == old_path || is_same_backup_stage)
 }

@@ -1,10 +1,10 @@
-//! Lifting `suspend` applies whatever was merged meanwhile, although none of that is part of the change.
+//! When a change removes `suspend`, Flux also applies everything that was merged during the suspension.
 
 use super::effect::{Effect, Kind, Subject};
 use super::{Diff, Snapshot, between};
 use crate::kubernetes::object::{Object, Unit};
 
-/// Whether a stage that is suspended in `old` is not in `new`.
+/// Whether any stage is suspended in `old` and running in `new`.
 pub fn resumes(old: &Snapshot, new: &Snapshot) -> bool {
     let is_suspended = |stage: &&Object| stage.unit == Unit::Flux && stage.body["spec"]["suspend"] == true;
     let running: Vec<_> =
@@ -13,8 +13,8 @@ pub fn resumes(old: &Snapshot, new: &Snapshot) -> bool {
 }
 
 impl Diff {
-    /// Counts the effects from `applied`, the last render before the suspension, if that is known.
-    pub fn add_held_back(&mut self, old_name: &str, applied: Option<&Snapshot>, new: &Snapshot) {
+    /// `applied` is the last render before the suspension. If it is known, the effects are predicted from it instead.
+    pub fn add_effects_of_resuming(&mut self, old_name: &str, applied: Option<&Snapshot>, new: &Snapshot) {
         let reason = match applied {
             Some(applied) => {
                 self.effects = between(&self.name, old_name, applied, new).effects;

@@ -18,14 +18,14 @@ use crate::syntax::yaml;
 #[derive(Default)]
 pub struct Snapshot {
     pub files: Tree,
-    /// An object that is the same in two snapshots is shared by them.
+    /// Two snapshots share an object that is the same in both.
     by_path: BTreeMap<String, Arc<Object>>,
     by_kind: BTreeMap<String, Vec<Arc<Object>>>,
-    /// Files that should hold an object and do not, as after a merge with a conflict left in it.
+    /// The files that should hold an object but cannot be parsed, for example because of an unresolved merge conflict.
     pub(super) unreadable: Vec<String>,
 }
 
-/// What makes a plane the same plane, whatever its environment is called.
+/// Identifies a plane, even after its environment is renamed.
 #[derive(Clone, Deserialize)]
 pub struct PlaneName {
     pub name: String,
@@ -39,13 +39,15 @@ impl Snapshot {
         Self::indexed(files, objects.flat_map(|(path, object)| with_embedded_jobs(path, object)).collect())
     }
 
-    /// Reads files back. Those that `other` has too are not parsed again.
+    /// Parses rendered files into objects. A file that is the same in `other` is not parsed again.
     pub fn read(files: Tree, other: &Self) -> Self {
         let read = |(path, content): (&String, &String)| {
-            let unit = unit(path).filter(|_| !is_early_copy(path, &files))?;
-            let known = other.by_path.get(path).filter(|_| other.files.get(path) == Some(content));
-            let known = known.filter(|it| it.kind() != managed::KIND).map(|it| vec![(path.clone(), Arc::clone(it))]);
-            let objects = known.or_else(|| Some(with_embedded_jobs(path.clone(), parse(content, unit)?)));
+            let unit = unit_of_file(path).filter(|_| !is_base_stage_copy(path, &files))?;
+            let unchanged = other.by_path.get(path).filter(|_| other.files.get(path) == Some(content));
+            let objects = match unchanged.filter(|object| object.kind() != managed::KIND) {
+                Some(object) => Some(vec![(path.clone(), Arc::clone(object))]),
+                None => parse(content, unit).map(|object| with_embedded_jobs(path.clone(), object)),
+            };
             Some(objects.map_or_else(|| Either::Right(path.clone()), Either::Left))
         };
         let (objects, unreadable): (Vec<_>, _) = files.par_iter().filter_map(read).partition_map(|either| either);
@@ -54,7 +56,9 @@ impl Snapshot {
 
     fn indexed(files: Tree, by_path: BTreeMap<String, Arc<Object>>) -> Self {
         let mut by_kind = BTreeMap::<_, Vec<_>>::new();
-        by_path.values().for_each(|it| by_kind.entry(it.kind().to_owned()).or_default().push(Arc::clone(it)));
+        for object in by_path.values() {
+            by_kind.entry(object.kind().to_owned()).or_default().push(Arc::clone(object));
+        }
         Self { files, by_path, by_kind, unreadable: Vec::new() }
     }
 
@@ -66,7 +70,7 @@ impl Snapshot {
         self.by_path.values().map(Arc::as_ref)
     }
 
-    /// Each object with its file.
+    /// Each object, with the path of its file.
     pub(super) fn entries(&self) -> impl Iterator<Item = (&Object, &str)> {
         self.by_path.iter().map(|(path, object)| (object.as_ref(), path.as_str()))
     }
@@ -75,22 +79,26 @@ impl Snapshot {
         self.by_kind.get(kind).into_iter().flatten().map(Arc::as_ref)
     }
 
-    /// The Flux Kustomization that applies and prunes `object`. Those of `flux/` belong to the user's own.
+    /// The Flux Kustomization that applies and prunes `object`. The objects in `flux/` have none here, because the
+    /// user's own Kustomization applies them.
     pub(super) fn owner(&self, object: &Object) -> Option<&Object> {
         let folder = format!("/{}", object.last_unit().path());
-        let applies = |it: &&Object| it.unit == Unit::Flux && text(&it.body["spec"]["path"]).ends_with(&folder);
+        let applies = |kustomization: &&Object| {
+            kustomization.unit == Unit::Flux && text(&kustomization.body["spec"]["path"]).ends_with(&folder)
+        };
         self.of_kind("Kustomization").find(applies)
     }
 }
 
-/// The runner runs a ManagedService's Jobs where Flux otherwise would, so they count as if they had their files.
+/// The runner runs the Jobs inside a ManagedService in place of Flux. So each of them is treated as if it had a file of
+/// its own.
 fn with_embedded_jobs(path: String, mut object: Object) -> Vec<(String, Arc<Object>)> {
     let file = |job: Object| (format!("{}/job-{}.yaml", job.unit.path(), job.stem), Arc::new(job));
     handover::extract_jobs(&mut object).into_iter().map(file).chain([(path, Arc::new(object))]).collect()
 }
 
-/// The unit of a file that holds an object.
-fn unit(path: &str) -> Option<Unit> {
+/// Returns `None` if the file at `path` holds no object.
+fn unit_of_file(path: &str) -> Option<Unit> {
     match path.strip_suffix(".yaml")?.split('/').collect::<Vec<_>>().as_slice() {
         [.., "kustomization"] => None,
         ["infra", _] => Some(Unit::Infra),
@@ -105,8 +113,8 @@ fn unit(path: &str) -> Option<Unit> {
     }
 }
 
-/// A mounted ConfigMap is listed in the first stage, which only creates it, and in the last, which owns it.
-fn is_early_copy(path: &str, files: &Tree) -> bool {
+/// A mounted ConfigMap is listed twice. The `base` stage only creates it, and the `finish` stage owns it.
+fn is_base_stage_copy(path: &str, files: &Tree) -> bool {
     let folder = |stage: Stage| format!("/{}/configmap-", stage.name());
     path.contains(&folder(Stage::Base))
         && files.contains_key(&path.replace(&folder(Stage::Base), &folder(Stage::Finish)))
@@ -117,6 +125,32 @@ fn parse(content: &str, unit: Unit) -> Option<Object> {
     let name = body["metadata"]["name"].as_str().filter(|_| body["kind"].is_string())?;
     let is_hash = |suffix: &str| suffix.len() == 8 && suffix.bytes().all(|byte| byte.is_ascii_hexdigit());
     let may_be_hashed = matches!(text(&body["kind"]), "ConfigMap" | "Job" | "Backup");
-    let stem = name.rsplit_once('-').filter(|(_, suffix)| may_be_hashed && is_hash(suffix)).map_or(name, |it| it.0);
+    let stem = match name.rsplit_once('-') {
+        Some((stem, suffix)) if may_be_hashed && is_hash(suffix) => stem,
+        _ => name,
+    };
     Some(Object { stem: stem.to_owned(), body, unit, lifecycle: Lifecycle::Ordinary })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn stem(kind: &str, name: &str) -> String {
+        parse(&format!("kind: {kind}\nmetadata:\n  name: {name}\n"), Unit::Infra).unwrap().stem
+    }
+
+    #[test]
+    fn only_a_kind_that_is_named_by_content_loses_its_hash() {
+        assert_eq!(stem("ConfigMap", "nova-config-0123abcd"), "nova-config");
+        assert_eq!(stem("ConfigMap", "nova-config"), "nova-config");
+        assert_eq!(stem("Service", "nova-0123abcd"), "nova-0123abcd");
+    }
+
+    #[test]
+    fn a_file_without_an_object_has_no_unit() {
+        assert!(unit_of_file("nova/serve/kustomization.yaml").is_none());
+        assert!(unit_of_file("README.md").is_none());
+        assert!(unit_of_file("nova/serve/service.yaml") == Some(Unit::Service("nova".to_owned(), Stage::Serve)));
+    }
 }

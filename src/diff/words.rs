@@ -1,15 +1,15 @@
-//! Putting text from a spec into a sentence.
+//! Formats text from a spec so that it can be shown safely in a sentence.
 
 use super::fields::FieldChange;
 
-/// The most characters of one value that people are shown. JSON has them all.
+/// People are shown at most this many characters of one value. The JSON output has the whole value.
 const VALUE_LIMIT: usize = 160;
-/// The same inside a sentence, where a longer value is left to the list of changes.
+/// The limit for a value inside a sentence. A longer value appears only in the list of changes.
 const PHRASE_LIMIT: usize = 80;
-/// How much is kept of the start that two long values share.
+/// When two long values start alike, this many characters are kept before the first difference.
 const CONTEXT: usize = 30;
 
-/// `text` on one line, and without the characters that steer a terminal or reorder a line.
+/// Escapes line breaks, and the characters that control a terminal or change the direction of text.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
@@ -21,17 +21,17 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// `text` between backticks, which it cannot close.
+/// Puts `text` between backticks. A backtick inside it is escaped, so that it cannot end the code span.
 pub fn code(text: &str) -> String {
     format!("`{}`", clipped(text, 0).replace('`', "\\x60"))
 }
 
-/// "1 pod", "2 pods".
+/// Returns "1 pod" or "2 pods", for example.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// "a", "a and b", "a, b and c". Past `most`, the rest are counted.
+/// Returns "a", "a and b" or "a, b and c". If two or more items follow the first `most`, only their number is shown.
 pub fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
     let mut items: Vec<_> = items.into_iter().collect();
     if items.len() > most + 1 {
@@ -44,7 +44,7 @@ pub fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
     }
 }
 
-/// The values before and after, cut so that the place where they differ is still in them.
+/// The old and the new value, shortened so that their first difference stays visible.
 pub fn values(change: &FieldChange) -> [Option<String>; 2] {
     let [before, after] = [&change.before, &change.after].map(|value| value.as_deref());
     let shared = before.zip(after).map_or(0, |(a, b)| a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count());
@@ -54,8 +54,9 @@ pub fn values(change: &FieldChange) -> [Option<String>; 2] {
 
 /// A change as part of a sentence: "`[DEFAULT] debug` false → true".
 pub fn phrase(name: &str, change: &FieldChange) -> String {
-    let is_plain = |value: &str| value.chars().all(|it| it.is_ascii_alphanumeric() || it == '.');
-    let [before, after] = values(change).map(|value| value.map(|it| if is_plain(&it) { it } else { code(&it) }));
+    let is_plain = |value: &str| value.chars().all(|character| character.is_ascii_alphanumeric() || character == '.');
+    let quote = |value: String| if is_plain(&value) { value } else { code(&value) };
+    let [before, after] = values(change).map(|value| value.map(quote));
     let is_long = [&before, &after].into_iter().flatten().any(|value| value.len() > PHRASE_LIMIT);
     match (code(name), before, after) {
         (name, _, Some(_)) if is_long => format!("{name} changes"),
@@ -65,7 +66,7 @@ pub fn phrase(name: &str, change: &FieldChange) -> String {
     }
 }
 
-/// The printable text after its first `skip` characters, up to the limit.
+/// Drops the first `skip` characters, keeps at most `VALUE_LIMIT` of the rest, and makes them printable.
 pub fn clipped(text: &str, skip: usize) -> String {
     let mut rest = text.chars().skip(skip);
     let kept: String = rest.by_ref().take(VALUE_LIMIT).collect();
@@ -85,7 +86,7 @@ mod tests {
     }
 
     #[test]
-    fn nothing_in_code_steers_a_terminal_or_ends_the_span() {
+    fn code_escapes_control_characters_and_backticks() {
         assert_eq!(code("a`\u{1b}[2J\n\u{202e}é\"\\"), r#"`a\x60\u{1b}[2J\n\u{202e}é"\`"#);
     }
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::Candidate;
 use super::integration::Facts;
-use super::point::{Change, Layer, Point, unless};
+use super::point::{Layer, Point, PullRequest, todo_unless};
 use crate::compiler::compile;
 use crate::compiler::history::History;
 use crate::compiler::parse::{ENVIRONMENT, Inputs, PLANE};
@@ -17,7 +17,7 @@ use crate::syntax::source::{Copied, InputFile, Neighbours};
 pub const FILE: &str = "example/plane.yaml";
 const FOLDER: &str = "example/";
 
-/// Why there is no rendered service to look at.
+/// Why the example gives no rendered service.
 pub enum Failure {
     NoExample,
     NotDeclared,
@@ -25,19 +25,20 @@ pub enum Failure {
     Refused,
 }
 
+/// The result of rendering the example at one release.
 pub type Trial = (Release, Result<Facts, Failure>);
 
-/// What `look` sees of the service and its objects, in the example at `release`.
+/// Renders the example at `release`, and passes the service and its objects to `inspect`.
 pub fn render<T>(
     candidate: &Candidate,
     release: Release,
     report: &mut Report,
-    look: impl FnOnce(&Service, &[&Object]) -> T,
+    inspect: impl FnOnce(&Service, &[&Object]) -> T,
 ) -> Result<T, Failure> {
     if files(candidate).is_empty() {
         return Err(Failure::NoExample);
     }
-    // An environment of two lines over the example.
+    // These two documents form an environment that extends the example and sets the release.
     let settings = json!({"apiVersion": ENVIRONMENT.0, "kind": ENVIRONMENT.1, "spec": {"extends": FOLDER}});
     let plane = json!({"apiVersion": PLANE.0, "kind": PLANE.1, "spec": {"openStackRelease": release}});
     let location = format!("{} at {release}", candidate.path(FOLDER));
@@ -46,12 +47,14 @@ pub fn render<T>(
     let compilation = compile(&inputs, &History::default(), candidate.catalog, |compiled| {
         let service = compiled.plane.services.iter().find(|service| service.folder.name == candidate.name)?;
         let is_own = |object: &&Object| matches!(&object.unit, Unit::Service(key, _) if key == service.key());
-        Some(look(service, &compiled.objects.iter().filter(is_own).collect::<Vec<_>>()))
+        Some(inspect(service, &compiled.objects.iter().filter(is_own).collect::<Vec<_>>()))
     });
-    let errors: Vec<_> = compilation.report.sorted().into_iter().filter(|it| it.is_error()).collect();
-    errors.iter().for_each(|error| report.push((*error).clone()));
-    let too_long = errors.iter().find(|it| it.code == Code::NameTooLong);
-    let refusal = too_long.map_or(Failure::Refused, |it| Failure::NameTooLong(it.help.clone()));
+    let errors: Vec<_> = compilation.report.sorted().into_iter().filter(|diagnostic| diagnostic.is_error()).collect();
+    for error in &errors {
+        report.push((*error).clone());
+    }
+    let too_long = errors.iter().find(|error| error.code == Code::NameTooLong);
+    let refusal = too_long.map_or(Failure::Refused, |error| Failure::NameTooLong(error.help.clone()));
     compilation.result.ok_or(refusal)?.ok_or(Failure::NotDeclared)
 }
 
@@ -60,13 +63,13 @@ pub fn trials(candidate: &Candidate, report: &mut Report) -> Vec<Trial> {
 }
 
 pub fn points(candidate: &Candidate, trials: &[Trial]) -> Vec<Point> {
-    let change = Change(Layer::Tests, "Render an example for each release".to_owned());
-    let exists = unless(!files(candidate).is_empty(), Failure::NoExample.todo(candidate));
+    let pull_request = PullRequest(Layer::Tests, "Render an example for each release".to_owned());
+    let exists = todo_unless(!files(candidate).is_empty(), Failure::NoExample.todo(candidate));
     let renders = trials.iter().map(|(release, trial)| {
         let todo = trial.as_ref().err().map(|failure| failure.todo(candidate));
-        change.point(format!("the example renders for {release}"), candidate.path(FILE), todo)
+        pull_request.point(format!("the example renders for {release}"), candidate.path(FILE), todo)
     });
-    [change.point("it has an example", candidate.path(FILE), exists)].into_iter().chain(renders).collect()
+    [pull_request.point("it has an example", candidate.path(FILE), exists)].into_iter().chain(renders).collect()
 }
 
 impl Failure {
@@ -75,7 +78,7 @@ impl Failure {
             Self::NoExample => format!("write the smallest plane that runs {}", candidate.name),
             Self::NotDeclared => format!("declare {} in it", candidate.name),
             Self::NameTooLong(_) | Self::Refused => {
-                format!("mend the errors that `forgec service check {}` prints", candidate.name)
+                format!("fix the errors that `forgec service check {}` prints", candidate.name)
             }
         }
     }

@@ -1,13 +1,13 @@
 //! The first layer: what the image of each release is built from.
 
-use super::point::{Change, Layer, Point, unless};
+use super::point::{Layer, Point, PullRequest, todo_unless};
 use super::{Candidate, requirements};
 use crate::model::Release;
 use crate::model::descriptor::{ConfigFormat, Folder, MAIN};
 use crate::syntax::diagnostic::Report;
 
-/// Why the folder has no Python packages to build an image from, if it needs none.
-pub fn built_elsewhere(folder: &Folder) -> Option<String> {
+/// If the service needs no image that is built from Python packages, returns the reason.
+pub fn why_not_built(folder: &Folder) -> Option<String> {
     match (&folder.header.image, folder.follows()) {
         _ if !folder.header.releases.is_empty() => None,
         (Some(image), _) if folder.has_own_version() => Some(format!("it runs `{image}` in every release")),
@@ -19,40 +19,51 @@ pub fn built_elsewhere(folder: &Folder) -> Option<String> {
 }
 
 pub fn points(candidate: &Candidate, report: &mut Report) -> Vec<Point> {
-    match built_elsewhere(candidate.folder) {
-        Some(how) => vec![Change(Layer::Image, "Name the image".to_owned()).point(how, candidate.path(MAIN), None)],
+    match why_not_built(candidate.folder) {
+        Some(reason) => {
+            let pull_request = PullRequest(Layer::Image, "Name the image".to_owned());
+            vec![pull_request.point(reason, candidate.path(MAIN), None)]
+        }
         None => candidate.releases.iter().flat_map(|release| of_release(candidate, *release, report)).collect(),
     }
 }
 
 fn of_release(candidate: &Candidate, release: Release, report: &mut Report) -> Vec<Point> {
-    let change = Change(Layer::Image, format!("Build the image of {release}"));
+    let pull_request = PullRequest(Layer::Image, format!("Build the image of {release}"));
     let (package, constraints) =
         (candidate.folder.package(release), requirements::constraints(candidate, release, report));
     let constraints_path = candidate.path(&requirements::constraints_file(release));
-    let pin = unless(package.is_some(), format!("add `\"{release}\": {{package: NAME==VERSION}}` under `releases`"));
-    let limits = match (package, &constraints) {
-        (_, None) => Some(format!("save OpenStack's upper-constraints.txt of {release} here, or a freeze")),
+    let pin_todo =
+        todo_unless(package.is_some(), format!("add `\"{release}\": {{package: NAME==VERSION}}` under `releases`"));
+    let constraints_todo = match (package, &constraints) {
+        (_, None) => {
+            Some(format!("save OpenStack's upper-constraints.txt of {release} here, or the output of `pip freeze`"))
+        }
         (None, _) => Some("pin the package first".to_owned()),
         (Some(package), Some(constraints)) => {
-            unless(requirements::agree(package, constraints, report), "a constraint conflicts with a pin")
+            todo_unless(requirements::check_pins(package, constraints, report), "a constraint conflicts with a pin")
         }
     };
     let mut points = vec![
-        change.point(format!("{release} has a package pin"), candidate.path(MAIN), pin),
-        change.point(format!("{release} has constraints that allow its pins"), constraints_path, limits),
+        pull_request.point(format!("{release} has a package pin"), candidate.path(MAIN), pin_todo),
+        pull_request.point(
+            format!("{release} has constraints that allow its pins"),
+            constraints_path,
+            constraints_todo,
+        ),
     ];
     if candidate.folder.config_format() == Some(ConfigFormat::Oslo) {
         let how = "`forgec service catalog-script --help` says how";
         let todo = match (candidate.folder.options.get(release), package) {
             (None | Some(Err(_)), _) => Some(format!("generate it in the image; {how}")),
             (Some(Ok(list)), package) => {
-                let is_current = package.is_some_and(|it| it.package == list.package);
-                unless(is_current, format!("it was generated from `{}`, which is not the pin; {how}", list.package))
+                let is_current = package.is_some_and(|pin| pin.package == list.package);
+                let todo = format!("it was generated from `{}`, which is not the pin; {how}", list.package);
+                todo_unless(is_current, todo)
             }
         };
         let file = candidate.path(&format!("catalogs/{release}.json"));
-        points.push(change.point(format!("{release} has an option catalog"), file, todo));
+        points.push(pull_request.point(format!("{release} has an option catalog"), file, todo));
     }
     points
 }

@@ -2,7 +2,7 @@
 
 use super::Candidate;
 use super::example::{Failure, Trial};
-use super::point::{Change, Layer, Point, unless};
+use super::point::{Layer, Point, PullRequest, todo_unless};
 use crate::compiler::resolve::Service;
 use crate::kubernetes;
 use crate::kubernetes::object::{Object, text};
@@ -13,12 +13,12 @@ use crate::platform::korc;
 const USUAL_NAME: &str = "controlplane";
 const INTERFACES: [&str; 2] = ["public", "internal"];
 
-/// What one render shows.
+/// What the checks of this layer need to know about one render of the example.
 pub struct Facts {
     /// The longest name that the plane or the document can have, and the object that sets that limit.
-    tightest: Option<(usize, String)>,
-    /// Each catalog row that lacks an interface, with that interface.
-    gaps: Vec<String>,
+    name_limit: Option<(usize, String)>,
+    /// A message for each interface that a row of Keystone's catalog lacks.
+    missing_endpoints: Vec<String>,
 }
 
 impl Facts {
@@ -32,46 +32,48 @@ impl Facts {
             let rest = object.stem.strip_prefix(document_name)?;
             Some((kubernetes::name_limit(object).saturating_sub(rest.len()), format!("{} NAME{rest}", object.kind())))
         };
-        let rows = |kind| objects.iter().filter(move |it| korc::OPERATOR.owns(it) && it.kind() == kind);
-        let mut gaps = Vec::new();
+        let rows = |kind| objects.iter().filter(move |object| korc::OPERATOR.owns(object) && object.kind() == kind);
+        let mut missing_endpoints = Vec::new();
         for row in rows("Service") {
-            let endpoints =
-                rows("Endpoint").map(|it| &it.body["spec"]["resource"]).filter(|it| it["serviceRef"] == row.name());
-            let present: Vec<_> = endpoints.map(|it| text(&it["interface"])).collect();
-            let missing = INTERFACES.iter().filter(|interface| !present.contains(interface));
-            gaps.extend(missing.map(|interface| format!("the row `{}` has no {interface} Endpoint", row.name())));
+            let resources = rows("Endpoint").map(|endpoint| &endpoint.body["spec"]["resource"]);
+            let endpoints = resources.filter(|resource| resource["serviceRef"] == row.name());
+            let present: Vec<_> = endpoints.map(|resource| text(&resource["interface"])).collect();
+            for interface in INTERFACES.iter().filter(|interface| !present.contains(interface)) {
+                missing_endpoints.push(format!("the row `{}` has no {interface} Endpoint", row.name()));
+            }
         }
-        Self { tightest: objects.iter().filter_map(room).min(), gaps }
+        Self { name_limit: objects.iter().filter_map(room).min(), missing_endpoints }
     }
 }
 
 pub fn points(candidate: &Candidate, trials: &[Trial]) -> Vec<Point> {
     let (folder, main) = (candidate.folder, || candidate.path(MAIN));
-    let change = Change(Layer::Integration, "Fit it into a plane".to_owned());
+    let pull_request = PullRequest(Layer::Integration, "Fit it into a plane".to_owned());
     let in_any_release = |fault: fn(&Facts) -> Option<String>| {
         let unknown = || Some("the example has to render first".to_owned());
         trials.iter().find_map(|(_, trial)| trial.as_ref().map_or_else(|_| unknown(), fault))
     };
-    let refused = trials
-        .iter()
-        .find_map(|(_, it)| if let Err(Failure::NameTooLong(why)) = it { Some(why.clone()) } else { None });
-    let budget = refused.or_else(|| {
+    let refused = trials.iter().find_map(|(_, trial)| match trial {
+        Err(Failure::NameTooLong(help)) => Some(help.clone()),
+        _ => None,
+    });
+    let name_todo = refused.or_else(|| {
         in_any_release(|facts| {
-            let (room, object) = facts.tightest.as_ref().filter(|(room, _)| *room < USUAL_NAME.len())?;
+            let (room, object) = facts.name_limit.as_ref().filter(|(room, _)| *room < USUAL_NAME.len())?;
             Some(format!("shorten a name: the {object} leaves only {room} characters for NAME"))
         })
     });
     let mut points =
-        vec![change.point(format!("its names leave room for one as long as `{USUAL_NAME}`"), main(), budget)];
+        vec![pull_request.point(format!("its names leave room for one as long as `{USUAL_NAME}`"), main(), name_todo)];
 
     let has_row = folder.header.catalog.is_some();
     let is_served = !has_row || folder.serves_api();
-    let unserved = unless(is_served, "the internal URL leads to the workload `api`; add that, with a `port`");
-    let gaps = unserved.or_else(|| in_any_release(|facts| facts.gaps.first().cloned()));
-    points.push(change.point("no catalog row lacks its public or its internal URL", main(), gaps));
+    let unserved = todo_unless(is_served, "the internal URL leads to the workload `api`; add that, with a `port`");
+    let url_todo = unserved.or_else(|| in_any_release(|facts| facts.missing_endpoints.first().cloned()));
+    points.push(pull_request.point("no catalog row lacks its public or its internal URL", main(), url_todo));
     if has_row && !folder.is_identity() {
-        let todo = unless(folder.has("account"), "add `account: {roles: [service]}`");
-        points.push(change.point("its API has an account to validate tokens with", main(), todo));
+        let todo = todo_unless(folder.has("account"), "add `account: {roles: [service]}`");
+        points.push(pull_request.point("its API has an account to validate tokens with", main(), todo));
     }
     points
 }

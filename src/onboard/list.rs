@@ -10,7 +10,7 @@ pub fn list(catalog: &Catalog, report: &mut Report) -> String {
         [
             folder.name.clone(),
             if catalog.is_built_in(&folder.name) { "built-in" } else { "project" }.to_owned(),
-            folder.header.document.as_ref().map_or("ControlPlane", |it| &it.kind).to_owned(),
+            folder.header.document.as_ref().map_or("ControlPlane", |document| &document.kind).to_owned(),
             if releases.is_empty() { "-".to_owned() } else { releases.join(",") },
             folder.header.summary.clone(),
         ]
@@ -18,9 +18,10 @@ pub fn list(catalog: &Catalog, report: &mut Report) -> String {
     let heading = ["NAME", "FROM", "KIND", "RELEASES", "SUMMARY"].map(str::to_owned);
     let folders = catalog.names().filter_map(|name| catalog.get(name, report));
     let rows: Vec<_> = [heading].into_iter().chain(folders.map(row)).collect();
-    let [a, b, c, d] = [0, 1, 2, 3].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    let [name_width, from_width, kind_width, releases_width] =
+        [0, 1, 2, 3].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
     let line = |[name, from, kind, releases, summary]: &[String; 5]| {
-        format!("{name:a$}  {from:b$}  {kind:c$}  {releases:d$}  {summary}\n")
+        format!("{name:name_width$}  {from:from_width$}  {kind:kind_width$}  {releases:releases_width$}  {summary}\n")
     };
     rows.iter().map(line).collect()
 }

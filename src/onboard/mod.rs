@@ -1,4 +1,11 @@
-//! Onboarding a service: its first files, what it still lacks, and what is generated from its folder.
+//! Helps to add a new service. This is the work behind `forgec service`.
+//!
+//! This module holds the files that a new service starts with, the checklist of what it still lacks, and the texts that
+//! are generated from its folder: the Containerfile, the reference page and the tracking issue. The checklist consists
+//! of touch points, which are grouped into layers.
+//!
+//! It may not know the disk, git or the command line: it reads service folders through a [`Catalog`], and returns text.
+//! It may not know any particular service either, apart from the role of the identity service.
 
 mod containerfile;
 mod example;
@@ -17,7 +24,7 @@ pub use list::list;
 pub use page::page;
 pub use plan::plan;
 pub use point::checklist;
-pub use profile::first_files;
+pub use profile::starter_files;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -30,7 +37,7 @@ use point::Point;
 
 pub const CATALOG_SCRIPT: &str = include_str!("option_catalog.py");
 
-/// A service whose descriptor can be read, however little it says yet.
+/// A service that is being onboarded. Its descriptor can be read, but may be incomplete.
 pub struct Candidate<'a> {
     catalog: &'a Catalog,
     folder: &'a Folder,
@@ -42,25 +49,27 @@ pub struct Candidate<'a> {
 impl<'a> Candidate<'a> {
     pub fn read(catalog: &'a Catalog, name: &str, report: &mut Report) -> Option<Self> {
         let folder = catalog.get(name, report)?;
-        let others = catalog.naming("identity").into_iter().filter_map(|it| catalog.get(it, &mut Report::default()));
-        let known = others.filter(|it| it.is_identity()).chain([folder]).flat_map(|it| it.header.releases.keys());
+        let mentions_identity = catalog.naming("identity").into_iter();
+        let others = mentions_identity.filter_map(|other| catalog.get(other, &mut Report::default()));
+        let folders = others.filter(|other| other.is_identity()).chain([folder]);
+        let known = folders.flat_map(|folder| folder.header.releases.keys());
         let releases = known.copied().chain([Release::FLOOR]).collect();
         Some(Self { catalog, folder, name: &folder.name, releases })
     }
 
-    /// A file of its folder, as a path in the project.
+    /// The path of a file of the service's folder, relative to the project.
     fn path(&self, file: &str) -> String {
         format!("services/{}/{file}", self.name)
     }
 
-    /// `None` if the file is not there, or is not text, which `report` then says.
+    /// Returns `None` if the file is missing or is not text. A file that is not text also gets a diagnostic.
     fn source(&self, file: &str, report: &mut Report) -> Option<Arc<Source>> {
-        Source::decode(self.catalog.files(self.name).iter().find(|it| it.path == self.path(file))?, report)
+        Source::decode(self.catalog.files(self.name).iter().find(|input| input.path == self.path(file))?, report)
     }
 }
 
-/// Every touch point, layer by layer. The diagnostics behind the open ones go to `report`.
-pub fn survey(candidate: &Candidate, report: &mut Report) -> Vec<Point> {
+/// Checks every touch point, layer by layer. The diagnostics that explain the open ones are added to `report`.
+pub fn touch_points(candidate: &Candidate, report: &mut Report) -> Vec<Point> {
     let trials = example::trials(candidate, report);
     let layers = [
         profile::points(candidate),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::point::{Change, Layer, Point, unless};
+use super::point::{Layer, Point, PullRequest, todo_unless};
 use super::{Candidate, example, image};
 use crate::compiler::resolve::Service;
 use crate::kubernetes::object::{Object, Unit};
@@ -18,7 +18,7 @@ use crate::syntax::yaml::Node;
 
 const FILE: &str = "README.md";
 
-/// `None` if the example does not render, which `report` then says.
+/// Returns `None` if the example does not render. The reason is added to `report`.
 pub fn page(candidate: &Candidate, report: &mut Report) -> Option<String> {
     let (name, folder) = (candidate.name, candidate.folder);
     let sections =
@@ -28,14 +28,15 @@ pub fn page(candidate: &Candidate, report: &mut Report) -> Option<String> {
         report.add(Code::Descriptor, place, "the page is made from the example's render", failure.todo(candidate));
     });
     let (declared, path) = match &folder.header.document {
-        Some(it) => (format!("with a document of kind `{}`", it.kind), "spec".to_owned()),
+        Some(document) => (format!("with a document of kind `{}`", document.kind), "spec".to_owned()),
         None => (format!("as `spec.services.{name}`"), format!("spec.services.{name}")),
     };
-    let requires = folder.header.requires.iter().map(|it| format!(" It needs {it}.")).collect::<String>();
+    let requires = folder.header.requires.iter().map(|service| format!(" It needs {service}.")).collect::<String>();
     let has_fields = words::fields(&folder.fields).next().is_some();
     Some(format!(
         "<!-- The output of `forgec service page {name}`. Do not edit. -->\n\n# {name}\n\n{}\n\n\
-         Declare it {declared}, as in [the example]({}).{requires}\n`forgec explain` also describes the fields that all services have.\n{}{}",
+         Declare it {declared}, as in [the example]({}).{requires}\n\
+         `forgec explain` also describes the fields that all services have.\n{}{}",
         folder.header.summary,
         example::FILE,
         rendered.ok()?,
@@ -44,12 +45,8 @@ pub fn page(candidate: &Candidate, report: &mut Report) -> Option<String> {
 }
 
 fn upgrade(service: &Service) -> String {
-    let style = match service
-        .descriptor
-        .schema
-        .as_ref()
-        .map(|schema| schema.phases.as_ref().map(|phases| phases.point_of_no_return))
-    {
+    let schema = service.descriptor.schema.as_ref();
+    let style = match schema.map(|schema| schema.phases.as_ref().map(|phases| phases.point_of_no_return)) {
         None => "It has no schema to upgrade.",
         Some(None) => "Its schema upgrades in a single pass before the rollout, and only a restore goes back.",
         Some(Some(PointOfNoReturn::Contract)) => {
@@ -59,22 +56,26 @@ fn upgrade(service: &Service) -> String {
             "Its schema upgrades in phases: expand, migrate, rollout, contract. Until the rollout, it can be aborted."
         }
     };
-    let pins = service.folder.header.releases.iter().map(|(release, it)| format!("{release} has `{}`", it.package));
-    let image = image::built_elsewhere(service.folder).unwrap_or_else(|| pins.collect::<Vec<_>>().join(", "));
+    let pins = service.folder.header.releases.iter().map(|(release, pin)| format!("{release} has `{}`", pin.package));
+    let image = image::why_not_built(service.folder).unwrap_or_else(|| pins.collect::<Vec<_>>().join(", "));
     format!("\n## Upgrades\n\n{style}\nImage: {image}.\n")
 }
 
 fn tasks(service: &Service) -> String {
     let command =
-        |step: &Step| format!("`{}`", step.run.iter().map(|it| shell::quote(it)).collect::<Vec<_>>().join(" "));
+        |step: &Step| format!("`{}`", step.run.iter().map(|word| shell::quote(word)).collect::<Vec<_>>().join(" "));
     let row = |(name, task): (&String, &Task)| {
         let commands = task.steps.iter().map(command).collect::<Vec<_>>().join(", then ");
         format!("| `{name}` | `{}` | {} s | {} |\n", task.schedule, task.deadline, cell(&commands))
     };
     let maintenance = &service.descriptor.maintenance;
     let written = service.folder.written("maintenance.tasks").into_iter().flat_map(Node::entries);
-    let unused = written.filter(|it| it.value.get("forEach").is_none() && !maintenance.tasks.contains_key(&it.key));
-    let unused: String = unused.map(|it| format!("| `{}` | off unless the spec asks for it | | |\n", it.key)).collect();
+    let mut unused = String::new();
+    for entry in written {
+        if entry.value.get("forEach").is_none() && !maintenance.tasks.contains_key(&entry.key) {
+            unused += &format!("| `{}` | off unless the spec asks for it | | |\n", entry.key);
+        }
+    }
     let rows = maintenance.tasks.iter().map(row).collect::<String>() + &unused;
     let body = match &maintenance.none {
         Some(reason) => format!("No task. {reason}\n"),
@@ -104,26 +105,26 @@ fn stages(service: &Service, objects: &[&Object]) -> String {
 }
 
 pub fn points(candidate: &Candidate) -> Vec<Point> {
-    let (name, change) = (candidate.name, Change(Layer::Docs, "Document it".to_owned()));
+    let (name, pull_request) = (candidate.name, PullRequest(Layer::Docs, "Document it".to_owned()));
     let summary = candidate.folder.header.summary.trim();
-    let summary = unless(!summary.is_empty() && !summary.starts_with("TODO"), "say in one sentence what it does");
-    let bare = undescribed("", &candidate.folder.fields);
-    let descriptions = unless(bare.is_empty(), format!("add a `description` to `{}`", bare.join("`, `")));
+    let summary = todo_unless(!summary.is_empty() && !summary.starts_with("TODO"), "say in one sentence what it does");
+    let missing = undescribed("", &candidate.folder.fields);
+    let descriptions = todo_unless(missing.is_empty(), format!("add a `description` to `{}`", missing.join("`, `")));
     let saved = candidate.source(FILE, &mut Report::default());
-    let is_current = saved.is_some_and(|it| page(candidate, &mut Report::default()).as_ref() == Some(&it.text));
-    let page = unless(is_current, format!("save the output of `forgec service page {name}` here"));
+    let is_current = saved.is_some_and(|source| page(candidate, &mut Report::default()).as_ref() == Some(&source.text));
+    let page = todo_unless(is_current, format!("save the output of `forgec service page {name}` here"));
     vec![
-        change.point("it has a summary", candidate.path(MAIN), summary),
-        change.point("no field of its own lacks a description", candidate.path(FIELDS), descriptions),
-        change.point("its reference page is up to date", candidate.path(FILE), page),
+        pull_request.point("it has a summary", candidate.path(MAIN), summary),
+        pull_request.point("no field of its own lacks a description", candidate.path(FIELDS), descriptions),
+        pull_request.point("its reference page is up to date", candidate.path(FILE), page),
     ]
 }
 
 fn undescribed(prefix: &str, block: &Value) -> Vec<String> {
-    let of = |(name, field): (&String, &Value)| {
-        let is_bare = words::description(field).is_empty() && words::refusal(field).is_none();
+    let in_field = |(name, field): (&String, &Value)| {
+        let lacks_description = words::description(field).is_empty() && words::refusal(field).is_none();
         let inside = undescribed(&format!("{prefix}{name}."), words::inner(field).0);
-        is_bare.then(|| format!("{prefix}{name}")).into_iter().chain(inside)
+        lacks_description.then(|| format!("{prefix}{name}")).into_iter().chain(inside)
     };
-    block["properties"].as_object().into_iter().flatten().flat_map(of).collect()
+    block["properties"].as_object().into_iter().flatten().flat_map(in_field).collect()
 }

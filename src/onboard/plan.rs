@@ -17,7 +17,8 @@ pub fn plan(candidate: &Candidate, points: &[Point]) -> String {
     format!(
         "# Meta: Onboard {name}\n\n## Background\n\n\
          All of {name} is one folder, `services/{name}/`. {open} of its {} touch points are open, and\n\
-         `forgec service check {name}` passes when none is. Each checkbox is one pull request. Each phase is blocked by\n\
+         `forgec service check {name}` passes when none is. Each checkbox is one pull request. \
+         Each phase is blocked by\n\
          the one that points to it:\n\n{ORDER}\n{phases}\n## Out of scope\n\n\
          Adding {name} to an environment, and publishing its images.\n\n\
          _Written by `forgec service plan {name}`, forgec {}. Answers may add tasks: run it again after phase 0._\n",
@@ -28,7 +29,7 @@ pub fn plan(candidate: &Candidate, points: &[Point]) -> String {
 
 fn phase(number: usize, layer: Layer, points: &[Point]) -> String {
     let own: Vec<_> = points.iter().filter(|point| point.layer == layer).collect();
-    let boxes: String = own.chunk_by(|one, next| one.change == next.change).map(checkbox).collect();
+    let boxes: String = own.chunk_by(|one, next| one.pull_request == next.pull_request).map(checkbox).collect();
     format!("\n## Phase {number}: {}\n\n{boxes}", layer.title())
 }
 
@@ -36,5 +37,5 @@ fn checkbox(points: &[&Point]) -> String {
     let step = |point: &&Point| Some(format!("  - `{}`: {}\n", point.place, point.todo.as_ref()?));
     let mut steps: Vec<_> = points.iter().filter_map(step).collect();
     steps.dedup();
-    format!("- [{}] {}\n{}", if steps.is_empty() { "x" } else { " " }, points[0].change, steps.concat())
+    format!("- [{}] {}\n{}", if steps.is_empty() { "x" } else { " " }, points[0].pull_request, steps.concat())
 }

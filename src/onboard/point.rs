@@ -1,4 +1,4 @@
-//! One thing that a service needs before it is onboarded.
+//! A touch point is one thing that a service needs before it is onboarded.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layer {
@@ -13,22 +13,22 @@ pub enum Layer {
 
 pub struct Point {
     pub layer: Layer,
-    /// The title of the pull request that closes it, along with the other points that have this one.
-    pub change: String,
-    /// What holds once it is done.
+    /// The title of the pull request that closes this point. Points with the same title are closed together.
+    pub pull_request: String,
+    /// What is true once the point is done.
     pub goal: String,
-    /// The file to change, perhaps with a line.
+    /// The file to edit, with a line number if one is known.
     pub place: String,
-    /// What to do, while it is open.
+    /// What is left to do. This is absent once the point is done.
     pub todo: Option<String>,
 }
 
-/// The points that one pull request closes.
-pub struct Change(pub Layer, pub String);
+/// The layer and the title of a pull request, which closes one or more points.
+pub struct PullRequest(pub Layer, pub String);
 
-impl Change {
+impl PullRequest {
     pub fn point(&self, goal: impl Into<String>, place: String, todo: Option<String>) -> Point {
-        Point { layer: self.0, change: self.1.clone(), goal: goal.into(), place, todo }
+        Point { layer: self.0, pull_request: self.1.clone(), goal: goal.into(), place, todo }
     }
 }
 
@@ -47,8 +47,8 @@ impl Layer {
     }
 }
 
-/// `todo`, unless the point is done.
-pub fn unless(is_done: bool, todo: impl Into<String>) -> Option<String> {
+/// Returns `todo` while the point is open, and `None` once it is done.
+pub fn todo_unless(is_done: bool, todo: impl Into<String>) -> Option<String> {
     (!is_done).then(|| todo.into())
 }
 

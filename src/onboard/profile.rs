@@ -1,7 +1,7 @@
 //! The files that a new service starts with, and the questions in them that are still open.
 
 use super::Candidate;
-use super::point::{Change, Layer, Point};
+use super::point::{Layer, Point, PullRequest};
 use crate::model::Release;
 use crate::model::descriptor::{FIELDS, MAIN};
 use crate::syntax::diagnostic::Report;
@@ -12,7 +12,7 @@ const FILES: [(&str, &str); 3] = [
     (super::example::FILE, include_str!("profile/example.yaml")),
 ];
 
-pub fn first_files(name: &str) -> Vec<(String, String)> {
+pub fn starter_files(name: &str) -> Vec<(String, String)> {
     let fill = |text: &str| {
         let (floor, next) = (Release::FLOOR.to_string(), Release::FLOOR.next().to_string());
         text.replace("@NAME@", name)
@@ -23,21 +23,21 @@ pub fn first_files(name: &str) -> Vec<(String, String)> {
     FILES.iter().map(|(file, text)| (format!("services/{name}/{file}"), fill(text))).collect()
 }
 
-/// A question is a comment that starts with `TODO(topic):`.
+/// Returns a touch point for each open question. A question is a comment that starts with `TODO(topic):`.
 pub fn points(candidate: &Candidate) -> Vec<Point> {
-    let change = Change(Layer::Profile, "Answer the profile's questions".to_owned());
+    let pull_request = PullRequest(Layer::Profile, "Answer the profile's questions".to_owned());
     let mut points = Vec::new();
     for source in FILES.iter().filter_map(|(file, _)| candidate.source(file, &mut Report::default())) {
         for (line, number) in source.text.lines().zip(1..) {
-            let Some((topic, question)) = line.split_once("# TODO(").and_then(|(_, it)| it.split_once("):")) else {
+            let Some((topic, question)) = line.split_once("# TODO(").and_then(|(_, rest)| rest.split_once("):")) else {
                 continue;
             };
             let place = format!("{}:{number}", source.path);
-            points.push(change.point(format!("decided: {topic}"), place, Some(question.trim().to_owned())));
+            points.push(pull_request.point(format!("decided: {topic}"), place, Some(question.trim().to_owned())));
         }
     }
     if points.is_empty() {
-        points.push(change.point("no question is open", candidate.path(MAIN), None));
+        points.push(pull_request.point("no question is open", candidate.path(MAIN), None));
     }
     points
 }

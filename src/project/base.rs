@@ -1,4 +1,4 @@
-//! The commit that a change is judged against, and where the project was in it.
+//! Finds the commit that a change is compared with, and the project's folder in that commit.
 
 use std::collections::BTreeSet;
 
@@ -11,26 +11,26 @@ use crate::compiler::history::LOCK_FILE;
 #[derive(Clone)]
 pub struct Base {
     pub commit: String,
-    /// Its folder there, as [`Project::prefix`] spells it.
+    /// The project's folder in that commit, in the same form as [`Project::prefix`].
     pub prefix: String,
 }
 
 impl Base {
-    /// Git's name for a path of the project.
+    /// Git's object name for a path of the project, in the form `commit:path`.
     pub fn object(&self, path: &str) -> String {
         format!("{}:{}{path}", self.commit, self.prefix)
     }
 
-    /// The same path, for a command that takes paths.
+    /// Git's pathspec for a path of the project.
     pub fn pathspec(&self, path: &str) -> String {
         format!(":(top,literal){}{path}", self.prefix)
     }
 }
 
 impl Project {
-    /// The project where `HEAD` left `reference`. Before the first commit, `HEAD` has none.
+    /// The project at the merge base of `HEAD` and `reference`. Returns `None` for `HEAD` before the first commit.
     pub fn base(&self, reference: &str) -> Result<Option<Base>> {
-        if !git::is_tracked(&self.root) {
+        if !git::is_in_repository(&self.root) {
             let root = self.root.display();
             bail!("there is no `{reference}` to compare with, since {root} is not in a git repository");
         }
@@ -45,16 +45,16 @@ impl Project {
         // During a merge, the next commit has two parents.
         let merged = self.commit("MERGE_HEAD")?;
         let arguments: Vec<_> = ["merge-base", &commit, "HEAD"].into_iter().chain(merged.as_deref()).collect();
-        if let Some(common) = git::answer(&self.root, &arguments)? {
-            return self.at(common).map(Some);
+        if let Some(common) = git::output_if_success(&self.root, &arguments)? {
+            return self.base_at(common).map(Some);
         }
-        if git::answer(&self.root, &["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true") {
+        if git::output_if_success(&self.root, &["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true") {
             bail!("this shallow clone lacks the merge base of `{reference}` and HEAD; run `git fetch --unshallow`");
         }
         bail!("`{reference}` and HEAD have no commit in common; name the branch that this one will be merged into")
     }
 
-    /// The project's folder in its repository, with a slash at the end unless it is the top.
+    /// The project's folder in its repository, with a slash at the end. It is empty for the repository's root.
     pub fn prefix(&self) -> String {
         let folder = git::folder_in_repository(&self.root).filter(|folder| !folder.is_empty());
         folder.map(|folder| folder + "/").unwrap_or_default()
@@ -71,33 +71,39 @@ impl Project {
         }
     }
 
-    /// The project in `commit`. If it had no output in today's folder, it may have moved here since.
-    pub(super) fn at(&self, commit: String) -> Result<Base> {
+    /// The project in `commit`. If its current folder has no output in that commit, the project may have been moved.
+    pub(super) fn base_at(&self, commit: String) -> Result<Base> {
         let base = Base { commit, prefix: self.prefix() };
         if !self.committed_folders(&base, "out")?.is_empty() {
             return Ok(base);
         }
-        let Base { commit, prefix } = base;
-        let files = git::paths(&self.root, &["ls-tree", "-r", "-z", "--name-only", "--full-tree", &commit])?;
+        let prefix = self.prefix_before_move(&base.commit)?.unwrap_or(base.prefix);
+        Ok(Base { commit: base.commit, prefix })
+    }
+
+    /// Finds a folder that held a rendered project in `commit`, and holds no project now. If there are several, it
+    /// takes the one that shares the name of an environment with this project.
+    fn prefix_before_move(&self, commit: &str) -> Result<Option<String>> {
+        let files = git::paths(&self.root, &["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit])?;
         let rendered: Vec<_> = files.iter().filter_map(|path| project_and_environment(path)).collect();
-        let mut left = BTreeSet::new();
+        let mut vanished = Vec::new();
         for project in rendered.iter().map(|(project, _)| *project).collect::<BTreeSet<_>>() {
             if !self.still_holds_a_project(project)? {
-                left.insert(project);
+                vanished.push(project);
             }
         }
-        let ours = self.environments(&[])?;
-        let is_alike = |project: &&str| ours.iter().any(|name| rendered.contains(&(project, name)));
-        let alike: Vec<_> = left.iter().copied().filter(is_alike).collect();
-        let prefix = match (Vec::from_iter(left).as_slice(), alike.as_slice()) {
-            ([], _) => prefix,
-            ([only], _) | (_, [only]) => (*only).to_owned(),
+        let environments = self.environments(&[])?;
+        let is_similar = |project: &&str| environments.iter().any(|name| rendered.contains(&(project, name)));
+        let similar: Vec<_> = vanished.iter().copied().filter(is_similar).collect();
+        match (vanished.as_slice(), similar.as_slice()) {
+            ([], _) => Ok(None),
+            ([only], _) | (_, [only]) => Ok(Some((*only).to_owned())),
             (several, _) => bail!(
-                "this project is new since {commit}, and may be any of those that were in {}; move one project at a time",
+                "this project is new since {commit}, and may be any of those that were in {}; \
+                 move one project at a time",
                 several.join(" and ")
             ),
-        };
-        Ok(Base { commit, prefix })
+        }
     }
 
     /// The names of the folders that `folder` has in the commit.
@@ -118,9 +124,25 @@ impl Project {
     }
 }
 
-/// The two, if `path` is that of a lock.
+/// If `path` is a lock file, returns the folder of its project and the name of its environment.
 fn project_and_environment(path: &str) -> Option<(&str, &str)> {
     let (out, environment) = path.strip_suffix(LOCK_FILE)?.strip_suffix('/')?.rsplit_once('/')?;
     let project = out.strip_suffix("out").filter(|project| project.is_empty() || project.ends_with('/'))?;
     Some((project, environment))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::project_and_environment;
+
+    #[test]
+    fn the_path_of_a_lock_gives_its_project_and_environment() {
+        assert_eq!(project_and_environment("out/dev/forgec.lock"), Some(("", "dev")));
+        assert_eq!(project_and_environment("clouds/out/dev/forgec.lock"), Some(("clouds/", "dev")));
+    }
+
+    #[test]
+    fn a_folder_that_only_ends_in_out_is_no_project() {
+        assert_eq!(project_and_environment("layout/dev/forgec.lock"), None);
+    }
 }

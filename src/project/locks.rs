@@ -1,4 +1,4 @@
-//! The locks that a change is judged against. One that should be there and is not is an error.
+//! Reads the lock files that a change is checked against. It is an error if an expected lock is missing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -10,24 +10,26 @@ use super::{ENVIRONMENTS, Project, blobs, git};
 use crate::compiler::history::{History, LOCK_FILE, Lock};
 use crate::syntax::source::InputFile;
 
-/// By environment.
+/// The lock file of each environment, by the environment's name.
 type Locks = BTreeMap<String, InputFile>;
 
 impl Project {
-    /// The locks where `HEAD` left `reference`. The default is `HEAD`, so that an uncommitted render can be taken back,
-    /// and outside git the disk.
+    /// Reads the locks at the merge base of `HEAD` and `reference`.
+    ///
+    /// The default reference is `HEAD`, so that an uncommitted render can be undone. Outside a git repository, the
+    /// default is the locks on disk.
     pub fn history(&self, reference: Option<&str>) -> Result<History> {
         let mut present = self.environments(&[])?;
-        if reference.is_none() && !git::is_tracked(&self.root) {
+        if reference.is_none() && !git::is_in_repository(&self.root) {
             return Ok(History::outside_git(present, self.locks_on_disk()?));
         }
         let reference = reference.unwrap_or("HEAD");
         let base = self.base(reference)?;
         self.refuse_ignored_locks(&present)?;
-        present.extend(self.left_out_of_checkout(&present)?);
+        present.extend(self.hidden_by_sparse_checkout(&present)?);
         let locks = match (base, self.commit("MERGE_HEAD")?) {
             (None, _) => Locks::new(),
-            (Some(ours), Some(theirs)) if reference == "HEAD" => self.merged_locks(&ours, &self.at(theirs)?)?,
+            (Some(head), Some(incoming)) if reference == "HEAD" => self.merged_locks(&head, &self.base_at(incoming)?)?,
             (Some(base), _) => self.locks_at(&base)?,
         };
         Ok(History::new(present, locks))
@@ -53,17 +55,20 @@ impl Project {
         let mut locks = Locks::new();
         for ((name, path), content) in names.into_iter().zip(objects).zip(contents) {
             match content {
-                Some(bytes) => drop(locks.insert(name, InputFile { path, bytes: bytes.into() })),
-                None => self.refuse_lost_lock(base, &name)?,
+                Some(bytes) => {
+                    locks.insert(name, InputFile { path, bytes: bytes.into() });
+                }
+                None => self.refuse_missing_lock(base, &name)?,
             }
         }
         Ok(locks)
     }
 
-    /// During a merge, each lock is that of the side which changed it. If both did, the later release counts.
+    /// During a merge, each lock comes from the side that changed it. If both did, the one with the later release wins.
+    /// As in git, `ours` is `HEAD` and `theirs` is the commit that is being merged.
     fn merged_locks(&self, ours: &Base, theirs: &Base) -> Result<Locks> {
-        let common = git::answer(&self.root, &["merge-base", &ours.commit, &theirs.commit])?;
-        let common = common.map(|commit| self.locks_at(&self.at(commit)?)).transpose()?.unwrap_or_default();
+        let common = git::output_if_success(&self.root, &["merge-base", &ours.commit, &theirs.commit])?;
+        let common = common.map(|commit| self.locks_at(&self.base_at(commit)?)).transpose()?.unwrap_or_default();
         let (mut ours, mut theirs) = (self.locks_at(ours)?, self.locks_at(theirs)?);
         let names: BTreeSet<_> = ours.keys().chain(theirs.keys()).cloned().collect();
         let mut merged = Locks::new();
@@ -75,13 +80,15 @@ impl Project {
             let (ours, theirs) = (ours.remove(&name), theirs.remove(&name));
             let keeps_ours = is_unchanged(&theirs) || (!is_unchanged(&ours) && release(&ours) > release(&theirs));
             let chosen = if keeps_ours { ours } else { theirs };
-            merged.extend(chosen.map(|file| (name, file)));
+            if let Some(file) = chosen {
+                merged.insert(name, file);
+            }
         }
         Ok(merged)
     }
 
-    /// Output without a lock is accepted if a commit deleted that, or while there is no change to judge.
-    fn refuse_lost_lock(&self, base: &Base, environment: &str) -> Result<()> {
+    /// Output without a lock is accepted only if a commit deleted the lock, or if `environments/` is unchanged.
+    fn refuse_missing_lock(&self, base: &Base, environment: &str) -> Result<()> {
         let (lock, commit) = (lock_path(environment), &base.commit);
         let is_rendered =
             self.committed_folders(base, &format!("out/{environment}"))?.iter().any(|name| name == "flux");
@@ -100,7 +107,7 @@ impl Project {
     fn refuse_ignored_locks(&self, environments: &[String]) -> Result<()> {
         let locks: Vec<_> = environments.iter().map(|name| lock_path(name)).collect();
         let arguments: Vec<_> = ["check-ignore", "--"].into_iter().chain(locks.iter().map(String::as_str)).collect();
-        if let Some(ignored) = git::answer(&self.root, &arguments)? {
+        if let Some(ignored) = git::output_if_success(&self.root, &arguments)? {
             let lock = ignored.lines().next().unwrap_or_default();
             bail!(
                 "git ignores {lock}, so no later change would be judged against it; \
@@ -110,15 +117,17 @@ impl Project {
         Ok(())
     }
 
-    /// The environments that a sparse checkout hides. It must hide no part of what is compiled.
-    fn left_out_of_checkout(&self, present: &[String]) -> Result<BTreeSet<String>> {
+    /// The environments that a sparse checkout hides. It is an error if it hides a file that would be compiled.
+    fn hidden_by_sparse_checkout(&self, present: &[String]) -> Result<BTreeSet<String>> {
         let listed = git::paths(&self.root, &["ls-files", "-z", "-t", "--", ENVIRONMENTS, "services"])?;
         let skipped = listed.iter().filter_map(|line| line.strip_prefix("S "));
         let mut hidden = BTreeSet::new();
         for path in skipped.filter(|path| !self.root.join(path).exists()) {
             match path.split('/').collect::<Vec<_>>().as_slice() {
                 [ENVIRONMENTS, name, _, ..] if !present.iter().any(|known| known == name) => {
-                    hidden.extend((!name.starts_with(['_', '.'])).then(|| (*name).to_owned()));
+                    if !name.starts_with(['_', '.']) {
+                        hidden.insert((*name).to_owned());
+                    }
                 }
                 [_, _, _, ..] => {
                     bail!("this sparse checkout lacks {path}; add its folder with `git sparse-checkout add`")

@@ -1,4 +1,4 @@
-//! One file outside any project, as `--file` takes it.
+//! The single input file that `--file` names. It belongs to no project.
 
 use std::fs::File;
 use std::io;
@@ -12,7 +12,7 @@ use crate::syntax::source::{Copied, InputFile, Neighbours};
 
 pub struct LoneFile<'a> {
     pub directory: &'a Path,
-    /// Relative to `directory`. `-` is standard input.
+    /// This is relative to `directory`. `-` means standard input.
     pub path: &'a Path,
 }
 
@@ -21,7 +21,7 @@ impl LoneFile<'_> {
         let file = if self.path == Path::new("-") {
             read::stream(io::stdin(), "<stdin>").context("cannot read standard input")?
         } else {
-            // This may be a pipe, as a shell's `<(…)` gives.
+            // The file may be a pipe, such as the one that `<(…)` creates in a shell.
             let shown = self.path.to_string_lossy();
             let file = File::open(self.directory.join(self.path));
             file.and_then(|file| read::stream(file, &shown)).with_context(|| format!("cannot read {shown}"))?
@@ -32,20 +32,20 @@ impl LoneFile<'_> {
 
 impl Neighbours for LoneFile<'_> {
     fn file(&self, from: &str, path: &str) -> Result<InputFile, String> {
-        read::file(self.directory, &Path::new(from).with_file_name("").join(path)).map_err(read::cause)
+        read::file(self.directory, &Path::new(from).with_file_name("").join(path)).map_err(read::root_cause)
     }
 
     fn folder(&self, from: &str, path: &str) -> Result<(String, Vec<InputFile>), String> {
         let folder = Path::new(from).with_file_name("").join(path);
         let name = self.directory.join(&folder).canonicalize().map_err(|error| error.to_string())?;
-        Ok((name.to_string_lossy().into_owned(), read::files(self.directory, &folder, YAML).map_err(read::cause)?))
+        Ok((name.to_string_lossy().into_owned(), read::files(self.directory, &folder, YAML).map_err(read::root_cause)?))
     }
 
     fn file_or_folder(&self, from: &str, path: &str) -> Result<Copied, String> {
-        read::file_or_folder(self.directory, &Path::new(from).with_file_name("").join(path)).map_err(read::cause)
+        read::file_or_folder(self.directory, &Path::new(from).with_file_name("").join(path)).map_err(read::root_cause)
     }
 
-    /// The files beside a lone one are none of its business.
+    /// Without a project, the other files in the folder are unrelated, so none is listed.
     fn paths_below(&self, _: &str) -> Vec<String> {
         Vec::new()
     }

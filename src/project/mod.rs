@@ -1,7 +1,11 @@
-//! The disk and git: where the inputs come from, and where the output goes.
+//! A project on disk and in git.
 //!
-//! This module does not know what the files mean. It passes bytes to the compiler, and writes the text that it gets back.
-#![expect(clippy::disallowed_methods, reason = "this is one of the two ends that do I/O")]
+//! This module holds the code that finds a project, reads its input files, reads earlier renders and locks from git,
+//! and writes `out/` and the files of a new project or service.
+//!
+//! It may not know what a spec or a manifest means: it passes bytes to the compiler, and writes the text that it gets
+//! back. It may not know the command line either, and it prints nothing.
+#![expect(clippy::disallowed_methods, reason = "this module does the I/O that the compiler may not do")]
 
 mod base;
 mod blobs;
@@ -37,7 +41,7 @@ pub struct Project {
 }
 
 impl Project {
-    /// The nearest folder, from `start` upwards, that holds `environments/`.
+    /// Finds the nearest folder that holds `environments/`, from `start` upwards.
     pub fn find(start: &Path) -> Result<Self> {
         let start = start.canonicalize().with_context(|| format!("cannot enter {}", start.display()))?;
         match start.ancestors().find(|folder| folder.join(ENVIRONMENTS).is_dir()) {
@@ -46,18 +50,18 @@ impl Project {
         }
     }
 
-    /// The environments of these names, or all of them if none is named.
+    /// Returns the environments that `wanted` names, or all of them if it is empty.
     pub fn environments(&self, wanted: &[String]) -> Result<Vec<String>> {
         let all = self.list(ENVIRONMENTS, |path| path.is_dir())?;
         let all: Vec<_> = all.into_iter().filter(|name| !name.starts_with('_')).collect();
-        // Otherwise the last plane has been retired.
+        // YAML files directly in the folder are a mistake. An empty folder is valid: its last plane has been retired.
         if all.is_empty() && !self.files(ENVIRONMENTS, YAML)?.is_empty() {
             bail!(
                 "{} holds no environment; each one is a folder of .yaml files",
                 self.root.join(ENVIRONMENTS).display()
             );
         }
-        // A shell completes a folder's name with its path and a slash.
+        // Tab completion in a shell gives `environments/NAME/`.
         let wanted: Vec<_> =
             wanted.iter().map(|name| name.trim_start_matches("environments/").trim_end_matches('/')).collect();
         if let Some(unknown) = wanted.iter().find(|name| !all.iter().any(|known| known == *name)) {
@@ -100,24 +104,24 @@ impl Project {
     }
 }
 
-/// The built-in services and, if `directory` is in a project, that one's own.
-pub fn catalog_around(directory: &Path) -> Result<Catalog> {
+/// Returns the built-in services. If `directory` is in a project, the project's own services are included.
+pub fn catalog_for(directory: &Path) -> Result<Catalog> {
     Project::find(directory).map_or_else(|_| Ok(Catalog::new(BTreeMap::new())), |project| project.catalog())
 }
 
 impl Neighbours for Project {
     fn file(&self, from: &str, path: &str) -> Result<InputFile, String> {
-        read::file(&self.root, &inside(from, path)?).map_err(read::cause)
+        read::file(&self.root, &path_from_root(from, path)?).map_err(read::root_cause)
     }
 
     fn folder(&self, from: &str, path: &str) -> Result<(String, Vec<InputFile>), String> {
-        let folder = inside(from, path)?;
-        let files = read::files(&self.root, &folder, YAML).map_err(read::cause)?;
+        let folder = path_from_root(from, path)?;
+        let files = read::files(&self.root, &folder, YAML).map_err(read::root_cause)?;
         Ok((folder.to_string_lossy().into_owned(), files))
     }
 
     fn file_or_folder(&self, from: &str, path: &str) -> Result<Copied, String> {
-        read::file_or_folder(&self.root, &inside(from, path)?).map_err(read::cause)
+        read::file_or_folder(&self.root, &path_from_root(from, path)?).map_err(read::root_cause)
     }
 
     fn paths_below(&self, folder: &str) -> Vec<String> {
@@ -126,16 +130,33 @@ impl Neighbours for Project {
     }
 }
 
-/// `path`, which is relative to the file `from`, as a path from the project's root.
-fn inside(from: &str, path: &str) -> Result<PathBuf, String> {
-    let mut inside = PathBuf::new();
+/// Turns `path`, which is relative to the file `from`, into a path that is relative to the project's root.
+fn path_from_root(from: &str, path: &str) -> Result<PathBuf, String> {
+    let mut resolved = PathBuf::new();
     for part in Path::new(from).with_file_name("").join(path).components() {
         match part {
-            Component::Normal(name) => inside.push(name),
+            Component::Normal(name) => resolved.push(name),
             Component::CurDir => {}
-            Component::ParentDir if inside.pop() => {}
+            Component::ParentDir if resolved.pop() => {}
             _ => return Err("it is outside the project".to_owned()),
         }
     }
-    Ok(inside)
+    Ok(resolved)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_relative_path_starts_at_the_folder_of_its_file() {
+        let path = path_from_root("environments/dev/plane.yaml", "../_base/./a.yaml");
+        assert_eq!(path, Ok(PathBuf::from("environments/_base/a.yaml")));
+    }
+
+    #[test]
+    fn a_path_that_leaves_the_project_is_refused() {
+        assert!(path_from_root("environments/dev/plane.yaml", "../../../a.yaml").is_err());
+        assert!(path_from_root("environments/dev/plane.yaml", "/a.yaml").is_err());
+    }
 }

@@ -1,4 +1,4 @@
-//! What has to change in `out/` to match a render, without touching a file that a person wrote.
+//! Plans the changes that make `out/` match a render. A file that a person wrote is never changed or deleted.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,13 +15,13 @@ pub struct Output {
     entries: BTreeMap<String, DirEntry>,
 }
 
-/// What the disk has where a render wants a file.
+/// What is on disk at the path of a rendered file.
 #[derive(Clone, Copy)]
-enum Found {
-    Nothing,
+enum OnDisk {
+    Missing,
     Same,
     Outdated,
-    Foreign,
+    NotGenerated,
 }
 
 /// What differs between one folder of `out/` and its render. Paths are relative to the project.
@@ -49,19 +49,19 @@ impl Project {
         Ok(folders.into_iter().filter(|name| !environments.contains(name)).collect())
     }
 
-    /// What the environment's folder of `out/` holds now.
+    /// Lists what the environment's folder in `out/` holds now.
     pub fn output(&self, environment: &str) -> Result<Output> {
         let folder = format!("out/{environment}");
         if let Some(link) = ["out", &folder].into_iter().find(|path| self.root.join(path).is_symlink()) {
             bail!("{link} is a symbolic link, and forgec writes only inside the project; replace it with a folder");
         }
         let mut entries = BTreeMap::new();
-        for entry in
-            self.root.join(&folder).exists().then(|| WalkDir::new(self.root.join(&folder))).into_iter().flatten()
-        {
-            let entry = entry.with_context(|| format!("cannot list {folder}"))?;
-            let path = entry.path().strip_prefix(&self.root)?.to_string_lossy().into_owned();
-            entries.insert(path, entry);
+        if self.root.join(&folder).exists() {
+            for entry in WalkDir::new(self.root.join(&folder)) {
+                let entry = entry.with_context(|| format!("cannot list {folder}"))?;
+                let path = entry.path().strip_prefix(&self.root)?.to_string_lossy().into_owned();
+                entries.insert(path, entry);
+            }
         }
         Ok(Output { folder, entries })
     }
@@ -73,61 +73,79 @@ impl Output {
         let (mut wanted, mut to_write) = (BTreeMap::new(), Tree::new());
         for (path, text) in files {
             let path = format!("{}/{path}", self.folder);
-            let found = self.find(&path, &text)?;
-            if matches!(found, Found::Nothing | Found::Outdated) {
+            let on_disk = self.compare(&path, &text)?;
+            if matches!(on_disk, OnDisk::Missing | OnDisk::Outdated) {
                 to_write.insert(path.clone(), text);
             }
-            wanted.insert(path, found);
+            wanted.insert(path, on_disk);
         }
-        let plan = self.conclude(wanted)?;
+        let plan = self.build_plan(wanted)?;
         write(&to_write)?;
         Ok(plan)
     }
 
-    fn find(&self, path: &str, text: &str) -> Result<Found> {
+    fn compare(&self, path: &str, text: &str) -> Result<OnDisk> {
         if !self.entries.contains_key(path) {
-            return Ok(Found::Nothing);
+            return Ok(OnDisk::Missing);
         }
         Ok(match self.content(path)? {
-            Some(content) if content == text.as_bytes() => Found::Same,
-            // An empty file holds nothing to lose.
-            Some(content) if is_generated(&content) || content.is_empty() => Found::Outdated,
-            _ => Found::Foreign,
+            Some(content) if content == text.as_bytes() => OnDisk::Same,
+            // An empty file can be overwritten, because nothing is lost.
+            Some(content) if is_generated(&content) || content.is_empty() => OnDisk::Outdated,
+            _ => OnDisk::NotGenerated,
         })
     }
 
-    fn conclude(&self, wanted: BTreeMap<String, Found>) -> Result<Plan> {
+    fn build_plan(&self, wanted: BTreeMap<String, OnDisk>) -> Result<Plan> {
         let in_the_way = |path: &str| anyhow!("{path} is in the way, and forgec did not write it; move or delete it");
         let mut plan = Plan::default();
         let unwanted = self.entries.iter().filter(|(path, _)| !wanted.contains_key(*path));
         for (path, _) in unwanted.filter(|(_, entry)| !entry.file_type().is_dir()) {
+            // This file blocks the render if the render needs a folder at its path.
             let inside = format!("{path}/");
             if wanted.range(inside.clone()..).next().is_some_and(|(wanted, _)| wanted.starts_with(&inside)) {
                 return Err(in_the_way(path));
             }
-            plan.stale.extend(self.content(path)?.filter(|it| is_generated(it)).map(|_| path.clone()));
+            if self.content(path)?.is_some_and(|content| is_generated(&content)) {
+                plan.stale.push(path.clone());
+            }
         }
-        for (path, found) in wanted {
-            match found {
-                Found::Nothing => plan.missing.push(path),
-                Found::Same => plan.unchanged += 1,
-                Found::Outdated => plan.changed.push(path),
-                Found::Foreign => return Err(in_the_way(&path)),
+        for (path, on_disk) in wanted {
+            match on_disk {
+                OnDisk::Missing => plan.missing.push(path),
+                OnDisk::Same => plan.unchanged += 1,
+                OnDisk::Outdated => plan.changed.push(path),
+                OnDisk::NotGenerated => return Err(in_the_way(&path)),
             }
         }
         Ok(plan)
     }
 
-    /// `None` for anything but a plain file.
+    /// Returns `None` unless `path` is a regular file.
     fn content(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let read = |entry: &DirEntry| fs::read(entry.path()).with_context(|| format!("cannot read {path}"));
         self.entries.get(path).filter(|entry| entry.file_type().is_file()).map(read).transpose()
     }
 }
 
-/// Whether the marker is on one of the first lines. A shebang and git's conflict markers may stand before it.
+/// Whether the marker is on one of the first lines. A shebang and git's conflict markers may come before it.
 pub(super) fn is_generated(content: &[u8]) -> bool {
-    let is_conflict = |line: &[u8]| [b"<<<<<<<", b"|||||||", b"======="].iter().any(|it| line.starts_with(*it));
+    let is_conflict = |line: &[u8]| [b"<<<<<<<", b"|||||||", b"======="].iter().any(|mark| line.starts_with(*mark));
     let mut first_lines = content.split(|byte| *byte == b'\n').filter(|line| !is_conflict(line)).take(2);
     first_lines.any(|line| String::from_utf8_lossy(line).contains(MARKER))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marker_after_a_shebang_or_a_conflict_marker_counts() {
+        assert!(is_generated(format!("<<<<<<< HEAD\n#!/bin/sh\n# {MARKER}\n").as_bytes()));
+    }
+
+    #[test]
+    fn a_marker_further_down_does_not_count() {
+        assert!(!is_generated(format!("a: 1\nb: 2\n# {MARKER}\n").as_bytes()));
+    }
 }

@@ -1,4 +1,4 @@
-//! Reading input files. Each has a `root` to be found from, and a path below that by which diagnostics call it.
+//! Reads input files. Each path is relative to a `root` folder, and diagnostics show that relative path.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -24,7 +24,7 @@ pub fn file(root: &Path, path: &Path) -> Result<InputFile> {
     read().with_context(|| format!("cannot read {shown}"))
 }
 
-/// Stops one byte past the limit, which is enough to refuse the file.
+/// Reads at most one byte more than the size limit, which is enough to refuse the file.
 pub fn stream(reader: impl Read, shown: &str) -> io::Result<InputFile> {
     let mut bytes = Vec::new();
     reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
@@ -37,7 +37,8 @@ pub fn files(root: &Path, folder: &Path, extensions: &[&str]) -> Result<Vec<Inpu
     list(&root.join(folder), wanted)?.iter().map(|name| file(root, &folder.join(name))).collect()
 }
 
-/// The files in and below `folder`, without hidden ones. What cannot be listed counts as a file, and fails when it is read.
+/// The files in and below `folder`, without hidden ones. An entry that cannot be listed is returned as a file, so that
+/// reading it reports the error.
 pub fn paths_below(root: &Path, folder: &Path) -> Vec<PathBuf> {
     let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let entries = WalkDir::new(root.join(folder)).sort_by_file_name().into_iter().filter_entry(is_visible);
@@ -45,11 +46,11 @@ pub fn paths_below(root: &Path, folder: &Path) -> Vec<PathBuf> {
         Ok(entry) => (entry.depth() > 0 && !entry.file_type().is_dir()).then(|| entry.into_path()),
         Err(error) => error.path().map(Path::to_owned),
     };
-    let inside = |path: PathBuf| Some(folder.join(path.strip_prefix(root.join(folder)).ok()?));
-    entries.filter_map(file).filter_map(inside).collect()
+    let relative = |path: PathBuf| Some(folder.join(path.strip_prefix(root.join(folder)).ok()?));
+    entries.filter_map(file).filter_map(relative).collect()
 }
 
-/// A file, or all the files of a folder. They must fit into one ConfigMap, so reading stops once they do not.
+/// Reads a file, or all the files of a folder. They must fit into one ConfigMap, so reading stops once they do not.
 pub fn file_or_folder(root: &Path, path: &Path) -> Result<Copied> {
     let too_large = || anyhow!("it holds more than {} MiB; mount a `volume` instead", MAX_FILE_BYTES >> 20);
     if !root.join(path).is_dir() {
@@ -58,7 +59,7 @@ pub fn file_or_folder(root: &Path, path: &Path) -> Result<Copied> {
     }
     let (mut files, mut size) = (BTreeMap::new(), 0);
     for inner in paths_below(root, path) {
-        let file = file(root, &inner).map_err(|error| anyhow!("{}: {}", inner.display(), cause(error)))?;
+        let file = file(root, &inner).map_err(|error| anyhow!("{}: {}", inner.display(), root_cause(error)))?;
         size += file.bytes.len() + file.path.len();
         if size > MAX_FILE_BYTES {
             return Err(too_large());
@@ -77,14 +78,14 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 pub fn list(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<String>> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let entries = entries.with_context(|| format!("cannot list {}", folder.display()))?;
-    let names =
-        entries.iter().filter(|entry| wanted(&entry.path())).map(|it| it.file_name().to_string_lossy().into_owned());
+    let wanted_entries = entries.iter().filter(|entry| wanted(&entry.path()));
+    let names = wanted_entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
     let mut names: Vec<_> = names.filter(|name| !name.starts_with('.')).collect();
     names.sort();
     Ok(names)
 }
 
-/// What the system said, for a diagnostic that names the path itself.
-pub fn cause(error: Error) -> String {
+/// The underlying error without its context, for a diagnostic that already names the path.
+pub fn root_cause(error: Error) -> String {
     error.root_cause().to_string()
 }

@@ -1,4 +1,4 @@
-//! `out/` as it was in an earlier commit.
+//! Reads `out/` as it was in an earlier commit.
 
 use std::collections::BTreeMap;
 
@@ -12,14 +12,14 @@ use crate::compiler::emit::Tree;
 /// A commit's `out/`. Files are read on demand, so a large fleet is never in memory at once.
 pub struct Revision<'a> {
     project: &'a Project,
-    /// Absent before the first commit.
+    /// This is absent before the first commit.
     base: Option<Base>,
-    /// The ID of each file's content, by environment and by path below it.
+    /// Git's blob ID for each file, by environment and by path below it.
     ids: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 impl Project {
-    /// `out/` at the commit where `HEAD` and `reference` part. Before the first commit, `HEAD` has an empty one.
+    /// Returns `out/` at the merge base of `HEAD` and `reference`. It is empty for `HEAD` before the first commit.
     pub fn revision(&self, reference: &str) -> Result<Revision<'_>> {
         Revision::at(self, self.base(reference)?)
     }
@@ -31,7 +31,7 @@ impl<'a> Revision<'a> {
         if let Some(Base { commit, prefix }) = &base {
             let out = format!("{prefix}out/");
             for entry in git::paths(&project.root, &["ls-tree", "-r", "-z", "--full-tree", commit, "--", &out])? {
-                // A link or a submodule has another mode.
+                // The mode of a regular file starts with 100. Symbolic links and submodules are skipped.
                 if let Some((header, path)) = entry.split_once('\t').filter(|_| entry.starts_with("100"))
                     && let Some((environment, path)) = path.strip_prefix(&out).and_then(|path| path.split_once('/'))
                     && let Some((_, id)) = header.rsplit_once(' ')
@@ -43,7 +43,8 @@ impl<'a> Revision<'a> {
         Ok(Self { project, base, ids })
     }
 
-    /// `out/` before the last commit that changed the environment's output. It is empty if git has no earlier one.
+    /// Returns `out/` as it was before the last commit that changed the environment's output. It is empty if git has no
+    /// earlier commit.
     pub fn before_last_change(&self, environment: &str) -> Result<Self> {
         let Some(base) = &self.base else { return Self::at(self.project, None) };
         let output = base.pathspec(&format!("out/{environment}"));

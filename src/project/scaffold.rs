@@ -1,4 +1,4 @@
-//! Writing the files of a new project or a new service.
+//! Writes the files of a new project or a new service.
 
 use std::fs;
 use std::path::Path;
@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::{Project, git};
 
-/// The line of the Environment that a project below the top of its repository needs.
-const NO_PATH: &str = "# path: clouds";
+/// A project in a subfolder of its repository needs `path` in its Environment. That line then replaces this comment.
+const PATH_PLACEHOLDER: &str = "# path: clouds";
 
 const FILES: [(&str, &str); 4] = [
     ("environments/dev/controlplane.yaml", include_str!("scaffold/controlplane.yaml")),
@@ -21,9 +21,9 @@ const FILES: [(&str, &str); 4] = [
 /// Writes a project into `folder`, and returns the paths of its files.
 pub fn scaffold(folder: &Path, schema: &str) -> Result<Vec<&'static str>> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let inside = git::folder_in_repository(&folder.canonicalize()?).filter(|path| !path.is_empty());
-    let path = inside.map_or_else(|| NO_PATH.to_owned(), |path| format!("path: {}", json!(path)));
-    let files = FILES.map(|(file, text)| (file, text.replace(NO_PATH, &path)));
+    let subfolder = git::folder_in_repository(&folder.canonicalize()?).filter(|path| !path.is_empty());
+    let path = subfolder.map_or_else(|| PATH_PLACEHOLDER.to_owned(), |path| format!("path: {}", json!(path)));
+    let files = FILES.map(|(file, text)| (file, text.replace(PATH_PLACEHOLDER, &path)));
     let files = [&files[..], &[("forgec.schema.json", schema.to_owned())]].concat();
     create(folder, &files, "choose another folder")?;
     Ok(files.iter().map(|(path, _)| *path).collect())
@@ -39,10 +39,10 @@ impl Project {
     }
 }
 
-/// If one of the files exists, none is written.
-fn create(folder: &Path, files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], otherwise: &str) -> Result<()> {
+/// Writes the files. If any of them exists already, none is written, and the error ends with `help`.
+fn create(folder: &Path, files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], help: &str) -> Result<()> {
     if let Some((path, _)) = files.iter().find(|(path, _)| folder.join(path).symlink_metadata().is_ok()) {
-        bail!("{} exists already; {otherwise}", folder.join(path).display());
+        bail!("{} exists already; {help}", folder.join(path).display());
     }
     for (path, text) in files {
         let path = folder.join(path);

@@ -1,7 +1,7 @@
-//! Writing `out/`. All new text goes to a hidden folder first, and is then moved into place.
+//! Writes `out/`. All new files go to a hidden staging folder first, and are then moved into place.
 //!
-//! So a full disk or a refused environment changes nothing, a kill leaves no half of a file, and a fleet's text is
-//! never in memory at once.
+//! So a full disk or a refused environment changes nothing, and a killed process leaves no half-written file. The
+//! output of all environments also never has to be in memory at once.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
@@ -15,18 +15,19 @@ use crate::compiler::emit::Tree;
 
 const FOLDER: &str = "out/.forgec-staging";
 
-/// The right to write `out/`, which one process has at a time.
+/// Exclusive access to `out/`. Only one process has it at a time.
 pub struct Staging<'a> {
     root: &'a Path,
     had_out: bool,
-    /// The hidden folder is made for the first file, so a render that changes nothing writes nothing.
+    /// The staging folder is created only when the first file is written, so a render that changes nothing writes
+    /// nothing.
     is_prepared: Mutex<bool>,
     _lock: Option<File>,
 }
 
-/// A plan whose files are on disk, and not yet in place.
+/// A plan whose files are in the staging folder, and have not been moved into place yet.
 pub struct Staged {
-    /// Files, or the whole folder of a new environment.
+    /// The paths to move: single files, or the whole folder of a new environment.
     moves: Vec<String>,
     stale: Vec<String>,
     pub written: usize,
@@ -34,23 +35,23 @@ pub struct Staged {
 }
 
 impl Project {
-    /// Waits for any other render, and clears up after one that was killed.
+    /// Waits for any other render to finish, and deletes the staging folder of a render that was killed.
     pub fn stage(&self) -> Result<Staging<'_>> {
         let lock = self.lock(File::lock)?;
-        if let Some(left_over) = self.left_over() {
-            fs::remove_dir_all(self.root.join(left_over)).with_context(|| format!("cannot delete {left_over}"))?;
+        if let Some(folder) = self.abandoned_staging() {
+            fs::remove_dir_all(self.root.join(folder)).with_context(|| format!("cannot delete {folder}"))?;
         }
         let had_out = self.root.join("out").exists();
         Ok(Staging { root: &self.root, had_out, is_prepared: Mutex::new(false), _lock: lock })
     }
 
-    /// Keeps renders away from `out/` until the result is dropped.
-    pub fn hold_still(&self) -> Result<Option<File>> {
+    /// Stops any render from writing `out/` until the result is dropped.
+    pub fn lock_for_reading(&self) -> Result<Option<File>> {
         self.lock(File::lock_shared)
     }
 
-    /// What a render that was killed has left behind.
-    pub fn left_over(&self) -> Option<&'static str> {
+    /// The path of the staging folder, if a render that was killed has left it behind.
+    pub fn abandoned_staging(&self) -> Option<&'static str> {
         (!self.root.join("out").is_symlink() && self.root.join(FOLDER).symlink_metadata().is_ok()).then_some(FOLDER)
     }
 
@@ -62,23 +63,23 @@ impl Project {
 }
 
 impl Staging<'_> {
-    /// Writes files, whose paths are relative to the project, to the hidden folder.
+    /// Writes files, whose paths are relative to the project, to the staging folder.
     pub fn write(&self, files: &Tree) -> Result<()> {
-        let mut made = "";
+        let mut last_folder = "";
         for (path, text) in files {
             let (folder, _) = path.rsplit_once('/').unwrap_or_default();
-            if folder != made {
+            if folder != last_folder {
                 let make = self.prepare().and_then(|()| fs::create_dir_all(self.staged(folder)));
                 make.with_context(|| format!("cannot write {folder}"))?;
-                made = folder;
+                last_folder = folder;
             }
             create(&self.staged(path), text).with_context(|| format!("cannot write {path}"))?;
         }
         Ok(())
     }
 
-    /// What is left to do for a plan whose files have all been written.
-    pub fn close(&self, environment: &str, plan: Plan) -> Staged {
+    /// Lists the moves and deletions that remain once all files of `plan` are in the staging folder.
+    pub fn remaining_steps(&self, environment: &str, plan: Plan) -> Staged {
         let (folder, files) = (format!("out/{environment}"), [plan.missing, plan.changed].concat());
         let written = files.len();
         let is_new = written > 0 && !self.root.join(&folder).exists();
@@ -99,9 +100,12 @@ impl Staging<'_> {
         }
         for path in &staged.stale {
             fs::remove_file(self.root.join(path)).with_context(|| format!("cannot delete {path}"))?;
-            // This stops at the first folder that still holds something.
-            let folders = Path::new(path).ancestors().skip(1).take_while(|folder| *folder != Path::new("out"));
-            let _ = folders.map(|folder| self.root.join(folder)).try_for_each(fs::remove_dir::<PathBuf>);
+            // Empty parent folders are deleted too, up to the first one that still holds something.
+            for folder in Path::new(path).ancestors().skip(1).take_while(|folder| *folder != Path::new("out")) {
+                if fs::remove_dir(self.root.join(folder)).is_err() {
+                    break;
+                }
+            }
         }
         Ok(())
     }
@@ -110,7 +114,7 @@ impl Staging<'_> {
         let mut is_prepared = self.is_prepared.lock().unwrap_or_else(PoisonError::into_inner);
         if !*is_prepared {
             fs::create_dir_all(self.root.join(FOLDER))?;
-            // What a kill leaves here must not get into a commit.
+            // If the process is killed, the files that it leaves here must not be committed.
             fs::write(self.root.join(FOLDER).join(".gitignore"), "*\n")?;
             *is_prepared = true;
         }
@@ -128,7 +132,7 @@ impl Drop for Staging<'_> {
             let _ = fs::remove_dir_all(self.root.join(FOLDER));
         }
         if !self.had_out {
-            // This fails, as it should, once an environment is there.
+            // This removes `out/` only if it is still empty.
             let _ = fs::remove_dir(self.root.join("out"));
         }
     }

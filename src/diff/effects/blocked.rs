@@ -1,4 +1,4 @@
-//! Changes that will not apply.
+//! Predicts which changes Flux cannot or will not apply.
 
 use super::is_applied;
 use crate::diff::Sides;
@@ -17,20 +17,20 @@ pub fn effect(sides: &Sides, pair: &Pair) -> Option<Effect> {
     } else if !is_applied(pair) {
         "is not applied: an annotation tells Flux to leave it as it is".to_owned()
     } else {
-        let fields = immutable(pair).filter(|_| !is_forced(sides, new))?;
+        let fields = immutable_changes(pair).filter(|_| !is_forced(sides, new))?;
         format!("cannot change in place, and stops its Flux stage until it is deleted by hand: {fields}")
     };
     Some(Effect::new(Kind::Blocked, Subject::of(new), reason))
 }
 
-/// The changes that the cluster refuses to make to an existing object, in words.
-pub fn immutable(pair: &Pair) -> Option<String> {
+/// Describes the changes that the cluster refuses to make to an existing object.
+pub fn immutable_changes(pair: &Pair) -> Option<String> {
     let old = pair.before().filter(|_| pair.created().is_none())?;
     let refused = pair.fields().iter().filter(|change| is_immutable(old, change));
     Some(listed(refused.map(|change| phrase(&change.path, change)), 3)).filter(|words| !words.is_empty())
 }
 
-/// Whether Flux answers such a refusal by deleting the object and creating it again.
+/// Whether Flux deletes the object and creates it again when an immutable field changes.
 fn is_forced(sides: &Sides, object: &Object) -> bool {
     flux::policy(object, "force") == "enabled"
         || sides.new.owner(object).is_some_and(|owner| owner.body["spec"]["force"] == true)

@@ -1,4 +1,4 @@
-//! What runs once because it is new: Jobs, and the Backups that have no schedule.
+//! Predicts which Jobs and unscheduled Backups run. Each of them runs once, when it is created.
 
 use super::cause;
 use crate::compiler::handover;
@@ -29,9 +29,10 @@ fn is_runners_contract(job: &Object) -> bool {
     matches!(job.unit, Unit::Service(_, Stage::Finish)) && handover::is_for_runner(job)
 }
 
-/// The options are told where the pods roll, so here the ConfigMap's name is enough.
+/// The effect for the rollout already lists the changed options, so here the ConfigMap's name is enough.
 fn causes(sides: &Sides, pair: &Pair) -> String {
     let config_maps = cause::config_maps(sides, pair).into_iter().filter_map(Pair::after);
-    let causes = config_maps.map(|it| format!("{} changes", code(&it.stem))).chain(cause::fields(pair, "spec"));
-    Some(listed(causes, 3)).filter(|it| !it.is_empty()).unwrap_or_else(|| "it has a new name".to_owned())
+    let changed = config_maps.map(|config_map| format!("{} changes", code(&config_map.stem)));
+    let causes = listed(changed.chain(cause::fields(pair, "spec")), 3);
+    if causes.is_empty() { "it has a new name".to_owned() } else { causes }
 }

@@ -1,4 +1,4 @@
-//! What a person has to do, and whether before or after the merge.
+//! Lists the manual steps that a change needs, and says whether each comes before or after the merge.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -59,44 +59,52 @@ fn references(old: &Needs, new: &Needs) -> Vec<Effect> {
     new.others.difference(&old.others).map(step).collect()
 }
 
-/// A store that lacks a password gets a new one, which no database or user has.
+/// If the new secret store lacks a password, a new one is generated. No database or user would accept that password.
 fn moved_secrets(sides: &Sides) -> BTreeSet<String> {
-    let new = homes(sides.new);
+    let new = secret_locations(sides.new);
     let step = |(secret, from): (_, String)| {
         let to = new.get(&secret).filter(|to| **to != from)?;
         Some(format!(
-            "Before the merge, copy the plane's secrets from {from} to {to}, unless both are one place, and run \
+            "Before the merge, copy the plane's secrets from {from} to {to}, unless they are the same store, and run \
              {} against it. Otherwise its passwords and the backups of its keys stay behind",
             code(&format!("out/{}/openbao/apply.sh", sides.name))
         ))
     };
-    homes(sides.old).into_iter().filter_map(step).collect()
+    secret_locations(sides.old).into_iter().filter_map(step).collect()
 }
 
-/// Where each PushSecret keeps its value, by namespace and name.
-fn homes(snapshot: &Snapshot) -> BTreeMap<(&str, &str), String> {
+/// Describes where each PushSecret stores its value. The key is the PushSecret's namespace and name.
+fn secret_locations(snapshot: &Snapshot) -> BTreeMap<(&str, &str), String> {
     let stores: Vec<_> = snapshot.of_kind("SecretStore").collect();
-    let home = |push: &Object| {
+    let location = |push: &Object| {
         let reference = &push.body["spec"]["secretStoreRefs"][0];
-        let is_it = |store: &&Object| (store.namespace(), store.name()) == (push.namespace(), text(&reference["name"]));
-        match stores.iter().copied().find(is_it).map(|store| &store.body["spec"]["provider"]["vault"]) {
+        let is_referenced =
+            |store: &&Object| (store.namespace(), store.name()) == (push.namespace(), text(&reference["name"]));
+        match stores.iter().copied().find(is_referenced).map(|store| &store.body["spec"]["provider"]["vault"]) {
             Some(vault) => code(&format!("{}/{}", text(&vault["server"]), text(&vault["path"]))),
             None => format!("the {} {}", text(&reference["kind"]), code(text(&reference["name"]))),
         }
     };
-    snapshot.of_kind("PushSecret").map(|push| ((push.namespace(), push.name()), home(push))).collect()
+    snapshot.of_kind("PushSecret").map(|push| ((push.namespace(), push.name()), location(push))).collect()
 }
 
-/// Each cluster's script grants and revokes in one go. If it only revokes, it can wait until nothing uses what goes.
+/// Each cluster has one script, which both grants and revokes access. If it only revokes, it can wait until after the
+/// merge, when nothing uses that access any more.
 fn openbao(sides: &Sides) -> Vec<String> {
-    let gives = |file: &Change| file.action == Action::Add || file.fields.iter().any(|field| field.after.is_some());
+    let grants = |file: &Change| file.action == Action::Add || file.fields.iter().any(|field| field.after.is_some());
     let step = |script: &String| {
         let folder = script.strip_suffix("apply.sh")?;
-        let is_its = |path: &str| path == script || path.starts_with(&format!("{folder}policies/"));
-        let mut files = sides.files.iter().filter(|it| it.subject.label.as_ref().is_some_and(|it| is_its(&it.name)));
-        files.clone().next()?;
+        let belongs_to_script = |path: &str| path == script || path.starts_with(&format!("{folder}policies/"));
+        let files: Vec<&Change> = sides
+            .openbao_changes
+            .iter()
+            .filter(|change| change.subject.label.as_ref().is_some_and(|label| belongs_to_script(&label.name)))
+            .collect();
+        if files.is_empty() {
+            return None;
+        }
         let run = format!("run {} as an OpenBao administrator", code(&format!("out/{}/{script}", sides.name)));
-        Some(if files.any(gives) {
+        Some(if files.into_iter().any(grants) {
             format!("Before the merge, {run}")
         } else {
             format!("After the merge, {run}, to revoke what is no longer used")
@@ -105,7 +113,7 @@ fn openbao(sides: &Sides) -> Vec<String> {
     sides.new.files.keys().filter_map(step).collect()
 }
 
-/// The Kustomization that a cluster's owner writes by hand holds the environment's name.
+/// The cluster's owner writes one Kustomization by hand, and its path includes the environment's name.
 fn flux(sides: &Sides) -> Option<String> {
     let (old, new) = (entry_path(sides.old, sides.old_name), entry_path(sides.new, sides.name));
     let readme = code(&format!("out/{}/README.md", sides.name));
@@ -114,7 +122,7 @@ fn flux(sides: &Sides) -> Option<String> {
         (false, true) => Some(format!(
             "After the merge, once every stage reports a missing path, {}delete the Kustomization that points at {old} \
              and those with the label {}. Until then the plane runs on. Its roles and secrets stay in OpenBao",
-            leave_keystone(sides.old).unwrap_or_default(),
+            korc_cleanup_step(sides.old).unwrap_or_default(),
             code(&format!("forgec.dev/plane={}", sides.old.plane().map(|plane| plane.namespace).unwrap_or_default()))
         )),
         _ if old != new => {
@@ -124,17 +132,19 @@ fn flux(sides: &Sides) -> Option<String> {
     }
 }
 
-/// K-ORC lets go of an object only while Keystone answers, and Flux would delete both at once.
-fn leave_keystone(old: &Snapshot) -> Option<String> {
-    let namespace = old.objects().find(|it| korc::OPERATOR.owns(it))?.namespace();
+/// K-ORC can finish deleting an object only while Keystone answers, but Flux would delete both at the same time.
+fn korc_cleanup_step(old: &Snapshot) -> Option<String> {
+    let namespace = old.objects().find(|object| korc::OPERATOR.owns(object))?.namespace();
     let command = code(&format!("kubectl -n {namespace} delete openstack -l app.kubernetes.io/managed-by=forgec"));
     Some(format!("run {command} while Keystone still answers, and then "))
 }
 
-/// As Flux is given it: from the top of the repository, of which the project may be a subfolder.
+/// The path that the owner's Kustomization points at. It is relative to the root of the repository, in which the
+/// project may be a subfolder.
 fn entry_path(snapshot: &Snapshot, environment: &str) -> String {
     let folder = format!("out/{environment}/");
-    let project = snapshot.of_kind("Kustomization").find_map(|it| text(&it.body["spec"]["path"]).rsplit_once(&folder));
+    let mut paths = snapshot.of_kind("Kustomization").map(|kustomization| text(&kustomization.body["spec"]["path"]));
+    let project = paths.find_map(|path| path.rsplit_once(&folder));
     code(&format!("{}{folder}flux", project.map_or("", |(project, _)| project.trim_start_matches("./"))))
 }
 
@@ -142,8 +152,8 @@ fn unreadable(sides: &Sides) -> Option<String> {
     let files = listed(sides.old.unreadable.iter().map(|path| code(&format!("out/{}/{path}", sides.old_name))), 3);
     (!files.is_empty()).then(|| {
         format!(
-            "Before the merge, see what the cluster has in place of {files}. At the base that is no valid manifest, \
-             so Flux could not apply its stage, and here it counts as absent"
+            "Before the merge, see what the cluster has in place of {files}. The base commit has no valid manifest \
+             there, so Flux could not apply that stage, and this diff treats the object as absent"
         )
     })
 }

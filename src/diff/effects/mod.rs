@@ -1,4 +1,4 @@
-//! What Flux, Kubernetes and the schema Jobs do with a change. Each file predicts one kind of thing.
+//! Predicts what Flux, Kubernetes and the schema Jobs do with a change. Each file predicts one kind of effect.
 
 mod access;
 mod blocked;
@@ -21,11 +21,12 @@ use crate::platform::flux;
 pub fn all(sides: &Sides) -> Vec<Effect> {
     let mut effects = Vec::new();
     let is_same = |pair: &Pair| matches!(pair, Pair::Same(_));
-    let stages_change =
-        sides.pairs.iter().any(|it| !is_same(it) && it.before().is_some_and(|it| it.unit == Unit::Flux));
-    // Most objects are the same. Something happens to those only through their Kustomization, autoscaler or Secrets.
-    let matters = |pair: &&Pair| stages_change || !is_same(pair) || pair.after().is_some_and(workload::is_workload);
-    for pair in sides.pairs.iter().filter(matters) {
+    let was_kustomization = |pair: &Pair| pair.before().is_some_and(|old| old.unit == Unit::Flux);
+    let stages_change = sides.pairs.iter().any(|pair| !is_same(pair) && was_kustomization(pair));
+    // Most objects are unchanged. They can be affected only through their Kustomization, autoscaler or Secrets.
+    let may_have_effects =
+        |pair: &&Pair| stages_change || !is_same(pair) || pair.after().is_some_and(workload::is_workload);
+    for pair in sides.pairs.iter().filter(may_have_effects) {
         let blocked = blocked::effect(sides, pair);
         if blocked.is_none() && is_applied(pair) {
             effects.extend(workload::effects(sides, pair));

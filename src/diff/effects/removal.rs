@@ -1,4 +1,4 @@
-//! What Flux deletes, and what it lets go of.
+//! Predicts which objects Flux deletes, and which it leaves in the cluster as orphans.
 
 use super::blocked;
 use crate::compiler::handover;
@@ -26,22 +26,22 @@ pub fn removed(sides: &Sides, pair: &Pair) -> Option<Effect> {
         "PersistentVolumeClaim" | "Namespace" | "RabbitmqCluster" => "is deleted with its data",
         _ => "is deleted",
     };
-    // Flux prunes nothing when its folder is gone: it only fails.
-    let when = if sides.new.files.is_empty() { " once its stage is" } else { "" };
+    // When a Kustomization's folder is gone, Flux fails and prunes nothing.
+    let when = if sides.new.files.is_empty() { " once its stage is deleted" } else { "" };
     let but = if is_detached { ", but its resource stays in OpenStack" } else { "" };
-    // Giving way to a successor is a change, and no loss.
+    // An object that has a successor is reported as a change, because nothing is lost.
     pair.after().is_none().then(|| Effect::new(Kind::Delete, Subject::of(old), format!("{what}{when}{but}")))
 }
 
-/// An object that stays in git, and is deleted on the way all the same.
+/// The effect for an object that stays in git, but that Flux may delete and create again.
 pub fn recreated(sides: &Sides, pair: &Pair) -> Option<Effect> {
     let (old, new) = pair.before().zip(pair.after()).filter(|_| pair.created().is_none())?;
-    if let Some(fields) = blocked::immutable(pair) {
+    if let Some(fields) = blocked::immutable_changes(pair) {
         let reason = format!("is deleted and created again, by force: {fields}");
         return Some(Effect::new(Kind::Delete, Subject::of(new), reason));
     }
     let moves = sides.old.owner(old)?.identity() != sides.new.owner(new)?.identity();
-    let is_taken_first = match (old.last_unit(), new.last_unit()) {
+    let is_adopted_before_pruning = match (old.last_unit(), new.last_unit()) {
         // Only these stages wait for each other on every commit.
         (Unit::Service(from, later), Unit::Service(to, earlier)) => {
             from == to && Stage::Backup <= earlier && earlier < later && later <= Stage::Finish
@@ -49,20 +49,20 @@ pub fn recreated(sides: &Sides, pair: &Pair) -> Option<Effect> {
         _ => false,
     };
     let reason = "moves to another Kustomization, and the old one may delete it before the new one takes it over";
-    (moves && !is_taken_first && is_pruned(sides, old))
+    (moves && !is_adopted_before_pruning && is_pruned(sides, old))
         .then(|| Effect { conditional: true, ..Effect::new(Kind::Delete, Subject::of(new), reason) })
 }
 
-/// Flux reads the annotations from the live object, so those of the old render count.
+/// Flux reads the annotations from the live object, so the annotations of the old render decide.
 fn is_pruned(sides: &Sides, old: &Object) -> bool {
-    let is_spared = ["prune", "reconcile"].iter().any(|policy| flux::policy(old, policy) == "disabled")
+    let is_exempt = ["prune", "reconcile"].iter().any(|policy| flux::policy(old, policy) == "disabled")
         || flux::policy(old, "ssa") == "ignore";
-    !is_spared && sides.old.owner(old).is_none_or(|owner| prunes(sides, owner))
+    !is_exempt && sides.old.owner(old).is_none_or(|owner| prunes(sides, owner))
 }
 
 fn prunes(sides: &Sides, owner: &Object) -> bool {
     let successor =
-        sides.new.of_kind(owner.kind()).find(|it| it.unit == owner.unit && it.identity() == owner.identity());
+        sides.new.of_kind(owner.kind()).find(|new| new.unit == owner.unit && new.identity() == owner.identity());
     let spec = &successor.unwrap_or(owner).body["spec"];
     let by_policy = match spec["deletionPolicy"].as_str().filter(|_| successor.is_none()) {
         Some("Orphan") => false,

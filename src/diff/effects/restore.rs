@@ -1,4 +1,4 @@
-//! What a restore replaces, and so what is lost.
+//! Predicts which data a restore replaces, and so what is lost.
 
 use crate::diff::Sides;
 use crate::diff::effect::{Effect, Kind, Subject};
@@ -8,24 +8,27 @@ use crate::kubernetes::object::{Object, Unit, items, text};
 use crate::model::scripts::{SchemaCommand, variables};
 
 pub fn effects(sides: &Sides, pair: &Pair) -> Vec<Effect> {
-    let Some(job) = pair.created().filter(|job| id(job).is_some() && id(job) != pair.before().and_then(id)) else {
+    let Some(job) = pair.created() else { return Vec::new() };
+    let id = restore_id(job);
+    if id.is_none() || id == pair.before().and_then(restore_id) {
         return Vec::new();
-    };
+    }
     let Unit::Service(service, _) = &job.unit else { return Vec::new() };
     let command = SchemaCommand::of(job).unwrap_or_default();
     let reason = match &command.restore {
         Some(dump) => format!(
             "RESTORE: the schemas of {service} are replaced with {}. ALL THAT WAS WRITTEN SINCE IS LOST, except in the \
              dump that is taken first. The service is down meanwhile",
-            backup("dump", dump),
+            describe_backup("dump", dump),
         ),
         None => {
             let source = items(&job.body["spec"]["template"]["spec"]["initContainers"])
                 .iter()
                 .find_map(|container| items(&container["command"]).last());
             format!(
-                "RESTORE: what {service} keeps outside the database is loaded from {}. What was written since may be lost",
-                backup("archive", source.map_or("", text)),
+                "RESTORE: what {service} keeps outside the database is loaded from {}. What was written since may \
+                 be lost",
+                describe_backup("archive", source.map_or("", text)),
             )
         }
     };
@@ -40,14 +43,14 @@ pub fn effects(sides: &Sides, pair: &Pair) -> Vec<Effect> {
     [loss].into_iter().chain(restarts.map(|effect| Effect { conditional: true, ..effect })).collect()
 }
 
-/// The restore that a Job carries out.
-fn id(job: &Object) -> Option<String> {
+/// Identifies the restore that a Job carries out, if there is one.
+fn restore_id(job: &Object) -> Option<String> {
     let mut environment = job.containers().flat_map(|container| items(&container["env"]));
     let of_archive =
         environment.find(|variable| variable["name"] == variables::RESTORE).map(|variable| text(&variable["value"]));
     SchemaCommand::of(job).and_then(|command| command.restore_id).or(of_archive.map(str::to_owned))
 }
 
-fn backup(kind: &str, source: &str) -> String {
+fn describe_backup(kind: &str, source: &str) -> String {
     if source.parse::<jiff::Timestamp>().is_ok() { format!("its last {kind} up to {source}") } else { code(source) }
 }

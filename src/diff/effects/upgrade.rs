@@ -1,4 +1,4 @@
-//! What the schema Jobs will do.
+//! Predicts what the schema Jobs do when a service's release changes, or when a held upgrade continues.
 
 use super::workload::Pods;
 use crate::diff::Sides;
@@ -21,13 +21,14 @@ pub fn effects(sides: &Sides) -> Vec<Effect> {
     sides.pairs.iter().filter_map(|pair| of_service(sides, pair)).flatten().collect()
 }
 
-/// The effects of a service's schema Jobs, if `pair` is the first of them.
+/// The effects of a service's schema Jobs, if `pair` is the Job that runs before the rollout.
 fn of_service(sides: &Sides, pair: &Pair) -> Option<Vec<Effect>> {
     let job = pair.after()?;
-    let (Unit::Service(service, _), sync) = (&job.unit, command(job, SchemaPart::BeforeRollout)?) else { return None };
+    let Unit::Service(service, _) = &job.unit else { return None };
+    let sync = schema_command(job, SchemaPart::BeforeRollout)?;
     let contract = sides.pairs.iter().find_map(|other| {
-        let job = other.after().filter(|job| is_in(job, service, Stage::Finish))?;
-        Some((other, command(job, SchemaPart::AfterRollout)?))
+        let job = other.after().filter(|job| is_in_stage(job, service, Stage::Finish))?;
+        Some((other, schema_command(job, SchemaPart::AfterRollout)?))
     });
     let from: Release = match pair.before() {
         Some(old) => SchemaCommand::of(old)?.release.parse().ok()?,
@@ -44,7 +45,7 @@ fn of_service(sides: &Sides, pair: &Pair) -> Option<Vec<Effect>> {
         [effect(jobs.describe_upgrade(sides, from))].into_iter().chain(jobs.restarts(sides, "")).collect()
     } else if from > to {
         vec![effect(format!(
-            "{service} goes back, {from} → {to}. This aborts an upgrade that is short of its point of no return. \
+            "{service} goes back, {from} → {to}. This aborts an upgrade that has not reached its point of no return. \
              Past that point the Job refuses unless `spec.restore` names a dump"
         ))]
     } else if was_held {
@@ -67,7 +68,7 @@ impl SchemaJobs<'_> {
 
     fn describe_upgrade(&self, sides: &Sides, from: Release) -> String {
         let Self { service, release, .. } = self;
-        let has_backup = sides.new.of_kind("Backup").any(|backup| is_in(backup, service, Stage::Backup));
+        let has_backup = sides.new.of_kind("Backup").any(|backup| is_in_stage(backup, service, Stage::Backup));
         let contracts =
             self.contract.as_ref().is_some_and(|(_, command)| self.has_phases() || !command.contract.is_empty());
         let before = if self.has_phases() { "expand, migrate" } else { "sync" };
@@ -97,10 +98,10 @@ impl SchemaJobs<'_> {
     }
 }
 
-fn command(job: &Object, part: SchemaPart) -> Option<SchemaCommand> {
+fn schema_command(job: &Object, part: SchemaPart) -> Option<SchemaCommand> {
     SchemaCommand::of(job).filter(|command| command.part == part)
 }
 
-fn is_in(object: &Object, service: &str, stage: Stage) -> bool {
+fn is_in_stage(object: &Object, service: &str, stage: Stage) -> bool {
     matches!(&object.unit, Unit::Service(owner, own_stage) if owner == service && *own_stage == stage)
 }

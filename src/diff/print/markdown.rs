@@ -1,6 +1,6 @@
-//! A diff as a pull request comment.
+//! Prints a diff as a pull request comment.
 //!
-//! Only plain words stand outside code spans and fences, so no spec can add markup, a link or a mention.
+//! Only plain words appear outside code spans and fences, so no spec can add markup, a link or a mention.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +9,15 @@ use crate::diff::Diff;
 use crate::diff::change::Action;
 use crate::diff::words::{code, count, listed};
 
-/// GitHub takes 65,536 characters. This counts bytes, and leaves room for a line that a workflow adds.
+/// GitHub allows 65,536 characters in a comment. This limit counts bytes, and leaves room for a line that a workflow
+/// adds.
 const LIMIT: usize = 65_000;
-/// By this a workflow finds its comment again.
+/// A workflow finds its earlier comment by this marker.
 const MARKER: &str = "<!-- forgec diff -->";
-/// These keep one entry from taking the room of all others.
-const MOST_NAMES: usize = 120;
-const MOST_LINES: usize = 60;
-const MOST_CHARACTERS: usize = 2000;
+/// These limits keep one large entry from filling the whole comment.
+const MAX_NAMES: usize = 120;
+const MAX_LINES: usize = 60;
+const MAX_CHARACTERS: usize = 2000;
 
 pub fn markdown(diffs: &[Diff]) -> String {
     let entries = outline::entries(diffs);
@@ -24,7 +25,7 @@ pub fn markdown(diffs: &[Diff]) -> String {
     if whole.len() <= LIMIT {
         return whole;
     }
-    // The entries are in order of gravity, so the mildest are dropped.
+    // A binary search finds how many entries fit. The most serious come first, so the least serious are dropped.
     let (mut fits, mut too_many) = (0, entries.len());
     while too_many - fits > 1 {
         let middle = fits.midpoint(too_many);
@@ -40,31 +41,35 @@ fn page(diffs: &[Diff], entries: &[Entry], shown: usize) -> String {
         blocks.push("No changes.".to_owned());
     } else {
         let rest = (unchanged > 0).then(|| format!(" No changes in {}.", count(unchanged, "other environment")));
-        blocks.push(format!("**{}** in {}.{}", outline::totals(diffs), codes(&names), rest.unwrap_or_default()));
+        blocks.push(format!("**{}** in {}.{}", outline::totals(diffs), code_list(&names), rest.unwrap_or_default()));
     }
     let (is_uniform, (shown, dropped)) = (outline::is_uniform(entries), entries.split_at(shown));
-    blocks.extend(left_out(dropped));
-    for (section, runs) in outline::sections(shown) {
+    blocks.extend(omission_note(dropped));
+    for (section, groups) in outline::sections(shown) {
         let is_detail = section == Section::Changes;
         let title = section.title();
         blocks.push(if is_detail { format!("<details><summary>{title}</summary>") } else { format!("### {title}") });
-        for run in runs {
-            if let Some(first) = run.first().filter(|_| !is_uniform) {
+        for group in groups {
+            if let Some(first) = group.first().filter(|_| !is_uniform) {
                 let all = first.environments.len() == names.len();
-                blocks
-                    .push(format!("In {}:", if all { "each environment".into() } else { codes(&first.environments) }));
+                let which = if all { "each environment".to_owned() } else { code_list(&first.environments) };
+                blocks.push(format!("In {which}:"));
             }
-            let effects = || run.iter().map(|entry| effect(entry)).collect::<Vec<_>>().join("\n");
-            blocks.push(if is_detail { fenced(&run) } else { effects() });
+            let effects = || group.iter().map(|entry| effect(entry)).collect::<Vec<_>>().join("\n");
+            blocks.push(if is_detail { fenced(&group) } else { effects() });
         }
-        blocks.extend(is_detail.then(|| "</details>".to_owned()));
+        if is_detail {
+            blocks.push("</details>".to_owned());
+        }
     }
     blocks.join("\n\n") + "\n"
 }
 
-fn left_out(entries: &[Entry]) -> Option<String> {
+fn omission_note(entries: &[Entry]) -> Option<String> {
     let mut numbers = BTreeMap::<_, usize>::new();
-    entries.iter().for_each(|entry| *numbers.entry(entry.topic.section()).or_default() += 1);
+    for entry in entries {
+        *numbers.entry(entry.topic.section()).or_default() += 1;
+    }
     let parts = numbers.into_iter().map(|(section, number)| format!("{number} under \"{}\"", section.title()));
     let parts = listed(parts, 4);
     (!entries.is_empty())
@@ -78,12 +83,14 @@ fn effect(entry: &Entry) -> String {
         [only] => format!("{subject}{} {} ", prose(&only.kind), code(&only.name)),
         all => {
             let kinds = entry.kinds().into_iter();
-            list = kinds.map(|(kind, names)| format!("\n  - {} {}", prose(kind), codes(&names))).collect();
+            list = kinds.map(|(kind, names)| format!("\n  - {} {}", prose(kind), code_list(&names))).collect();
             format!("{subject}Each of these {} ", all.len())
         }
     };
-    let mut reason: String = entry.reason.chars().take(MOST_CHARACTERS).collect();
-    reason.extend((reason.len() < entry.reason.len()).then_some('…'));
+    let mut reason: String = entry.reason.chars().take(MAX_CHARACTERS).collect();
+    if reason.len() < entry.reason.len() {
+        reason.push('…');
+    }
     format!("{subject}{}{list}", prose(&reason))
 }
 
@@ -96,7 +103,7 @@ fn fenced(entries: &[&Entry]) -> String {
 
 fn change(entry: &Entry) -> Vec<String> {
     let kind = |(kind, names): (&str, Vec<&str>)| {
-        format!("{kind} {}", listed(names.into_iter().map(str::to_owned), MOST_NAMES))
+        format!("{kind} {}", listed(names.into_iter().map(str::to_owned), MAX_NAMES))
     };
     let kinds: Vec<_> = entry.kinds().into_iter().map(kind).collect();
     let headings = match entry.topic {
@@ -111,16 +118,16 @@ fn change(entry: &Entry) -> Vec<String> {
             (before, None) => format!("- {field}{}", before.as_deref().unwrap_or_default()),
         }
     };
-    let rest = entry.lines.len().saturating_sub(MOST_LINES);
+    let rest = entry.lines.len().saturating_sub(MAX_LINES);
     let rest = (rest > 0).then(|| format!("# {} left out", count(rest, "more line")));
-    headings.into_iter().chain(entry.lines.iter().take(MOST_LINES).map(field)).chain(rest).collect()
+    headings.into_iter().chain(entry.lines.iter().take(MAX_LINES).map(field)).chain(rest).collect()
 }
 
-fn codes(names: &[impl AsRef<str>]) -> String {
-    listed(names.iter().map(|name| code(name.as_ref())), MOST_NAMES)
+fn code_list(names: &[impl AsRef<str>]) -> String {
+    listed(names.iter().map(|name| code(name.as_ref())), MAX_NAMES)
 }
 
-/// `text` with what it has between backticks, and every word that is not plain, in code spans.
+/// Makes `text` safe as Markdown. Its code spans stay, and every other word that is not plain becomes a code span.
 fn prose(text: &str) -> String {
     let mut parts = Vec::new();
     for (index, part) in text.split('`').enumerate() {
@@ -135,19 +142,19 @@ fn prose(text: &str) -> String {
         }
     }
     parts.retain(|(_, part)| !part.is_empty());
-    // Two spans that touch would make one delimiter of their backticks.
-    let span = |run: &[(bool, &str)]| {
-        let text: String = run.iter().map(|(_, part)| *part).collect();
-        if run.first().is_some_and(|(is_code, _)| *is_code) { format!("`{text}`") } else { text }
+    // Adjacent code spans are merged, because Markdown would read their two backticks as one delimiter.
+    let span = |group: &[(bool, &str)]| {
+        let text: String = group.iter().map(|(_, part)| *part).collect();
+        if group.first().is_some_and(|(is_code, _)| *is_code) { format!("`{text}`") } else { text }
     };
     parts.chunk_by(|one, other| one.0 == other.0).map(span).collect()
 }
 
-/// A word or a number, which neither Markdown nor a forge makes anything of.
+/// Whether this is an ordinary word or number, which has no special meaning in Markdown or to a host such as GitHub.
 fn is_plain(word: &str) -> bool {
     let word = word.trim_start_matches(['(', '"']).trim_end_matches([')', '"']);
-    word.chars().all(|it| it.is_ascii_alphabetic() || matches!(it, '-' | '\'' | '→' | '…'))
-        || word.chars().all(|it| it.is_ascii_digit() || it == '.')
+    word.chars().all(|character| character.is_ascii_alphabetic() || matches!(character, '-' | '\'' | '→' | '…'))
+        || word.chars().all(|character| character.is_ascii_digit() || character == '.')
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Diffs for a terminal, a pull request and a program.
+//! Prints diffs as text for a terminal, as Markdown for a pull request, or as JSON for a program.
 
 mod markdown;
 mod outline;
@@ -28,6 +28,6 @@ struct Environment<'a> {
 #[expect(clippy::expect_used, reason = "only keys that are not text can make this fail")]
 pub fn json(diffs: &[Diff]) -> String {
     let environments =
-        diffs.iter().map(|it| Environment { name: &it.name, effects: &it.effects, changes: &it.changes });
+        diffs.iter().map(|diff| Environment { name: &diff.name, effects: &diff.effects, changes: &diff.changes });
     serde_json::to_string_pretty(&Document { version: 1, environments: environments.collect() }).expect("JSON") + "\n"
 }

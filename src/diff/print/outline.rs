@@ -1,4 +1,4 @@
-//! What people are told, in the order that they are told it. Text and Markdown only lay this out.
+//! The content and the order of a diff for people. The text and Markdown printers only add the layout.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::diff::effect::{Kind, Label};
 use crate::diff::fields::FieldChange;
 use crate::diff::words::{self, clipped, count, listed, printable};
 
-/// One thing that is said, of all the objects and environments that it is true for.
+/// One effect or change, with all the objects and environments that it applies to.
 pub struct Entry {
     pub topic: Topic,
     /// An effect's reason.
@@ -20,7 +20,7 @@ pub struct Entry {
     pub environments: Vec<String>,
 }
 
-/// From the gravest to the mildest.
+/// The variants are ordered from the most to the least serious.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topic {
     Effect(Kind),
@@ -43,7 +43,7 @@ pub struct Line {
     pub after: Option<String>,
 }
 
-/// One thing that is said of one object in one environment.
+/// One effect or change of one object in one environment.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Item {
     pub topic: Topic,
@@ -52,43 +52,45 @@ pub struct Item {
     pub label: Option<Label>,
 }
 
-/// The gravest first.
+/// Returns the entries with the most serious first.
 pub fn entries(diffs: &[Diff]) -> Vec<Entry> {
-    let (mut entries, mut places) = (Vec::<Entry>::new(), BTreeMap::new());
+    let (mut entries, mut positions) = (Vec::<Entry>::new(), BTreeMap::new());
     for (Item { topic, reason, lines, label }, environments) in repeats::merged(diffs, items) {
         let key = (topic, reason.clone(), lines.clone(), environments.clone());
-        let place = *places.entry(key).or_insert_with(|| {
+        let position = *positions.entry(key).or_insert_with(|| {
             entries.push(Entry { topic, reason, lines, labels: Vec::new(), environments });
             entries.len() - 1
         });
-        entries[place].labels.extend(label);
+        entries[position].labels.extend(label);
     }
     entries.sort_by_key(|entry| entry.topic);
     entries
 }
 
-/// The entries of each section, in runs that are about the same environments.
+/// The entries of each section, grouped by the environments that they apply to.
 pub fn sections(entries: &[Entry]) -> Vec<(Section, Vec<Vec<&Entry>>)> {
     let mut sections = BTreeMap::<_, Vec<Vec<&Entry>>>::new();
     for entry in entries {
-        let runs = sections.entry(entry.topic.section()).or_default();
-        match runs.iter_mut().find(|run| run[0].environments == entry.environments) {
-            Some(run) => run.push(entry),
-            None => runs.push(vec![entry]),
+        let groups = sections.entry(entry.topic.section()).or_default();
+        match groups.iter_mut().find(|group| group[0].environments == entry.environments) {
+            Some(group) => group.push(entry),
+            None => groups.push(vec![entry]),
         }
     }
     sections.into_iter().collect()
 }
 
-/// Whether everything is true of every environment that changes, so that the names need saying only once.
+/// Whether all entries apply to the same environments. If so, their names are printed only once.
 pub fn is_uniform(entries: &[Entry]) -> bool {
     entries.windows(2).all(|two| two[0].environments == two[1].environments)
 }
 
-/// "2 upgrades, 5 rollouts and 14 changes", over all environments.
+/// The totals of all environments, such as "2 schema upgrades, 5 rollouts and 14 changes".
 pub fn totals(diffs: &[Diff]) -> String {
     let mut kinds = BTreeMap::<_, usize>::new();
-    diffs.iter().flat_map(|diff| &diff.effects).for_each(|effect| *kinds.entry(effect.kind).or_default() += 1);
+    for effect in diffs.iter().flat_map(|diff| &diff.effects) {
+        *kinds.entry(effect.kind).or_default() += 1;
+    }
     let effects = kinds.into_iter().map(|(kind, number)| match kind {
         Kind::Blocked => format!("{number} blocked"),
         Kind::Upgrade => count(number, "schema upgrade"),
@@ -114,7 +116,9 @@ impl Entry {
     /// The names of the objects, by kind.
     pub fn kinds(&self) -> BTreeMap<&str, Vec<&str>> {
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
-        self.labels.iter().for_each(|label| kinds.entry(label.kind.as_str()).or_default().push(label.name.as_str()));
+        for label in &self.labels {
+            kinds.entry(label.kind.as_str()).or_default().push(label.name.as_str());
+        }
         kinds
     }
 }
@@ -160,39 +164,48 @@ impl Section {
 
 fn items(diff: &Diff) -> Vec<Item> {
     let item = |topic, label: &Option<Label>, reason: &str, lines| {
-        let label = label.as_ref().map(|it| Label { kind: clipped(&it.kind, 0), name: clipped(&it.name, 0) });
+        let label = label.as_ref().map(|label| Label { kind: clipped(&label.kind, 0), name: clipped(&label.name, 0) });
         Item { topic, reason: printable(reason), lines, label }
     };
-    let effects = diff.effects.iter().map(|it| item(Topic::Effect(it.kind), &it.subject.label, &it.reason, Vec::new()));
-    let access = diff
-        .changes
-        .iter()
-        .filter_map(|change| Some(item(Topic::Access, &change.subject.label, change.widens.as_ref()?, Vec::new())));
-    let is_told = |change: &Change| {
-        change.action == Action::Remove && diff.effects.iter().any(|it| it.subject.object == change.subject.object)
+    let mut items = Vec::new();
+    for effect in &diff.effects {
+        items.push(item(Topic::Effect(effect.kind), &effect.subject.label, &effect.reason, Vec::new()));
+    }
+    for change in &diff.changes {
+        if let Some(new_access) = &change.widens {
+            items.push(item(Topic::Access, &change.subject.label, new_access, Vec::new()));
+        }
+    }
+    for change in diff.changes.iter().filter(|change| !is_removal_with_effect(diff, change)) {
+        items.push(item(Topic::Change(change.action), &change.subject.label, "", lines(&change.fields)));
+    }
+    items
+}
+
+/// Such a removal is already reported as an effect, so it is not listed again as a change.
+fn is_removal_with_effect(diff: &Diff, change: &Change) -> bool {
+    change.action == Action::Remove && diff.effects.iter().any(|effect| effect.subject.object == change.subject.object)
+}
+
+/// Whether the field is the release label, or a `--release` or `--package` argument.
+fn names_the_release(change: &FieldChange) -> bool {
+    let is_argument = |prefix: &str| {
+        [&change.before, &change.after].iter().all(|value| value.as_ref().is_some_and(|text| text.starts_with(prefix)))
     };
-    let changes = diff.changes.iter().filter(|change| !is_told(change));
-    let changes = changes.map(|it| item(Topic::Change(it.action), &it.subject.label, "", lines(&it.fields)));
-    effects.chain(access).chain(changes).collect()
+    change.path.ends_with("labels[forgec.dev/release]") || is_argument("--release=") || is_argument("--package=")
 }
 
 fn lines(fields: &[FieldChange]) -> Vec<Line> {
-    // A new image says it all. Without these, the objects of a service share one line.
-    let is_echo = |change: &&FieldChange| {
-        let is_option = |option| {
-            [&change.before, &change.after].iter().all(|it| it.as_ref().is_some_and(|it| it.starts_with(option)))
-        };
-        fields.iter().any(FieldChange::is_image)
-            && (change.path.ends_with("labels[forgec.dev/release]")
-                || is_option("--release=")
-                || is_option("--package="))
-    };
+    // A new image already shows the new release. Without the other fields that name it, the objects of a service have
+    // the same lines and share one entry.
+    let has_new_image = fields.iter().any(FieldChange::is_image);
+    let is_redundant = |change: &FieldChange| has_new_image && names_the_release(change);
     let line = |change: &FieldChange| {
         let field = format!("{} {}", change.short_path(), change.option.as_deref().unwrap_or_default());
         let [before, after] = words::values(change);
         Line { field: clipped(field.trim(), 0), before, after }
     };
-    let mut lines: Vec<_> = fields.iter().filter(|change| !is_echo(change)).map(line).collect();
+    let mut lines: Vec<_> = fields.iter().filter(|change| !is_redundant(change)).map(line).collect();
     lines.dedup_by(|one, other| one.field == "image" && one == other);
     lines
 }

@@ -1,4 +1,4 @@
-//! A diff for a terminal. The caller strips the colours where they are unwanted.
+//! Prints a diff for a terminal. The caller strips the colours where they are unwanted.
 
 use anstyle::{AnsiColor, Style};
 
@@ -15,9 +15,9 @@ const GREEN: Style = AnsiColor::Green.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 const CYAN: Style = AnsiColor::Cyan.on_default();
 
-/// Fixed, so that the output is the same on every terminal.
+/// The width is fixed, so that the output is the same on every terminal.
 const WIDTH: usize = 120;
-/// Where the text of an effect starts.
+/// The column in which the text of an effect starts.
 const INDENT: usize = 11;
 
 pub fn text(diffs: &[Diff]) -> String {
@@ -27,15 +27,15 @@ pub fn text(diffs: &[Diff]) -> String {
     }
     let is_uniform = outline::is_uniform(&entries);
     let mut lines = wrapped("", 0, &format!("{}: {}", environments(&names), outline::totals(diffs)));
-    for (section, runs) in outline::sections(&entries) {
+    for (section, groups) in outline::sections(&entries) {
         lines.extend([String::new(), paint(BOLD.underline(), section.title())]);
-        for run in runs {
-            if let Some(first) = run.first().filter(|_| !is_uniform) {
+        for group in groups {
+            if let Some(first) = group.first().filter(|_| !is_uniform) {
                 let all = first.environments.len() == names.len();
                 let which = if all { paint(BOLD, "each of them") } else { environments(&first.environments) };
                 lines.extend(wrapped("", 0, &format!("In {which}:")));
             }
-            lines.extend(run.into_iter().flat_map(if section == Section::Changes { change } else { effect }));
+            lines.extend(group.into_iter().flat_map(if section == Section::Changes { change } else { effect }));
         }
     }
     if unchanged > 0 {
@@ -56,7 +56,8 @@ fn effect(entry: &Entry) -> Vec<String> {
 
 fn change(entry: &Entry) -> Vec<String> {
     let sign = format!("  {} ", paint(colour(entry.topic).bold(), entry.topic.word()));
-    // Objects that share their fields are joined, so that none seems to have no fields.
+    // Objects with the same changed fields are joined with `&`. Otherwise the fields would seem to belong only to the
+    // last one.
     let next = if entry.lines.is_empty() { sign.clone() } else { format!("  {} ", paint(colour(entry.topic), "&")) };
     objects(entry, [&sign, &next], 8).into_iter().chain(entry.lines.iter().map(field)).collect()
 }
@@ -70,7 +71,7 @@ fn field(Line { field, before, after }: &Line) -> String {
     if field.is_empty() { format!("      {value}") } else { format!("      {field}: {value}") }
 }
 
-/// A line for each kind, with the names of its objects.
+/// Returns a line for each kind, with the names of its objects.
 fn objects(entry: &Entry, [first, next]: [&String; 2], indent: usize) -> Vec<String> {
     let kind = |(index, (kind, names)): (usize, (&str, Vec<&str>))| {
         let names: Vec<_> = names.into_iter().map(|name| paint(BOLD, name)).collect();
