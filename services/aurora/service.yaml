@@ -14,13 +14,13 @@ workloads:
     container: aurora
     command: "{{ spec.command }}"
     port: 4005
-    # It has no health route, and answers any path with its page.
+    # Aurora has no health endpoint, and answers every path with its main page.
     health: /
-    # Images are uploaded through it.
+    # Users upload images through the dashboard, which can take a long time.
     requestTimeout: 0s
     grace: 1800
     env:
-      # Otherwise it starts a development server.
+      # Without this setting, Aurora starts a development server.
       NODE_ENV: production
       PORT: "4005"
       HOME: /tmp

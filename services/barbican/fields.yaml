@@ -1,30 +1,67 @@
 required: [secretStore]
 properties:
   secretStore:
-    description: Where the secrets are kept. Changing it orphans every secret that was stored before.
+    description: >-
+      Where Barbican stores secrets. Set exactly one of `dedicated` and `external`. If the store changes, Barbican loses
+      access to every secret that it stored before.
     x-frozen:
       fields: [dedicated, external.url, external.namespace, external.kvMountpoint]
       why: every secret that is stored would stay behind in the old store
     type: object
     properties:
-      dedicated: {description: "An OpenBao of Barbican's own, with one replica. Write `{}`.", type: object, properties: {}}
+      dedicated:
+        description: Runs an OpenBao with one replica for Barbican alone. Write `{}` to turn it on.
+        type: object
+        properties: {}
       external:
-        description: An OpenBao or Vault of yours.
+        description: Uses an OpenBao or Vault server that you run.
         type: object
         required: [url, credentialsSecretRef]
         properties:
-          url: {description: "The server's URL, with https.", type: string, format: http-url}
-          credentialsSecretRef: {description: An AppRole's Secret with the keys `role-id` and `secret-id`., x-shape: NameRef, x-safe: true}
-          caBundleSecretRef: {description: A Secret with the server's CA under `ca.crt`., x-shape: NameRef, x-safe: true}
-          kvMountpoint: {description: The key-value mount., type: string, format: line, default: barbican}
-          namespace: {description: "A namespace of the server, not of Kubernetes.", type: string, format: line}
+          url: {description: "The URL of the server. It must start with `https://`.", type: string, format: http-url}
+          credentialsSecretRef:
+            description: A Secret with the credentials of an AppRole, under the keys `role-id` and `secret-id`.
+            x-shape: NameRef
+            x-safe: true
+          caBundleSecretRef:
+            description: A Secret with the CA that signed the server's certificate, under the key `ca.crt`.
+            x-shape: NameRef
+            x-safe: true
+          kvMountpoint:
+            description: The mount path of the key-value secrets engine.
+            type: string
+            format: line
+            default: barbican
+          namespace:
+            description: >-
+              The OpenBao or Vault namespace to use. This is not a Kubernetes namespace. By default, none is used.
+            type: string
+            format: line
   dbClean:
-    description: The task that removes soft-deleted rows. Its command has no row limit.
+    description: The recurring task that removes soft-deleted rows. One run has no limit on the number of rows.
     type: object
     default: {}
     properties:
-      schedule: {description: When it runs., type: string, format: cron, default: "1 0 * * *", x-safe: true}
-      suspend: {description: Pauses it., type: boolean, default: false, x-safe: true}
-      retentionDays: {description: How long deleted rows are kept., type: integer, minimum: 1, maximum: 36500, default: 90}
-      softDeleteExpiredSecrets: {description: Marks expired secrets as deleted., type: boolean, default: true, x-safe: true}
-      cleanUnassociatedProjects: {description: Removes projects that own nothing., type: boolean, default: false, x-safe: true}
+      schedule:
+        description: The cron schedule of the task.
+        type: string
+        format: cron
+        default: "1 0 * * *"
+        x-safe: true
+      suspend: {description: Pauses the task., type: boolean, default: false, x-safe: true}
+      retentionDays:
+        description: How long deleted rows are kept.
+        type: integer
+        minimum: 1
+        maximum: 36500
+        default: 90
+      softDeleteExpiredSecrets:
+        description: Whether the task also marks expired secrets as deleted.
+        type: boolean
+        default: true
+        x-safe: true
+      cleanUnassociatedProjects:
+        description: Whether the task also removes Barbican's records of projects that own no resources.
+        type: boolean
+        default: false
+        x-safe: true

@@ -1,5 +1,6 @@
-# Barbican's own OpenBao, for `secretStore.dedicated`. The unseal key is in the `base` stage and the server in
-# `backing`, which waits for it: otherwise openbao-operator would make up a key that is kept nowhere else.
+# The dedicated OpenBao for `secretStore.dedicated`. The unseal key is in the `base` stage, and the server is in the
+# `backing` stage, which waits for `base`. If the server came first, openbao-operator would generate an unseal key that
+# is stored nowhere else.
 secrets:
   - name: "{{ bao }}-unseal-key"
     key: key
@@ -17,7 +18,8 @@ jobs:
         - {group: openbao.org, resource: openbaoclusters, verbs: [get], names: ["{{ bao }}"]}
         - {resource: secrets, verbs: [patch], names: ["{{ bao }}-unseal-key"]}
 
-# Its secrets are read and written as Barbican does, and leave the cluster encrypted under the unseal key.
+# The archive reads and writes the secrets in the same way as Barbican. They are encrypted with the unseal key before
+# they leave the cluster.
 archive:
   save: [python3, /opt/forgec/secret_archive.py, save]
   load: [python3, /opt/forgec/secret_archive.py, load]
@@ -36,10 +38,11 @@ manifests:
       apiVersion: openbao.org/v1alpha1
       kind: OpenBaoTenant
       metadata: {name: "{{ bao }}-tenant"}
-      # The operator's own quota and limits would hold for every pod of the namespace, and are too small for a plane.
+      # The operator's default quota and limits would apply to every pod in the namespace, and are too small for a
+      # plane.
       spec: {targetNamespace: "{{ namespace }}", quota: {}, limitRange: {limits: []}}
 
-  # The operator reads its CA from `ca.crt` of the second certificate.
+  # The operator reads the CA from `ca.crt` in the Secret of the second certificate.
   - forEach: "['server', 'ca']"
     lifecycle: kept
     object:
@@ -90,7 +93,7 @@ manifests:
         tls: {enabled: true, mode: External}
         unseal: {type: static}
         network:
-          # The API server's addresses are not known offline, and the server never initialises without it.
+          # The server cannot initialise without the Kubernetes API, whose addresses are not known at compile time.
           egressRules:
             - ports: [{protocol: TCP, port: 443}, {protocol: TCP, port: 6443}]
           ingressRules:

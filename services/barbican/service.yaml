@@ -44,7 +44,7 @@ config:
   /etc/barbican/barbican.conf:
     DEFAULT: {db_auto_create: false, host_href: "{{ url.public }}"}
     oslo_middleware: {enable_proxy_headers_parsing: true}
-    # Barbican 22 would want the role `creator`, which nobody has, in place of `member`.
+    # Without this, Barbican 22 requires the role `creator`, which no user has, instead of `member`.
     oslo_policy: {enforce_new_defaults: true}
     queue: {enable: false}
     secretstore: {enable_multiple_secret_stores: true, stores_lookup_suffix: "{{ store }}"}
@@ -75,7 +75,7 @@ config:
     filter:request_id: {paste.filter_factory: "oslo_middleware.request_id:RequestId.factory"}
 protected:
   vault_plugin: [root_token_id]
-  # With several stores, Barbican takes each one's plugins from its own section.
+  # With several secret stores, Barbican reads the plugins of each store from that store's own section.
   secretstore: "{{ ['enabled_secretstore_plugins'] if hasSeveralStores else [] }}"
   crypto: "{{ ['enabled_crypto_plugins'] if hasSeveralStores else [] }}"
 

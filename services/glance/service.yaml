@@ -95,7 +95,7 @@ values:
     Schemes: "{{ filtering.allowedSchemes or ['https'] }}"
     Hosts: "{{ filtering.allowedHosts }}"
     Ports: "{{ filtering.allowedPorts or [443] }}"
-  # web-download fetches whatever URL a user names, so keep it away from the cluster's own addresses.
+  # The web-download import method fetches any URL that a user names, so it must not reach the cluster's own addresses.
   ownHosts: [localhost, 127.0.0.1, 0.0.0.0, "::1", 169.254.169.254, kubernetes, kubernetes.default,
              kubernetes.default.svc, kubernetes.default.svc.cluster.local]
   plugins: "{{ spec.importPlugins }}"
@@ -105,7 +105,7 @@ values:
     - "{{ 'inject_image_metadata' if plugins.injectMetadata else none }}"
   scratch: {sizeLimit: "{{ none if spec.staging.unbounded else spec.staging.sizeLimit or '10Gi' }}"}
   cacheDirectory: /var/lib/glance/image-cache
-  # Glance writes past its own limit between two prunings.
+  # The cache can grow beyond Glance's limit between two prunings, so that limit is 80% of the volume.
   cacheBytes: "{{ spec.imageCache.sizeLimit | bytes // 10 * 8 if spec.imageCache else none }}"
 
 config:
@@ -114,7 +114,7 @@ config:
       enabled_backends: >-
         {% for backend in spec.backends | sort(attribute='name') %}{{ store }}{{ backend.name }}:s3{{
         '' if loop.last else ',' }}{% endfor %}
-      # Staging is local to each pod, which rules out glance-direct.
+      # The glance-direct method cannot work, because each pod has its own staging directory.
       enabled_import_methods: "[web-download,copy-image]"
       image_cache_dir: "{{ cacheDirectory if spec.imageCache else none }}"
       image_cache_driver: "{{ 'sqlite' if spec.imageCache else none }}"
@@ -128,7 +128,7 @@ config:
       s3_store_bucket: "{{ item.s3.bucket }}"
       s3_store_bucket_url_format: "{{ item.s3.bucketURLFormat }}"
       s3_store_region_name: "{{ item.s3.region }}"
-      # Below this size an upload is held in memory, and one of unknown size counts as empty.
+      # Glance holds an upload in memory if it is below this size, and treats an upload of unknown size as empty.
       s3_store_large_object_size: 0
       s3_store_access_key: {secret: "{{ item.s3.credentialsSecretRef.name }}", key: access-key-id}
       s3_store_secret_key: {secret: "{{ item.s3.credentialsSecretRef.name }}", key: secret-access-key}
@@ -147,7 +147,7 @@ config:
       when: plugins.injectMetadata
       inject: "{{ plugins.injectMetadata.properties | items | map('join', ':') | join(',') }}"
       ignore_user_roles: "{{ plugins.injectMetadata.ignoreUserRoles | join(',') }}"
-    # For the certificates of signed images, and the keys of encrypted ones.
+    # Glance uses Barbican for the certificates of signed images and for the keys of encrypted images.
     key_manager: {when: services.barbican is defined, backend: barbican}
     barbican:
       when: services.barbican is defined
@@ -194,21 +194,21 @@ protected:
   inject_metadata_properties: [inject, ignore_user_roles]
   paste_deploy: "{{ [] if extraOption('paste_deploy', 'config_file') else ['flavor'] }}"
 defaultsFor: {backend_defaults: "{{ stores | map(attribute='id') | list }}"}
-# A store takes none of its options from glance_store, although Glance declares them there.
+# Glance declares these options in `glance_store`, but the stores do not read them from there.
 copiedTo: {glance_store/s3_*: backend_defaults}
-# Glance 32 writes the S3 keys into each image's location, so nobody may read one.
+# Glance 32 writes the S3 credentials into each image's location, so no user may read a location.
 policy: {fetch_image_location: "!"}
 
 workloads:
   api:
     wsgi: glance.wsgi.api:application
-    # Images are streamed in both directions, and a slow store may leave the socket idle for long.
+    # Images are streamed in both directions, and a slow store can leave the socket idle for a long time.
     uwsgi: [--http-auto-chunked, --http-chunked-input, --chunked-input-limit=16777216, --socket-timeout=60,
             --pyimport=/opt/pod/finish_sending.py]
     port: 9292
     health: /healthcheck
     requestTimeout: 4h
-    # A transfer holds a thread for as long as it lasts, and a rollout waits for it.
+    # Each transfer occupies a thread until it ends, and a rollout waits for running transfers.
     threads: 8
     grace: 1800
     memoryPerProcess: 1024
@@ -240,7 +240,7 @@ schema:
     contract: [{run: [glance-manage, db, contract]}]
   setup:
     steps:
-      # Adds the metadata definitions that are missing, and leaves an administrator's edits alone.
+      # This adds the metadata definitions that are missing. It does not overwrite an administrator's changes.
       - run: [glance-manage, db, load_metadefs, --path, /var/lib/openstack/etc/glance/metadefs]
 
 maintenance:

@@ -7,7 +7,7 @@ databases:
   - {name: heat, section: database}
 messaging: true
 account: {roles: [service]}
-# The users that stacks make for their servers live in a domain of their own.
+# The users that stacks create for their servers are in a separate domain.
 otherAccounts:
   stack: {user: heat-stack-admin, domain: heat, roles: [admin]}
 roles: [heat_stack_user]
@@ -34,7 +34,7 @@ secrets:
 config:
   /etc/heat/heat.conf:
     DEFAULT:
-      # It would stop waiting for its work after a minute.
+      # By default, the engine would wait only one minute for its running work when it shuts down.
       graceful_shutdown_timeout: 590
       auth_encryption_key: {secret: "{{ name }}-encryption-key", key: key}
       environment_dir: "{{ etc }}/environment.d"
@@ -47,7 +47,7 @@ config:
       default_deployment_signal_transport: HEAT_SIGNAL
       server_keystone_endpoint_type: public
     paste_deploy: {api_paste_config: "{{ etc }}/api-paste.ini"}
-    # With a project it could not take on a trust.
+    # The trustee's login must not name a project, or it could not use a trust.
     trustee:
       extends: login
       project_name: "{{ none }}"
@@ -68,7 +68,7 @@ workloads:
     workers: OS_DEFAULT__NUM_ENGINE_WORKERS
     started: [python3, /opt/pod/amqp_ready.py]
     replicas: 2
-    # An engine finishes the resources that it has begun.
+    # An engine needs time to finish the resources that it has started.
     grace: 600
 
 schema:
@@ -77,7 +77,7 @@ schema:
     - {run: [heat-status, upgrade, check], accept: [0, 1]}
 
 jobs:
-  # Each engine has queues that are named after its pod, or after an ID that lasts as long as its process.
+  # Each engine has queues that are named after its pod or after an ID of its process. They remain after it stops.
   expire-queues:
     when: plane.messaging.managed
     stage: finish
@@ -93,6 +93,6 @@ maintenance:
       suspend: "{{ spec.dbPurge.suspend }}"
       deadline: 3600
       steps:
-        # Each engine pod leaves a row behind. This marks them as deleted, for a later run to purge.
+        # Each engine pod leaves a row in the database. This marks those rows as deleted, so a later run purges them.
         - run: [heat-manage, service, clean]
         - run: [heat-manage, purge_deleted, --granularity=days, "--batch_size={{ spec.dbPurge.batchSize }}", "{{ spec.dbPurge.retentionDays | string }}"]

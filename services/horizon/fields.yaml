@@ -1,20 +1,33 @@
 properties:
   secretKeyRef:
-    description: A Secret of yours that holds Django's `SECRET_KEY`. Without it, the key is generated.
+    description: A Secret that you provide, which holds Django's `SECRET_KEY`. By default, the key is generated.
     x-safe: true
     type: object
     required: [name]
     properties:
-      name: {description: The Secret's name., type: string, format: dns-subdomain}
-      key: {description: The key in that Secret., type: string, format: secret-key, default: secret-key}
+      name: {description: The name of the Secret., type: string, format: dns-subdomain}
+      key: {description: The key in the Secret., type: string, format: secret-key, default: secret-key}
   multiDomain:
-    description: Asks for a domain at the login. An LDAP backend turns this on by itself.
+    description: Makes the login page ask for a domain. By default, it asks only if Keystone has an LDAP backend.
     x-safe: true
     type: object
     properties:
-      enabled: {description: Whether the other fields apply. `false` does not overrule an LDAP backend., type: boolean, default: false}
-      defaultDomain: {description: The domain that is offered first., type: string, format: line, maxLength: 64, default: Default}
-      domainDropdown: {description: Offers `domainChoices` in place of a text field., type: boolean, default: false}
+      enabled:
+        description: >-
+          Whether the other fields of this block apply. With an LDAP backend, the login page asks for a domain even if
+          this is `false`.
+        type: boolean
+        default: false
+      defaultDomain:
+        description: The domain that the login page uses by default.
+        type: string
+        format: line
+        maxLength: 64
+        default: Default
+      domainDropdown:
+        description: Shows a dropdown with `domainChoices` instead of a text field.
+        type: boolean
+        default: false
       domainChoices:
         description: The domains in the dropdown.
         type: array
@@ -24,15 +37,21 @@ properties:
           type: object
           required: [name, label]
           properties:
-            name: {description: The domain's name., type: string, format: line, maxLength: 64}
-            label: {description: What the dropdown shows., type: string, format: line, maxLength: 128}
+            name: {description: The name of the domain in Keystone., type: string, format: line, maxLength: 64}
+            label:
+              description: The text that the dropdown shows for the domain.
+              type: string
+              format: line
+              maxLength: 128
   session:
-    description: Where sessions are kept.
+    description: Where Horizon stores sessions. By default, it stores them in signed cookies.
     x-safe: true
     type: object
     properties:
       backend:
-        description: A signed cookie holds about 4 KB. The cache has no such limit, but a restart of it logs everyone out.
+        description: >-
+          With `SignedCookies`, a session can hold about 4 KB. `Cache` has no such limit, but a restart of the cache
+          logs all users out.
         type: string
         enum: [SignedCookies, Cache]
         default: SignedCookies

@@ -53,7 +53,7 @@ values:
     - {forEach: keystone.exports.providers, id: "{{ item.id }}_{{ item.protocol }}", label: "{{ item.id }}"}
   ssoIds: "{{ ssoChoices[1:] | map(attribute='id') | list }}"
   publicHosts: "{{ [url.public | host] if spec.gateway or spec.publicEndpoint else [] }}"
-  # The packages that add the panels of the plane's services.
+  # The Python packages that add dashboard panels for the plane's services.
   plugins:
     - "{{ 'heat_dashboard' if services.heat is defined else none }}"
     - "{{ 'octavia_dashboard' if services.octavia is defined else none }}"
@@ -63,7 +63,7 @@ values:
       when: item[:3] == ['', 'etc', 'horizon-themes'] and item | length == 4
       name: "{{ item[3] }}"
       entry: ["{{ item[3] }}", "{{ item[3] | title }}", "{{ item | join('/') }}"]
-  # Either of them needs other assets than the image has.
+  # Plugins and themes need static assets that the image does not contain.
   buildsAssets: "{{ plugins + themes != [] }}"
   imageAssets: /var/lib/openstack/horizon-static
   assets: "{{ '/var/lib/horizon/static' if buildsAssets else imageAssets }}"
@@ -95,7 +95,7 @@ config:
     WEBSSO_INITIAL_CHOICE: "{{ 'credentials' if hasSso else none }}"
     WEBSSO_IDP_MAPPING: "{{ ssoIds | zip(keystone.exports.providers | pairs('id', 'protocol')) | to_map if hasSso else none }}"
     WEBSSO_KEYSTONE_URL: "{{ keystone.url.public if hasSso else none }}"
-    # Otherwise Horizon would validate the token at whatever URL the browser names.
+    # Without this, Horizon would validate the token at any URL that the browser sends as the referrer.
     WEBSSO_USE_HTTP_REFERER: "{{ false if hasSso else none }}"
     SESSION_ENGINE: django.contrib.sessions.backends.{{ 'cache' if inCache else 'signed_cookies' }}
     # Horizon 25 drops the internal endpoints from the session's catalog while it lists the public ones. A refresh would
@@ -109,17 +109,17 @@ config:
         # The cache holds the names of compressed assets, which differ between the images of a rollout.
         KEY_PREFIX: "{{ image | digest }}"
         OPTIONS: {connect_timeout: 1, timeout: 1, ignore_exc: true}
-      # Without that prefix, sessions outlive an upgrade.
+      # This cache has no key prefix, so sessions survive an upgrade.
       sessions:
         when: inCache
         BACKEND: django.core.cache.backends.memcached.PyMemcacheCache
         LOCATION: "{{ cache.servers }}"
         OPTIONS: {connect_timeout: 1, timeout: 1}
-    # A theme may import the default one.
+    # The default theme stays available, because another theme may import it.
     AVAILABLE_THEMES: "{{ [['default', 'Default', 'themes/default']] + themes | map(attribute='entry') | list if themes else none }}"
     SELECTABLE_THEMES: "{{ themes | map(attribute='entry') | list or none }}"
     DEFAULT_THEME: "{{ themes[0].name if themes else none }}"
-    # The image's assets were built for these three.
+    # The assets in the image were built for the next three settings.
     COMPRESS_OFFLINE: true
     STATIC_ROOT: "{{ assets }}"
     WEBROOT: /
@@ -160,9 +160,9 @@ workloads:
     port: 8080
     health: /auth/login/
     healthHost: localhost
-    # A page loads its assets in parallel, so even the Minimal profile gets two.
+    # A page loads its assets in parallel, so there are two processes even in the Minimal profile.
     processes: 2
-    # Images are uploaded through it.
+    # Users upload images through the dashboard, which can take a long time.
     requestTimeout: 4h
     grace: 1800
     env: {when: buildsAssets, PYTHONPATH: /opt/pod, DASHBOARD_PLUGINS: "{{ plugins | join(' ') }}"}

@@ -1,4 +1,4 @@
-# This folder only checks the document. Keystone's renders it.
+# This folder only validates the document. The `keystone` folder renders it.
 apiVersion: forgec.dev/v1alpha1
 summary: An LDAP directory, or an OIDC or SAML provider, that Keystone's users log in through.
 document: {apiVersion: keystone.openstack.c5c3.io/v1alpha1, kind: KeystoneIdentityBackend, anyNamespace: true}
@@ -41,7 +41,7 @@ rules:
     warning: this has no effect, since an adopted domain is left as it is
     help: remove it
 
-  # Of two backends that conflict, the later one by name is blamed.
+  # If two backends conflict, the error is reported for the one whose name sorts later.
   - forEach: services.keystone.exports.backends | selectattr('name', 'lt', documentName)
     field: domain.name
     when: item.domain.name | lower == spec.domain.name | lower

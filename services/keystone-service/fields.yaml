@@ -1,24 +1,34 @@
 required: [controlPlaneRef]
 properties:
   controlPlaneRef:
-    description: The plane whose Keystone it is registered in.
+    description: The plane in whose Keystone the service is registered.
     x-safe: true
     type: object
     required: [name]
     properties:
-      name: {description: The plane's name., type: string, format: line}
-      namespace: {description: The plane's namespace. The default is the document's., type: string, format: dns-label}
+      name: {description: The name of the plane., type: string, format: line}
+      namespace:
+        description: The namespace of the plane. The default is the namespace of this document.
+        type: string
+        format: dns-label
   catalog:
-    description: A service's rows in the catalog.
+    description: Registers the service and its endpoints in Keystone's service catalog. Set this, `account`, or both.
     type: object
     required: [serviceType]
     x-frozen: {fields: [serviceType, serviceName], why: clients find the service by it}
     properties:
-      serviceType: {description: The service type., type: string, format: dns-label}
-      serviceName: {description: The service's name. The default is the document's., type: string, format: openstack-name}
-      adopt: {description: "The rows exist already, and stay when the document goes.", type: boolean, default: false, x-safe: true}
+      serviceType: {description: The type of the service in the catalog., type: string, format: dns-label}
+      serviceName:
+        description: The name of the service in the catalog. The default is the name of this document.
+        type: string
+        format: openstack-name
+      adopt:
+        description: Takes over catalog entries that already exist. They are then kept when this document is removed.
+        type: boolean
+        default: false
+        x-safe: true
       endpoints:
-        description: Its URLs, at most one for each interface.
+        description: The endpoints of the service, at most one for each interface. By default, it has none.
         x-safe: true
         type: array
         maxItems: 3
@@ -27,26 +37,45 @@ properties:
           type: object
           required: [interface, url]
           properties:
-            interface: {description: Who uses it., type: string, enum: [public, internal, admin]}
-            url: {description: The URL., type: string, format: http-url, maxLength: 1024}
+            interface:
+              description: The interface of the endpoint, which says which clients use it.
+              type: string
+              enum: [public, internal, admin]
+            url: {description: The URL of the endpoint., type: string, format: http-url, maxLength: 1024}
   account:
-    description: A user, whose `password` and `clouds.yaml` arrive in the Secret `<name>-credentials`.
+    description: >-
+      Creates a Keystone user. Its `password` and `clouds.yaml` are written to the Secret `<name>-credentials`. Set
+      this, `catalog`, or both.
     type: object
     required: [project]
     x-frozen: {fields: [userName, domainName, project.name, project.create], why: K-ORC cannot move a user}
     properties:
-      userName: {description: The user's name. The default is the document's., type: string, format: openstack-name}
-      domainName: {description: The domain of the user and the project. The default is the administrator's., type: string, format: openstack-name}
-      adopt: {description: The user exists already., type: boolean, default: false, x-safe: true}
+      userName:
+        description: The name of the user. The default is the name of this document.
+        type: string
+        format: openstack-name
+      domainName:
+        description: The domain of the user and of the project. The default is the administrator's domain.
+        type: string
+        format: openstack-name
+      adopt:
+        description: Takes over a user that already exists. The user keeps its password.
+        type: boolean
+        default: false
+        x-safe: true
       project:
         description: The user's project.
         type: object
         required: [name]
         properties:
-          name: {description: The project's name., type: string, format: openstack-name, maxLength: 64}
-          create: {description: Whether it is created. Otherwise it must exist., type: boolean, default: false}
+          name: {description: The name of the project., type: string, format: openstack-name, maxLength: 64}
+          create:
+            description: Whether the project is created. If this is `false`, the project must already exist.
+            type: boolean
+            default: false
       roles:
-        description: The user's roles in that project. They must exist.
+        description: >-
+          The roles that the user gets in the project. They must already exist. By default, the user gets none.
         x-safe: true
         type: array
         maxItems: 32
@@ -54,8 +83,12 @@ properties:
         default: []
         items: {type: string, format: openstack-name, maxLength: 64}
       rotation:
-        description: How the password changes.
+        description: How the user's password is rotated.
         x-safe: true
         type: object
         properties:
-          mode: {description: Only `Manual` does anything., type: string, enum: [Manual, Scheduled], default: Manual}
+          mode:
+            description: Only `Manual` is implemented. `Scheduled` is accepted, but has no effect.
+            type: string
+            enum: [Manual, Scheduled]
+            default: Manual

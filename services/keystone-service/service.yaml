@@ -25,7 +25,7 @@ rules:
     when: item.interface in spec.catalog.endpoints[:index] | map(attribute='interface')
     error: there is already a {{ item.interface }} endpoint
     help: remove one of the two
-  # K-ORC takes over whatever has the same name, so two owners would share one row.
+  # K-ORC adopts any existing resource with the same name, so two owners would share one user or catalog entry.
   - field: account.userName
     when: >-
       spec.account and (spec.account.domainName or admin.domain) | lower == admin.domain | lower
@@ -54,7 +54,7 @@ values:
   isFar: >-
     {{ services.keystone.external is not none or services.keystone.cluster is not none
     or namespace in services | items | map('last') | selectattr('cluster') | map(attribute='namespace') }}
-  # Users and projects own resources in other services, so they stay when the document goes.
+  # Users and projects own resources in other services, so they are kept when the document is removed.
   detached: {managedOptions: {onDelete: detach}}
   rows: "{{ detached if spec.catalog and spec.catalog.adopt else {} }}"
   imported: {managementPolicy: unmanaged}
@@ -79,7 +79,7 @@ values:
       kind: Role
       part: role-{{ item | digest }}
       spec: {extends: imported, import: {filter: {name: "{{ item }}"}}}
-    # A role that leaves the list is taken away.
+    # If a role is removed from the list, the user loses it.
     - forEach: account.roles if account else []
       kind: RoleAssignment
       part: role-{{ item | digest }}

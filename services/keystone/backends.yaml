@@ -1,4 +1,5 @@
-# With any KeystoneIdentityBackend. The files that hold its secrets are written in the pod, in memory, at its start.
+# Included if there is any KeystoneIdentityBackend. The files that hold the backends' secrets are written to an
+# in-memory volume when the pod starts.
 config:
   /etc/keystone/keystone.conf.d/keystone.conf:
     identity: {when: ldap, domain_specific_drivers_enabled: true, domain_config_dir: /etc/keystone/domains}
@@ -34,5 +35,5 @@ workloads:
 schema:
   setup:
     steps:
-      # Keystone skips, until its next start, a domain's file whose domain does not exist.
+      # If a domain does not exist when Keystone starts, Keystone ignores that domain's file until its next start.
       - run: [python3, /opt/forgec/domains.py, "{{ backendsFile }}"]

@@ -1,4 +1,5 @@
-# With `mode: External`. The import turns Ready once K-ORC has logged in and found exactly one identity service.
+# Used with `mode: External`. The imported Service becomes Ready once K-ORC has logged in and found exactly one identity
+# service.
 maintenance:
   none: Someone else runs this Keystone.
 manifests:

@@ -1,5 +1,6 @@
-# With an OIDC or SAML backend. Claims reach Keystone as headers, so a provider may exist only while every pod's proxy
-# strips those headers from requests: it is retired before a rollout, and registered after it.
+# Included if there is an OIDC or SAML backend. Claims reach Keystone as headers, so a provider may be active only while
+# the proxy of every pod strips those headers from incoming requests. A provider is therefore disabled before a rollout
+# and registered after it.
 secrets:
   - when: exports.backends | selectattr('oidc') | list
     name: "{{ name }}-oidc-crypto-passphrase"
@@ -9,7 +10,7 @@ secrets:
 
 config:
   /etc/keystone/keystone.conf.d/keystone.conf:
-    # Tokens name their methods by position, so a release may only append to this list.
+    # Tokens refer to authentication methods by their position in this list, so a release may only append to it.
     auth:
       methods: >-
         external,password,token,oauth1,mapped,application_credential,openid,saml2{{

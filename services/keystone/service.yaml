@@ -124,13 +124,13 @@ rules:
     when: item.path is startingwith '/etc/keystone/fernet-keys/' or item.path is startingwith '/etc/keystone/credential-keys/'
     error: Keystone would take this file for one of its keys
     help: mount it elsewhere
-  # Keystone would prefer the variable to the file of each backend's domain.
+  # A secret option becomes an environment variable, and Keystone prefers that to the config file of each domain.
   - forEach: spec.extraConfig.ldap | items if spec.extraConfig.ldap is defined else []
     field: extraConfig[ldap][{{ item[0] }}]
     when: item[1] is mapping and exports.backends | selectattr('ldap') | list
     error: this secret would also replace the option of every LDAP backend
     help: describe this directory with a KeystoneIdentityBackend too
-  # Rules cannot see `values`, so this works out `fernetKeysNeeded` again.
+  # Rules cannot use `values`, so this repeats the calculation of `fernetKeysNeeded`.
   - forEach: >-
       [(extraNumber('token', 'expiration', 3600) + extraNumber('token', 'allow_expired_window', 172800) - 1)
       // (spec.fernet.rotationSchedule | shortest_gap if spec.fernet.rotationSchedule
@@ -147,10 +147,10 @@ rules:
 values:
   rotation: "{{ '0 0 * * *' if spec.rotationInterval and spec.rotationInterval | seconds == 86400 else '0 0 * * 0' }}"
   fernetSchedule: "{{ spec.fernet.rotationSchedule or rotation }}"
-  # A service may present a token for this long: its lifetime, then the window for expired tokens.
+  # A service may use a token for this long: the token's lifetime, plus the window for expired tokens.
   tokenSeconds: >-
     {{ extraNumber('token', 'expiration', 3600) + extraNumber('token', 'allow_expired_window', 172800) }}
-  # One key per rotation in that time, the primary key and the staged one.
+  # Keystone needs one key for each rotation in that time, plus the primary key and the staged key.
   fernetKeysNeeded: "{{ (tokenSeconds - 1) // (fernetSchedule | shortest_gap) + 3 }}"
   backups: openstack/keystone/{{ namespace }}/{{ name }}
   keyOptions: ["--instance={{ name }}", "--backups={{ backups }}"]
@@ -170,7 +170,7 @@ values:
     fernet-keys:
       path: /etc/keystone/fernet-keys
       secret: {secretName: "{{ name }}-fernet-keys", defaultMode: 0440}
-  # Jobs work on a copy of the keys, which never reaches a disk.
+  # Jobs work on a copy of the keys, which is kept in memory and never written to disk.
   keyCopies:
     fernet-keys: {path: /etc/keystone/fernet-keys, emptyDir: {medium: Memory}}
     credential-keys: {path: /etc/keystone/credential-keys, emptyDir: {medium: Memory}}
@@ -182,7 +182,7 @@ config:
     fernet_receipts: {key_repository: /etc/keystone/fernet-keys}
     fernet_tokens:
       key_repository: /etc/keystone/fernet-keys
-      # The spare key lets someone rotate by hand without logging anybody out.
+      # The extra key allows one manual rotation without logging any user out.
       max_active_keys: "{{ spec.fernet.maxActiveKeys or fernetKeysNeeded + 1 }}"
     identity: {default_domain_id: default}
     oslo_middleware: {enable_proxy_headers_parsing: true}
@@ -196,7 +196,7 @@ workloads:
     wsgi: keystone.wsgi.api:application
     uwsgi: [--pyargv=--config-dir=/etc/keystone/keystone.conf.d]
     port: 5000
-    # The proxy takes over the port, so the Service is the same before and after it arrives.
+    # The proxy takes over the port, so the Service does not change when the proxy is added.
     bind: "{{ '127.0.0.1:5001' if exports.providers else none }}"
     health: /v3
     mounts:
@@ -207,8 +207,8 @@ workloads:
           defaultMode: 0440
           sources:
             - secret: {name: "{{ name }}-{{ item }}-keys"}
-            # Without credential keys Keystone would encrypt under a public one. Naming key 0 makes the kubelet
-            # refuse an empty Secret, and keep the last good keys in a running pod.
+            # Without credential keys, Keystone would encrypt with a publicly known key. Because key 0 is named here,
+            # the kubelet refuses an empty Secret, and a running pod keeps its last valid keys.
             - secret: {name: "{{ name }}-{{ item }}-keys", items: [{key: "0", path: "0"}]}
     sidecars:
       federation-proxy:
@@ -236,7 +236,7 @@ schema:
     steps:
       - run: "{{ ['python3', '/opt/forgec/keys.py', 'ensure'] + keyOptions }}"
       - run: [python3, /opt/forgec/bootstrap.py]
-      # This runs without any backend too: the last one may just have left, and its proxy with it.
+      # This step also runs without backends, because the last backend and its proxy may just have been removed.
       - run: "{{ ['python3', '/opt/forgec/retire.py'] + ([backendsFile] if exports.backends else []) }}"
     env:
       OS_BOOTSTRAP_USERNAME: "{{ admin.user }}"
@@ -259,7 +259,7 @@ maintenance:
       schedule: "{{ fernetSchedule }}"
       suspend: "{{ spec.fernet.suspend }}"
       deadline: 900
-      # Rotation is the answer to a leaked key, so neither an upgrade nor a database outage may stop it.
+      # Rotation is how a leaked key is replaced, so neither an upgrade nor a database outage may block it.
       database: false
       steps:
         - run: "{{ ['python3', '/opt/forgec/keys.py', 'rotate-fernet'] + keyOptions + (['--staged'] if runner else []) }}"
@@ -295,7 +295,7 @@ maintenance:
       suspend: "{{ spec.trustFlush.suspend }}"
       deadline: 1800
       steps:
-        # The command takes a day and no time, so with no retention leave it out: it then means "now".
+        # `--date` takes a day but no time of day. With no retention it is left out, and the command uses "now".
         - run: "{{ manage + ['trust_flush'] + ([trustDate] if spec.trustFlush.retentionDays else []) }}"
       mounts: "{{ fernetMount }}"
 
@@ -309,7 +309,7 @@ jobs:
     mounts: "{{ fernetMount }}"
 
 manifests:
-  # Flux creates these empty and never touches them again, so the Jobs need no right to create Secrets.
+  # Flux creates these Secrets empty and never updates them, so the Jobs need no permission to create Secrets.
   - forEach: "['fernet', 'credential']"
     lifecycle: placeholder
     object:
@@ -317,7 +317,7 @@ manifests:
       kind: Secret
       metadata: {name: "{{ name }}-{{ item }}-keys"}
       type: Opaque
-  # Flux owns no field of these that a Job writes, and removes them with the runner.
+  # Flux does not own the fields that Jobs write in these Secrets. It deletes the Secrets when the runner is removed.
   - forEach: "['fernet', 'credential'] if runner else []"
     object:
       apiVersion: v1

@@ -32,7 +32,7 @@ config:
       metadata_proxy_shared_secret: >-
         {{ {'secret': nova.sharedSecretRef.name, 'key': nova.sharedSecretRef.key or 'shared_secret'}
         if nova.sharedSecretRef else services.nova.exports.metadataSecret }}
-    # The agent is root already, and sudo would drop the image's programs from PATH.
+    # The agent already runs as root, and sudo would remove the image's programs from PATH.
     agent: {root_helper: env}
     oslo_concurrency: {lock_path: /var/lib/neutron/lock}
     ovs: {ovsdb_connection: "unix:/run/openvswitch/db.sock"}
@@ -41,7 +41,8 @@ config:
   /opt/pod/wait_for_chassis.py: "{{ script('wait_for_chassis.py') }}"
 protected:
   ovn: [ovn_sb_connection, ovn_sb_private_key, ovn_sb_certificate, ovn_sb_ca_cert]
-# A change to what only the server reads must not restart every node, and its logins must not reach them.
+# Only the Neutron server reads these options. A change to them must not restart the agent on every node, and the
+# server's credentials must not reach the nodes.
 notInherited:
   - DEFAULT/service_plugins
   - cache/*

@@ -1,7 +1,7 @@
 required: [ovn]
 properties:
   ovn:
-    description: The OVN databases that Neutron programs.
+    description: The OVN databases that Neutron writes its networks to.
     x-guarded: every network would stay behind in the old databases
     type: object
     required: [centralRef]
@@ -11,23 +11,32 @@ properties:
         type: object
         required: [name]
         properties:
-          name: {description: The document's name., type: string, format: dns-subdomain}
-          namespace: {description: Its namespace. The default is the plane's., type: string, format: dns-label}
+          name: {description: The name of the document., type: string, format: dns-subdomain}
+          namespace:
+            description: The namespace of the document. The default is the plane's namespace.
+            type: string
+            format: dns-label
   dnsServers:
-    description: The resolvers that DHCP gives to guests whose subnet names none. By default they get none.
+    description: >-
+      The DNS servers that DHCP announces to instances whose subnet has none. By default, those instances get no DNS
+      servers.
     x-safe: true
     type: array
     default: []
     items: {type: string, format: ip-address}
   ovnDBSync:
-    description: A task that compares OVN with Neutron's database. It runs only with this block.
+    description: >-
+      A recurring task that compares OVN's databases with Neutron's database. Write `{}` to turn it on. By default, it
+      does not run.
     x-safe: true
     type: object
     properties:
-      schedule: {description: When it runs., type: string, format: cron, default: "0 * * * *"}
-      suspend: {description: Pauses it., type: boolean, default: false}
+      schedule: {description: The cron schedule of the task., type: string, format: cron, default: "0 * * * *"}
+      suspend: {description: Pauses the task., type: boolean, default: false}
       syncMode:
-        description: "`log` only prints the differences. `repair` removes them, and can race with requests to the API."
+        description: >-
+          With `log`, the task only prints the differences. With `repair`, it also corrects them, which can conflict
+          with API requests that run at the same time.
         type: string
         enum: [log, repair]
         default: log

@@ -2,9 +2,9 @@ apiVersion: forgec.dev/v1alpha1
 summary: Provides virtual networks, through OVN.
 releases:
   "2026.1": {package: neutron==28.0.0}
-  # Neutron 29 imports oslo_service.wsgi, which needs eventlet and does not require it.
+  # Neutron 29 imports oslo_service.wsgi, which needs eventlet but does not declare it as a dependency.
   "2026.2": {package: neutron==29.0.0, extraPackages: [eventlet]}
-# The API runs ovsdb-client as it starts.
+# The API runs ovsdb-client when it starts.
 systemPackages: [openvswitch-common]
 databases:
   - {name: neutron, section: database}
@@ -49,7 +49,7 @@ config:
       api_paste_config: /var/lib/openstack/etc/neutron/api-paste.ini
       state_path: /var/lib/neutron
       dns_domain: cobaltcore.local.
-      # OVN has no agents that talk RPC.
+      # With OVN, no agent uses RPC.
       rpc_workers: 0
       rpc_state_report_workers: 0
       dhcp_agent_notification: false
@@ -79,13 +79,14 @@ config:
       ovn_sb_private_key: /etc/ovn/tls/tls.key
       ovn_sb_certificate: /etc/ovn/tls/tls.crt
       ovn_sb_ca_cert: /etc/ovn/tls/ca.crt
-      # For a family without one, Neutron would take the pod's resolver, which guests cannot reach. A zero means none.
+      # If an IP family has no server, Neutron would use the pod's resolver, which instances cannot reach. The all-zero
+      # address means "no server".
       dns_servers: >-
         {% for server in spec.dnsServers if ':' not in server %}{{ server }},{% else %}0.0.0.0,{% endfor
         %}{% for server in spec.dnsServers if ':' in server %}{{ server }}{{ '' if loop.last else ',' }}{% else %}::{% endfor %}
       ovn_l3_scheduler: leastloaded
       ovn_metadata_enabled: true
-  # API workers tell by this which nodes of the OVN hash ring are left from an earlier start.
+  # API workers use the start time to find the nodes of the OVN hash ring that remain from an earlier start.
   /etc/neutron/uwsgi.ini:
     uwsgi: {start-time: "%t"}
   /opt/pod/resolve_ovn.py: "{{ script('resolve_ovn.py') }}"
@@ -126,7 +127,7 @@ schema:
     contract: [{run: [neutron-db-manage, "{{ conf }}", upgrade, --contract]}]
 
 maintenance:
-  # Neutron deletes rows outright, so nothing piles up.
+  # Neutron does not soft-delete rows, so it needs no purge task.
   tasks:
     ovn-db-sync:
       when: spec.ovnDBSync is not none

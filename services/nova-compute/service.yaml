@@ -20,7 +20,7 @@ rules:
     when: (spec.libvirt.cpuMode == 'custom') != (spec.libvirt.cpuModels is not none)
     error: "`cpuModels` and `cpuMode: custom` go together"
     help: set both, or neither
-  # Two selectors are disjoint only if they want different values for one label.
+  # Two selectors are disjoint only if they require different values for the same label.
   - forEach: documents | items | map('last') | selectattr('exports.pool', 'defined') | selectattr('name', 'lt', name)
     field: nodeSelector
     when: >-
@@ -72,7 +72,8 @@ protected:
   api_database: [connection]
   libvirt: [live_migration_inbound_addr]
   vnc: [server_listen, server_proxyclient_address]
-# A change to what only the control plane reads must not restart every node, and its logins must not reach them.
+# Only the control plane reads these options. A change to them must not restart nova-compute on every node, and the
+# control plane's credentials must not reach the nodes.
 notInherited:
   - api_database/*
   - cache/*
@@ -90,7 +91,7 @@ notInherited:
   - quota/*
   - scheduler/*
   - wsgi/*
-  # The pool's own fields win over Nova's options.
+  # The pool's own fields override Nova's options.
   - "{{ 'libvirt/cpu_mode' if spec.libvirt.cpuMode else none }}"
   - "{{ 'libvirt/cpu_models' if spec.libvirt.cpuMode else none }}"
   - "{{ 'libvirt/images_type' if spec.libvirt.imagesType else none }}"
@@ -102,7 +103,7 @@ workloads:
     launcher: >-
       {{ ['python3', '/opt/pod/prepare_node.py', spec.driver] + (['python3', '/opt/pod/wait_for_chassis.py'] if real else []) }}
     command: [nova-compute, --config-dir=/etc/nova/compute.conf.d]
-    # On the node's network, other programs' connections would count as well.
+    # The probe looks for a broker connection. On the host network, it would also see those of other programs.
     started: "{{ none if real else ['python3', '/opt/pod/amqp_ready.py'] }}"
     grace: 200
     nodes: {nodeSelector: "{{ spec.nodeSelector }}", tolerations: "{{ spec.tolerations }}", updateStrategy: "{{ spec.updateStrategy }}"}

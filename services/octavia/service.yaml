@@ -8,7 +8,7 @@ databases:
   - {name: octavia, section: database}
 messaging: true
 calls: [{service: barbican}, {service: cinder}]
-# It plugs ports of tenants' networks into servers of its own.
+# Octavia needs `admin` to attach ports in tenants' networks to its own servers.
 account: {roles: [service, admin]}
 catalog: {type: load-balancer}
 
@@ -26,7 +26,7 @@ values:
   amphora: "{{ spec.amphora }}"
   vault: openstack/octavia/{{ namespace }}/{{ name }}
   certificates: /etc/octavia-certificates
-  # What talks to the amphorae.
+  # The settings of every workload that connects to the amphorae.
   controller:
     calls: [{when: amphora, ports: [9443, 9443]}]
     mounts:
@@ -35,14 +35,15 @@ values:
         path: "{{ certificates }}"
         secret: {secretName: "{{ amphora.certificatesSecretRef.name }}", defaultMode: 0440}
 
-# Running amphorae hold the first, and their stored certificates are encrypted under the second.
+# Neither key may change. Running amphorae have a copy of the heartbeat key, and their stored certificates are encrypted
+# with the encryption key.
 secrets:
   - {name: "{{ name }}-heartbeat-key", key: key, path: "{{ vault }}/heartbeat-key", length: 32, frozen: true}
   - {name: "{{ name }}-encryption-key", key: key, path: "{{ vault }}/encryption-key", length: 32, frozen: true}
 
 config:
   /etc/octavia/octavia.conf:
-    # The worker would stop waiting for its work after a minute.
+    # By default, the worker would wait only one minute for its running work when it shuts down.
     DEFAULT: {graceful_shutdown_timeout: 590}
     api_settings:
       auth_strategy: keystone
@@ -92,7 +93,7 @@ workloads:
     replicas: 2
     workers: OS_CONTROLLER_WORKER__WORKERS
     started: [python3, /opt/pod/amqp_ready.py]
-    # A load balancer whose build is cut short stays pending for good.
+    # If the build of a load balancer is interrupted, the load balancer stays pending forever.
     grace: 600
   health-manager:
     when: amphora
@@ -100,7 +101,7 @@ workloads:
     sizing: healthManager
     command: [octavia-health-manager]
     replicas: 2
-    # Each defaults to the node's number of CPUs, and is a process.
+    # Both options default to the number of CPUs of the node, and each of these "threads" is a process.
     env: {OS_HEALTH_MANAGER__HEALTH_UPDATE_THREADS: "1", OS_HEALTH_MANAGER__STATS_UPDATE_THREADS: "1"}
     memoryPerProcess: 704
 
@@ -110,7 +111,7 @@ schema:
     - {run: [octavia-status, upgrade, check], accept: [0, 1]}
 
 jobs:
-  # Each worker has a queue that is named after its pod.
+  # Each worker has a queue that is named after its pod. The queue remains after the pod is gone.
   expire-queues:
     when: amphora and plane.messaging.managed
     stage: finish

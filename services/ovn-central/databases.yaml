@@ -1,4 +1,4 @@
-# The two Raft clusters. Kubernetes keeps a StatefulSet's claims when it goes, so a prune loses no data.
+# The two Raft clusters. Kubernetes keeps the claims of a deleted StatefulSet, so pruning it loses no data.
 manifests:
   - forEach: databases
     object:
@@ -29,7 +29,7 @@ manifests:
           - {name: client, port: "{{ item.port }}", protocol: TCP}
           - {name: raft, port: "{{ item.raft }}", protocol: TCP}
 
-  # A client has to reach the leader, so each member has an address that outlasts its pod.
+  # A client has to reach the leader, so each member has an address that stays the same when its pod is replaced.
   - forEach: members
     object:
       apiVersion: v1
@@ -61,7 +61,7 @@ manifests:
       spec:
         serviceName: "{{ item.name }}"
         replicas: "{{ item.spec.replicas }}"
-        # After an outage no member is ready until a majority runs.
+        # The pods must start in parallel, because after an outage no member is ready until a majority is running.
         podManagementPolicy: Parallel
         selector: {matchLabels: *labels}
         volumeClaimTemplates:
@@ -107,7 +107,7 @@ manifests:
                 readinessProbe: {exec: {command: [bash, /opt/pod/database.sh, ready]}, periodSeconds: 10, timeoutSeconds: 8}
                 lifecycle:
                   preStop: {exec: {command: [ovs-appctl, -t, "/var/run/ovn/ovn{{ item.key }}_db.ctl", exit]}}
-                # No limit by default: the memory grows with the number of ports.
+                # There is no limit by default, because memory use grows with the number of ports.
                 resources: "{{ item.spec.resources or {'requests': {'cpu': '50m', 'memory': '128Mi'} } }}"
                 securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
                 volumeMounts:

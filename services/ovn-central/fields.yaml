@@ -1,75 +1,126 @@
 required: [tls]
 properties:
   tls:
-    description: Where the certificates come from. Each one of this issuer can write to both databases, so share it with nothing.
+    description: >-
+      The issuer of OVN's certificates. Every certificate from this issuer can write to both databases, so do not use
+      the issuer for anything else.
     x-warns: members and chassis with certificates of two CAs cannot talk to each other
     type: object
     required: [issuerRef]
     properties:
       issuerRef:
-        description: A cert-manager issuer that delivers `ca.crt`.
+        description: A cert-manager issuer. It must add `ca.crt` to the Secrets that it issues.
         type: object
         required: [name]
         properties:
-          name: {description: The issuer's name., type: string, format: dns-subdomain}
-          kind: {description: The issuer's kind., type: string, enum: [ClusterIssuer, Issuer], default: ClusterIssuer}
+          name: {description: The name of the issuer., type: string, format: dns-subdomain}
+          kind:
+            description: The kind of the issuer.
+            type: string
+            enum: [ClusterIssuer, Issuer]
+            default: ClusterIssuer
   northbound: &database
-    description: One of the two databases. Its members, storage and election timer are fixed once it exists.
+    description: >-
+      The settings of this OVN database. Its replicas, storage and election timer cannot change after it is created.
     x-frozen: {fields: [replicas, storage.size, storage.storageClassName, electionTimerMs], why: the Raft cluster and its volumes are set up only once}
     type: object
     default: {}
     properties:
-      replicas: {description: The members of the Raft cluster., type: integer, enum: [1, 3, 5], default: 3}
+      replicas: {description: The number of members in the Raft cluster., type: integer, enum: [1, 3, 5], default: 3}
       storage:
-        description: The volume of each pod.
+        description: The persistent volume of each member.
         type: object
         default: {}
         properties:
-          size: &size {description: Its size., type: string, format: storage-size, default: 1Gi}
-          storageClassName: &class {description: Its class. The default is the cluster's., type: string, format: dns-subdomain}
-      electionTimerMs: {description: How long members wait for their leader., type: integer, minimum: 100, maximum: 600000, default: 1000}
-      inactivityProbeMs: {description: How long a client may be silent. 0 is for ever., type: integer, minimum: 0, maximum: 3600000, default: 60000, x-safe: true}
-      externallyReachable: {description: Gives each member a node port., type: boolean, default: false, x-safe: true}
+          size: &size {description: The size of the volume., type: string, format: storage-size, default: 1Gi}
+          storageClassName: &class
+            description: The StorageClass of the volume. The default is the cluster's default class.
+            type: string
+            format: dns-subdomain
+      electionTimerMs:
+        description: The number of milliseconds that members wait for their leader before they elect a new one.
+        type: integer
+        minimum: 100
+        maximum: 600000
+        default: 1000
+      inactivityProbeMs:
+        description: >-
+          The number of milliseconds that a client may be idle before the database probes its connection. 0 turns the
+          probe off.
+        type: integer
+        minimum: 0
+        maximum: 3600000
+        default: 60000
+        x-safe: true
+      externallyReachable:
+        description: Exposes each member on a node port, for clients outside the cluster.
+        type: boolean
+        default: false
+        x-safe: true
       nodePortBase:
-        description: The node port of member 0. The default is 30641 for the northbound database and 30651 for the southbound.
+        description: >-
+          The node port of member 0. The other members get the ports after it. The default is 30641 for the northbound
+          database and 30651 for the southbound database.
         x-safe: true
         type: integer
         minimum: 30000
         maximum: 32763
-      resources: {description: The requests and limits of each member., x-shape: Resources}
+      resources:
+        description: >-
+          The resource requests and limits of each member. By default, a member requests `50m` of CPU and `128Mi` of
+          memory, and has no limits.
+        x-shape: Resources
   southbound: *database
   northd:
-    description: The daemon that translates between the two databases. One pod is active, and the others stand by.
+    description: >-
+      ovn-northd, which translates between the two databases. One pod is active, and the others are on standby.
     x-safe: true
     type: object
     default: {}
     properties:
-      threads: {description: The threads that compute flows., type: integer, minimum: 1, maximum: 256, default: 1}
+      threads:
+        description: The number of threads that compute logical flows.
+        type: integer
+        minimum: 1
+        maximum: 256
+        default: 1
       deployment:
-        description: Its pods.
+        description: The Deployment of ovn-northd.
         type: object
         default: {}
         properties:
-          replicas: {description: How many., type: integer, minimum: 1, maximum: 100, default: 3}
-          resources: {description: Their requests and limits., x-shape: Resources}
+          replicas: {description: The number of pods., type: integer, minimum: 1, maximum: 100, default: 3}
+          resources: {description: The resource requests and limits of each pod., x-shape: Resources}
   relay:
-    description: Caching relays of the southbound database, which the chassis then use.
+    description: >-
+      Runs caching relays of the southbound database, and connects the chassis to them. By default, the chassis connect
+      directly to the database.
     x-safe: true
     type: object
     required: [replicas]
     properties:
-      replicas: {description: How many., type: integer, minimum: 1, maximum: 1000}
-      resources: {description: Their requests and limits., x-shape: Resources}
+      replicas: {description: The number of relay pods., type: integer, minimum: 1, maximum: 1000}
+      resources: {description: The resource requests and limits of each relay., x-shape: Resources}
   backup:
-    description: The task that copies both databases to a volume.
+    description: The recurring task that copies both databases to a volume.
     type: object
     default: {}
     properties:
-      schedule: {description: When it runs., type: string, format: cron, default: "0 2 * * *", x-safe: true}
-      suspend: {description: Pauses it., type: boolean, default: false, x-safe: true}
-      retentionDays: {description: How long copies are kept., type: integer, minimum: 1, maximum: 36500, default: 14}
+      schedule:
+        description: The cron schedule of the task.
+        type: string
+        format: cron
+        default: "0 2 * * *"
+        x-safe: true
+      suspend: {description: Pauses the task., type: boolean, default: false, x-safe: true}
+      retentionDays:
+        description: The number of days for which the copies are kept.
+        type: integer
+        minimum: 1
+        maximum: 36500
+        default: 14
       storage:
-        description: That volume.
+        description: The persistent volume that stores the copies.
         type: object
         default: {}
         properties:

@@ -3,7 +3,7 @@ summary: OVN's two databases, and the daemon between them.
 image: ovn:26.03.2
 document: {apiVersion: ovn.openstack.c5c3.io/v1alpha1, kind: OVNCentral}
 
-# OVN's programs use no search domains, so these names are complete.
+# OVN's programs do not use DNS search domains, so these names are fully qualified.
 exports:
   nb: >-
     {% for member in range(spec.northbound.replicas) %}{{ ',' if member else ''
@@ -61,7 +61,7 @@ workloads:
     mounts: {run: "{{ run }}", tls: "{{ clientTls }}"}
     podSpec:
       containers:
-        # As process 1 it would not see SIGTERM.
+        # As PID 1, ovn-northd would not react to SIGTERM.
         - name: northd
           lifecycle: {preStop: {exec: {command: [ovn-appctl, -t, /var/run/ovn/ovn-northd.ctl, exit]}}}
   sb-relay:
@@ -87,7 +87,7 @@ maintenance:
       steps: [{run: "{{ backup.run }}"}]
       mounts: "{{ backup.mounts }}"
 
-# ovn-northd and the chassis fill the southbound database from this one.
+# Only the northbound database is archived. ovn-northd and the chassis rebuild the southbound database from it.
 archive:
   save: [bash, /opt/pod/archive.sh, save, "{{ exports.nb }}"]
   load: [bash, /opt/pod/archive.sh, load, "{{ exports.nb }}"]
@@ -95,7 +95,7 @@ archive:
   mounts: {tls: "{{ clientTls }}"}
 
 jobs:
-  # Many storage classes bind a claim only once a pod uses it, and Flux waits for that.
+  # Many storage classes bind a claim only when a pod uses it, and Flux waits until the claim is bound.
   first-backup: {extends: backup, stage: finish, deadline: 1800}
 
 manifests:

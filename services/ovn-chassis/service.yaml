@@ -12,7 +12,7 @@ rules:
 values:
   central: "{{ documents['OVNCentral/' ~ spec.centralRef.name].exports }}"
   nodes: {nodeSelector: "{{ spec.nodeSelector }}", tolerations: "{{ spec.tolerations }}", updateStrategy: "{{ spec.updateStrategy }}"}
-  # No limits: a daemon that is killed for its memory takes the node's networks with it.
+  # There are no limits, because the node's networks fail if a daemon is killed for using too much memory.
   modest: {requests: {cpu: 50m, memory: 128Mi}}
   sockets:
     run-ovs: {path: /run/openvswitch, hostPath: {path: /run/openvswitch, type: DirectoryOrCreate}}
@@ -49,17 +49,18 @@ workloads:
           securityContext: {privileged: true, runAsUser: 0, runAsNonRoot: false}
           volumeMounts: "{{ sidecar.volumeMounts + [{'name': 'modules', 'mountPath': '/lib/modules', 'readOnly': true}] }}"
       containers:
-        # Root with no other capability reaches the sockets only through the pod's group.
+        # This container is root without the usual capabilities, so it can open the sockets only through the pod's
+        # group.
         - name: ovs-vswitchd
           securityContext: {runAsUser: 0, runAsNonRoot: false, capabilities: {add: [NET_ADMIN, NET_RAW, SYS_NICE]}}
-          # Without --cleanup the kernel keeps forwarding until the next daemon starts.
+          # `--cleanup` is left out, so the kernel keeps forwarding packets until the next daemon starts.
           lifecycle: {preStop: {exec: {command: [ovs-appctl, -t, /run/openvswitch/ovs-vswitchd.ctl, exit]}}}
         - extends: sidecar
           name: ovsdb-server
           command: [bash, /opt/pod/node.sh, database]
           lifecycle: {preStop: {exec: {command: [ovs-appctl, -t, /run/openvswitch/ovsdb-server.ctl, exit]}}}
 
-  # A pod cannot read its node's labels, so the gateways have a DaemonSet of their own.
+  # A pod cannot read its node's labels, so the gateway nodes have a separate DaemonSet.
   "{{ item }}":
     forEach: "['ovn-controller'] + (['ovn-gateway'] if spec.gateway else [])"
     container: ovn-controller
@@ -94,7 +95,7 @@ workloads:
       containers:
         - name: ovn-controller
           securityContext: {runAsUser: 0, runAsNonRoot: false, capabilities: {add: [NET_ADMIN, NET_RAW]}}
-          # --restart keeps the flows and the chassis's row.
+          # With `--restart`, the flows and the chassis's row in the database are kept.
           lifecycle: {preStop: {exec: {command: [ovn-appctl, -t, /run/ovn/ovn-controller.ctl, exit, --restart]}}}
 
 maintenance:

@@ -1,4 +1,4 @@
-//! What the spec can add to a service's pods: options, and files.
+//! The config options and files that a spec can add to a service's pods.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,28 +20,28 @@ pub enum OptionValue {
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("minProperties" = 1, "maxProperties" = 1))]
 pub struct ValueSource {
-    /// Takes the value from a Secret of yours, in the service's namespace.
+    /// Reads the value from a Secret that you provide in the service's namespace.
     pub secret_key_ref: Option<KeyRef>,
-    /// Takes the value from the key-value mount of the plane's OpenBao.
+    /// Reads the value from the key-value mount of the plane's OpenBao.
     pub open_bao_ref: Option<OpenBaoRef>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct KeyRef {
-    /// The object's name.
+    /// The name of the Secret or ConfigMap.
     #[schemars(extend("format" = "dns-subdomain"))]
     pub name: String,
-    /// The key in it.
+    /// The key to read from it.
     #[schemars(extend("format" = "secret-key"))]
     pub key: String,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct OpenBaoRef {
-    /// The path, without the mount.
+    /// The path of the secret in OpenBao, relative to the key-value mount.
     #[schemars(extend("format" = "relative-path"))]
     pub path: String,
-    /// The key at that path.
+    /// The key to read from that secret.
     #[schemars(extend("format" = "secret-key"))]
     pub key: String,
 }
@@ -49,26 +49,29 @@ pub struct OpenBaoRef {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ExtraMount {
-    /// Where it appears in the containers. Give it one of `text`, `from`, `secretKeyRef`, `configMapKeyRef` and `volume`.
+    /// The path at which the file or volume is mounted in the containers. Set exactly one source for it: `text`,
+    /// `from`, `secretKeyRef`, `configMapKeyRef` or `volume`.
     #[schemars(extend("format" = "absolute-path"))]
     pub path: String,
-    /// The text of a file.
+    /// Mounts a file that contains this text.
     pub text: Option<String>,
-    /// A file or a folder of the project, relative to this file. It is copied into a ConfigMap.
+    /// Mounts a file or a folder from the project, which is copied into a ConfigMap. The path is relative to this file.
     #[schemars(extend("format" = "line"))]
     pub from: Option<String>,
-    /// One key of a Secret of yours, as a file.
+    /// Mounts one key of a Secret that you provide, as a file.
     pub secret_key_ref: Option<KeyRef>,
-    /// One key of a ConfigMap of yours, as a file.
+    /// Mounts one key of a ConfigMap that you provide, as a file.
     pub config_map_key_ref: Option<KeyRef>,
-    /// A volume's source as Kubernetes spells it, such as `{persistentVolumeClaim: {claimName: images}}`.
+    /// Mounts a volume. Write its source as in a Kubernetes pod, such as
+    /// `{persistentVolumeClaim: {claimName: images}}`.
     pub volume: Option<Map<String, Value>>,
-    /// The only workloads that get it. The default is every pod of the service, its Jobs too.
+    /// Limits the mount to these workloads. By default, every pod of the service gets it, including the pods of its
+    /// Jobs.
     #[serde(default)]
     pub workloads: Vec<String>,
 }
 
-/// The schema of options by section.
+/// The schema of an INI file's options, grouped by section.
 pub fn ini_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
     let items = json!({"type": "string", "format": "option-value"});
     let mut value = schema::json_of::<ValueSource>();
@@ -80,7 +83,7 @@ pub fn ini_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
         "help": "write a dictionary as a list of `key:value` texts",
     });
     value["properties"]["repeated"] = json!({
-        "description": "Writes one line for each item. Only an option that is in no catalog needs this.",
+        "description": "Writes the option once for each item. This is needed only for an option that no catalog lists.",
         "type": "array",
         "minItems": 1,
         "items": items,

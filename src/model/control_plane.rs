@@ -11,19 +11,19 @@ use crate::model::Release;
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(transform = super::allow_exported_metadata)]
 pub struct ControlPlane {
-    /// The plane's name and namespace.
+    /// The name and the namespace of the plane.
     pub metadata: PlaneMetadata,
-    /// What the plane consists of.
+    /// The services of the plane, and the infrastructure that they use.
     pub spec: ControlPlaneSpec,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct PlaneMetadata {
-    /// The start of every object's name.
+    /// The name of the plane. It is the prefix of the names of the plane's objects.
     #[schemars(extend("format" = "service-name"))]
     #[schemars(extend("x-frozen" = "OpenBao's paths and stored rows contain it"))]
     pub name: String,
-    /// Where the plane runs.
+    /// The namespace that the plane runs in.
     #[serde(default = "default_namespace")]
     #[schemars(extend("format" = "dns-label"))]
     #[schemars(extend("x-frozen" = "OpenBao's paths and stored rows contain it"))]
@@ -33,7 +33,7 @@ pub struct PlaneMetadata {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ControlPlaneSpec {
-    /// The release that every service runs, such as "2026.1".
+    /// The OpenStack release that the services run, such as "2026.1".
     #[schemars(extend("x-grows" = "migrations are not reversible"))]
     pub open_stack_release: Release,
     /// The region that Keystone is bootstrapped with.
@@ -41,57 +41,60 @@ pub struct ControlPlaneSpec {
     #[schemars(extend("format" = "openstack-name"))]
     #[schemars(extend("x-frozen" = "the catalog's endpoints are registered in it"))]
     pub region: String,
-    /// The region's description in Keystone. Without it, the one that is there stays.
+    /// The description of the region in Keystone. By default, the existing description is left unchanged.
     #[schemars(length(max = 255), extend("format" = "option-value"))]
     #[schemars(extend("x-safe" = true))]
     pub region_description: Option<String>,
-    /// Suspends every Flux Kustomization of the plane. What runs keeps running.
+    /// Suspends every Flux Kustomization of the plane. Running workloads keep running.
     #[serde(default)]
     #[schemars(extend("x-safe" = true))]
     pub suspend: bool,
-    /// A store of yours for the plane's OpenBao, in place of the one that is rendered in each namespace.
+    /// An External Secrets store that you provide, and that reads the plane's OpenBao. By default, forgec renders a
+    /// store in each namespace.
     #[schemars(extend("x-warns" = "the secrets may stay behind"))]
     pub secret_store_ref: Option<StoreRef>,
-    /// No effect: the tenants' order kinds need a live controller.
+    /// Has no effect. It configures the resource kinds with which tenants place orders in CobaltCore, and those need a
+    /// running controller.
     #[serde(default)]
     #[schemars(length(max = 32))]
     #[schemars(extend("x-safe" = true))]
     pub namespace_assignments: Vec<NamespaceAssignment>,
-    /// When nodes pull the services' images. The default is `IfNotPresent` for a digest and `Always` for a tag.
+    /// The pull policy of the services' images. The default is `IfNotPresent` for an image with a digest, and `Always`
+    /// for an image with only a tag.
     #[schemars(extend("x-safe" = true))]
     pub image_pull_policy: Option<PullPolicy>,
-    /// The database and cache that the services share.
+    /// The database, the cache and the message broker that the services share.
     #[serde(default)]
     pub infrastructure: Infrastructure,
-    /// The services to run. `{}` turns one on with its defaults.
+    /// The services to run, by name. Write `{}` to run a service with its default settings.
     #[serde(default)]
-    // Each service's schema is made from its folder.
+    // The schema of each service is built from its folder.
     #[schemars(with = "BTreeMap<String, Value>")]
     pub services: BTreeMap<String, ServiceSpec>,
-    /// Replicas and resources.
+    /// The replicas, resources and node placement of the services and of the infrastructure.
     #[serde(default)]
     pub sizing: Sizing,
-    /// Options for every service that has an INI file, compute nodes and agents too, by section. A service's own
-    /// `extraConfig` wins.
+    /// Config options, by section, for every service that has an INI file. This includes compute nodes and agents. A
+    /// service's own `extraConfig` overrides them.
     #[serde(default)]
     #[schemars(schema_with = "super::ini_schema")]
     #[schemars(extend("x-unjudged" = true))]
     pub global_extra_config: BTreeMap<String, Value>,
-    /// Policy rules for every service that has policies. A service's own `policyOverrides` win.
+    /// Policy rules for every service that uses oslo.policy. A service's own `policyOverrides` override them.
     #[schemars(extend("x-safe" = true))]
     pub global_policy_overrides: Option<Policy>,
-    /// The administrator, as whom K-ORC creates accounts and catalog rows.
+    /// Settings for K-ORC, which logs in as the administrator to create accounts and service catalog entries.
     #[serde(default)]
     pub korc: Korc,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct StoreRef {
-    /// The store's kind.
+    /// The kind of the store.
     #[serde(default = "default_store_kind")]
     #[schemars(extend("enum" = ["ClusterSecretStore", "SecretStore"]))]
     pub kind: String,
-    /// The store's name.
+    /// The name of the store.
     #[schemars(extend("format" = "dns-subdomain"))]
     pub name: String,
 }
@@ -104,7 +107,7 @@ pub enum PullPolicy {
 }
 
 impl PullPolicy {
-    /// The word that Kubernetes uses.
+    /// The value of `imagePullPolicy` in Kubernetes.
     pub fn name(self) -> String {
         format!("{self:?}")
     }
@@ -116,16 +119,16 @@ pub struct Policy {
     /// oslo.policy rules, by name. An empty rule allows everyone.
     #[schemars(extend("propertyNames" = {"format": "line"}, "additionalProperties" = {"type": "string"}))]
     pub rules: BTreeMap<String, String>,
-    /// A ConfigMap of yours with further rules under the key `policy.yaml`. `rules` win over it.
+    /// A ConfigMap that you provide, with more rules under the key `policy.yaml`. The rules in `rules` override them.
     pub config_map_ref: Option<NameRef>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Korc {
-    /// Who the administrator is.
+    /// The administrator's account in Keystone.
     pub admin_credential: AdminCredential,
-    /// Who may register services of their own.
+    /// Controls which namespaces may register their own services in Keystone.
     #[schemars(extend("x-safe" = true))]
     pub service_registrations: ServiceRegistrations,
 }
@@ -135,8 +138,9 @@ pub struct Korc {
 pub struct AdminCredential {
     /// The Secret that forgec writes the administrator's `clouds.yaml` to.
     pub cloud_credentials_ref: CloudCredentialsRef,
-    /// With a brownfield database, the Secret that holds the administrator's password. The default is
-    /// `keystone-admin`, key `password`. With a managed database the password is generated.
+    /// The Secret that holds the administrator's password, if the plane uses an existing (brownfield) database. The
+    /// default is the key `password` of the Secret `keystone-admin`. With a managed database, the password is
+    /// generated.
     #[schemars(extend("x-safe" = true))]
     pub password_secret_ref: Option<SecretRef>,
     /// The administrator's user name.
@@ -147,14 +151,15 @@ pub struct AdminCredential {
     #[schemars(extend("format" = "openstack-name"))]
     #[schemars(extend("x-warns" = "the old administrator stays"))]
     pub project_name: String,
-    /// The domain of both. Only an external Keystone can have another than `Default`.
+    /// The domain of the administrator's user and project. It must be `Default`, unless Keystone is external.
     #[schemars(extend("format" = "openstack-name"))]
     #[schemars(extend("x-warns" = "the old administrator stays"))]
     pub domain_name: String,
-    /// No effect: K-ORC logs in with the password, since minting a credential needs a live controller.
+    /// Has no effect. K-ORC logs in with the password, because creating an application credential needs a running
+    /// controller.
     #[schemars(extend("x-safe" = true))]
     pub application_credential: Option<BTreeMap<String, Value>>,
-    /// No effect, as in CobaltCore.
+    /// Has no effect. CobaltCore ignores it too.
     #[schemars(extend("x-safe" = true))]
     pub bootstrap_resources: Option<Vec<Value>>,
 }
@@ -162,11 +167,11 @@ pub struct AdminCredential {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CloudCredentialsRef {
-    /// The entry's name in `clouds.yaml`.
+    /// The name of the cloud entry in `clouds.yaml`.
     #[schemars(length(max = 256), extend("format" = "line"))]
     #[schemars(extend("x-safe" = true))]
     pub cloud_name: String,
-    /// The Secret's name.
+    /// The name of the Secret.
     #[schemars(extend("format" = "dns-subdomain"))]
     #[schemars(extend("x-frozen" = "K-ORC's objects hold on to it"))]
     pub secret_name: String,
@@ -204,10 +209,10 @@ fn default_region() -> String {
     "RegionOne".to_owned()
 }
 
-/// The Secret with the administrator's password, where the spec must give one and names none.
+/// The default name of the Secret with the administrator's password, for planes in which the user provides it.
 pub const ADMIN_SECRET: &str = "keystone-admin";
 
-/// The service that an annotation of the ControlPlane lets go. It is spelled as in CobaltCore.
+/// The service whose deletion this annotation of the ControlPlane allows. The annotation is the same as in CobaltCore.
 pub fn consent_to_drop(annotation: &str) -> Option<&str> {
     annotation.strip_prefix("c5c3.io/allow-")?.strip_suffix("-deletion")
 }

@@ -6,20 +6,21 @@ use serde::{Deserialize, Serialize};
 use super::{Image, Images, NameRef, NetworkRules, Restore, TargetCluster};
 use crate::model::Release;
 
-/// What CobaltCore's spec has no place for.
+/// The settings of a deployment that CobaltCore's ControlPlane has no fields for, such as Flux, OpenBao and backups.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(transform = super::allow_exported_metadata)]
 pub struct Environment {
-    /// The environment's name.
+    /// Identifies the environment.
     pub metadata: EnvironmentMetadata,
-    /// The settings, all of which are optional.
+    /// The settings of the environment. All of them are optional.
     pub spec: EnvironmentSpec,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 pub struct EnvironmentMetadata {
-    /// The name of the environment's folder. With `render --file` it stands in for that.
+    /// The name of the environment, which is the name of its folder. With `render --file`, this field is used instead
+    /// of the folder name.
     #[schemars(extend("format" = "secret-key"))]
     #[schemars(extend("x-safe" = true))]
     pub name: Option<String>,
@@ -28,60 +29,66 @@ pub struct EnvironmentMetadata {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EnvironmentSpec {
-    /// A folder whose documents these are laid over, relative to this file. Blocks merge, `patches` add up, any other
-    /// value replaces the base's, and `null` removes it.
+    /// A folder of base documents, relative to this file. The documents of this environment are merged over them:
+    /// blocks are merged, `patches` are appended, any other value replaces the base's value, and `null` removes it. By
+    /// default, there is no base.
     #[schemars(extend("x-safe" = true))]
     pub extends: Option<String>,
-    /// The only version of forgec that may compile this environment.
+    /// The only version of forgec that may compile this environment. By default, any version may.
     #[schemars(extend("format" = "version"))]
     #[schemars(extend("x-safe" = true))]
     pub forgec_version: Option<String>,
-    /// The cluster that the plane runs in. Planes that name the same one may not share a namespace. The default is
-    /// the environment's name.
+    /// A name for the cluster that the plane runs in. Two planes in the same cluster may not share a namespace. The
+    /// default is the name of the environment.
     #[schemars(extend("format" = "secret-key"))]
     #[schemars(extend("x-safe" = true))]
     pub cluster: Option<String>,
-    /// Lets a later change delete the environment's folder.
+    /// Allows a later change to delete the environment's folder. Merge this setting first, and then delete the folder.
     #[schemars(extend("x-safe" = true))]
     pub allow_deletion: bool,
-    /// The changes that `check` calls `unconfirmed`, once their data has been moved or their nodes drained.
+    /// Confirms changes that `forgec check` refuses as `unconfirmed`. List a change here after you have moved its data
+    /// or drained its nodes.
     #[schemars(extend("x-safe" = true))]
     pub confirm_changes: Vec<String>,
-    /// Options of `extraConfig` that the catalogs do not know, such as a plugin's, each as `section/option` or
-    /// `section/*`.
+    /// Options in `extraConfig` that forgec accepts although its option catalogs do not list them, such as the options
+    /// of a plugin. Write each as `section/option` or `section/*`.
     #[schemars(extend("items" = {"type": "string", "pattern": "^[^/*]+/([^/*]+|[^/*]*\\*)$"}))]
     #[schemars(extend("x-safe" = true))]
     pub unchecked_options: Vec<String>,
-    /// How Flux finds the output.
+    /// Tells Flux where to find the rendered manifests.
     pub flux: Flux,
-    /// The OpenBao that keeps passwords and keys.
+    /// The OpenBao server that stores the plane's passwords and keys.
     pub open_bao: OpenBao,
-    /// Settings of the managed MariaDB.
+    /// Settings of the MariaDB that forgec manages.
     #[schemars(extend("x-safe" = true))]
     pub database: DatabaseSettings,
-    /// Where the services' data is backed up: on a schedule, and the schemas also before each upgrade.
+    /// Backs up the services' data on a schedule. The database schemas are also backed up before each upgrade. By
+    /// default, these backups are off.
     pub backup: Option<Backup>,
-    /// Replaces the services' data with that of a backup, once.
+    /// Replaces the services' data with the data of a backup. Each restore runs only once.
     #[schemars(extend("x-warns" = "all that was written since the backup is lost"))]
     pub restore: Option<Restore>,
-    /// Renders alerts for the Prometheus operator. Write `{}` for the defaults.
+    /// Renders alert rules for the Prometheus operator. Write `{}` to turn them on with the default settings. By
+    /// default, no alerts are rendered.
     #[schemars(extend("x-safe" = true))]
     pub monitoring: Option<Monitoring>,
-    /// A mirror, digests and pull secrets for the images.
+    /// Controls where images are pulled from: a registry mirror, digests and pull secrets.
     pub images: Images,
-    /// Renders NetworkPolicies for every service under `spec.services`. Write `{}` for the derived rules alone.
+    /// Renders NetworkPolicies for every service under `spec.services`. Write `{}` to get only the rules that forgec
+    /// derives. By default, a service gets them only if it sets `networkPolicy`.
     #[schemars(extend("x-safe" = true))]
     pub network_policies: Option<NetworkRules>,
-    /// Settings of each cluster that a `targetClusterRef` names.
+    /// Settings for the clusters that services name in `targetClusterRef`, by cluster name.
     #[schemars(extend("x-safe" = true))]
     pub target_clusters: BTreeMap<String, TargetCluster>,
-    /// Renders the upgrade-runner, and hands it the schema Jobs and the publishing of rotated keys.
+    /// Deploys the upgrade-runner, which then runs the schema Jobs and publishes rotated keys. By default, there is no
+    /// runner, and Flux applies the schema Jobs.
     #[schemars(extend("x-safe" = true))]
     pub runner: Option<Runner>,
-    /// Controls for upgrades.
+    /// Settings that pause, repeat or roll back upgrades.
     #[schemars(extend("x-safe" = true))]
     pub upgrade: Upgrade,
-    /// Changes to the rendered objects, as in a kustomization.
+    /// Patches for the rendered objects. They are written like the `patches` of a kustomization.
     #[schemars(extend("x-unjudged" = true))]
     pub patches: Vec<Patch>,
 }
@@ -89,14 +96,14 @@ pub struct EnvironmentSpec {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Flux {
-    /// The namespace of the Kustomizations.
+    /// The namespace of the Flux Kustomizations.
     #[schemars(extend("format" = "dns-label"))]
     #[schemars(extend("x-guarded" = "Flux would delete every workload"))]
     pub namespace: String,
-    /// The source that holds this repository.
+    /// The Flux source that provides this repository.
     #[schemars(extend("x-safe" = true))]
     pub source_ref: SourceRef,
-    /// The project's folder in the repository, if it is not the top.
+    /// The path of the project's folder in the repository. The default is the root of the repository.
     #[schemars(extend("format" = "relative-path"))]
     #[schemars(extend("x-safe" = true))]
     pub path: Option<String>,
@@ -105,13 +112,13 @@ pub struct Flux {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
 pub struct SourceRef {
-    /// The source's kind.
+    /// The kind of the Flux source.
     #[schemars(extend("enum" = ["GitRepository", "OCIRepository", "Bucket"]))]
     pub kind: String,
-    /// The source's name.
+    /// The name of the Flux source.
     #[schemars(extend("format" = "dns-subdomain"))]
     pub name: String,
-    /// The source's namespace. The default is that of the Kustomizations.
+    /// The namespace of the Flux source. The default is the namespace of the Kustomizations.
     #[schemars(extend("format" = "dns-label"))]
     pub namespace: Option<String>,
 }
@@ -119,23 +126,25 @@ pub struct SourceRef {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct OpenBao {
-    /// The server's URL, as pods reach it.
+    /// The URL at which pods reach OpenBao.
     #[schemars(extend("format" = "http-url"))]
     #[schemars(extend("x-warns" = "the secrets may stay behind"))]
     pub address: String,
-    /// The key-value mount, version 2. Planes that have the same namespace need different ones.
+    /// The mount path of the key-value secrets engine, version 2. Planes that have the same namespace name need
+    /// different mounts.
     #[schemars(extend("format" = "relative-path"))]
     #[schemars(extend("x-guarded" = "the secrets would stay behind"))]
     pub kv_mount: String,
-    /// The mount of the database engine, for `Dynamic` logins.
+    /// The mount path of the database secrets engine, which issues `Dynamic` database credentials.
     #[schemars(extend("format" = "relative-path"))]
     #[schemars(extend("x-safe" = true))]
     pub database_mount: String,
-    /// The Kubernetes auth mount of this cluster.
+    /// The mount path of the Kubernetes auth method for this cluster.
     #[schemars(extend("format" = "relative-path"))]
     #[schemars(extend("x-safe" = true))]
     pub auth_mount: String,
-    /// The cert-manager issuer of client certificates. Its CA must also have signed the server's certificate.
+    /// The cert-manager issuer of the client certificates for OpenBao. Its CA must also have signed OpenBao's server
+    /// certificate.
     #[schemars(extend("x-safe" = true))]
     pub issuer_ref: IssuerRef,
 }
@@ -143,10 +152,10 @@ pub struct OpenBao {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
 pub struct IssuerRef {
-    /// The issuer's kind.
+    /// The kind of the issuer.
     #[schemars(extend("enum" = ["ClusterIssuer", "Issuer"]))]
     pub kind: String,
-    /// The issuer's name.
+    /// The name of the issuer.
     #[schemars(extend("format" = "dns-subdomain"))]
     pub name: String,
 }
@@ -154,10 +163,12 @@ pub struct IssuerRef {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct DatabaseSettings {
-    /// The server's `max_connections`. Changing it restarts the database, so it does not follow the services' size.
+    /// MariaDB's `max_connections`. A change restarts the database, so forgec does not adjust it when you scale the
+    /// services.
     #[schemars(range(min = 10, max = 100_000))]
     pub max_connections: u64,
-    /// With `tls`, the cert-manager ClusterIssuer of the server's certificate and of generated client certificates.
+    /// The cert-manager ClusterIssuer that issues the server certificate and the generated client certificates. It is
+    /// used only if the database has `tls`.
     #[schemars(extend("format" = "dns-subdomain"))]
     pub cluster_issuer: String,
 }
@@ -165,18 +176,18 @@ pub struct DatabaseSettings {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Backup {
-    /// The bucket that takes the dumps.
+    /// The S3 bucket that stores the backups.
     pub s3: BackupBucket,
-    /// When each service's schemas are dumped.
+    /// The cron schedule on which each service's database schemas are dumped.
     #[serde(default = "default_backup_schedule")]
     #[schemars(extend("format" = "cron"))]
     #[schemars(extend("x-safe" = true))]
     pub schedule: String,
-    /// Pauses the scheduled dumps. The one before an upgrade is still taken.
+    /// Pauses the scheduled dumps. The dump before an upgrade is still taken.
     #[serde(default)]
     #[schemars(extend("x-safe" = true))]
     pub suspend: bool,
-    /// How long scheduled dumps are kept.
+    /// The number of days for which scheduled dumps are kept.
     #[serde(default = "default_backup_retention")]
     #[schemars(range(min = 1, max = 36_500))]
     #[schemars(extend("x-warns" = "if it is lower, older backups are deleted"))]
@@ -186,23 +197,23 @@ pub struct Backup {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct BackupBucket {
-    /// The server's URL, without a path.
+    /// The URL of the S3 server, without a path.
     #[schemars(extend("format" = "http-url", "pattern" = "^https?://[^/?#]+/?$"))]
     #[schemars(extend("x-warns" = "the dumps that exist stay behind"))]
     pub endpoint: String,
-    /// The bucket's name. It must exist.
+    /// The name of the bucket. The bucket must already exist.
     #[schemars(extend("format" = "line"))]
     #[schemars(extend("x-warns" = "the dumps that exist stay behind"))]
     pub bucket: String,
-    /// A folder in the bucket.
+    /// The folder in the bucket under which the backups are stored. The default is the root of the bucket.
     #[schemars(extend("format" = "relative-path"))]
     #[schemars(extend("x-warns" = "the dumps that exist stay behind"))]
     pub prefix: Option<String>,
-    /// The region to sign requests for.
+    /// The S3 region that requests are signed for.
     #[schemars(extend("format" = "line"))]
     #[schemars(extend("x-safe" = true))]
     pub region: Option<String>,
-    /// A Secret with the keys `access-key-id` and `secret-access-key`.
+    /// A Secret that holds the S3 credentials under the keys `access-key-id` and `secret-access-key`.
     #[schemars(extend("x-safe" = true))]
     pub credentials_secret_ref: NameRef,
 }
@@ -210,9 +221,10 @@ pub struct BackupBucket {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Runner {
-    /// Its image, which you build from forgec's Containerfile or flake.
+    /// The image of the upgrade-runner. You build it from forgec's Containerfile or Nix flake.
     pub image: Image,
-    /// How long a `Dynamic` database login lasts. Pods restart with a new one after half of that.
+    /// How long `Dynamic` database credentials are valid. After half of this time, the pods are restarted with new
+    /// credentials.
     #[serde(default = "default_database_lease")]
     #[schemars(extend("format" = "duration"))]
     pub database_lease: String,
@@ -221,7 +233,7 @@ pub struct Runner {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Monitoring {
-    /// Labels by which your Prometheus selects rules.
+    /// Labels for the alert rules. Set the labels by which your Prometheus selects rules.
     #[schemars(schema_with = "super::labels_schema")]
     pub labels: BTreeMap<String, String>,
 }
@@ -229,17 +241,19 @@ pub struct Monitoring {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Upgrade {
-    /// Stops every phased upgrade after its rollout, while it can still be aborted.
+    /// Pauses every phased upgrade after the rollout and before the contract phase, while the upgrade can still be
+    /// aborted.
     pub hold_before_contract: bool,
-    /// Lifts the veto on exactly this downgrade: to abort an upgrade, or to restore a dump from before it.
+    /// Allows one specific downgrade. Use it to abort an upgrade, or to restore a dump from before the upgrade. By
+    /// default, every downgrade is refused.
     pub rollback: Option<Rollback>,
-    /// Controls for one service, by its name.
+    /// Upgrade settings for individual services, by service name.
     pub services: BTreeMap<String, ServiceUpgrade>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 pub struct Rollback {
-    /// The release that is committed now.
+    /// The release that is currently committed.
     pub from: Release,
     /// The release to go back to.
     pub to: Release,
@@ -248,30 +262,33 @@ pub struct Rollback {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ServiceUpgrade {
-    /// Keeps the service at the release before `openStackRelease`.
+    /// Keeps the service at this release, which is the one before `openStackRelease`. By default, the service follows
+    /// `openStackRelease`.
     pub pin: Option<Release>,
-    /// Wins over `upgrade.holdBeforeContract`.
+    /// Overrides `upgrade.holdBeforeContract` for this service.
     pub hold_before_contract: Option<bool>,
-    /// Raise this to run the service's Jobs, and its backup, again.
+    /// Increase this number to run the service's Jobs and its backup again.
     #[schemars(range(max = 1_000_000))]
     pub rerun: u32,
-    /// The release of a database that has tables but was not installed by forgec.
+    /// Adopts a database that has tables but was not installed by forgec. Set it to the release of those tables. By
+    /// default, the schema Job refuses such a database.
     pub adopt: Option<Release>,
-    /// How long a schema Job may take, in seconds. The default is 3600.
+    /// The number of seconds that a schema Job may run. The default is 3600.
     #[schemars(range(min = 30, max = 604_800))]
     pub deadline_seconds: Option<u32>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Patch {
-    /// The objects to patch. A merge patch without it finds its object by its own `kind` and `metadata.name`.
+    /// Selects the objects to patch. Without it, a merge patch applies to the object that has the patch's `kind` and
+    /// `metadata.name`.
     pub target: Option<Target>,
-    /// A list of JSON 6902 operations, or a merge patch. Give this or `path`.
+    /// The text of the patch: a list of JSON 6902 operations, or a merge patch. Set either this or `path`.
     pub patch: Option<String>,
-    /// A file that holds the patch, relative to this file.
+    /// A file that holds the patch, relative to this file. Set either this or `patch`.
     #[schemars(extend("format" = "line"))]
     pub path: Option<String>,
-    /// Lets a merge patch that has a `target` give its own name or kind to the object.
+    /// Allows a merge patch that has a `target` to change the name or the kind of the object.
     #[serde(default)]
     pub options: PatchOptions,
 }
@@ -279,28 +296,29 @@ pub struct Patch {
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PatchOptions {
-    /// The object gets the patch's `metadata.name`.
+    /// Renames the object to the patch's `metadata.name`.
     pub allow_name_change: bool,
-    /// The object gets the patch's `kind`.
+    /// Changes the kind of the object to the patch's `kind`.
     pub allow_kind_change: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Target {
-    /// A regular expression for the API group.
+    /// A regular expression that the API group must match. By default, any group matches.
     pub group: Option<String>,
-    /// A regular expression for the API version.
+    /// A regular expression that the API version must match. By default, any version matches.
     pub version: Option<String>,
-    /// A regular expression for the kind.
+    /// A regular expression that the kind must match. By default, any kind matches.
     pub kind: Option<String>,
-    /// A regular expression for the name, without the hash that Jobs and ConfigMaps get afterwards.
+    /// A regular expression that the name must match. The hash in the names of Jobs and ConfigMaps is added after
+    /// patching, so leave it out. By default, any name matches.
     pub name: Option<String>,
-    /// A regular expression for the namespace.
+    /// A regular expression that the namespace must match. By default, any namespace matches.
     pub namespace: Option<String>,
-    /// A selector such as `app.kubernetes.io/name in (keystone, glance)`.
+    /// A label selector that the object must match, such as `app.kubernetes.io/name in (keystone, glance)`.
     pub label_selector: Option<String>,
-    /// The same, for annotations.
+    /// A selector that the object's annotations must match. It has the same syntax as `labelSelector`.
     pub annotation_selector: Option<String>,
 }
 
@@ -353,9 +371,31 @@ fn default_backup_retention() -> u32 {
 }
 
 impl OpenBao {
-    /// Whether the address means another server in each cluster.
+    /// Whether the address is a cluster-internal name, which resolves to a different server in each cluster.
     pub fn is_cluster_local(&self) -> bool {
         let is_local = |host: &str| !host.contains('.') || host.ends_with(".svc") || host.ends_with(".cluster.local");
         url::Url::parse(&self.address).is_ok_and(|url| url.domain().is_some_and(is_local))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_cluster_local(address: &str) -> bool {
+        OpenBao { address: address.to_owned(), ..OpenBao::default() }.is_cluster_local()
+    }
+
+    #[test]
+    fn the_name_of_a_kubernetes_service_is_cluster_local() {
+        assert!(is_cluster_local("https://openbao:8200"));
+        assert!(is_cluster_local("https://openbao.shared.svc:8200"));
+        assert!(is_cluster_local("https://openbao.shared.svc.cluster.local"));
+    }
+
+    #[test]
+    fn a_public_name_or_an_ip_address_is_not_cluster_local() {
+        assert!(!is_cluster_local("https://openbao.example.com"));
+        assert!(!is_cluster_local("https://[2001:db8::1]:8200"));
     }
 }

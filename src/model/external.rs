@@ -8,19 +8,19 @@ use super::SecretRef;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ExternalIdentity {
-    /// The URL to log in at.
+    /// The authentication URL of the external Keystone.
     #[serde(rename = "authURL")]
     #[schemars(length(max = 2048), extend("format" = "http-url"))]
     #[schemars(extend("x-warns" = "the accounts may stay behind"))]
     pub auth_url: String,
-    /// Which of its catalog's endpoints K-ORC uses. The default is `public`.
+    /// The endpoint interface that K-ORC uses from the external Keystone's catalog. The default is `public`.
     #[schemars(extend("enum" = ["public", "internal", "admin"]))]
     #[schemars(extend("x-safe" = true))]
     pub endpoint_type: Option<String>,
-    /// The CA of its certificate. The default key is `ca.crt`.
+    /// A Secret with the CA that signed the external Keystone's certificate. The default key is `ca.crt`.
     #[schemars(extend("x-safe" = true))]
     pub ca_bundle_secret_ref: Option<SecretRef>,
-    /// How to find its own row in its catalog.
+    /// Tells K-ORC how to find the external Keystone's own entry in the service catalog.
     #[serde(default)]
     #[schemars(extend("x-safe" = true))]
     pub catalog: ExternalCatalog,
@@ -29,7 +29,7 @@ pub struct ExternalIdentity {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ExternalCatalog {
-    /// Picks one of several services of type `identity`.
+    /// The name of the catalog entry to use. Set it if the catalog has several services of type `identity`.
     #[schemars(extend("format" = "openstack-name"))]
     pub identity_service_name: Option<String>,
 }

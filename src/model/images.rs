@@ -1,4 +1,4 @@
-//! Where images come from, for a cluster that cannot reach their registries.
+//! Settings for pulling images, such as a mirror for a cluster that cannot reach the original registries.
 
 use std::collections::BTreeMap;
 
@@ -12,45 +12,49 @@ const REFERENCE: &str = "^[a-z0-9][a-z0-9._:/-]*:[A-Za-z0-9_][A-Za-z0-9._-]{0,12
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Images {
-    /// Replaces the registry of every image: `ghcr.io/c5c3/glance` becomes `<mirror>/c5c3/glance`.
+    /// A registry that replaces the registry of every image: `ghcr.io/c5c3/glance` becomes `<mirror>/c5c3/glance`. By
+    /// default, each image is pulled from its own registry.
     #[schemars(extend("pattern" = "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?(:[0-9]+)?(/[a-z0-9]([a-z0-9._-]*[a-z0-9])?)*$"))]
     #[schemars(extend("x-safe" = true))]
     pub mirror: Option<String>,
-    /// Secrets with which nodes log in to the registry, in each namespace that runs pods.
+    /// The Secrets with which nodes log in to the registry. They must exist in each namespace that runs pods.
     #[schemars(extend("x-safe" = true))]
     pub pull_secrets: Vec<NameRef>,
-    /// The digest of each image, by its name and tag before mirroring, as in `ghcr.io/c5c3/glance:2026.1`.
+    /// Pins images to digests. Each key is the name and tag of an image before `mirror` is applied, such as
+    /// `ghcr.io/c5c3/glance:2026.1`.
     #[schemars(extend("additionalProperties" = {"type": "string", "format": "image-digest"}))]
     #[schemars(extend("x-safe" = true))]
     pub digests: BTreeMap<String, String>,
-    /// The images of the backing servers. MariaDB, its agent and Memcached are pinned by default, and operators choose the others.
+    /// The images of the infrastructure servers. By default, forgec pins the images of MariaDB, its agent and
+    /// Memcached, and the operators choose the other images.
     pub servers: ServerImages,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ServerImages {
-    /// MariaDB, as `name:tag`.
+    /// The MariaDB image, as `name:tag`. The default is a version that forgec pins.
     #[schemars(extend("pattern" = REFERENCE))]
     #[schemars(extend("x-grows" = "a server cannot read the files of a newer one"))]
     pub database: Option<String>,
-    /// mariadb-operator's own image, which runs beside each Galera node.
+    /// The image of mariadb-operator, which runs as an agent beside each Galera node. The default is a version that
+    /// forgec pins.
     #[schemars(extend("pattern" = REFERENCE))]
     #[schemars(extend("x-safe" = true))]
     pub database_agent: Option<String>,
-    /// Memcached.
+    /// The Memcached image. The default is a version that forgec pins.
     #[schemars(extend("pattern" = REFERENCE))]
     #[schemars(extend("x-safe" = true))]
     pub cache: Option<String>,
-    /// RabbitMQ.
+    /// The RabbitMQ image. By default, the RabbitMQ operator chooses it.
     #[schemars(extend("pattern" = REFERENCE))]
     #[schemars(extend("x-grows" = "a server cannot read the files of a newer one"))]
     pub messaging: Option<String>,
-    /// The OpenBao of a dedicated secret store.
+    /// The OpenBao image of a dedicated secret store. By default, openbao-operator chooses it.
     #[schemars(extend("pattern" = REFERENCE))]
     #[schemars(extend("x-grows" = "a server cannot read the files of a newer one"))]
     pub secret_store: Option<String>,
-    /// openbao-operator's init container.
+    /// The image of the init container that openbao-operator adds. By default, the operator chooses it.
     #[schemars(extend("pattern" = REFERENCE))]
     #[schemars(extend("x-safe" = true))]
     pub secret_store_init: Option<String>,
@@ -63,13 +67,13 @@ impl ServerImages {
 }
 
 impl Images {
-    /// What nodes pull for `reference`. Applying it twice changes nothing more.
+    /// Applies the mirror and the digest to `reference`. Applying them a second time does not change the result.
     pub fn locate(&self, reference: &str) -> String {
         let digest = self.digests.get(reference).map(|digest| format!("@{digest}")).unwrap_or_default();
         let Some(mirror) = self.mirror.as_ref().filter(|mirror| !reference.starts_with(&format!("{mirror}/"))) else {
             return format!("{reference}{digest}");
         };
-        // A first part that is no host belongs to a name on Docker Hub.
+        // If the first part is not a host name, the image is on Docker Hub.
         match reference.split_once('/') {
             Some((host, path)) if host.contains(['.', ':']) || host == "localhost" => {
                 format!("{mirror}/{path}{digest}")
@@ -77,5 +81,34 @@ impl Images {
             Some(_) => format!("{mirror}/{reference}{digest}"),
             None => format!("{mirror}/library/{reference}{digest}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mirrored() -> Images {
+        Images { mirror: Some("mirror.test".to_owned()), ..Images::default() }
+    }
+
+    #[test]
+    fn a_mirror_replaces_the_registry() {
+        assert_eq!(mirrored().locate("ghcr.io/c5c3/glance:2026.1"), "mirror.test/c5c3/glance:2026.1");
+        assert_eq!(mirrored().locate("localhost/glance:1"), "mirror.test/glance:1");
+    }
+
+    #[test]
+    fn an_image_without_a_registry_keeps_its_docker_hub_path() {
+        assert_eq!(mirrored().locate("openbao/openbao:2"), "mirror.test/openbao/openbao:2");
+        assert_eq!(mirrored().locate("mariadb:11"), "mirror.test/library/mariadb:11");
+    }
+
+    #[test]
+    fn a_digest_is_found_by_the_original_name_and_added_only_once() {
+        let digests = BTreeMap::from([("ghcr.io/glance:1".to_owned(), "sha256:abc".to_owned())]);
+        let images = Images { digests, ..mirrored() };
+        assert_eq!(images.locate("ghcr.io/glance:1"), "mirror.test/glance:1@sha256:abc");
+        assert_eq!(images.locate("mirror.test/glance:1@sha256:abc"), "mirror.test/glance:1@sha256:abc");
     }
 }

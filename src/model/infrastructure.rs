@@ -5,23 +5,24 @@ use serde::Deserialize;
 
 use super::SecretRef;
 
-/// The start of the shared servers' default names.
+/// The prefix of the shared servers' default names.
 const SHARED: &str = "openstack";
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Infrastructure {
-    /// A MariaDB that forgec renders, or with `host` one that exists already.
+    /// The database server. By default, forgec renders a MariaDB. Set `host` to use an existing server.
     pub database: Database,
-    /// A Memcached that forgec renders, or with `servers` one that exists already.
+    /// The cache. By default, forgec renders a Memcached. Set `servers` to use existing servers.
     pub cache: Cache,
-    /// The RabbitMQ that some services need. `{}` renders one, and `secretRef` names one that exists already.
+    /// The RabbitMQ broker, which some services need. Write `{}` to have forgec render one, or set `secretRef` to use
+    /// an existing one. By default, the plane has no broker.
     pub messaging: Option<Messaging>,
-    /// No effect: only the tenants' order kinds use it.
+    /// Has no effect. Only the resource kinds with which tenants place orders in CobaltCore use it.
     #[schemars(length(max = 262), extend("format" = "address"))]
     #[schemars(extend("x-safe" = true))]
     pub published_database_endpoint: Option<String>,
-    /// No effect: only the tenants' order kinds use it.
+    /// Has no effect. Only the resource kinds with which tenants place orders in CobaltCore use it.
     #[schemars(length(max = 262), extend("format" = "address"))]
     #[schemars(extend("x-safe" = true))]
     pub published_messaging_endpoint: Option<String>,
@@ -30,36 +31,41 @@ pub struct Infrastructure {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Database {
-    /// The MariaDB to render. The default name is `openstack-db`.
+    /// Names the MariaDB that forgec renders. The default name is `openstack-db`.
     #[schemars(extend("x-frozen" = "the data would stay behind, except with a restore into a new server"))]
     pub cluster_ref: Option<ClusterRef>,
-    /// An existing server, which must already have each service's schema.
+    /// The host of an existing database server, which must already have a schema for each service. By default, forgec
+    /// renders a MariaDB.
     #[schemars(extend("format" = "host"))]
     #[schemars(extend("x-warns" = "the schemas may stay behind"))]
     pub host: Option<String>,
-    /// The server's port. The default is 3306.
+    /// The port of the database server. The default is 3306.
     #[schemars(range(min = 1))]
     #[schemars(extend("x-warns" = "the schemas may stay behind"))]
     pub port: Option<u16>,
-    /// Keystone's schema. The default is `keystone`. The other services' schemas are named after them.
+    /// The name of Keystone's schema. The default is `keystone`. The schema of each other service is named after that
+    /// service.
     #[schemars(extend("format" = "sql-name"))]
     #[schemars(extend("x-frozen" = "the tables would stay behind"))]
     pub database: Option<String>,
-    /// With `host`, the Secret with the keys `username` and `password`. The default name is `keystone-db`.
+    /// The Secret that holds the credentials for `host`, under the keys `username` and `password`. The default name is
+    /// `keystone-db`.
     #[schemars(extend("x-safe" = true))]
     pub secret_ref: Option<SecretRef>,
-    /// Whether logins are fixed, which is the default, or leased from OpenBao, which needs the upgrade-runner.
+    /// With `Static`, the database credentials are fixed. With `Dynamic`, they are leased from OpenBao, which needs the
+    /// upgrade-runner. The default is `Static`.
     #[schemars(extend("x-safe" = true))]
     pub credentials_mode: Option<CredentialsMode>,
-    /// 1, or at least 3 for Galera. Wins over `sizing.database.replicas`.
+    /// The number of MariaDB pods: 1, or at least 3 for a Galera cluster. It overrides `sizing.database.replicas`.
     #[schemars(range(min = 1, max = 99))]
     #[schemars(extend("x-frozen" = "the operator cannot reshape a server"))]
     pub replicas: Option<i32>,
-    /// The size of each replica's volume. Wins over `sizing.database.storageSize`.
+    /// The size of each replica's volume. It overrides `sizing.database.storageSize`.
     #[schemars(extend("format" = "storage-size"))]
     #[schemars(extend("x-grows" = "a volume cannot shrink"))]
     pub storage_size: Option<String>,
-    /// Encrypts the connections of every pod that uses the database.
+    /// Encrypts the connections of every pod that uses the database. By default, the services do not use TLS for the
+    /// database.
     #[schemars(extend("x-safe" = true))]
     pub tls: Option<DatabaseTls>,
 }
@@ -67,13 +73,14 @@ pub struct Database {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DatabaseTls {
-    /// Clients check the CA in every mode, and the host name with `verify-full`. With `prefer`, a managed server
-    /// still admits clients without TLS. The default is `require`.
+    /// How strictly TLS is enforced. Clients verify the server's CA in every mode that uses TLS, and with `verify-full`
+    /// also its host name. With `prefer`, a managed server still accepts clients without TLS. The default is `require`.
     #[serde(default)]
     pub mode: TlsMode,
-    /// The CA of the server's certificate. The default key is `ca.crt`.
+    /// A Secret with the CA that signed the server's certificate. The default key is `ca.crt`.
     pub ca_bundle_secret_ref: SecretRef,
-    /// A Secret with `tls.crt` and `tls.key`. With a managed server, `<plane>-<service>-db-client` is issued for you.
+    /// A Secret with the client certificate, under the keys `tls.crt` and `tls.key`. With a managed server, the Secret
+    /// `<plane>-<service>-db-client` is issued for you.
     pub client_cert_secret_ref: SecretRef,
 }
 
@@ -89,7 +96,7 @@ pub enum TlsMode {
 }
 
 impl Database {
-    /// The MariaDB's name. A dedicated one has an `owner`, which is `<plane>-<service>`.
+    /// The name of the MariaDB. `owner` is `<plane>-<service>` for a dedicated server, and `None` for the shared one.
     pub fn name(&self, owner: Option<&str>) -> String {
         name_or(&self.cluster_ref, format!("{}-db", owner.unwrap_or(SHARED)))
     }
@@ -110,10 +117,10 @@ impl Database {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Cache {
-    /// The Memcached to render. The default name is `openstack-memcached`.
+    /// Names the Memcached that forgec renders. The default name is `openstack-memcached`.
     #[schemars(extend("x-frozen" = "running pods would lose their cache"))]
     pub cluster_ref: Option<ClusterRef>,
-    /// Existing servers, each as `host:port`.
+    /// Existing Memcached servers, each as `host:port`. By default, forgec renders a Memcached.
     #[schemars(extend("items" = {"type": "string", "format": "address"}))]
     #[schemars(extend("x-safe" = true))]
     pub servers: Vec<String>,
@@ -121,14 +128,14 @@ pub struct Cache {
     #[schemars(extend("format" = "line"))]
     #[schemars(extend("x-safe" = true))]
     pub backend: Option<String>,
-    /// Wins over `sizing.cache.replicas`.
+    /// The number of Memcached pods. It overrides `sizing.cache.replicas`.
     #[schemars(range(min = 1, max = 64))]
     #[schemars(extend("x-safe" = true))]
     pub replicas: Option<i32>,
 }
 
 impl Cache {
-    /// The Memcached's name, as for a database.
+    /// The name of the Memcached. `owner` has the same meaning as in [`Database::name`].
     pub fn name(&self, owner: Option<&str>) -> String {
         name_or(&self.cluster_ref, owner.map_or(format!("{SHARED}-memcached"), |owner| format!("{owner}-cache")))
     }
@@ -137,17 +144,18 @@ impl Cache {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Messaging {
-    /// The RabbitmqCluster to render. The default name is `openstack-rabbitmq`.
+    /// Names the RabbitmqCluster that forgec renders. The default name is `openstack-rabbitmq`.
     #[schemars(extend("x-frozen" = "queued messages would be lost"))]
     pub cluster_ref: Option<ClusterRef>,
-    /// A Secret with the whole `rabbit://` URL of an existing broker. The default key is `transport_url`.
+    /// A Secret with the complete `rabbit://` URL of an existing broker. The default key is `transport_url`. Without
+    /// this field, forgec renders a broker.
     #[schemars(extend("x-safe" = true))]
     pub secret_ref: Option<SecretRef>,
-    /// Wins over `sizing.messaging.replicas`.
+    /// The number of RabbitMQ pods. It overrides `sizing.messaging.replicas`.
     #[schemars(range(min = 1, max = 64))]
     #[schemars(extend("x-grows" = "the operator removes no node"))]
     pub replicas: Option<i32>,
-    /// Connects to an existing broker over TLS.
+    /// Makes the services connect to an existing broker over TLS. By default, they do not use TLS.
     #[schemars(extend("x-safe" = true))]
     pub tls: Option<MessagingTls>,
 }
@@ -161,19 +169,19 @@ impl Messaging {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MessagingTls {
-    /// The CA of the broker's certificate. The default key is `ca.crt`.
+    /// A Secret with the CA that signed the broker's certificate. The default key is `ca.crt`.
     pub ca_bundle_secret_ref: SecretRef,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct ClusterRef {
-    /// The object's name, which is also that of its Service.
+    /// The name of the server's object. Its Service gets the same name.
     #[schemars(extend("format" = "service-name"))]
     pub name: Option<String>,
 }
 
 fn name_or(reference: &Option<ClusterRef>, default: String) -> String {
-    reference.as_ref().and_then(|it| it.name.clone()).unwrap_or(default)
+    reference.as_ref().and_then(|cluster| cluster.name.clone()).unwrap_or(default)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -1,4 +1,4 @@
-//! Where a service runs, if not beside the rest of the plane.
+//! Settings that give a service its own namespace, servers or cluster.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -7,10 +7,11 @@ use super::{Cache, Database};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct ServiceNamespace {
-    /// The namespace's name.
+    /// The name of the namespace.
     #[schemars(extend("format" = "dns-label"))]
     pub name: String,
-    /// `Managed`, the default, renders the Namespace. `External` uses one that exists.
+    /// With `Managed`, forgec renders the Namespace. With `External`, the namespace must already exist. The default is
+    /// `Managed`.
     #[serde(default)]
     pub lifecycle: Owner,
 }
@@ -24,20 +25,20 @@ pub enum Owner {
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct DedicatedServers {
-    /// In place of the shared database. The default name is `<plane>-<service>-db`.
+    /// A database server that the service uses instead of the shared one. Its default name is `<plane>-<service>-db`.
     pub database: Option<Database>,
-    /// In place of the shared cache. The default name is `<plane>-<service>-cache`.
+    /// A cache that the service uses instead of the shared one. Its default name is `<plane>-<service>-cache`.
     pub cache: Option<Cache>,
 }
 
-/// What differs on a cluster that a `targetClusterRef` names.
+/// The settings of a cluster that a service names in `targetClusterRef`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TargetCluster {
-    /// The URL at which its pods reach the plane's OpenBao. The default is `openBao.address`.
+    /// The URL at which pods in this cluster reach the plane's OpenBao. The default is `openBao.address`.
     #[schemars(extend("format" = "http-url"))]
     pub open_bao_address: Option<String>,
-    /// Its Kubernetes auth mount in OpenBao. The default is `kubernetes/<cluster>`.
+    /// The mount path of OpenBao's Kubernetes auth method for this cluster. The default is `kubernetes/<cluster>`.
     #[schemars(extend("format" = "relative-path"))]
     pub open_bao_auth_mount: Option<String>,
 }

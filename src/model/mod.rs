@@ -1,8 +1,9 @@
-//! What users write, as types: the spec's documents here, and the service folders in `descriptor`. `managed` and
-//! `scripts` are the compiler's contracts with the upgrade-runner and with the scripts that run in Jobs.
+//! The types of everything that users write. This module has the documents of a spec, and `descriptor` has the service
+//! folders. `managed` defines the compiler's interface to the upgrade-runner, and `scripts` its interface to the
+//! scripts that run in Jobs.
 //!
-//! The doc comments of the input types are the descriptions in their JSON Schema. This layer does not know what is
-//! generated from them.
+//! The doc comments of the input types become the descriptions in their JSON Schema. This layer does not know what is
+//! generated from the types.
 
 mod autoscaling;
 mod config;
@@ -45,18 +46,18 @@ use serde::{Deserialize, Serialize};
 /// A reference to an object by name.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct NameRef {
-    /// The object's name.
+    /// The name of the object.
     #[schemars(extend("format" = "dns-subdomain"))]
     pub name: String,
 }
 
-/// A Secret of yours, in the namespace where it is used.
+/// A reference to a Secret that you create. It must be in the namespace where it is used.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct SecretRef {
-    /// The Secret's name.
+    /// The name of the Secret.
     #[schemars(extend("format" = "dns-subdomain"))]
     pub name: String,
-    /// The key in that Secret.
+    /// The key in the Secret. The default depends on the field that holds this reference.
     #[schemars(extend("format" = "secret-key"))]
     pub key: Option<String>,
 }
@@ -67,7 +68,8 @@ impl SecretRef {
     }
 }
 
-/// Lets a document keep what `kubectl get -o yaml` adds to it. Those fields describe the document, not the plane.
+/// Makes a schema accept the fields that `kubectl get -o yaml` adds to a document. Those fields describe the document,
+/// not the plane.
 pub fn allow_exported_metadata(schema: &mut schemars::Schema) {
     const EXPORTED: [&str; 9] = [
         "annotations",

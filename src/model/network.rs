@@ -1,4 +1,4 @@
-//! What the user adds to the derived NetworkPolicies.
+//! The rules that users add to the NetworkPolicies that forgec derives.
 
 use std::collections::BTreeMap;
 
@@ -8,69 +8,71 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct NetworkRules {
-    /// Who may call the APIs, besides the plane's own services, K-ORC and the Gateway's namespace.
+    /// Additional clients that may connect to the APIs. By default, only the plane's own services, K-ORC and the
+    /// Gateway's namespace may connect.
     pub ingress: Vec<Peer>,
-    /// Further egress rules for every pod.
+    /// Egress rules that are added to the policy of every pod. By default, a pod may open only the connections that
+    /// forgec knows it needs.
     pub additional_egress: Vec<Egress>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Peer {
-    /// The namespaces of the pods. The default is the policy's own.
+    /// Selects the namespaces of the pods. The default is the namespace of the NetworkPolicy.
     pub namespace_selector: Option<Selector>,
-    /// The pods. The default is all of them.
+    /// Selects pods in those namespaces. The default is all pods.
     pub pod_selector: Option<Selector>,
-    /// Addresses, in place of the two selectors.
+    /// Selects a range of IP addresses. Use it instead of the two selectors.
     pub ip_block: Option<IpBlock>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Selector {
-    /// Labels that must all match.
+    /// Labels that an object must have. All of them must match.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "super::labels_schema")]
     pub match_labels: BTreeMap<String, String>,
-    /// Conditions that must all hold.
+    /// Conditions on an object's labels. All of them must be true.
     pub match_expressions: Option<Vec<Condition>>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct Condition {
-    /// The label's key.
+    /// The key of the label to test.
     #[schemars(extend("format" = "qualified-name"))]
     pub key: String,
     /// How the label is tested.
     #[schemars(extend("enum" = ["In", "NotIn", "Exists", "DoesNotExist"]))]
     pub operator: String,
-    /// The values, for `In` and `NotIn`.
+    /// The values to compare the label with. Only `In` and `NotIn` take values.
     #[schemars(length(min = 1), extend("items" = {"type": "string", "format": "label-value"}))]
     pub values: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct IpBlock {
-    /// The network, as in `10.0.0.0/16`.
+    /// The network in CIDR notation, such as `10.0.0.0/16`.
     pub cidr: String,
-    /// Parts of it that are left out.
+    /// Smaller networks inside `cidr` that are excluded. By default, nothing is excluded.
     pub except: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct Egress {
-    /// The destinations. The default is any.
+    /// The destinations that the rule allows. By default, it allows all destinations.
     pub to: Option<Vec<Peer>>,
-    /// The ports. The default is any.
+    /// The ports that the rule allows. By default, it allows all ports.
     pub ports: Option<Vec<Port>>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct Port {
-    /// The port's number.
+    /// The port number.
     #[schemars(range(min = 1))]
     pub port: u16,
-    /// The default is TCP.
+    /// The protocol. The default is `TCP`.
     #[schemars(extend("enum" = ["TCP", "UDP", "SCTP"]))]
     pub protocol: Option<String>,
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::syntax::scalar::{Invalid, release};
 
-/// An OpenStack release, of which there are two a year.
+/// An OpenStack release. There are two releases each year.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release {
     year: u16,
@@ -20,12 +20,12 @@ impl Release {
     /// The oldest release that forgec renders.
     pub const FLOOR: Self = Self { year: 2026, half: 1 };
 
-    /// The release that an image tag names, as `2026.1-p1` names 2026.1.
+    /// The release that an image tag names. For example, the tag `2026.1-p1` names the release 2026.1.
     pub fn of_tag(tag: &str) -> Option<Self> {
         tag.split('-').next()?.parse().ok().filter(|release: &Self| release.year >= 2010)
     }
 
-    /// The refusal of a release below the floor, in the words that CobaltCore uses.
+    /// The error message for a release that is older than [`Self::FLOOR`]. CobaltCore uses the same wording.
     pub fn below_floor(self) -> String {
         format!("the release \"{self}\" must be {} or later", Self::FLOOR)
     }

@@ -1,4 +1,4 @@
-//! Which backups take the place of the services' data.
+//! Selects the backups that replace the services' data.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +8,14 @@ use serde::Deserialize;
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Restore {
-    /// Restores the whole plane: each service gets its newest backup that is no later than this time.
+    /// Restores the whole plane. Each service gets its newest backup from this time or earlier. Without it, only the
+    /// services listed in `services` are restored.
     #[schemars(extend("format" = "utc-time"))]
     pub time: Option<String>,
-    /// Restores these services, by their folders in `out/`. An entry wins over `time`.
+    /// Restores individual services. Each key is the name of the service's folder in `out/`. An entry overrides `time`
+    /// for its service.
     pub services: BTreeMap<String, ServiceRestore>,
-    /// Raise this to restore from the same backups a second time.
+    /// Increase this number to restore from the same backups again.
     #[schemars(range(max = 1_000_000))]
     pub attempt: u32,
 }
@@ -21,13 +23,15 @@ pub struct Restore {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ServiceRestore {
-    /// Its newest backups that are no later than this time, unless they are named.
+    /// Restores the service's newest backups from this time or earlier. `dump` and `archive` override it.
     #[schemars(extend("format" = "utc-time"))]
     pub time: Option<String>,
-    /// The key of a dump of its schemas, from the top of the bucket.
+    /// The S3 key of the database dump to restore, relative to the root of the bucket. By default, `time` selects the
+    /// dump.
     #[schemars(extend("format" = "line"))]
     pub dump: Option<String>,
-    /// The key of an archive of what it keeps outside the database.
+    /// The S3 key of the archive to restore. An archive holds the data that the service keeps outside the database. By
+    /// default, `time` selects the archive.
     #[schemars(extend("format" = "line"))]
     pub archive: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! What a pod needs from a node, and which nodes it may run on.
+//! The resources that a pod needs, and the nodes that it may run on.
 
 use std::collections::BTreeMap;
 
@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 #[schemars(transform = refuse_claims)]
 #[schemars(extend("x-safe" = true))]
 pub struct Resources {
-    /// What the scheduler reserves.
+    /// The resources that the scheduler reserves for the container.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "quantities_schema")]
     pub requests: BTreeMap<String, String>,
-    /// What the container may use at most.
+    /// The maximum resources that the container may use.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "quantities_schema")]
     pub limits: BTreeMap<String, String>,
@@ -23,14 +23,14 @@ pub struct Resources {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Placement {
-    /// Labels that a node must have.
+    /// The labels that a node must have to run the pods.
     #[schemars(schema_with = "labels_schema")]
     #[schemars(extend("x-safe" = true))]
     pub node_selector: BTreeMap<String, String>,
-    /// Taints that the pods tolerate.
+    /// The node taints that the pods tolerate.
     #[schemars(extend("x-safe" = true))]
     pub tolerations: Vec<Toleration>,
-    /// The pods' PriorityClass. "" means none, whatever the fallback says.
+    /// The PriorityClass of the pods. An empty string means no class, even if the pods would otherwise inherit one.
     #[schemars(extend("format" = "dns-subdomain-or-empty"))]
     #[schemars(extend("x-safe" = true))]
     pub priority_class_name: Option<String>,
@@ -39,23 +39,25 @@ pub struct Placement {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Toleration {
-    /// The taint's key. Without it, `operator` must be `Exists`.
+    /// The key of the taint. Without a key, `operator` must be `Exists`.
     #[schemars(extend("format" = "qualified-name"))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
-    /// The default is `Equal`. `Lt` and `Gt` need the feature gate TaintTolerationComparisonOperators.
+    /// How the taint's value is compared with `value`. The default is `Equal`. `Lt` and `Gt` need the feature gate
+    /// TaintTolerationComparisonOperators.
     #[schemars(extend("enum" = ["Equal", "Exists", "Lt", "Gt"]))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operator: Option<String>,
-    /// The taint's value.
+    /// The value of the taint.
     #[schemars(extend("format" = "label-value"))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
-    /// The taint's effect. The default is any.
+    /// The effect of the taint. By default, all effects are tolerated.
     #[schemars(extend("enum" = ["NoSchedule", "PreferNoSchedule", "NoExecute"]))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<String>,
-    /// With `NoExecute`, how long a pod stays.
+    /// With `NoExecute`, the number of seconds that a pod stays on a node after the taint is added. By default, the
+    /// taint never evicts the pod.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub toleration_seconds: Option<i64>,
 }
@@ -63,19 +65,19 @@ pub struct Toleration {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Spread {
-    /// By how many pods two domains may differ.
+    /// The largest allowed difference between the numbers of pods in two topology domains.
     #[schemars(range(min = 1, max = 10_000))]
     pub max_skew: i32,
-    /// The node label that tells the domains apart.
+    /// The node label whose values define the topology domains, such as `topology.kubernetes.io/zone`.
     #[schemars(extend("format" = "qualified-name"))]
     pub topology_key: String,
-    /// What happens to a pod that cannot keep to it.
+    /// What the scheduler does with a pod that cannot satisfy the constraint.
     #[schemars(extend("enum" = ["DoNotSchedule", "ScheduleAnyway"]))]
     pub when_unsatisfiable: String,
 }
 
 impl Placement {
-    /// This placement, with `fallback` for each field that it leaves unset.
+    /// Returns this placement, with each unset field taken from `fallback`.
     pub fn or(&self, fallback: &Self) -> Self {
         Self {
             node_selector: if self.node_selector.is_empty() { fallback } else { self }.node_selector.clone(),
@@ -105,7 +107,8 @@ pub fn labels_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
 }
 
 pub(super) fn quantities(names: &[&str]) -> schemars::Schema {
-    let quantity = serde_json::json!({"description": "A quantity, as in `250m` or `1Gi`.", "type": "string", "format": "quantity"});
+    let description = "A Kubernetes quantity, such as `250m` or `1Gi`.";
+    let quantity = serde_json::json!({"description": description, "type": "string", "format": "quantity"});
     let properties: serde_json::Value = names.iter().map(|name| (*name, quantity.clone())).collect();
     schemars::json_schema!({"type": "object", "properties": properties})
 }

@@ -14,56 +14,65 @@ use crate::model::Release;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ServiceSpec {
-    /// Deprecated: use `sizing.<service>.api.replicas`.
+    /// The number of API pods. This field is deprecated: use `sizing.<service>.api.replicas`.
     #[schemars(range(min = 1, max = 10_000))]
     #[schemars(extend("x-safe" = true))]
     pub replicas: Option<i32>,
-    /// Replaces `ghcr.io/c5c3/<service>:<release>`. A tag that names a release sets this service's release.
+    /// The image of the service. The default is `ghcr.io/c5c3/<service>:<release>`. If the tag names an OpenStack
+    /// release, the service runs that release.
     #[schemars(extend("x-grows" = "a tag that names a release sets it"))]
     pub image: Option<Image>,
-    /// Publishes the service through an HTTPRoute.
+    /// Publishes the service through an HTTPRoute. By default, no route is rendered.
     #[schemars(extend("x-safe" = true))]
     pub gateway: Option<Gateway>,
-    /// The URL that clients use. The default is `https://` and the gateway's host name.
+    /// The public URL that clients use. With a `gateway`, the default is `https://` followed by the gateway's host
+    /// name.
     #[schemars(length(max = 512), extend("format" = "http-url"))]
     #[schemars(extend("x-safe" = true))]
     pub public_endpoint: Option<String>,
-    /// Further options, which win over the computed ones. A value is a text, a list, or a reference to a secret.
+    /// Additional config options, which override the options that forgec computes. A value is a string, a list, or a
+    /// reference to a secret.
     #[schemars(extend("x-unjudged" = true))]
     pub extra_config: BTreeMap<String, Value>,
-    /// Further files and volumes for its pods.
+    /// Additional files and volumes for the service's pods.
     #[schemars(length(max = 64))]
     #[schemars(extend("x-unjudged" = true))]
     pub extra_mounts: Vec<ExtraMount>,
-    /// Policy rules, which win over `globalPolicyOverrides`.
+    /// Policy rules for this service. They override `globalPolicyOverrides`.
     #[schemars(extend("x-safe" = true))]
     pub policy_overrides: Option<Policy>,
     /// Overrides `infrastructure.database.credentialsMode` for this service.
     #[schemars(extend("x-safe" = true))]
     pub database_credentials_mode: Option<CredentialsMode>,
-    /// A database or cache for this service alone.
+    /// Gives the service its own database server or cache. By default, it uses the shared ones.
     pub dedicated_backing_services: Option<DedicatedServers>,
-    /// A namespace of its own. Its database, cache and secret store follow it there.
+    /// Runs the service in a separate namespace, together with its database, cache and secret store. The default is the
+    /// plane's namespace.
     #[schemars(extend("x-frozen" = "the service's keys and data would stay behind"))]
     pub namespace: Option<ServiceNamespace>,
-    /// Another cluster, by the name of the Secret in Flux's namespace that has its `kubeconfig`.
+    /// Runs the service in another cluster. It names the Secret in Flux's namespace that holds the cluster's
+    /// `kubeconfig`. The default is the plane's cluster.
     #[schemars(extend("x-frozen" = "the service's keys and data would stay behind"))]
     pub target_cluster_ref: Option<NameRef>,
-    /// Renders NetworkPolicies for this service, with these rules beside the derived ones.
+    /// Renders NetworkPolicies for this service, and adds these rules to the rules that forgec derives. By default, the
+    /// Environment's `networkPolicies` decides whether they are rendered.
     #[schemars(extend("x-safe" = true))]
     pub network_policy: Option<NetworkRules>,
-    /// With `External` nothing is run, and accounts and catalog rows are kept in someone else's identity service.
+    /// With `Managed`, forgec runs the service. With `External`, it does not, and accounts and catalog entries are
+    /// created in an identity service that someone else runs. The default is `Managed`.
     #[schemars(extend("x-frozen" = "every user and project would stay behind"))]
     pub mode: Owner,
-    /// That identity service.
+    /// The identity service to use with `mode: External`.
     pub external: Option<ExternalIdentity>,
-    /// On a target cluster, the CA with which K-ORC trusts its public URL. The default key is `ca.crt`.
+    /// If the service runs in a target cluster, a Secret with the CA that K-ORC uses to verify the service's public
+    /// URL. The default key is `ca.crt`.
     #[schemars(extend("x-safe" = true))]
     pub ca_bundle_secret_ref: Option<SecretRef>,
-    /// The release, for a service that has a document of its own. The default is that of the service it belongs to.
+    /// The OpenStack release that this document's pods run. The default is the release of the service that they belong
+    /// to.
     #[schemars(extend("x-safe" = true))]
     pub open_stack_release: Option<Release>,
-    /// The fields that the service's own folder defines.
+    /// The fields that the service's `fields.yaml` defines.
     #[serde(flatten)]
     #[schemars(skip)]
     pub own: Map<String, Value>,
@@ -75,7 +84,7 @@ impl ServiceSpec {
         self.target_cluster_ref.as_ref().map(|cluster| cluster.name.as_str())
     }
 
-    /// The release that the tag of its own image names.
+    /// The release that the tag in the service's `image` field names, if any.
     pub fn tagged_release(&self) -> Option<Release> {
         Release::of_tag(self.image.as_ref()?.tag.as_deref()?)
     }
@@ -92,16 +101,16 @@ impl ServiceSpec {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Image {
-    /// The image's name, with its registry.
+    /// The name of the image, including its registry.
     #[schemars(extend("format" = "image-repository"))]
     pub repository: String,
-    /// Give this or `digest`.
+    /// The tag of the image. Set either this or `digest`.
     #[schemars(extend("format" = "image-tag"))]
     pub tag: Option<String>,
-    /// Give this or `tag`.
+    /// The digest of the image. Set either this or `tag`.
     #[schemars(extend("format" = "image-digest"))]
     pub digest: Option<String>,
-    /// Wins over `imagePullPolicy`.
+    /// The pull policy of this image. It overrides the plane's `imagePullPolicy`.
     pub pull_policy: Option<PullPolicy>,
 }
 
@@ -117,12 +126,12 @@ impl Image {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Gateway {
-    /// The Gateway to attach to, which you provide.
+    /// The Gateway that the route attaches to. You provide this Gateway.
     pub parent_ref: ParentRef,
-    /// The host name that the route answers to.
+    /// The host name that the route matches.
     #[schemars(extend("format" = "hostname"))]
     pub hostname: String,
-    /// The prefix that the route matches. The default is `/`.
+    /// The path prefix that the route matches. The default is `/`.
     #[schemars(length(max = 1024), extend("format" = "url-path"))]
     pub path: Option<String>,
     /// Annotations for the HTTPRoute.
@@ -132,7 +141,7 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    /// The path that the route matches, with no slash at its end.
+    /// The path that the route matches, without a trailing slash.
     pub fn prefix(&self) -> &str {
         self.path.as_deref().unwrap_or_default().trim_end_matches('/')
     }
@@ -141,13 +150,13 @@ impl Gateway {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ParentRef {
-    /// The Gateway's name.
+    /// The name of the Gateway.
     #[schemars(extend("format" = "dns-subdomain"))]
     pub name: String,
-    /// The Gateway's namespace. The default is the route's.
+    /// The namespace of the Gateway. The default is the namespace of the route.
     #[schemars(extend("format" = "dns-label"))]
     pub namespace: Option<String>,
-    /// One listener. The default is all of them.
+    /// The name of the Gateway's listener to attach to. By default, the route attaches to all listeners.
     #[schemars(extend("format" = "dns-subdomain"))]
     pub section_name: Option<String>,
 }

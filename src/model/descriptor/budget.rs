@@ -1,15 +1,16 @@
-//! How much work one service's descriptor may cause. Real ones need less than a hundredth of it.
+//! Limits on the work that evaluating one service's descriptor may take. Real descriptors need less than 1% of it.
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// The instructions of one template.
+/// The maximum number of instructions that one template may execute.
 pub const MAX_STEPS: u64 = 1_000_000;
-/// The names, values and operators of one expression or template. The compiler recurses once for each operator.
+/// The maximum number of names, values and operators in one expression or template. The limit is needed because
+/// minijinja's compiler recurses once for each operator.
 pub const MAX_TOKENS: usize = 4_000;
-/// Each byte of a result and each instruction counts as one.
+/// The maximum work for one descriptor. Each byte of output and each instruction counts as one unit.
 const MAX_WORK: usize = 16 << 20;
-/// What one expression, or one repetition of a block, counts as.
+/// The units of work that one expression, or one repetition of a block, costs.
 pub const EVALUATION: usize = 200;
 
 #[derive(Default)]
@@ -23,7 +24,7 @@ impl Budget {
         Ok(())
     }
 
-    /// Collects a result, and stops one that is too large before it is whole.
+    /// Returns a writer that collects output. It fails as soon as the output exceeds the budget.
     pub fn output(&self) -> Output<'_> {
         Output { budget: self, bytes: Vec::new() }
     }

@@ -1,4 +1,4 @@
-//! The folders that are embedded in the program.
+//! The built-in service folders, which are embedded in the binary.
 
 use include_dir::{Dir, File, include_dir};
 

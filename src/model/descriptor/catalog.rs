@@ -1,4 +1,5 @@
-//! The services that can be rendered: the built-in folders, and a project's own over them.
+//! The services that can be rendered: the built-in folders and the project's own folders. A project's folder replaces
+//! the built-in folder of the same name.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -13,32 +14,32 @@ pub const SUBFOLDERS: [(&str, &[&str]); 3] =
     [("catalogs", &["json", "txt"]), ("constraints", &["txt"]), ("example", &["yaml", "yml"])];
 
 pub struct Catalog {
-    services: BTreeMap<String, Unread>,
+    services: BTreeMap<String, LazyFolder>,
 }
 
-/// A folder is parsed when an environment first uses it, and only once.
-struct Unread {
+/// The files of one service. They are parsed only once, when an environment first uses the service.
+struct LazyFolder {
     files: Vec<InputFile>,
     is_built_in: bool,
     folder: OnceLock<Result<Folder, Vec<Diagnostic>>>,
 }
 
 impl Catalog {
-    /// `own` holds the files of each folder under a project's `services/`.
-    pub fn new(own: BTreeMap<String, Vec<InputFile>>) -> Self {
+    /// `project_folders` holds the files of each folder under the project's `services/`.
+    pub fn new(project_folders: BTreeMap<String, Vec<InputFile>>) -> Self {
         let built_in = built_in::folders().map(|(name, files)| (name, files, true));
-        let all = built_in.chain(own.into_iter().map(|(name, files)| (name, files, false)));
-        let unread = |(name, files, is_built_in)| (name, Unread { files, is_built_in, folder: OnceLock::new() });
-        Self { services: all.filter(|(name, ..)| !name.starts_with('_')).map(unread).collect() }
+        let all = built_in.chain(project_folders.into_iter().map(|(name, files)| (name, files, false)));
+        let lazy = |(name, files, is_built_in)| (name, LazyFolder { files, is_built_in, folder: OnceLock::new() });
+        Self { services: all.filter(|(name, ..)| !name.starts_with('_')).map(lazy).collect() }
     }
 
     pub fn is_built_in(&self, name: &str) -> bool {
-        self.services.get(name).is_some_and(|it| it.is_built_in)
+        self.services.get(name).is_some_and(|service| service.is_built_in)
     }
 
-    /// The files of service `name`, as they are.
+    /// The unparsed files of the service `name`.
     pub fn files(&self, name: &str) -> &[InputFile] {
-        self.services.get(name).map_or(&[], |it| &it.files)
+        self.services.get(name).map_or(&[], |service| &service.files)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -48,46 +49,58 @@ impl Catalog {
     /// The folder that compiles documents of this kind.
     pub fn for_kind(&self, api_version: &str, kind: &str, report: &mut Report) -> Option<&Folder> {
         self.naming(api_version).into_iter().filter_map(|name| self.get(name, report)).find(|folder| {
-            folder.header.document.as_ref().is_some_and(|it| it.api_version == api_version && it.kind == kind)
+            let document = folder.header.document.as_ref();
+            document.is_some_and(|document| document.api_version == api_version && document.kind == kind)
         })
     }
 
-    /// The folder whose service a document of this kind declares without a ControlPlane.
+    /// The folder of the service that a standalone document of this kind declares. Such a document has no ControlPlane.
     pub fn for_standalone(&self, api_version: &str, kind: &str, report: &mut Report) -> Option<&Folder> {
         self.naming(api_version).into_iter().filter_map(|name| self.get(name, report)).find(|folder| {
-            folder.header.standalone.as_ref().is_some_and(|it| it.api_version == api_version && it.kind == kind)
+            let standalone = folder.header.standalone.as_ref();
+            standalone.is_some_and(|standalone| standalone.api_version == api_version && standalone.kind == kind)
         })
     }
 
     /// The API version and kind of every document that declares a service.
     pub fn document_kinds(&self) -> Vec<(&str, &str)> {
         let mut kinds = Vec::new();
-        for header in
-            self.names().filter_map(|name| self.get(name, &mut Report::default())).map(|folder| &folder.header)
-        {
-            kinds.extend(header.document.iter().map(|own| (own.api_version.as_str(), own.kind.as_str())));
-            kinds.extend(header.standalone.iter().map(|own| (own.api_version.as_str(), own.kind.as_str())));
+        for folder in self.names().filter_map(|name| self.get(name, &mut Report::default())) {
+            if let Some(document) = &folder.header.document {
+                kinds.push((document.api_version.as_str(), document.kind.as_str()));
+            }
+            if let Some(standalone) = &folder.header.standalone {
+                kinds.push((standalone.api_version.as_str(), standalone.kind.as_str()));
+            }
         }
         kinds
     }
 
-    /// The services whose descriptor holds this text, which is known without parsing any.
+    /// The services whose `service.yaml` contains `text`. This search does not parse any descriptor.
     pub fn naming(&self, text: &str) -> Vec<&str> {
-        let holds = move |file: &InputFile| {
+        let contains_text = move |file: &InputFile| {
             file.path.ends_with(MAIN) && str::from_utf8(&file.bytes).map_or(true, |content| content.contains(text))
         };
-        self.services.iter().filter(|(_, it)| it.files.iter().any(holds)).map(|(name, _)| name.as_str()).collect()
+        let matching = self.services.iter().filter(|(_, service)| service.files.iter().any(contains_text));
+        matching.map(|(name, _)| name.as_str()).collect()
     }
 
-    /// The folder of service `name`. If there is one and it is broken, its problems go to `report`.
+    /// The parsed folder of the service `name`. If the folder is invalid, its problems are added to `report`.
     pub fn get(&self, name: &str, report: &mut Report) -> Option<&Folder> {
-        let unread = self.services.get(name)?;
+        let service = self.services.get(name)?;
         let read = || {
             let mut problems = Report::default();
-            let folder = Folder::read(name, &unread.files, &mut problems);
+            let folder = Folder::read(name, &service.files, &mut problems);
             folder.filter(|_| !problems.has_errors()).ok_or_else(|| problems.sorted().into_iter().cloned().collect())
         };
-        let folder = unread.folder.get_or_init(read).as_ref();
-        folder.map_err(|problems| problems.iter().for_each(|problem| report.push(problem.clone()))).ok()
+        match service.folder.get_or_init(read) {
+            Ok(folder) => Some(folder),
+            Err(problems) => {
+                for problem in problems {
+                    report.push(problem.clone());
+                }
+                None
+            }
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! minijinja, as descriptors use it. Each expression and each text is compiled once, when it is first used.
+//! The minijinja engine for descriptors. Each expression and each template is compiled once, when it is first used.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -12,7 +12,7 @@ use super::filters;
 static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = Environment::new();
     engine.set_undefined_behavior(UndefinedBehavior::Strict);
-    // Otherwise only a debug build would say which name is undefined.
+    // Without this, only a debug build would report which name is undefined.
     engine.set_debug(true);
     engine.set_formatter(|out, state, value| {
         if value.is_none() {
@@ -20,7 +20,8 @@ static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
         }
         minijinja::escape_formatter(out, state, value)
     });
-    // The engine keeps what it has loaded, so a text is its own name. With the `<`, errors cite it like any other.
+    // The engine caches templates by name, so each template's name is its own text. The name starts with `<` so that
+    // errors cite the template in the same way as any other inline template.
     engine.set_loader(|name| Ok(name.strip_prefix('<').map(str::to_owned)));
     engine.set_auto_escape_callback(|_| AutoEscape::None);
     engine.set_fuel(Some(MAX_STEPS));
@@ -29,8 +30,9 @@ static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
 });
 
 pub fn render(text: &str, names: Value, budget: &Budget) -> Result<String, Error> {
-    refuse_long(text, false)?;
-    let (template, mut output) = (ENGINE.get_template(&["<", text].concat())?, budget.output());
+    check_token_limit(text, false)?;
+    let template = ENGINE.get_template(&["<", text].concat())?;
+    let mut output = budget.output();
     let rendered = template.render_captured_to(names, &mut output);
     let steps = rendered.as_ref().ok().and_then(|done| done.state().fuel_levels()).map_or(0, |(used, _)| used);
     budget.spend(steps as usize).map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))?;
@@ -43,7 +45,7 @@ pub fn render(text: &str, names: Value, budget: &Budget) -> Result<String, Error
     }
 }
 
-fn refuse_long(text: &str, is_expression: bool) -> Result<(), Error> {
+fn check_token_limit(text: &str, is_expression: bool) -> Result<(), Error> {
     let mut tokens = tokenize(text, is_expression, Default::default()).map_while(Result::ok);
     if text.len() > MAX_TOKENS && tokens.nth(MAX_TOKENS).is_some() {
         let why = format!("it is past the limit of {MAX_TOKENS} names, values and operators");
@@ -59,10 +61,10 @@ pub fn evaluate(expression: &str, names: &Value) -> Result<Value, Error> {
 fn compile(expression: &str) -> Result<Arc<Expression<'static, 'static>>, Error> {
     static COMPILED: Mutex<BTreeMap<String, Arc<Expression>>> = Mutex::new(BTreeMap::new());
     let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(known) = compiled.get(expression) {
-        return Ok(Arc::clone(known));
+    if let Some(cached) = compiled.get(expression) {
+        return Ok(Arc::clone(cached));
     }
-    refuse_long(expression, true)?;
+    check_token_limit(expression, true)?;
     let new = Arc::new(ENGINE.compile_expression_owned(expression.to_owned())?);
     compiled.insert(expression.to_owned(), Arc::clone(&new));
     Ok(new)

@@ -1,4 +1,4 @@
-//! The part of a descriptor that is read before any spec.
+//! The header of a descriptor, which is read before any spec.
 
 use std::collections::BTreeMap;
 
@@ -7,37 +7,43 @@ use serde::Deserialize;
 
 use crate::model::Release;
 
-/// The part of a descriptor that holds no expressions, and so is known before any spec is.
+/// The part of a descriptor that contains no expressions, so it can be read without a spec.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Header {
+    /// The version of the descriptor format.
     #[schemars(extend("enum" = ["forgec.dev/v1alpha1"]))]
     #[expect(dead_code, reason = "the schema checks it, and there is only one version")]
     pub api_version: String,
     /// What the service does, in one sentence.
     pub summary: String,
-    /// What the image holds in each OpenStack release.
+    /// The Python packages in the service's image, for each OpenStack release. Leave it out if the service is not a
+    /// Python package.
     #[schemars(with = "BTreeMap<String, Package>", extend("propertyNames" = {"format": "release"}))]
     #[serde(default)]
     pub releases: BTreeMap<Release, Package>,
-    /// The Debian packages that it needs at run time.
+    /// The Debian packages that the image needs at run time. By default, no extra packages are installed.
     #[serde(default)]
     #[schemars(extend("items" = {"type": "string", "format": "line"}))]
     pub system_packages: Vec<String>,
-    /// The Debian packages that building its Python packages needs, beyond a C compiler.
+    /// The Debian packages that are needed to build the Python packages. A C compiler is always installed.
     #[serde(default)]
     #[schemars(extend("items" = {"type": "string", "format": "line"}))]
     pub build_packages: Vec<String>,
-    /// Services that must be declared too. An account or a catalog row implies the identity service.
+    /// The services that the plane must also declare. A service with an `account` or a `catalog` entry always requires
+    /// the identity service.
     #[serde(default)]
     pub requires: Vec<String>,
-    /// The service's row in the catalog.
+    /// The service's entry in Keystone's service catalog. By default, it has no entry.
     pub catalog: Option<CatalogRow>,
-    /// The image's name under `ghcr.io/c5c3/`, if it is not the folder's. With a tag, it does not follow the release.
+    /// The name of the image under `ghcr.io/c5c3/`. The default is the name of the service's folder. If the name
+    /// includes a tag, the image does not follow the OpenStack release.
     pub image: Option<String>,
-    /// The service is declared by documents of this kind, any number of them, and not under `spec.services`.
+    /// The kind of document that declares this service. An environment may have any number of such documents. By
+    /// default, the service is declared under the ControlPlane's `spec.services`.
     pub document: Option<DocumentKind>,
-    /// A document of this kind can stand in for the ControlPlane, and then declares this service alone.
+    /// A kind of document that can be used instead of a ControlPlane, and that declares only this service. By default,
+    /// there is no such kind.
     pub standalone: Option<Standalone>,
 }
 
@@ -47,7 +53,7 @@ pub struct Package {
     /// The Python package, as `name==version`.
     #[schemars(extend("pattern" = "^[A-Za-z0-9._-]+==[0-9][A-Za-z0-9.]*$"))]
     pub package: String,
-    /// What the image needs besides.
+    /// Additional Python packages that the image needs. By default, there are none.
     #[serde(default)]
     #[schemars(extend("items" = {"type": "string", "format": "line"}))]
     pub extra_packages: Vec<String>,
@@ -56,10 +62,11 @@ pub struct Package {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CatalogRow {
-    /// The service type. `identity` makes this the service that all others log in to.
+    /// The service type, such as `image`. The type `identity` marks the service that all other services authenticate
+    /// with.
     #[serde(rename = "type")]
     pub service_type: String,
-    /// What follows the host in its URLs.
+    /// The path that follows the host in the service's endpoint URLs, such as `/v3`. By default, there is no path.
     #[serde(default)]
     pub path: String,
 }
@@ -67,39 +74,49 @@ pub struct CatalogRow {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct DocumentKind {
+    /// The `apiVersion` of the documents.
     pub api_version: String,
+    /// The `kind` of the documents.
     pub kind: String,
-    /// What follows the document's name in the names of its objects.
+    /// The text that is appended to the document's name to form the names of its objects. By default, nothing is
+    /// appended.
     #[serde(default)]
     pub suffix: String,
-    /// The service whose release it runs. It rolls out after that one, and before that one's contract.
+    /// The service whose release the document's pods run. They roll out after that service's rollout and before its
+    /// contract phase. By default, they follow no service.
     pub follows: Option<String>,
-    /// The document may name any namespace, which must exist. The descriptor's rules say which are allowed.
+    /// Allows the document to name any namespace, which must already exist. The descriptor's `rules` can restrict the
+    /// choice. By default, only the plane's namespace is allowed.
     #[serde(default)]
     pub any_namespace: bool,
 }
 
-/// How a document is rewritten into a ControlPlane. Paths are below `spec`, and joined with dots.
+/// How a standalone document is converted into a ControlPlane. Field paths are relative to `spec`, and their parts are
+/// separated by dots.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Standalone {
+    /// The `apiVersion` of the document.
     pub api_version: String,
+    /// The `kind` of the document.
     pub kind: String,
-    /// The fields that it must have.
+    /// The paths of the fields that the document must set.
     pub required: Vec<String>,
-    /// Where each field goes in the ControlPlane.
+    /// Maps the path of each field in the document to its path in the ControlPlane.
     pub moves: BTreeMap<String, String>,
-    /// The fields that have no place there.
+    /// The fields that forgec refuses because the ControlPlane has no equivalent, by path.
     pub refused: BTreeMap<String, Refusal>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Refusal {
-    /// The one value that is accepted, since it is CobaltCore's default and so in every exported document.
+    /// The only value that is accepted. Use it for CobaltCore's default, which appears in every exported document. By
+    /// default, every value is refused.
     pub except: Option<serde_json::Value>,
-    /// Why forgec does not do what that value says, if it does not. This draws a warning.
+    /// If forgec accepts the value in `except` but does not act on it, the reason. It is shown as a warning. By
+    /// default, the value is accepted without a warning.
     pub unheeded: Option<String>,
-    /// What to do instead.
+    /// Tells the user what to do instead of setting the field.
     pub help: String,
 }

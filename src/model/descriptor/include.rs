@@ -1,4 +1,4 @@
-//! Lays the parts that `include` names over the main file. Blocks merge, and lists are joined.
+//! Merges the files that `include` names into the main file. Blocks are merged, and lists are concatenated.
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -7,7 +7,7 @@ use super::Scope;
 use crate::syntax::diagnostic::{Code, Diagnostic};
 use crate::syntax::yaml::{Kind, Merge, Node};
 
-/// `includes` is the evaluated list, and `parts` holds the folder's other files by name.
+/// `includes` is the evaluated `include` list, and `parts` holds the folder's other files by name.
 pub fn add_parts(
     body: &mut Node,
     includes: &Node,
@@ -18,11 +18,11 @@ pub fn add_parts(
     for include in includes.items() {
         let part = include.get("file").and_then(Node::text).and_then(|file| parts.get(file));
         let help = "give `file` the name of a .yaml file beside this one";
-        let part = scope.expand(part.ok_or_else(|| fault(include, "there is no such file to include", help))?)?;
-        // A part may overrule the main file. Between two parts, the order would decide without a word.
-        if let Some((theirs, ours)) = earlier.iter().find_map(|other| collision(other, &part)) {
-            let message = format!("{} sets another value here", theirs.span.source.path);
-            return Err(fault(ours, &message, "set it in one part only, or keep the parts apart with `when`"));
+        let part = scope.expand(part.ok_or_else(|| error_at(include, "there is no such file to include", help))?)?;
+        // A part may override the main file, but not another part: their order would silently decide which value wins.
+        if let Some((earlier_value, value)) = earlier.iter().find_map(|other| collision(other, &part)) {
+            let message = format!("{} sets another value here", earlier_value.span.source.path);
+            return Err(error_at(value, &message, "set it in one part only, or keep the parts apart with `when`"));
         }
         earlier.push(part);
     }
@@ -33,7 +33,7 @@ pub fn add_parts(
     Ok(())
 }
 
-/// The first place at which merging `second` would replace something of `first`.
+/// Finds the first value of `first` that merging `second` would replace, and returns it with its replacement.
 fn collision<'a>(first: &'a Node, second: &'a Node) -> Option<(&'a Node, &'a Node)> {
     match (&first.kind, &second.kind) {
         (Kind::Map(_), Kind::Map(entries)) => {
@@ -44,7 +44,7 @@ fn collision<'a>(first: &'a Node, second: &'a Node) -> Option<(&'a Node, &'a Nod
     }
 }
 
-fn fault(node: &Node, message: &str, help: &str) -> Box<Diagnostic> {
+fn error_at(node: &Node, message: &str, help: &str) -> Box<Diagnostic> {
     let place = node.span.clone().into();
     Box::new(Diagnostic { code: Code::Descriptor, place, message: message.to_owned(), help: help.to_owned() })
 }

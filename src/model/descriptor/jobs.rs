@@ -1,4 +1,4 @@
-//! The words for work that ends: schema commands, recurring tasks and other Jobs.
+//! The descriptor's fields for work that runs to completion: schema commands, recurring tasks and other Jobs.
 
 use std::collections::BTreeMap;
 
@@ -11,11 +11,13 @@ use crate::kubernetes::object::Stage;
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct SchemaPlan {
-    /// Brings the schema fully up to date: for an install, a patched image, and an upgrade that has no `phases`.
+    /// The commands that bring the database schema fully up to date before the pods roll out. They run for an install,
+    /// for a patched image, and for an upgrade if there are no `phases`.
     pub before_rollout: Vec<Step>,
-    /// Upgrades the schema while the old release keeps using it.
+    /// The commands that upgrade the schema in phases, while the old release keeps using it. By default, an upgrade
+    /// runs `beforeRollout`.
     pub phases: Option<Phases>,
-    /// What follows the schema's commands on every run, such as seeding rows.
+    /// Work that follows the schema commands on every run, such as inserting initial rows. By default, there is none.
     #[serde(default)]
     pub setup: Setup,
 }
@@ -23,16 +25,18 @@ pub struct SchemaPlan {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Phases {
-    /// Adds what the new release needs.
+    /// The commands that add what the new release needs to the schema. They run first.
     #[schemars(length(min = 1))]
     pub expand: Vec<Step>,
-    /// Copies data, before the rollout.
+    /// The commands that migrate data, after `expand` and before the rollout. By default, there are none.
     #[serde(default)]
     pub migrate: Vec<Step>,
-    /// Removes what only the old release needed, once its last pod is gone.
+    /// The commands that remove what only the old release needed. They run after its last pod is gone. By default,
+    /// there are none.
     #[serde(default)]
     pub contract: Vec<Step>,
-    /// From when on the old release can no longer run.
+    /// The step from which the old release can no longer run, so that the upgrade cannot be aborted. The default is
+    /// `contract`.
     #[serde(default, rename = "pointOfNoReturn")]
     pub point_of_no_return: PointOfNoReturn,
 }
@@ -40,7 +44,7 @@ pub struct Phases {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum PointOfNoReturn {
-    // New pods record a version that the old ones refuse to run beside.
+    // The new pods record their version, and the old pods refuse to run once it is recorded.
     Rollout,
     #[default]
     Contract,
@@ -49,13 +53,14 @@ pub enum PointOfNoReturn {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Archive {
-    /// Writes the data to the file `$FORGEC_ARCHIVE`.
+    /// The command that writes the data to the file `$FORGEC_ARCHIVE`.
     #[schemars(length(min = 1))]
     pub save: Vec<String>,
-    /// Reads it back. It must keep `$FORGEC_RESTORE` with the data, and do nothing if that ID is there already.
+    /// The command that restores the data from that file. It must store the ID in `$FORGEC_RESTORE` with the data, and
+    /// do nothing if that ID is already stored.
     #[schemars(length(min = 1))]
     pub load: Vec<String>,
-    /// The stage that loads it, in which its server runs.
+    /// The stage in which `load` runs. The server that holds the data must be running in this stage.
     pub stage: Stage,
     #[serde(flatten)]
     pub pod: Pod,
@@ -64,7 +69,7 @@ pub struct Archive {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Setup {
-    /// The commands.
+    /// The commands to run, in order.
     pub steps: Vec<Step>,
     #[serde(flatten)]
     pub pod: Pod,
@@ -73,13 +78,13 @@ pub struct Setup {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Step {
-    /// The program and its arguments. It must be safe to repeat.
+    /// The program and its arguments. It must be safe to run more than once.
     #[schemars(length(min = 1))]
     pub run: Vec<String>,
     /// The exit statuses that mean success. The default is 0.
     #[serde(default)]
     pub accept: Vec<u8>,
-    /// The exit statuses that mean "more to do": the command then runs again.
+    /// The exit statuses that mean that work remains, so the command runs again. By default, there are none.
     #[serde(default)]
     pub repeat: Vec<u8>,
 }
@@ -88,28 +93,29 @@ pub struct Step {
 #[serde(deny_unknown_fields)]
 #[schemars(extend("minProperties" = 1, "maxProperties" = 1))]
 pub struct Maintenance {
-    /// The CronJobs, by name.
+    /// The recurring tasks, by name. Each becomes a CronJob. Set either this or `none`.
     #[serde(default)]
     pub tasks: BTreeMap<String, Task>,
-    /// Why the service needs none.
+    /// The reason why the service needs no recurring tasks. Set either this or `tasks`.
     pub none: Option<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Task {
-    /// When it runs, in UTC.
+    /// The cron schedule of the task, in UTC.
     #[schemars(extend("format" = "cron"))]
     pub schedule: String,
-    /// Pauses it.
+    /// Pauses the task. The default is `false`.
     #[serde(default)]
     pub suspend: bool,
-    /// The seconds after which a run has failed.
+    /// The number of seconds after which a run is stopped and counts as failed.
     #[schemars(range(min = 1))]
     pub deadline: u32,
-    /// Whether it uses the database, and so skips its run during an install or upgrade. The default is true.
+    /// Whether the task uses the database. If it does, it skips its run during an install or an upgrade. The default is
+    /// `true`.
     pub database: Option<bool>,
-    /// The commands.
+    /// The commands to run, in order.
     #[schemars(length(min = 1))]
     pub steps: Vec<Step>,
     #[serde(flatten)]
@@ -119,15 +125,16 @@ pub struct Task {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Job {
-    /// The stage that applies it and waits for it.
+    /// The stage that applies the Job and waits for it to finish.
     pub stage: Stage,
-    /// The seconds after which it has failed.
+    /// The number of seconds after which the Job is stopped and counts as failed.
     #[schemars(range(min = 1))]
     pub deadline: u32,
-    /// Whether it gets the service's logins. The release guard does not stop it.
+    /// Whether the Job gets the service's database credentials. Unlike a task, it is not stopped by the release guard
+    /// during an install or an upgrade. The default is `false`.
     #[serde(default)]
     pub database: bool,
-    /// The program and its arguments. It must be safe to repeat.
+    /// The program and its arguments. It must be safe to run more than once.
     #[schemars(length(min = 1))]
     pub run: Vec<String>,
     #[serde(flatten)]

@@ -1,4 +1,5 @@
-//! A service's `catalogs/` folder: the options of each release, as `forgec service catalog-script` makes them.
+//! A service's `catalogs/` folder, which lists the config options of each release. The lists are generated with
+//! `forgec service catalog-script`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -9,36 +10,37 @@ use crate::model::Release;
 use crate::syntax::diagnostic::{Code, Diagnostic};
 use crate::syntax::source::{InputFile, Source};
 
-/// The sections and options that a service names at run time. This file is written by hand.
+/// Lists the sections and options whose names the service chooses at run time. This file is not generated.
 const OPEN_SECTIONS: &str = "open-sections.txt";
 
-/// A list is parsed when the spec first needs it.
+/// The option catalogs of one service. Each catalog is parsed when the spec first needs it.
 #[derive(Debug, Default)]
 pub struct OptionLists {
     releases: BTreeMap<Release, (InputFile, OnceLock<Result<OptionList, Diagnostic>>)>,
     pub open: Vec<OpenNames>,
 }
 
-/// One line of `open-sections.txt`. A name is a pattern, or `{section/option}` for each item of that option's value.
+/// One line of `open-sections.txt`. Each name is either a pattern, or `{section/option}`, which stands for each item in
+/// the value of that option.
 #[derive(Debug)]
 pub struct OpenNames {
     pub section: String,
-    /// Without it, the line is about the whole section.
+    /// If this is `None`, the line applies to the whole section.
     pub option: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct OptionList {
-    /// What it was generated from, as `name==version`.
+    /// The Python package that the catalog was generated from, as `name==version`.
     pub package: String,
-    /// Its oslo.policy rules, each with those that its default refers to.
+    /// The package's oslo.policy rules. Each is listed with the rules that its default refers to.
     #[serde(default)]
     pub policies: BTreeMap<String, Vec<String>>,
     /// Options that a module of the image declares, but for which no section is known.
     #[serde(default)]
     pub unlisted: BTreeSet<String>,
-    /// The further options of every section that logs in to Keystone.
+    /// The additional options of every section that holds Keystone credentials.
     #[serde(default)]
     pub login: Section,
     pub sections: BTreeMap<String, Section>,
@@ -49,16 +51,17 @@ pub type Section = BTreeMap<String, Definition>;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Definition {
-    /// For a list, this and the bounds describe each item.
+    /// The type of the value. For a list, the type and the bounds apply to each item.
     #[serde(rename = "type")]
     pub kind: Kind,
     pub list: Option<ListForm>,
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub choices: Vec<String>,
-    /// It is going to be removed.
+    /// Whether the option is going to be removed.
     pub deprecated: bool,
-    /// This is an old name of those options, as `[section] name` or `name`, joined with commas.
+    /// If this is an old name, the options that replace it. Each is written as `[section] name` or `name`, and they are
+    /// separated by commas.
     pub renamed: Option<String>,
     pub secret: bool,
 }
@@ -73,11 +76,11 @@ pub enum Kind {
     Number,
 }
 
-/// How an option takes several values.
+/// How the values of a list option are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ListForm {
-    /// One line for each.
+    /// The option is repeated, with one line for each value.
     Repeated,
     /// `a,b`
     Commas,
@@ -88,7 +91,7 @@ pub enum ListForm {
 }
 
 impl ListForm {
-    /// What stands before the first item and after the last.
+    /// The text before the first item, and the text after the last item.
     pub fn delimiters(self) -> (&'static str, &'static str) {
         match self {
             Self::Repeated | Self::Commas => ("", ""),
@@ -115,7 +118,7 @@ impl OptionLists {
         }
         let release = name.strip_suffix(".json").and_then(|stem| stem.parse().ok());
         let help = format!("name it after its release, as in `2026.1.json`, or `{OPEN_SECTIONS}`");
-        let release = release.ok_or_else(|| broken(file, "this file has no use here".to_owned(), &help))?;
+        let release = release.ok_or_else(|| file_error(file, "this file has no use here".to_owned(), &help))?;
         self.releases.insert(release, (file.clone(), OnceLock::new()));
         Ok(())
     }
@@ -128,29 +131,47 @@ impl OptionLists {
         let (file, list) = self.releases.get(&release)?;
         Some(list.get_or_init(|| {
             serde_json::from_slice(&file.bytes)
-                .map_err(|why| broken(file, format!("not an option catalog: {why}"), "generate it again"))
+                .map_err(|why| file_error(file, format!("not an option catalog: {why}"), "generate it again"))
         }))
     }
 
-    /// The release with a list that is closest to `release`.
+    /// The newest release up to `release` that has a catalog. If there is none, the oldest release that has one.
     pub fn nearest(&self, release: Release) -> Option<Release> {
         let earlier = self.releases.range(..=release).next_back();
         earlier.or(self.releases.first_key_value()).map(|(release, _)| *release)
     }
 }
 
-/// oslo.config folds the case of sections.
+/// Normalizes a section name as oslo.config does: `DEFAULT` is upper case, and all other names are lower case.
 pub fn section_name(written: &str) -> String {
     if written.eq_ignore_ascii_case("DEFAULT") { written.to_uppercase() } else { written.to_lowercase() }
 }
 
-/// A `*` at the end of `pattern` stands for any text.
+/// Whether `name` matches `pattern`, ignoring case. A `*` at the end of `pattern` matches any text.
 pub fn matches(pattern: &str, name: &str) -> bool {
     let (pattern, name) = (pattern.to_lowercase(), name.to_lowercase());
     pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start))
 }
 
-fn broken(file: &InputFile, message: String, help: &str) -> Diagnostic {
+fn file_error(file: &InputFile, message: String, help: &str) -> Diagnostic {
     let place = Source::new(&file.path, "").span(0..0).into();
     Diagnostic { code: Code::Descriptor, place, message, help: help.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_default_section_is_upper_case() {
+        assert_eq!(section_name("default"), "DEFAULT");
+        assert_eq!(section_name("Database"), "database");
+    }
+
+    #[test]
+    fn only_a_trailing_star_matches_any_text() {
+        assert!(matches("ml2*", "ML2_type_flat"));
+        assert!(!matches("ml2", "ml2_type_flat"));
+        assert!(!matches("*_flat", "ml2_type_flat"));
+    }
 }

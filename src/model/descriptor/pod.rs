@@ -1,4 +1,4 @@
-//! The words for what a pod has.
+//! The descriptor's fields that apply to every kind of pod.
 
 use std::collections::BTreeMap;
 
@@ -10,15 +10,16 @@ use serde_json::{Map, Value, json};
 use crate::kubernetes;
 use crate::kubernetes::merge::{self, Lists};
 
-/// A key of a Secret, in place of a config or environment value.
+/// A reference to one key of a Secret. It is used instead of a literal value in a config file or a variable.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SecretKey {
-    /// The Secret's name.
+    /// The name of the Secret.
     pub secret: String,
-    /// The key in it.
+    /// The key in the Secret.
     pub key: String,
-    /// The value never holds a `$`, so oslo.config can read it without an escaped copy.
+    /// Declares that the value never contains `$`, so oslo.config can read it directly. By default, oslo.config reads a
+    /// copy in which each `$` is escaped.
     #[serde(default)]
     pub verbatim: bool,
 }
@@ -28,27 +29,30 @@ pub struct SecretKey {
 pub enum EnvValue {
     Text(String),
     Secret(SecretKey),
-    /// A field of the pod, such as `spec.nodeName`.
+    /// Takes the value from a field of the pod.
     Field {
+        /// The path of the pod's field, such as `spec.nodeName`.
         field: String,
     },
 }
 
-/// What one kind of pod has beyond what all pods of the service have.
+/// The settings of one kind of pod, in addition to those that all pods of the service get.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Pod {
-    /// Environment variables: text, `{secret, key}` or `{field}`.
+    /// Additional environment variables, by name. A value is a string, `{secret, key}` for a key of a Secret, or
+    /// `{field}` for a field of the pod.
     pub env: BTreeMap<String, EnvValue>,
-    /// Volumes by name.
+    /// Additional volumes to mount, by volume name.
     pub mounts: BTreeMap<String, Mount>,
-    /// What the pod may do in Kubernetes and OpenBao. Without it, the pod gets no token.
+    /// The pod's permissions in Kubernetes and OpenBao. By default, the pod has none and gets no service account token.
     pub access: Access,
-    /// What the pod connects to, beyond what follows from its logins. NetworkPolicies are written from it.
+    /// Additional destinations that the pod connects to. forgec uses them to write NetworkPolicies. You need not list
+    /// the servers that forgec gives the pod credentials for.
     pub calls: Vec<Call>,
-    /// Sections whose secret options this pod does not get.
+    /// Config sections whose secret options this pod does not get. By default, no section is withheld.
     pub without: Vec<String>,
-    /// A merge patch over the pod's spec, for what no other word says.
+    /// A merge patch for the pod's spec. Use it for settings that have no field in the descriptor.
     #[schemars(with = "Map<String, Value>")]
     pub pod_spec: PodSpecPatch,
 }
@@ -56,13 +60,13 @@ pub struct Pod {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Call {
-    /// The API of this service, if the plane has it.
+    /// Allows connections to the API of the named service, if the plane has that service.
     Service(String),
-    /// The port of this URL.
+    /// Allows connections to the port of this URL.
     Url(String),
-    /// The first and the last of a range of TCP ports, anywhere.
+    /// Allows connections to a range of TCP ports on any host. Write the first and the last port of the range.
     Ports([u16; 2]),
-    /// Any port in this network.
+    /// Allows connections to any port in this network, which is written in CIDR notation.
     Network(String),
 }
 
@@ -72,9 +76,9 @@ pub struct PodSpecPatch(pub Value);
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Mount {
-    /// Where the volume appears.
+    /// The path at which the volume is mounted.
     pub path: String,
-    /// The volume's source as Kubernetes spells it, such as `emptyDir` or `secret`.
+    /// The source of the volume, written as in a Kubernetes pod, such as `emptyDir` or `secret`.
     #[serde(flatten)]
     #[schemars(with = "Map<String, Value>")]
     pub source: VolumeSource,
@@ -87,23 +91,23 @@ pub struct VolumeSource(pub Volume);
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Access {
-    /// Rules of a Role in the service's namespace.
+    /// The rules of the pod's Role in the service's namespace. By default, there are none.
     pub kubernetes: Vec<AccessRule>,
-    /// Paths that the pod may read and write. It can never delete.
+    /// The OpenBao paths that the pod may read and write. It may never delete them. By default, there are none.
     pub open_bao: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AccessRule {
-    /// The API group. The default is the core group.
+    /// The API group of the resource. The default is the core group.
     #[serde(default)]
     pub group: String,
-    /// The resource, in the plural.
+    /// The plural name of the resource, such as `secrets`.
     pub resource: String,
-    /// What the pod may do.
+    /// The verbs that the rule allows, such as `get` and `update`.
     pub verbs: Vec<String>,
-    /// The only objects that it may do it to.
+    /// Limits the rule to the objects with these names. By default, it applies to all objects of the resource.
     pub names: Option<Vec<String>>,
 }
 
@@ -146,11 +150,12 @@ impl Default for PodSpecPatch {
 impl TryFrom<Value> for PodSpecPatch {
     type Error = String;
 
-    /// Whether a patch fails does not depend on its target, so one that passes here merges into any pod.
+    /// Tries the patch on an empty pod spec. Whether a patch fails does not depend on its target, so a patch that
+    /// passes here can be merged into any pod.
     fn try_from(patch: Value) -> Result<Self, String> {
-        let mut bare = json!({"containers": []});
-        merge::merge(&mut bare, &patch, Lists::PatchLast)?;
-        kubernetes::deserialize_strictly::<PodSpec>(&bare).map(|_| Self(patch))
+        let mut empty_spec = json!({"containers": []});
+        merge::merge(&mut empty_spec, &patch, Lists::PatchLast)?;
+        kubernetes::deserialize_strictly::<PodSpec>(&empty_spec).map(|_| Self(patch))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The Python and shell files of a folder, which Jobs find in `/opt/forgec`.
+//! The Python and shell scripts in a service's folder. Jobs find them in `/opt/forgec`.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -6,25 +6,26 @@ use std::sync::{Arc, LazyLock};
 use super::built_in;
 use crate::syntax::source::{InputFile, Source};
 
-/// By file name.
+/// Scripts by file name.
 pub type Scripts = BTreeMap<String, Arc<Script>>;
 
 #[derive(Debug)]
 pub struct Script {
     source: Arc<Source>,
-    /// The files that its imports would be in, and those that it names. Most are Python's own, and no script.
+    /// The names of the files that the script imports, or mentions by their path in `/opt/forgec`. Most imports are
+    /// Python's own modules, for which no script exists.
     pub imports: Vec<String>,
 }
 
 impl Script {
     pub fn new(source: Arc<Source>) -> Arc<Self> {
         let is_in_name = |character: char| character.is_alphanumeric() || "._-".contains(character);
-        let named = source
+        let mentioned = source
             .text
             .split("/opt/forgec/")
             .skip(1)
             .filter_map(|rest| rest.split(|character| !is_in_name(character)).next());
-        let imports = source.text.lines().flat_map(imported).chain(named.map(str::to_owned)).collect();
+        let imports = source.text.lines().flat_map(imported_files).chain(mentioned.map(str::to_owned)).collect();
         Arc::new(Self { imports, source })
     }
 
@@ -33,8 +34,8 @@ impl Script {
     }
 }
 
-/// The files of the modules that one line of Python imports.
-fn imported(line: &str) -> Vec<String> {
+/// The file names of the modules that one line of Python imports.
+fn imported_files(line: &str) -> Vec<String> {
     let modules = match line.trim_start().split_once(' ') {
         Some(("import", modules)) => modules,
         Some(("from", rest)) => rest.split_once(" import").unwrap_or_default().0,
@@ -48,7 +49,7 @@ pub fn is_script(name: &str) -> bool {
     name.ends_with(".py") || name.ends_with(".sh")
 }
 
-/// What every service has, unless its folder has a file of the same name.
+/// The scripts that every service gets. A file of the same name in the service's folder replaces one of them.
 pub fn common() -> Scripts {
     static COMMON: LazyLock<Scripts> = LazyLock::new(|| {
         let script = |file: &InputFile| {
@@ -58,4 +59,22 @@ pub fn common() -> Scripts {
         built_in::common().iter().filter(|file| is_script(&file.path)).map(script).collect()
     });
     COMMON.clone()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_forms_of_import_yield_the_files_of_their_modules() {
+        assert_eq!(imported_files("import guard, steps as s  # a, b"), ["guard.py", "steps.py"]);
+        assert_eq!(imported_files("    from database import connect"), ["database.py"]);
+        assert!(imported_files("# import guard").is_empty());
+    }
+
+    #[test]
+    fn a_path_in_the_scripts_folder_counts_as_an_import() {
+        let script = Script::new(Source::new("run.sh", "python3 /opt/forgec/keys.py ensure"));
+        assert_eq!(script.imports, ["keys.py"]);
+    }
 }

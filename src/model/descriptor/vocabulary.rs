@@ -1,4 +1,4 @@
-//! What a descriptor can say, once its expressions are evaluated.
+//! The fields of a descriptor, after its expressions have been evaluated.
 
 use std::collections::BTreeMap;
 
@@ -17,75 +17,85 @@ pub type ConfigFiles = BTreeMap<String, FileContent>;
 #[serde(untagged)]
 pub enum FileContent {
     Options(Map<String, Value>),
-    /// The file as it is, whatever its name.
+    /// The literal text of the file, whatever its extension is.
     Text(String),
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Descriptor {
-    /// The schemas. The first holds the release guard's record.
+    /// The database schemas of the service. The release guard keeps its record in the first one. By default, the
+    /// service has no database.
     #[serde(default)]
     pub databases: Vec<DatabaseSchema>,
-    /// The service's own Keystone user, with which it validates tokens.
+    /// The service's own Keystone user, with which it validates tokens. By default, it has no user.
     pub account: Option<Account>,
-    /// Further Keystone users, by what follows the service's name in the names of their objects.
+    /// Additional Keystone users. Each key is appended to the service's name to form the names of that user's objects.
+    /// By default, there are none.
     #[serde(default, rename = "otherAccounts")]
     pub other_accounts: BTreeMap<String, OtherAccount>,
-    /// Keystone roles that it gives to others, and that therefore have to exist.
+    /// Keystone roles to create, because the service assigns them to other users. By default, there are none.
     #[serde(default)]
     pub roles: Vec<String>,
-    /// Whether the service uses the plane's message broker.
+    /// Whether the service uses the plane's message broker. The default is `false`.
     #[serde(default)]
     pub messaging: bool,
-    /// Whether the config uses `cache.servers`. An account implies it.
+    /// Whether the service's config uses `cache.servers`. A service with an `account` always uses the cache. The
+    /// default is `false`.
     #[serde(default)]
     pub cache: bool,
-    /// What every workload connects to, beyond the identity service and those in `requires`.
+    /// Additional destinations that every workload connects to. You need not list the identity service or the services
+    /// in `requires`.
     #[serde(default)]
     pub calls: Vec<Call>,
-    /// Random values that are born in the cluster and kept in OpenBao.
+    /// Random values that are generated in the cluster and stored in OpenBao. By default, there are none.
     #[serde(default)]
     pub secrets: Vec<GeneratedSecret>,
-    /// With the runner: the key sets that a task may only stage, and that the runner publishes.
+    /// Sets of keys that a task writes to a staging Secret, and that the upgrade-runner then publishes. This applies
+    /// only if the plane has the runner. By default, there are none.
     #[serde(default, rename = "stagedKeys")]
     pub staged_keys: Vec<StagedKeys>,
-    /// The files that every pod gets. The one `.conf` or `.py` file takes the derived options and `extraConfig`.
+    /// The config files that every pod gets, by path. forgec adds the options that it derives, and the user's
+    /// `extraConfig`, to the one `.conf` or `.py` file among them.
     #[serde(default)]
     pub config: ConfigFiles,
-    /// Options that `extraConfig` may not set, by section.
+    /// Options that users may not set in `extraConfig`, by section. By default, the descriptor protects none.
     #[serde(default)]
     pub protected: BTreeMap<String, Vec<String>>,
-    /// Options that a document does not take from `globalExtraConfig` or from the service that it follows, each as
-    /// `section/option`. A `*` at the end stands for any text, and a later pattern that starts with `!` is an exception.
+    /// Options that a document does not inherit from `globalExtraConfig` or from the service that it follows, each as
+    /// `section/option`. A `*` at the end matches any text. A later pattern that starts with `!` makes an exception. By
+    /// default, the descriptor excludes none.
     #[serde(default, rename = "notInherited")]
     pub not_inherited: Vec<String>,
-    /// For a section whose options are the defaults of other sections, those sections.
+    /// Maps a section to the other sections that use its options as their defaults. An option that the user sets in
+    /// that section then overrides a computed value in the others.
     #[serde(default, rename = "defaultsFor")]
     pub defaults_for: BTreeMap<String, Vec<String>>,
-    /// Options that the package declares in one section and reads from another. Each key is a pattern such as
-    /// `section/*`. What the user sets there is also written to the section that is its value, if that has the option.
+    /// Options that the package declares in one section but reads from another. Each key is a pattern such as
+    /// `section/*`, and its value is the other section. A matching option that the user sets is also written to the
+    /// other section, if that section has the option.
     #[serde(default, rename = "copiedTo")]
     pub copied_to: BTreeMap<String, String>,
-    /// How a `.py` file of settings starts.
+    /// The imports at the start of a `.py` settings file.
     #[serde(default)]
     pub python: PythonSettings,
-    /// oslo.policy rules that replace the package's defaults. `policyOverrides.rules` win over them.
+    /// oslo.policy rules that replace the package's defaults. The user's `policyOverrides.rules` override them.
     #[serde(default)]
     pub policy: BTreeMap<String, String>,
-    /// The Deployments and DaemonSets.
+    /// The Deployments and DaemonSets of the service, by name. The service's URL leads to the workload named `api`.
     #[serde(default)]
     pub workloads: BTreeMap<String, Workload>,
-    /// How the schemas are installed and upgraded.
+    /// The commands that install and upgrade the database schemas. By default, the service has no schema Job.
     pub schema: Option<SchemaPlan>,
-    /// Recurring tasks, or why there are none.
+    /// The recurring tasks of the service, or the reason why it needs none.
     pub maintenance: Maintenance,
-    /// Data that it keeps outside the database, which is backed up and restored along with the dumps.
+    /// How to back up and restore the data that the service keeps outside the database. This happens along with the
+    /// database dumps. By default, the service has no archive.
     pub archive: Option<Archive>,
-    /// Jobs that run once for each change to them.
+    /// Additional Jobs, by name. Each runs once, and again whenever its definition changes. By default, there are none.
     #[serde(default)]
     pub jobs: BTreeMap<String, Job>,
-    /// Objects that the other words cannot describe.
+    /// Additional Kubernetes objects, for anything that the other fields cannot describe. By default, there are none.
     #[serde(default)]
     pub manifests: Vec<Manifest>,
 }
@@ -93,22 +103,24 @@ pub struct Descriptor {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PythonSettings {
-    /// The module that has the program's defaults. A dictionary in `extraConfig` then keeps their other keys.
+    /// The Python module that holds the program's default settings. If it is set, a dictionary in `extraConfig` keeps
+    /// the keys of the default dictionary that it does not set.
     pub defaults: Option<String>,
-    /// Modules to import before the settings.
+    /// Python modules to import before the settings. By default, there are none.
     pub imports: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DatabaseSchema {
-    /// The schema's name.
+    /// The name of the database schema.
     pub name: String,
-    /// The config section whose `connection` names it.
+    /// The config section whose `connection` option points to this schema.
     pub section: String,
-    /// Tells this schema's login from the service's others. One schema goes without.
+    /// A suffix for the name of this schema's database user, to distinguish it from the service's other database users.
+    /// One schema has no suffix, and its user has the name of the service's instance.
     pub login: Option<String>,
-    /// Further schemas that the same login uses.
+    /// Additional schemas that the same database user accesses. By default, there are none.
     #[serde(default)]
     pub also: Vec<String>,
 }
@@ -116,22 +128,22 @@ pub struct DatabaseSchema {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Account {
-    /// Its roles in its own project.
+    /// The roles that the user has in its own project.
     pub roles: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct OtherAccount {
-    /// The user's name.
+    /// The name of the user.
     pub user: String,
-    /// The user's roles in its project or its domain.
+    /// The roles that the user has in its `project` or `domain`.
     pub roles: Vec<String>,
     #[serde(flatten)]
     #[schemars(with = "HomeFields")]
     pub home: Home,
 }
 
-/// Where a user has its roles.
+/// The project or the domain in which a user has its roles.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Home {
@@ -139,29 +151,30 @@ pub enum Home {
     Domain(String),
 }
 
-/// [`Home`] as it is written.
+/// The project or the domain in which a user has its roles, as two fields of which exactly one is set.
 #[derive(JsonSchema)]
 #[schemars(extend("oneOf" = [{"required": ["project"]}, {"required": ["domain"]}]))]
-#[expect(dead_code, reason = "it only lends its schema")]
+#[expect(dead_code, reason = "only its schema is used")]
 struct HomeFields {
-    /// The project's name, which may be the service's own. Give this or `domain`.
+    /// The project in which the user has its roles. It may be the service's own project. Set either this or `domain`.
     project: Option<String>,
-    /// A domain that is created for the user. Give this or `project`.
+    /// A domain that is created for the user, and in which the user has its roles. Set either this or `project`.
     domain: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GeneratedSecret {
-    /// The Secret's name.
+    /// The name of the Secret.
     pub name: String,
-    /// The key, in the Secret and in OpenBao.
+    /// The key of the value, both in the Secret and in OpenBao.
     pub key: String,
-    /// The path in OpenBao.
+    /// The path at which the value is stored in OpenBao.
     pub path: String,
-    /// The number of letters and digits.
+    /// The length of the value, which consists of letters and digits.
     pub length: u32,
-    /// The Secret never changes and is never deleted, because data is encrypted under it.
+    /// Ensures that the Secret is never changed or deleted. Set it if data is encrypted with the value. The default is
+    /// `false`.
     #[serde(default)]
     pub frozen: bool,
 }
@@ -169,23 +182,27 @@ pub struct GeneratedSecret {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Manifest {
-    /// The stage that applies it. The default is `base`.
+    /// The stage that applies the object. The default is `base`.
     pub stage: Option<Stage>,
-    /// `kept` survives its removal from git. `placeholder` is also created once and then left alone.
+    /// How Flux treats the object. An `ordinary` object is deleted when it is removed from git, and a `kept` object is
+    /// not. A `placeholder` is kept too, and is never updated after it is created. The default is `ordinary`.
     #[serde(default)]
     pub lifecycle: Lifecycle,
-    /// The object has no namespace.
+    /// Whether the object is cluster-scoped, and so gets no namespace. The default is `false`.
     #[serde(default)]
     pub cluster_scoped: bool,
-    /// The object. It gets the service's namespace and labels.
+    /// The Kubernetes object. forgec adds the service's namespace and labels.
     pub object: ManifestObject,
 }
 
 #[derive(Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ManifestObject {
+    /// The `apiVersion` of the object.
     pub api_version: String,
+    /// The `kind` of the object.
     pub kind: String,
+    /// The name, labels and annotations of the object.
     pub metadata: ManifestMetadata,
     #[serde(flatten)]
     pub rest: Map<String, Value>,
@@ -194,26 +211,30 @@ pub struct ManifestObject {
 #[derive(Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ManifestMetadata {
+    /// The name of the object.
     pub name: String,
+    /// Labels for the object, in addition to the service's labels.
     #[serde(default)]
     pub labels: BTreeMap<String, String>,
+    /// Annotations for the object. By default, there are none.
     #[serde(default)]
     pub annotations: BTreeMap<String, String>,
 }
 
-/// A rule of the service's own. It fires when its `when` holds.
+/// A validation rule that the service defines. It reports a problem if its `when` condition is true.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
-    /// The field at fault, below the service's block. One that starts with `spec.` is the ControlPlane's.
+    /// The path of the field at which the problem is reported, relative to the service's block. A path that starts with
+    /// `spec.` refers to the ControlPlane.
     pub field: String,
-    /// Refuses the spec with this message.
+    /// Refuses the spec with this message. A rule needs an `error` or a `warning`.
     pub error: Option<String>,
-    /// Warns with this message.
+    /// Shows this message as a warning. A rule needs an `error` or a `warning`.
     pub warning: Option<String>,
-    /// What to do about it.
+    /// Tells the user how to fix the problem.
     pub help: String,
-    /// The line may hold a secret, so it is not shown.
+    /// Leaves the source line out of the message, because the line may contain a secret. The default is `false`.
     #[serde(default)]
     pub private: bool,
 }
@@ -223,7 +244,7 @@ impl Descriptor {
         !self.workloads.is_empty() || self.schema.is_some() || !self.maintenance.tasks.is_empty()
     }
 
-    /// Every kind of pod that it describes.
+    /// Every kind of pod that the descriptor defines.
     pub fn pods(&self) -> impl Iterator<Item = &Pod> {
         let workloads = self.workloads.values().map(|workload| &workload.pod);
         workloads
@@ -252,7 +273,7 @@ impl DatabaseSchema {
         [&self.name].into_iter().chain(&self.also)
     }
 
-    /// The name of the SQL login, and the start of its Secrets' names.
+    /// The name of the database user. It is also the prefix of the names of that user's Secrets.
     pub fn login_name(&self, instance: &str) -> String {
         self.login.as_ref().map_or_else(|| instance.to_owned(), |login| format!("{instance}-{login}"))
     }

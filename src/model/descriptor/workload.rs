@@ -1,4 +1,4 @@
-//! The words for a long-running pod.
+//! The descriptor's fields for long-running pods.
 
 use std::collections::BTreeMap;
 
@@ -12,66 +12,78 @@ use crate::model::{Gateway, Placement, PullPolicy, Resources};
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(extend("oneOf" = [{"required": ["wsgi", "port", "health"]}, {"required": ["command"]}]))]
 pub struct Workload {
-    /// The WSGI application that uWSGI serves, as `module:name`. It needs `port` and `health`.
+    /// The WSGI application that uWSGI serves, as `module:name`. It requires `port` and `health`. Set either this or
+    /// `command`.
     pub wsgi: Option<String>,
-    /// Further arguments for uWSGI.
+    /// Additional arguments for uWSGI. By default, there are none.
     #[serde(default)]
     pub uwsgi: Vec<String>,
-    /// The program and its arguments. With `wsgi` there is none.
+    /// The program and its arguments. Set either this or `wsgi`.
     #[serde(default)]
     pub command: Vec<String>,
-    /// A program that prepares the environment and then runs the rest of its arguments.
+    /// A wrapper command that is put before the workload's command. It must prepare the environment and then run its
+    /// remaining arguments. By default, the program is started directly.
     #[serde(default)]
     pub launcher: Vec<String>,
-    /// The container's name. The default is `<service>-<workload>`.
+    /// The name of the main container. The default is `<service>-<workload>`.
     pub container: Option<String>,
-    /// The port of the container and its Service.
+    /// The port of the container and of its Service. By default, the workload has no port and no Service.
     pub port: Option<u16>,
-    /// Where uWSGI listens, when a sidecar takes `port` and passes requests on.
+    /// The address that uWSGI listens on. Set it if a sidecar listens on `port` and forwards the requests. By default,
+    /// uWSGI listens on `port`.
     pub bind: Option<String>,
-    /// Further containers, by name.
+    /// Additional containers, by name. By default, there are none.
     #[serde(default)]
     pub sidecars: BTreeMap<String, Sidecar>,
-    /// A path that answers 200 without a login.
+    /// The HTTP path of the startup probe. It must answer with 200 without authentication. Set at most one of `health`
+    /// and `started`.
     pub health: Option<String>,
-    /// The `Host` header of the probes.
+    /// The `Host` header of the requests to `health`. By default, the kubelet sends the pod's address.
     pub health_host: Option<String>,
-    /// A command that succeeds once the program has started. It takes the place of `health`, and of a check of `port`.
+    /// The command of the startup probe, which must succeed once the program has started. By default, the probe
+    /// requests `health`, or else connects to `port`.
     pub started: Option<Vec<String>>,
-    /// The route of a workload other than `api`.
+    /// The route that publishes a workload other than `api`. By default, such a workload has no route.
     pub gateway: Option<Gateway>,
-    /// How long a request may take, at the Gateway and in uWSGI. `0s` is for ever. The default is `5m`.
+    /// How long a request may take, at the Gateway and in uWSGI. `0s` turns the timeout off at the Gateway, and means
+    /// one day in uWSGI. The default is `5m`.
     pub request_timeout: Option<String>,
-    /// The seconds that the program gets to stop. The default is 30.
+    /// The number of seconds that the program gets to shut down. The default is 30.
     pub grace: Option<u32>,
-    /// Files that only this workload gets, in directories of their own.
+    /// Config files that only this workload gets, by path. They need directories of their own. By default, there are
+    /// none.
     #[serde(default)]
     pub config: ConfigFiles,
-    /// Its key under `sizing.<service>`, if that is not its name.
+    /// The key under `sizing.<service>` with which users size this workload. The default is the name of the workload.
     pub sizing: Option<String>,
-    /// The number of pods in the Standard profile. The default is 3 for `api` and 1 for the others.
+    /// The number of pods in the `Standard` profile. The default is 3 for `api` and 1 for other workloads.
     pub replicas: Option<i32>,
-    /// Exactly one pod runs, and it stops before its successor starts.
+    /// Runs exactly one pod, and stops the old pod before a new one starts. The default is `false`.
     #[serde(default)]
     pub singleton: bool,
-    /// One pod runs on each of these nodes, as a DaemonSet.
+    /// Makes the workload a DaemonSet, with one pod on each of the selected nodes. By default, it is a Deployment.
     pub nodes: Option<Nodes>,
-    /// The number of uWSGI processes in every profile.
+    /// The number of processes in each pod, in every profile. With `wsgi` or `workers`, the default is 2 in the
+    /// `Standard` profile. Otherwise it is 1.
     pub processes: Option<u32>,
-    /// The threads of each uWSGI process. The default is 1.
+    /// The number of threads in each uWSGI process. The default is 1.
     #[schemars(range(min = 1))]
     pub threads: Option<u32>,
-    /// The variable that tells the program how many workers to start.
+    /// The name of the environment variable that tells the program how many worker processes to start. Without it,
+    /// users cannot set `workers` under `sizing`.
     pub workers: Option<String>,
     /// The memory that each process needs, in MiB. The default is 352.
     pub memory_per_process: Option<u32>,
-    /// Requests and limits, over the computed ones.
+    /// Resource requests and limits. By default, forgec computes them, and derives the memory from `memoryPerProcess`
+    /// and the numbers of processes and threads.
     #[serde(default)]
     pub resources: Resources,
-    /// The database connections that a process may hold beyond two for each thread.
+    /// The number of database connections that each process may hold in addition to two for each thread. By default,
+    /// there are none.
     #[serde(default)]
     pub extra_connections: u32,
-    /// The pods restart once more when an upgrade ends, to drop the RPC version that they agreed with the old ones.
+    /// Restarts the pods once more when an upgrade ends, so that they stop using the RPC version that they negotiated
+    /// with the old pods. The default is `false`.
     #[serde(default)]
     pub restart_after_upgrade: bool,
     #[serde(flatten)]
@@ -88,33 +100,36 @@ impl Workload {
     }
 }
 
-/// A container that starts before the workload's own, and stops after it.
+/// A container that starts before the workload's main container, and stops after it.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Sidecar {
     /// The program and its arguments.
     #[schemars(length(min = 1))]
     pub command: Vec<String>,
-    /// It runs to its end before any other container starts.
+    /// Makes this an init container, which runs to completion before the main container starts. By default, it keeps
+    /// running beside the main container.
     #[serde(default)]
     pub init: bool,
-    /// An image of its own. It then gets none of the pod's environment.
+    /// The image of the container. If it is set, the container gets none of the pod's environment variables. The
+    /// default is the image of the main container.
     pub image: Option<String>,
-    /// When that image is pulled. The default is the service's policy.
+    /// The pull policy of the image. The default is the service's pull policy.
     #[serde(rename = "pullPolicy")]
     pub pull_policy: Option<PullPolicy>,
-    /// The only volumes that it gets. The default is all of the pod's.
+    /// The names of the volumes that the container mounts. By default, it has the same mounts as the main container.
     pub mounts: Option<Vec<String>>,
-    /// Requests and limits.
+    /// The resource requests and limits of the container.
     pub resources: Resources,
-    /// The key under `sizing.<service>` whose `resources` go over these.
+    /// The key under `sizing.<service>` with which users override `resources`. By default, the container has no such
+    /// key.
     pub sizing: Option<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Nodes {
-    /// How the pods are replaced.
+    /// How the DaemonSet replaces its pods. The default is a rolling update of one node at a time.
     #[serde(default)]
     pub update_strategy: UpdateStrategy,
     #[serde(flatten)]
@@ -124,11 +139,12 @@ pub struct Nodes {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct UpdateStrategy {
-    /// With `OnDelete`, an upgrade waits until someone has deleted every old pod. The default is `RollingUpdate`.
+    /// With `RollingUpdate`, Kubernetes replaces the pods. With `OnDelete`, an upgrade waits until someone has deleted
+    /// every old pod. The default is `RollingUpdate`.
     #[serde(rename = "type")]
     #[schemars(extend("enum" = ["RollingUpdate", "OnDelete"]))]
     pub kind: Option<String>,
-    /// How many nodes roll at once, as a number or a percentage. The default is 1.
+    /// The number or percentage of nodes whose pods are replaced at the same time. The default is 1.
     #[schemars(extend("format" = "count-or-percent"))]
     pub max_unavailable: Option<String>,
 }
