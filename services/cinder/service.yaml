@@ -8,26 +8,19 @@ databases:
   - {name: cinder, section: database}
 messaging: true
 calls: [{service: glance}, {service: nova}, {service: barbican}]
-# Without `admin` it cannot delete the Barbican keys of encrypted volumes.
+# Without the `admin` role, Cinder cannot delete the Barbican keys of encrypted volumes.
 account: {roles: [service, admin]}
 catalog: {type: block-storage, path: /v3}
 
-exports:
-  # Every place that holds data, with the field that describes it and the workload that uses it.
-  stores:
-    - {forEach: spec.backends, extends: item, field: "backends[{{ index }}]", workload: "volume-{{ item.name }}"}
-    - {when: spec.backupBackend, extends: spec.backupBackend, field: backupBackend, workload: backup}
-  sections: [default, barbican, coordination, cors, database, healthcheck, nova, privsep, profiler, ssl]
-
 rules:
   - forEach: spec.backends
+    uniqueBy: item.name
     field: backends[{{ index }}]
-    when: item.name in spec.backends[:index] | map(attribute='name')
     error: there is already a backend named `{{ item.name }}`
     help: give each backend a name of its own
   - forEach: spec.backends
     field: backends[{{ index }}].name
-    when: item.name in exports.sections
+    when: item.name in ['default', 'barbican', 'coordination', 'cors', 'database', 'healthcheck', 'nova', 'privsep', 'profiler', 'ssl']
     error: Cinder's config has a section named `{{ item.name }}` already
     help: choose another name
   - forEach: spec.backends
@@ -35,34 +28,34 @@ rules:
     when: item.name | length + plane.name | length > 40
     error: this name and the plane's have more than 40 characters together
     help: shorten one of them
-  - forEach: exports.stores
+  - forEach: stores
     field: "{{ item.field }}"
     when: (item.nfs is none, item.rbd is none) != (item.type == 'RBD', item.type == 'NFS')
     error: a backend of type {{ item.type }} needs a `{{ item.type | lower }}` block, and no other
     help: match the block to the type
-  - forEach: exports.stores | selectattr('rbd')
+  - forEach: pools
     field: "{{ item.field }}.rbd.user"
     when: item.rbd.user is startingwith 'client.'
     error: Ceph adds `client.` itself
     help: leave it out
-  - forEach: exports.stores | selectattr('rbd')
+  - forEach: pools
     field: "{{ item.field }}.rbd.networks"
     when: networkPolicy and not item.rbd.networks
     error: a NetworkPolicy has to know the networks of the Ceph cluster
     help: list them, as in `[10.0.0.0/16]`
-  - forEach: exports.stores | selectattr('rbd')
+  - forEach: pools
     field: "{{ item.field }}.rbd.networks"
     when: item.rbd.networks and not networkPolicy
     warning: this has no effect, since no NetworkPolicy is rendered
     help: "remove it, or set `spec.networkPolicies: {}` in the Environment"
-  - forEach: exports.stores | selectattr('nfs')
+  - forEach: shares
     field: "{{ item.field }}.nfs.mountOptions"
     when: item.nfs.mountOptions | split(',') | select('in', ['soft', 'softerr']) | list
     warning: a soft mount gives up on a write after a timeout, which can corrupt a volume
     help: use `hard`
   - forEach: "['fileSize', 'compression']"
     field: backupBackend.{{ item }}
-    when: spec.backupBackend and spec.backupBackend.type == 'RBD' and spec.backupBackend[item]
+    when: backup and backup.type == 'RBD' and backup[item]
     warning: this has no effect on backups to Ceph
     help: remove it
 
@@ -70,17 +63,24 @@ values:
   conf: --config-dir=/etc/cinder/cinder.conf.d
   own: --config-dir=/etc/cinder/own.conf.d
   backup: "{{ spec.backupBackend }}"
+  manage: [cinder-manage, "{{ conf }}", db]
+  # This lists the volume backends and the backup backend, each with its field in the spec and the workload that uses
+  # it.
+  stores:
+    - {forEach: spec.backends, extends: item, field: "backends[{{ index }}]", workload: "volume-{{ item.name }}"}
+    - {when: backup, extends: backup, field: backupBackend, workload: backup}
+  pools: "{{ stores | selectattr('rbd') | list }}"
+  shares: "{{ stores | selectattr('nfs') | list }}"
   state: {path: /var/lib/cinder, emptyDir: {}}
-  # Cinder never mounts an export itself. It finds each at the path where it would have put it.
+  # Cinder never mounts an NFS export itself. Kubernetes mounts each export at the path where Cinder would mount it.
   exportMounts:
     "{{ item.workload }}":
-      forEach: exports.stores | selectattr('nfs')
+      forEach: shares
       path: >-
         /var/lib/cinder/{{ 'backup_mount' if item.workload == 'backup' else 'mnt' }}/{{ (item.nfs.server ~ ':' ~ item.nfs.path) | md5 }}
       csi:
         driver: nfs.csi.k8s.io
         volumeAttributes: {server: "{{ item.nfs.server }}", share: "{{ item.nfs.path }}", mountOptions: "{{ item.nfs.mountOptions }}"}
-  pools: "{{ exports.stores | selectattr('rbd') | list }}"
   nfsDrivers:
     "{{ item.name }}":
       forEach: spec.backends | selectattr('nfs')
@@ -121,16 +121,16 @@ values:
   daemon:
     started: [python3, /opt/pod/amqp_ready.py]
     restartAfterUpgrade: true
-    # A change of owner would walk every volume of an export.
+    # Without this, the kubelet would change the owner of every volume file on an NFS export at each mount.
     podSpec: {securityContext: {fsGroupChangePolicy: OnRootMismatch}}
 
 config:
   /etc/cinder/cinder.conf.d/cinder.conf:
     DEFAULT:
-      # Volumes record this name, so it must never be a pod's.
+      # Volumes record this host name, so it must never be the name of a pod.
       host: "{{ name }}"
       auth_strategy: keystone
-      # It would stop waiting for its work after a minute.
+      # By default, a stopping process waits only one minute for its running operations.
       graceful_shutdown_timeout: 1790
       state_path: /var/lib/cinder
       api_paste_config: /var/lib/openstack/etc/cinder/api-paste.ini
@@ -155,17 +155,18 @@ config:
   /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
   /opt/pod/internal_tenant.py: "{{ script('internal_tenant.py') }}"
 protected:
-  # Each backend has a pod of its own, and two must never run one.
+  # Each backend has its own pod, and two pods must never run the same backend.
   DEFAULT: [auth_strategy, api_paste_config, enabled_backends]
   cinder_sys_admin: [helper_command, capabilities]
   privsep_osbrick: [helper_command, capabilities]
   key_manager: "{{ ['backend'] if services.barbican is defined else [] }}"
   barbican: "{{ ['barbican_endpoint', 'auth_endpoint'] if services.barbican is defined else [] }}"
 defaultsFor: {backend_defaults: "{{ spec.backends | map(attribute='name') | list }}"}
-# A backend takes none of its options from DEFAULT, although Cinder declares them there too.
+# A backend reads none of its options from DEFAULT, although Cinder declares them there too.
 copiedTo: {DEFAULT/*: backend_defaults}
 
-# Each process keeps the oldest RPC version that it saw at its start, so all restart after an upgrade.
+# Each process keeps using the oldest RPC version that it saw when it started. So all workloads restart after an
+# upgrade.
 workloads:
   api:
     wsgi: cinder.wsgi.api:application
@@ -180,34 +181,35 @@ workloads:
     replicas: 2
     env: {OS_DEFAULT__HOST: "{{ name }}-scheduler"}
     mounts: {state: "{{ state }}"}
-  volume-{{ item.name }}:
+  volume-{{ backend.name }}:
     forEach: spec.backends
+    as: backend
     extends: daemon
     sizing: volume
-    calls: [{forEach: "item.rbd and item.rbd.networks or []", network: "{{ item }}"}]
+    calls: [{forEach: "backend.rbd and backend.rbd.networks or []", network: "{{ item }}"}]
     singleton: true
-    # A copy or a backup that is cut short leaves its volume in an error state.
+    # An interrupted copy or backup leaves its volume in an error state.
     grace: 1800
     launcher: >-
       {{ ['python3', '/opt/pod/internal_tenant.py', login.auth_url, login.username, login.project_name, login.user_domain_name]
-      if item.imageVolumeCache and item.imageVolumeCache.enabled else [] }}
+      if backend.imageVolumeCache and backend.imageVolumeCache.enabled else [] }}
     command: [cinder-volume, "{{ conf }}", "{{ own }}"]
     memoryPerProcess: 704
     config:
       /etc/cinder/own.conf.d/backend.conf:
-        DEFAULT: {enabled_backends: "{{ item.name }}"}
-        "{{ item.name }}":
-          extends: drivers[item.name]
-          volume_backend_name: "{{ item.name }}"
+        DEFAULT: {enabled_backends: "{{ backend.name }}"}
+        "{{ backend.name }}":
+          extends: drivers[backend.name]
+          volume_backend_name: "{{ backend.name }}"
           backend_host: "{{ name }}"
-          image_volume_cache_enabled: "{{ item.imageVolumeCache.enabled if item.imageVolumeCache else none }}"
-          image_volume_cache_max_size_gb: "{{ item.imageVolumeCache.maxSizeGB if item.imageVolumeCache else none }}"
-          image_volume_cache_max_count: "{{ item.imageVolumeCache.maxCount if item.imageVolumeCache else none }}"
-      /etc/cinder/own.conf.d/shares: "{{ item.nfs.server ~ ':' ~ item.nfs.path if item.nfs else none }}"
+          image_volume_cache_enabled: "{{ backend.imageVolumeCache.enabled if backend.imageVolumeCache else none }}"
+          image_volume_cache_max_size_gb: "{{ backend.imageVolumeCache.maxSizeGB if backend.imageVolumeCache else none }}"
+          image_volume_cache_max_count: "{{ backend.imageVolumeCache.maxCount if backend.imageVolumeCache else none }}"
+      /etc/cinder/own.conf.d/shares: "{{ backend.nfs.server ~ ':' ~ backend.nfs.path if backend.nfs else none }}"
     mounts:
       state: "{{ state }}"
-      export: "{{ exportMounts['volume-' ~ item.name] if item.nfs else none }}"
-      ceph: {when: item.rbd, path: /etc/ceph, secret: {secretName: "{{ name }}-volume-{{ item.name }}-ceph", defaultMode: 0440}}
+      export: "{{ exportMounts['volume-' ~ backend.name] if backend.nfs else none }}"
+      ceph: {when: backend.rbd, path: /etc/ceph, secret: {secretName: "{{ name }}-volume-{{ backend.name }}-ceph", defaultMode: 0440}}
   backup:
     when: backup
     extends: daemon
@@ -220,7 +222,7 @@ workloads:
       /etc/cinder/own.conf.d/{{ backup.name }}.conf:
         DEFAULT: {extends: "backupDrivers[backup.type]", host: "{{ name }}-backup", backup_use_same_host: false}
     env: {MALLOC_ARENA_MAX: "2"}
-    # It reads the volumes of every backend.
+    # The backup service reads the volumes of every backend.
     mounts:
       extends: exportMounts
       state: "{{ state }}"
@@ -231,15 +233,16 @@ workloads:
 
 schema:
   beforeRollout:
-    - run: [cinder-manage, "{{ conf }}", db, sync]
+    - run: [{splice: manage}, sync]
   phases:
-    # The old release stops with ServiceTooOld once new pods have recorded newer RPC or object versions. Those are the
-    # same in 2026.1 and 2026.2.
+    # The old release stops with ServiceTooOld once new pods have recorded newer RPC or object versions. These versions
+    # are the same in 2026.1 and 2026.2.
     pointOfNoReturn: "{{ 'contract' if release <= '2026.2' else 'rollout' }}"
-    expand: [{run: [cinder-manage, "{{ conf }}", db, sync]}]
-    # 2 is a failed check, which one volume without a service is enough for. The log names it.
+    expand: [{run: [{splice: manage}, sync]}]
+    # Exit status 2 means that a check failed. It is accepted, because a single volume without a service is enough to
+    # cause it. The log names the failure.
     migrate: [{run: [cinder-status, "{{ conf }}", upgrade, check], accept: [0, 1, 2]}]
-    contract: [{run: [cinder-manage, "{{ conf }}", db, online_data_migrations]}]
+    contract: [{run: [{splice: manage}, online_data_migrations]}]
 
 maintenance:
   tasks:
@@ -248,10 +251,10 @@ maintenance:
       suspend: "{{ spec.dbPurge.suspend }}"
       deadline: 3600
       steps:
-        - run: [cinder-manage, "{{ conf }}", db, purge, "{{ spec.dbPurge.retentionDays | string }}"]
+        - run: [{splice: manage}, purge, "{{ spec.dbPurge.retentionDays | string }}"]
 
 manifests:
-  # Ceph's clients want the key inside a file of their own format.
+  # Ceph's clients need the key in a keyring file, which has its own format.
   - forEach: pools
     object:
       apiVersion: external-secrets.io/v1
@@ -262,7 +265,7 @@ manifests:
         secretStoreRef: "{{ givenSecrets }}"
         data: [{secretKey: key, remoteRef: {key: "{{ item.rbd.keySecretRef.name }}", property: userKey}}]
         target:
-          # A running pod may still mount it when the backend leaves the spec.
+          # A running pod may still mount this Secret when the backend is removed from the spec.
           creationPolicy: Orphan
           template:
             data:

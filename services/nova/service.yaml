@@ -10,7 +10,7 @@ databases:
   - {name: nova, section: database, also: [nova_cell0]}
 messaging: true
 calls: [{service: cinder}, {service: barbican}]
-# Cinder refuses attachments from a user with `service` alone.
+# Cinder refuses attachments from a user that has only the `service` role.
 account: {roles: [service, admin]}
 otherAccounts:
   hypervisor-operator:
@@ -22,7 +22,7 @@ exports:
   metadataSecret:
     secret: "{{ spec.metadataSharedSecretRef.name if spec.metadataSharedSecretRef else name ~ '-metadata-secret' }}"
     key: "{{ spec.metadataSharedSecretRef and spec.metadataSharedSecretRef.key or 'shared_secret' }}"
-  # The sections that compute nodes share.
+  # Compute nodes use these config sections too.
   clients:
     service_user: {extends: login, send_service_user_token: true}
     placement: {extends: login, valid_interfaces: internal}
@@ -45,8 +45,9 @@ exports:
 
 rules:
   - forEach: "[['metadataGateway', spec.metadataGateway], ['consoleProxy.gateway', spec.consoleProxy.gateway]]"
-    field: "{{ item[0] }}.path"
-    when: item[1] and item[1].path not in [none, '/']
+    as: [path, route]
+    field: "{{ path }}.path"
+    when: route and route.path not in [none, '/']
     error: this server answers only at the root of its host
     help: remove the path, and give it a host name of its own
   - field: consoleProxy
@@ -57,11 +58,12 @@ rules:
       [['metadataGateway', spec.metadataGateway, spec.gateway],
        ['consoleProxy.gateway', spec.consoleProxy.gateway, spec.gateway],
        ['consoleProxy.gateway', spec.consoleProxy.gateway, spec.metadataGateway]]
-    field: "{{ item[0] }}.hostname"
+    as: [path, route, other]
+    field: "{{ path }}.hostname"
     when: >-
-      item[1] and item[2] and item[1].hostname == item[2].hostname and item[1].parentRef.name == item[2].parentRef.name
-      and (item[1].parentRef.namespace or namespace) == (item[2].parentRef.namespace or namespace)
-      and (item[1].parentRef.sectionName in [none, item[2].parentRef.sectionName] or not item[2].parentRef.sectionName)
+      route and other and route.hostname == other.hostname and route.parentRef.name == other.parentRef.name
+      and (route.parentRef.namespace or namespace) == (other.parentRef.namespace or namespace)
+      and (route.parentRef.sectionName in [none, other.parentRef.sectionName] or not other.parentRef.sectionName)
     error: another route of Nova has this host name on the same listener
     help: give each of Nova's routes a host name of its own
   - field: spec.sizing.nova.consoleProxy
@@ -96,8 +98,8 @@ values:
   manage: [nova-manage, "{{ conf }}"]
   cells: [python3, /opt/forgec/cells.py]
   state: {state: {path: /var/lib/nova, emptyDir: {}}}
-  # The WSGI applications take no arguments, and want the paste file first. They read nova.conf.d by themselves, so
-  # naming nova.conf here would double each line of an option that takes several.
+  # The WSGI applications take no arguments, and expect the paste file first in this list. They read nova.conf.d by
+  # themselves. Listing nova.conf here too would duplicate each value of a multi-valued option.
   wsgiFiles: /var/lib/openstack/etc/nova/api-paste.ini
 
 secrets:
@@ -128,7 +130,8 @@ protected:
   oslo_messaging_rabbit: [ssl, ssl_ca_file]
   vnc: [novncproxy_host, novncproxy_port]
 
-# Each process keeps the RPC version of the oldest compute node that it saw at its start, so all restart after an upgrade.
+# Each process keeps using the RPC version of the oldest compute node that it saw when it started. So all workloads
+# restart after an upgrade.
 workloads:
   api:
     wsgi: nova.wsgi.osapi_compute:application
@@ -171,32 +174,32 @@ workloads:
     replicas: 2
     health: /vnc_lite.html
     gateway: "{{ spec.consoleProxy.gateway }}"
-    # A console stays open for as long as its user likes.
+    # There is no timeout, because a user may keep a console open for any length of time.
     requestTimeout: 0s
     restartAfterUpgrade: true
-    # The proxy belongs to the cell. With this connection it would take itself for a top-level service.
+    # The proxy belongs to the cell. With a connection to the API database, it would act as a top-level service.
     without: [api_database]
     mounts: "{{ state }}"
 
 schema:
   beforeRollout:
-    - run: "{{ manage + ['api_db', 'sync'] }}"
-    - run: "{{ cells + ['ensure'] + manage }}"
-    - run: "{{ manage + ['db', 'sync'] }}"
+    - run: [{splice: manage}, api_db, sync]
+    - run: [{splice: cells}, ensure, {splice: manage}]
+    - run: [{splice: manage}, db, sync]
   phases:
     # New pods record their service version, and the old release then stops with ServiceTooOld.
     pointOfNoReturn: rollout
     expand:
-      - run: "{{ manage + ['api_db', 'sync'] }}"
-      - run: "{{ manage + ['db', 'sync'] }}"
+      - run: [{splice: manage}, api_db, sync]
+      - run: [{splice: manage}, db, sync]
     migrate:
       - {run: [nova-status, "{{ conf }}", upgrade, check], accept: [0, 1]}
     contract:
-      - run: "{{ manage + ['db', 'online_data_migrations'] }}"
-      - run: "{{ cells + ['in-cell0'] + manage + ['db', 'online_data_migrations'] }}"
+      - run: [{splice: manage}, db, online_data_migrations]
+      - run: [{splice: cells}, in-cell0, {splice: manage}, db, online_data_migrations]
 
 jobs:
-  # Each of these pods has a queue that is named after it.
+  # Each conductor and scheduler pod has a queue that is named after the pod, and that remains when the pod is gone.
   expire-queues:
     when: plane.messaging.managed
     stage: finish
@@ -213,24 +216,19 @@ maintenance:
       deadline: 3600
       steps:
         - run:
-            - nova-manage
-            - "{{ conf }}"
-            - db
-            - archive_deleted_rows
-            - --all-cells
-            - --until-complete
+            - splice: manage + ['db', 'archive_deleted_rows', '--all-cells', '--until-complete']
             - --max_rows={{ spec.dbArchive.maxRows }}
             - --sleep={{ spec.dbArchive.sleep }}
-            - "{{ '--before={days-ago:' ~ spec.dbArchive.retentionDays ~ ':%Y-%m-%d}' if spec.dbArchive.retentionDays else none }}"
-            - "{{ '--task-log' if spec.dbArchive.retentionDays else none }}"
-          accept: [0, 1] # 1: rows were moved
+            - when: spec.dbArchive.retentionDays
+              splice: "['--before={days-ago:' ~ spec.dbArchive.retentionDays ~ ':%Y-%m-%d}', '--task-log']"
+          accept: [0, 1] # Exit status 1 means that rows were archived.
     db-purge:
       schedule: "{{ spec.dbPurge.schedule }}"
       suspend: "{{ spec.dbPurge.suspend }}"
       deadline: 3600
       steps:
-        - run: [nova-manage, "{{ conf }}", db, purge, --all-cells, "--before={days-ago:{{ spec.dbPurge.retentionDays }}:%Y-%m-%d}"]
-          accept: [0, 3] # 3: nothing was old enough
+        - run: [{splice: manage}, db, purge, --all-cells, "--before={days-ago:{{ spec.dbPurge.retentionDays }}:%Y-%m-%d}"]
+          accept: [0, 3] # Exit status 3 means that no rows were old enough.
 
 include:
   - {file: handouts.yaml}

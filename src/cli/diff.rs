@@ -129,7 +129,7 @@ impl Comparison<'_> {
         }
         diffs.sort_by(|one, other| one.name.cmp(&other.name));
 
-        for (name, verdict) in self.history.judge_fleet(&names, &summaries, includes_removed) {
+        for (name, verdict) in self.history.check_environments(&names, &summaries, includes_removed) {
             for diff in diffs.iter_mut().filter(|diff| diff.name == name) {
                 diff.refuse(verdict.sorted());
             }

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 
 use super::{Outcome, print, session};
-use crate::reference::{explain, markdown};
+use crate::reference::{descriptor, explain, markdown};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -19,7 +19,7 @@ pub struct Arguments {
     /// A field's path, a kind of document, or a diagnostic's code
     #[arg(value_name = "FIELD|CODE")]
     topic: Option<String>,
-    /// Print the reference page of a kind as Markdown. Without a kind, print the page of the codes
+    /// Print the reference page of a kind, or of `service`, as Markdown. Without a kind, print the page of the codes
     #[arg(long)]
     markdown: bool,
 }
@@ -33,6 +33,7 @@ pub fn run(directory: &Path, Arguments { topic, markdown }: &Arguments) -> Resul
         (None, false) => explain::index(&kinds),
         (None, true) => markdown::index(&kinds),
         (Some(topic), false) => explain::field(&kinds, topic).map_err(|why| anyhow!(why))?,
+        (Some(kind), true) if kind.eq_ignore_ascii_case("service") => descriptor::page(),
         (Some(kind), true) => markdown::page(session::find_kind(&kinds, kind)?),
     })
 }

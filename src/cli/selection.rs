@@ -54,7 +54,7 @@ impl Selection {
             return Ok(Vec::new());
         }
         if remaining.is_empty() {
-            bail!("every environment is pinned to another version than {}", version::OURS);
+            bail!("every environment is pinned to another version than {}", version::CURRENT);
         }
         note(&format!("Left to another version of forgec: {}.", skipped.join(", ")));
         Ok(remaining)
@@ -62,6 +62,6 @@ impl Selection {
 
     /// Whether a command that compiles `names` also handles the environments that have been removed from the project.
     pub fn includes_removed(&self, names: &[String], history: &History) -> bool {
-        self.environments.is_empty() && !history.may_be_renamed_beyond(names)
+        self.environments.is_empty() && !history.may_be_renamed_outside(names)
     }
 }

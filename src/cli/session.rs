@@ -52,7 +52,7 @@ pub fn examine_all<T: Send>(
             Err(error) => results.push(Err(error)),
         }
     }
-    for verdict in history.judge_fleet(environments, &summaries, *includes_removed).into_values() {
+    for verdict in history.check_environments(environments, &summaries, *includes_removed).into_values() {
         report.append(verdict);
     }
     Ok((collect_results(results), report))

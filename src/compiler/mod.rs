@@ -78,7 +78,7 @@ pub fn compile<T>(
     if let Some(name) = inputs.name {
         let is_inherited =
             |path: &str| path.starts_with("environments/") && !Path::new(path).starts_with(&inputs.location);
-        report.inherited_by(name, is_inherited);
+        report.note_inheriting_environment(name, is_inherited);
     }
     Compilation { result, summary, report }
 }
@@ -105,7 +105,7 @@ fn run_steps<'a>(inputs: &Inputs, spec: &'a Spec, history: &History, report: &mu
     name::add_hashes(&mut objects);
     handover::embed_jobs(spec, &mut objects, report);
     validate::limits(spec, &objects, report);
-    history::judge(spec, &plane, previous_lock, &lock, &facts, report);
+    history::check(spec, &plane, previous_lock, &lock, &facts, report);
 
     let former_name = history.former_name(&Identity::new(spec)).cloned();
     Compiled { plane, objects, former_name, lock }

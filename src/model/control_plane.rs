@@ -173,7 +173,7 @@ pub struct CloudCredentialsRef {
     pub cloud_name: String,
     /// The name of the Secret.
     #[schemars(extend("format" = "dns-subdomain"))]
-    #[schemars(extend("x-frozen" = "K-ORC's objects hold on to it"))]
+    #[schemars(extend("x-frozen" = "K-ORC's objects refer to it"))]
     pub secret_name: String,
 }
 
@@ -213,6 +213,6 @@ fn default_region() -> String {
 pub const ADMIN_SECRET: &str = "keystone-admin";
 
 /// The service whose deletion this annotation of the ControlPlane allows. The annotation is the same as in CobaltCore.
-pub fn consent_to_drop(annotation: &str) -> Option<&str> {
+pub fn service_allowed_to_be_deleted(annotation: &str) -> Option<&str> {
     annotation.strip_prefix("c5c3.io/allow-")?.strip_suffix("-deletion")
 }

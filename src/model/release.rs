@@ -18,16 +18,16 @@ pub struct Release {
 
 impl Release {
     /// The oldest release that forgec renders.
-    pub const FLOOR: Self = Self { year: 2026, half: 1 };
+    pub const OLDEST_SUPPORTED: Self = Self { year: 2026, half: 1 };
 
     /// The release that an image tag names. For example, the tag `2026.1-p1` names the release 2026.1.
     pub fn of_tag(tag: &str) -> Option<Self> {
         tag.split('-').next()?.parse().ok().filter(|release: &Self| release.year >= 2010)
     }
 
-    /// The error message for a release that is older than [`Self::FLOOR`]. CobaltCore uses the same wording.
-    pub fn below_floor(self) -> String {
-        format!("the release \"{self}\" must be {} or later", Self::FLOOR)
+    /// The error message for a release that is older than [`Self::OLDEST_SUPPORTED`]. CobaltCore uses the same wording.
+    pub fn too_old_message(self) -> String {
+        format!("the release \"{self}\" must be {} or later", Self::OLDEST_SUPPORTED)
     }
 
     pub fn next(self) -> Self {
@@ -77,13 +77,13 @@ mod tests {
 
     #[test]
     fn the_second_release_of_a_year_is_followed_by_the_first_of_the_next() {
-        assert_eq!(Release::FLOOR.next().to_string(), "2026.2");
-        assert_eq!(Release::FLOOR.next().next().to_string(), "2027.1");
+        assert_eq!(Release::OLDEST_SUPPORTED.next().to_string(), "2026.2");
+        assert_eq!(Release::OLDEST_SUPPORTED.next().next().to_string(), "2027.1");
     }
 
     #[test]
     fn a_tag_names_a_release_up_to_its_first_dash() {
-        assert_eq!(Release::of_tag("2026.1-p1"), Some(Release::FLOOR));
+        assert_eq!(Release::of_tag("2026.1-p1"), Some(Release::OLDEST_SUPPORTED));
         for tag in ["latest", "2026.10", "2026.3", "1999.1", "+026.1", "v2026.1"] {
             assert_eq!(Release::of_tag(tag), None, "{tag}");
         }

@@ -12,7 +12,7 @@ use crate::compiler::resolve::Service;
 use crate::kubernetes::object::{Object, Unit};
 use crate::model::Release;
 use crate::syntax::diagnostic::{Code, Report};
-use crate::syntax::source::{Copied, InputFile, Neighbours};
+use crate::syntax::source::{FileOrFolder, InputFile, FileReader};
 
 pub const FILE: &str = "example/plane.yaml";
 const FOLDER: &str = "example/";
@@ -43,7 +43,7 @@ pub fn render<T>(
     let plane = json!({"apiVersion": PLANE.0, "kind": PLANE.1, "spec": {"openStackRelease": release}});
     let location = format!("{} at {release}", candidate.path(FOLDER));
     let file = InputFile { path: location.clone(), bytes: format!("{settings}\n---\n{plane}").into_bytes().into() };
-    let inputs = Inputs { name: None, location, in_repository: None, files: vec![file], neighbours: candidate };
+    let inputs = Inputs { name: None, location, path_in_repository: None, files: vec![file], file_reader: candidate };
     let compilation = compile(&inputs, &History::default(), candidate.catalog, |compiled| {
         let service = compiled.plane.services.iter().find(|service| service.folder.name == candidate.name)?;
         let is_own = |object: &&Object| matches!(&object.unit, Unit::Service(key, _) if key == service.key());
@@ -90,7 +90,7 @@ fn files(candidate: &Candidate) -> Vec<InputFile> {
 }
 
 /// A built-in folder is not on disk, so an example can refer only to its own files.
-impl Neighbours for Candidate<'_> {
+impl FileReader for Candidate<'_> {
     fn file(&self, _: &str, path: &str) -> Result<InputFile, String> {
         let path = self.path(&format!("{FOLDER}{}", path.trim_start_matches("./")));
         files(self).into_iter().find(|file| file.path == path).ok_or_else(|| "it is not beside the example".to_owned())
@@ -100,8 +100,8 @@ impl Neighbours for Candidate<'_> {
         (path == FOLDER).then(|| (self.path(FOLDER), files(self))).ok_or_else(|| "an example has no base".to_owned())
     }
 
-    fn file_or_folder(&self, from: &str, path: &str) -> Result<Copied, String> {
-        self.file(from, path).map(Copied::File)
+    fn file_or_folder(&self, from: &str, path: &str) -> Result<FileOrFolder, String> {
+        self.file(from, path).map(FileOrFolder::File)
     }
 
     fn paths_below(&self, _: &str) -> Vec<String> {

@@ -49,11 +49,11 @@ pub struct Candidate<'a> {
 impl<'a> Candidate<'a> {
     pub fn read(catalog: &'a Catalog, name: &str, report: &mut Report) -> Option<Self> {
         let folder = catalog.get(name, report)?;
-        let mentions_identity = catalog.naming("identity").into_iter();
+        let mentions_identity = catalog.services_containing("identity").into_iter();
         let others = mentions_identity.filter_map(|other| catalog.get(other, &mut Report::default()));
         let folders = others.filter(|other| other.is_identity()).chain([folder]);
         let known = folders.flat_map(|folder| folder.header.releases.keys());
-        let releases = known.copied().chain([Release::FLOOR]).collect();
+        let releases = known.copied().chain([Release::OLDEST_SUPPORTED]).collect();
         Some(Self { catalog, folder, name: &folder.name, releases })
     }
 

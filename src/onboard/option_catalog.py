@@ -1,6 +1,7 @@
-"""Prints the option catalog of the Python environment that runs it: `python option_catalog.py PACKAGE`.
+"""option_catalog.py PACKAGE: print the option catalog of the Python environment that runs this script.
 
-It needs only the service's own libraries, so it runs in any image of a service. docs/configuring.md has the format.
+The script needs only the service's own libraries, so it runs in any image of a service. docs/configuring.md describes
+the format.
 """
 
 import json
@@ -17,7 +18,7 @@ Definition = dict[str, Any]
 Sections = dict[str, dict[str, Definition]]
 
 TYPES = {"Boolean": "boolean", "Integer": "integer", "Float": "number"}
-# The name in a declaration such as `cfg.StrOpt("name", ...)`.
+# This matches the name in a declaration such as `cfg.StrOpt("name", ...)`.
 DECLARATION = re.compile(rb"""\b\w*Opt\(\s*(?:name\s*=\s*)?["']([a-zA-Z][\w.-]*)["']\s*[,)]""")
 
 
@@ -39,7 +40,7 @@ def main(package: str) -> None:
 
 
 def declared_options() -> Iterator[tuple[str, Any]]:
-    """Each option, with its section, that the service or a library lists, or registers when it is imported."""
+    """Yield each option that the service or a library lists or registers on import, together with its section."""
     for entry in sorted(metadata.entry_points(group="oslo.config.opts"), key=lambda entry: entry.name):
         for group, options in call(entry):
             section = section_name(getattr(group, "name", group))
@@ -50,7 +51,10 @@ def declared_options() -> Iterator[tuple[str, Any]]:
 
 
 def call(entry: metadata.EntryPoint) -> Any:
-    """A driver imports its vendor's library before it declares its options, so a mock stands in for an absent one."""
+    """Load and call an entry point, and replace each missing module with a mock.
+
+    A driver imports its vendor's library before it declares its options, and that library may not be installed.
+    """
     while True:
         try:
             return entry.load()()
@@ -89,7 +93,10 @@ def class_names(value: object) -> list[str]:
 
 
 def common(one: Definition, other: Definition) -> Definition:
-    """Two drivers may define one option in two ways, and only the one that is loaded counts."""
+    """Return what two definitions of one option agree on. The option is secret if either of them says so.
+
+    Two drivers may define the same option differently, and only the definition of the loaded driver applies.
+    """
     shared = {key: value for key, value in one.items() if other.get(key) == value}
     return shared | ({"secret": True} if one.get("secret") or other.get("secret") else {})
 
@@ -105,14 +112,17 @@ def add_old_names(sections: Sections, options: list[tuple[str, Any]]) -> None:
         section, name = min(new_names)
         renamed = ", ".join(f"[{section}] {name}" for section, name in sorted(new_names))
         definitions = sections.setdefault(old_section, {})
-        # A name can be an option of its own as well.
+        # An old name can also be the name of a current option.
         is_current = old_name in definitions and not definitions[old_name].get("deprecated")
         if not is_current and (old_section, old_name) not in new_names:
             definitions[old_name] = {**sections[section][name], "renamed": renamed}
 
 
 def login_options() -> dict[str, Definition]:
-    """What keystoneauth registers, once it runs, in a section that has `auth_type`. Few services list it all."""
+    """Return the options that keystoneauth registers at run time in a section that has `auth_type`.
+
+    Few services list all of them.
+    """
     loading = import_module("keystoneauth1.loading")
     shared = [
         *loading.get_auth_common_conf_options(),
@@ -130,7 +140,7 @@ def login_options() -> dict[str, Definition]:
 
 
 def names_in_source() -> set[str]:
-    """The names of the options that any installed module declares, whether or not it is listed or imported."""
+    """Return the names of the options that any installed module declares, even if it is never listed or imported."""
     files = Path(sysconfig.get_path("purelib")).rglob("*.py")
     sources = (file.read_bytes() for file in files if not {"tests", "oslo_config"} & set(file.parts))
     declaring = (source for source in sources if b"Opt(" in source)
@@ -138,7 +148,7 @@ def names_in_source() -> set[str]:
 
 
 def policy_references() -> dict[str, list[str]]:
-    """The rules of oslo.policy and their old names, each with the rules that its default refers to."""
+    """Map each oslo.policy rule to the rules that its default refers to. Old rule names refer to no rules."""
     rules = [rule for entry in metadata.entry_points(group="oslo.policy.policies") for rule in call(entry)]
     old_names: dict[str, list[str]] = {rule.deprecated_rule.name: [] for rule in rules if rule.deprecated_rule}
     return old_names | {rule.name: sorted(set(re.findall(r"\brule:([^\s)]+)", rule.check_str))) for rule in rules}
@@ -149,7 +159,7 @@ def section_name(group: str | None) -> str:
 
 
 def block(definitions: dict[str, Any]) -> str:
-    """One line for each option, so that a new release reads as a diff."""
+    """Format a JSON object with one entry on each line, so that a new release gives a readable diff."""
     entries = (
         f" {json.dumps(name)}:{json.dumps(definition, separators=(',', ':'))}"
         for name, definition in sorted(definitions.items())

@@ -23,7 +23,7 @@ pub fn plan(candidate: &Candidate, points: &[Point]) -> String {
          Adding {name} to an environment, and publishing its images.\n\n\
          _Written by `forgec service plan {name}`, forgec {}. Answers may add tasks: run it again after phase 0._\n",
         points.len(),
-        version::OURS,
+        version::CURRENT,
     )
 }
 

@@ -14,10 +14,10 @@ const FILES: [(&str, &str); 3] = [
 
 pub fn starter_files(name: &str) -> Vec<(String, String)> {
     let fill = |text: &str| {
-        let (floor, next) = (Release::FLOOR.to_string(), Release::FLOOR.next().to_string());
+        let (floor, next) = (Release::OLDEST_SUPPORTED.to_string(), Release::OLDEST_SUPPORTED.next().to_string());
         text.replace("@NAME@", name)
             .replace("@MODULE@", &name.replace('-', "_"))
-            .replace("@FLOOR@", &floor)
+            .replace("@OLDEST_SUPPORTED@", &floor)
             .replace("@NEXT@", &next)
     };
     FILES.iter().map(|(file, text)| (format!("services/{name}/{file}"), fill(text))).collect()

@@ -33,7 +33,7 @@ pub fn lines(constraints: &Source) -> impl Iterator<Item = (usize, &str)> {
 
 /// Reports each pin that the constraints rule out. Returns true if they allow all pins.
 pub fn check_pins(package: &Package, constraints: &Arc<Source>, report: &mut Report) -> bool {
-    let before = report.errors();
+    let before = report.error_count();
     for wanted in all(package) {
         let Some((name, version)) = pin(wanted) else { continue };
         let mut limits = Vec::new();
@@ -52,7 +52,7 @@ pub fn check_pins(package: &Package, constraints: &Arc<Source>, report: &mut Rep
             report.add(Code::Descriptor, constraints.span(*at..at + line.len()), message, help);
         }
     }
-    report.errors() == before
+    report.error_count() == before
 }
 
 /// The name and version of `name[extras]==version; marker`, in forms that can be compared.

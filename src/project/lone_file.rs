@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::read::{self, YAML};
 use crate::compiler::parse::Inputs;
-use crate::syntax::source::{Copied, InputFile, Neighbours};
+use crate::syntax::source::{FileOrFolder, InputFile, FileReader};
 
 pub struct LoneFile<'a> {
     pub directory: &'a Path,
@@ -26,11 +26,11 @@ impl LoneFile<'_> {
             let file = File::open(self.directory.join(self.path));
             file.and_then(|file| read::stream(file, &shown)).with_context(|| format!("cannot read {shown}"))?
         };
-        Ok(Inputs { name: None, location: file.path.clone(), in_repository: None, files: vec![file], neighbours: self })
+        Ok(Inputs { name: None, location: file.path.clone(), path_in_repository: None, files: vec![file], file_reader: self })
     }
 }
 
-impl Neighbours for LoneFile<'_> {
+impl FileReader for LoneFile<'_> {
     fn file(&self, from: &str, path: &str) -> Result<InputFile, String> {
         read::file(self.directory, &Path::new(from).with_file_name("").join(path)).map_err(read::root_cause)
     }
@@ -41,7 +41,7 @@ impl Neighbours for LoneFile<'_> {
         Ok((name.to_string_lossy().into_owned(), read::files(self.directory, &folder, YAML).map_err(read::root_cause)?))
     }
 
-    fn file_or_folder(&self, from: &str, path: &str) -> Result<Copied, String> {
+    fn file_or_folder(&self, from: &str, path: &str) -> Result<FileOrFolder, String> {
         read::file_or_folder(self.directory, &Path::new(from).with_file_name("").join(path)).map_err(read::root_cause)
     }
 

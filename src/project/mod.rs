@@ -31,7 +31,7 @@ use anyhow::{Context, Result, bail};
 use crate::compiler::parse::Inputs;
 use crate::model::descriptor::{Catalog, SUBFOLDERS};
 use crate::syntax::diagnostic;
-use crate::syntax::source::{Copied, InputFile, Neighbours};
+use crate::syntax::source::{FileOrFolder, InputFile, FileReader};
 use read::YAML;
 
 const ENVIRONMENTS: &str = "environments";
@@ -75,8 +75,8 @@ impl Project {
 
     pub fn inputs<'a>(&'a self, environment: &'a str) -> Result<Inputs<'a>> {
         let location = format!("{ENVIRONMENTS}/{environment}");
-        let (files, in_repository) = (self.files(&location, YAML)?, git::folder_in_repository(&self.root));
-        Ok(Inputs { name: Some(environment), files, location, in_repository, neighbours: self })
+        let (files, path_in_repository) = (self.files(&location, YAML)?, git::folder_in_repository(&self.root));
+        Ok(Inputs { name: Some(environment), files, location, path_in_repository, file_reader: self })
     }
 
     pub fn catalog(&self) -> Result<Catalog> {
@@ -109,7 +109,7 @@ pub fn catalog_for(directory: &Path) -> Result<Catalog> {
     Project::find(directory).map_or_else(|_| Ok(Catalog::new(BTreeMap::new())), |project| project.catalog())
 }
 
-impl Neighbours for Project {
+impl FileReader for Project {
     fn file(&self, from: &str, path: &str) -> Result<InputFile, String> {
         read::file(&self.root, &path_from_root(from, path)?).map_err(read::root_cause)
     }
@@ -120,7 +120,7 @@ impl Neighbours for Project {
         Ok((folder.to_string_lossy().into_owned(), files))
     }
 
-    fn file_or_folder(&self, from: &str, path: &str) -> Result<Copied, String> {
+    fn file_or_folder(&self, from: &str, path: &str) -> Result<FileOrFolder, String> {
         read::file_or_folder(&self.root, &path_from_root(from, path)?).map_err(read::root_cause)
     }
 

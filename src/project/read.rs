@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::syntax::source::{Copied, InputFile, MAX_FILE_BYTES};
+use crate::syntax::source::{FileOrFolder, InputFile, MAX_FILE_BYTES};
 
 pub const YAML: &[&str] = &["yaml", "yml"];
 
@@ -51,11 +51,11 @@ pub fn paths_below(root: &Path, folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Reads a file, or all the files of a folder. They must fit into one ConfigMap, so reading stops once they do not.
-pub fn file_or_folder(root: &Path, path: &Path) -> Result<Copied> {
+pub fn file_or_folder(root: &Path, path: &Path) -> Result<FileOrFolder> {
     let too_large = || anyhow!("it holds more than {} MiB; mount a `volume` instead", MAX_FILE_BYTES >> 20);
     if !root.join(path).is_dir() {
         let file = file(root, path)?;
-        return if file.bytes.len() > MAX_FILE_BYTES { Err(too_large()) } else { Ok(Copied::File(file)) };
+        return if file.bytes.len() > MAX_FILE_BYTES { Err(too_large()) } else { Ok(FileOrFolder::File(file)) };
     }
     let (mut files, mut size) = (BTreeMap::new(), 0);
     for inner in paths_below(root, path) {
@@ -67,7 +67,7 @@ pub fn file_or_folder(root: &Path, path: &Path) -> Result<Copied> {
         files.insert(inner.strip_prefix(path)?.to_string_lossy().into_owned(), file);
     }
     ensure!(!files.is_empty(), "the folder holds no file");
-    Ok(Copied::Folder(files))
+    Ok(FileOrFolder::Folder(files))
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -9,14 +9,14 @@ use crate::syntax::field::Field;
 
 pub fn index(kinds: &[DocumentSchema]) -> String {
     let row = |name: &str, text: &str| format!("  {name:<26}{text}\n");
-    let kinds: String = kinds.iter().map(|it| row(&it.kind, &words::description(&it.json))).collect();
+    let kinds: String = kinds.iter().map(|kind| row(&kind.kind, &words::description(&kind.json))).collect();
     let codes: String = Code::ALL.iter().map(|code| row(code.name(), code.summary())).collect();
     format!("Kinds:\n{kinds}\nCodes:\n{codes}")
 }
 
 pub fn code(topic: &str) -> Option<String> {
     // It may have been copied whole, as `error[frozen]`.
-    let name = topic.strip_suffix(']').and_then(|it| it.strip_prefix("error[").or(it.strip_prefix("warning[")));
+    let name = topic.strip_suffix(']').and_then(|rest| rest.strip_prefix("error[").or(rest.strip_prefix("warning[")));
     let code = Code::ALL.iter().find(|code| code.name() == name.unwrap_or(topic))?;
     let text = format!("{}[{}]: {}\n\n{}", code.severity().name(), code.name(), code.summary(), code.advice());
     Some(format!("{}\n", text.trim_end()))
@@ -26,7 +26,7 @@ pub fn code(topic: &str) -> Option<String> {
 pub fn field(kinds: &[DocumentSchema], topic: &str) -> Result<String, String> {
     let path = Field::from(topic);
     let names: Vec<_> = path.names().collect();
-    let named = kinds.iter().find(|it| names.first().is_some_and(|name| name.eq_ignore_ascii_case(&it.kind)));
+    let named = kinds.iter().find(|kind| names.first().is_some_and(|name| name.eq_ignore_ascii_case(&kind.kind)));
     let (candidates, names) = named.map_or((kinds, &names[..]), |kind| (std::slice::from_ref(kind), &names[1..]));
     let (mut found, mut closest) = (Vec::new(), None::<Walk>);
     for kind in candidates {
@@ -49,10 +49,10 @@ pub fn field(kinds: &[DocumentSchema], topic: &str) -> Result<String, String> {
             let specs = kinds.iter().map(|kind| &kind.json["properties"]["spec"]);
             let blocks = specs.flat_map(|spec| [spec, &spec["properties"]["services"]]);
             let topics = blocks.flat_map(words::fields).map(|(name, ..)| name);
-            let topics = topics.chain(kinds.iter().map(|it| &*it.kind)).chain(Code::ALL.iter().map(|it| it.name()));
+            let topics = topics.chain(kinds.iter().map(|kind| &*kind.kind)).chain(Code::ALL.iter().map(|code| code.name()));
             let near = diagnostic::nearest(names.first().unwrap_or(&topic), topics);
             let help =
-                near.map_or("`forgec explain` lists the kinds and codes".into(), |it| format!("did you mean `{it}`?"));
+                near.map_or("`forgec explain` lists the kinds and codes".into(), |name| format!("did you mean `{name}`?"));
             Err(format!("`{topic}` is no field and no code; {help}"))
         }
         Some(walk) => {

@@ -32,22 +32,22 @@ pub fn inner(schema: &Value) -> (&Value, String) {
 
 /// A block's fields, each with whether it is required. What only `kubectl get` writes is left out.
 pub fn fields(block: &Value) -> impl Iterator<Item = (&str, &Value, bool)> {
-    let is_required = |name: &str| block["required"].as_array().is_some_and(|names| names.iter().any(|it| it == name));
+    let is_required = |name: &str| block["required"].as_array().is_some_and(|names| names.iter().any(|required| required == name));
     let properties = block["properties"].as_object().into_iter().flatten();
-    let described = properties.filter(|(_, schema)| schema.as_object().is_some_and(|it| !it.is_empty()));
+    let described = properties.filter(|(_, schema)| schema.as_object().is_some_and(|keywords| !keywords.is_empty()));
     described.map(move |(name, schema)| (name.as_str(), schema, is_required(name)))
 }
 
 /// Why the field as a whole is refused, if it is.
 pub fn refusal(schema: &Value) -> Option<String> {
-    let marker = schema.get("x-unsupported").filter(|it| it["values"].is_null() && it["except"].is_null())?;
+    let marker = schema.get("x-unsupported").filter(|marker| it["values"].is_null() && it["except"].is_null())?;
     Some(marker["help"].as_str().map_or_else(|| "Not supported.".to_owned(), |help| format!("Not supported: {help}.")))
 }
 
 /// One sentence for each thing that bounds the value.
 pub fn rules(schema: &Value, is_required: bool) -> Vec<String> {
     let mut rules = Vec::from_iter(is_required.then(|| "Required.".to_owned()));
-    let default = schema.get("default").filter(|it| !it.is_object() && !it.is_array());
+    let default = schema.get("default").filter(|default| !default.is_object() && !default.is_array());
     rules.extend(default.map(|default| format!("Default: {}.", code(default))));
     rules.extend(bounds(schema));
     let (item, steps) = inner(schema);

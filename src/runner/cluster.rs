@@ -9,19 +9,15 @@ use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::api::core::v1::{Event, EventSource, Pod, Secret};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, Time};
 use k8s_openapi::jiff::Timestamp;
-use kube::api::{ApiResource, DeleteParams, GroupVersionKind, ListParams, Patch, PatchParams, PostParams};
+use kube::api::{DeleteParams, ListParams, Patch, PatchParams, PostParams};
 use kube::{Api, Client, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use tracing::info;
 
 use super::view::{self, Notice};
-use crate::model::managed::{self, RUNNER, Rollout, SERVICE, STEP, Spec, Status, Workload, WorkloadKind};
+use crate::model::managed::{ManagedService, RUNNER, Rollout, SERVICE, STEP, Workload, WorkloadKind};
 
-pub type ManagedService = kube::core::Object<Spec, Status>;
-
-/// The label that names the service on what was rendered.
-pub const INSTANCE: &str = "app.kubernetes.io/instance";
 const RESTART: &str = "forgec.dev/credentials";
 
 pub struct Cluster {
@@ -35,7 +31,7 @@ impl Cluster {
     }
 
     pub fn services(&self) -> Api<ManagedService> {
-        Api::namespaced_with(self.client.clone(), &self.namespace, &resource())
+        self.api()
     }
 
     /// This fails if the resource has changed since it was read.
@@ -59,14 +55,16 @@ impl Cluster {
     pub async fn unfinished_schema_pod(&self, service: &str) -> Result<Option<String>> {
         let pods: Vec<Pod> = self.list(SERVICE, service).await?;
         let has_ended =
-            |pod: &Pod| matches!(pod.status.as_ref().and_then(|it| it.phase.as_deref()), Some("Succeeded" | "Failed"));
+            |pod: &Pod| matches!(pod.status.as_ref().and_then(|status| status.phase.as_deref()), Some("Succeeded" | "Failed"));
         Ok(pods.iter().find(|pod| pod.labels().contains_key(STEP) && !has_ended(pod)).map(ResourceExt::name_any))
     }
 
     pub async fn create_job(&self, service: &ManagedService, mut job: Job) -> Result<()> {
-        job.metadata.owner_references = service.controller_owner_ref(&resource()).map(|owner| vec![owner]);
+        job.metadata.owner_references = service.controller_owner_ref(&()).map(|owner| vec![owner]);
         // Blocking its owner's deletion would take a right that the runner has no other use for.
-        job.owner_references_mut().iter_mut().for_each(|owner| owner.block_owner_deletion = None);
+        for owner in job.owner_references_mut() {
+            owner.block_owner_deletion = None;
+        }
         self.api().create(&as_runner(), &job).await?;
         info!(namespace = self.namespace, job = job.name_any(), "started a Job");
         Ok(())
@@ -118,7 +116,7 @@ impl Cluster {
         let now = Some(Time(Timestamp::now()));
         let event = Event {
             metadata: ObjectMeta { generate_name: Some(format!("{}-", service.name_any())), ..Default::default() },
-            involved_object: service.object_ref(&resource()),
+            involved_object: service.object_ref(&()),
             type_: Some(if is_warning { "Warning" } else { "Normal" }.to_owned()),
             reason: Some(reason),
             message: Some(message),
@@ -135,11 +133,6 @@ impl Cluster {
     fn api<K: Resource<Scope = NamespaceResourceScope, DynamicType = ()>>(&self) -> Api<K> {
         Api::namespaced(self.client.clone(), &self.namespace)
     }
-}
-
-fn resource() -> ApiResource {
-    let kind = GroupVersionKind::gvk(managed::GROUP, managed::VERSION, managed::KIND);
-    ApiResource::from_gvk_with_plural(&kind, managed::PLURAL)
 }
 
 fn as_runner() -> PostParams {

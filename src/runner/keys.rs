@@ -37,7 +37,7 @@ pub fn published(staging: &Secret, mut production: Secret) -> Secret {
     production.data = staging.data.clone();
     for name in [ROTATED_AT, ROTATED_BY] {
         production.annotations_mut().remove(name);
-        production.annotations_mut().extend(staging.annotations().get(name).map(|it| (name.to_owned(), it.clone())));
+        production.annotations_mut().extend(staging.annotations().get(name).map(|value| (name.to_owned(), value.clone())));
     }
     production
 }
@@ -65,7 +65,7 @@ fn numbered(secret: &Secret) -> Result<Keys<'_>, &'static str> {
 
 /// Exactly one rotation lies between the two, so pods on either side can read each other's data.
 fn descends(new: &Keys, old: &Keys) -> Result<(), &'static str> {
-    let is_old = |key: &&[u8]| old.values().any(|it| it == key);
+    let is_old = |key: &&[u8]| old.values().any(|known| known == key);
     require(new.values().next_back() == old.get(&0), "its primary key is not the published staged key")?;
     require(new.values().any(|key| Some(key) == old.values().next_back()), "the published primary key is gone")?;
     require(new.iter().all(|(number, key)| is_old(key) == (*number != 0)), "its staged key is not the one new key")

@@ -1,5 +1,6 @@
 //! What the runner tells Prometheus and the kubelet.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use prometheus_client::metrics::counter::Counter;
@@ -14,7 +15,7 @@ type Labels = Vec<(&'static str, String)>;
 
 pub struct Metrics {
     registry: Registry,
-    has_listed: AtomicBool,
+    has_listed: BTreeMap<String, AtomicBool>,
     failing: Family<Labels, Gauge>,
     upgrading: Family<Labels, Gauge>,
     events: Family<Labels, Counter>,
@@ -24,11 +25,11 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    pub fn new() -> Self {
+    pub fn new(namespaces: &[String]) -> Self {
         let histogram: fn() -> Histogram = || Histogram::new(exponential_buckets(1.0, 4.0, 7));
-        let mut it = Self {
+        let mut metrics = Self {
             registry: Registry::with_prefix("forgec"),
-            has_listed: AtomicBool::new(false),
+            has_listed: namespaces.iter().map(|namespace| (namespace.clone(), AtomicBool::new(false))).collect(),
             failing: Family::default(),
             upgrading: Family::default(),
             events: Family::default(),
@@ -36,13 +37,13 @@ impl Metrics {
             durations: Family::new_with_constructor(histogram),
             errors: Counter::default(),
         };
-        it.registry.register("service_failing", "Whether the service's last schema Job failed", it.failing.clone());
-        it.registry.register("service_upgrading", "Whether an upgrade is open", it.upgrading.clone());
-        it.registry.register("events", "Upgrades, rotations, restarts and failures, by reason", it.events.clone());
-        it.registry.register("task_runs", "Finished runs of maintenance tasks", it.runs.clone());
-        it.registry.register("task_duration_seconds", "How long those took", it.durations.clone());
-        it.registry.register("errors", "Passes that had to be tried again", it.errors.clone());
-        it
+        metrics.registry.register("service_failing", "Whether the service's last schema Job failed", metrics.failing.clone());
+        metrics.registry.register("service_upgrading", "Whether an upgrade is open", metrics.upgrading.clone());
+        metrics.registry.register("events", "Upgrades, rotations, restarts and failures, by reason", metrics.events.clone());
+        metrics.registry.register("task_runs", "Finished runs of maintenance tasks", metrics.runs.clone());
+        metrics.registry.register("task_duration_seconds", "How long those took", metrics.durations.clone());
+        metrics.registry.register("errors", "Passes that had to be tried again", metrics.errors.clone());
+        metrics
     }
 
     pub fn text(&self) -> Result<String, std::fmt::Error> {
@@ -50,20 +51,26 @@ impl Metrics {
         prometheus_client::encoding::text::encode(&mut text, &self.registry).map(|()| text)
     }
 
+    /// The runner is ready once it has listed the services of each namespace.
     pub fn is_ready(&self) -> bool {
-        self.has_listed.load(Ordering::Relaxed)
+        self.has_listed.values().all(|has_listed| has_listed.load(Ordering::Relaxed))
     }
 
-    pub fn set_ready(&self, has_listed: bool) {
-        self.has_listed.store(has_listed, Ordering::Relaxed);
+    pub fn mark_listed(&self, namespace: &str) {
+        if let Some(has_listed) = self.has_listed.get(namespace) {
+            has_listed.store(true, Ordering::Relaxed);
+        }
     }
 
-    /// A service without a status is gone.
-    pub fn show(&self, namespace: &str, service: &str, status: Option<&Status>) {
+    /// Removes the gauges of a service that was deleted.
+    pub fn forget(&self, namespace: &str, service: &str) {
         let labels = labels(namespace, service, &[]);
-        let Some(status) = status else {
-            return [&self.failing, &self.upgrading].into_iter().for_each(|gauge| _ = gauge.remove(&labels));
-        };
+        self.failing.remove(&labels);
+        self.upgrading.remove(&labels);
+    }
+
+    pub fn show(&self, namespace: &str, service: &str, status: &Status) {
+        let labels = labels(namespace, service, &[]);
         self.failing.get_or_create(&labels).set(status.progress.failure.is_some().into());
         self.upgrading.get_or_create(&labels).set(status.target_release.is_some().into());
     }

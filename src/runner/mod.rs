@@ -1,4 +1,7 @@
-//! The upgrade-runner. `upgrade`, `keys`, `restarts` and `tasks` decide, and do no I/O. `reconcile` carries that out.
+//! The upgrade-runner, an optional controller that runs schema Jobs, publishes rotated keys and restarts pods.
+//!
+//! The modules `upgrade`, `keys`, `restarts` and `tasks` decide what to do, without I/O, and `reconcile` carries that out.
+//! The runner knows nothing of the compiler or of any service. It reads only the `ManagedService` resources.
 #![expect(clippy::disallowed_methods, reason = "the runner needs a clock, and renders nothing")]
 
 mod cluster;
@@ -13,25 +16,26 @@ mod upgrade;
 mod view;
 mod watch;
 
-use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use kube::Client;
-use tokio::signal::unix::{SignalKind, signal};
-use tokio::time::{Instant, sleep_until, timeout};
+use futures_util::{StreamExt, stream};
+use kube::runtime::controller::{self, Action};
+use kube::{Client, ResourceExt};
+use tokio::sync::Mutex;
+use tokio::time::timeout;
 use tracing::{Level, error, info, warn};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::model::managed::{PORT, RUNNER};
+use crate::model::managed::{ManagedService, PORT, RUNNER};
 use cluster::Cluster;
 use lease::Lease;
 use metrics::Metrics;
-use watch::{Name, Watches};
 
 /// Changes come in bursts, and one pass answers them all.
 const SETTLE: Duration = Duration::from_millis(200);
@@ -69,41 +73,36 @@ pub fn run() -> ExitCode {
     }
 }
 
+/// What the controllers of all namespaces share.
+struct Shared {
+    client: Client,
+    /// Whoever holds this lock may run a pass, so no two passes overlap.
+    lease: Mutex<Lease>,
+    metrics: Arc<Metrics>,
+}
+
 async fn serve(Arguments { namespaces, identity, port }: Arguments) -> Result<()> {
     let client = Client::try_default().await.context("cannot configure the Kubernetes client")?;
-    let metrics = Arc::new(Metrics::new());
+    let metrics = Arc::new(Metrics::new(&namespaces));
     http::listen(port, Arc::clone(&metrics)).await.with_context(|| format!("cannot listen on port {port}"))?;
-    let mut lease = Lease::new(client.clone(), namespaces.first().context("no namespace")?, identity);
-    let mut watches = Watches::new(client.clone(), &namespaces);
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let lease = Mutex::new(Lease::new(client.clone(), namespaces.first().context("no namespace")?, identity));
+    let shared = Arc::new(Shared { client, lease, metrics });
     info!(version = env!("CARGO_PKG_VERSION"), ?namespaces, "started");
 
-    let mut due = BTreeMap::<Name, Instant>::new();
-    loop {
-        metrics.set_ready(watches.have_listed());
-        let first = due.iter().min_by_key(|(_, at)| **at).map(|(service, at)| (service.clone(), *at));
-        let wake = async {
-            let (service, at) = first?;
-            sleep_until(at).await;
-            Some(service)
-        };
-        // A pass runs outside the `select!`, so a signal never cuts it short.
-        tokio::select! {
-            _ = terminate.recv() => break,
-            _ = interrupt.recv() => break,
-            changed = watches.next() => {
-                let soon = Instant::now() + SETTLE;
-                for service in changed {
-                    due.entry(service).and_modify(|at| *at = soon.min(*at)).or_insert(soon);
-                }
-            }
-            Some(service) = wake => match pass(&client, &mut lease, &metrics, &service).await {
-                Some(wait) => drop(due.insert(service, Instant::now() + wait)),
-                None => drop(due.remove(&service)),
-            },
+    // The runner has rights in these namespaces only, so it cannot watch the whole cluster with one controller.
+    let mut results = stream::select_all(namespaces.iter().map(|namespace| {
+        watch::controller(&shared.client, namespace, &namespaces, Arc::clone(&shared.metrics))
+            .with_config(controller::Config::default().debounce(SETTLE).concurrency(1))
+            .shutdown_on_signal()
+            .run(reconcile, |_, _, _| Action::requeue(AFTER_ERROR), Arc::clone(&shared))
+            .boxed()
+    }));
+    while let Some(result) = results.next().await {
+        if let Err(controller::Error::QueueError(cause)) = result {
+            warn!("a watch starts again: {cause}");
         }
     }
-    if let Ok(Err(cause)) = timeout(AFTER_ERROR, lease.release()).await {
+    if let Ok(Err(cause)) = timeout(AFTER_ERROR, shared.lease.lock().await.release()).await {
         warn!("the next runner has to wait for the Lease: {cause}");
     }
     info!("stopped");
@@ -111,16 +110,21 @@ async fn serve(Arguments { namespaces, identity, port }: Arguments) -> Result<()
 }
 
 /// Does what is due for one service, and says when to look again if nothing changes.
-async fn pass(client: &Client, lease: &mut Lease, metrics: &Metrics, service: &Name) -> Option<Duration> {
-    let work = async {
+async fn reconcile(service: Arc<ManagedService>, shared: Arc<Shared>) -> Result<Action, Infallible> {
+    let (namespace, name) = (service.namespace().unwrap_or_default(), service.name_any());
+    let mut lease = shared.lease.lock().await;
+    let pass = async {
         if let Some(wait) = lease.hold().await? {
             return Ok(Some(wait));
         }
-        reconcile::service(&Cluster::new(client.clone(), &service.namespace), &service.name, metrics).await
+        reconcile::service(&Cluster::new(shared.client.clone(), &namespace), &name, &shared.metrics).await
     };
-    timeout(lease::PASS, work).await.context("the API server is slow").flatten().unwrap_or_else(|cause| {
-        warn!(namespace = service.namespace, service = service.name, "will try again: {cause:#}");
-        metrics.count_error();
-        Some(AFTER_ERROR)
+    Ok(match timeout(lease::PASS, pass).await.context("the API server is slow").flatten() {
+        Ok(wait) => wait.map_or_else(Action::await_change, Action::requeue),
+        Err(cause) => {
+            warn!(namespace, service = name, "will try again: {cause:#}");
+            shared.metrics.count_error();
+            Action::requeue(AFTER_ERROR)
+        }
     })
 }

@@ -10,14 +10,15 @@ use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use tracing::info;
 
-use super::cluster::{Cluster, INSTANCE, ManagedService};
+use super::cluster::Cluster;
 use super::keys::{self, Verdict};
 use super::metrics::Metrics;
 use super::upgrade::{self, Action, SchemaJob, Seen};
 use super::view::{self, Notice};
 use super::{restarts, tasks};
 use crate::kubernetes::digest;
-use crate::model::managed::{Condition, READY, Run, SERVICE, Schema, StagedKeys, Status, Step, Truth};
+use crate::kubernetes::labels::INSTANCE;
+use crate::model::managed::{Condition, ManagedService, READY, Run, SERVICE, Schema, StagedKeys, Status, Step, Truth};
 
 struct Pass<'a> {
     cluster: &'a Cluster,
@@ -26,7 +27,7 @@ struct Pass<'a> {
     now: Timestamp,
     status: Status,
     conditions: Vec<Condition>,
-    /// These two are told once the status holds them, so that no later pass tells them again.
+    /// These two are announced only once the status is stored, so that no later pass announces them again.
     notices: Vec<Notice>,
     runs: Vec<(String, Run)>,
 }
@@ -34,7 +35,7 @@ struct Pass<'a> {
 /// Returns when to look again if nothing changes.
 pub async fn service(cluster: &Cluster, name: &str, metrics: &Metrics) -> Result<Option<Duration>> {
     let Some(service) = cluster.services().get_opt(name).await? else {
-        metrics.show(&cluster.namespace, name, None);
+        metrics.forget(&cluster.namespace, name);
         return Ok(None);
     };
     let status = service.status.clone().unwrap_or_default();
@@ -141,8 +142,8 @@ impl Pass<'_> {
         for cron_job in cron_jobs {
             let (name, prefix) = (cron_job.name_any(), format!("{}-", self.service.name_any()));
             let task = name.strip_prefix(&prefix).unwrap_or(&name);
-            let is_its = |job: &&Job| job.owner_references().iter().any(|it| it.kind == "CronJob" && it.name == name);
-            let unseen = tasks::unseen(before.get(task), jobs.iter().filter(is_its).filter_map(view::ending));
+            let is_own_run = |job: &&Job| job.owner_references().iter().any(|owner| owner.kind == "CronJob" && owner.name == name);
+            let unseen = tasks::unseen(before.get(task), jobs.iter().filter(is_own_run).filter_map(view::ending));
             let last = unseen.last().cloned().or(before.remove(task));
             let is_suspended = cron_job.spec.as_ref().and_then(|spec| spec.suspend) == Some(true);
             self.conditions.push(tasks::state(task, is_suspended, last.as_ref()));
@@ -161,8 +162,10 @@ impl Pass<'_> {
             let changed = ManagedService { status: Some(self.status.clone()), ..self.service.clone() };
             self.cluster.write_status(&changed).await?;
         }
-        self.metrics.show(namespace, &name, Some(&self.status));
-        self.runs.iter().for_each(|(task, run)| self.metrics.count_run(namespace, &name, task, run));
+        self.metrics.show(namespace, &name, &self.status);
+        for (task, run) in &self.runs {
+            self.metrics.count_run(namespace, &name, task, run);
+        }
         for notice in &self.notices {
             self.announce(notice).await?;
         }

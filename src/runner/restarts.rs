@@ -53,7 +53,7 @@ mod tests {
         let mut restarted = |data| {
             let secret = serde_json::from_value(json!({"metadata": {"uid": "1"}, "data": data})).unwrap();
             let now = digests(&spec, &BTreeMap::from([("s", secret)]), &seen);
-            let names: Vec<_> = stale(&spec, &seen, &now).iter().map(|(it, _)| it.name.as_str()).collect();
+            let names: Vec<_> = stale(&spec, &seen, &now).iter().map(|(workload, _)| workload.name.as_str()).collect();
             seen = now;
             names.join(" ")
         };

@@ -1,178 +1,141 @@
-//! Which services have something new. A watch only wakes the runner: each pass reads afresh, and so never acts on a cache.
+//! Which services have something new. A watch only wakes the controller. Each pass reads afresh, and never acts on a cache.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
+use std::future::ready;
+use std::sync::Arc;
 
-use futures_util::stream::{AbortHandle, BoxStream, SelectAll, abortable};
-use futures_util::{Stream, StreamExt};
+use futures_util::stream::{self, BoxStream};
+use futures_util::{StreamExt, TryStreamExt};
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment};
 use k8s_openapi::api::batch::v1::{CronJob, Job};
 use k8s_openapi::api::core::v1::Secret;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::core::PartialObjectMeta;
-use kube::runtime::WatchStreamExt;
+use kube::runtime::reflector::{self, ObjectRef, Store};
 use kube::runtime::watcher::{Config, Event, watcher};
+use kube::runtime::{Controller, WatchStreamExt};
 use kube::{Api, Client, Resource, ResourceExt};
-use serde::de::DeserializeOwned;
+use tokio::sync::mpsc::{self, UnboundedSender};
+use tokio::task::JoinHandle;
 use tracing::warn;
 
-use super::cluster::{Cluster, INSTANCE, ManagedService};
-use crate::model::managed::{SERVICE, Spec};
+use super::metrics::Metrics;
+use crate::kubernetes::labels::{INSTANCE, MANAGED_BY};
+use crate::model::managed::{ManagedService, SERVICE};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Name {
-    pub namespace: String,
-    pub name: String,
+type ServiceRef = ObjectRef<ManagedService>;
+
+/// The controller of the services in `namespace`. Their upgrades may wait for workloads in any of `all_namespaces`.
+pub fn controller(client: &Client, namespace: &str, all_namespaces: &[String], metrics: Arc<Metrics>) -> Controller<ManagedService> {
+    let (services, writer) = reflector::store();
+    let watches = Watches { client: client.clone(), services: services.clone() };
+    let rendered = Config::default().labels(&format!("{MANAGED_BY}=forgec"));
+    let mut triggers = vec![
+        watches.of::<Job>(namespace, Config::default().labels(SERVICE)),
+        watches.of::<CronJob>(namespace, rendered.clone()),
+    ];
+    for other in all_namespaces {
+        triggers.push(watches.of::<Deployment>(other, rendered.clone()));
+        triggers.push(watches.of::<DaemonSet>(other, rendered.clone()));
+    }
+    let (secret_changes, mut receiver) = mpsc::unbounded_channel();
+    triggers.push(stream::poll_fn(move |context| receiver.poll_recv(context)).boxed());
+
+    let mut tracker = Tracker {
+        namespace: namespace.to_owned(),
+        watches,
+        metrics,
+        known_services: BTreeSet::new(),
+        secret_watches: BTreeMap::new(),
+        secret_changes,
+    };
+    let events = watcher(Api::namespaced(client.clone(), namespace), Config::default()).default_backoff();
+    let changed_services = events.reflect(writer).inspect_ok(move |event| tracker.update(event)).applied_objects();
+    Controller::for_stream(changed_services, services).reconcile_on(stream::select_all(triggers))
 }
 
-enum Change {
-    Service(Name, Option<Box<Spec>>),
-    /// A namespace, and all of its services.
-    Listed(String, BTreeSet<Name>),
-    /// Other objects of this namespace were listed anew, so a deletion may have been missed.
-    Relisted(String),
-    /// Another object, with the service that its labels name.
-    Other(Name, Option<String>),
-}
-
-pub struct Watches {
+struct Watches {
     client: Client,
-    streams: SelectAll<BoxStream<'static, Change>>,
-    unlisted: BTreeSet<String>,
-    /// The objects that each service names.
-    named: BTreeMap<Name, Named>,
-    /// RBAC can limit a watch to a name only if it asks for that one, so each Secret has its own.
-    secrets: BTreeMap<Name, AbortHandle>,
-}
-
-struct Named {
-    secrets: BTreeSet<Name>,
-    workloads: BTreeSet<Name>,
+    services: Store<ManagedService>,
 }
 
 impl Watches {
-    pub fn new(client: Client, namespaces: &[String]) -> Self {
-        let mut streams = SelectAll::new();
-        let rendered = Config::default().labels("app.kubernetes.io/managed-by=forgec");
-        for namespace in namespaces {
-            streams.push(services(&client, namespace));
-            streams.push(objects::<Job>(&client, namespace, Config::default().labels(SERVICE)));
-            streams.push(objects::<CronJob>(&client, namespace, rendered.clone()));
-            streams.push(objects::<Deployment>(&client, namespace, rendered.clone()));
-            streams.push(objects::<DaemonSet>(&client, namespace, rendered.clone()));
-        }
-        let unlisted = namespaces.iter().cloned().collect();
-        Self { client, streams, unlisted, named: BTreeMap::new(), secrets: BTreeMap::new() }
-    }
-
-    pub fn have_listed(&self) -> bool {
-        self.unlisted.is_empty()
-    }
-
-    /// The services that the next change concerns.
-    pub async fn next(&mut self) -> Vec<Name> {
-        match self.streams.next().await {
-            Some(Change::Service(service, spec)) => {
-                self.follow(&service, spec.as_deref());
-                vec![service]
+    /// The services that each change to an object of this kind concerns. Only the metadata is sent, so no Secret's value
+    /// waits in a buffer.
+    fn of<K>(&self, namespace: &str, config: Config) -> BoxStream<'static, ServiceRef>
+    where
+        K: Resource<Scope = NamespaceResourceScope, DynamicType = ()> + Clone + Debug + Send + 'static,
+    {
+        let services = self.services.clone();
+        let concerned = move |event: Event<PartialObjectMeta<K>>| {
+            let mut concerned = services.state();
+            match event {
+                Event::Apply(object) | Event::Delete(object) => concerned.retain(|service| concerns(&object.metadata, service)),
+                Event::Init | Event::InitApply(_) => concerned.clear(),
+                // The watch has started again, and may have missed any change.
+                Event::InitDone => {}
             }
-            Some(Change::Other(object, owner)) => {
-                let cares = |(service, named): &(&Name, &Named)| {
-                    (service.namespace == object.namespace && Some(&service.name) == owner.as_ref())
-                        || named.secrets.contains(&object)
-                        || named.workloads.contains(&object)
-                };
-                self.named.iter().filter(cares).map(|(service, _)| service.clone()).collect()
-            }
-            Some(Change::Listed(namespace, listed)) => {
-                // These were deleted while the watch was down.
-                for gone in self.services_in(&namespace).iter().filter(|service| !listed.contains(service)) {
-                    self.follow(gone, None);
-                }
-                self.unlisted.remove(&namespace);
-                self.services_in(&namespace)
-            }
-            Some(Change::Relisted(namespace)) => self.services_in(&namespace),
-            None => std::future::pending().await,
+            stream::iter(concerned).map(|service| ServiceRef::from_obj(&service))
+        };
+        let events = watcher(Api::namespaced(self.client.clone(), namespace), config).default_backoff();
+        let events = events.inspect_err(|cause| warn!("a watch starts again: {cause}")).filter_map(|event| ready(event.ok()));
+        events.flat_map(concerned).boxed()
+    }
+}
+
+/// Whether `object` belongs to the service, or is a Secret or a workload that the service names.
+fn concerns(object: &ObjectMeta, service: &ManagedService) -> bool {
+    let (Some(name), Some(namespace)) = (&object.name, &object.namespace) else { return false };
+    let owner = [SERVICE, INSTANCE].into_iter().find_map(|label| object.labels.as_ref()?.get(label));
+    let is_own = owner == service.metadata.name.as_ref() || service.spec.secrets().any(|secret| secret == name);
+    let mut rollouts = service.spec.schema.iter().flat_map(|schema| &schema.rollouts);
+    (is_own && object.namespace == service.metadata.namespace)
+        || rollouts.any(|rollout| rollout.workload.name == *name && rollout.workload.namespace == *namespace)
+}
+
+/// Keeps the metrics and the watches of Secrets in step with the services of one namespace.
+struct Tracker {
+    namespace: String,
+    watches: Watches,
+    metrics: Arc<Metrics>,
+    known_services: BTreeSet<String>,
+    /// RBAC can limit a watch to a name only if the watch asks for that name, so each Secret has its own.
+    secret_watches: BTreeMap<String, JoinHandle<()>>,
+    secret_changes: UnboundedSender<ServiceRef>,
+}
+
+impl Tracker {
+    fn update(&mut self, event: &Event<ManagedService>) {
+        if matches!(event, Event::InitDone) {
+            self.metrics.mark_listed(&self.namespace);
         }
+        let services = self.watches.services.state();
+        let names: BTreeSet<_> = services.iter().map(|service| service.name_any()).collect();
+        for deleted in self.known_services.difference(&names) {
+            self.metrics.forget(&self.namespace, deleted);
+        }
+        self.known_services = names;
+        self.watch_secrets(&services.iter().flat_map(|service| service.spec.secrets()).collect());
     }
 
-    fn services_in(&self, namespace: &str) -> Vec<Name> {
-        self.named.keys().filter(|service| service.namespace == namespace).cloned().collect()
-    }
-
-    fn follow(&mut self, service: &Name, spec: Option<&Spec>) {
-        self.named.remove(service);
-        if let Some(spec) = spec {
-            let secrets = spec.secrets().map(|name| Name::new(&service.namespace, name)).collect();
-            let rollouts = spec.schema.iter().flat_map(|schema| &schema.rollouts);
-            let workloads = rollouts.map(|it| Name::new(&it.workload.namespace, &it.workload.name)).collect();
-            self.named.insert(service.clone(), Named { secrets, workloads });
+    fn watch_secrets(&mut self, wanted: &BTreeSet<&String>) {
+        for (_, watch) in self.secret_watches.iter().filter(|(name, _)| !wanted.contains(name)) {
+            watch.abort();
         }
-        let wanted: BTreeSet<_> = self.named.values().flat_map(|named| &named.secrets).collect();
-        self.secrets.iter().filter(|(secret, _)| !wanted.contains(secret)).for_each(|(_, watch)| watch.abort());
-        self.secrets.retain(|secret, _| wanted.contains(secret));
-        for secret in wanted {
-            self.secrets.entry(secret.clone()).or_insert_with(|| {
-                let only = Config::default().fields(&format!("metadata.name={}", secret.name));
-                let (stream, handle) = abortable(objects::<Secret>(&self.client, &secret.namespace, only));
-                self.streams.push(stream.boxed());
-                handle
+        self.secret_watches.retain(|name, _| wanted.contains(name));
+        for name in wanted {
+            self.secret_watches.entry((*name).clone()).or_insert_with(|| {
+                let only_this = Config::default().fields(&format!("metadata.name={name}"));
+                let mut changes = self.watches.of::<Secret>(&self.namespace, only_this);
+                let sender = self.secret_changes.clone();
+                tokio::spawn(async move {
+                    while let Some(service) = changes.next().await
+                        && sender.send(service).is_ok()
+                    {}
+                })
             });
         }
     }
-}
-
-impl Name {
-    fn new(namespace: &str, name: &str) -> Self {
-        Self { namespace: namespace.to_owned(), name: name.to_owned() }
-    }
-
-    fn of(object: &impl ResourceExt) -> Self {
-        Self { namespace: object.namespace().unwrap_or_default(), name: object.name_any() }
-    }
-}
-
-fn services(client: &Client, namespace: &str) -> BoxStream<'static, Change> {
-    let (api, namespace) = (Cluster::new(client.clone(), namespace).services(), namespace.to_owned());
-    let mut listed = BTreeSet::new();
-    let mut change = move |event: Event<ManagedService>| match event {
-        Event::Apply(it) => Some(Change::Service(Name::of(&it), Some(it.spec.into()))),
-        Event::InitApply(it) => {
-            listed.insert(Name::of(&it));
-            Some(Change::Service(Name::of(&it), Some(it.spec.into())))
-        }
-        Event::Delete(it) => Some(Change::Service(Name::of(&it), None)),
-        Event::InitDone => Some(Change::Listed(namespace.clone(), std::mem::take(&mut listed))),
-        Event::Init => {
-            listed.clear();
-            None
-        }
-    };
-    events(api, Config::default()).filter_map(move |event| std::future::ready(change(event))).boxed()
-}
-
-/// Only the metadata is sent, so no Secret's value waits in a buffer.
-fn objects<K>(client: &Client, namespace: &str, config: Config) -> BoxStream<'static, Change>
-where
-    K: Resource<Scope = NamespaceResourceScope, DynamicType = ()> + Clone + Debug + Send + 'static,
-{
-    let (api, namespace) = (Api::namespaced(client.clone(), namespace), namespace.to_owned());
-    let change = move |event: Event<PartialObjectMeta<K>>| match event {
-        Event::Apply(object) | Event::InitApply(object) | Event::Delete(object) => {
-            let owner = [SERVICE, INSTANCE].into_iter().find_map(|label| object.labels().get(label).cloned());
-            Some(Change::Other(Name::of(&object), owner))
-        }
-        Event::InitDone => Some(Change::Relisted(namespace.clone())),
-        Event::Init => None,
-    };
-    events(api, config).filter_map(move |event| std::future::ready(change(event))).boxed()
-}
-
-fn events<K>(api: Api<K>, config: Config) -> impl Stream<Item = Event<K>> + Send
-where
-    K: Resource + Clone + DeserializeOwned + Debug + Send + 'static,
-{
-    let logged = |event: Result<_, _>| async { event.inspect_err(|cause| warn!("a watch starts again: {cause}")).ok() };
-    watcher(api, config).default_backoff().filter_map(logged)
 }

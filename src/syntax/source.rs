@@ -24,23 +24,23 @@ impl InputFile {
 
 /// Reads the files and folders that an input file refers to. Each `path` is relative to the file `from`. An error says
 /// why the path cannot be read.
-pub trait Neighbours: Sync {
+pub trait FileReader: Sync {
     fn file(&self, from: &str, path: &str) -> Result<InputFile, String>;
     /// Returns the folder's canonical name, which is the same for every path to it, and the folder's YAML files.
     fn folder(&self, from: &str, path: &str) -> Result<(String, Vec<InputFile>), String>;
-    fn file_or_folder(&self, from: &str, path: &str) -> Result<Copied, String>;
+    fn file_or_folder(&self, from: &str, path: &str) -> Result<FileOrFolder, String>;
     /// The paths of all files in a folder of the project and in its subfolders, except hidden files.
     fn paths_below(&self, folder: &str) -> Vec<String>;
 }
 
 /// A file or folder that is copied into a pod.
-pub enum Copied {
+pub enum FileOrFolder {
     File(InputFile),
     /// The folder's files, by their path inside the folder.
     Folder(BTreeMap<String, InputFile>),
 }
 
-impl Copied {
+impl FileOrFolder {
     pub fn files(&self) -> Vec<&InputFile> {
         match self {
             Self::File(file) => vec![file],

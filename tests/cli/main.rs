@@ -18,6 +18,7 @@ mod descriptor_faults;
 mod determinism;
 mod diagnostics;
 mod diff;
+mod expressions;
 mod extends;
 mod fleet;
 mod flux;

@@ -73,6 +73,9 @@ fn an_object_that_cannot_be_applied_is_refused() {
     with(&object("v1", "ConfigMap", "keystone/bse", ""))
         .refused(&["invalid-value"])
         .says("did you mean `keystone/base`?");
+    with(&object("v1", "ConfigMap", "infra", "").replace("mine", "a:b")).refused(&["invalid-value"]).says("its name");
+    let role = object("rbac.authorization.k8s.io/v1", "ClusterRole", "infra", "rule: []").replace("mine", "a:b");
+    with(&role).refused(&["invalid-value"]).says("`rule` is not a field");
     with(&object("v1", "Configmap", "infra", "")).refused(&["document"]).says("did you mean `ConfigMap`?");
     with(&object("policy/v1beta1", "PodDisruptionBudget", "infra", "")).refused(&["document"]).says("policy/v1`");
     with(&object("v1", "ConfigMap", "infra", "dta: {}")).refused(&["invalid-value"]).says("`dta` is not a field");

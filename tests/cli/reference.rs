@@ -36,18 +36,37 @@ fn documents(text: &str) -> Vec<Value> {
 fn the_reference_pages_are_what_the_program_prints() {
     let page = |kind: &[&str]| Project::empty().run(&[&["explain", "--markdown"], kind].concat()).exits(0).stdout;
     let mut pages = BTreeMap::from([("README.md".to_owned(), page(&[]))]);
+    pages.insert("service.md".to_owned(), page(&["service"]));
     pages.extend(listed("Kinds:").iter().map(|kind| (format!("{}.md", kind.to_lowercase()), page(&[kind]))));
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference");
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         fs::create_dir_all(&folder).unwrap();
-        pages.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
+        for (name, text) in &pages {
+            fs::write(folder.join(name), text).unwrap();
+        }
     }
-    let mut names: Vec<_> = fs::read_dir(&folder).unwrap().map(|it| it.unwrap().file_name()).collect();
+    let mut names: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
     let fix = "run `INSTA_UPDATE=always cargo test --test cli -- reference_pages`";
     assert_eq!(names, pages.keys().map(String::as_str).collect::<Vec<_>>(), "{fix}, and delete what is left over");
     for (name, text) in pages {
         assert!(repository_file(&format!("docs/reference/{name}")) == text, "docs/reference/{name} is stale: {fix}");
+    }
+}
+
+#[test]
+fn each_link_in_the_reference_leads_to_one_table_of_that_name() {
+    let link = regex::Regex::new(r"(?m)^\| `(\w+)` .*\]\(#([^)]+)\)").unwrap();
+    for kind in ["ControlPlane", "Environment", "service"] {
+        let page = Project::empty().run(&["explain", "--markdown", kind]).exits(0).stdout;
+        let headings: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("## `")).collect();
+        let anchor = |heading: &str| heading.replace(['`', '.', '[', ']', '*'], "").to_lowercase();
+        assert!(link.is_match(&page));
+        for found in link.captures_iter(&page) {
+            let targets: Vec<_> = headings.iter().filter(|heading| anchor(heading) == found[2]).collect();
+            let [target] = targets[..] else { panic!("{} leads to {targets:?}", &found[0]) };
+            assert!(target.trim_end_matches(['`', '[', ']', '*']).ends_with(&format!(".{}", &found[1])), "{}", &found[0]);
+        }
     }
 }
 

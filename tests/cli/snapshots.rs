@@ -1,34 +1,60 @@
-//! The exact text of what each service runs with. After a deliberate change: `INSTA_UPDATE=always cargo test`.
+//! The exact text of what each service runs with. After a deliberate change, run `INSTA_UPDATE=always cargo test`.
 
 use std::collections::BTreeSet;
 
+use similar::TextDiff;
+
 use crate::support::{Project, built_in_services, items, repository_file, text};
 
+const FIRST_RELEASE: &str = "2026.1";
+
+/// The workloads and the config files of a service's example.
+fn rendered(service: &str, release: &str) -> String {
+    let example = repository_file(&format!("services/{service}/example/plane.yaml"));
+    assert!(example.contains(FIRST_RELEASE), "{service}");
+    let output = Project::with_plane(&example.replace(FIRST_RELEASE, release)).render();
+    let (mut workloads, mut config) = (String::new(), String::new());
+    for (path, object) in &output.objects {
+        if object["metadata"]["labels"]["app.kubernetes.io/name"] != service {
+            continue;
+        }
+        if path.contains("/serve/") && !items(&object["spec"]["template"]["spec"]["containers"]).is_empty() {
+            workloads += &output.files[path];
+        }
+        if path.contains("/finish/configmap-") && path.ends_with("config.yaml") {
+            for (file, content) in object["data"].as_object().into_iter().flatten() {
+                // A script that is copied from the folder is reviewed in its own file.
+                if !text(content).starts_with(['"', '#']) {
+                    config += &format!("==> {file}\n{}", text(content));
+                }
+            }
+        }
+    }
+    format!("{workloads}\n{config}")
+}
+
+/// A later release is pinned as its difference from the first. A snapshot that would be empty must not exist.
 #[test]
 fn each_service_has_its_pinned_workloads_and_config_in_each_release() {
     let services = built_in_services();
     let releases: BTreeSet<_> = services.values().flatten().collect();
-    for (service, release) in services.keys().flat_map(|service| releases.iter().map(move |it| (service, it))) {
-        let example = repository_file(&format!("services/{service}/example/plane.yaml"));
-        assert!(example.contains("2026.1"), "{service}");
-        let output = Project::with_plane(&example.replace("2026.1", release)).render();
-        let own =
-            output.objects.iter().filter(|(_, it)| it["metadata"]["labels"]["app.kubernetes.io/name"] == **service);
-        let (mut workloads, mut config) = (String::new(), String::new());
-        for (path, object) in own {
-            if path.contains("/serve/") && !items(&object["spec"]["template"]["spec"]["containers"]).is_empty() {
-                workloads += &output.files[path];
+    for service in services.keys() {
+        let first = rendered(service, FIRST_RELEASE);
+        for release in &releases {
+            let snapshot = if *release == FIRST_RELEASE {
+                first.clone()
+            } else {
+                TextDiff::from_lines(&first, &rendered(service, release)).unified_diff().context_radius(1).to_string()
+            };
+            let name = format!("{service}-{release}");
+            if snapshot.trim().is_empty() {
+                let file = format!("{}/tests/cli/snapshots/services/{name}.snap", env!("CARGO_MANIFEST_DIR"));
+                assert!(!std::path::Path::new(&file).exists(), "{name} now has nothing to pin");
+                continue;
             }
-            let files = object["data"]
-                .as_object()
-                .filter(|_| path.contains("/finish/configmap-") && path.ends_with("config.yaml"));
-            // A script that is copied from the folder has a file of its own to be reviewed in.
-            for (file, content) in files.into_iter().flatten().filter(|(_, it)| !text(it).starts_with(['"', '#'])) {
-                config += &format!("==> {file}\n{}", text(content));
-            }
+            insta::with_settings!({snapshot_path => "snapshots/services", omit_expression => true, prepend_module_to_snapshot => false}, {
+                insta::assert_snapshot!(name, snapshot);
+            });
         }
-        insta::with_settings!({snapshot_path => "snapshots/services", omit_expression => true, prepend_module_to_snapshot => false}, {
-            insta::assert_snapshot!(format!("{service}-{release}"), format!("{workloads}\n{config}"));
-        });
     }
 }

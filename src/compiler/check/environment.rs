@@ -130,8 +130,8 @@ fn upgrade_controls(spec: &Spec, name: &str, report: &mut Report) {
     } else if pin == release {
         let message = format!("the plane is at {release} too");
         report.add(Code::NoEffect, at("pin"), message, "keep it only if an upgrade is coming");
-    } else if pin < Release::FLOOR {
-        report.add(Code::ReleaseTooOld, at("pin"), pin.below_floor(), "remove the pin");
+    } else if pin < Release::OLDEST_SUPPORTED {
+        report.add(Code::ReleaseTooOld, at("pin"), pin.too_old_message(), "remove the pin");
     } else if pin.next() != release {
         let message = format!("a service can only stay one release behind the plane's {release}");
         report.add(Code::Conflict, at("pin"), message, "upgrade this service before you upgrade the plane again");

@@ -11,7 +11,7 @@ mod sizing;
 mod tenants;
 
 use crate::compiler::parse::{Inputs, Spec};
-use crate::model::{ServiceSpec, consent_to_drop};
+use crate::model::{ServiceSpec, service_allowed_to_be_deleted};
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 use crate::syntax::yaml::Node;
@@ -25,7 +25,7 @@ pub fn check(inputs: &Inputs, spec: &Spec, report: &mut Report) {
     network::check(spec, report);
     sizing::check(spec, report);
     environment::check(spec, report);
-    if let Some(folder) = &inputs.in_repository {
+    if let Some(folder) = &inputs.path_in_repository {
         environment::flux_path(spec, folder, report);
     }
     runner::check(spec, report);
@@ -66,7 +66,7 @@ fn fields_without_effect(spec: &Spec, report: &mut Report) {
             warn(Field::from("spec.sizing").property(name), why, "add it to `spec.services`, or remove this");
         }
     }
-    let is_for_operator = |key: &str| key.starts_with("c5c3.io/") && consent_to_drop(key).is_none();
+    let is_for_operator = |key: &str| key.starts_with("c5c3.io/") && service_allowed_to_be_deleted(key).is_none();
     for annotation in entries("metadata.annotations").filter(|entry| is_for_operator(&entry.key)) {
         let why = "this annotation controls CobaltCore's operator, which forgec replaces".to_owned();
         warn(Field::from("metadata.annotations").entry(&annotation.key), why, "remove it");

@@ -45,7 +45,7 @@ pub fn required_services(spec: &Spec, folder: &Folder, report: &mut Report) {
     });
     if needs_identity && all_services_known && !spec.folders.values().any(|folder| folder.is_identity()) {
         let message = format!("{} needs an identity service, and none is declared", folder.name);
-        let place = Place { already_refused: false, ..document.at(services.property(&folder.name)) };
+        let place = Place { already_reported: false, ..document.at(services.property(&folder.name)) };
         report.add(Code::MissingService, place, message, "add `keystone: {}` beside it");
     }
 }

@@ -99,7 +99,7 @@ fn gate_failed(service: &Service) -> Alert {
 
 fn upgrade_stuck(plane: &Plane, service: &Service) -> Alert {
     let namespace = &service.namespace;
-    let job_failed = if plane.hands_over(service) {
+    let job_failed = if plane.runner_runs_schema_jobs(service) {
         // The runner deletes a failed Job to try again.
         format!("forgec_service_failing{{namespace=\"{namespace}\", service=\"{}\"}} > 0", service.name)
     } else {

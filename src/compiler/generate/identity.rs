@@ -9,7 +9,7 @@ use crate::compiler::resolve::{Account, Password, Plane, Service};
 use crate::kubernetes::digest;
 use crate::kubernetes::labels::StringMap;
 use crate::kubernetes::object::Stage;
-use crate::model::descriptor::{CatalogRow, Home};
+use crate::model::descriptor::{CatalogRow, RoleScope};
 use crate::platform::external_secrets::{Data, RemoteRef, Source, store_ref};
 use crate::platform::korc::{self, Domain, Endpoint, Project, Role, RoleAssignment, Row, Spec, User};
 use crate::syntax::go_template;
@@ -119,15 +119,15 @@ fn accounts(plane: &Plane, service: &Service) -> Vec<ObjectBuilder> {
         let home_object = service.accounts.iter().find(|first| first.home == *home).map_or(name, |first| &first.name);
         if home_object == name {
             objects.push(match home {
-                Home::Project(project) => {
+                RoleScope::Project(project) => {
                     object(name, Spec::kept(Project { name: project, domain_ref: admin_domain }, login))
                 }
-                Home::Domain(domain) => object(name, Spec::kept(Domain { name: domain }, login)),
+                RoleScope::Domain(domain) => object(name, Spec::kept(Domain { name: domain }, login)),
             });
         }
         let (project_ref, domain_ref) = match home {
-            Home::Project(_) => (Some(home_object.as_str()), None),
-            Home::Domain(_) => (None, Some(home_object.as_str())),
+            RoleScope::Project(_) => (Some(home_object.as_str()), None),
+            RoleScope::Domain(_) => (None, Some(home_object.as_str())),
         };
         let user = User {
             name: user,

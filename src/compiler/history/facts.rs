@@ -71,7 +71,7 @@ fn plane_facts(spec: &Spec, resolved: &Plane) -> Vec<Fact> {
     };
     add(Rule::Frozen, "region", json!(plane.region), "the catalog's endpoints are registered in it");
     let clouds = json!(plane.korc.admin_credential.cloud_credentials_ref.secret_name);
-    add(Rule::Frozen, "korc.adminCredential.cloudCredentialsRef.secretName", clouds, "K-ORC's objects hold on to it");
+    add(Rule::Frozen, "korc.adminCredential.cloudCredentialsRef.secretName", clouds, "K-ORC's objects refer to it");
     let admin = &plane.korc.admin_credential;
     for (field, name) in
         [("userName", &admin.user_name), ("projectName", &admin.project_name), ("domainName", &admin.domain_name)]

@@ -58,7 +58,7 @@ type Reports = BTreeMap<String, Report>;
 impl History {
     /// Checks the compiled environments for conflicts with all others. For an environment that is not `selected`, its
     /// lock is used. Removed environments are checked if `with_removed` is set, or if every environment is selected.
-    pub fn judge_fleet(&self, selected: &[String], compiled: &[PlaneSummary], with_removed: bool) -> Reports {
+    pub fn check_environments(&self, selected: &[String], compiled: &[PlaneSummary], with_removed: bool) -> Reports {
         let mut reports = Reports::new();
         let others = self.present.iter().filter(|name| !selected.contains(name));
         let locked: Vec<_> = others.filter_map(|name| Some((name, self.read(name, &mut Report::default())?))).collect();
@@ -72,7 +72,7 @@ impl History {
 
     /// Whether there are new environments, and none of them is `selected`. One of them may be a removed environment
     /// under a new name.
-    pub fn may_be_renamed_beyond(&self, selected: &[String]) -> bool {
+    pub fn may_be_renamed_outside(&self, selected: &[String]) -> bool {
         let has_new = |names: &[String]| names.iter().any(|name| !self.locks.contains_key(name));
         has_new(&self.present) && !has_new(selected)
     }

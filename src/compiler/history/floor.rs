@@ -7,19 +7,19 @@ use crate::syntax::diagnostic::{Code, Place, Report};
 
 pub fn floor(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
     let mut check = |release: Release, before: Option<Release>, place: Place| {
-        if release >= Release::FLOOR {
+        if release >= Release::OLDEST_SUPPORTED {
             return;
         }
         if before == Some(release) {
             let message = format!(
                 "\"{release}\" is below {0}, the oldest release that forgec supports; the unchanged value is admitted, \
                  but the {0} configuration is rendered for it",
-                Release::FLOOR
+                Release::OLDEST_SUPPORTED
             );
-            report.add(Code::ReleaseBelowFloor, place, message, format!("upgrade to {} or later", Release::FLOOR));
+            report.add(Code::ReleaseBelowFloor, place, message, format!("upgrade to {} or later", Release::OLDEST_SUPPORTED));
         } else {
             let help = "use a later one; upgrade a running plane with the tool that manages it now, then bring it here";
-            report.add(Code::ReleaseTooOld, place, release.below_floor(), help);
+            report.add(Code::ReleaseTooOld, place, release.too_old_message(), help);
         }
     };
     let plane_release = spec.plane.spec.open_stack_release;

@@ -71,7 +71,7 @@ impl Lock {
             let is_overridden = spec.declarations().any(|declared| declared.key == service.key() && declared.spec.image.is_some());
             let locked = LockedService {
                 release: service.software.release,
-                stages: stages.chain(plane.hands_over(service).then_some(Stage::Contract)).collect(),
+                stages: stages.chain(plane.runner_runs_schema_jobs(service).then_some(Stage::Contract)).collect(),
                 image: is_overridden.then(|| service.software.image.clone()),
                 facts: facts_of(Some(service.key())),
             };

@@ -92,7 +92,7 @@ impl History {
 }
 
 /// Reports the errors and warnings for the change from `old` to `new`.
-pub fn judge(spec: &Spec, plane: &Plane, old: Option<&Lock>, new: &Lock, facts: &[Fact], report: &mut Report) {
+pub fn check(spec: &Spec, plane: &Plane, old: Option<&Lock>, new: &Lock, facts: &[Fact], report: &mut Report) {
     changes::check(spec, facts, old, new, report);
     if let Some(old) = old {
         release::check(spec, plane, old, new, report);

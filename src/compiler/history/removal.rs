@@ -2,7 +2,7 @@
 
 use super::Lock;
 use crate::compiler::parse::Spec;
-use crate::model::consent_to_drop;
+use crate::model::service_allowed_to_be_deleted;
 use crate::syntax::diagnostic::{Code, Diagnostic, Report};
 use crate::syntax::field::Field;
 use crate::syntax::yaml::Node;
@@ -16,7 +16,7 @@ pub fn check(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
 
     let mut allowed = Vec::new();
     for entry in document.root().find(&annotations).into_iter().flat_map(Node::entries) {
-        let Some(key) = consent_to_drop(&entry.key) else { continue };
+        let Some(key) = service_allowed_to_be_deleted(&entry.key) else { continue };
         let place = document.at(annotations.entry(&entry.key));
         if entry.value.text() != Some("true") {
             report.add(Code::NoEffect, place, "only the value \"true\" allows a removal", "write that, or remove it");

@@ -10,7 +10,7 @@ pub fn check(option: &ExtraOption, service: &Service, known: &KnownOptions, repo
     substitution::check(option, known, report);
     match known.look_up(&option.name) {
         Lookup::Defined(definitions) => {
-            if let Some(drivers) = known.lacking_drivers(&option.name) {
+            if let Some(drivers) = known.driver_section_without(&option.name) {
                 let message =
                     format!("{program} has `{}`, but not among the options of `{drivers}`", option.name.option);
                 let help = "move it to its own section, unless this backend's driver reads it";

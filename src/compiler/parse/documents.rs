@@ -137,10 +137,10 @@ impl Files {
 
     /// Takes the ControlPlane, and reports every document that remains.
     pub fn into_plane(mut self, location: &str, catalog: &Catalog, report: &mut Report) -> Option<Node> {
-        let errors_before = report.errors();
+        let errors_before = report.error_count();
         let plane = self.take_one(PLANE, report);
         self.report_remaining(catalog, report);
-        if plane.is_none() && report.errors() == errors_before {
+        if plane.is_none() && report.error_count() == errors_before {
             let help = format!("add a .yaml file with `apiVersion: {}` and `kind: {}`", PLANE.0, PLANE.1);
             report.add(Code::Document, Source::new(location, "").span(0..0), "there is no ControlPlane here", help);
         }

@@ -36,11 +36,11 @@ pub fn read(inputs: &Inputs, catalog: &Catalog, report: &mut Report) -> Option<(
     }
     // Stop if a file cannot be read. Otherwise the fields that it sets would be reported as missing.
     if layers.len() > 1 {
-        let errors_before = report.errors();
+        let errors_before = report.error_count();
         for files in &mut layers {
             files.report_unreadable(report);
         }
-        if report.errors() > errors_before {
+        if report.error_count() > errors_before {
             return None;
         }
     }
@@ -55,7 +55,7 @@ pub fn read(inputs: &Inputs, catalog: &Catalog, report: &mut Report) -> Option<(
 fn read_base(inputs: &Inputs, extends: &Node, chain: &[String]) -> Result<(String, Files), (String, &'static str)> {
     let help = "give one folder of the project, relative to this file, such as `../_base`";
     let path = extends.text().ok_or_else(|| ("this is not a folder's path".to_owned(), help))?;
-    let folder = inputs.neighbours.folder(&extends.span.source.path, path);
+    let folder = inputs.file_reader.folder(&extends.span.source.path, path);
     let (name, files) = folder.map_err(|cause| (format!("cannot read {path:?}: {cause}"), help))?;
     if let Some(start) = chain.iter().position(|earlier| *earlier == name) {
         let message = format!("the bases form a cycle: {} → {name}", chain[start..].join(" → "));

@@ -27,10 +27,10 @@ use crate::model::{self, ControlPlane, Environment, Release, ServiceSpec};
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 use crate::syntax::schema::{self, Document, Schema};
-use crate::syntax::source::{Copied, InputFile, Neighbours, Source, Span};
+use crate::syntax::source::{FileOrFolder, InputFile, FileReader, Source, Span};
 use crate::syntax::yaml::Node;
 use other_files::CopiedFiles;
-use own_documents::OwnDocument;
+use own_documents::ServiceDocument;
 
 pub struct Inputs<'a> {
     /// The environment's name. It is `None` when a single file is compiled.
@@ -38,9 +38,9 @@ pub struct Inputs<'a> {
     /// The path of the environment's folder, or of the single file. A missing document is reported there.
     pub location: String,
     /// The project's path in its git repository, if it is in one. This affects a diagnostic, but never the output.
-    pub in_repository: Option<String>,
+    pub path_in_repository: Option<String>,
     pub files: Vec<InputFile>,
-    pub neighbours: &'a dyn Neighbours,
+    pub file_reader: &'a dyn FileReader,
 }
 
 /// The valid parts of an environment's documents.
@@ -53,7 +53,7 @@ pub struct Spec<'a> {
     /// The folder that defines each service under `spec.services`.
     pub folders: BTreeMap<String, &'a Folder>,
     /// The services that are declared by a separate document, such as an `OVNCentral`.
-    pub documents: Vec<OwnDocument<'a>>,
+    pub documents: Vec<ServiceDocument<'a>>,
     /// The text of each patch that is in a file, by its index in `spec.patches`.
     pub patch_files: BTreeMap<usize, Arc<Source>>,
     /// The Kubernetes objects that the user wrote and assigned to a stage.
@@ -73,19 +73,19 @@ impl Spec<'_> {
 
     /// The database that service `key` uses, and the field that describes it.
     pub fn database(&self, key: &str) -> (&model::Database, Field) {
-        let own = self.dedicated(key).and_then(|servers| servers.database.as_ref());
+        let own = self.dedicated_servers(key).and_then(|servers| servers.database.as_ref());
         (own.unwrap_or(&self.plane.spec.infrastructure.database), server_field(own.map(|_| key), "database"))
     }
 
     /// The cache that service `key` uses, and the field that describes it.
     pub fn cache(&self, key: &str) -> (&model::Cache, Field) {
-        let own = self.dedicated(key).and_then(|servers| servers.cache.as_ref());
+        let own = self.dedicated_servers(key).and_then(|servers| servers.cache.as_ref());
         (own.unwrap_or(&self.plane.spec.infrastructure.cache), server_field(own.map(|_| key), "cache"))
     }
 
     /// Whether the user supplies the administrator's password. An existing database or identity service may already
     /// have an administrator, and forgec must not replace that password with a generated one.
-    pub fn admin_password_is_given(&self) -> bool {
+    pub fn admin_password_is_user_provided(&self) -> bool {
         let exists = |(key, service): (_, &ServiceSpec)| service.is_external() || self.database(key).0.host.is_some();
         self.standalone.is_some()
             || self.plane.spec.infrastructure.database.host.is_some()
@@ -93,12 +93,12 @@ impl Spec<'_> {
     }
 
     /// The servers that service `key` uses instead of the shared ones.
-    pub fn dedicated(&self, key: &str) -> Option<&model::DedicatedServers> {
+    pub fn dedicated_servers(&self, key: &str) -> Option<&model::DedicatedServers> {
         self.plane.spec.services.get(key)?.dedicated_backing_services.as_ref()
     }
 
     /// The file or folder that the `extraMounts[].from` at `span` refers to, if it could be read.
-    pub fn copied(&self, span: &Span, path: &str) -> Option<&Copied> {
+    pub fn copied(&self, span: &Span, path: &str) -> Option<&FileOrFolder> {
         self.copied.get(&(span.source.path.clone(), path.to_owned()))
     }
 
@@ -125,7 +125,7 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
         None => BTreeMap::new(),
     };
     let copied = other_files::read_mounted(&files, inputs, report);
-    let mounted = copied.values().flat_map(Copied::files).map(|file| file.path.as_str());
+    let mounted = copied.values().flat_map(FileOrFolder::files).map(|file| file.path.as_str());
     let referred_to: Vec<_> = patch_files.values().map(|source| source.path.as_str()).chain(mounted).collect();
     let used: Vec<_> = files.paths().chain(referred_to.iter().copied()).collect();
     other_files::report_unread(&folders, &used, inputs, report);
@@ -145,9 +145,9 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
     let schema = plane_schema::for_document(&root, catalog, report)?;
     let (mut plane_document, mut value) = schema.read(root, report);
     fill_placeholder(&mut value, "metadata", "name", "plane".into());
-    fill_placeholder(&mut value, "spec", "openStackRelease", Release::FLOOR.to_string().into());
+    fill_placeholder(&mut value, "spec", "openStackRelease", Release::OLDEST_SUPPORTED.to_string().into());
     sizing_profile::apply(&mut value, &plane_document, profiles, catalog, report);
-    let plane: ControlPlane = schema::salvage(value, &mut plane_document, report)?;
+    let plane: ControlPlane = schema::deserialize_valid_parts(value, &mut plane_document, report)?;
 
     let folders =
         plane.spec.services.keys().filter_map(|name| Some((name.clone(), catalog.get(name, report)?))).collect();
@@ -174,7 +174,7 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
 
 fn read_environment(root: Node, report: &mut Report) -> (Environment, Document) {
     let (mut document, value) = Schema::of::<Environment>().read(root, report);
-    (schema::salvage(value, &mut document, report).unwrap_or_default(), document)
+    (schema::deserialize_valid_parts(value, &mut document, report).unwrap_or_default(), document)
 }
 
 fn read_patch_files(
@@ -187,7 +187,7 @@ fn read_patch_files(
     for (index, patch) in environment.spec.patches.iter().enumerate() {
         let Some(path) = &patch.path else { continue };
         let place = document.at(Field::from("spec.patches").entry(index).property("path"));
-        match inputs.neighbours.file(&place.span.source.path, path) {
+        match inputs.file_reader.file(&place.span.source.path, path) {
             Ok(file) => {
                 if let Some(source) = Source::decode(&file, report) {
                     sources.insert(index, source);

@@ -6,11 +6,11 @@ use super::Inputs;
 use super::documents::Files;
 use crate::syntax::diagnostic::{Code, Place, Report};
 use crate::syntax::field::Field;
-use crate::syntax::source::{Copied, Source};
+use crate::syntax::source::{FileOrFolder, Source};
 use crate::syntax::yaml::Node;
 
 /// The content that each `extraMounts[].from` refers to. The key is the file that contains the `from`, and its value.
-pub type CopiedFiles = BTreeMap<(String, String), Copied>;
+pub type CopiedFiles = BTreeMap<(String, String), FileOrFolder>;
 
 /// This runs before the documents are sorted by kind, because a mounted YAML file must not be treated as a document.
 pub fn read_mounted(files: &Files, inputs: &Inputs, report: &mut Report) -> CopiedFiles {
@@ -24,7 +24,7 @@ pub fn read_mounted(files: &Files, inputs: &Inputs, report: &mut Report) -> Copi
                     continue;
                 };
                 let referring_file = &node.span.source.path;
-                match inputs.neighbours.file_or_folder(referring_file, path) {
+                match inputs.file_reader.file_or_folder(referring_file, path) {
                     Ok(content) => {
                         copied.insert((referring_file.clone(), path.to_owned()), content);
                     }
@@ -44,7 +44,7 @@ pub fn read_mounted(files: &Files, inputs: &Inputs, report: &mut Report) -> Copi
 /// they get no warning.
 pub fn report_unread(folders: &[String], used: &[&str], inputs: &Inputs, report: &mut Report) {
     for folder in folders {
-        for path in inputs.neighbours.paths_below(folder) {
+        for path in inputs.file_reader.paths_below(folder) {
             let is_used =
                 |used: &&str| used.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
             if used.iter().any(is_used) || path.ends_with(".md") {
@@ -53,7 +53,7 @@ pub fn report_unread(folders: &[String], used: &[&str], inputs: &Inputs, report:
             // A base may contain patches and files that only some of the environments that extend it use. So a file in
             // a base is reported only if it seems to contain a CobaltCore or forgec document.
             let holds_document = || {
-                let file = inputs.neighbours.file("", &path);
+                let file = inputs.file_reader.file("", &path);
                 file.is_ok_and(|file| {
                     ["c5c3.io/", "forgec.dev/"].iter().any(|group| String::from_utf8_lossy(&file.bytes).contains(group))
                 })

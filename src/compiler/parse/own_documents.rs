@@ -11,7 +11,7 @@ use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::schema::{self, Document, Schema};
 use crate::syntax::yaml::Node;
 
-pub struct OwnDocument<'a> {
+pub struct ServiceDocument<'a> {
     pub folder: &'a Folder,
     pub name: String,
     pub namespace: String,
@@ -32,8 +32,8 @@ struct Metadata {
     namespace: Option<String>,
 }
 
-pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, plane_namespace: &str, report: &mut Report) -> Vec<OwnDocument<'a>> {
-    let mut documents: Vec<OwnDocument> = Vec::new();
+pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, plane_namespace: &str, report: &mut Report) -> Vec<ServiceDocument<'a>> {
+    let mut documents: Vec<ServiceDocument> = Vec::new();
     let mut schemas = BTreeMap::new();
     for (folder, root) in roots {
         let compile_schema = || Schema::new(plane_schema::document(plane_schema::service(folder)));
@@ -43,7 +43,7 @@ pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, plane_namespace: &str, report: &
         // `gateway` on a chassis.
         let own_fields = folder.fields["properties"].as_object().into_iter().flatten();
         let own = own_fields.filter_map(|(field, _)| value.get_mut("spec")?.as_object_mut()?.remove_entry(field)).collect();
-        let Some(TypedDocument { metadata, spec }) = schema::salvage(value, &mut document, report) else { continue };
+        let Some(TypedDocument { metadata, spec }) = schema::deserialize_valid_parts(value, &mut document, report) else { continue };
         let spec = ServiceSpec { own, ..spec };
         let namespace = metadata.namespace.unwrap_or_else(|| plane_namespace.to_owned());
         let allows_any_namespace = folder.header.document.as_ref().is_some_and(|kind| kind.any_namespace);
@@ -56,7 +56,7 @@ pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, plane_namespace: &str, report: &
             report.add(Code::Document, document.at("metadata.name"), message, "rename or remove one of them");
             continue;
         }
-        documents.push(OwnDocument { folder, name: metadata.name, namespace, spec, document });
+        documents.push(ServiceDocument { folder, name: metadata.name, namespace, spec, document });
     }
     documents.sort_by(|one, other| (&one.folder.name, &one.name).cmp(&(&other.folder.name, &other.name)));
     documents

@@ -26,7 +26,7 @@ pub fn to_plane(root: &Node, folder: &Folder, kind: &Standalone, report: &mut Re
     }
 
     let release_tag = find("image.tag").filter(|tag| tag.text().and_then(Release::of_tag).is_some());
-    let release = release_tag.and_then(Node::text).and_then(Release::of_tag).unwrap_or(Release::FLOOR);
+    let release = release_tag.and_then(Node::text).and_then(Release::of_tag).unwrap_or(Release::OLDEST_SUPPORTED);
     match (release_tag, find("openStackRelease")) {
         (Some(_), Some(_)) => {
             report.add(Code::Conflict, at("openStackRelease"), "`image.tag` names the release already", "remove it");

@@ -14,7 +14,7 @@ const FIELD: &str = "spec.forgecVersion";
 /// Returns `None` if the environment is pinned to another version, so that this one must not compile it.
 pub fn check(files: &Files, report: &mut Report) -> Option<()> {
     let Some(pin) = pin_to_other_version(files) else { return Some(()) };
-    let (pinned, running) = (pin.text()?, version::OURS);
+    let (pinned, running) = (pin.text()?, version::CURRENT);
     report.add(
         Code::OtherVersion,
         Place::new(&pin.span, &FIELD.into()),
@@ -31,6 +31,6 @@ pub fn is_for_another_version(inputs: &Inputs, catalog: &Catalog) -> bool {
 /// A pin that is not a valid version is ignored here and reported by the schema. A typo therefore never causes an
 /// environment to be skipped.
 fn pin_to_other_version(files: &Files) -> Option<&Node> {
-    let is_other_version = |text: &str| text != version::OURS && version::check(text).is_ok();
+    let is_other_version = |text: &str| text != version::CURRENT && version::check(text).is_ok();
     files.setting(FIELD).filter(|pin| pin.text().is_some_and(is_other_version))
 }

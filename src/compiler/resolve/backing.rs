@@ -176,7 +176,7 @@ impl Server {
 impl DatabaseServer {
     pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
         let (database, sizing) = (spec.database(key).0, &spec.plane.spec.sizing);
-        let dedicated = spec.dedicated(key).and_then(|servers| servers.database.as_ref());
+        let dedicated = spec.dedicated_servers(key).and_then(|servers| servers.database.as_ref());
         let owner = dedicated.map(|_| format!("{}-{key}", spec.plane.metadata.name));
         let secret = database.secret().to_owned();
         let port = database.port.unwrap_or(3306);
@@ -232,7 +232,7 @@ impl DatabaseServer {
 impl Cache {
     pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
         let (cache, sizing) = (spec.cache(key).0, &spec.plane.spec.sizing);
-        let dedicated = spec.dedicated(key).and_then(|servers| servers.cache.as_ref());
+        let dedicated = spec.dedicated_servers(key).and_then(|servers| servers.cache.as_ref());
         let owner = dedicated.map(|_| format!("{}-{key}", spec.plane.metadata.name));
         let backend = cache.backend.as_deref().unwrap_or("oslo_cache.memcache_pool").to_owned();
         if !cache.servers.is_empty() {

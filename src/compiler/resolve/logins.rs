@@ -2,7 +2,7 @@
 
 use super::outline::Outline;
 use super::{Broker, Service, derived};
-use crate::model::descriptor::{DatabaseSchema, Descriptor, GeneratedSecret, Home, SecretKey};
+use crate::model::descriptor::{DatabaseSchema, Descriptor, GeneratedSecret, RoleScope, SecretKey};
 
 /// Extra connections in each login's limit, for the Jobs, the release guard and an administrator's SQL client.
 const SPARE_CONNECTIONS: u64 = 10;
@@ -16,20 +16,20 @@ pub struct Account {
     /// The name of the account's Kubernetes objects.
     pub name: String,
     pub user: String,
-    pub home: Home,
+    pub home: RoleScope,
     pub roles: Vec<String>,
     pub password: GeneratedSecret,
 }
 
 pub fn accounts(service: &Outline, identity: &Outline, descriptor: &Descriptor) -> Vec<Account> {
-    let account = |name: String, user: &str, home: Home, roles: &[String]| {
+    let account = |name: String, user: &str, home: RoleScope, roles: &[String]| {
         let path = format!("openstack/{}/{}/{name}/service-accounts/credentials", identity.key, service.namespace);
         let password = GeneratedSecret::password(format!("{name}-credentials"), path);
         Account { name, user: user.to_owned(), home, roles: roles.to_vec(), password }
     };
     let mut accounts = Vec::new();
     if let Some(own) = &descriptor.account {
-        accounts.push(account(service.name.clone(), &service.key, Home::Project(service.project()), &own.roles));
+        accounts.push(account(service.name.clone(), &service.key, RoleScope::Project(service.project()), &own.roles));
     }
     for (suffix, other) in &descriptor.other_accounts {
         accounts.push(account(format!("{}-{suffix}", service.name), &other.user, other.home.clone(), &other.roles));

@@ -183,7 +183,7 @@ impl<'a> Plane<'a> {
     }
 
     /// Whether the runner, and not Flux, runs the service's schema Jobs.
-    pub fn hands_over(&self, service: &Service) -> bool {
+    pub fn runner_runs_schema_jobs(&self, service: &Service) -> bool {
         self.settings.runner.is_some() && service.descriptor.schema.is_some()
     }
 
@@ -237,7 +237,7 @@ fn admin<'a>(spec: &'a Spec, outlines: &[Outline]) -> Admin<'a> {
     let admin = &spec.plane.spec.korc.admin_credential;
     let identity = outlines.iter().find(|outline| outline.folder.is_identity());
     let password = match identity {
-        Some(Outline { name, namespace, .. }) if !spec.admin_password_is_given() => {
+        Some(Outline { name, namespace, .. }) if !spec.admin_password_is_user_provided() => {
             let secret = format!("{name}-admin-credentials");
             Password::Generated(GeneratedSecret::password(secret, format!("bootstrap/{namespace}/{name}/admin")))
         }

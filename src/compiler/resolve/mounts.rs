@@ -12,7 +12,7 @@ use crate::kubernetes::digest;
 use crate::model::descriptor::{ConfigFormat, Descriptor, VolumeSource};
 use crate::model::{ExtraMount, KeyRef};
 use crate::syntax::diagnostic::{self, Code, Place, Report, secret};
-use crate::syntax::source::Copied;
+use crate::syntax::source::FileOrFolder;
 
 pub struct Mount {
     pub path: String,
@@ -89,8 +89,8 @@ fn source(
         (Some(text), None, None, None, None) => MountSource::File(text.clone().into_bytes()),
         // If the file could not be read, that error has already been reported.
         (None, Some(path), None, None, None) => match spec.copied(&at("from").span, path)? {
-            Copied::File(file) => MountSource::File(file.bytes.to_vec()),
-            Copied::Folder(files) => {
+            FileOrFolder::File(file) => MountSource::File(file.bytes.to_vec()),
+            FileOrFolder::Folder(files) => {
                 MountSource::Folder(files.iter().map(|(path, file)| (path.clone(), file.bytes.to_vec())).collect())
             }
         },
@@ -114,7 +114,7 @@ fn source(
             return None;
         }
     };
-    let holds_secret = |bytes: &Vec<u8>| secret::is_in_file(&String::from_utf8_lossy(bytes));
+    let holds_secret = |bytes: &Vec<u8>| secret::file_contains_secret(&String::from_utf8_lossy(bytes));
     let is_secret = match &source {
         MountSource::File(bytes) => holds_secret(bytes),
         MountSource::Folder(files) => files.values().any(holds_secret),

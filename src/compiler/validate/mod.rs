@@ -38,7 +38,7 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
             pods::check(service, object, report);
         }
     }
-    let errors_before = report.errors();
+    let errors_before = report.error_count();
     let mut seen = BTreeSet::new();
     for object in objects {
         if !seen.insert(object.identity()) {
@@ -51,7 +51,7 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
             check_fields(service, object, report);
         }
     }
-    report.errors() == errors_before
+    report.error_count() == errors_before
 }
 
 fn report_duplicate(spec: &Spec, plane: &Plane, object: &Object, report: &mut Report) {

@@ -29,7 +29,8 @@ pub fn validate_typed(object: &Object) -> Result<(), String> {
 
 fn check(object: &Object, check_fields: bool) -> Result<(), String> {
     let (name, version_and_kind) = (object.name(), (object.api_version(), object.kind()));
-    let is_valid_name = name::is_word(name, ".:-") && name == name.to_lowercase();
+    let inner_characters = if object.group_version().0 == rbac::v1::Role::GROUP { ".:-" } else { ".-" };
+    let is_valid_name = name::is_word(name, inner_characters) && name == name.to_lowercase();
     require(is_valid_name, "its name may hold only a-z, 0-9 and inner dashes or dots")?;
     check_labels_and_annotations(&object.body["metadata"])?;
     // This check comes before the type checks, because a type error would quote the secret value.
@@ -56,6 +57,8 @@ fn check(object: &Object, check_fields: bool) -> Result<(), String> {
     );
     check_kinds!(core::v1::PersistentVolumeClaim, networking::v1::NetworkPolicy, policy::v1::PodDisruptionBudget);
     check_kinds!(
+        networking::v1::Ingress,
+        rbac::v1::ClusterRole,
         rbac::v1::ClusterRoleBinding,
         rbac::v1::Role,
         rbac::v1::RoleBinding,

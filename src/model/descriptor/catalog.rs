@@ -48,7 +48,7 @@ impl Catalog {
 
     /// The folder that compiles documents of this kind.
     pub fn for_kind(&self, api_version: &str, kind: &str, report: &mut Report) -> Option<&Folder> {
-        self.naming(api_version).into_iter().filter_map(|name| self.get(name, report)).find(|folder| {
+        self.services_containing(api_version).into_iter().filter_map(|name| self.get(name, report)).find(|folder| {
             let document = folder.header.document.as_ref();
             document.is_some_and(|document| document.api_version == api_version && document.kind == kind)
         })
@@ -56,7 +56,7 @@ impl Catalog {
 
     /// The folder of the service that a standalone document of this kind declares. Such a document has no ControlPlane.
     pub fn for_standalone(&self, api_version: &str, kind: &str, report: &mut Report) -> Option<&Folder> {
-        self.naming(api_version).into_iter().filter_map(|name| self.get(name, report)).find(|folder| {
+        self.services_containing(api_version).into_iter().filter_map(|name| self.get(name, report)).find(|folder| {
             let standalone = folder.header.standalone.as_ref();
             standalone.is_some_and(|standalone| standalone.api_version == api_version && standalone.kind == kind)
         })
@@ -77,7 +77,7 @@ impl Catalog {
     }
 
     /// The services whose `service.yaml` contains `text`. This search does not parse any descriptor.
-    pub fn naming(&self, text: &str) -> Vec<&str> {
+    pub fn services_containing(&self, text: &str) -> Vec<&str> {
         let contains_text = move |file: &InputFile| {
             file.path.ends_with(MAIN) && str::from_utf8(&file.bytes).map_or(true, |content| content.contains(text))
         };

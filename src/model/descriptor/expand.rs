@@ -2,10 +2,11 @@
 //!
 //! The YAML is parsed first and its scalars are evaluated after, so a user's text is only ever a value.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use minijinja::Value;
-use minijinja::value::{Serde, merge_maps};
+use minijinja::value::{Serde, ValueKind, merge_maps};
 
 use super::budget::{Budget, EVALUATION};
 use super::declared::DIRECTIVES;
@@ -14,7 +15,7 @@ use crate::syntax::diagnostic::{Code, Diagnostic};
 use crate::syntax::source::Span;
 use crate::syntax::yaml::{Entry, Kind, Node};
 
-type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+pub(super) type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
 /// The names that expressions can use. A copy shares their values, and the budget of work.
 #[derive(Clone)]
@@ -45,6 +46,11 @@ impl Scope {
         self.with(name, Value::from(Serde(value)))
     }
 
+    /// Adds one entry of a `values` block.
+    pub(super) fn with_value(&self, entry: &Entry) -> Result<Self> {
+        Ok(self.with_json(&entry.key, &self.expand(&entry.value)?.to_json()))
+    }
+
     /// All the names as one map.
     pub fn into_value(self) -> Value {
         self.names
@@ -71,7 +77,7 @@ impl Scope {
         let mut expanded = base.transpose()?.map_or_else(Vec::new, |base| base.entries().to_vec());
         let own = || map.entries().iter().filter(|entry| wanted(&entry.key));
         expanded.retain(|inherited| own().all(|entry| entry.key != inherited.key));
-        for entry in own().filter(|entry| !DIRECTIVES.contains(&entry.key.as_str())) {
+        for entry in own().filter(|entry| !is_directive(map, &entry.key)) {
             for scope in self.repetitions(&entry.value)? {
                 let key = scope.text(&entry.key, &entry.key_span)?;
                 let value = scope.present(&entry.value)?;
@@ -81,9 +87,24 @@ impl Scope {
         Ok(Node { kind: Kind::Map(expanded), span: map.span.clone() })
     }
 
-    /// What one item of a list becomes: nothing, itself, or one item for each of its `forEach`.
+    /// What one item of a list becomes: nothing, itself, an item for each of its `forEach`, or the items of its `splice`.
     pub fn expand_item(&self, item: &Node) -> Result<Vec<Node>> {
-        self.repetitions(item)?.iter().filter_map(|scope| scope.present(item).transpose()).collect()
+        let is_only_splice = item.entries().iter().all(|entry| entry.key == "splice" || is_directive(item, &entry.key));
+        let mut items = Vec::new();
+        for scope in self.repetitions(item)? {
+            match item.get("splice").filter(|_| is_only_splice) {
+                Some(list) => items.extend(scope.splice(list)?),
+                None => items.extend(scope.present(item)?),
+            }
+        }
+        Ok(items)
+    }
+
+    fn splice(&self, list: &Node) -> Result<Vec<Node>> {
+        match self.to_node(&self.bare_expression(list)?, &list.span)?.kind {
+            Kind::List(items) => Ok(items),
+            _ => Err(failure(&"`splice` needs a list", &list.span)),
+        }
     }
 
     /// The node's value, unless an expression made it `none`.
@@ -93,23 +114,57 @@ impl Scope {
 
     /// One scope for each time that `node` appears, after its `forEach` and its `when`.
     fn repetitions(&self, node: &Node) -> Result<Vec<Self>> {
-        let mut scopes = vec![self.clone()];
-        if let Some(list) = node.get("forEach") {
-            let items = self.bare_expression(list)?.try_iter().map_err(|error| failure(&error, &list.span))?;
-            scopes.clear();
-            for (index, item) in items.enumerate() {
-                self.budget.spend(EVALUATION + size(node)).map_err(|error| failure(&error, &list.span))?;
-                scopes.push(self.with("item", item).with("index", index.into()));
+        let mut kept = Vec::new();
+        for scope in self.iterations(node)?.0 {
+            if scope.condition_holds(node)? {
+                kept.push(scope);
             }
         }
-        let Some(condition) = node.get("when") else { return Ok(scopes) };
-        let keep = |scope: Self| Ok(scope.bare_expression(condition)?.is_true().then_some(scope));
-        scopes.into_iter().filter_map(|scope| keep(scope).transpose()).collect()
+        Ok(kept)
+    }
+
+    /// One scope for each item of the node's `forEach`. The second list has those whose `uniqueBy` repeats an earlier one.
+    pub(super) fn iterations(&self, node: &Node) -> Result<(Vec<Self>, Vec<Self>)> {
+        let Some(list) = node.get("forEach") else { return Ok((vec![self.clone()], Vec::new())) };
+        let items = self.bare_expression(list)?.try_iter().map_err(|error| failure(&error, &list.span))?;
+        let (mut unique, mut repeated, mut keys) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for (index, item) in items.enumerate() {
+            self.budget.spend(EVALUATION + size(node)).map_err(|error| failure(&error, &list.span))?;
+            let scope = self.with_item(item, node.get("as"))?.with("index", index.into());
+            match node.get("uniqueBy") {
+                Some(key) if !keys.insert(scope.to_node(&scope.bare_expression(key)?, &key.span)?.to_json().to_string()) => {
+                    repeated.push(scope);
+                }
+                _ => unique.push(scope),
+            }
+        }
+        Ok((unique, repeated))
+    }
+
+    /// Adds a loop's item as `item`, under one name of the descriptor's, or with a name for each of its elements.
+    fn with_item(&self, item: Value, names: Option<&Node>) -> Result<Self> {
+        let Some(names) = names else { return Ok(self.with("item", item)) };
+        if let Some(name) = names.text() {
+            return Ok(self.with(name, item));
+        }
+        let each: Vec<_> = names.items().iter().filter_map(Node::text).collect();
+        if each.is_empty() || item.kind() == ValueKind::String || item.len() != Some(each.len()) {
+            return Err(failure(&"`as` needs one name, or a list with a name for each element of an item", &names.span));
+        }
+        let elements = item.try_iter().map_err(|error| failure(&error, &names.span))?;
+        Ok(each.into_iter().zip(elements).fold(self.clone(), |scope, (name, element)| scope.with(name, element)))
+    }
+
+    pub(super) fn condition_holds(&self, node: &Node) -> Result<bool> {
+        match node.get("when") {
+            Some(condition) => Ok(self.bare_expression(condition)?.is_true()),
+            None => Ok(true),
+        }
     }
 
     /// A scalar that is one `{{ expression }}` and nothing else keeps that expression's type.
     fn scalar(&self, text: &str, span: &Span) -> Result<Node> {
-        let inner = text.strip_prefix("{{").and_then(|it| it.strip_suffix("}}")).filter(|it| !it.contains("{{"));
+        let inner = text.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")).filter(|inner| !inner.contains("{{"));
         match inner {
             Some(inner) => self.to_node(&self.expression(inner, span)?, span),
             None => Ok(Node::from_json(self.text(text, span)?.into(), span)),
@@ -145,6 +200,11 @@ impl Scope {
     }
 }
 
+/// Whether `key` steers the evaluation of `block`. Without `forEach`, the keys `as` and `uniqueBy` are ordinary entries.
+fn is_directive(block: &Node, key: &str) -> bool {
+    DIRECTIVES.contains(&key) || (matches!(key, "as" | "uniqueBy") && block.get("forEach").is_some())
+}
+
 /// The bytes of a block as it is written, roughly.
 fn size(node: &Node) -> usize {
     let inner = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
@@ -152,7 +212,7 @@ fn size(node: &Node) -> usize {
 }
 
 fn is_template(text: &str) -> bool {
-    text.as_bytes().windows(2).any(|pair| matches!(pair, b"{{" | b"{%"))
+    text.contains("{{") || text.contains("{%")
 }
 
 fn failure(cause: &impl ToString, span: &Span) -> Box<Diagnostic> {

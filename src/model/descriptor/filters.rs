@@ -9,7 +9,7 @@ use crate::syntax::scalar::{Invalid, cron, duration, quantity};
 
 pub fn register(engine: &mut Environment) {
     engine.add_filter("digest", |text: &str| digest::short(text));
-    engine.add_filter("bytes", |text: &str| quantity::parse(text).map(|it| it as u64).map_err(invalid));
+    engine.add_filter("bytes", |text: &str| quantity::parse(text).map(|bytes| bytes as u64).map_err(invalid));
     engine.add_filter("flatten", |lists: Vec<Vec<Value>>| lists.concat());
     engine.add_filter("host", host);
     engine.add_filter("json", |value: Value| serde_json::json!(value).to_string());
@@ -17,8 +17,8 @@ pub fn register(engine: &mut Environment) {
     engine.add_filter("literal", |text: &str| go_template::literal(text));
     engine.add_filter("pairs", pairs);
     engine.add_filter("to_map", to_map);
-    engine.add_filter("seconds", |text: &str| duration::parse(text).map(|it| it.as_secs_f64()).map_err(invalid));
-    engine.add_filter("shortest_gap", |text: &str| cron::parse(text).map(|it| it.gaps().shortest).map_err(invalid));
+    engine.add_filter("seconds", |text: &str| duration::parse(text).map(|duration| duration.as_secs_f64()).map_err(invalid));
+    engine.add_filter("shortest_gap", |text: &str| cron::parse(text).map(|schedule| schedule.gaps().shortest).map_err(invalid));
 }
 
 fn host(url: &str) -> Result<String, Error> {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::option_lists::{self, OptionLists};
 use super::script::{self, Script, Scripts};
-use super::{Descriptor, Header, Package, Rule, Scope, include, own_fields};
+use super::{Descriptor, Header, Package, Rule, Scope, include, own_fields, rules};
 use crate::kubernetes::object;
 use crate::model::Release;
 use crate::syntax::diagnostic::{Code, Diagnostic, Place, Report};
@@ -17,7 +17,7 @@ use crate::syntax::field::Field;
 use crate::syntax::scalar::name;
 use crate::syntax::schema::{self, Schema};
 use crate::syntax::source::{InputFile, Source};
-use crate::syntax::yaml::{self, Kind, Node};
+use crate::syntax::yaml::{self, Entry, Kind, Node};
 
 pub const MAIN: &str = "service.yaml";
 pub const FIELDS: &str = "fields.yaml";
@@ -108,6 +108,10 @@ impl Folder {
             report.add(Code::Descriptor, main.span.clone(), message, help);
         }
         for rule in main.get("rules").into_iter().flat_map(Node::items).filter(|rule| !rule.entries().is_empty()) {
+            if rule.get("uniqueBy").is_some() && rule.get("forEach").is_none() {
+                let place = rule.locate(&"uniqueBy".into()).clone();
+                report.add(Code::Descriptor, place, "this rule has no list to look at", "add `forEach`");
+            }
             if ["error", "warning", "extends"].iter().all(|key| rule.get(key).is_none_or(Node::is_null)) {
                 let place = rule.locate(&Field::default()).clone();
                 report.add(Code::Descriptor, place, "this rule would say nothing", "give it an `error` or a `warning`");
@@ -145,7 +149,7 @@ impl Folder {
     /// Whether its image has versions of its own, which the descriptor or the spec names, and not OpenStack's.
     pub fn has_own_version(&self) -> bool {
         let is_required = object::items(&self.fields["required"]).contains(&json!("image"));
-        self.header.image.as_ref().is_some_and(|it| it.contains(':'))
+        self.header.image.as_ref().is_some_and(|image| image.contains(':'))
             || (is_required && self.header.releases.is_empty())
     }
 
@@ -160,7 +164,7 @@ impl Folder {
 
     /// What the service tells other descriptors about itself.
     pub fn exports(&self, scope: &Scope, report: &mut Report) -> Value {
-        let expanded = self.main.get("exports").and_then(|node| scope.expand(node).map_err(|it| report.push(*it)).ok());
+        let expanded = self.main.get("exports").and_then(|node| scope.expand(node).map_err(|error| report.push(*error)).ok());
         expanded.map_or(json!({}), |node| node.to_json())
     }
 
@@ -179,9 +183,16 @@ impl Folder {
 
     /// The rules that fire for `scope`. One that cannot be evaluated goes to `report` and hides no other.
     pub fn rules(&self, scope: &Scope, report: &mut Report) -> Vec<Rule> {
+        let mut with_values = scope.clone();
+        // A value may fail on the very input that a rule refuses. `evaluate` reports that, if no rule does.
+        for value in self.values() {
+            with_values = with_values.with_value(value).unwrap_or(with_values);
+        }
+        // In a rule, a value does not hide a built-in name.
+        let scope = with_values.extended(scope);
         let mut fired = Vec::new();
         for rule in self.main.get("rules").into_iter().flat_map(Node::items) {
-            match scope.expand_item(rule) {
+            match rules::fire(rule, &scope) {
                 Ok(nodes) => fired.extend(nodes.into_iter().filter_map(|node| typed(node, report))),
                 Err(error) => report.push(*error),
             }
@@ -193,9 +204,13 @@ impl Folder {
         typed(self.expand(scope).map_err(|error| report.push(*error)).ok()?, report)
     }
 
+    fn values(&self) -> &[Entry] {
+        self.main.get("values").map_or(&[], Node::entries)
+    }
+
     fn expand(&self, mut scope: Scope) -> Result<Node, Box<Diagnostic>> {
-        for value in self.main.get("values").into_iter().flat_map(Node::entries) {
-            scope = scope.with_json(&value.key, &scope.expand(&value.value)?.to_json());
+        for value in self.values() {
+            scope = scope.with_value(value)?;
         }
         let mut body =
             scope.expand_map(&self.main, |key| !HEADER_KEYS.contains(&key) && !PRELUDE_KEYS.contains(&key))?;
@@ -221,8 +236,8 @@ fn select(map: &Node, wanted: impl Fn(&str) -> bool) -> Node {
 }
 
 fn typed<T: DeserializeOwned + JsonSchema + 'static>(node: Node, report: &mut Report) -> Option<T> {
-    let before = report.errors();
+    let before = report.error_count();
     // The type has its own defaults.
-    let (mut document, value) = Schema::of::<T>().read_given(node, report);
-    schema::salvage(value, &mut document, report).filter(|_| report.errors() == before)
+    let (mut document, value) = Schema::of::<T>().read_without_defaults(node, report);
+    schema::deserialize_valid_parts(value, &mut document, report).filter(|_| report.error_count() == before)
 }

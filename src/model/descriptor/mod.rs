@@ -14,6 +14,7 @@ mod jobs;
 pub mod option_lists;
 mod own_fields;
 mod pod;
+mod rules;
 mod script;
 mod vocabulary;
 mod workload;

@@ -14,7 +14,7 @@ pub fn read(node: &Node, report: &mut Report) -> Option<Value> {
     let structure_problem = check_structure(node, &fields);
     let shape_problem = expand_shapes(&mut fields);
     let mut problem = shape_problem.or(structure_problem);
-    object::walk(&fields, &mut |_, field| problem = problem.take().or_else(|| schema::misannotated(field)));
+    object::walk(&fields, &mut |_, field| problem = problem.take().or_else(|| schema::annotation_error(field)));
     if let Some(why) = problem.or_else(|| Schema::new(fields.clone()).err()) {
         let help = "describe the service's own fields with `properties` and `required`";
         report.add(Code::Descriptor, node.span.clone(), format!("not a JSON Schema that forgec can use: {why}"), help);

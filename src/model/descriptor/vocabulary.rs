@@ -139,14 +139,14 @@ pub struct OtherAccount {
     /// The roles that the user has in its `project` or `domain`.
     pub roles: Vec<String>,
     #[serde(flatten)]
-    #[schemars(with = "HomeFields")]
-    pub home: Home,
+    #[schemars(with = "RoleScopeFields")]
+    pub home: RoleScope,
 }
 
 /// The project or the domain in which a user has its roles.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Home {
+pub enum RoleScope {
     Project(String),
     Domain(String),
 }
@@ -155,7 +155,7 @@ pub enum Home {
 #[derive(JsonSchema)]
 #[schemars(extend("oneOf" = [{"required": ["project"]}, {"required": ["domain"]}]))]
 #[expect(dead_code, reason = "only its schema is used")]
-struct HomeFields {
+struct RoleScopeFields {
     /// The project in which the user has its roles. It may be the service's own project. Set either this or `domain`.
     project: Option<String>,
     /// A domain that is created for the user, and in which the user has its roles. Set either this or `project`.

@@ -26,6 +26,10 @@ pub const PORT: u16 = 8080;
 
 /// What the runner does for one service.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+// The compiler writes the CRD from these types itself, so that it does not have to be built with `kube`.
+#[cfg_attr(feature = "runner", derive(kube::CustomResource))]
+#[cfg_attr(feature = "runner", kube(group = "forgec.dev", version = "v1alpha1", kind = "ManagedService", namespaced))]
+#[cfg_attr(feature = "runner", kube(status = "Status", schema = "disabled"))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Spec {
     /// How its schema is installed and upgraded.
@@ -97,7 +101,7 @@ pub struct SecretKey {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct StagedKeys {
-    /// The start of its events' reasons, as in `FernetKeys`.
+    /// The runner starts the reasons of its events for this key set with this name, such as `FernetKeys`.
     pub name: String,
     /// The Secret that the Job writes.
     pub staging: String,
@@ -107,7 +111,7 @@ pub struct StagedKeys {
 
 impl Spec {
     pub fn reads(&self) -> impl Iterator<Item = &SecretKey> {
-        self.schema.iter().flat_map(|schema| &schema.reads).chain(self.restarts.iter().flat_map(|it| &it.reads))
+        self.schema.iter().flat_map(|schema| &schema.reads).chain(self.restarts.iter().flat_map(|reader| &reader.reads))
     }
 
     /// Every Secret that the runner reads.

@@ -1,5 +1,7 @@
 # Checks each pull request, and keeps one comment on it that says what merging it will do.
-# Set the repository variables FORGEC_GIT_URL and FORGEC_REV to the source and the commit of the forgec that you use.
+# Say in two repository variables which forgec to use:
+# - FORGEC_BINARY_URL and FORGEC_SHA256, for a released Linux binary and its checksum, or
+# - FORGEC_GIT_URL and FORGEC_REV, for a repository and a commit to compile it from.
 name: forgec
 on:
   pull_request:
@@ -26,13 +28,24 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
+      - name: Download forgec
+        if: vars.FORGEC_BINARY_URL != ''
+        env:
+          URL: ${{ vars.FORGEC_BINARY_URL }}
+          SHA256: ${{ vars.FORGEC_SHA256 }}
+        run: |
+          curl --fail --silent --show-error --location --create-dirs --output "$RUNNER_TEMP/bin/forgec" "$URL"
+          echo "${SHA256:?set FORGEC_SHA256}  $RUNNER_TEMP/bin/forgec" | sha256sum --check
+          chmod +x "$RUNNER_TEMP/bin/forgec"
+          echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
       - id: cache
+        if: vars.FORGEC_BINARY_URL == ''
         uses: actions/cache@v4
         with:
           path: ~/.cargo/bin/forgec
           key: forgec-${{ runner.os }}-${{ vars.FORGEC_REV }}
-      - name: Install forgec
-        if: steps.cache.outputs.cache-hit != 'true'
+      - name: Compile forgec
+        if: vars.FORGEC_BINARY_URL == '' && steps.cache.outputs.cache-hit != 'true'
         env:
           URL: ${{ vars.FORGEC_GIT_URL }}
           REV: ${{ vars.FORGEC_REV }}

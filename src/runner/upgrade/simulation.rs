@@ -76,7 +76,7 @@ impl World {
     /// What `services/_common/schema.py` does to the record.
     fn guard(&mut self, step: Step, release: usize, fails: bool) -> Outcome {
         let (name, record) = (RELEASES[release], &mut self.record);
-        let installed = RELEASES.iter().position(|it| *it == record.installed).unwrap();
+        let installed = RELEASES.iter().position(|release| *release == record.installed).unwrap();
         let is_open = matches!(record.state, State::Upgrading | State::Aborted);
         let is_target = record.state == State::Upgrading && record.target == name;
         match (step, record.phase.as_str()) {
@@ -157,7 +157,9 @@ fn nothing_overlaps_no_contract_is_early_and_every_history_can_be_finished() {
                 2 => world.config = dice.u32(..2),
                 3 => world.is_held = dice.bool(),
                 // Someone deletes a Job.
-                4 => world.jobs.last_mut().into_iter().for_each(|(job, _)| job.state = JobState::Stopping),
+                4 => {
+ if let Some((job, _)) = world.jobs.last_mut() { job.state = JobState::Stopping; }
+ }
                 5..45 => world.pass(dice.u8(..4)),
                 45..75 => world.run_job(dice.u8(..5) == 0, dice.u8(..10) == 0),
                 75..85 => world.flux(),
@@ -168,7 +170,7 @@ fn nothing_overlaps_no_contract_is_early_and_every_history_can_be_finished() {
         (world.is_held, world.config) = (false, 2);
         world.settle();
         let open = if world.record.state == State::Idle { &world.record.installed } else { &world.record.target };
-        (world.release, world.config) = (RELEASES.iter().position(|it| it == open).unwrap(), 3);
+        (world.release, world.config) = (RELEASES.iter().position(|release| release == open).unwrap(), 3);
         world.settle();
         assert_eq!((world.progress.step, world.record.state), (Step::Done, State::Idle), "seed {seed}");
         assert_eq!((&world.progress.record, world.pods), (&world.record, world.release), "seed {seed}");
@@ -194,7 +196,7 @@ fn an_upgrade_shows_the_four_phases_and_then_clears_its_target() {
         world.pods = if round > 20 { world.template } else { world.pods };
     }
     shown.dedup();
-    let phases = ["Expanding", "Migrating", "RollingUpdate", "Contracting"].map(|it| format!("{it} 2026.1 2026.2"));
+    let phases = ["Expanding", "Migrating", "RollingUpdate", "Contracting"].map(|phase| format!("{phase} 2026.1 2026.2"));
     assert_eq!(shown, [&["2026.1".to_owned()], &phases[..], &["2026.2".to_owned()]].concat());
     assert_eq!(world.reasons, ["UpgradeInitiated", "UpgradeComplete"]);
 }

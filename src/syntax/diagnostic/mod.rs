@@ -25,7 +25,7 @@ pub struct Place {
     /// The source line may contain a secret, so it is not shown.
     pub private: bool,
     /// This field already has an error. Further diagnostics would only be caused by that error, so they are dropped.
-    pub already_refused: bool,
+    pub already_reported: bool,
 }
 
 /// Collects diagnostics, so that one run reports every problem.
@@ -42,7 +42,7 @@ impl Diagnostic {
 
 impl Place {
     pub fn new(span: &Span, field: &Field) -> Self {
-        Self { span: span.clone(), field: field.clone(), private: false, already_refused: false }
+        Self { span: span.clone(), field: field.clone(), private: false, already_reported: false }
     }
 
     pub fn private(self) -> Self {
@@ -62,7 +62,7 @@ impl Report {
     }
 
     pub fn push(&mut self, mut diagnostic: Diagnostic) {
-        if !diagnostic.place.already_refused {
+        if !diagnostic.place.already_reported {
             diagnostic.mask();
             self.diagnostics.push(diagnostic);
         }
@@ -73,7 +73,7 @@ impl Report {
     }
 
     /// Adds the environment's name to each diagnostic in a file that the environment inherits from a base.
-    pub fn inherited_by(&mut self, environment: &str, is_inherited: impl Fn(&str) -> bool) {
+    pub fn note_inheriting_environment(&mut self, environment: &str, is_inherited: impl Fn(&str) -> bool) {
         for diagnostic in
             self.diagnostics.iter_mut().filter(|diagnostic| is_inherited(&diagnostic.place.span.source.path))
         {
@@ -86,12 +86,12 @@ impl Report {
         self.diagnostics.iter().any(|diagnostic| diagnostic.code == code)
     }
 
-    pub fn errors(&self) -> usize {
+    pub fn error_count(&self) -> usize {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
     }
 
     pub fn has_errors(&self) -> bool {
-        self.errors() > 0
+        self.error_count() > 0
     }
 
     /// The diagnostics, sorted by file and position, without duplicates.

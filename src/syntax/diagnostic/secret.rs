@@ -37,7 +37,7 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 /// Whether a file's text contains a private key, or a line such as `password = x`.
-pub fn is_in_file(text: &str) -> bool {
+pub fn file_contains_secret(text: &str) -> bool {
     static LINE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"\ PRIVATE\ KEY----- | (?m: ^ [\ \t]* (?: \w*password | \w*secret | key ) \ *=\ * [^\s$%;(]+ \s*$ )")
     });
@@ -76,7 +76,7 @@ fn mask<'a>(pattern: &Regex, text: &'a str) -> Cow<'a, str> {
 
 /// Whether the value is harmless to show: it only says where a secret comes from, or it is empty or a boolean.
 fn is_reference(value: &str) -> bool {
-    value.contains("{{")
+    value.contains("{{ ") && value.contains(" }}")
         || value.starts_with("(from ")
         || value.starts_with("os.environ[")
         || matches!(value, "" | "true" | "false")
@@ -127,6 +127,12 @@ mod tests {
 
     fn may_hold_secret(line: &str) -> bool {
         ASSIGNMENT.is_match(line)
+    }
+
+    #[test]
+    fn a_go_template_is_shown_but_a_password_with_braces_is_not() {
+        assert_eq!(mask_value("password", "{{ .password }}"), "{{ .password }}");
+        assert!(!mask_value("password", "x{{9hunter").contains("hunter"));
     }
 
     #[test]

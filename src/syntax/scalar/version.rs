@@ -2,7 +2,7 @@
 
 use super::Invalid;
 
-pub const OURS: &str = env!("CARGO_PKG_VERSION");
+pub const CURRENT: &str = env!("CARGO_PKG_VERSION");
 
 pub fn check(text: &str) -> Result<(), Invalid> {
     let help = "write all three numbers, as `forgec --version` prints them";

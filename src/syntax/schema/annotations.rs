@@ -5,7 +5,7 @@ use serde_json::Value;
 
 /// Every field has one of these annotations, or is inside a block that has one. A block's annotation covers all its
 /// fields, except for `x-stores` and for an `x-frozen` that lists fields.
-pub const CLASSES: [&str; 8] =
+pub const CHANGE_ANNOTATIONS: [&str; 8] =
     ["x-frozen", "x-grows", "x-guarded", "x-safe", "x-selects", "x-stores", "x-unjudged", "x-warns"];
 
 /// `x-frozen` says what cannot change after the first render, and why.
@@ -30,7 +30,7 @@ pub struct Stores {
 
 /// Describes what is wrong with the annotations of one field, if anything. A misspelt annotation is an error, because
 /// it would otherwise turn off its check silently.
-pub fn misannotated(schema: &Value) -> Option<String> {
+pub fn annotation_error(schema: &Value) -> Option<String> {
     let block = schema.get("items").unwrap_or(schema);
     let lacks =
         |block: &Value, path: &str| path.split('.').fold(block, |parent, name| &parent["properties"][name]).is_null();
@@ -51,7 +51,7 @@ pub fn misannotated(schema: &Value) -> Option<String> {
             "x-safe" | "x-unjudged" => (*value == true, "`true`"),
             _ => {
                 let is_near = |name: &&str| key.starts_with("x-") && strsim::osa_distance(key, name) <= 2;
-                return CLASSES.into_iter().find(is_near).map(|class| format!("`{key}` should be `{class}`"));
+                return CHANGE_ANNOTATIONS.into_iter().find(is_near).map(|class| format!("`{key}` should be `{class}`"));
             }
         };
         (!is_valid).then(|| format!("`{key}` takes {form}"))

@@ -43,7 +43,7 @@ impl Document {
 
     pub fn at(&self, field: impl Into<Field>) -> Place {
         let field = field.into();
-        Place { already_refused: self.is_refused(&field), ..Place::new(self.root.locate(&field), &field) }
+        Place { already_reported: self.is_refused(&field), ..Place::new(self.root.locate(&field), &field) }
     }
 
     /// Whether the user wrote `field`. A default value does not count.

@@ -11,7 +11,7 @@ mod document;
 mod formats;
 mod violation;
 
-pub use annotations::{CLASSES, Frozen, Stores, misannotated};
+pub use annotations::{CHANGE_ANNOTATIONS, Frozen, Stores, annotation_error};
 pub use conform::{fill_nulls, untyped};
 pub use document::Document;
 pub use formats::{hint as format_hint, url_has_password};
@@ -54,13 +54,13 @@ impl Schema {
     /// Returns the valid parts of `root`, with defaults filled in. Invalid parts are reported and left out, so that
     /// later checks can still run.
     pub fn read(&self, root: Node, report: &mut Report) -> (Document, Value) {
-        let (document, mut value) = self.read_given(root, report);
+        let (document, mut value) = self.read_without_defaults(root, report);
         conform::fill_defaults(&mut value, &self.json);
         (document, value)
     }
 
     /// Like [`Self::read`], but does not fill in defaults.
-    pub fn read_given(&self, root: Node, report: &mut Report) -> (Document, Value) {
+    pub fn read_without_defaults(&self, root: Node, report: &mut Report) -> (Document, Value) {
         let mut document = Document::new(root);
         let mut problems = Vec::new();
         let mut value = conform::conform(document.root(), &self.json, &Field::default(), &mut problems);
@@ -78,7 +78,7 @@ impl Schema {
 
 /// Deserializes the result of [`Schema::read`] into a `T`. A block is dropped if one of its required fields was removed
 /// as invalid.
-pub fn salvage<T: DeserializeOwned>(mut value: Value, document: &mut Document, report: &mut Report) -> Option<T> {
+pub fn deserialize_valid_parts<T: DeserializeOwned>(mut value: Value, document: &mut Document, report: &mut Report) -> Option<T> {
     loop {
         let error = match serde_path_to_error::deserialize(&value) {
             Ok(typed) => return Some(typed),

@@ -116,7 +116,7 @@ fn definition<'a>(service: &Service, key: &'a str, command: &SchemaCommand, pod:
 fn spec(plane: &Plane, service: &Service, job: &JobDefinition, mut pod: PodBuilder) -> JobSpec {
     // A pruned Job gets the time to finish its step, because MariaDB cannot roll back DDL.
     pod.grace_seconds = Some(deadline(service));
-    if !plane.hands_over(service) {
+    if !plane.runner_runs_schema_jobs(service) {
         return job.spec(service, pod);
     }
     pod.set_field(variables::STEP, &format!("metadata.labels['{}']", managed::STEP));

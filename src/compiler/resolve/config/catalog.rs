@@ -114,7 +114,7 @@ impl<'a> KnownOptions<'a> {
 
     /// If `name` is in a backend's section but no driver has that option, returns the catalog section that lists the
     /// drivers' options.
-    pub fn lacking_drivers(&self, name: &OptionName) -> Option<&str> {
+    pub fn driver_section_without(&self, name: &OptionName) -> Option<&str> {
         let drivers = self.driver_sections.get(&name.section)?;
         let is_described = self.described.get(&name.section).is_some_and(|options| options.contains(&name.option));
         (!is_described && !self.list.sections[drivers].contains_key(&name.option)).then_some(drivers)

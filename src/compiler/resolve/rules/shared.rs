@@ -7,7 +7,7 @@ use url::Url;
 use crate::compiler::parse::Spec;
 use crate::compiler::resolve::{DatabaseServer, Plane, Service};
 use crate::model::Gateway;
-use crate::model::descriptor::{API, Home};
+use crate::model::descriptor::{API, RoleScope};
 use crate::syntax::diagnostic::{Code, Place, Report};
 
 const SYSTEM_SCHEMAS: [&str; 4] = ["information_schema", "mysql", "performance_schema", "sys"];
@@ -63,7 +63,7 @@ fn schemas(spec: &Spec, plane: &Plane, report: &mut Report) {
 fn administrator(spec: &Spec, plane: &Plane, report: &mut Report) {
     // Keystone compares names without regard to case.
     let uses_admin_name = |service: &&Service| {
-        let mut accounts = service.accounts.iter().filter(|account| matches!(account.home, Home::Project(_)));
+        let mut accounts = service.accounts.iter().filter(|account| matches!(account.home, RoleScope::Project(_)));
         accounts.any(|account| account.user.eq_ignore_ascii_case(plane.admin.user))
     };
     if let Some(service) = plane.services.iter().find(uses_admin_name) {
