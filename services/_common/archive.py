@@ -20,7 +20,7 @@ class ArchiveCommand:
     """`ArchiveCommand` in src/model/scripts/mod.rs writes this command line."""
 
     action: str
-    # The days for which archives are kept, or the key or the time of the one to download.
+    # For `upload`, this is the number of days to keep archives. For `download`, it is the key of an archive, or a time.
     argument: str
 
     @classmethod
@@ -37,9 +37,9 @@ def upload(file: Path, packed: Path, retention_days: int) -> None:
     packed.write_bytes(gzip.compress(file.read_bytes()))
     bucket.upload(packed, key)
     print(f"Uploaded {key}.")
-    for made, old in bucket.backups(KIND):
-        if made < bucket.stamp(now - timedelta(days=retention_days)):
-            bucket.delete(old)
+    for created_at, old_key in bucket.backups(KIND):
+        if created_at < bucket.stamp(now - timedelta(days=retention_days)):
+            bucket.delete(old_key)
 
 
 def main() -> int:

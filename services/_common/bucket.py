@@ -1,4 +1,7 @@
-"""The service's backups in the S3 bucket. Not every image has a client library, so requests are signed here."""
+"""Read and write the service's backups in the S3 bucket.
+
+Not every image has an S3 client library, so this module signs the requests itself.
+"""
 
 import hashlib
 import hmac
@@ -24,7 +27,7 @@ def stamp(time: datetime) -> str:
 
 
 def backups(kind: str) -> list[tuple[str, str]]:
-    """The time and the key of each of the service's files `KIND.TIME…`, oldest first."""
+    """Return the time and the key of each of the service's files named `KIND.TIME…`, oldest first."""
     found, query = [], {"list-type": "2", "prefix": os.environ["BUCKET_FOLDER"] + "/"}
     while True:
         with _send("GET", "", query) as response:
@@ -38,7 +41,10 @@ def backups(kind: str) -> list[tuple[str, str]]:
 
 
 def download(kind: str, source: str, target: Path) -> str:
-    """`source` is a key, or a time at or before which the newest backup counts. Returns the key."""
+    """Download a backup to `target`, and return its key.
+
+    `source` is a key or a time. A time selects the newest backup that was made at or before it.
+    """
     key = _newest(kind, source) if re.fullmatch(TIME, source) else source
     print(f"Downloading {key}.")
     with _send("GET", key) as response, target.open("wb") as file:
@@ -57,7 +63,7 @@ def delete(key: str) -> None:
 def _newest(kind: str, time: str) -> str:
     if time > stamp(datetime.now(UTC)):
         raise RefusalError("BackupNotFound", f"{time} is still to come; give spec.restore a time in the past, in UTC")
-    keys = [key for made, key in backups(kind) if made <= time]
+    keys = [key for created_at, key in backups(kind) if created_at <= time]
     if not keys:
         folder = os.environ["BUCKET_FOLDER"]
         raise RefusalError("BackupNotFound", f"{folder}/ has no {kind} from {time} or before; correct spec.restore")
@@ -82,15 +88,17 @@ def _send(method: str, key: str, query: dict[str, str] | None = None, body: byte
 
 
 def _signed_headers(method: str, host: str, path: str, parameters: str, body: bytes) -> dict[str, str]:
-    """By AWS Signature Version 4."""
+    """Return the headers of a request, signed with AWS Signature Version 4."""
     now, digest = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}", hashlib.sha256(body).hexdigest()
     headers = {"host": host, "x-amz-content-sha256": digest, "x-amz-date": now}
     names, lines = ";".join(headers), [f"{name}:{value}" for name, value in headers.items()]
-    request = "\n".join([method, path, parameters, *lines, "", names, digest])
+    canonical_request = "\n".join([method, path, parameters, *lines, "", names, digest])
     scope = [now[:8], os.environ["BUCKET_REGION"], "s3", "aws4_request"]
-    text = "\n".join(["AWS4-HMAC-SHA256", now, "/".join(scope), hashlib.sha256(request.encode()).hexdigest()])
+    string_to_sign = "\n".join(
+        ["AWS4-HMAC-SHA256", now, "/".join(scope), hashlib.sha256(canonical_request.encode()).hexdigest()]
+    )
     signature = f"AWS4{os.environ['BUCKET_KEY']}".encode()
-    for part in [*scope, text]:
+    for part in [*scope, string_to_sign]:
         signature = hmac.digest(signature, part.encode(), "sha256")
     credential = "/".join([os.environ["BUCKET_KEY_ID"], *scope])
     authorization = f"AWS4-HMAC-SHA256 Credential={credential}, SignedHeaders={names}, Signature={signature.hex()}"

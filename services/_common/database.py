@@ -11,7 +11,8 @@ import pymysql
 
 from database_tls import connect_options
 
-# Galera answers with this error when a write lost against one on another member. That write has had no effect.
+# Galera returns this error when a write loses a conflict with a write on another member. The losing write has no
+# effect.
 DEADLOCK = 1213
 TRIES = 10
 
@@ -30,7 +31,7 @@ class Database:
 
     @classmethod
     def parse(cls, argument: str) -> "Database":
-        """Read `VARIABLE`, or `VARIABLE/schema` for another schema of the same login."""
+        """Parse `VARIABLE`, or `VARIABLE/schema`, which names another schema that the same login can use."""
         variable, _, name = argument.partition("/")
         database = cls.from_environment(variable)
         return replace(database, name=name or database.name)
@@ -49,7 +50,7 @@ class Database:
         )
 
     def attempt(self, work: "Callable[[pymysql.cursors.Cursor], Result]") -> Result:
-        """Do `work` on one connection, and again if it loses a conflict. It must be safe to repeat."""
+        """Run `work` on one connection, and retry if it loses a write conflict. `work` must be safe to repeat."""
         tries = 1
         while True:
             try:
@@ -69,7 +70,7 @@ class Database:
         return self.attempt(rows)
 
     def tables(self) -> dict[str, str]:
-        """Each table's or view's name, and which of the two it is."""
+        """Map the name of each table or view to its kind, which is `TABLE` or `VIEW`."""
         return {name: "VIEW" if kind == "VIEW" else "TABLE" for name, kind in self.query("SHOW FULL TABLES")}
 
     def drop(self, tables: dict[str, str]) -> None:

@@ -1,4 +1,4 @@
-"""Roll, stop and start a service's Deployments."""
+"""Restart, stop and start a service's Deployments."""
 
 import urllib.error
 
@@ -9,7 +9,7 @@ APPS = "apis/apps/v1"
 
 
 def roll(names: list[str], cause: str, runner: steps.Runner) -> None:
-    """Replace their pods. A second call with the same `cause` replaces none."""
+    """Replace the pods of these Deployments. A second call with the same `cause` replaces no pods."""
     annotations = {"forgec.dev/upgraded-by": cause}
     for name in names:
         kube.patch("deployments", name, {"spec": {"template": {"metadata": {"annotations": annotations}}}}, APPS)
@@ -19,25 +19,28 @@ def roll(names: list[str], cause: str, runner: steps.Runner) -> None:
 
 
 def stop(names: list[str], runner: steps.Runner) -> None:
-    """Return once their last pod is gone. Flux sets their replicas again when it next applies them."""
-    found = [deployment for name in names if (deployment := _find(name))]
-    for deployment in found:
+    """Scale these Deployments to zero, and wait until their last pod is gone.
+
+    Flux sets their replicas again the next time that it applies them.
+    """
+    existing = [deployment for name in names if (deployment := _find(name))]
+    for deployment in existing:
         kube.patch("deployments", deployment["metadata"]["name"], {"spec": {"replicas": 0}}, APPS)
-    for deployment in found:
+    for deployment in existing:
         labels = ",".join(f"{key}={value}" for key, value in deployment["spec"]["selector"]["matchLabels"].items())
         while pods := running_pods(labels):
             runner.wait(f"pods to stop: {', '.join(pods)}")
 
 
 def start(names: list[str]) -> None:
-    """An autoscaler leaves a Deployment without pods alone, so give each of these its first."""
+    """Scale each of these Deployments from zero to one replica, because an autoscaler never scales up from zero."""
     for name in names:
         if (deployment := _find(name)) and deployment["spec"]["replicas"] == 0:
             kube.patch("deployments", name, {"spec": {"replicas": 1}}, APPS)
 
 
 def running_pods(labels: str) -> list[str]:
-    """Terminating ones included."""
+    """Return the names of the matching pods that have not ended, including those that are terminating."""
     pods = kube.select("pods", labels)
     return [pod["metadata"]["name"] for pod in pods if pod["status"]["phase"] not in ("Succeeded", "Failed")]
 
@@ -54,5 +57,5 @@ def _find(name: str) -> kube.Object | None:
 def _has_rolled(deployment: kube.Object) -> bool:
     status = deployment["status"]
     counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
-    seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
-    return seen and counts == {deployment["spec"]["replicas"]}
+    is_observed = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
+    return is_observed and counts == {deployment["spec"]["replicas"]}

@@ -1,4 +1,4 @@
-"""A file of mariadb-dump: check it without changing anything, then load it with the service's own logins."""
+"""Check a file from mariadb-dump without changing anything, and then load it with the service's own logins."""
 
 import gzip
 import re
@@ -14,11 +14,12 @@ from database import Database
 from guard import Record, RefusalError
 
 USE = re.compile(rb"USE `(.+)`")
-# The guard's tables hold the lease of the Job that is loading the dump, so they are read and not replaced.
+# The guard's tables hold the lease of the Job that is loading the dump. So the dump's copies of these tables are only
+# read, and never replace the real ones.
 OWN_TABLE = re.compile(rb"[^`]*`(%b)`" % "|".join(record.OWN_TABLES).encode())
-# The schema exists already, and nothing else uses it meanwhile.
+# These statements are not needed: the schema already exists, and nothing else uses it during the load.
 SKIPPED = (b"CREATE DATABASE", b"LOCK TABLES", b"UNLOCK TABLES")
-# A trigger or view belongs to whoever loads it.
+# This clause is removed, so that a trigger or view belongs to the login that loads it.
 DEFINER = re.compile(rb"DEFINER=`[^`]*`@`[^`]*`")
 
 
@@ -34,22 +35,22 @@ class Dump:
         self.file, self.key = file, key
 
     def inspect(self, databases: list[Database]) -> Contents:
-        """Read the whole dump, and refuse one that is cut short or of another service."""
+        """Read the whole dump, and refuse it if it is truncated or belongs to another service."""
         names = [database.name for database in databases]
-        schemas, own, has_tables = set(), [], False
+        schemas, guard_statements, has_tables = set(), [], False
         for schema, statement in self._statements():
             schemas.add(schema)
             if schema == databases[0].name and OWN_TABLE.match(statement):
-                own.append(statement)
+                guard_statements.append(statement)
             elif schema in names and statement.startswith(b"CREATE TABLE"):
                 has_tables = True
         if missing := [name for name in names if name not in schemas]:
             raise self.unusable(f"does not hold the schema {missing[0]}")
 
-        # A temporary table hides the real one of its name, on this connection only.
+        # A temporary table hides the real table of the same name, on this connection only.
         with databases[0].connect() as connection, connection.cursor() as cursor:
             created = set()
-            for statement in own:
+            for statement in guard_statements:
                 if statement.startswith(b"CREATE TABLE"):
                     connection.query(statement.replace(b"CREATE TABLE", b"CREATE TEMPORARY TABLE", 1))
                     created.add(statement.split(b"`")[1].decode())
@@ -64,7 +65,10 @@ class Dump:
         return contents
 
     def load(self, databases: list[Database]) -> None:
-        """Replace the service's tables. Those that a later release added would otherwise survive."""
+        """Replace the service's tables with those of the dump.
+
+        All tables are dropped first. Otherwise, tables that a later release added would survive.
+        """
         for database in databases:
             database.drop(record.service_tables(database))
         by_name, settings = {database.name: database for database in databases}, []
@@ -85,7 +89,10 @@ class Dump:
         return RefusalError("BackupUnusable", f"{self.key} {why}; name another dump in spec.restore")
 
     def _statements(self) -> Iterator[tuple[str | None, bytes]]:
-        """Each one with its schema. A statement ends with its line, since line breaks in data are escaped."""
+        """Yield each statement with the name of its schema.
+
+        A statement can only end at the end of a line, because line breaks in data are escaped.
+        """
         schema, delimiter, is_complete = None, b";", False
         lines: list[bytes] = []
         for line in self._lines():
@@ -95,8 +102,8 @@ class Dump:
                 delimiter = line.split()[1]
             elif line.rstrip().endswith(delimiter):
                 statement, lines = b"".join([*lines, line]).rstrip().removesuffix(delimiter), []
-                if used := USE.fullmatch(statement):
-                    schema = used[1].decode()
+                if use := USE.fullmatch(statement):
+                    schema = use[1].decode()
                 yield schema, statement
             else:
                 lines.append(line)

@@ -1,4 +1,4 @@
-"""expire_queues.py POLICY PATTERN: make the broker delete the matching queues once they have long had no consumer.
+"""expire_queues.py POLICY PATTERN: make the broker delete matching queues that have had no consumer for a long time.
 
 oslo.messaging names some queues after the pod or the process that reads them. They are quorum queues, which RabbitMQ
 never deletes by itself, so each replaced pod would leave some behind.
@@ -13,18 +13,18 @@ import urllib.request
 from urllib.parse import quote, unquote, urlsplit
 
 MANAGEMENT_PORT = 15672
-# As long as oslo.messaging keeps its own reply queues.
+# oslo.messaging keeps its own reply queues for the same time.
 UNUSED_SECONDS = 1800
 
 
 def set_policy(transport_url: str, name: str, pattern: str) -> None:
-    """An operator policy applies on top of the user's own policies. An ordinary one would displace them."""
+    """Set an operator policy, which applies on top of the user's policies. An ordinary policy would override them."""
     broker = urlsplit(transport_url)
     login = f"{unquote(broker.username or '')}:{unquote(broker.password or '')}"
-    host = quote(unquote(broker.path.removeprefix("/")) or "/", safe="")
+    vhost = quote(unquote(broker.path.removeprefix("/")) or "/", safe="")
     policy = {"pattern": pattern, "apply-to": "queues", "definition": {"expires": UNUSED_SECONDS * 1000}}
     request = urllib.request.Request(
-        f"http://{broker.hostname}:{MANAGEMENT_PORT}/api/operator-policies/{host}/{name}",
+        f"http://{broker.hostname}:{MANAGEMENT_PORT}/api/operator-policies/{vhost}/{name}",
         json.dumps(policy).encode(),
         {"Content-Type": "application/json", "Authorization": f"Basic {base64.b64encode(login.encode()).decode()}"},
         method="PUT",

@@ -1,6 +1,7 @@
-"""The release guard's decisions: what a Job of one release may do to a schema in a given state.
+"""The release guard decides what a Job of one release may do to a schema in a given state.
 
-Flux can skip commits, and a revert is only another commit, so the compiler's veto is not enough. Nothing here does I/O.
+The compiler also refuses unsafe release changes. That is not enough, because Flux can skip commits, and a revert is
+only another commit. This module does no I/O.
 """
 
 import re
@@ -33,7 +34,7 @@ class Record:
     installed: str = ""
     target: str = ""
     phase: Phase = Phase.NONE
-    # Set before the first command after which the installed release can no longer use the schema.
+    # This is set just before the first command that makes the schema unusable for the installed release.
     irreversible: bool = False
 
     def at(self, phase: Phase) -> "Record":
@@ -50,7 +51,7 @@ class Action(Enum):
 
 
 class RefusalError(Exception):
-    """Trying again cannot help: the spec or the database has to change."""
+    """A retry cannot fix this error: the spec or the database has to change."""
 
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
@@ -58,7 +59,7 @@ class RefusalError(Exception):
 
 
 def first_record(has_tables: bool, adopt: str | None) -> Record:
-    """The record for a schema that has none."""
+    """Return the record to create for a schema that has none."""
     if not has_tables:
         return Record(State.INSTALLING)
     if adopt is None:
@@ -89,7 +90,7 @@ def before_rollout(record: Record, release: str) -> Action:
             raise RefusalError("UpgradePathInvalid", f"{record.installed} to {release} skips a release")
         return Action.SYNC if wanted == installed else Action.UPGRADE
     if release == record.target:
-        # Once the contract has begun, only the contract Job has work left.
+        # Once the contract phase has begun, only the contract Job has work left.
         return Action.NOTHING if record.phase is Phase.CONTRACTING else Action.UPGRADE
     if wanted != installed:
         raise RefusalError(
@@ -113,14 +114,14 @@ def after_rollout(record: Record, release: str) -> Action:
 
 
 def progress(record: Record | None) -> tuple[int, bool]:
-    """How far a schema has come. Only an abort or a restore lowers this."""
+    """Return a value that orders records by how far the schema has come. Only an abort or a restore lowers it."""
     if record is None or not record.installed:
         return 0, False
     return _ordinal(record.installed), record.state is State.UPGRADING
 
 
 def check_not_behind(record: Record | None, last_seen: Record | None) -> None:
-    """Refuse to install or upgrade a database that someone has emptied, or loaded an older dump into."""
+    """Refuse to install or upgrade a database that someone has emptied or replaced with an older dump."""
     if last_seen and progress(record) < progress(last_seen):
         raise RefusalError(
             "DatabaseWentBack",
@@ -130,10 +131,13 @@ def check_not_behind(record: Record | None, last_seen: Record | None) -> None:
         )
 
 
-def check_keys(used: dict[str, str], given: dict[str, str], paths: dict[str, str]) -> None:
-    """Compare the fingerprints of the keys that the data was written with, and of those that the pods would get."""
-    for secret, fingerprint in given.items():
-        if used.get(secret, fingerprint) != fingerprint:
+def check_keys(recorded: dict[str, str], current: dict[str, str], paths: dict[str, str]) -> None:
+    """Refuse to continue if the pods would get other keys than those that the data was written with.
+
+    `recorded` and `current` both map the name of a Secret to the fingerprint of its key.
+    """
+    for secret, fingerprint in current.items():
+        if recorded.get(secret, fingerprint) != fingerprint:
             raise RefusalError(
                 "KeysLost",
                 f"the data is encrypted under another key than that of the Secret {secret}; put the old one back into "
@@ -142,7 +146,7 @@ def check_keys(used: dict[str, str], given: dict[str, str], paths: dict[str, str
 
 
 def serves(record: Record, release: str) -> bool:
-    """Whether `release` has the schema to itself, with no install or upgrade under way."""
+    """Return whether `release` is the installed release, and no install or upgrade is in progress."""
     return record.state in (State.IDLE, State.ABORTED) and record.installed == release
 
 

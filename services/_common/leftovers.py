@@ -1,6 +1,7 @@
-"""The tables that an interrupted install leaves. MariaDB commits each DDL statement, so no retry gets past them.
+"""Find and drop the tables that an interrupted install leaves behind.
 
-They may be dropped only if they hold nothing, or exactly what the install wrote. Someone may have imported data since.
+MariaDB commits each DDL statement, so a retry of the install would fail on these tables. They may be dropped only if
+they are empty or hold exactly what the install wrote, because someone may have imported data since.
 """
 
 import pymysql
@@ -12,7 +13,10 @@ from notes import Kind
 
 
 def note(databases: list[Database]) -> None:
-    """Remember what the tables hold now. This is called while the install runs, so that a kill leaves notes too."""
+    """Save the checksums of the tables as they are now.
+
+    This is called repeatedly while the install runs, so that an install that is killed leaves checksums too.
+    """
     try:
         known = notes.read(databases[0], Kind.INSTALLED)
         changed = {table: checksum for table, checksum in _checksums(databases).items() if known.get(table) != checksum}
@@ -22,7 +26,7 @@ def note(databases: list[Database]) -> None:
 
 
 def foreign(databases: list[Database]) -> list[str]:
-    """The tables with rows that no install is known to have written."""
+    """Return the tables with rows that no install is known to have written."""
     known = notes.read(databases[0], Kind.INSTALLED)
     return [table for table, checksum in _checksums(databases).items() if known.get(table) != checksum]
 
@@ -34,11 +38,14 @@ def drop(databases: list[Database]) -> None:
 
 
 def _checksums(databases: list[Database]) -> dict[str, str]:
-    """Of each table that has rows. Alembic's own says only how far the migrations have come."""
-    found: dict[str, str] = {}
+    """Return the checksum of each table that has rows.
+
+    Alembic's version tables are left out, because they only say which migrations have run.
+    """
+    checksums: dict[str, str] = {}
     for database in databases:
         tables = [name for name, kind in record.service_tables(database).items() if kind == "TABLE"]
         names = [f"`{name.replace('`', '``')}`" for name in tables if not name.startswith("alembic_version")]
         rows = database.query(f"CHECKSUM TABLE {', '.join(names)}") if names else []
-        found |= {table: str(checksum) for table, checksum in rows if checksum}
-    return found
+        checksums |= {table: str(checksum) for table, checksum in rows if checksum}
+    return checksums

@@ -1,4 +1,7 @@
-"""What the Jobs remember beside the guard's record. It is in the service's schema, and so in each dump of that."""
+"""Store what the Jobs must remember in addition to the guard's record.
+
+The notes are a table in the service's schema, so every dump of the schema includes them.
+"""
 
 from enum import StrEnum
 
@@ -10,7 +13,7 @@ TABLE = "forgec_notes"
 class Kind(StrEnum):
     # The checksum of each table that an unfinished install has written to.
     INSTALLED = "installed"
-    # The fingerprint of each key or password that the data goes with.
+    # The fingerprint of each key or password that the stored data depends on.
     KEY = "key"
     # The restores that have run.
     RESTORE = "restore"

@@ -12,16 +12,17 @@ from typing import Any
 import kube
 
 TLS = "/etc/openbao-tls"
-# A standby node answers reads itself, and can be a moment behind the active one: it may lack a new entry or token.
+# A standby node answers reads itself, and can be a moment behind the active node. So it may not know a new entry or
+# token yet.
 CATCH_UP_SECONDS = 10
 
 
 class OpenBaoError(Exception):
-    """OpenBao gave no clear answer. It says nothing about whether an entry exists."""
+    """OpenBao gave no clear answer. This error does not tell whether an entry exists."""
 
 
 def read(path: str) -> dict[str, str] | None:
-    """The entry at `path`, or None if there definitely has never been one."""
+    """Return the entry at `path`. Return None only if it is certain that the entry has never existed."""
     token, deadline = _login(), time.monotonic() + CATCH_UP_SECONDS
     status, answer = _call("GET", _data(path), token=token)
     while status == 403 and time.monotonic() < deadline:
@@ -29,7 +30,7 @@ def read(path: str) -> dict[str, str] | None:
         status, answer = _call("GET", _data(path), token=token)
     if status == 200:
         return dict(answer["data"]["data"])
-    # A deleted version and a missing mount are 404 too, but come with metadata or an error.
+    # A deleted version and a missing mount also return 404, but their answers include metadata or an error.
     if status == 404 and answer.get("errors") == []:
         return None
     if status == 404 and answer.get("data"):
@@ -38,7 +39,7 @@ def read(path: str) -> dict[str, str] | None:
 
 
 def shows(path: str, data: dict[str, str]) -> bool:
-    """Whether `path` is seen to hold what was just written to it."""
+    """Return whether a read of `path` returns `data`, which was just written, within CATCH_UP_SECONDS."""
     deadline = time.monotonic() + CATCH_UP_SECONDS
     while read(path) != data:
         if time.monotonic() >= deadline:

@@ -1,8 +1,10 @@
-"""The guard's record: one InnoDB row in the service's own schema, so that a restore takes it back too.
+"""Read and write the guard's record.
 
-The row is also a lease. Galera's locks are local to a node, so the row changes by compare-and-swap. Galera stalls
-commits during DDL, so a holder's silence proves nothing: the lease passes on only when it is released, when its time
-is over, or to a retry of the same Job.
+The record is one InnoDB row in the service's own schema, so restoring a dump also restores the record.
+
+The row is also a lease. It is changed by compare-and-swap, because Galera's locks are local to one node. The lease has
+no heartbeat, because Galera stalls commits during DDL, so a silent holder may still be working. Another Job gets the
+lease only when it is released or has expired. A retry of the same Job gets it at once.
 """
 
 from dataclasses import astuple, dataclass
@@ -20,7 +22,7 @@ COLUMNS = "state, installed, target, phase, irreversible"
 
 
 class LeaseLostError(Exception):
-    """Another Job has taken over."""
+    """Another Job has taken over the lease."""
 
 
 def read(database: Database) -> Record | None:
@@ -58,7 +60,8 @@ class Lease:
 
     @classmethod
     def acquire(cls, database: Database, holder: str, seconds: int) -> "Lease | None":
-        # One connection for both: another Galera node might not show the last holder's writes yet.
+        # The update and the read share one connection, because another Galera node might not show the last holder's
+        # writes yet.
         def take(cursor: Cursor) -> "Lease | None":
             taken = cursor.execute(
                 f"""UPDATE {TABLE}

@@ -1,4 +1,7 @@
-"""Turn the names of OVN's databases into addresses, and run the arguments. Neutron's OVSDB client resolves none."""
+"""Resolve the host names of OVN's databases to IP addresses, and then run the arguments as a command.
+
+Neutron's OVSDB client does not resolve host names itself.
+"""
 
 import os
 import socket

@@ -1,4 +1,4 @@
-"""Replace a service's schemas with a dump, once. Nothing is touched until the dump is known to be usable."""
+"""Replace a service's schemas with a dump, once. Nothing is changed until the dump is known to be usable."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ FILE = Path("/tmp/dump")
 class Restore:
     id: str
     dump: Dump
-    # What the guard's record and its fingerprints become.
+    # After the restore, the schema has this record and these key fingerprints.
     record: Record
     keys: dict[str, str]
 
@@ -41,7 +41,7 @@ class Restore:
         notes.clear(databases[0], Kind.KEY)
         notes.write(databases[0], Kind.KEY, self.keys)
         lease.write(self.record)
-        # No pod starts before this Job ends, so a crash before this line only loads the dump again.
+        # No pod starts before this Job ends. So after a crash before this line, it is safe to load the dump again.
         notes.write(databases[0], Kind.RESTORE, {self.id: self.dump.key[-255:]})
         FILE.unlink()
 

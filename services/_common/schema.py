@@ -1,4 +1,4 @@
-"""Bring a service's schema to this Job's release: the part before the rollout, or the part after it."""
+"""Bring a service's schema to this Job's release. A Job runs the part before the rollout, or the part after it."""
 
 import hashlib
 import importlib.metadata
@@ -26,7 +26,8 @@ from record import Lease
 from schema_command import SchemaCommand
 from status import Status
 
-# Set by the upgrade-runner, which gives each phase a Job of its own. Without it, one Job goes through them all.
+# The upgrade-runner sets this variable, because it runs each phase in a separate Job. If it is not set, one Job runs
+# all phases.
 STEP = os.environ.get("FORGEC_STEP")
 
 Result = TypeVar("Result")
@@ -38,7 +39,7 @@ class SchemaJob:
         self.release: str = command.release
         self.databases: list[Database] = command.database
         self.status = Status(command.instance, command.rerun)
-        # Waiting is bounded by the Job's own deadline. The time for commands starts with the lease.
+        # Only the Job's own deadline limits waiting. The time limit for commands starts when the Job gets the lease.
         self.runner = steps.Runner(math.inf)
         self.seen: Record | None = None
 
@@ -56,7 +57,7 @@ class SchemaJob:
             if action is Action.UPGRADE:
                 self.upgrade(lease)
             elif STEP not in (None, "sync"):
-                # The record is not what the runner last heard. It learns so from this Job's report.
+                # The record differs from what the upgrade-runner last saw. This Job's report gives it the current one.
                 return
             elif action is Action.INSTALL:
                 self.install(lease)
@@ -84,7 +85,8 @@ class SchemaJob:
         try:
             if not restore.has_run(self.databases[0], restore_id):
                 lease.write(Record(State.RESTORING))
-                # This must not fail, or the restored schema would seem to have gone back by accident.
+                # An error here must stop the restore. Otherwise the status would keep the old record, and the restored
+                # schema would seem to have gone back by accident.
                 self.status.publish(lease.record)
                 self.seen = None
                 prepared.load(self.databases, lease)
@@ -94,7 +96,10 @@ class SchemaJob:
             lease.release()
 
     def adopt_import(self, lease: Lease) -> bool:
-        """Take data that someone has imported after a failed install as any that forgec did not install."""
+        """Handle data that someone imported after a failed install, and return whether there is any.
+
+        Such data must be adopted, like any other database that forgec did not install.
+        """
         if not (tables := leftovers.foreign(self.databases)):
             return False
         print(f"No install is known to have written the rows of {', '.join(tables)}.")
@@ -103,14 +108,14 @@ class SchemaJob:
 
     def install(self, lease: Lease) -> None:
         self.write(lease, Record(State.INSTALLING, target=self.release))
-        # No pod has served from these: the record leaves `installing` before the first one starts.
+        # No pod has used these tables, because the record leaves `installing` before the first pod starts.
         leftovers.drop(self.databases)
         self.runner.run(self.command.sync, "DBSyncFailed", lambda: leftovers.note(self.databases))
         self.write(lease, Record(State.IDLE, installed=self.release))
         notes.clear(self.databases[0], Kind.INSTALLED)
 
     def open_rollout(self, lease: Lease) -> None:
-        """The new pods start as soon as this Job has ended."""
+        """Mark the upgrade as irreversible if the rollout makes it so. The new pods start as soon as this Job ends."""
         if self.command.irreversible_rollout and lease.record.state is State.UPGRADING:
             self.write(lease, replace(lease.record, irreversible=True))
 
@@ -118,17 +123,17 @@ class SchemaJob:
         if STEP in (None, "sync"):
             upgrading = replace(lease.record, state=State.UPGRADING, target=self.release)
             self.write(lease, upgrading.at(Phase.EXPANDING if self.command.expand else Phase.SYNCING))
-        for step, phase, commands, reason, then in [
+        for step, phase, commands, reason, next_phase in [
             ("sync", Phase.SYNCING, self.command.sync, "DBSyncFailed", Phase.ROLLING_UPDATE),
             ("expand", Phase.EXPANDING, self.command.expand, "ExpandFailed", Phase.MIGRATING),
             ("migrate", Phase.MIGRATING, self.command.migrate, "MigrateFailed", Phase.ROLLING_UPDATE),
         ]:
             if lease.record.phase is phase and STEP in (None, step):
                 self.runner.run(commands, reason)
-                self.write(lease, lease.record.at(then))
+                self.write(lease, lease.record.at(next_phase))
 
     def after_rollout(self) -> None:
-        # Wait without the lease, so that an abort can still get in.
+        # Wait without holding the lease, so that another Job can still abort the upgrade.
         while self.contract_is_due() and (pods := self.old_pods()):
             self.runner.wait(f"pods of another release to go: {', '.join(pods)}")
         lease = self.acquire()
@@ -137,27 +142,31 @@ class SchemaJob:
                 self.runner.check()
                 self.write(lease, lease.record.at(Phase.CONTRACTING))
                 self.runner.run(self.command.contract, "ContractFailed")
-                # These pods keep the RPC version that they agreed with the old release.
+                # Until they restart, these pods keep the RPC version that they negotiated with the old release.
                 deployments.roll(self.command.restart, os.environ["FORGEC_JOB"], self.runner)
                 self.write(lease, Record(State.IDLE, installed=self.release))
         finally:
             lease.release()
 
     def contract_is_due(self) -> bool:
-        # In this order, another Job's progress between the two cannot look like a step back.
-        last_seen, found = self.patiently(self.status.last_seen), self.read()
-        guard.check_not_behind(found, last_seen)
-        self.seen = found
-        return guard.after_rollout(found, self.release) is Action.CONTRACT
+        # Read the status before the record. In the other order, another Job's progress between the two reads would look
+        # like a step back.
+        last_seen, current = self.patiently(self.status.last_seen), self.read()
+        guard.check_not_behind(current, last_seen)
+        self.seen = current
+        return guard.after_rollout(current, self.release) is Action.CONTRACT
 
     def old_pods(self) -> list[str]:
-        """Pods that may still run other code. Flux calls a Deployment ready while these are terminating."""
+        """Return the pods that may still run another release.
+
+        Flux reports a Deployment as ready while these pods are still terminating.
+        """
         return deployments.running_pods(
             f"forgec.dev/service={self.command.instance},forgec.dev/release!={self.release}"
         )
 
     def patiently(self, work: Callable[[], Result]) -> Result:
-        """Do `work` once the database and the API server answer, and this Job's rights have arrived."""
+        """Retry `work` until the database and the API server answer, and this Job's permissions have been granted."""
         while True:
             try:
                 return work()
@@ -165,37 +174,38 @@ class SchemaJob:
                 self.runner.wait(f"the database or the API server: {error}")
 
     def read(self) -> Record:
-        """The record. A schema without one gets its first."""
-        while not (found := self.patiently(lambda: record.read(self.databases[0]))):
+        """Return the record. If the schema has none, create the first one."""
+        while not (current := self.patiently(lambda: record.read(self.databases[0]))):
             self.check_not_behind(None)
             has_tables = self.patiently(lambda: any(record.service_tables(database) for database in self.databases))
             record.create(self.databases[0], guard.first_record(has_tables, self.command.adopt))
-        return found
+        return current
 
     def acquire(self) -> Lease:
         self.runner.allow(math.inf)
         self.read()
-        # The upgrade-runner never lets two Jobs overlap, so each of them is a retry of the last.
+        # The upgrade-runner never runs two Jobs at once, so each of its Jobs may take the lease as a retry of the last.
         holder = "upgrade-runner" if STEP else os.environ["FORGEC_JOB"]
         while not (lease := Lease.acquire(self.databases[0], holder, self.command.deadline)):
             self.runner.wait("another Job to release the schema")
-        # A step is killed at this deadline, so nothing runs once the lease is over.
+        # A step is killed at this deadline, so nothing runs after the lease has expired.
         self.runner.allow(self.command.deadline)
         self.seen = lease.record
         return lease
 
-    def check_not_behind(self, found: Record | None) -> None:
-        # A refusal must not replace the evidence.
+    def check_not_behind(self, current: Record | None) -> None:
+        # If the check fails, this Job must not publish a record. That would overwrite the status, which is the evidence
+        # that the database has gone back.
         self.seen = None
-        guard.check_not_behind(found, self.patiently(self.status.last_seen))
-        self.seen = found
+        guard.check_not_behind(current, self.patiently(self.status.last_seen))
+        self.seen = current
 
     def fingerprints(self) -> dict[str, str]:
         keys = ((secret, os.environ[f"FORGEC_KEY_{index}"]) for index, secret in enumerate(self.command.key_paths))
         return {secret: hashlib.sha256(key.encode()).hexdigest() for secret, key in keys}
 
-    def check_keys(self, used: dict[str, str]) -> None:
-        guard.check_keys(used, self.fingerprints(), self.command.key_paths)
+    def check_keys(self, recorded: dict[str, str]) -> None:
+        guard.check_keys(recorded, self.fingerprints(), self.command.key_paths)
 
     def write(self, lease: Lease, changed: Record) -> None:
         lease.write(changed)
@@ -212,10 +222,10 @@ class SchemaJob:
 def check_image(pin: str) -> None:
     package, _, expected = pin.partition("==")
     try:
-        found = importlib.metadata.version(package)
+        installed = importlib.metadata.version(package)
     except importlib.metadata.PackageNotFoundError:
-        found = None
-    guard.check_image(package, expected, found)
+        installed = None
+    guard.check_image(package, expected, installed)
 
 
 def main() -> int:

@@ -16,28 +16,28 @@ class SchemaCommand:
     deadline: int
     instance: str
     rerun: int
-    # The NAME==VERSION that the image must hold, by its major version.
+    # The image must hold this package, written as NAME==VERSION. Only the major version is compared.
     package: str | None
     # The first of these holds the guard's record.
     database: list[Database]
-    # The key or the time of a dump to load first.
+    # This selects a dump to load first, by its key in the bucket or by a time.
     restore: str | None
     restore_id: str | None
-    # The Deployments to stop for the restore, and those of them that Flux does not start again.
+    # `stop` names the Deployments to stop for the restore. `autoscaled` names those that Flux does not start again.
     stop: list[str]
     autoscaled: list[str]
-    # SECRET=PATH for each key that stored data is encrypted under.
+    # There is one SECRET=PATH entry for each key that stored data is encrypted with.
     key: list[str]
-    # The old release cannot run again once pods of the new one have started.
+    # If this is true, the old release cannot run again once pods of the new release have started.
     irreversible_rollout: bool
-    # The release of a schema that has tables but no record.
+    # This release is assumed for a schema that has tables but no record.
     adopt: str | None
     sync: list[Step]
     expand: list[Step]
     migrate: list[Step]
     setup: list[Step]
     contract: list[Step]
-    # The Deployments to roll after the contract.
+    # These Deployments are restarted after the contract phase.
     restart: list[str]
 
     @classmethod
@@ -59,5 +59,5 @@ class SchemaCommand:
 
     @property
     def key_paths(self) -> dict[str, str]:
-        """The path of each key in OpenBao, by the name of its Secret."""
+        """Map the name of each key's Secret to the key's path in OpenBao."""
         return dict(key.split("=", 1) for key in self.key)

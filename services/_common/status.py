@@ -1,4 +1,7 @@
-"""The copy of the guard's record in a ConfigMap. People read it, and it shows that a database has gone back."""
+"""Keep a copy of the guard's record in a ConfigMap.
+
+People read the copy. Jobs compare it with the record, to detect a database that has gone back to an earlier state.
+"""
 
 import kube
 from guard import Phase, Record, State
@@ -9,7 +12,7 @@ class Status:
         self.name, self.rerun = f"{instance}-release", str(rerun)
 
     def last_seen(self) -> Record | None:
-        """What an earlier Job published, unless the user has asked for a rerun since."""
+        """Return the record that an earlier Job published, unless the user has asked for a rerun since."""
         data = kube.get("configmaps", self.name).get("data", {})
         if not data.get("installed") or data.get("rerun", self.rerun) != self.rerun:
             return None

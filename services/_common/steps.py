@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-# The Job's podFailurePolicy ends it at once on this status. Any other failure is retried.
+# On this exit status, the Job's podFailurePolicy fails the Job at once. Any other failure is retried.
 FINAL = 3
 
 TERMINATION_LOG = Path("/dev/termination-log")
@@ -33,8 +33,10 @@ class Step:
 
 
 def dated(word: str, now: datetime) -> str:
-    """Fill in `{days-ago:N:FORMAT}`, for commands that take a date where the spec has an age."""
-    return re.sub(r"\{days-ago:([0-9]+):([^}]+)\}", lambda it: format(now - timedelta(days=int(it[1])), it[2]), word)
+    """Replace `{days-ago:N:FORMAT}` with a date. Some commands take a date, while the spec gives an age in days."""
+    return re.sub(
+        r"\{days-ago:([0-9]+):([^}]+)\}", lambda match: format(now - timedelta(days=int(match[1])), match[2]), word
+    )
 
 
 def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
@@ -56,7 +58,10 @@ def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
 
 
 class Runner:
-    """Runs steps until a deadline. After SIGTERM it lets the current one end, since MariaDB cannot roll back DDL."""
+    """Runs steps until a deadline.
+
+    After SIGTERM, it lets the current step finish, because MariaDB cannot roll back DDL.
+    """
 
     def __init__(self, seconds: float) -> None:
         self.allow(seconds)
@@ -64,7 +69,7 @@ class Runner:
         signal.signal(signal.SIGTERM, self._stop)
 
     def allow(self, seconds: float) -> None:
-        """Set the deadline anew."""
+        """Set the deadline to `seconds` from now."""
         self._deadline = time.monotonic() + seconds
 
     @property
@@ -72,7 +77,7 @@ class Runner:
         return self._deadline - time.monotonic()
 
     def run(self, steps: list[Step], reason: str, watch: Callable[[], None] = lambda: None) -> None:
-        """`watch` is called every second while a step runs, and when it has ended."""
+        """Run the steps in order. `watch` is called every second while a step runs, and when the step has ended."""
         for step in steps:
             while (status := self._once(step, reason, watch)) in step.repeat:
                 pass

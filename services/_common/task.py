@@ -16,7 +16,7 @@ class TaskCommand:
 
     release: str
     deadline: int
-    # The schema that holds the guard's record, if the task uses the database.
+    # This schema holds the guard's record. It is None if the task does not use the database.
     database: Database | None
     run: list[steps.Step]
 
@@ -34,10 +34,12 @@ def main() -> int:
     command = TaskCommand.parse(sys.argv[1:])
     try:
         if command.database:
-            found = record.read(command.database)
-            if found is None or not guard.serves(found, command.release):
-                # Not a success, so that a task which keeps skipping becomes overdue.
-                raise guard.RefusalError("Skipped", guard.describe(found) if found else "the schema is not installed")
+            current = record.read(command.database)
+            if current is None or not guard.serves(current, command.release):
+                # A skipped run must not count as a success, so that a task that is always skipped becomes overdue.
+                raise guard.RefusalError(
+                    "Skipped", guard.describe(current) if current else "the schema is not installed"
+                )
         steps.Runner(command.deadline).run(command.run, "TaskFailed")
     except guard.RefusalError as refusal:
         steps.report(refusal.reason, str(refusal))

@@ -1,4 +1,4 @@
-"""Wait until this node's Open vSwitch has a chassis name, and then run the arguments."""
+"""Wait until this node's Open vSwitch has a chassis name, and then run the arguments as a command."""
 
 import json
 import os

@@ -1,7 +1,7 @@
 """Make an OpenBaoCluster the owner of its unseal key.
 
-openbao-operator uses a key that it did not create only if the Secret names the cluster as its controller. That
-reference holds a UID, which does not exist until the cluster object does.
+openbao-operator uses a key that it did not create only if the Secret names the cluster as its controller. That owner
+reference needs the cluster's UID, which is not known until the cluster object exists.
 """
 
 import sys

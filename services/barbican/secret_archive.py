@@ -1,4 +1,4 @@
-"""Copy the secrets of Barbican's own OpenBao to the file FORGEC_ARCHIVE, encrypted, or put them back."""
+"""Save the secrets of Barbican's own OpenBao to the encrypted file FORGEC_ARCHIVE, or restore them from that file."""
 
 import base64
 import hashlib
@@ -16,7 +16,7 @@ from cryptography.fernet import Fernet, InvalidToken
 
 import steps
 
-# Barbican names each of its own entries by a UUID.
+# This folder marks the restores that have run. It cannot clash with Barbican's entries, which are named by UUIDs.
 RESTORES = "forgec-restores/"
 TLS = ssl.create_default_context(cafile="/etc/secret-store-ca/ca.crt")
 
@@ -32,7 +32,7 @@ class Store:
             yield from self.names(folder + name) if name.endswith("/") else [folder + name]
 
     def get(self, name: str) -> Any:
-        """Nothing for a secret that was deleted."""
+        """Return the secret's data, or None if the secret was deleted."""
         return self._read("GET", f"barbican/data/{name}").get("data")
 
     def put(self, name: str, data: Any) -> None:
@@ -42,7 +42,7 @@ class Store:
         try:
             return dict(self._call(method, path)["data"])
         except urllib.error.HTTPError as error:
-            # A missing mount is 404 too, but comes with an error.
+            # A missing mount also returns 404, but its answer includes an error.
             if error.code == 404 and not json.load(error).get("errors"):
                 return {}
             raise

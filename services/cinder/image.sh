@@ -1,6 +1,6 @@
 #!/bin/sh
-# The NFS driver runs some commands through `sudo cinder-rootwrap CONFIG`, though none of them needs root when the
-# export is already mounted. Pods cannot become root, so this `sudo` runs them as the pod's own user.
+# The NFS driver runs some commands through `sudo cinder-rootwrap CONFIG`, but none of them needs root when the export
+# is already mounted. Pods cannot become root, so this replacement for `sudo` runs them as the pod's own user.
 set -eu
 
 sudo=/var/lib/openstack/bin/sudo

@@ -1,6 +1,7 @@
-"""internal_tenant.py URL USER PROJECT DOMAIN COMMAND...: run the command with the IDs that own cached images.
+"""internal_tenant.py URL USER PROJECT DOMAIN COMMAND...: look up Cinder's internal tenant, and run the command.
 
-Cinder wants IDs in its config, and those exist only once Keystone has made the account.
+The internal tenant is the user and the project that own cached images. Cinder needs their IDs in its config, and the
+IDs exist only after Keystone has created the account.
 """
 
 import json
@@ -10,7 +11,7 @@ import urllib.request
 
 if __name__ == "__main__":
     url, user, project, domain, *command = sys.argv[1:]
-    # The variable is escaped for oslo.config.
+    # Each `$` in the variable is doubled for oslo.config.
     password = os.environ["OS_SERVICE_USER__PASSWORD"].replace("$$", "$")
     identity = {
         "methods": ["password"],

@@ -1,6 +1,7 @@
-"""Keeps a stopping uWSGI worker alive until its last response has left the pod.
+"""Keep a stopping uWSGI worker alive until its last response has left the pod.
 
-uWSGI kills its HTTP router once the workers have ended. A slow download would lose the megabytes still buffered there.
+uWSGI kills its HTTP router once the workers have ended. A slow download would then lose the megabytes that the router
+still buffers.
 """
 
 import atexit

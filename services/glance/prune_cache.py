@@ -1,6 +1,6 @@
-"""prune_cache.py DIRECTORY BYTES SECONDS: prune and clean the image cache at that interval, and sooner when it is full.
+"""prune_cache.py DIRECTORY BYTES SECONDS: prune and clean the image cache every SECONDS, and sooner when it is full.
 
-It never ends on an error: a sidecar that keeps crashing would take the API's pod out of service.
+This script never exits on an error, because a sidecar that keeps crashing would take the API pod out of service.
 """
 
 import contextlib
@@ -16,7 +16,7 @@ LOOK_SECONDS = 30
 def used(directory: Path) -> int:
     total = 0
     for path in directory.rglob("*"):
-        with contextlib.suppress(OSError):  # Glance has removed it meanwhile
+        with contextlib.suppress(OSError):  # Glance may have removed the file since it was listed.
             total += path.stat().st_size
     return total
 
@@ -31,12 +31,12 @@ def maintain() -> None:
 
 def main(directory: Path, limit: int, interval: float) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    last = time.monotonic()
+    last_run = time.monotonic()
     while True:
         time.sleep(LOOK_SECONDS)
-        if time.monotonic() - last >= interval or used(directory) > limit:
+        if time.monotonic() - last_run >= interval or used(directory) > limit:
             maintain()
-            last = time.monotonic()
+            last_run = time.monotonic()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""Fills the pod's folder of static files: `build_assets.py IMAGE_FOLDER POD_FOLDER [--themes]`.
+"""build_assets.py IMAGE_FOLDER POD_FOLDER [--themes]: fill the pod's folder of static files.
 
-The image's files are copied. They are compiled again only for a theme or a plugin that the image was built without.
+This script copies the image's files. It compiles them again only for a theme or a plugin that the image was built
+without.
 """
 
 import shutil
@@ -12,7 +13,7 @@ import panels
 
 
 def main(source: str, target: str, *flags: str) -> None:
-    # The copies are newer than the packages' files, so `collectstatic` keeps them. A mounted logo is among them.
+    # The copies are newer than the packages' files, so `collectstatic` keeps them. That includes a mounted logo.
     for file in Path(source).rglob("*"):
         if file.is_file():
             copy = Path(target, file.relative_to(source))

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Compresses Django's assets while the image is built, since a pod's root is read-only.
+# Compress Django's assets while the image is built, because a pod's root file system is read-only.
 set -eu
 
 venv=/var/lib/openstack
@@ -13,6 +13,7 @@ STATIC_ROOT = "$venv/horizon-static"
 PYTHON
 $venv/bin/python -B -m django collectstatic --settings openstack_dashboard.settings --noinput -v 0
 $venv/bin/python -B -m django compress --settings openstack_dashboard.settings --force
-# A block that fails to render is left out in silence, and every page then answers 500.
+# `compress` silently skips a block that fails to render, and every page then returns status 500. So check that the
+# output exists.
 ls $venv/horizon-static/dashboard/js/angular_template_cache_preloads.* > /dev/null
 ln -sf /etc/openstack-dashboard/local_settings.py "$settings"

@@ -1,6 +1,6 @@
-"""Turns on the dashboard plugins that $DASHBOARD_PLUGINS names, where the image holds them and has not done so itself.
+"""Enable the dashboard plugins in $DASHBOARD_PLUGINS that the image has installed but not enabled.
 
-The settings file imports this before its own lines, so those win over a plugin's.
+The settings file imports this module before it sets anything, so its own settings override those of a plugin.
 """
 
 import os
@@ -13,7 +13,7 @@ ENABLED = import_module("openstack_dashboard.local.enabled")
 
 
 def waiting() -> list[Path]:
-    """The folders of the plugins that are installed, but not turned on."""
+    """Return the folders of the plugins that are installed but not enabled."""
     turned_on = {file.name for file in Path(ENABLED.__path__[0]).iterdir()}
     specs = (find_spec(name) for name in os.environ.get("DASHBOARD_PLUGINS", "").split())
     folders = (Path(spec.origin).parent for spec in specs if spec and spec.origin)

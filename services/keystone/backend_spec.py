@@ -1,4 +1,4 @@
-"""The KeystoneIdentityBackend documents, as the compiler hands them to pods and Jobs."""
+"""Read the KeystoneIdentityBackend documents, in the form in which the compiler passes them to pods and Jobs."""
 
 import itertools
 import json
@@ -8,7 +8,7 @@ from typing import Any
 
 Object = dict[str, Any]
 
-# In the description of each identity provider that is ours to disable.
+# This description marks the identity providers that forgec manages, and therefore may disable.
 MARKER = "Managed by forgec"
 
 
@@ -48,7 +48,7 @@ class Provider:
 
     @property
     def metadata_url(self) -> str | None:
-        """Where its metadata has to be fetched, unless the spec or a Secret has it."""
+        """Return the URL of the provider's metadata, or None if the spec or a Secret already holds the metadata."""
         if not self.is_oidc:
             return dict[str, str](self.settings["idpMetadata"]).get("url")
         if "endpoints" in self.settings:
@@ -58,19 +58,19 @@ class Provider:
         )
 
     def rules(self) -> list[Object]:
-        """Its mapping, as Keystone spells it."""
+        """Return the provider's mapping rules, with Keystone's field names."""
         names = {"anyOneOf": "any_one_of", "notAnyOf": "not_any_of", "groupIds": "group_ids"}
 
         def renamed(entry: Object) -> Object:
             return {names.get(key, key): value for key, value in entry.items() if value not in (False, [])}
 
         return [
-            {part: [renamed(it) for it in rule[part]] for part in ("local", "remote")}
+            {part: [renamed(entry) for entry in rule[part]] for part in ("local", "remote")}
             for rule in self.backend["mappings"]
         ]
 
     def claims(self) -> set[str]:
-        """The WSGI variables that Keystone believes."""
+        """Return the WSGI variables that Keystone trusts for a login through this provider."""
         return claims_of(self.rules()) | {self.settings["remoteIDAttribute"]}
 
 
@@ -96,7 +96,7 @@ def claims_of(rules: list[Object]) -> set[str]:
 
 
 def headers_of(claim: str) -> list[str]:
-    """Every header that uWSGI turns into the variable `claim`: each separator can be a dash or an underscore."""
+    """Return every header that uWSGI turns into the variable `claim`. Each separator can be `-` or `_`."""
     first, *rest = claim.removeprefix("HTTP_").split("_")
     return [first + "".join(parts) for parts in itertools.product(*((f"-{part}", f"_{part}") for part in rest))]
 

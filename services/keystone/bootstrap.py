@@ -1,7 +1,8 @@
-"""Keystone's bootstrap, for a Job that runs at every change. It reads the variables of `keystone-manage bootstrap`.
+"""Bootstrap Keystone in a way that is safe to repeat, because the Job runs at every change.
 
-That command would reset the administrator's password, enable it and give it its roles back, and fail while it is
-locked. This sets the password only when the one that it is given has changed, and leaves the rest as it is.
+This script reads the same variables as `keystone-manage bootstrap`. That command would reset the administrator's
+password, enable the account and restore its roles, and it would fail while the account is locked. This script sets the
+password only when the configured password has changed, and otherwise leaves the account as it is.
 """
 
 import hashlib
@@ -17,8 +18,9 @@ from complete_registration import EXEMPTIONS
 from database import Database
 from notes import Kind
 
-# oslo.limit looks for limits in its endpoint's region, and takes a missing one for zero. So the limits of a service
-# move to the region before its endpoints do. The API refuses that once a project has a limit of its own.
+# oslo.limit looks for limits in the region of the service's endpoint, and treats a missing limit as zero. So a
+# service's limits must move to the region before its endpoints do. This uses SQL, because the API refuses the move once
+# a project has a limit of its own.
 MOVE_LIMITS = """
 UPDATE registered_limit SET region_id = %s
 WHERE region_id IS NULL AND service_id IN (SELECT service_id FROM endpoint WHERE region_id IS NULL)
@@ -52,7 +54,7 @@ class Bootstrap(Bootstrapper):  # type: ignore[misc]
 
     @property
     def _fingerprint(self) -> str:
-        """As costly to guess from as Keystone's own hash."""
+        """Hash the password. Guessing it from this hash costs as much as guessing it from Keystone's own hash."""
         return hashlib.scrypt(self.admin_password.encode(), salt=self._note.encode(), n=1 << 14, r=8, p=5).hex()
 
     def _bootstrap_admin_user(self) -> None:
@@ -69,7 +71,11 @@ class Bootstrap(Bootstrapper):  # type: ignore[misc]
             print(f"Set the password of {self.admin_username}.")
 
     def _has_password(self) -> bool:
-        """Setting the same one again would revoke its tokens. A login would count towards its lockout."""
+        """Return whether the administrator already has the configured password.
+
+        Setting the same password again would revoke the administrator's tokens. This compares hashes, because a failed
+        login would count towards a lockout.
+        """
         driver = managers.identity_api.driver
         with sql.session_for_read() as session:
             return bool(driver._check_password(self.admin_password, driver._get_user(session, self.admin_user_id)))

@@ -1,4 +1,4 @@
-"""domains.py SPEC: create each backend's domain, or check that the one to adopt exists. None is ever deleted."""
+"""domains.py SPEC: create each backend's domain, or check that a domain to adopt exists. No domain is ever deleted."""
 
 import sys
 import uuid
@@ -11,17 +11,17 @@ from backend_spec import Object, Spec
 
 
 def ensure(apis: Any, domain: Object) -> None:
-    name, described = domain["name"], {"description": domain["description"]} if "description" in domain else {}
+    name, description = domain["name"], {"description": domain["description"]} if "description" in domain else {}
     try:
-        found = apis.resource_api.get_domain_by_name(name)
+        existing = apis.resource_api.get_domain_by_name(name)
     except exception.DomainNotFound:
         if domain["mode"] == "Adopt":
             raise SystemExit(f"there is no domain {name} to adopt; create it, or use `mode: Manage`") from None
         identifier = uuid.uuid4().hex
-        apis.resource_api.create_domain(identifier, {"id": identifier, "name": name, "enabled": True} | described)
+        apis.resource_api.create_domain(identifier, {"id": identifier, "name": name, "enabled": True} | description)
         return
-    if described and domain["mode"] == "Manage":
-        apis.resource_api.update_domain(found["id"], described)
+    if description and domain["mode"] == "Manage":
+        apis.resource_api.update_domain(existing["id"], description)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Keystone's own managers, on its database. They work before any API pod does, and need no password."""
+"""Load Keystone's own managers, which use its database directly.
+
+They work before any API pod is running, and they need no Keystone password.
+"""
 
 from typing import Any
 

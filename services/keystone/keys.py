@@ -19,10 +19,11 @@ SETTLE_SECONDS = 120
 
 
 def ensure(fernet: KeyStore, credential: KeyStore) -> None:
-    """Leave both Secrets filled, and a copy of the keys on this pod's disk."""
+    """Make sure that both Secrets hold keys, and write a copy of the keys to this pod's disk."""
     database = Database.from_environment("OS_DATABASE__CONNECTION")
     in_use = {row[0] for row in database.query("SELECT DISTINCT key_hash FROM credential")}
-    # Keystone's users are there from its first bootstrap on. Those of an adopted database may never have had keys here.
+    # Keystone has users from its first bootstrap on, so users show that keys have existed. An adopted database is the
+    # exception: it has users, but its keys may never have been stored here.
     has_served = bool(database.query("SELECT 1 FROM user LIMIT 1")) and "FORGEC_ADOPTED" not in os.environ
     for store, needed in ((credential, in_use), (fernet, set())):
         published = store.published()
@@ -39,7 +40,7 @@ def ensure(fernet: KeyStore, credential: KeyStore) -> None:
             try:
                 store.back_up(keys)
             except openbao.OpenBaoError as error:
-                # A sealed store must not hold up a fix to Keystone. The next rotation insists on a backup.
+                # A sealed OpenBao must not block a fix to Keystone. The next rotation fails without a backup.
                 print(f"Warning: could not check the backup of the {store.kind} keys: {error}")
         keyset.write(store.folder, keys)
 
@@ -68,7 +69,8 @@ def rotate_fernet(store: KeyStore, job: str) -> None:
 
 def rotate_credential(store: KeyStore, job: str) -> None:
     published = settled(store, job)
-    # Pods write under the old primary key for a while after a rotation, and one such row would block the next.
+    # After a rotation, pods still encrypt with the old primary key for a while. A single credential that is encrypted
+    # with that key would block the next rotation.
     reencrypt(store, published.keys)
     if published.rotated_by != job:
         published = rotate(store, published, job)
@@ -76,7 +78,7 @@ def rotate_credential(store: KeyStore, job: str) -> None:
 
 
 def settled(store: KeyStore, job: str) -> Published:
-    """The published keys, once every pod has them or if this very Job made them."""
+    """Wait until every pod has the published keys, and return them. If this Job published them, do not wait."""
     while True:
         published = store.published()
         if not published.keys:
@@ -101,7 +103,7 @@ def rotate(store: KeyStore, published: Published, job: str) -> Published:
 
 
 def reencrypt(store: KeyStore, keys: KeySet) -> None:
-    """Move every credential to the primary key, which by then is both published and backed up."""
+    """Back up the published `keys`, and then encrypt every credential with the primary key."""
     store.back_up(keys)
     keyset.write(store.folder, keys)
     manage("credential_migrate")
@@ -127,7 +129,7 @@ def main() -> int:
         elif args.command == "rotate-fernet":
             rotate_fernet(fernet, job)
         else:
-            # keystone-manage wants Fernet keys before it loads any backend. It signs nothing with them here.
+            # keystone-manage needs Fernet keys before it loads any backend. These temporary keys sign nothing.
             keyset.write(fernet.folder, keyset.generate())
             rotate_credential(credential, job)
     except KeysError as error:

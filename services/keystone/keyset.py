@@ -1,6 +1,7 @@
-"""A set of Keystone keys, and the rules that a rotated one must meet.
+"""A set of Keystone keys, and the rules that a rotated set must meet.
 
-Keys are numbered. The highest encrypts, 0 is staged to become the next highest, and all of them decrypt.
+Keys are numbered. The key with the highest number is the primary key, which encrypts. Key 0 is the staged key, which
+becomes the next primary key. All keys decrypt.
 """
 
 import base64
@@ -15,7 +16,7 @@ MANAGE = ["keystone-manage", "--config-dir=/etc/keystone/keystone.conf.d"]
 
 
 class KeysError(Exception):
-    """Going on could lose data, so nothing was changed."""
+    """Continuing could lose data, so nothing was changed."""
 
 
 def generate() -> KeySet:
@@ -27,12 +28,12 @@ def primary(keys: KeySet) -> str:
 
 
 def fingerprint(key: str) -> str:
-    """What Keystone stores as `key_hash` beside each credential."""
+    """Return the hash that Keystone stores as `key_hash` with each credential."""
     return hashlib.sha1(key.encode(), usedforsecurity=False).hexdigest()
 
 
 def with_secondary(keys: KeySet, extra: list[str]) -> KeySet:
-    """Add keys that only decrypt, below all that are there."""
+    """Add keys that only decrypt. They are numbered after the staged key 0 and before all other keys."""
     ordered = [keys["0"], *extra, *(keys[name] for name in sorted(keys, key=int)[1:])]
     return {str(number): key for number, key in enumerate(ordered)}
 
@@ -47,7 +48,7 @@ def validate(keys: KeySet) -> None:
 
 
 def validate_rotation(old: KeySet, new: KeySet) -> None:
-    """Require that `new` is one rotation after `old`, so that pods on either side can read each other's data."""
+    """Require that `new` is one rotation after `old`, so that pods with either set can read each other's data."""
     validate(new)
     if primary(new) != old["0"]:
         raise KeysError("the new primary key is not the old staged key")

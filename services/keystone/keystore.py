@@ -1,4 +1,4 @@
-"""The three places where a key set lives: its Secret, its backup in OpenBao, and a Job's working copy."""
+"""Access the three copies of a key set: its Secret, its backup in OpenBao, and a Job's working copy."""
 
 import base64
 import time
@@ -37,8 +37,8 @@ class Published:
 
     @property
     def seconds_since_rotation(self) -> float:
-        at = self._annotations.get(ROTATED_AT)
-        return (datetime.now(UTC) - datetime.fromisoformat(at)).total_seconds() if at else float("inf")
+        rotated_at = self._annotations.get(ROTATED_AT)
+        return (datetime.now(UTC) - datetime.fromisoformat(rotated_at)).total_seconds() if rotated_at else float("inf")
 
     @property
     def _annotations(self) -> dict[str, str]:
@@ -59,7 +59,7 @@ class KeyStore:
     kind: str
     instance: str
     backups: str
-    # Rotations may write only a staging Secret, from which the upgrade-runner publishes them.
+    # If this is true, a rotation writes only a staging Secret, and the upgrade-runner publishes the keys from there.
     staged: bool = False
 
     @property
@@ -74,7 +74,7 @@ class KeyStore:
         return Published(kube.get("secrets", f"{self.instance}-{self.kind}-keys"))
 
     def publish(self, published: Published, keys: KeySet, job: str) -> Published:
-        """Return only once the pods' Secret holds the rotated `keys`."""
+        """Publish the rotated `keys`, and wait until the pods' Secret holds them."""
         if not self.staged:
             published.replace(keys, rotated_by=job)
             return published
@@ -90,11 +90,11 @@ class KeyStore:
         return openbao.read(self.backup_path)
 
     def create_backup(self, keys: KeySet) -> None:
-        """Store a first key set. This fails if there has ever been another."""
+        """Store the first key set. This fails if a backup has ever existed."""
         openbao.create(self.backup_path, keys)
 
     def back_up(self, keys: KeySet) -> None:
-        """Return only once OpenBao is seen to hold `keys`."""
+        """Write `keys` to OpenBao, and wait until a read returns them."""
         if self.kind == "credential":
             for key in keys.values():
                 _store(self._archive_path(keyset.fingerprint(key)), {"key": key})

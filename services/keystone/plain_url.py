@@ -1,6 +1,6 @@
-"""Run the arguments with the database login in a file, and so with no `%` in the URL.
+"""Move the database login from the URL to a file, so that the URL has no `%`. Then run the arguments as a command.
 
-Keystone 29 hands the URL to alembic unescaped, and alembic takes the `%` of an encoded password for a substitution.
+Keystone 29 passes the URL to alembic unescaped, and alembic reads the `%` of an encoded password as a substitution.
 """
 
 import os

@@ -14,28 +14,34 @@ PROXY = Path("/etc/keystone-federation-proxy/conf.d")
 OPTIONS = {"treeDN": "tree_dn", "objectClass": "objectclass"}
 
 
-def ldap_options(backend: Object, given: Path) -> dict[str, object]:
+def ldap_options(backend: Object, secret_dir: Path) -> dict[str, object]:
     ldap, extra = backend["ldap"], backend.get("extraOptions", {})
     options: dict[str, object] = {"url": ldap["url"], "suffix": ldap["suffix"]}
     for block, prefix in (("users", "user"), ("groups", "group")):
         for field, value in ldap.get(block, {}).items():
             option = OPTIONS.get(field, field.replace("Attribute", "_attribute"))
             options[f"{prefix}_{option}"] = value
-    # Most directories have no attribute that says "enabled", and Keystone would then refuse every user.
+    # Most LDAP directories have no "enabled" attribute. Without these options, Keystone would then refuse every user.
     if not any(name.startswith("user_enabled_") for name in extra):
         options |= {"user_enabled_invert": True, "user_enabled_default": False}
     for field, option in (("enabled", "use_pool"), ("size", "pool_size")):
         if field in ldap.get("pool", {}):
             options[option] = ldap["pool"][field]
     if "tls" in ldap:
-        options["tls_cacertfile"] = given / "ca.crt"
-    login = {"user": proxy_config.one_line(given / "username"), "password": proxy_config.one_line(given / "password")}
+        options["tls_cacertfile"] = secret_dir / "ca.crt"
+    login = {
+        "user": proxy_config.one_line(secret_dir / "username"),
+        "password": proxy_config.one_line(secret_dir / "password"),
+    }
     return {**extra, **options, **login}
 
 
-def domain_file(backend: Object, given: Path) -> str:
-    """oslo.config strips one pair of quotes, and expands `$name`."""
-    lines = [f'{name} = "{str(value).replace("$", "$$")}"' for name, value in ldap_options(backend, given).items()]
+def domain_file(backend: Object, secret_dir: Path) -> str:
+    """Return the config file of an LDAP backend's domain.
+
+    Values are quoted and each `$` is doubled, because oslo.config strips one pair of quotes and expands `$name`.
+    """
+    lines = [f'{name} = "{str(value).replace("$", "$$")}"' for name, value in ldap_options(backend, secret_dir).items()]
     return "\n".join(["[identity]", "driver = ldap", "", "[ldap]", *lines, ""])
 
 

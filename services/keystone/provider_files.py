@@ -1,6 +1,6 @@
-"""provider_files.py SPEC INSTANCE: fetch the providers' metadata, and make the SAML key pair, into two Secrets.
+"""provider_files.py SPEC INSTANCE: store the providers' metadata in one Secret, and a new SAML key pair in another.
 
-Pods read those, so that Keystone starts while a provider is down.
+Pods read these Secrets, so Keystone can start while a provider is down.
 """
 
 import base64
@@ -31,9 +31,9 @@ def fetch(provider: Provider, url: str) -> bytes:
 
 def check(provider: Provider, body: bytes) -> None:
     document = json.loads(body) if provider.is_oidc else ElementTree.fromstring(body).attrib
-    found = document.get("issuer" if provider.is_oidc else "entityID")
-    if found != provider.remote_id:
-        raise ValueError(f"it describes {found!r}, and the spec names {provider.remote_id!r}")
+    remote_id = document.get("issuer" if provider.is_oidc else "entityID")
+    if remote_id != provider.remote_id:
+        raise ValueError(f"it describes {remote_id!r}, and the spec names {provider.remote_id!r}")
     if provider.settings.get("oauth2Introspection", {}).get("enabled") and "introspection_endpoint" not in document:
         raise ValueError("it names no introspection endpoint")
 
@@ -66,16 +66,16 @@ def key_pair(common_name: str) -> dict[str, bytes]:
 
 
 def store_key_pair(name: str) -> None:
-    """The provider has been told this certificate, so it is made only once."""
+    """Create the key pair only if the Secret is empty, because the identity provider knows the certificate."""
     secret = kube.get("secrets", name)
     if not secret.get("data"):
         kube.put(
-            "secrets", secret | {"data": {key: base64.b64encode(it).decode() for key, it in key_pair(name).items()}}
+            "secrets", secret | {"data": {key: base64.b64encode(pem).decode() for key, pem in key_pair(name).items()}}
         )
 
 
 if __name__ == "__main__":
     declared, instance = Spec.read(sys.argv[1]).providers, sys.argv[2]
     store_metadata(declared, f"{instance}-provider-metadata")
-    if any(not it.is_oidc and "certificateSecretRef" not in it.settings["sp"] for it in declared):
+    if any(not provider.is_oidc and "certificateSecretRef" not in provider.settings["sp"] for provider in declared):
         store_key_pair(f"{instance}-saml-sp")

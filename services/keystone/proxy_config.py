@@ -1,4 +1,4 @@
-"""The files of the Apache that logs federated users in, and passes their claims to Keystone as headers."""
+"""Write the config of the Apache proxy that logs federated users in and passes their claims to Keystone as headers."""
 
 import json
 import re
@@ -21,65 +21,72 @@ ENDPOINTS = {
 }
 
 
-def write(spec: Spec, given: Path, fetched: Path, folder: Path) -> None:
+def write(spec: Spec, secrets_root: Path, fetched_dir: Path, folder: Path) -> None:
     origin = "{0.scheme}://{0.netloc}".format(urlsplit(spec.url))
     lines = [f"Listen {LISTEN}", f"ServerName {origin}", "UseCanonicalName On", "LimitRequestFieldSize 65535"]
-    # The modules clean only the paths that they protect, and only of their own spelling. A name in `Connection`
-    # would make the proxy drop that claim.
-    forged = sorted({"Connection", *(header for claim in spec.claims() for header in headers_of(claim))})
-    lines += [f"RequestHeader unset {header} early" for header in forged]
+    # Remove every header that could forge a claim. Apache's authentication modules remove such headers only on the
+    # paths that they protect, and only in their own spelling. `Connection` is removed too, because the proxy would drop
+    # any claim that it names.
+    forgeable = sorted({"Connection", *(header for claim in spec.claims() for header in headers_of(claim))})
+    lines += [f"RequestHeader unset {header} early" for header in forgeable]
 
     oidc = [provider for provider in spec.providers if provider.is_oidc]
     if oidc:
         (folder / "metadata").mkdir(exist_ok=True)
         lines += [
-            f"OIDCCryptoPassphrase {_quoted(one_line(given / '.passphrase'))}",
+            f"OIDCCryptoPassphrase {_quoted(one_line(secrets_root / '.passphrase'))}",
             f"OIDCMetadataDir {_quoted(folder / 'metadata')}",
             f"OIDCRedirectURI {_quoted(origin + REDIRECT)}",
             "OIDCClaimPrefix OIDC-",
-            # Without it, the URL to come back to would get the pod's own port.
+            # Without this, the URL that users return to after the login would have the pod's own port.
             "OIDCXForwardedHeaders X-Forwarded-Proto",
             f"OIDCSessionType {oidc[0].settings['sessionType'].replace('-persistent', ':persistent')}",
             f"OIDCStateInputHeaders {oidc[0].settings['stateInputHeaders']}",
             *_location(REDIRECT, ["AuthType openid-connect", "Require valid-user"]),
         ]
     for provider in spec.providers:
-        own = given / provider.name
+        secret_dir = secrets_root / provider.name
         if provider.is_oidc:
-            lines += _oidc(provider, own, fetched, folder / "metadata")
-            guard = [
+            lines += _oidc(provider, secret_dir, fetched_dir, folder / "metadata")
+            web_login = [
                 "AuthType openid-connect",
                 f"OIDCDiscoverURL {origin}{REDIRECT}?iss={quote(provider.remote_id, '')}",
             ]
-            direct = ["AuthType auth-openidc", guard[1]] if _introspects(provider) else guard
+            api_login = ["AuthType auth-openidc", web_login[1]] if _introspects(provider) else web_login
         else:
-            lines += _saml(provider, origin, own, fetched, folder)
-            attributes = [f"MELLON_{it}" for it in ("IDP", "NAME_ID", *provider.settings.get("forwardAttributes", []))]
-            forward = [f"RequestHeader set {it.replace('_', '-')} %{{{it}}}e env={it}" for it in attributes]
-            guard = direct = ["AuthType Mellon", "MellonEnable auth", *forward]
+            lines += _saml(provider, origin, secret_dir, fetched_dir, folder)
+            attributes = [
+                f"MELLON_{name}" for name in ("IDP", "NAME_ID", *provider.settings.get("forwardAttributes", []))
+            ]
+            forward = [f"RequestHeader set {name.replace('_', '-')} %{{{name}}}e env={name}" for name in attributes]
+            web_login = api_login = ["AuthType Mellon", "MellonEnable auth", *forward]
         paths = {
-            provider.auth_path: direct,
-            f"/v3/auth/OS-FEDERATION/identity_providers/{provider.id}/protocols/{provider.protocol}/websso": guard,
+            provider.auth_path: api_login,
+            f"/v3/auth/OS-FEDERATION/identity_providers/{provider.id}/protocols/{provider.protocol}/websso": web_login,
         }
         if [other.protocol for other in spec.providers].count(provider.protocol) == 1:
-            paths[f"/v3/auth/OS-FEDERATION/websso/{provider.protocol}"] = guard
+            paths[f"/v3/auth/OS-FEDERATION/websso/{provider.protocol}"] = web_login
         for path, directives in paths.items():
             lines += _location(path, [*directives, "Require valid-user"])
 
-    # The Gateway's X-Forwarded headers go through as they are: with ours appended, Keystone's links would break.
+    # The Gateway's X-Forwarded headers are passed on unchanged. If Apache appended its own values, Keystone's links
+    # would break.
     lines += ["ProxyPreserveHost On", "ProxyAddHeaders Off", f"ProxyPass / {KEYSTONE} retry=0 disablereuse=On"]
     (folder / "proxy.conf").write_text("\n".join([*lines, ""]))
 
 
 def one_line(file: Path) -> str:
-    """A Secret's value, without the line end that `echo` adds. Another would start a new setting."""
+    """Return a Secret's value without the trailing line break that `echo` adds.
+
+    Any other line break is refused, because it would start a new setting.
+    """
     return _checked(file.read_text().rstrip("\r\n"), f"{file.parent.name}'s {file.name}")
 
 
-def _oidc(provider: Provider, own: Path, fetched: Path, metadata: Path) -> list[str]:
-    settings, secret = provider.settings, one_line(own / "client-secret")
+def _oidc(provider: Provider, secret_dir: Path, fetched_dir: Path, metadata: Path) -> list[str]:
+    settings, secret = provider.settings, one_line(secret_dir / "client-secret")
     if provider.metadata_url:
-        document: Object = json.loads((fetched / provider.name).read_text())
+        document: Object = json.loads((fetched_dir / provider.name).read_text())
     else:
         document = {"issuer": provider.remote_id} | {ENDPOINTS[key]: url for key, url in settings["endpoints"].items()}
         document["response_types_supported"] = [settings["responseType"]]
@@ -105,14 +112,16 @@ def _introspects(provider: Provider) -> bool:
     return bool(provider.settings.get("oauth2Introspection", {}).get("enabled"))
 
 
-def _saml(provider: Provider, origin: str, own: Path, fetched: Path, folder: Path) -> list[str]:
+def _saml(provider: Provider, origin: str, secret_dir: Path, fetched_dir: Path, folder: Path) -> list[str]:
     source, endpoint = provider.settings["idpMetadata"], f"{provider.auth_path}/mellon"
-    idp = source.get("inline") or (fetched / provider.name if "url" in source else own / "idp.xml").read_text()
-    # The proxy's container mounts only this folder.
+    idp = (
+        source.get("inline") or (fetched_dir / provider.name if "url" in source else secret_dir / "idp.xml").read_text()
+    )
+    # These files are copied to `folder`, because the proxy's container mounts only that folder.
     files = {
-        "MellonSPPrivateKeyFile": ("sp.key", (own / "tls.key").read_text()),
-        "MellonSPCertFile": ("sp.crt", (own / "tls.crt").read_text()),
-        "MellonSPMetadataFile": ("sp.xml", _sp_metadata(origin + endpoint, (own / "tls.crt").read_text())),
+        "MellonSPPrivateKeyFile": ("sp.key", (secret_dir / "tls.key").read_text()),
+        "MellonSPCertFile": ("sp.crt", (secret_dir / "tls.crt").read_text()),
+        "MellonSPMetadataFile": ("sp.xml", _sp_metadata(origin + endpoint, (secret_dir / "tls.crt").read_text())),
         "MellonIdPMetadataFile": ("idp.xml", idp),
     }
     for name, text in files.values():

@@ -1,6 +1,7 @@
-"""quotas.py REGION JSON: register services' default limits, and let their users read limits.
+"""quotas.py REGION JSON: register the services' default limits, and allow the service users to read limits.
 
-K-ORC creates a service's row and user once Keystone serves, so this waits for them until its Job's deadline.
+K-ORC creates a service's catalog entry and user only after Keystone is running. So this script waits for them, until
+the Job's deadline.
 """
 
 import json
@@ -19,7 +20,7 @@ SET_DEFAULT = "UPDATE registered_limit SET default_limit = %s WHERE id = %s"
 
 
 def register(apis: Any, region: str, wanted: dict[str, Any]) -> bool:
-    services = [it for it in apis.catalog_api.list_services() if it["type"] == wanted["type"]]
+    services = [service for service in apis.catalog_api.list_services() if service["type"] == wanted["type"]]
     try:
         user = apis.identity_api.get_user_by_name(wanted["user"], "default")
     except exception.UserNotFound:
@@ -28,15 +29,15 @@ def register(apis: Any, region: str, wanted: dict[str, Any]) -> bool:
     apis.assignment_api.create_system_grant_for_user(user["id"], reader["id"])
     limits = apis.unified_limit_api
     known = {
-        (it["service_id"], it["resource_name"]): it
-        for it in limits.list_registered_limits(Hints())
-        if it["region_id"] == region
+        (limit["service_id"], limit["resource_name"]): limit
+        for limit in limits.list_registered_limits(Hints())
+        if limit["region_id"] == region
     }
     for service in services:
         for name, default in wanted["defaults"].items():
-            if found := known.get((service["id"], name)):
-                # Keystone's own code refuses any update once a project has a limit of its own.
-                Database.from_environment("OS_DATABASE__CONNECTION").query(SET_DEFAULT, default, found["id"])
+            if existing := known.get((service["id"], name)):
+                # This uses SQL, because Keystone's own code refuses any update once a project has a limit of its own.
+                Database.from_environment("OS_DATABASE__CONNECTION").query(SET_DEFAULT, default, existing["id"])
             else:
                 row = {"id": uuid.uuid4().hex, "service_id": service["id"], "resource_name": name}
                 limits.create_registered_limits([row | {"region_id": region, "default_limit": default}])

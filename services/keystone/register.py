@@ -18,7 +18,7 @@ def register(apis: Any, provider: Provider) -> None:
 
     mapping_id, mapping = f"{provider.id}-mapping", {"rules": provider.rules(), "schema_version": "1.0"}
     utils.validate_mapping_structure(mapping)
-    known = {it["id"] for it in federation.list_mappings()}
+    known = {stored["id"] for stored in federation.list_mappings()}
     (federation.update_mapping if mapping_id in known else federation.create_mapping)(mapping_id, mapping)
 
     row = {"description": MARKER, "remote_ids": [provider.remote_id]}
@@ -29,22 +29,23 @@ def register(apis: Any, provider: Provider) -> None:
         federation.create_idp(provider.id, row | {"domain_id": domain, "enabled": False})
 
     protocol = {"mapping_id": mapping_id, "remote_id_attribute": provider.settings["remoteIDAttribute"]}
-    known = {it["id"] for it in federation.list_protocols(provider.id)}
+    known = {stored["id"] for stored in federation.list_protocols(provider.id)}
     write = federation.update_protocol if provider.protocol in known else federation.create_protocol
     write(provider.id, provider.protocol, protocol)
-    # A former protocol is not deleted, since its users would go with it. It must read the same, stripped, headers.
+    # A former protocol is not deleted, because that would delete its users too. It gets the same settings as the
+    # current one, so that it reads only headers that the proxy strips from requests.
     for former in known - {provider.protocol}:
         federation.update_protocol(provider.id, former, protocol)
     federation.update_idp(provider.id, row | {"enabled": True})
 
 
 def _group(apis: Any, domain: str, group: Object) -> None:
-    described = {"description": group["description"]} if "description" in group else {}
+    description = {"description": group["description"]} if "description" in group else {}
     try:
-        found = apis.identity_api.get_group_by_name(group["name"], domain)
-        apis.identity_api.update_group(found["id"], described)
+        stored_group = apis.identity_api.get_group_by_name(group["name"], domain)
+        apis.identity_api.update_group(stored_group["id"], description)
     except exception.GroupNotFound:
-        found = apis.identity_api.create_group({"name": group["name"], "domain_id": domain} | described)
+        stored_group = apis.identity_api.create_group({"name": group["name"], "domain_id": domain} | description)
     for grant in group.get("roleAssignments", []):
         scope = {"domain_id": domain}
         if project := grant.get("project"):
@@ -53,7 +54,7 @@ def _group(apis: Any, domain: str, group: Object) -> None:
             )
             scope = {"project_id": apis.resource_api.get_project_by_name(project["name"], owner)["id"]}
         role = apis.role_api.get_unique_role_by_name(grant["role"])
-        apis.assignment_api.create_grant(role["id"], group_id=found["id"], **scope)
+        apis.assignment_api.create_grant(role["id"], group_id=stored_group["id"], **scope)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""retire.py [SPEC]: disable our identity providers whose claims the coming pods will no longer strip from requests.
+"""retire.py [SPEC]: disable forgec's identity providers whose claims the new pods will no longer strip from requests.
 
-Left enabled, such a provider would log in anyone who sends those headers. Its users and their projects stay.
+If such a provider stayed enabled, it would log in anyone who sends those headers. Its users and their projects are
+kept.
 """
 
 import json
@@ -20,8 +21,8 @@ def retire(database: Database, spec: Spec) -> None:
     kept = {provider.id for provider in spec.providers}
     for provider, remote_id, rules in database.query(ENABLED, MARKER):
         # Keystone encodes the rules twice.
-        believed = claims_of(json.loads(json.loads(rules))) | {remote_id}
-        if provider not in kept or not believed <= spec.claims():
+        trusted_claims = claims_of(json.loads(json.loads(rules))) | {remote_id}
+        if provider not in kept or not trusted_claims <= spec.claims():
             database.query("UPDATE identity_provider SET enabled = 0 WHERE id = %s", provider)
             print(f"The identity provider {provider} is disabled.")
 

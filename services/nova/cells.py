@@ -1,6 +1,8 @@
-"""Nova's two cells.
+"""Manage Nova's two cells, cell0 and cell1.
 
-`ensure NOVA-MANAGE...` maps those that are missing. `in-cell0 COMMAND...` runs a command on cell0's schema.
+`ensure NOVA-MANAGE...` creates the cell mappings that are missing.
+
+`in-cell0 COMMAND...` runs a command on cell0's schema.
 """
 
 import os
@@ -11,7 +13,8 @@ from urllib.parse import urlsplit
 from database import Database
 
 CELL = "OS_DATABASE__CONNECTION"
-# Each process fills these from its own config, so the rows hold no password and survive a change of one.
+# Each Nova process fills in these placeholders from its own config. So the cell mappings hold no password, and stay
+# valid when a password changes.
 SERVER = "{scheme}://{username}:{password}@{hostname}:{port}"
 
 
@@ -19,7 +22,8 @@ def ensure(manage: list[str]) -> None:
     schema = Database.from_environment(CELL).name
     cell0 = f"--database_connection={SERVER}/{schema}_cell0?{{query}}"
     subprocess.run([*manage, "cell_v2", "map_cell0", cell0], check=True)
-    # create_cell compares expanded URLs with templates, sees no duplicate, and would add a cell on every run.
+    # create_cell compares expanded URLs with templates, so it never finds a duplicate. Without this check, it would add
+    # a cell on every run.
     api = Database.from_environment("OS_API_DATABASE__CONNECTION")
     cells = api.query("SELECT name, database_connection FROM cell_mappings")
     if not any(name == "cell1" or url.partition("?")[0].endswith(f"/{schema}") for name, url in cells):

@@ -1,4 +1,4 @@
-# Secrets for programs that run outside the plane.
+# These Secrets are for programs that run outside the plane.
 manifests:
   - when: spec.hypervisorOperator is not none
     object:
@@ -20,7 +20,8 @@ manifests:
               user_domain_name: "{{ login.user_domain_name | literal }}"
               project_domain_name: "{{ login.project_domain_name | literal }}"
 
-  # The file holds no secret. Its reader passes the other keys as OS_DEFAULT__TRANSPORT_URL and OS_<SECTION>__PASSWORD.
+  # nova-compute.conf holds no secret. Whoever uses it must pass the Secret's other keys in the environment variables
+  # OS_DEFAULT__TRANSPORT_URL and OS_<SECTION>__PASSWORD.
   - when: spec.remoteCompute
     object:
       apiVersion: external-secrets.io/v1

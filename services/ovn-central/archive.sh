@@ -1,5 +1,5 @@
 #!/bin/bash
-# archive.sh save|load NORTHBOUND: copy the northbound database to the file FORGEC_ARCHIVE, or replace it with that.
+# archive.sh save|load NORTHBOUND: save the northbound database to the file FORGEC_ARCHIVE, or restore it from there.
 set -euo pipefail
 : "${FORGEC_ARCHIVE:?}"
 
@@ -18,7 +18,7 @@ if [[ $done_before == *"${FORGEC_RESTORE:?}"* ]]; then
   echo "This restore has run before."
   exit
 fi
-# An archive of an older OVN has an older schema.
+# An archive from an older OVN has an older schema, so convert it to the server's schema first.
 ovsdb-client "${options[@]}" get-schema "$2" OVN_Northbound > /tmp/schema
 ovsdb-tool convert "$FORGEC_ARCHIVE" /tmp/schema /tmp/converted
 ovsdb-client "${options[@]}" restore "$2" OVN_Northbound < /tmp/converted

@@ -7,12 +7,12 @@ stamp=$(date -u +%Y%m%dT%H%M%SZ)
 
 copy() {
   ovsdb-client --timeout=600 -p $keys/tls.key -c $keys/tls.crt -C $keys/ca.crt backup "$2" "$1" > /backup/partial
-  # Only a file that reads back as this database gets a backup's name.
+  # The file gets the name of a backup only if it can be read back as this database.
   [ "$(ovsdb-tool db-name /backup/partial)" = "$1" ]
   mv /backup/partial "/backup/$1-$stamp.db"
 }
 
-# This comes first, or a full volume would stay full. The newest copy stays, however old it is.
+# Pruning runs before copying, because otherwise a full volume would stay full. The newest copy is always kept.
 prune() {
   find /backup -maxdepth 1 -name "$1-*.db" | sort | head -n -1 | while read -r file; do
     find "$file" -mmin "+$(($2 * 24 * 60))" -delete

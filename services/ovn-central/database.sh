@@ -1,5 +1,5 @@
 #!/bin/bash
-# One member of an OVN Raft cluster: `run` starts it, and `ready` succeeds while it serves clients.
+# Manage one member of an OVN Raft cluster: `run` starts it, and `ready` succeeds while it serves clients.
 set -euo pipefail
 : "${DB:?}" "${DOMAIN:?}" "${MEMBERS:?}" "${PORT:?}" "${ELECTION_TIMER:?}" "${INACTIVITY_PROBE:?}"
 
@@ -13,13 +13,14 @@ serves() {
   ovsdb-client --timeout=5 "${tls[@]}" wait "ssl:$1:$PORT" "$schema" connected
 }
 
-# Whether a member answers, and says that it has no database.
+# Succeed if the member answers and reports that it has no database.
 is_blank() {
   [ "$(ovsdb-client --timeout=5 "${tls[@]}" list-dbs "ssl:$1:$PORT")" = _Server ]
 }
 
-# For a member without a database: wait until there is one to join, and print its name. Member 0 founds the cluster
-# instead once every other one has said that it is blank too. One that does not answer may hold the data.
+# A member without a database calls this. It waits until another member serves the database, and prints the name of that
+# member, so that the caller can join it. Member 0 instead prints nothing and creates a new cluster, but only after
+# every other member has reported that it has no database. A member that does not answer may hold the data.
 sponsor() {
   local number peer blank
   while true; do
@@ -41,7 +42,7 @@ sponsor() {
   done
 }
 
-# The client port is a row of the database itself.
+# The client port is configured by a row in the database itself.
 open_port() {
   until "ovn-${DB}ctl" --timeout=10 --no-leader-only --inactivity-probe="$INACTIVITY_PROBE" \
     set-connection "pssl:$PORT:0.0.0.0" 2> /dev/null; do
@@ -59,7 +60,7 @@ run() {
     wait $! || true
   fi
   [ -z "$peer" ] || join=("--db-$DB-cluster-remote-addr=$peer" "--db-$DB-cluster-remote-proto=ssl")
-  # The directory outlives a crashed container, and a new process may well have the old one's number.
+  # The directory outlives a crashed container, and a new process may get the same PID as the old one.
   rm -f "$OVN_RUNDIR"/*.pid
   open_port &
   exec /usr/share/ovn/scripts/ovn-ctl "${join[@]}" \
