@@ -70,7 +70,9 @@ class Project:
     def write(self, release: str) -> None:
         """Each region has names of its own, so no two share a rendered file."""
         for index in range(self.regions):
-            services = {name: {**it, "gateway": gateway(f"{name}.r{index}")} for name, it in self.services.items()}
+            services = {
+                name: {**service, "gateway": gateway(f"{name}.r{index}")} for name, service in self.services.items()
+            }
             spec = {"openStackRelease": release, "region": f"r{index}", "services": services}
             documents: list[Spec] = [SETTINGS]
             if "nova" in services:
@@ -80,7 +82,7 @@ class Project:
             plane = {"apiVersion": "c5c3.io/v1alpha1", "kind": "ControlPlane", "metadata": metadata, "spec": spec}
             folder = self.root / f"environments/region-{index}"
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / "plane.yaml").write_text("\n---\n".join(json.dumps(it) for it in [plane, *documents]))
+            (folder / "plane.yaml").write_text("\n---\n".join(json.dumps(document) for document in [plane, *documents]))
 
     def commit(self) -> None:
         identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
@@ -109,9 +111,9 @@ class Project:
 
     def list_objects(self) -> int:
         """Writes a kustomization of every object, each once, though a hashed ConfigMap is in two stages."""
-        manifests = (it for it in self.root.glob("out/**/*.yaml") if it.name != "kustomization.yaml")
-        files = {(it.relative_to(self.root).parts[2], it.name): it for it in sorted(manifests)}
-        resources = [str(it.relative_to(self.root)) for it in files.values()]
+        manifests = (file for file in self.root.glob("out/**/*.yaml") if file.name != "kustomization.yaml")
+        files = {(file.relative_to(self.root).parts[2], file.name): file for file in sorted(manifests)}
+        resources = [str(file.relative_to(self.root)) for file in files.values()]
         (self.root / "kustomization.yaml").write_text(json.dumps({"resources": resources}))
         return len(resources)
 
@@ -131,26 +133,33 @@ def gateway(host: str) -> Spec:
 def report(size: Project, runs: int, commands: dict[str, Callable[[], Cost]]) -> None:
     turns = [[run() for run in commands.values()] for _ in range(runs)]
     for what, costs in zip(commands, zip(*turns, strict=True), strict=True):
-        figures = " | ".join(f"{statistics.median(it):,.0f}" for it in zip(*costs, strict=True))
+        figures = " | ".join(f"{statistics.median(column):,.0f}" for column in zip(*costs, strict=True))
         print(f"| {what} | {size.regions:,} of {len(size.services)} | {figures} |", flush=True)
 
 
-def first_render(it: Project, runs: int) -> None:
-    report(it, runs, {"first `render`": it.first_render, "`cp -r` of its result": it.copy})
+def first_render(sample: Project, runs: int) -> None:
+    report(sample, runs, {"first `render`": sample.first_render, "`cp -r` of its result": sample.copy})
 
 
-def second_render(it: Project, runs: int) -> None:
-    it.commit()
-    kustomize = f"`kustomize build` of its {it.list_objects()} objects"
-    again = {"`render` again": lambda: it.run("render"), kustomize: lambda: timed(["kustomize", "build"], it.root)}
-    report(it, runs, again)
+def second_render(sample: Project, runs: int) -> None:
+    sample.commit()
+    kustomize = f"`kustomize build` of its {sample.list_objects()} objects"
+    again = {
+        "`render` again": lambda: sample.run("render"),
+        kustomize: lambda: timed(["kustomize", "build"], sample.root),
+    }
+    report(sample, runs, again)
 
 
-def diff(it: Project, runs: int) -> None:
-    it.commit()
-    report(it, runs, {"`diff`, no change": lambda: it.run("diff", "--exit-code")})
-    it.write("2026.2")
-    report(it, runs, {"`diff`, release upgrade": lambda: it.run("diff", "--exit-code", "--format=markdown", status=3)})
+def diff(sample: Project, runs: int) -> None:
+    sample.commit()
+    report(sample, runs, {"`diff`, no change": lambda: sample.run("diff", "--exit-code")})
+    sample.write("2026.2")
+    report(
+        sample,
+        runs,
+        {"`diff`, release upgrade": lambda: sample.run("diff", "--exit-code", "--format=markdown", status=3)},
+    )
 
 
 CASES = {
@@ -171,8 +180,8 @@ def main() -> None:
     print("| Command | Planes of services | Wall, ms | CPU, ms | Peak, MiB |\n|---|---|---:|---:|---:|")
     for group in [arguments.only] if arguments.only else CASES:
         for measure, services, regions, runs in CASES[group]:
-            with project(arguments.forgec.resolve(), services, regions) as it:
-                measure(it, runs)
+            with project(arguments.forgec.resolve(), services, regions) as sample:
+                measure(sample, runs)
 
 
 if __name__ == "__main__":

@@ -85,8 +85,8 @@ class Cloud:
 
     def endpoint(self, service_type: str) -> str:
         """The public URL in the administrator's catalog."""
-        (row,) = [it for it in self.validate(self.token())["catalog"] if it["type"] == service_type]
-        return str(next(it["url"] for it in row["endpoints"] if it["interface"] == "public"))
+        (row,) = [service for service in self.validate(self.token())["catalog"] if service["type"] == service_type]
+        return str(next(endpoint["url"] for endpoint in row["endpoints"] if endpoint["interface"] == "public"))
 
     def store_credential(self, blob: str) -> str:
         token = self.token()

@@ -39,7 +39,9 @@ def cloud(plane):
 def the_plan_was_true(request, plane):
     """Checked when the story is over, since a wrong prediction harms none of its steps."""
     yield
-    FIGURES.append(f"{request.node.path.stem}: commits held to their diff: {[it for it, _ in plane.predictions]}")
+    FIGURES.append(
+        f"{request.node.path.stem}: commits held to their diff: {[message for message, _ in plane.predictions]}"
+    )
     assert not [(message, faults) for message, faults in plane.predictions if faults]
 
 

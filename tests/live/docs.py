@@ -13,7 +13,7 @@ TYPIST = [sys.executable, "-I", str(Path(__file__).with_name("typist.py"))]
 def block(page: str, holding: str) -> str:
     """The one fenced block of the page that holds this text."""
     blocks = re.findall(r"^ *```\w*\n(.*?)^ *```$", (PROJECT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
-    (found,) = [it for it in blocks if holding in it]
+    (found,) = [block for block in blocks if holding in block]
     return str(found)
 
 

@@ -29,7 +29,9 @@ class Cluster(Protocol):
 def has_applied(cluster: Cluster, revision: str) -> bool:
     """Whether there is a plane, and every stage of it has applied this commit."""
     stages = cluster.items(KUSTOMIZATION, None, MANAGED)
-    return bool(stages) and all(it.get("status", {}).get("lastAppliedRevision", "").endswith(revision) for it in stages)
+    return bool(stages) and all(
+        stage.get("status", {}).get("lastAppliedRevision", "").endswith(revision) for stage in stages
+    )
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,12 @@ class View:
 
     @classmethod
     def of(cls, cluster: Cluster, kinds: Iterable[str]) -> "View":
-        found = (it for kind in kinds for it in _items(cluster, kind))
+        found = (item for kind in kinds for item in _items(cluster, kind))
         # Controllers copy labels to what they make, such as ESO to a Secret.
-        objects = {_key(it): it for it in found if _is_applied(it)}
-        pods = [it for it in cluster.items("Pod") if _is_serving(it)]
-        workloads = {key: it for key, it in objects.items() if key.startswith(WORKLOADS)}
-        return cls(objects, {key: _selected(it, pods) for key, it in workloads.items()})
+        objects = {_key(item): item for item in found if _is_applied(item)}
+        pods = [pod for pod in cluster.items("Pod") if _is_serving(pod)]
+        workloads = {key: item for key, item in objects.items() if key.startswith(WORKLOADS)}
+        return cls(objects, {key: _selected(workload, pods) for key, workload in workloads.items()})
 
     def uid(self, key: str) -> str | None:
         return self.objects[key]["metadata"]["uid"] if key in self.objects else None
@@ -56,8 +58,10 @@ class View:
         return int(self.objects[key]["metadata"].get("annotations", {}).get("deployment.kubernetes.io/revision", 0))
 
     def autoscaled(self) -> set[str]:
-        autoscalers = (it for key, it in self.objects.items() if key.startswith(AUTOSCALER))
-        targets = ((it["metadata"]["namespace"], it["spec"]["scaleTargetRef"]) for it in autoscalers)
+        autoscalers = (item for key, item in self.objects.items() if key.startswith(AUTOSCALER))
+        targets = (
+            (autoscaler["metadata"]["namespace"], autoscaler["spec"]["scaleTargetRef"]) for autoscaler in autoscalers
+        )
         return {f"{target['kind']}.apps/{namespace}/{target['name']}" for namespace, target in targets}
 
 
@@ -70,9 +74,11 @@ class Plan:
         self.changes: list[Object] = environment["changes"]
         # What Flux says that it has applied, so that a deletion is seen even if the diff knows nothing of its kind.
         stages = cluster.items(KUSTOMIZATION, None, MANAGED)
-        entries = (it for stage in stages for it in stage.get("status", {}).get("inventory", {}).get("entries") or [])
-        applied = {"{2}.{1}".format(*it["id"].rsplit("_", 2)) for it in entries}
-        added = {_named(it).split("/")[0] for it in self.changes if "apiVersion" in it}
+        entries = (
+            entry for stage in stages for entry in stage.get("status", {}).get("inventory", {}).get("entries") or []
+        )
+        applied = {"{2}.{1}".format(*entry["id"].rsplit("_", 2)) for entry in entries}
+        added = {_named(change).split("/")[0] for change in self.changes if "apiVersion" in change}
         self.kinds = sorted({*WORKLOADS, JOB, KUSTOMIZATION, AUTOSCALER, *applied, *added})
         self.before = View.of(cluster, self.kinds)
 
@@ -102,7 +108,7 @@ class Plan:
         restarted = {key for key in running if not before.pods[key] & after.pods[key]}
         disturbed = {key for key in running if before.pods[key] - after.pods[key]} - restarted - resized - autoscaled
         dumps = {key for key in created if key.startswith(BACKUP) and "schedule" not in after.objects[key]["spec"]}
-        replaced = {_named(it, "replaces") for it in [*self.effects, *self.changes] if "replaces" in it}
+        replaced = {_named(entry, "replaces") for entry in [*self.effects, *self.changes] if "replaces" in entry}
 
         # Operators' servers are left out: the test bed has stand-ins for them. So are workloads without a pod.
         rollouts, scaled = (self._predicted(kind, WORKLOADS) for kind in ("rollout", "scale"))
@@ -124,11 +130,13 @@ class Plan:
         return faults
 
     def _predicted(self, kind: str, prefixes: tuple[str, ...] = ("",)) -> list[str]:
-        return [key for it in self.effects if it["kind"] == kind and (key := _named(it)).startswith(prefixes)]
+        return [
+            key for effect in self.effects if effect["kind"] == kind and (key := _named(effect)).startswith(prefixes)
+        ]
 
     def _conditional(self, verb: str) -> list[str]:
         kind = {"restart": "rollout", "get deleted": "delete"}.get(verb)
-        return [_named(it) for it in self.effects if it["kind"] == kind and it.get("conditional")]
+        return [_named(effect) for effect in self.effects if effect["kind"] == kind and effect.get("conditional")]
 
     def _compare(self, verb: str, seen: set[str], predicted: Iterable[str]) -> list[str]:
         expected = set(predicted)
@@ -158,16 +166,16 @@ def _named(entry: Object, field: str = "object") -> str:
 
 def _is_applied(item: Object) -> bool:
     """By Flux, or by the runner in its place. The diff tells of the runner's phases as part of the upgrade."""
-    by_flux = any(it["manager"] == "kustomize-controller" for it in item["metadata"].get("managedFields", []))
+    by_flux = any(entry["manager"] == "kustomize-controller" for entry in item["metadata"].get("managedFields", []))
     return by_flux or item["metadata"].get("labels", {}).get("forgec.dev/step") in ("sync", "contract")
 
 
 def _is_serving(pod: Object) -> bool:
-    is_from_job = any(it["kind"] == "Job" for it in pod["metadata"].get("ownerReferences", []))
+    is_from_job = any(owner["kind"] == "Job" for owner in pod["metadata"].get("ownerReferences", []))
     return not is_from_job and "deletionTimestamp" not in pod["metadata"]
 
 
 def _selected(workload: Object, pods: list[Object]) -> set[str]:
     namespace, labels = workload["metadata"]["namespace"], workload["spec"]["selector"]["matchLabels"].items()
-    mine = (it["metadata"] for it in pods if it["metadata"]["namespace"] == namespace)
-    return {it["uid"] for it in mine if labels <= it.get("labels", {}).items()}
+    mine = (pod["metadata"] for pod in pods if pod["metadata"]["namespace"] == namespace)
+    return {metadata["uid"] for metadata in mine if labels <= metadata.get("labels", {}).items()}

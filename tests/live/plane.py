@@ -93,8 +93,10 @@ class Plane:
     def events(self, service: str) -> list[str]:
         """The reasons of the runner's events about a service, oldest first."""
         about = {"kind": "ManagedService", "name": f"{NAME}-{service}"}.items()
-        events = [it for it in self.cluster.items("Event", NAMESPACE) if about <= it["involvedObject"].items()]
-        return [it["reason"] for it in sorted(events, key=lambda it: int(it["metadata"]["resourceVersion"]))]
+        events = [event for event in self.cluster.items("Event", NAMESPACE) if about <= event["involvedObject"].items()]
+        return [
+            event["reason"] for event in sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
+        ]
 
     def set(self, path: str, value: object) -> None:
         """Set a field of the ControlPlane's spec, or remove it with None."""
@@ -154,11 +156,13 @@ class Plane:
     def wait_ready(self, stages: Iterable[str] = (), seconds: float = 400) -> None:
         """Wait until these stages, or all, have applied the last commit and are healthy."""
         files = (self.cluster.repo / "out/test/flux").glob("kustomization-*.yaml")
-        names = [f"{NAMESPACE}-{it}" for it in stages] or [path.stem.removeprefix("kustomization-") for path in files]
+        names = [f"{NAMESPACE}-{stage}" for stage in stages] or [
+            path.stem.removeprefix("kustomization-") for path in files
+        ]
         revision = self.git("rev-parse", "HEAD")
 
         def pending() -> dict[str, str]:
-            found = {it["metadata"]["name"]: it for it in self.cluster.items("Kustomization", FLUX)}
+            found = {stage["metadata"]["name"]: stage for stage in self.cluster.items("Kustomization", FLUX)}
             stages = {name: found.get(name, {}) for name in names}
             return {
                 name: condition(stage, "Ready").get("message", "not there")
@@ -204,7 +208,7 @@ class Plane:
         """The UID and restart count of each ready pod of the service's workloads, or of all services'."""
         pods = self.cluster.items("Pod", NAMESPACE, "app.kubernetes.io/instance" + (service and f"={NAME}-{service}"))
         return {
-            pod["metadata"]["uid"]: sum(it["restartCount"] for it in pod["status"]["containerStatuses"])
+            pod["metadata"]["uid"]: sum(container["restartCount"] for container in pod["status"]["containerStatuses"])
             for pod in pods
             if is_true(pod) and "deletionTimestamp" not in pod["metadata"]
         }
@@ -242,7 +246,7 @@ class Plane:
 
     def messages(self, job: str) -> list[str]:
         pods = self.cluster.items("Pod", NAMESPACE, f"batch.kubernetes.io/job-name={job}")
-        states = [it["state"] for pod in pods for it in pod["status"].get("containerStatuses", [])]
+        states = [container["state"] for pod in pods for container in pod["status"].get("containerStatuses", [])]
         return [state["terminated"].get("message", "") for state in states if "terminated" in state]
 
     def run_task(self, task: str) -> str:

@@ -107,7 +107,7 @@ def recover_from_disaster(cloud: Cloud, figure: Figure) -> None:
     plane, cluster = cloud.plane, cloud.cluster
 
     def secrets() -> dict[str, dict[str, str]]:
-        names = [it["metadata"]["name"] for it in cluster.items("Secret", NAMESPACE)]
+        names = [secret["metadata"]["name"] for secret in cluster.items("Secret", NAMESPACE)]
         # These are issued anew, and nothing that is stored depends on them.
         lasting = [name for name in names if "-tls" not in name and "-approle" not in name]
         return {name: cluster.secret(name, NAMESPACE) for name in lasting}

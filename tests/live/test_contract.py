@@ -77,7 +77,7 @@ def test_a_service_in_its_own_namespace_validates_tokens_without_the_administrat
     assert providers == {"resource_providers": []}
     assert is_true(cluster.get("MariaDB", f"{NAME}-placement-db", OWN))
     assert cluster.get("Deployment", f"{NAME}-placement", OWN)["status"]["readyReplicas"] == 1
-    values = [cluster.secret(it["metadata"]["name"], OWN).values() for it in cluster.items("Secret", OWN)]
+    values = [cluster.secret(secret["metadata"]["name"], OWN).values() for secret in cluster.items("Secret", OWN)]
     password = cloud.password
     assert values
     assert not any(password in value for secret in values for value in secret)

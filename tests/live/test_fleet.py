@@ -35,7 +35,7 @@ class Region(Plane):
 
     def changed(self):
         environments = json.loads(self.forgec("diff", "--format=json"))["environments"]
-        return [it["name"] for it in environments if it["changes"] or it["effects"]]
+        return [environment["name"] for environment in environments if environment["changes"] or environment["effects"]]
 
     def merge(self, message):
         self.forgec("render")
@@ -62,7 +62,7 @@ def test_a_region_installs_from_a_source_that_holds_only_its_own_output(cluster,
     plane.wait_ready()
 
     with tarfile.open(STATE / "artifacts" / artifact(cluster)["path"]) as archive:
-        assert {tuple(it.name.split("/")[:2]) for it in archive if it.isfile()} == {("out", "test")}
+        assert {tuple(member.name.split("/")[:2]) for member in archive if member.isfile()} == {("out", "test")}
     assert cloud.json("GET", url("keystone", "/v3/regions/test"), cloud.token())["region"]["id"] == "test"
 
 
@@ -104,7 +104,7 @@ def test_it_retires_in_two_commits_and_keeps_its_data(cluster, plane, cloud):
 
     def all_miss_their_paths():
         stages = cluster.items("Kustomization", FLUX)
-        return all(not is_true(it) and condition(it, "Ready")["reason"] != "Progressing" for it in stages)
+        return all(not is_true(stage) and condition(stage, "Ready")["reason"] != "Progressing" for stage in stages)
 
     cluster.wait_for(all_miss_their_paths, 90, "Flux to miss the path")
     assert plane.serving() == pods

@@ -67,7 +67,7 @@ def test_with_s3_down_uploads_fail_and_glance_stays_ready(cluster, plane, cloud)
 
 def test_a_removed_glance_keeps_its_database_and_finds_its_images_again(cluster, plane, image):
     def is_gone():
-        stages = [it["metadata"]["name"] for it in cluster.items("Kustomization", FLUX)]
+        stages = [stage["metadata"]["name"] for stage in cluster.items("Kustomization", FLUX)]
         row = cluster.sql("SELECT id FROM keystone.service WHERE type = 'image'")
         return not (plane.pods("glance") or row or any("glance" in name for name in stages))
 

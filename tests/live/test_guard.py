@@ -101,7 +101,9 @@ def test_a_superseded_job_finishes_its_step_before_its_successor_begins(cluster,
         if ledger.has_runner:
             return ledger.managed()["progress"]["step"] == "sync"
         pods = [
-            it for it in plane.pods("ledger", "db-sync") if is_true(it) and "deletionTimestamp" not in it["metadata"]
+            pod
+            for pod in plane.pods("ledger", "db-sync")
+            if is_true(pod) and "deletionTimestamp" not in pod["metadata"]
         ]
         return pods and "another Job to release" in plane.kubectl("logs", pods[0]["metadata"]["name"])
 

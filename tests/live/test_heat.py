@@ -51,5 +51,7 @@ def test_a_deleted_stack_takes_its_user_along_and_is_purged(plane, cloud, stored
     row = "name = 'kept' AND action = 'DELETE' AND status = 'COMPLETE' AND deleted_at IS NOT NULL"
     cloud.cluster.wait_for(lambda: cloud.cluster.sql(f"SELECT id FROM heat.stack WHERE {row}"), 120, "the deletion")
 
-    assert [it["Name"] for it in cloud.openstack("user", "list", "--domain=heat", "-f", "json")] == ["heat-stack-admin"]
+    assert [user["Name"] for user in cloud.openstack("user", "list", "--domain=heat", "-f", "json")] == [
+        "heat-stack-admin"
+    ]
     stories.assert_task_removes(plane, "heat-db-purge", "heat.stack", row)

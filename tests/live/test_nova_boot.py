@@ -38,7 +38,7 @@ def test_a_server_boots_on_a_pool_that_was_added_later(cluster, plane, cloud, st
     plane.land("Add a pool")
     cluster.wait_for(lambda: cluster.sql("SELECT host FROM nova_api.host_mappings"), 120, "the host's discovery")
 
-    assert [it["name"] for it in cloud.openstack("resource", "provider", "list", "-f", "json")] == ["node1"]
+    assert [provider["name"] for provider in cloud.openstack("resource", "provider", "list", "-f", "json")] == ["node1"]
     server = stories.boot(cloud, "first")
     assert server["status"] == "ACTIVE", server
     assert releases_of_the_pool(cluster) == ["2026.1"]
@@ -69,8 +69,8 @@ def test_the_rows_of_a_departed_node_and_a_replaced_conductor_are_deleted_by_han
         return cloud.openstack("compute", "service", "list", "-f", "json")
 
     def departed():
-        down = [it for it in rows() if it["State"] == "down"]
-        return down if {"node1", conductor} <= {it["Host"] for it in down} else None
+        down = [row for row in rows() if row["State"] == "down"]
+        return down if {"node1", conductor} <= {row["Host"] for row in down} else None
 
     token, servers = cloud.token(), url("nova", "/v2.1/servers")
     for server in cloud.json("GET", servers, token)["servers"]:
@@ -83,5 +83,8 @@ def test_the_rows_of_a_departed_node_and_a_replaced_conductor_are_deleted_by_han
 
     for row in cluster.wait_for(departed, 240, "the rows to be down", interval=10):
         cloud.openstack("compute", "service", "delete", row["ID"])
-    assert sorted((it["Binary"], it["State"]) for it in rows()) == [("nova-conductor", "up"), ("nova-scheduler", "up")]
+    assert sorted((row["Binary"], row["State"]) for row in rows()) == [
+        ("nova-conductor", "up"),
+        ("nova-scheduler", "up"),
+    ]
     assert cloud.openstack("resource", "provider", "list", "-f", "json") == []

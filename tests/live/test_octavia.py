@@ -23,7 +23,7 @@ def test_an_empty_cluster_converges_and_the_api_answers_only_with_a_token(plane,
     assert cloud.json("GET", balancers, cloud.token())["loadbalancers"] == []
     assert cloud.send({"method": "GET", "url": balancers, "headers": {}, "body": None})["status"] == 401
     providers = cloud.json("GET", balancers.replace("loadbalancers", "providers"), cloud.token())["providers"]
-    assert [it["name"] for it in providers] == ["amphora"]
+    assert [provider["name"] for provider in providers] == ["amphora"]
     # Its workers are children, so their failure restarts no container.
     assert "ERROR" not in plane.kubectl("logs", f"deploy/{NAME}-octavia-worker")
 

@@ -123,7 +123,7 @@ def test_an_abort_after_the_contract_began_is_refused(cluster, plane, ledger):
     plane.wait_ready()
     assert plane.status("ledger") == ("Idle", "2026.2")
     config_maps = cluster.items("ConfigMap", NAMESPACE, "kustomize.toolkit.fluxcd.io/name=openstack-ledger-finish")
-    assert len([it for it in config_maps if "-config-" in it["metadata"]["name"]]) == 1
+    assert len([config_map for config_map in config_maps if "-config-" in config_map["metadata"]["name"]]) == 1
 
 
 def test_a_downgrade_past_the_compilers_veto_is_refused_in_the_cluster(ledger):

@@ -20,7 +20,9 @@ def test_a_switch_reaches_every_member(cluster, plane):
     plane.install()
     plane.wait_ready()
     northbound(plane, "ls-add", "kept")
-    cluster.wait_for(lambda: all("kept" in northbound(plane, "ls-list", member=it) for it in range(3)), 30, "copies")
+    cluster.wait_for(
+        lambda: all("kept" in northbound(plane, "ls-list", member=member) for member in range(3)), 30, "copies"
+    )
 
 
 def test_a_member_that_lost_its_volume_joins_again_once_its_old_id_is_kicked(cluster, plane):

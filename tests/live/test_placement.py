@@ -18,14 +18,14 @@ def plane(cluster):
 
 
 def providers(cloud):
-    return [it["name"] for it in cloud.openstack("resource", "provider", "list", "-f", "json")]
+    return [provider["name"] for provider in cloud.openstack("resource", "provider", "list", "-f", "json")]
 
 
 def test_an_empty_cluster_converges_and_the_client_creates_a_provider(plane, cloud, figure):
     stories.install(plane, figure, "placement")
 
     rows = cloud.openstack("catalog", "list", "-f", "json")
-    catalog = {row["Type"]: {it["interface"] for it in row["Endpoints"]} for row in rows}
+    catalog = {row["Type"]: {endpoint["interface"] for endpoint in row["Endpoints"]} for row in rows}
     assert catalog == {"identity": {"internal", "public", "admin"}, "placement": {"internal", "public"}}
     cloud.openstack("resource", "provider", "create", "kept")
     assert providers(cloud) == ["kept"]
@@ -62,7 +62,7 @@ def test_scaling_restarts_nothing_and_the_budget_follows(cluster, plane, figure)
     assert (len(plane.serving("placement")), budget()) == (1, (None, 1))
     assert plane.serving().items() < grown.items()
 
-    (pod,) = [it for it in plane.pods("placement") if "deletionTimestamp" not in it["metadata"]]
+    (pod,) = [pod for pod in plane.pods("placement") if "deletionTimestamp" not in pod["metadata"]]
     cluster.wait_for(
         lambda: plane.get("PodDisruptionBudget", "placement")["status"]["disruptionsAllowed"], 60, "the budget"
     )
@@ -128,7 +128,7 @@ def test_doubled_and_retried_rotations_lose_nothing(cluster, plane, cloud, store
 
     # A CronJob keeps its failed Jobs, but only its last successful one.
     def all_succeeded():
-        return all(is_true(it, "Complete") for job in jobs if (it := cluster.find("Job", job, NAMESPACE)))
+        return all(is_true(found_job, "Complete") for job in jobs if (found_job := cluster.find("Job", job, NAMESPACE)))
 
     cluster.wait_for(all_succeeded, 240, "the rotations")
     assert sorted(plane.secret("keystone-fernet-keys")) == ["0", "2", "3", "4"]

@@ -49,7 +49,9 @@ class ApiServer:
         """Strict server-side apply. The server itself reads the YAML."""
         (item,) = load(manifest)
         group = f"/apis/{item['apiVersion']}" if "/" in item["apiVersion"] else "/api/v1"
-        resource = next(it for it in self.resources(group) if it["kind"] == item["kind"] and "/" not in it["name"])
+        resource = next(
+            entry for entry in self.resources(group) if entry["kind"] == item["kind"] and "/" not in entry["name"]
+        )
         assert resource["namespaced"] == ("namespace" in item["metadata"]), item["metadata"]
         scope = f"/namespaces/{item['metadata']['namespace']}" if resource["namespaced"] else ""
         return self.request(

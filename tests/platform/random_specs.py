@@ -65,7 +65,9 @@ def fixture(name: str) -> list[dict]:
 
 def small_example(*services: str) -> list[dict]:
     """The same with only these services, which is far quicker to compile."""
-    plane, settings = (next(it for it in example() if it["kind"] == kind) for kind in ("ControlPlane", "Environment"))
+    plane, settings = (
+        next(document for document in example() if document["kind"] == kind) for kind in ("ControlPlane", "Environment")
+    )
     declared = {name: plane["spec"]["services"][name] for name in ("keystone", *services)}
     plane["spec"] = {"openStackRelease": "2026.1", "services": declared, "infrastructure": {"messaging": {}}}
     return [plane, settings]

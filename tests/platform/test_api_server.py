@@ -39,7 +39,9 @@ def test_every_object_is_accepted_without_a_warning(api, plane):
     complaints = {str(file.relative_to(plane.out)): complaint(api, file.read_text()) for file in files}
     # What runs on each node needs the node's network and devices.
     on_nodes = {file for file, text in complaints.items() if "/daemonset-" in file and is_pod_security_warning(text)}
-    assert not (others := [f"{file}: {it}" for file, it in complaints.items() if it and file not in on_nodes]), others
+    assert not (others := [f"{file}: {text}" for file, text in complaints.items() if text and file not in on_nodes]), (
+        others
+    )
 
 
 @pytest.mark.parametrize("kind", ["Deployment", "Job", "CronJob"])
@@ -60,7 +62,7 @@ def test_an_unknown_field_would_be_noticed(api, rendered, kind):
 def test_the_longest_plane_name_is_the_longest_that_the_server_takes(api, rendered):
     plane = rendered("longest")
     item = first(api, plane, "CronJob")
-    item["metadata"]["name"] = max((it["metadata"]["name"] for it in plane.objects("CronJob")), key=len)
+    item["metadata"]["name"] = max((cron_job["metadata"]["name"] for cron_job in plane.objects("CronJob")), key=len)
     assert complaint(api, json.dumps(item)) is None
     item["metadata"]["name"] += "n"
     assert "no more than 52 characters" in complaint(api, json.dumps(item))

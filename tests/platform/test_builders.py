@@ -8,7 +8,8 @@ OWNER_LABELS = {"kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io
 
 def by_identity(objects):
     indexed = {
-        (it["apiVersion"], it["kind"], it["metadata"].get("namespace"), it["metadata"]["name"]): it for it in objects
+        (item["apiVersion"], item["kind"], item["metadata"].get("namespace"), item["metadata"]["name"]): item
+        for item in objects
     }
     assert len(indexed) == len(objects)
     return indexed

@@ -35,9 +35,11 @@ def test_the_verdict_is_reproduced(row, tmp_path):
     plane.write_text(completed(source))
 
     result = run(forgec(), "-C", tmp_path, "check", "--format=json", status={"accept": 0, "reject": 1}[row["verdict"]])
-    errors = [it for it in json.loads(result.stdout)["diagnostics"] if it["severity"] == "error"]
+    errors = [
+        diagnostic for diagnostic in json.loads(result.stdout)["diagnostics"] if diagnostic["severity"] == "error"
+    ]
     if row["verdict"] == "reject":
-        assert row["field"] in [it["field"] for it in errors], result.stdout
+        assert row["field"] in [error["field"] for error in errors], result.stdout
     lines = plane.read_text().splitlines()
     for error in errors:
         assert tmp_path / error["file"] == plane

@@ -14,8 +14,8 @@ from programs import forgec, run
 
 PLANE = {"apiVersion": "c5c3.io/v1alpha1", "kind": "ControlPlane", "metadata": {"name": "cloud"}}
 LABEL = [
-    {"op": "add", "path": f"/spec/{it}/tier", "value": "a"}
-    for it in ("selector/matchLabels", "template/metadata/labels")
+    {"op": "add", "path": f"/spec/{labels_path}/tier", "value": "a"}
+    for labels_path in ("selector/matchLabels", "template/metadata/labels")
 ]
 
 
@@ -70,7 +70,7 @@ def test_a_change_is_blocked_exactly_when_the_server_refuses_it(api, production,
     plane, committed = production
 
     def find(objects):
-        return json.dumps(next(it for it in objects if (it["kind"], it["metadata"]["name"]) == (kind, name)))
+        return json.dumps(next(item for item in objects if (item["kind"], item["metadata"]["name"]) == (kind, name)))
 
     api.apply(find(committed), dry_run=False).raise_for_status()
     patches = [{"target": {"kind": kind, "name": name}, "patch": json.dumps(patch)}]
@@ -80,7 +80,9 @@ def test_a_change_is_blocked_exactly_when_the_server_refuses_it(api, production,
     run(forgec(), "-C", plane.root, "render")
 
     assert api.apply(find(plane.objects())).status_code == (422 if blocked else 200)
-    assert [it["object"] for it in effects if it["kind"] == "blocked"] == [f"{kind}/openstack/{name}"] * blocked
+    assert [effect["object"] for effect in effects if effect["kind"] == "blocked"] == [
+        f"{kind}/openstack/{name}"
+    ] * blocked
 
 
 def test_the_workflow_of_a_new_project_passes_actionlint(tmp_path):
@@ -107,7 +109,9 @@ class Model:
             if item["kind"] == "Deployment":
                 self.scale(item, before["spec"].get("template") != item["spec"]["template"])
         annotation = "kustomize.toolkit.fluxcd.io/prune"
-        orphans = {key: it for key, it in old.items() if it["metadata"]["annotations"].get(annotation) == "disabled"}
+        orphans = {
+            key: item for key, item in old.items() if item["metadata"]["annotations"].get(annotation) == "disabled"
+        }
         self.objects = orphans | self.objects
         entries = [{"id": f"__{version.rpartition('/')[0]}_{kind}"} for version, kind, _ in self.objects]
         self.items("Kustomization")[0]["status"] = {"inventory": {"entries": entries}}
@@ -122,8 +126,10 @@ class Model:
 
     def items(self, kind, namespace=None, labels=""):
         if kind == "Pod":
-            return [pod for it in self.items("Deployment") for pod in self.pods[it["metadata"]["name"]][1]]
-        return [it for it in self.objects.values() if it["kind"] == kind.split(".")[0]]
+            return [
+                pod for deployment in self.items("Deployment") for pod in self.pods[deployment["metadata"]["name"]][1]
+            ]
+        return [item for item in self.objects.values() if item["kind"] == kind.split(".")[0]]
 
 
 def test_the_live_suites_judge_passes_the_diff_and_notices_each_effect_that_is_left_out(tmp_path):
@@ -148,6 +154,6 @@ def test_the_live_suites_judge_passes_the_diff_and_notices_each_effect_that_is_l
     plan.verify(0)
     effects = plan.effects
     for kind, verb in {"rollout": "restart", "scale": "scale", "job": "run", "delete": "get deleted"}.items():
-        plan.effects = [it for it in effects if it["kind"] != kind]
+        plan.effects = [effect for effect in effects if effect["kind"] != kind]
         with pytest.raises(AssertionError, match=f"was not predicted to {verb}, but did"):
             plan.verify(0)

@@ -29,7 +29,11 @@ class Echo(http.server.BaseHTTPRequestHandler):
 def pod(rendered, tmp_path_factory):
     """The folder in which the rendered init container's script has run, and the proxy's port."""
     folder, (port,) = tmp_path_factory.mktemp("pod"), free_ports(1)
-    configs = [it["data"] for it in rendered("federated").objects("ConfigMap") if "backends.json" in it.get("data", {})]
+    configs = [
+        config_map["data"]
+        for config_map in rendered("federated").objects("ConfigMap")
+        if "backends.json" in config_map.get("data", {})
+    ]
     (folder / "backends.json").write_text(configs[0]["backends.json"])
     for name in ("given/directory", "given/partners", "given/university", "domains", "proxy"):
         (folder / name).mkdir(parents=True)
@@ -61,7 +65,7 @@ def get(pod):
     # Apache leaves root for this user, which must be able to read the providers' metadata.
     lines += ["User nobody", "Group nogroup", f"Include {folder}/proxy/proxy.conf"]
     (folder / "httpd.conf").write_text("\n".join(lines))
-    for parent in (it for it in (folder, *folder.parents) if not it.stat().st_mode & 0o001):
+    for parent in (directory for directory in (folder, *folder.parents) if not directory.stat().st_mode & 0o001):
         parent.chmod(parent.stat().st_mode | 0o011)
     session = requests.Session()
     session.trust_env = False

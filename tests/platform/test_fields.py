@@ -101,8 +101,8 @@ SETTINGS = [
     (r"remoteCompute", "infrastructure.messaging.secretRef.name", "broker"),
     (r"remoteCompute", "infrastructure.messaging.tls.caBundleSecretRef.name", "ca"),
     *(
-        (r"remoteCompute", f"services.{it}.publicEndpoint", "https://far.test")
-        for it in ("keystone", "glance", "placement", "neutron")
+        (r"remoteCompute", f"services.{service}.publicEndpoint", "https://far.test")
+        for service in ("keystone", "glance", "placement", "neutron")
     ),
 ]
 
@@ -122,14 +122,18 @@ def kinds() -> list[str]:
 
 
 def example(kind: str, **spec) -> dict:
-    return copy.deepcopy(next(it for it in examples() if it["kind"] == kind and spec.items() <= it["spec"].items()))
+    return copy.deepcopy(
+        next(
+            document for document in examples() if document["kind"] == kind and spec.items() <= document["spec"].items()
+        )
+    )
 
 
 def plane_with(*names: str) -> dict:
     """A plane with the examples of those `names` that are services, and with production's blocks where it has them."""
     plane = example("ControlPlane")
     fuller, spec = plane["spec"]["services"], {"openStackRelease": "2026.1", "services": {}}
-    for file in (it for name in names if (it := PROJECT / f"services/{name}/example/plane.yaml").exists()):
+    for file in (path for name in names if (path := PROJECT / f"services/{name}/example/plane.yaml").exists()):
         own = load(file.read_text())[0]["spec"]
         spec |= {**own, "services": spec["services"] | own["services"]}
     for name, block in spec["services"].items():
@@ -164,7 +168,7 @@ def documents_for(kind: str, path: list[str]) -> list[dict]:
             {**example(kind), "spec": {**example(kind)["spec"], "controlPlaneRef": {"name": "cloud"}}},
             plane_with(),
         ]
-    others = [example(it) for it in ("OVNCentral", "OVNChassis") if it != kind]
+    others = [example(other_kind) for other_kind in ("OVNCentral", "OVNChassis") if other_kind != kind]
     return [example(kind), plane_with(*([] if kind.startswith("OVN") else ["nova"])), *others]
 
 
@@ -201,20 +205,24 @@ def leaves(schema: dict, path: list[str], seen: set[str]):
 
 
 def samples(schema: dict, path: list[str]) -> list:
-    name, kind = next(it for it in reversed(path) if it != "0"), schema.get("type")
+    name, kind = next(part for part in reversed(path) if part != "0"), schema.get("type")
     if "enum" in schema:
         return schema["enum"]
     if kind == "boolean":
         return [True, False]
     if kind == "integer":
         least, step = schema.get("minimum", 0), schema.get("multipleOf", 1)
-        return [min(least + step * it, schema.get("maximum", 10**9)) for it in (2, 4, 0)]
+        return [min(least + step * steps, schema.get("maximum", 10**9)) for steps in (2, 4, 0)]
     if kind == "array":
-        return [[it] for it in samples(schema.get("items", {}), path)] if schema.get("items") is not True else [["one"]]
+        return (
+            [[sample] for sample in samples(schema.get("items", {}), path)]
+            if schema.get("items") is not True
+            else [["one"]]
+        )
     if kind == "object":
         return [filled(schema, path)]
     found = SAMPLES.get(schema.get("x-format")) or SAMPLES.get(name) or PATTERNED[: None if "pattern" in schema else 2]
-    return [it for it in found if re.search(schema.get("pattern", ""), it)]
+    return [sample for sample in found if re.search(schema.get("pattern", ""), sample)]
 
 
 def filled(schema: dict, path: list[str]) -> dict:
@@ -261,10 +269,12 @@ def outcome(tmp_path_factory):
             done = run(forgec(), "-C", root, "render", status=None)
         assert done.returncode in (0, 1), done.stderr
         said = re.findall(r"^(error|warning)\[(.+?)\]: (.*)\n(?:.+\n)*?.*\^+ ?(.*)", done.stderr, re.MULTILINE)
-        files = sorted(it for it in (root / "out").rglob("*") if it.is_file())
-        return frozenset(said), hash(tuple((it, it.read_bytes()) for it in files))
+        files = sorted(file for file in (root / "out").rglob("*") if file.is_file())
+        return frozenset(said), hash(tuple((file, file.read_bytes()) for file in files))
 
-    return lambda documents: compile_once("\n---\n".join(json.dumps(it, indent=1, sort_keys=True) for it in documents))
+    return lambda documents: compile_once(
+        "\n---\n".join(json.dumps(document, indent=1, sort_keys=True) for document in documents)
+    )
 
 
 def fault(outcome, kind: str, schema: dict, path: list[str]) -> str | None:
@@ -274,7 +284,7 @@ def fault(outcome, kind: str, schema: dict, path: list[str]) -> str | None:
         if found := re.search(pattern, dotted):
             assign(documents[0]["spec"], found.expand(target).split("."), value)
     said, files = outcome(documents)
-    if errors := [it for it in said if it[0] == "error"]:
+    if errors := [diagnostic for diagnostic in said if diagnostic[0] == "error"]:
         return f"the spec around it is refused: {errors}"
     values = samples(leaf, path)
     # A field that has only one value changes by going away, or is CobaltCore's default and refuses all others.
@@ -286,7 +296,7 @@ def fault(outcome, kind: str, schema: dict, path: list[str]) -> str | None:
             continue
         # A warning at the field, or at a block around it, says why it changes nothing.
         places = [re.sub(r"\[(.*?)\]", r".\1", field) for *_, field in now_said]
-        if (now_said, now_files) != (said, files) or any(f"spec.{dotted}.".startswith(f"{it}.") for it in places):
+        if (now_said, now_files) != (said, files) or any(f"spec.{dotted}.".startswith(f"{place}.") for place in places):
             return None
     return "no value alters the output or the diagnostics"
 

@@ -91,8 +91,10 @@ def uses(plane):
         login, mount = stores[item["metadata"]["namespace"], item["spec"]["secretStoreRefs"][0]["name"]]
         found[login] |= {(mount, entry["match"]["remoteRef"]["remoteKey"]): True for entry in item["spec"]["data"]}
     accounts = {item["metadata"]["name"]: item["metadata"] for item in plane.objects("ServiceAccount")}
-    handed_over = [it["spec"]["schema"] for it in plane.objects("ManagedService") if "schema" in it["spec"]]
-    for item in plane.objects("Job") + plane.objects("CronJob") + [it["beforeRollout"] for it in handed_over]:
+    handed_over = [
+        service["spec"]["schema"] for service in plane.objects("ManagedService") if "schema" in service["spec"]
+    ]
+    for item in plane.objects("Job") + plane.objects("CronJob") + [schema["beforeRollout"] for schema in handed_over]:
         pod = item["spec"].get("jobTemplate", item)["spec"]["template"]["spec"]
         env = {variable["name"]: variable.get("value") for variable in pod["containers"][0].get("env", [])}
         if "BAO_ROLE" in env:
@@ -106,7 +108,7 @@ def uses(plane):
 def leases(plane):
     """By login: the path that it leases database logins from. Barbican's own OpenBao is not the shared one."""
     found = {}
-    for item in (it for it in plane.objects("VaultDynamicSecret") if "/creds/" in it["spec"]["path"]):
+    for item in (secret for secret in plane.objects("VaultDynamicSecret") if "/creds/" in secret["spec"]["path"]):
         auth = item["spec"]["provider"]["auth"]["kubernetes"]
         login = (auth["mountPath"], auth["role"], item["metadata"]["namespace"], auth["serviceAccountRef"]["name"])
         found[login] = item["spec"]["path"]
@@ -142,8 +144,8 @@ def test_each_login_gets_the_paths_that_it_uses_and_nothing_more(vault, plane):
             for method, part in [("DELETE", "data"), ("DELETE", "metadata"), ("POST", "delete"), ("POST", "destroy")]:
                 assert not allowed(method, f"{mount}/{part}/{path}"), path
             # K-ORC, in the plane's namespace, reads the passwords of the others.
-            owners = [it[2] for it in logins] if namespace == home and not writes else [namespace]
-            owner = next(it for it in owners if f"/{it}/" in path)
+            owners = [login[2] for login in logins] if namespace == home and not writes else [namespace]
+            owner = next(candidate for candidate in owners if f"/{candidate}/" in path)
             neighbour = "/another/".join(path.rsplit(f"/{owner}/", 1))
             assert not allowed("GET", f"{mount}/data/{neighbour}") and not allowed("POST", f"{mount}/data/{neighbour}")
         for mount, path in everything - paths.keys():

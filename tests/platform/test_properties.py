@@ -48,9 +48,11 @@ def is_accepted(documents: list[dict], what: str) -> bool:
     """Whatever the spec, the answer is a report, and never a crash or a built-in descriptor's failure."""
     result = run(forgec(), "check", "--file=-", "--format=json", stdin=stream(documents), status=None)
     assert result.returncode in (0, 1), f"{what}\n{result.stderr}"
-    errors = [it for it in json.loads(result.stdout)["diagnostics"] if it["severity"] == "error"]
+    errors = [
+        diagnostic for diagnostic in json.loads(result.stdout)["diagnostics"] if diagnostic["severity"] == "error"
+    ]
     assert bool(errors) == bool(result.returncode), what
-    assert all(it["code"] != "descriptor" and it["help"] for it in errors), f"{what}\n{errors}"
+    assert all(error["code"] != "descriptor" and error["help"] for error in errors), f"{what}\n{errors}"
     return not errors
 
 
@@ -70,9 +72,9 @@ def test_any_spec_gets_an_answer_and_what_is_accepted_the_api_server_accepts(api
     assert len(kept) >= STEPS // 5
 
     manifests = re.split(r"(?m)^---\n", run(forgec(), "render", "--file=-", stdin=stream(documents)).stdout)
-    for namespace in {load(it)[0]["metadata"].get("namespace") for it in manifests} - {None}:
+    for namespace in {load(manifest)[0]["metadata"].get("namespace") for manifest in manifests} - {None}:
         api.create_namespace(namespace)
-    for definition in (it for it in manifests if "\nkind: CustomResourceDefinition\n" in it):
+    for definition in (manifest for manifest in manifests if "\nkind: CustomResourceDefinition\n" in manifest):
         (api.folder / "crd.yaml").write_text(definition)
         api.install_crds([api.folder / "crd.yaml"])
     refusals = [response.json()["message"] for response in map(api.apply, manifests) if not response.ok]
@@ -103,7 +105,7 @@ def readings(value, key: str = "", expands: bool = False, template: bool = False
             texts = [text for options in sections.values() for texts in options.values() for text in texts]
             yield from ([text, text.replace("$$", "$")] for text in texts if MARK in text)
         elif key.endswith(".py"):
-            yield from readings([it.value for it in ast.walk(ast.parse(value)) if isinstance(it, ast.Constant)])
+            yield from readings([node.value for node in ast.walk(ast.parse(value)) if isinstance(node, ast.Constant)])
         elif key.endswith((".yaml", ".json")):
             yield from readings(load(value))
         else:

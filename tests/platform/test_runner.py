@@ -80,15 +80,18 @@ def requests_but_watches(api):
 
 
 def test_a_resource_that_it_has_not_seen_is_behind_its_generation(api):
-    assert {it["status"]["observedGeneration"] for it in items(api, SERVICES)} == {-1}
+    assert {service["status"]["observedGeneration"] for service in items(api, SERVICES)} == {-1}
 
 
 def test_it_starts_one_job_for_each_schema_then_only_watches_and_stops_cleanly(api, record_property):
     with runner(api, "first") as (process, log):
-        wait_for(lambda: all(it["status"]["observedGeneration"] == 1 for it in items(api, SERVICES)), "every status")
-        schemas = [it["spec"]["schema"] for it in items(api, SERVICES) if "schema" in it["spec"]]
-        wanted = sorted(it["beforeRollout"]["metadata"]["name"] for it in schemas)
-        wait_for(lambda: sorted(it["metadata"]["name"] for it in items(api, JOBS)) == wanted, "the Jobs")
+        wait_for(
+            lambda: all(service["status"]["observedGeneration"] == 1 for service in items(api, SERVICES)),
+            "every status",
+        )
+        schemas = [service["spec"]["schema"] for service in items(api, SERVICES) if "schema" in service["spec"]]
+        wanted = sorted(schema["beforeRollout"]["metadata"]["name"] for schema in schemas)
+        wait_for(lambda: sorted(job["metadata"]["name"] for job in items(api, JOBS)) == wanted, "the Jobs")
         assert len(wanted) >= 7
 
         def is_quiet():

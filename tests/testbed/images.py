@@ -173,7 +173,11 @@ def _venv_image(
         write_archive(target, tag, SERVICE_CONFIG, [base, _pack(root)], aliases)
 
     recipe: list[object] = [tag, base.name, script.read_text(), SERVICE_CONFIG, sorted(packages), dict(files or {})]
-    recipe += [*(it.read_text() for it in (frozen, finish) if it), _contents(folder) if folder else None, *aliases]
+    recipe += [
+        *(file.read_text() for file in (frozen, finish) if file),
+        _contents(folder) if folder else None,
+        *aliases,
+    ]
     return _cached(tag, recipe, build)
 
 

@@ -103,7 +103,7 @@ class Ledger:
     def assert_refused(self, reason, answer):
         """The Job fails at once with the reason, and the pods that were serving still are."""
         self.plane.wait_status("ledger", reason=reason)
-        pod = max(self.plane.pods("ledger", "db-sync"), key=lambda it: it["metadata"]["creationTimestamp"])
+        pod = max(self.plane.pods("ledger", "db-sync"), key=lambda pod: pod["metadata"]["creationTimestamp"])
         succeeded, messages = self.plane.finish(pod["metadata"]["ownerReferences"][0]["name"])
         reasons = [line.partition(":")[0] for line in messages.splitlines() if not line.startswith("Record")]
         assert (succeeded, reasons) == (False, [reason])
