@@ -1,4 +1,4 @@
-"""Move the file with what a service keeps outside the database to the bucket, or back."""
+"""Upload or download the archive of the data that a service keeps outside its database."""
 
 import argparse
 import gzip

@@ -12,7 +12,7 @@ from database import Database
 from notes import Kind
 
 
-def note(databases: list[Database]) -> None:
+def save_checksums(databases: list[Database]) -> None:
     """Save the checksums of the tables as they are now.
 
     This is called repeatedly while the install runs, so that an install that is killed leaves checksums too.
@@ -25,7 +25,7 @@ def note(databases: list[Database]) -> None:
         print(f"Could not note the new tables this time: {error}")
 
 
-def foreign(databases: list[Database]) -> list[str]:
+def tables_with_unknown_rows(databases: list[Database]) -> list[str]:
     """Return the tables with rows that no install is known to have written."""
     known = notes.read(databases[0], Kind.INSTALLED)
     return [table for table, checksum in _checksums(databases).items() if known.get(table) != checksum]

@@ -74,13 +74,13 @@ class SchemaJob:
             lease.release()
 
     def restore(self, source: str, restore_id: str) -> None:
-        if self.patiently(lambda: restore.has_run(self.databases[0], restore_id)):
+        if self.retry_until_available(lambda: restore.has_run(self.databases[0], restore_id)):
             print("This restore has run before.")
             return
         prepared = restore.Restore.prepare(self.command, source, restore_id)
         self.check_keys(prepared.keys)
         record.create(self.databases[0], Record(State.RESTORING))
-        self.patiently(lambda: deployments.stop(self.command.stop, self.runner))
+        self.retry_until_available(lambda: deployments.stop(self.command.stop, self.runner))
         lease = self.acquire()
         try:
             if not restore.has_run(self.databases[0], restore_id):
@@ -100,7 +100,7 @@ class SchemaJob:
 
         Such data must be adopted, like any other database that forgec did not install.
         """
-        if not (tables := leftovers.foreign(self.databases)):
+        if not (tables := leftovers.tables_with_unknown_rows(self.databases)):
             return False
         print(f"No install is known to have written the rows of {', '.join(tables)}.")
         self.write(lease, guard.first_record(True, self.command.adopt))
@@ -110,7 +110,7 @@ class SchemaJob:
         self.write(lease, Record(State.INSTALLING, target=self.release))
         # No pod has used these tables, because the record leaves `installing` before the first pod starts.
         leftovers.drop(self.databases)
-        self.runner.run(self.command.sync, "DBSyncFailed", lambda: leftovers.note(self.databases))
+        self.runner.run(self.command.sync, "DBSyncFailed", lambda: leftovers.save_checksums(self.databases))
         self.write(lease, Record(State.IDLE, installed=self.release))
         notes.clear(self.databases[0], Kind.INSTALLED)
 
@@ -151,7 +151,7 @@ class SchemaJob:
     def contract_is_due(self) -> bool:
         # Read the status before the record. In the other order, another Job's progress between the two reads would look
         # like a step back.
-        last_seen, current = self.patiently(self.status.last_seen), self.read()
+        last_seen, current = self.retry_until_available(self.status.last_seen), self.read()
         guard.check_not_behind(current, last_seen)
         self.seen = current
         return guard.after_rollout(current, self.release) is Action.CONTRACT
@@ -165,7 +165,7 @@ class SchemaJob:
             f"forgec.dev/service={self.command.instance},forgec.dev/release!={self.release}"
         )
 
-    def patiently(self, work: Callable[[], Result]) -> Result:
+    def retry_until_available(self, work: Callable[[], Result]) -> Result:
         """Retry `work` until the database and the API server answer, and this Job's permissions have been granted."""
         while True:
             try:
@@ -175,9 +175,11 @@ class SchemaJob:
 
     def read(self) -> Record:
         """Return the record. If the schema has none, create the first one."""
-        while not (current := self.patiently(lambda: record.read(self.databases[0]))):
+        while not (current := self.retry_until_available(lambda: record.read(self.databases[0]))):
             self.check_not_behind(None)
-            has_tables = self.patiently(lambda: any(record.service_tables(database) for database in self.databases))
+            has_tables = self.retry_until_available(
+                lambda: any(record.service_tables(database) for database in self.databases)
+            )
             record.create(self.databases[0], guard.first_record(has_tables, self.command.adopt))
         return current
 
@@ -197,7 +199,7 @@ class SchemaJob:
         # If the check fails, this Job must not publish a record. That would overwrite the status, which is the evidence
         # that the database has gone back.
         self.seen = None
-        guard.check_not_behind(current, self.patiently(self.status.last_seen))
+        guard.check_not_behind(current, self.retry_until_available(self.status.last_seen))
         self.seen = current
 
     def fingerprints(self) -> dict[str, str]:

@@ -32,7 +32,7 @@ class Step:
     repeat: list[int] = field(default_factory=list)
 
 
-def dated(word: str, now: datetime) -> str:
+def expand_dates(word: str, now: datetime) -> str:
     """Replace `{days-ago:N:FORMAT}` with a date. Some commands take a date, while the spec gives an age in days."""
     return re.sub(
         r"\{days-ago:([0-9]+):([^}]+)\}", lambda match: format(now - timedelta(days=int(match[1])), match[2]), word
@@ -44,7 +44,7 @@ def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
     steps: list[Step] = []
 
     def step(text: str) -> Step:
-        steps.append(Step([dated(word, datetime.now(UTC)) for word in shlex.split(text)]))
+        steps.append(Step([expand_dates(word, datetime.now(UTC)) for word in shlex.split(text)]))
         return steps[-1]
 
     class SetStatuses(argparse.Action):

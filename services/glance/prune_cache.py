@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-LOOK_SECONDS = 30
+POLL_SECONDS = 30
 
 
 def used(directory: Path) -> int:
@@ -33,7 +33,7 @@ def main(directory: Path, limit: int, interval: float) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     last_run = time.monotonic()
     while True:
-        time.sleep(LOOK_SECONDS)
+        time.sleep(POLL_SECONDS)
         if time.monotonic() - last_run >= interval or used(directory) > limit:
             maintain()
             last_run = time.monotonic()

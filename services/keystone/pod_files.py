@@ -6,7 +6,7 @@ from pathlib import Path
 import proxy_config
 from backend_spec import Object, Spec
 
-GIVEN = Path("/etc/keystone-backends")
+BACKEND_SECRETS = Path("/etc/keystone-backends")
 FETCHED = Path("/etc/keystone-provider-metadata")
 DOMAINS = Path("/etc/keystone/domains")
 PROXY = Path("/etc/keystone-federation-proxy/conf.d")
@@ -49,9 +49,9 @@ def main(spec: Spec) -> None:
     for backend in spec.backends:
         if backend["type"] == "LDAP":
             file = DOMAINS / f"keystone.{backend['domain']['name']}.conf"
-            file.write_text(domain_file(backend, GIVEN / backend["name"]))
+            file.write_text(domain_file(backend, BACKEND_SECRETS / backend["name"]))
     if spec.providers:
-        proxy_config.write(spec, GIVEN, FETCHED, PROXY)
+        proxy_config.write(spec, BACKEND_SECRETS, FETCHED, PROXY)
 
 
 if __name__ == "__main__":

@@ -16,8 +16,8 @@ def run(*options):
 
 def test_an_age_becomes_a_date_and_other_braces_stay():
     now = datetime(2026, 3, 1, tzinfo=UTC)
-    assert steps.dated("--before={days-ago:1:%d-%m-%Y}", now) == "--before=28-02-2026"
-    assert steps.dated("{scheme}://{hostname}", now) == "{scheme}://{hostname}"
+    assert steps.expand_dates("--before={days-ago:1:%d-%m-%Y}", now) == "--before=28-02-2026"
+    assert steps.expand_dates("{scheme}://{hostname}", now) == "{scheme}://{hostname}"
 
 
 def test_a_status_is_accepted_only_for_the_step_before_it():
