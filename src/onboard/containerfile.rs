@@ -44,7 +44,7 @@ pub fn containerfile(candidate: &Candidate, release: Release, report: &mut Repor
 }
 
 /// Quotes each word for the shell, and puts a space before it.
-fn words<'a>(words: impl Iterator<Item = &'a str>) -> String {
+fn quoted_arguments<'a>(words: impl Iterator<Item = &'a str>) -> String {
     words.map(|word| format!(" {}", shell::quote(word))).collect()
 }
 

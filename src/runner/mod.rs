@@ -19,15 +19,18 @@ mod watch;
 use std::convert::Infallible;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Parser;
 use futures_util::{StreamExt, stream};
-use kube::runtime::controller::{self, Action};
+use kube::runtime::controller::Action;
+use kube::runtime::reflector::{ObjectRef, Store};
 use kube::{Client, ResourceExt};
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Mutex;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tracing::{Level, error, info, warn};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -79,6 +82,7 @@ struct Shared {
     /// Whoever holds this lock may run a pass, so no two passes overlap.
     lease: Mutex<Lease>,
     metrics: Arc<Metrics>,
+    is_stopping: AtomicBool,
 }
 
 async fn serve(Arguments { namespaces, identity, port }: Arguments) -> Result<()> {
@@ -86,23 +90,27 @@ async fn serve(Arguments { namespaces, identity, port }: Arguments) -> Result<()
     let metrics = Arc::new(Metrics::new(&namespaces));
     http::listen(port, Arc::clone(&metrics)).await.with_context(|| format!("cannot listen on port {port}"))?;
     let lease = Mutex::new(Lease::new(client.clone(), namespaces.first().context("no namespace")?, identity));
-    let shared = Arc::new(Shared { client, lease, metrics });
+    let shared = Arc::new(Shared { client, lease, metrics, is_stopping: AtomicBool::new(false) });
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     info!(version = env!("CARGO_PKG_VERSION"), ?namespaces, "started");
 
     // The runner has rights in these namespaces only, so it cannot watch the whole cluster with one controller.
-    let mut results = stream::select_all(namespaces.iter().map(|namespace| {
-        watch::controller(&shared.client, namespace, &namespaces, Arc::clone(&shared.metrics))
-            .with_config(controller::Config::default().debounce(SETTLE).concurrency(1))
-            .shutdown_on_signal()
-            .run(reconcile, |_, _, _| Action::requeue(AFTER_ERROR), Arc::clone(&shared))
-            .boxed()
+    let mut controllers = stream::select_all(namespaces.iter().map(|namespace| {
+        let controller = watch::controller(&shared.client, namespace, &namespaces, Arc::clone(&shared.metrics));
+        let services = controller.store();
+        let reconcile = move |service, shared| reconcile(service, shared, services.clone());
+        controller.run(reconcile, |_, _, _| Action::requeue(AFTER_ERROR), Arc::clone(&shared)).boxed()
     }));
-    while let Some(result) = results.next().await {
-        if let Err(controller::Error::QueueError(cause)) = result {
-            warn!("a watch starts again: {cause}");
-        }
+    // A Controller's own shutdown would wait for its first list, which never comes if the API server is down.
+    tokio::select! {
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+        _ = controllers.by_ref().count() => {}
     }
-    if let Ok(Err(cause)) = timeout(AFTER_ERROR, shared.lease.lock().await.release()).await {
+    shared.is_stopping.store(true, Ordering::Relaxed);
+    // A pass that is running ends first.
+    let lease = shared.lease.lock().await;
+    if let Ok(Err(cause)) = timeout(AFTER_ERROR, lease.release()).await {
         warn!("the next runner has to wait for the Lease: {cause}");
     }
     info!("stopped");
@@ -110,16 +118,26 @@ async fn serve(Arguments { namespaces, identity, port }: Arguments) -> Result<()
 }
 
 /// Does what is due for one service, and says when to look again if nothing changes.
-async fn reconcile(service: Arc<ManagedService>, shared: Arc<Shared>) -> Result<Action, Infallible> {
+async fn reconcile(service: Arc<ManagedService>, shared: Arc<Shared>, services: Store<ManagedService>) -> Result<Action, Infallible> {
     let (namespace, name) = (service.namespace().unwrap_or_default(), service.name_any());
+    // The Controller's debounce would start again at each change, and so put a busy service off for ever.
+    sleep(SETTLE).await;
     let mut lease = shared.lease.lock().await;
+    if shared.is_stopping.load(Ordering::Relaxed) {
+        return Ok(Action::await_change());
+    }
     let pass = async {
         if let Some(wait) = lease.hold().await? {
             return Ok(Some(wait));
         }
         reconcile::service(&Cluster::new(shared.client.clone(), &namespace), &name, &shared.metrics).await
     };
-    Ok(match timeout(lease::PASS, pass).await.context("the API server is slow").flatten() {
+    let result = timeout(lease::PASS, pass).await.context("the API server is slow").flatten();
+    // A service that was deleted during this pass gets no other.
+    if services.get(&ObjectRef::from_obj(&service)).is_none() {
+        shared.metrics.forget(&namespace, &name);
+    }
+    Ok(match result {
         Ok(wait) => wait.map_or_else(Action::await_change, Action::requeue),
         Err(cause) => {
             warn!(namespace, service = name, "will try again: {cause:#}");

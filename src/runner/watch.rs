@@ -6,7 +6,7 @@ use std::future::ready;
 use std::sync::Arc;
 
 use futures_util::stream::{self, BoxStream};
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment};
 use k8s_openapi::api::batch::v1::{CronJob, Job};
@@ -17,6 +17,7 @@ use kube::runtime::reflector::{self, ObjectRef, Store};
 use kube::runtime::watcher::{Config, Event, watcher};
 use kube::runtime::{Controller, WatchStreamExt};
 use kube::{Api, Client, Resource, ResourceExt};
+use serde::de::DeserializeOwned;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tokio::task::JoinHandle;
 use tracing::warn;
@@ -51,7 +52,7 @@ pub fn controller(client: &Client, namespace: &str, all_namespaces: &[String], m
         secret_watches: BTreeMap::new(),
         secret_changes,
     };
-    let events = watcher(Api::namespaced(client.clone(), namespace), Config::default()).default_backoff();
+    let events = events(Api::namespaced(client.clone(), namespace), Config::default()).map(Ok);
     let changed_services = events.reflect(writer).inspect_ok(move |event| tracker.update(event)).applied_objects();
     Controller::for_stream(changed_services, services).reconcile_on(stream::select_all(triggers))
 }
@@ -79,10 +80,17 @@ impl Watches {
             }
             stream::iter(concerned).map(|service| ServiceRef::from_obj(&service))
         };
-        let events = watcher(Api::namespaced(self.client.clone(), namespace), config).default_backoff();
-        let events = events.inspect_err(|cause| warn!("a watch starts again: {cause}")).filter_map(|event| ready(event.ok()));
-        events.flat_map(concerned).boxed()
+        events(Api::namespaced(self.client.clone(), namespace), config).flat_map(concerned).boxed()
     }
+}
+
+/// A watch that fails starts again on its own, and holds up no other.
+fn events<K>(api: Api<K>, config: Config) -> impl Stream<Item = Event<K>> + Send + use<K>
+where
+    K: Resource + Clone + DeserializeOwned + Debug + Send + 'static,
+{
+    let events = watcher(api, config).default_backoff().inspect_err(|cause| warn!("a watch starts again: {cause}"));
+    events.filter_map(|event| ready(event.ok()))
 }
 
 /// Whether `object` belongs to the service, or is a Secret or a workload that the service names.

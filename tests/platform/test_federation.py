@@ -48,7 +48,7 @@ def pod(rendered, tmp_path_factory):
         patch.setattr("sys.dont_write_bytecode", True)
         patch.syspath_prepend(PROJECT / "services/keystone")
         files = importlib.import_module("pod_files")
-        for name in ("GIVEN", "DOMAINS", "PROXY"):
+        for name in ("BACKEND_SECRETS", "DOMAINS", "PROXY"):
             patch.setattr(files, name, folder / name.lower())
         patch.setattr(files.proxy_config, "LISTEN", f"127.0.0.1:{port}")
         patch.setattr(files.proxy_config, "KEYSTONE", f"http://127.0.0.1:{keystone.server_port}/")

@@ -38,7 +38,7 @@ def api(tmp_path_factory):
 
 
 @contextmanager
-def runner(api, identity):
+def runner(api, identity, closed_namespace=None):
     token = api.kubectl("--namespace=openstack", "create", "token", "upgrade-runner").stdout.strip()
     config = {
         "clusters": [{"name": "it", "cluster": {"server": api.url, "certificate-authority": api.certificate}}],
@@ -51,6 +51,7 @@ def runner(api, identity):
     command = [
         forgec().with_name("upgrade-runner"),
         "--namespace=openstack",
+        *([f"--namespace={closed_namespace}"] if closed_namespace else []),
         f"--identity={identity}",
         f"--port={port}",
     ]
@@ -59,7 +60,8 @@ def runner(api, identity):
     with log.open("w") as output:
         process = subprocess.Popen(command, env={"KUBECONFIG": api.folder / "kubeconfig"}, stdout=output, stderr=output)
         try:
-            wait_for(lambda: session.get(f"http://127.0.0.1:{port}/readyz", timeout=5).ok, "the runner")
+            path = "healthz" if closed_namespace else "readyz"
+            wait_for(lambda: session.get(f"http://127.0.0.1:{port}/{path}", timeout=5).ok, "the runner")
             yield process, log
         finally:
             process.kill()
@@ -124,3 +126,18 @@ def test_a_second_runner_does_nothing_while_the_first_may_be_at_work(api):
             assert api.request("GET", job).status_code == 404
         wait_for(lambda: api.request("GET", job).ok, "the Job, once the other has been silent")
         assert api.request("GET", LEASE).json()["spec"]["holderIdentity"] == "second"
+
+
+def test_it_forgets_a_deleted_service_and_stops_although_one_namespace_is_closed_to_it(api):
+    session = requests.Session()
+    session.trust_env = False
+    with runner(api, "second", closed_namespace="kube-system") as (process, _):
+        url = f"http://127.0.0.1:{process.args[-1].removeprefix('--port=')}/metrics"
+        name = items(api, SERVICES)[0]["metadata"]["name"]
+        gauge = f'forgec_service_failing{{namespace="openstack",service="{name}"}}'
+        wait_for(lambda: gauge in session.get(url, timeout=5).text, "the service's gauge")
+        assert session.get(url.replace("metrics", "readyz"), timeout=5).status_code == 503
+        api.request("DELETE", f"{SERVICES}/{name}").raise_for_status()
+        wait_for(lambda: gauge not in session.get(url, timeout=5).text, "the gauge to go")
+        process.terminate()
+        assert process.wait(30) == 0

@@ -3,7 +3,7 @@ apiVersion: c5c3.io/v1alpha1
 kind: ControlPlane
 metadata: {name: cloud}
 spec:
-  openStackRelease: "@FLOOR@"
+  openStackRelease: "@OLDEST_SUPPORTED@"
   # infrastructure: {messaging: {}}
   services:
     keystone: {}

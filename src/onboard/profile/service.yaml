@@ -9,7 +9,7 @@ summary: TODO
 # If so, pin its package in each release. If not, delete `releases` and `config`, and put `required: [image]` in
 # fields.yaml: the spec then names the image, and one version of it serves every release.
 # releases:
-#   "@FLOOR@": {package: @NAME@==1.0.0}
+#   "@OLDEST_SUPPORTED@": {package: @NAME@==1.0.0}
 #   "@NEXT@": {package: @NAME@==2.0.0, extraPackages: []}
 # systemPackages: []
 
