@@ -70,9 +70,8 @@ mod tests {
     }
 
     fn changes_in(path: &str, old: &str, new: &str) -> Vec<String> {
-        let line = |change: FieldChange| {
-            [change.option, change.before, change.after].map(Option::unwrap_or_default).join("|")
-        };
+        let line =
+            |change: FieldChange| [change.option, change.before, change.after].map(Option::unwrap_or_default).join("|");
         between(path, old, new).into_iter().map(line).collect()
     }
 

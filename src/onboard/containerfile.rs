@@ -12,7 +12,7 @@ const SCRIPT: &str = "image.sh";
 pub fn containerfile(candidate: &Candidate, release: Release, report: &mut Report) -> Option<String> {
     let (name, folder) = (candidate.name, candidate.folder);
     let Some(package) = folder.package(release) else {
-        let help = image::built_elsewhere(folder).unwrap_or_else(|| "add it under `releases`".to_owned());
+        let help = image::why_not_built(folder).unwrap_or_else(|| "add it under `releases`".to_owned());
         let message = format!("{name} has no Python package for {release}");
         report.add(Code::Descriptor, folder.at(&"releases".into()), message, help);
         return None;
@@ -49,7 +49,7 @@ fn quoted_arguments<'a>(words: impl Iterator<Item = &'a str>) -> String {
 }
 
 /// Returns a shell command that writes a file. A here-document would need a newer builder than Debian 12 has.
-fn write<'a>(lines: impl Iterator<Item = &'a str>, file: &str) -> String {
+fn write_file_command<'a>(lines: impl Iterator<Item = &'a str>, file: &str) -> String {
     let lines: String = lines.map(|line| format!("      {} \\\n", shell::single_quoted(line))).collect();
     format!("printf '%s\\n' \\\n{lines}    > /{file}")
 }

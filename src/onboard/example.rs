@@ -12,7 +12,7 @@ use crate::compiler::resolve::Service;
 use crate::kubernetes::object::{Object, Unit};
 use crate::model::Release;
 use crate::syntax::diagnostic::{Code, Report};
-use crate::syntax::source::{FileOrFolder, InputFile, FileReader};
+use crate::syntax::source::{FileOrFolder, FileReader, InputFile};
 
 pub const FILE: &str = "example/plane.yaml";
 const FOLDER: &str = "example/";

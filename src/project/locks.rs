@@ -29,7 +29,9 @@ impl Project {
         present.extend(self.hidden_by_sparse_checkout(&present)?);
         let locks = match (base, self.commit("MERGE_HEAD")?) {
             (None, _) => Locks::new(),
-            (Some(head), Some(incoming)) if reference == "HEAD" => self.merged_locks(&head, &self.base_at(incoming)?)?,
+            (Some(head), Some(incoming)) if reference == "HEAD" => {
+                self.merged_locks(&head, &self.base_at(incoming)?)?
+            }
             (Some(base), _) => self.locks_at(&base)?,
         };
         Ok(History::new(present, locks))

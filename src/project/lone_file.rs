@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::read::{self, YAML};
 use crate::compiler::parse::Inputs;
-use crate::syntax::source::{FileOrFolder, InputFile, FileReader};
+use crate::syntax::source::{FileOrFolder, FileReader, InputFile};
 
 pub struct LoneFile<'a> {
     pub directory: &'a Path,
@@ -26,7 +26,13 @@ impl LoneFile<'_> {
             let file = File::open(self.directory.join(self.path));
             file.and_then(|file| read::stream(file, &shown)).with_context(|| format!("cannot read {shown}"))?
         };
-        Ok(Inputs { name: None, location: file.path.clone(), path_in_repository: None, files: vec![file], file_reader: self })
+        Ok(Inputs {
+            name: None,
+            location: file.path.clone(),
+            path_in_repository: None,
+            files: vec![file],
+            file_reader: self,
+        })
     }
 }
 

@@ -31,7 +31,7 @@ use anyhow::{Context, Result, bail};
 use crate::compiler::parse::Inputs;
 use crate::model::descriptor::{Catalog, SUBFOLDERS};
 use crate::syntax::diagnostic;
-use crate::syntax::source::{FileOrFolder, InputFile, FileReader};
+use crate::syntax::source::{FileOrFolder, FileReader, InputFile};
 use read::YAML;
 
 const ENVIRONMENTS: &str = "environments";

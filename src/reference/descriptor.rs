@@ -66,7 +66,9 @@ fn with_expressions(evaluated: &Value) -> Value {
             ("properties", Value::Object(fields)) => {
                 written[keyword] = fields.iter().map(|(name, field)| (name, with_expressions(field))).collect();
             }
-            ("items", _) => written[keyword] = json!({"anyOf": [with_expressions(value), {"$ref": "#/definitions/splice"}]}),
+            ("items", _) => {
+                written[keyword] = json!({"anyOf": [with_expressions(value), {"$ref": "#/definitions/splice"}]})
+            }
             ("additionalProperties", _) => written[keyword] = with_expressions(value),
             ("anyOf" | "oneOf", Value::Array(cases)) => written["anyOf"] = cases.iter().map(with_expressions).collect(),
             // `when` and `extends` decide which keys there are.
@@ -86,7 +88,8 @@ fn with_expressions(evaluated: &Value) -> Value {
         ] {
             written["properties"][key] = json!({"description": effect, "type": ["string", "boolean"]});
         }
-        written["properties"]["as"] = json!({"description": "With `forEach`, a name in place of `item`.", "type": ["string", "array"]});
+        written["properties"]["as"] =
+            json!({"description": "With `forEach`, a name in place of `item`.", "type": ["string", "array"]});
     }
     let mut either = json!({"anyOf": [written, {"$ref": "#/definitions/expression"}]});
     if let Some(description) = evaluated.get("description") {

@@ -42,7 +42,11 @@ fn share(schema: &mut Value, definitions: &mut Map<String, Value>) {
         share(field, definitions);
         let text = field.to_string();
         if text.len() > 200 {
-            let key = format!("{}-{}", name.replace(|character: char| !character.is_ascii_alphanumeric(), ""), digest::short(&text));
+            let key = format!(
+                "{}-{}",
+                name.replace(|character: char| !character.is_ascii_alphanumeric(), ""),
+                digest::short(&text)
+            );
             definitions.insert(key.clone(), std::mem::replace(field, json!({"$ref": format!("#/definitions/{key}")})));
         }
     }
@@ -80,7 +84,8 @@ fn standard(original: &Value) -> Value {
         schema["additionalProperties"] = false.into();
     }
     if original.get("description").is_some() {
-        schema["description"] = [vec![words::description(original)], words::rules(original, false)].concat().join(" ").into();
+        schema["description"] =
+            [vec![words::description(original)], words::rules(original, false)].concat().join(" ").into();
     }
     // An unquoted number or boolean is read as it is spelled.
     if takes("string") && original.get("enum").is_none() {

@@ -49,10 +49,11 @@ pub fn field(kinds: &[DocumentSchema], topic: &str) -> Result<String, String> {
             let specs = kinds.iter().map(|kind| &kind.json["properties"]["spec"]);
             let blocks = specs.flat_map(|spec| [spec, &spec["properties"]["services"]]);
             let topics = blocks.flat_map(words::fields).map(|(name, ..)| name);
-            let topics = topics.chain(kinds.iter().map(|kind| &*kind.kind)).chain(Code::ALL.iter().map(|code| code.name()));
+            let topics =
+                topics.chain(kinds.iter().map(|kind| &*kind.kind)).chain(Code::ALL.iter().map(|code| code.name()));
             let near = diagnostic::nearest(names.first().unwrap_or(&topic), topics);
-            let help =
-                near.map_or("`forgec explain` lists the kinds and codes".into(), |name| format!("did you mean `{name}`?"));
+            let help = near
+                .map_or("`forgec explain` lists the kinds and codes".into(), |name| format!("did you mean `{name}`?"));
             Err(format!("`{topic}` is no field and no code; {help}"))
         }
         Some(walk) => {

@@ -8,7 +8,12 @@ use crate::syntax::diagnostic::Code;
 
 pub fn index(kinds: &[DocumentSchema]) -> String {
     let row = |document: &DocumentSchema| {
-        format!("| [{}]({}.md) | {} |\n", document.kind, document.kind.to_lowercase(), cell(&words::description(&document.json)))
+        format!(
+            "| [{}]({}.md) | {} |\n",
+            document.kind,
+            document.kind.to_lowercase(),
+            cell(&words::description(&document.json))
+        )
     };
     let section = |code: &Code| {
         let text =
@@ -76,7 +81,9 @@ impl<'a> Page<'a> {
 
     /// The path of an earlier table for the same thing. A block that recurs, such as `gateway`, is written out once.
     fn table_like(&self, name: &str, block: &Value) -> Option<&str> {
-        let is_same = |table: &&Table| table.name == name && ["properties", "required"].iter().all(|key| table.block[key] == block[key]);
+        let is_same = |table: &&Table| {
+            table.name == name && ["properties", "required"].iter().all(|key| table.block[key] == block[key])
+        };
         self.tables.iter().find(is_same).map(|table| table.path.as_str())
     }
 }

@@ -32,7 +32,8 @@ pub fn inner(schema: &Value) -> (&Value, String) {
 
 /// A block's fields, each with whether it is required. What only `kubectl get` writes is left out.
 pub fn fields(block: &Value) -> impl Iterator<Item = (&str, &Value, bool)> {
-    let is_required = |name: &str| block["required"].as_array().is_some_and(|names| names.iter().any(|required| required == name));
+    let is_required =
+        |name: &str| block["required"].as_array().is_some_and(|names| names.iter().any(|required| required == name));
     let properties = block["properties"].as_object().into_iter().flatten();
     let described = properties.filter(|(_, schema)| schema.as_object().is_some_and(|keywords| !keywords.is_empty()));
     described.map(move |(name, schema)| (name.as_str(), schema, is_required(name)))
@@ -40,7 +41,8 @@ pub fn fields(block: &Value) -> impl Iterator<Item = (&str, &Value, bool)> {
 
 /// Why the field as a whole is refused, if it is.
 pub fn refusal(schema: &Value) -> Option<String> {
-    let marker = schema.get("x-unsupported").filter(|marker| it["values"].is_null() && it["except"].is_null())?;
+    let marker =
+        schema.get("x-unsupported").filter(|marker| marker["values"].is_null() && marker["except"].is_null())?;
     Some(marker["help"].as_str().map_or_else(|| "Not supported.".to_owned(), |help| format!("Not supported: {help}.")))
 }
 

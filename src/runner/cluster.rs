@@ -54,8 +54,9 @@ impl Cluster {
     /// A pod outlives a Job that someone else deleted, and finishes its command.
     pub async fn unfinished_schema_pod(&self, service: &str) -> Result<Option<String>> {
         let pods: Vec<Pod> = self.list(SERVICE, service).await?;
-        let has_ended =
-            |pod: &Pod| matches!(pod.status.as_ref().and_then(|status| status.phase.as_deref()), Some("Succeeded" | "Failed"));
+        let has_ended = |pod: &Pod| {
+            matches!(pod.status.as_ref().and_then(|status| status.phase.as_deref()), Some("Succeeded" | "Failed"))
+        };
         Ok(pods.iter().find(|pod| pod.labels().contains_key(STEP) && !has_ended(pod)).map(ResourceExt::name_any))
     }
 

@@ -37,7 +37,9 @@ pub fn published(staging: &Secret, mut production: Secret) -> Secret {
     production.data = staging.data.clone();
     for name in [ROTATED_AT, ROTATED_BY] {
         production.annotations_mut().remove(name);
-        production.annotations_mut().extend(staging.annotations().get(name).map(|value| (name.to_owned(), value.clone())));
+        production
+            .annotations_mut()
+            .extend(staging.annotations().get(name).map(|value| (name.to_owned(), value.clone())));
     }
     production
 }

@@ -37,9 +37,17 @@ impl Metrics {
             durations: Family::new_with_constructor(histogram),
             errors: Counter::default(),
         };
-        metrics.registry.register("service_failing", "Whether the service's last schema Job failed", metrics.failing.clone());
+        metrics.registry.register(
+            "service_failing",
+            "Whether the service's last schema Job failed",
+            metrics.failing.clone(),
+        );
         metrics.registry.register("service_upgrading", "Whether an upgrade is open", metrics.upgrading.clone());
-        metrics.registry.register("events", "Upgrades, rotations, restarts and failures, by reason", metrics.events.clone());
+        metrics.registry.register(
+            "events",
+            "Upgrades, rotations, restarts and failures, by reason",
+            metrics.events.clone(),
+        );
         metrics.registry.register("task_runs", "Finished runs of maintenance tasks", metrics.runs.clone());
         metrics.registry.register("task_duration_seconds", "How long those took", metrics.durations.clone());
         metrics.registry.register("errors", "Passes that had to be tried again", metrics.errors.clone());

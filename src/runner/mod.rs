@@ -118,7 +118,11 @@ async fn serve(Arguments { namespaces, identity, port }: Arguments) -> Result<()
 }
 
 /// Does what is due for one service, and says when to look again if nothing changes.
-async fn reconcile(service: Arc<ManagedService>, shared: Arc<Shared>, services: Store<ManagedService>) -> Result<Action, Infallible> {
+async fn reconcile(
+    service: Arc<ManagedService>,
+    shared: Arc<Shared>,
+    services: Store<ManagedService>,
+) -> Result<Action, Infallible> {
     let (namespace, name) = (service.namespace().unwrap_or_default(), service.name_any());
     // The Controller's debounce would start again at each change, and so put a busy service off for ever.
     sleep(SETTLE).await;

@@ -142,7 +142,8 @@ impl Pass<'_> {
         for cron_job in cron_jobs {
             let (name, prefix) = (cron_job.name_any(), format!("{}-", self.service.name_any()));
             let task = name.strip_prefix(&prefix).unwrap_or(&name);
-            let is_own_run = |job: &&Job| job.owner_references().iter().any(|owner| owner.kind == "CronJob" && owner.name == name);
+            let is_own_run =
+                |job: &&Job| job.owner_references().iter().any(|owner| owner.kind == "CronJob" && owner.name == name);
             let unseen = tasks::unseen(before.get(task), jobs.iter().filter(is_own_run).filter_map(view::ending));
             let last = unseen.last().cloned().or(before.remove(task));
             let is_suspended = cron_job.spec.as_ref().and_then(|spec| spec.suspend) == Some(true);

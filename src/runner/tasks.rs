@@ -33,7 +33,10 @@ pub fn state(task: &str, is_suspended: bool, last: Option<&Run>) -> Condition {
 fn title(task: &str) -> String {
     let word = |word: &str| {
         let capitals = if word.len() <= 2 { 2 } else { 1 };
-        word.chars().enumerate().map(|(at, letter)| if at < capitals { letter.to_ascii_uppercase() } else { letter }).collect()
+        word.chars()
+            .enumerate()
+            .map(|(at, letter)| if at < capitals { letter.to_ascii_uppercase() } else { letter })
+            .collect()
     };
     task.split('-').map(word).collect::<Vec<String>>().concat()
 }

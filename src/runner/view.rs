@@ -43,7 +43,8 @@ pub fn dated(mut conditions: Vec<Condition>, before: &[Condition], now: &str) ->
 pub fn ending(job: &Job) -> Option<Run> {
     let status = job.status.as_ref()?;
     let mut conditions = status.conditions.iter().flatten();
-    let end = conditions.find(|condition| condition.status == "True" && matches!(condition.type_.as_str(), "Complete" | "Failed"))?;
+    let end = conditions
+        .find(|condition| condition.status == "True" && matches!(condition.type_.as_str(), "Complete" | "Failed"))?;
     let outcome = match (end.type_.as_str(), end.reason.as_deref()) {
         ("Complete", _) => Outcome::Succeeded,
         (_, Some("PodFailurePolicy")) => Outcome::Skipped,

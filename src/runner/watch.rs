@@ -29,7 +29,12 @@ use crate::model::managed::{ManagedService, SERVICE};
 type ServiceRef = ObjectRef<ManagedService>;
 
 /// The controller of the services in `namespace`. Their upgrades may wait for workloads in any of `all_namespaces`.
-pub fn controller(client: &Client, namespace: &str, all_namespaces: &[String], metrics: Arc<Metrics>) -> Controller<ManagedService> {
+pub fn controller(
+    client: &Client,
+    namespace: &str,
+    all_namespaces: &[String],
+    metrics: Arc<Metrics>,
+) -> Controller<ManagedService> {
     let (services, writer) = reflector::store();
     let watches = Watches { client: client.clone(), services: services.clone() };
     let rendered = Config::default().labels(&format!("{MANAGED_BY}=forgec"));
@@ -73,7 +78,9 @@ impl Watches {
         let concerned = move |event: Event<PartialObjectMeta<K>>| {
             let mut concerned = services.state();
             match event {
-                Event::Apply(object) | Event::Delete(object) => concerned.retain(|service| concerns(&object.metadata, service)),
+                Event::Apply(object) | Event::Delete(object) => {
+                    concerned.retain(|service| concerns(&object.metadata, service))
+                }
                 Event::Init | Event::InitApply(_) => concerned.clear(),
                 // The watch has started again, and may have missed any change.
                 Event::InitDone => {}

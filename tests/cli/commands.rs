@@ -107,7 +107,9 @@ fn images_lists_what_every_pod_runs_sorted_and_once() {
         assert!(listed.contains(&format!("ghcr.io/c5c3/{service}:2026.1").as_str()), "{service}");
     }
     for template in project.render().pod_templates().values() {
-        assert!(items(&template["spec"]["containers"]).iter().all(|container| listed.contains(&text(&container["image"]))));
+        assert!(
+            items(&template["spec"]["containers"]).iter().all(|container| listed.contains(&text(&container["image"])))
+        );
     }
 }
 
@@ -199,7 +201,12 @@ fn below_the_top_of_a_repository_init_tells_flux_where_the_project_is() {
     let repository = Project::empty();
     repository.git(&["init", "--quiet"]).run(&["init", "infra/cloud"]).exits(0);
     assert_eq!(repository.run(&["-C", "infra/cloud", "render"]).exits(0).codes("warning"), [""; 0]);
-    assert!(repository.files("infra/cloud/out/dev/flux").values().any(|content| content.contains("./infra/cloud/out/dev/infra")));
+    assert!(
+        repository
+            .files("infra/cloud/out/dev/flux")
+            .values()
+            .any(|content| content.contains("./infra/cloud/out/dev/infra"))
+    );
     std::fs::rename(repository.path("infra/cloud"), repository.path("moved")).unwrap();
     repository.run(&["-C", "moved", "render"]).exits(0).says("set `spec.flux.path: moved`");
 }

@@ -96,7 +96,9 @@ fn an_export_is_mounted_where_cinder_looks_for_it_and_in_the_backup_pod_too() {
     let output = cinder(&block).render();
     for name in ["cloud-cinder-volume-a", "cloud-cinder-backup"] {
         let mounts = items(&container(&output, "Deployment", name)["volumeMounts"]);
-        assert!(mounts.iter().any(|mount| mount["mountPath"] == "/var/lib/cinder/mnt/6f3cb55ed3b423dbb7791aaf3783754f"));
+        assert!(
+            mounts.iter().any(|mount| mount["mountPath"] == "/var/lib/cinder/mnt/6f3cb55ed3b423dbb7791aaf3783754f")
+        );
         assert_eq!(output.get("Deployment", name)["spec"]["strategy"]["type"], "Recreate");
     }
 }

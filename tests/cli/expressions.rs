@@ -28,7 +28,10 @@ fn a_splice_inserts_the_items_of_a_list() {
 
 #[test]
 fn a_loop_can_name_its_item_or_the_elements_of_its_item() {
-    assert_eq!(command(&with_command("[{forEach: words, as: word, splice: '[word ~ index]'}]")), json!(["a0", "b1", "a2"]));
+    assert_eq!(
+        command(&with_command("[{forEach: words, as: word, splice: '[word ~ index]'}]")),
+        json!(["a0", "b1", "a2"])
+    );
     let project = with_command("[{forEach: pairs, as: [key, number], splice: '[key ~ number]'}]");
     assert_eq!(command(&project), json!(["x1", "z2"]));
     let project = with_command("[{forEach: pairs, as: [only], splice: '[only]'}]");

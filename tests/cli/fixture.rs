@@ -42,7 +42,8 @@ impl Output {
     /// The object of this kind and name in `namespace`.
     #[track_caller]
     pub fn within(&self, namespace: &str, kind: &str, name: &str) -> &Value {
-        let is_wanted = |object: &&Value| object["metadata"]["namespace"] == namespace && object["metadata"]["name"] == name;
+        let is_wanted =
+            |object: &&Value| object["metadata"]["namespace"] == namespace && object["metadata"]["name"] == name;
         self.all(kind).into_iter().find(is_wanted).unwrap_or_else(|| panic!("{namespace} has no {kind} {name}"))
     }
 

@@ -9,7 +9,10 @@ use crate::support::{BACKUP, Output, PLANE, Project, full_services, items, name,
 /// By stage: the stages that it waits for, and whether it does so on each commit or only the first time.
 fn graph(output: &Output) -> BTreeMap<&str, BTreeMap<&str, bool>> {
     fn edges(stage: &Value) -> BTreeMap<&str, bool> {
-        items(&stage["spec"]["dependsOn"]).iter().map(|edge| (text(&edge["name"]), edge["readyExpr"].is_null())).collect()
+        items(&stage["spec"]["dependsOn"])
+            .iter()
+            .map(|edge| (text(&edge["name"]), edge["readyExpr"].is_null()))
+            .collect()
     }
     output.all("Kustomization").into_iter().map(|stage| (name(stage), edges(stage))).collect()
 }

@@ -40,11 +40,13 @@ fn no_job_has_a_ttl() {
 fn no_jobs_pod_matches_a_service_or_a_disruption_budget() {
     let output = Project::full().render();
     let services = output.all("Service").into_iter().filter(|service| service["apiVersion"] == "v1");
-    let budgets = output.all("PodDisruptionBudget").into_iter().map(|budget| &budget["spec"]["selector"]["matchLabels"]);
+    let budgets =
+        output.all("PodDisruptionBudget").into_iter().map(|budget| &budget["spec"]["selector"]["matchLabels"]);
     for selector in services.map(|service| &service["spec"]["selector"]).chain(budgets) {
         let labels = selector.as_object().unwrap();
-        let selects =
-            |object: &&Value| labels.iter().all(|(key, value)| pod_template(object)["metadata"]["labels"][key] == *value);
+        let selects = |object: &&Value| {
+            labels.iter().all(|(key, value)| pod_template(object)["metadata"]["labels"][key] == *value)
+        };
         let kinds: Vec<_> = output.objects.values().filter(selects).map(|object| text(&object["kind"])).collect();
         // The others select by a label that Kubernetes or an operator sets.
         let is_ours = labels.contains_key("app.kubernetes.io/instance");
@@ -55,7 +57,8 @@ fn no_jobs_pod_matches_a_service_or_a_disruption_budget() {
 #[test]
 fn every_config_map_and_account_that_a_pod_names_is_rendered() {
     let output = Project::full().render();
-    let exists = |kind, wanted: &Value| wanted.is_null() || output.all(kind).iter().any(|object| name(object) == wanted);
+    let exists =
+        |kind, wanted: &Value| wanted.is_null() || output.all(kind).iter().any(|object| name(object) == wanted);
     for (path, template) in output.pod_templates() {
         assert!(exists("ServiceAccount", &template["spec"]["serviceAccountName"]), "{path}");
         assert!(

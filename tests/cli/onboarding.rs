@@ -65,7 +65,8 @@ fn the_guide_leads_from_an_empty_folder_to_a_running_service() {
             ran.push(follow(&project, line));
         }
     }
-    let checks: Vec<_> = ran.iter().filter(|(command, _)| command.contains("service check")).map(|(_, status)| *status).collect();
+    let checks: Vec<_> =
+        ran.iter().filter(|(command, _)| command.contains("service check")).map(|(_, status)| *status).collect();
     assert_eq!(checks, [1, 0]);
     assert!(ran.iter().all(|(command, status)| *status == 0 || command.contains("service check")), "{ran:?}");
     assert!(project.read("out/dev/mistral/serve/deployment-controlplane-mistral.yaml").contains("mistral.wsgi"));

@@ -76,7 +76,8 @@ fn an_option_is_judged_by_the_release_that_the_service_runs() {
     };
     let (old, new) = (sections("2026.1"), sections("2026.2"));
     let added = new["DEFAULT"].as_object().unwrap().iter().chain(new["cache"].as_object().unwrap());
-    let (name, _) = added.into_iter().find(|(name, option)| **option == json!({}) && !old.to_string().contains(*name)).unwrap();
+    let (name, _) =
+        added.into_iter().find(|(name, option)| **option == json!({}) && !old.to_string().contains(*name)).unwrap();
     let section = if new["DEFAULT"].get(name).is_some() { "DEFAULT" } else { "cache" };
     let project = keystone(&format!("{section}: {{{name}: x}}"));
     project.refused(&["unknown-option"]);

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{PLANE, Project, built_in_services, repository_file};
+use crate::support::{Project, built_in_services, repository_file};
 
 const DESCRIPTOR: &str = "services/ledger/service.yaml";
 pub const LEDGER: &str = r#"apiVersion: forgec.dev/v1alpha1

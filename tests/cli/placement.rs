@@ -15,7 +15,8 @@ fn servers_and_the_store_follow_a_service_and_only_a_managed_namespace_is_render
     {
         output.within("placed-identity", kind.0, kind.1);
     }
-    let at_home = |kind| output.all(kind).into_iter().filter(|object| object["metadata"]["namespace"] == "placed").map(name);
+    let at_home =
+        |kind| output.all(kind).into_iter().filter(|object| object["metadata"]["namespace"] == "placed").map(name);
     assert_eq!(at_home("MariaDB").collect::<Vec<_>>(), ["far-barbican-db"]);
     assert_eq!(at_home("StatefulSet").collect::<Vec<_>>(), ["far-barbican-cache", "far-horizon-cache"]);
     assert!(output.files["README.md"].contains("- the Namespace `placed-images`;"));
@@ -27,8 +28,8 @@ fn the_administrators_password_reaches_only_the_plane_and_keystone() {
     let is_korc = |object: &&serde_json::Value| text(&object["apiVersion"]).starts_with("openstack.k-orc.cloud/");
     assert!(output.objects.values().filter(is_korc).all(|object| object["metadata"]["namespace"] == "placed"));
     output.within("placed", "ExternalSecret", "k-orc-clouds-yaml");
-    let [here, there] =
-        ["placed", "placed-volumes"].map(|namespace| output.within(namespace, "ExternalSecret", "far-cinder-credentials"));
+    let [here, there] = ["placed", "placed-volumes"]
+        .map(|namespace| output.within(namespace, "ExternalSecret", "far-cinder-credentials"));
     assert_eq!(here["spec"]["data"], there["spec"]["data"]);
     let readers =
         output.files.iter().filter(|(path, text)| path.ends_with(".hcl") && text.contains("/far-keystone/admin"));
@@ -93,8 +94,9 @@ fn exactly_the_pods_that_get_a_database_url_get_its_certificates() {
     for (path, template) in output.pod_templates() {
         let container = &template["spec"]["containers"][0];
         let sources = items(&container["env"]).iter().map(|variable| &variable["valueFrom"]["secretKeyRef"]);
-        let urls: Vec<_> =
-            sources.filter(|source| source["name"].as_str().is_some_and(|name| name.ends_with("-db-connection"))).collect();
+        let urls: Vec<_> = sources
+            .filter(|source| source["name"].as_str().is_some_and(|name| name.ends_with("-db-connection")))
+            .collect();
         assert!(urls.iter().all(|url| text(&url["key"]).starts_with("connection-verify-ca")), "{path}");
         let is_mounted = items(&container["volumeMounts"]).iter().any(|mount| mount["mountPath"] == "/etc/db-tls");
         assert_eq!(is_mounted, !urls.is_empty(), "{path}");

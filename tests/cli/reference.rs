@@ -65,7 +65,11 @@ fn each_link_in_the_reference_leads_to_one_table_of_that_name() {
         for found in link.captures_iter(&page) {
             let targets: Vec<_> = headings.iter().filter(|heading| anchor(heading) == found[2]).collect();
             let [target] = targets[..] else { panic!("{} leads to {targets:?}", &found[0]) };
-            assert!(target.trim_end_matches(['`', '[', ']', '*']).ends_with(&format!(".{}", &found[1])), "{}", &found[0]);
+            assert!(
+                target.trim_end_matches(['`', '[', ']', '*']).ends_with(&format!(".{}", &found[1])),
+                "{}",
+                &found[0]
+            );
         }
     }
 }

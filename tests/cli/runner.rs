@@ -29,7 +29,10 @@ fn turning_it_on_changes_no_serving_pod_and_hands_over_every_schema_job() {
     assert!(after.all("Job").iter().all(|job| !name(job).contains("-db-sync") && !name(job).contains("-db-contract")));
     let nova = &after.get("ManagedService", "cloud-nova")["spec"]["schema"];
     assert!(name(&nova["afterRollout"]).starts_with("cloud-nova-db-contract-"));
-    assert!(items(&nova["rollouts"]).iter().any(|rollout| rollout["kind"] == "DaemonSet"), "the compute nodes roll first");
+    assert!(
+        items(&nova["rollouts"]).iter().any(|rollout| rollout["kind"] == "DaemonSet"),
+        "the compute nodes roll first"
+    );
 }
 
 #[test]
@@ -45,7 +48,10 @@ fn patches_and_the_mirror_reach_the_jobs_inside_the_resource() {
     assert_eq!(pod["priorityClassName"], "high");
     assert!(text(&pod["containers"][0]["image"]).starts_with("mirror.test/"));
     let images = project.run(&["images"]).exits(0).stdout;
-    assert!(images.contains("upgrade-runner") && images.lines().all(|image| image.starts_with("mirror.test/")), "{images}");
+    assert!(
+        images.contains("upgrade-runner") && images.lines().all(|image| image.starts_with("mirror.test/")),
+        "{images}"
+    );
 }
 
 #[test]

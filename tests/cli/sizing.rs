@@ -101,8 +101,8 @@ fn more_connections_than_the_server_allows_are_refused_until_it_allows_more() {
 #[test]
 fn a_topology_has_at_most_one_hard_and_one_soft_constraint() {
     let spread = |second: &str| {
-        let [hard, other] =
-            ["DoNotSchedule", second].map(|action| format!("{{maxSkew: 1, topologyKey: a, whenUnsatisfiable: {action}}}"));
+        let [hard, other] = ["DoNotSchedule", second]
+            .map(|action| format!("{{maxSkew: 1, topologyKey: a, whenUnsatisfiable: {action}}}"));
         let project = Project::small();
         project.spec(&format!("sizing: {{keystone: {{api: {{spreadConstraints: [{hard}, {other}]}}}}}}"));
         project

@@ -118,7 +118,11 @@ impl Rules<'_> {
             ("infrastructure.publishedMessagingEndpoint", &infrastructure.published_messaging_endpoint),
         ];
         for (path, _) in published.into_iter().filter(|(_, endpoint)| endpoint.is_some()) {
-            self.no_effect(&root, &[path], "only CobaltCore's self-service kinds for tenants use this, and they need a live controller");
+            self.no_effect(
+                &root,
+                &[path],
+                "only CobaltCore's self-service kinds for tenants use this, and they need a live controller",
+            );
         }
     }
 
@@ -201,11 +205,17 @@ impl Rules<'_> {
     fn unused_identity_settings(&mut self) {
         let (spec, root) = (self.spec, Field::from("spec"));
         let Some((identity, _)) = spec.identity() else { return };
-        if !spec.admin_password_is_user_provided() && !spec.plane_document.is_refused(&spec.database(identity).1.join("host")) {
+        if !spec.admin_password_is_user_provided()
+            && !spec.plane_document.is_refused(&spec.database(identity).1.join("host"))
+        {
             self.no_effect(&root, &["korc.adminCredential.passwordSecretRef"], PASSWORDS_ARE_GENERATED);
         }
         if spec.dedicated_servers(identity).is_some_and(|servers| servers.database.is_some()) {
-            self.no_effect(&root, &["infrastructure.database.database"], "the identity service has a database of its own");
+            self.no_effect(
+                &root,
+                &["infrastructure.database.database"],
+                "the identity service has a database of its own",
+            );
         }
     }
 }

@@ -49,7 +49,8 @@ fn dynamic_login_fields<'a>(spec: &'a Spec) -> Vec<(Field, Option<&'a str>)> {
 /// shared database.
 fn dynamic_login_error(spec: &Spec, service: Option<&str>) -> Option<(&'static str, &'static str)> {
     let shared = &spec.plane.spec.infrastructure.database;
-    let is_dedicated = service.and_then(|key| spec.dedicated_servers(key)).is_some_and(|servers| servers.database.is_some());
+    let is_dedicated =
+        service.and_then(|key| spec.dedicated_servers(key)).is_some_and(|servers| servers.database.is_some());
     if is_dedicated {
         Some(("a dedicated database has no `Dynamic` logins", "use `Static`"))
     } else if shared.host.is_some() || spec.standalone.is_some() {

@@ -31,7 +31,12 @@ pub fn check(spec: &Spec, report: &mut Report) {
     if !assignments.is_empty() {
         let help = "declare a KeystoneService for each account or catalog row, and allow its namespace in \
                     `korc.serviceRegistrations`";
-        report.add(Code::NoEffect, document.at(field), "CobaltCore's self-service kinds for tenants need a live controller", help);
+        report.add(
+            Code::NoEffect,
+            document.at(field),
+            "CobaltCore's self-service kinds for tenants need a live controller",
+            help,
+        );
     }
     for (index, namespace) in allowed.iter().enumerate() {
         if !spec.documents.iter().any(|own| own.namespace == *namespace) {

@@ -68,7 +68,9 @@ fn is_for_a_new_server(fact: &Fact, old: &Lock, new: &Lock) -> bool {
         is_restored && server(old) != server(new)
     };
     match &fact.service {
-        Some(service) => (fact.key.starts_with("database.") || fact.key == DEDICATED_SERVER) && moves_by_restore(service),
+        Some(service) => {
+            (fact.key.starts_with("database.") || fact.key == DEDICATED_SERVER) && moves_by_restore(service)
+        }
         None if fact.key == SHARED_SERVER => {
             let mut users = old.services.iter().filter(|(_, service)| {
                 service.facts.contains_key("database.replicas") && !service.facts.contains_key(DEDICATED_SERVER)

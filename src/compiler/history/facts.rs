@@ -13,7 +13,8 @@ use crate::syntax::diagnostic::Place;
 use crate::syntax::field::Field;
 
 const MOVES_DATA: &str = "the data would stay behind on the old server";
-const RESHAPES_DATABASE: &str = "the operator cannot reshape a running MariaDB; docs/restore.md shows how to move to a new one";
+const RESHAPES_DATABASE: &str =
+    "the operator cannot reshape a running MariaDB; docs/restore.md shows how to move to a new one";
 const OLDER_SERVER: &str = "a server cannot read the files of a newer one";
 const MOVES_SERVICE: &str = "the service's keys and data would stay behind";
 
@@ -208,7 +209,11 @@ fn location_facts(spec: &Spec, declared: &Declaration, service: &Service) -> Vec
             why: why.to_owned(),
         });
     };
-    freeze("standalone", json!(spec.standalone.map(|standalone| &standalone.kind)), "every object would get another name");
+    freeze(
+        "standalone",
+        json!(spec.standalone.map(|standalone| &standalone.kind)),
+        "every object would get another name",
+    );
     for block in ["namespace", "targetClusterRef"] {
         freeze(block, json!(declared.has(block).then(|| json!({}))), MOVES_SERVICE);
         if declared.has(block) {
@@ -225,7 +230,11 @@ fn location_facts(spec: &Spec, declared: &Declaration, service: &Service) -> Vec
         let key = format!("{dedicated}.{class}");
         let is_managed = declared.has(&key).then(|| !declared.has(&format!("{key}.{brownfield}")));
         if declared.has(dedicated) {
-            freeze(&key, json!(is_managed.map(|is_managed| if is_managed { "managed" } else { "brownfield" })), MOVES_DATA);
+            freeze(
+                &key,
+                json!(is_managed.map(|is_managed| if is_managed { "managed" } else { "brownfield" })),
+                MOVES_DATA,
+            );
         }
         if is_managed == Some(true) {
             let (key, default) = (format!("{key}.clusterRef.name"), format!("{}-{suffix}", service.name));

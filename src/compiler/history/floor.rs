@@ -16,7 +16,12 @@ pub fn floor(spec: &Spec, old: Option<&Lock>, report: &mut Report) {
                  but the {0} configuration is rendered for it",
                 Release::OLDEST_SUPPORTED
             );
-            report.add(Code::ReleaseBelowFloor, place, message, format!("upgrade to {} or later", Release::OLDEST_SUPPORTED));
+            report.add(
+                Code::ReleaseBelowFloor,
+                place,
+                message,
+                format!("upgrade to {} or later", Release::OLDEST_SUPPORTED),
+            );
         } else {
             let help = "use a later one; upgrade a running plane with the tool that manages it now, then bring it here";
             report.add(Code::ReleaseTooOld, place, release.too_old_message(), help);

@@ -68,7 +68,8 @@ impl Lock {
                 Unit::Service(owner, stage) if owner == service.key() => Some(*stage),
                 _ => None,
             });
-            let is_overridden = spec.declarations().any(|declared| declared.key == service.key() && declared.spec.image.is_some());
+            let is_overridden =
+                spec.declarations().any(|declared| declared.key == service.key() && declared.spec.image.is_some());
             let locked = LockedService {
                 release: service.software.release,
                 stages: stages.chain(plane.runner_runs_schema_jobs(service).then_some(Stage::Contract)).collect(),

@@ -47,7 +47,8 @@ struct LazyLockFile {
 
 impl History {
     pub fn new(present: Vec<String>, locks: BTreeMap<String, InputFile>) -> Self {
-        let locks = locks.into_iter().map(|(name, file)| (name, LazyLockFile { file, lock: OnceLock::new() })).collect();
+        let locks =
+            locks.into_iter().map(|(name, file)| (name, LazyLockFile { file, lock: OnceLock::new() })).collect();
         Self { present, locks, is_outside_git: false }
     }
 
@@ -66,7 +67,8 @@ impl History {
         let metadata = &spec.plane.metadata;
         if self.is_outside_git && (&lock.name, &lock.namespace) != (&metadata.name, &metadata.namespace) {
             let message = format!("this is a new plane: the last render had `{}` in `{}`", lock.name, lock.namespace);
-            let help = "if that plane is running, change the name and the namespace back. In git, forgec would refuse this";
+            let help =
+                "if that plane is running, change the name and the namespace back. In git, forgec would refuse this";
             report.add(Code::NewPlane, spec.plane_document.at("metadata"), message, help);
             return None;
         }

@@ -62,7 +62,14 @@ impl Walk<'_> {
         for (name, property) in schema["properties"].as_object().into_iter().flatten().filter(|_| value.is_object()) {
             let field = field.property(name);
             if name == RETENTION {
-                self.add(Rule::Retention, child_key(name), json!(value[name].as_u64().unwrap_or(0)), &field, &field, "");
+                self.add(
+                    Rule::Retention,
+                    child_key(name),
+                    json!(value[name].as_u64().unwrap_or(0)),
+                    &field,
+                    &field,
+                    "",
+                );
             }
             self.visit(property, &value[name], &child_key(name), &field, false);
         }

@@ -59,7 +59,14 @@ fn outdated_images(spec: &Spec, old: &Lock, new: &Lock, report: &mut Report) {
     }
 }
 
-fn check_step(subject: &str, from: Release, to: Release, rollback: Option<Rollback>, place: &Place, report: &mut Report) {
+fn check_step(
+    subject: &str,
+    from: Release,
+    to: Release,
+    rollback: Option<Rollback>,
+    place: &Place,
+    report: &mut Report,
+) {
     if to < from && rollback != Some(Rollback { from, to }) {
         let message = format!(
             "{subject} downgrade from \"{from}\" to \"{to}\" is not permitted; database migrations are not reversible"

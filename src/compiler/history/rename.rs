@@ -44,7 +44,8 @@ impl History {
         if self.locks.contains_key(&plane.environment) {
             return None;
         }
-        let removed = self.removed_environments().filter_map(|name| Some((name, self.read(name, &mut Report::default())?)));
+        let removed =
+            self.removed_environments().filter_map(|name| Some((name, self.read(name, &mut Report::default())?)));
         let candidates = removed.filter(|(name, lock)| plane.is_same_plane(name, lock));
         let region_differs = |lock: &Lock| lock.facts.get("region").is_none_or(|region| *region != plane.region);
         candidates.min_by_key(|(_, lock)| region_differs(lock)).map(|(name, _)| name)

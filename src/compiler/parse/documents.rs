@@ -97,7 +97,9 @@ impl Files {
     /// Takes the Kubernetes objects that the user wrote and assigned to a stage.
     pub fn take_manifests(&mut self) -> Vec<Node> {
         let annotation = Field::from("metadata.annotations").entry(STAGE_ANNOTATION);
-        self.take(|document| document.find(&annotation).is_some() && !left_over::has_cobaltcore_or_forgec_group(document))
+        self.take(|document| {
+            document.find(&annotation).is_some() && !left_over::has_cobaltcore_or_forgec_group(document)
+        })
     }
 
     /// Takes the standalone document, such as a `Keystone`, which is used instead of a ControlPlane.

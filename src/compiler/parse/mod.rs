@@ -27,7 +27,7 @@ use crate::model::{self, ControlPlane, Environment, Release, ServiceSpec};
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 use crate::syntax::schema::{self, Document, Schema};
-use crate::syntax::source::{FileOrFolder, InputFile, FileReader, Source, Span};
+use crate::syntax::source::{FileOrFolder, FileReader, InputFile, Source, Span};
 use crate::syntax::yaml::Node;
 use other_files::CopiedFiles;
 use own_documents::ServiceDocument;

@@ -32,7 +32,11 @@ struct Metadata {
     namespace: Option<String>,
 }
 
-pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, plane_namespace: &str, report: &mut Report) -> Vec<ServiceDocument<'a>> {
+pub fn read<'a>(
+    roots: Vec<(&'a Folder, Node)>,
+    plane_namespace: &str,
+    report: &mut Report,
+) -> Vec<ServiceDocument<'a>> {
     let mut documents: Vec<ServiceDocument> = Vec::new();
     let mut schemas = BTreeMap::new();
     for (folder, root) in roots {
@@ -42,8 +46,12 @@ pub fn read<'a>(roots: Vec<(&'a Folder, Node)>, plane_namespace: &str, report: &
         // Take out the kind's own fields first. One may have the same name as a field that all services have, such as
         // `gateway` on a chassis.
         let own_fields = folder.fields["properties"].as_object().into_iter().flatten();
-        let own = own_fields.filter_map(|(field, _)| value.get_mut("spec")?.as_object_mut()?.remove_entry(field)).collect();
-        let Some(TypedDocument { metadata, spec }) = schema::deserialize_valid_parts(value, &mut document, report) else { continue };
+        let own =
+            own_fields.filter_map(|(field, _)| value.get_mut("spec")?.as_object_mut()?.remove_entry(field)).collect();
+        let Some(TypedDocument { metadata, spec }) = schema::deserialize_valid_parts(value, &mut document, report)
+        else {
+            continue;
+        };
         let spec = ServiceSpec { own, ..spec };
         let namespace = metadata.namespace.unwrap_or_else(|| plane_namespace.to_owned());
         let allows_any_namespace = folder.header.document.as_ref().is_some_and(|kind| kind.any_namespace);

@@ -25,7 +25,8 @@ pub fn check(files: &Files, report: &mut Report) -> Option<()> {
 }
 
 pub fn is_for_another_version(inputs: &Inputs, catalog: &Catalog) -> bool {
-    extends::read(inputs, catalog, &mut Report::default()).is_some_and(|(files, _)| pin_to_other_version(&files).is_some())
+    extends::read(inputs, catalog, &mut Report::default())
+        .is_some_and(|(files, _)| pin_to_other_version(&files).is_some())
 }
 
 /// A pin that is not a valid version is ignored here and reported by the schema. A typo therefore never causes an

@@ -141,10 +141,7 @@ fn conflict(mount: &Mount, earlier: &[Mount], config: &Config) -> Option<(String
     }
     let is_below = |inner: &Mount, outer: &Mount| outer.is_file() && Path::new(&inner.path).starts_with(&outer.path);
     if earlier.iter().any(|other| (is_below(mount, other) || is_below(other, mount)) && shares_pods(other)) {
-        return Some((
-            "this mount and an earlier one would put a path below a file".to_owned(),
-            "move one of the two",
-        ));
+        return Some(("this mount and an earlier one would put a path below a file".to_owned(), "move one of the two"));
     }
     if config.files().any(|file| file.path == mount.path) {
         let help = "set its options in `extraConfig`, or mount your file elsewhere and point an option at it";

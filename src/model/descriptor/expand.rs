@@ -132,7 +132,9 @@ impl Scope {
             self.budget.spend(EVALUATION + size(node)).map_err(|error| failure(&error, &list.span))?;
             let scope = self.with_item(item, node.get("as"))?.with("index", index.into());
             match node.get("uniqueBy") {
-                Some(key) if !keys.insert(scope.to_node(&scope.bare_expression(key)?, &key.span)?.to_json().to_string()) => {
+                Some(key)
+                    if !keys.insert(scope.to_node(&scope.bare_expression(key)?, &key.span)?.to_json().to_string()) =>
+                {
                     repeated.push(scope);
                 }
                 _ => unique.push(scope),
@@ -149,7 +151,10 @@ impl Scope {
         }
         let each: Vec<_> = names.items().iter().filter_map(Node::text).collect();
         if each.is_empty() || item.kind() == ValueKind::String || item.len() != Some(each.len()) {
-            return Err(failure(&"`as` needs one name, or a list with a name for each element of an item", &names.span));
+            return Err(failure(
+                &"`as` needs one name, or a list with a name for each element of an item",
+                &names.span,
+            ));
         }
         let elements = item.try_iter().map_err(|error| failure(&error, &names.span))?;
         Ok(each.into_iter().zip(elements).fold(self.clone(), |scope, (name, element)| scope.with(name, element)))
@@ -164,7 +169,8 @@ impl Scope {
 
     /// A scalar that is one `{{ expression }}` and nothing else keeps that expression's type.
     fn scalar(&self, text: &str, span: &Span) -> Result<Node> {
-        let inner = text.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")).filter(|inner| !inner.contains("{{"));
+        let inner =
+            text.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")).filter(|inner| !inner.contains("{{"));
         match inner {
             Some(inner) => self.to_node(&self.expression(inner, span)?, span),
             None => Ok(Node::from_json(self.text(text, span)?.into(), span)),

@@ -17,8 +17,12 @@ pub fn register(engine: &mut Environment) {
     engine.add_filter("literal", |text: &str| go_template::literal(text));
     engine.add_filter("pairs", pairs);
     engine.add_filter("to_map", to_map);
-    engine.add_filter("seconds", |text: &str| duration::parse(text).map(|duration| duration.as_secs_f64()).map_err(invalid));
-    engine.add_filter("shortest_gap", |text: &str| cron::parse(text).map(|schedule| schedule.gaps().shortest).map_err(invalid));
+    engine.add_filter("seconds", |text: &str| {
+        duration::parse(text).map(|duration| duration.as_secs_f64()).map_err(invalid)
+    });
+    engine.add_filter("shortest_gap", |text: &str| {
+        cron::parse(text).map(|schedule| schedule.gaps().shortest).map_err(invalid)
+    });
 }
 
 fn host(url: &str) -> Result<String, Error> {

@@ -164,7 +164,8 @@ impl Folder {
 
     /// What the service tells other descriptors about itself.
     pub fn exports(&self, scope: &Scope, report: &mut Report) -> Value {
-        let expanded = self.main.get("exports").and_then(|node| scope.expand(node).map_err(|error| report.push(*error)).ok());
+        let expanded =
+            self.main.get("exports").and_then(|node| scope.expand(node).map_err(|error| report.push(*error)).ok());
         expanded.map_or(json!({}), |node| node.to_json())
     }
 

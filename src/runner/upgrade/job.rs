@@ -69,7 +69,8 @@ impl SchemaJob {
         let JobState::Ended(ending) = &mut self.state else { return };
         let last = pods.iter().max_by_key(|pod| pod.creation_timestamp()).and_then(|pod| pod.status.as_ref());
         let containers = last.into_iter().flat_map(|status| status.container_statuses.iter().flatten());
-        let messages = containers.filter_map(|container| container.state.as_ref()?.terminated.as_ref()?.message.as_deref());
+        let messages =
+            containers.filter_map(|container| container.state.as_ref()?.terminated.as_ref()?.message.as_deref());
         for line in messages.flat_map(str::lines) {
             match line.strip_prefix(RECORD) {
                 Some(json) => ending.record = serde_json::from_str(json).ok(),

@@ -44,7 +44,8 @@ pub fn notices(old: &Progress, new: &Progress) -> Vec<Notice> {
         (true, State::Idle | State::Aborted) => Some(("UpgradeAborted", before)),
         _ => None,
     };
-    let change = change.map(|(reason, record)| Notice::normal(reason, format!("from {} to {}", record.installed, record.target)));
+    let change = change
+        .map(|(reason, record)| Notice::normal(reason, format!("from {} to {}", record.installed, record.target)));
     let failure = new.failure.as_ref().filter(|_| new.failure != old.failure);
     change.into_iter().chain(failure.map(|failure| Notice::warning(&failure.reason, &failure.message))).collect()
 }

@@ -158,8 +158,10 @@ fn nothing_overlaps_no_contract_is_early_and_every_history_can_be_finished() {
                 3 => world.is_held = dice.bool(),
                 // Someone deletes a Job.
                 4 => {
- if let Some((job, _)) = world.jobs.last_mut() { job.state = JobState::Stopping; }
- }
+                    if let Some((job, _)) = world.jobs.last_mut() {
+                        job.state = JobState::Stopping;
+                    }
+                }
                 5..45 => world.pass(dice.u8(..4)),
                 45..75 => world.run_job(dice.u8(..5) == 0, dice.u8(..10) == 0),
                 75..85 => world.flux(),
@@ -196,7 +198,8 @@ fn an_upgrade_shows_the_four_phases_and_then_clears_its_target() {
         world.pods = if round > 20 { world.template } else { world.pods };
     }
     shown.dedup();
-    let phases = ["Expanding", "Migrating", "RollingUpdate", "Contracting"].map(|phase| format!("{phase} 2026.1 2026.2"));
+    let phases =
+        ["Expanding", "Migrating", "RollingUpdate", "Contracting"].map(|phase| format!("{phase} 2026.1 2026.2"));
     assert_eq!(shown, [&["2026.1".to_owned()], &phases[..], &["2026.2".to_owned()]].concat());
     assert_eq!(world.reasons, ["UpgradeInitiated", "UpgradeComplete"]);
 }

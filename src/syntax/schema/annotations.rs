@@ -51,7 +51,10 @@ pub fn annotation_error(schema: &Value) -> Option<String> {
             "x-safe" | "x-unjudged" => (*value == true, "`true`"),
             _ => {
                 let is_near = |name: &&str| key.starts_with("x-") && strsim::osa_distance(key, name) <= 2;
-                return CHANGE_ANNOTATIONS.into_iter().find(is_near).map(|class| format!("`{key}` should be `{class}`"));
+                return CHANGE_ANNOTATIONS
+                    .into_iter()
+                    .find(is_near)
+                    .map(|class| format!("`{key}` should be `{class}`"));
             }
         };
         (!is_valid).then(|| format!("`{key}` takes {form}"))

@@ -78,7 +78,11 @@ impl Schema {
 
 /// Deserializes the result of [`Schema::read`] into a `T`. A block is dropped if one of its required fields was removed
 /// as invalid.
-pub fn deserialize_valid_parts<T: DeserializeOwned>(mut value: Value, document: &mut Document, report: &mut Report) -> Option<T> {
+pub fn deserialize_valid_parts<T: DeserializeOwned>(
+    mut value: Value,
+    document: &mut Document,
+    report: &mut Report,
+) -> Option<T> {
     loop {
         let error = match serde_path_to_error::deserialize(&value) {
             Ok(typed) => return Some(typed),

@@ -10,7 +10,12 @@ const AUTOSCALING: &str = "sizing: {keystone: {api: {autoscaling: {maxReplicas: 
 
 fn names(output: &Output) -> BTreeSet<String> {
     let id = |object: &serde_json::Value| {
-        format!("{}/{}/{}", text(&object["kind"]), object["metadata"]["namespace"].as_str().unwrap_or_default(), name(object))
+        format!(
+            "{}/{}/{}",
+            text(&object["kind"]),
+            object["metadata"]["namespace"].as_str().unwrap_or_default(),
+            name(object)
+        )
     };
     output.objects.values().map(id).collect()
 }
@@ -25,8 +30,9 @@ fn in_an_upgrade_every_new_job_runs_and_every_old_name_is_accounted_for() {
     let all = || items(&prediction["effects"]).iter().chain(items(&prediction["changes"]));
     let replaced: BTreeSet<_> = all().filter_map(|entry| Some(entry["replaces"].as_str()?.to_owned())).collect();
     assert_eq!(replaced, &names(&before) - &names(&after));
-    let objects =
-        |kind: &str| -> Vec<_> { all().filter(|entry| entry["kind"] == kind).map(|entry| text(&entry["object"])).collect() };
+    let objects = |kind: &str| -> Vec<_> {
+        all().filter(|entry| entry["kind"] == kind).map(|entry| text(&entry["object"])).collect()
+    };
     let mut new = &names(&after) - &names(&before);
     new.retain(|id| !id.starts_with("ConfigMap/"));
     assert_eq!(objects("job").into_iter().map(str::to_owned).collect::<BTreeSet<_>>(), new);
@@ -100,7 +106,9 @@ fn stateful_sets_roll_or_are_blocked_and_on_delete_is_left_to_a_person() {
 #[test]
 fn what_a_patch_tells_flux_changes_the_prediction() {
     let project = Project::small();
-    let policy = |annotation: &str| format!("{{op: add, path: /metadata/annotations/kustomize.toolkit.fluxcd.io~1{annotation}}}");
+    let policy = |annotation: &str| {
+        format!("{{op: add, path: /metadata/annotations/kustomize.toolkit.fluxcd.io~1{annotation}}}")
+    };
     project.spec("services: {placement: {}}").land();
 
     let selector = "{op: remove, path: /spec/selector/matchLabels/app.kubernetes.io~1name}";

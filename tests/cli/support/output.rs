@@ -73,7 +73,8 @@ impl Output {
     /// The template of each object that runs pods, by the object's file.
     pub fn pod_templates(&self) -> BTreeMap<&str, &Value> {
         let templates = self.objects.iter().map(|(path, object)| (path.as_str(), pod_template(object)));
-        let templates: BTreeMap<_, _> = templates.filter(|(_, template)| template["spec"]["containers"].is_array()).collect();
+        let templates: BTreeMap<_, _> =
+            templates.filter(|(_, template)| template["spec"]["containers"].is_array()).collect();
         assert!(!templates.is_empty());
         templates
     }
