@@ -127,9 +127,7 @@ impl Project {
         for path in skipped.filter(|path| !self.root.join(path).exists()) {
             match path.split('/').collect::<Vec<_>>().as_slice() {
                 [ENVIRONMENTS, name, _, ..] if !present.iter().any(|known| known == name) => {
-                    if !name.starts_with(['_', '.']) {
-                        hidden.insert((*name).to_owned());
-                    }
+                    hidden.insert((*name).to_owned());
                 }
                 [_, _, _, ..] => {
                     bail!("this sparse checkout lacks {path}; add its folder with `git sparse-checkout add`")
@@ -137,6 +135,8 @@ impl Project {
                 _ => {}
             }
         }
+        // A base or a hidden folder is not an environment.
+        hidden.retain(|name| !name.starts_with(['_', '.']));
         Ok(hidden)
     }
 }

@@ -33,7 +33,7 @@ impl Scope {
         Self { names: merge_maps([self.names.clone(), more.names.clone()]), budget: Arc::clone(&self.budget) }
     }
 
-    /// The same names, for another service's work.
+    /// The same names, with a fresh budget of work.
     pub fn with_own_budget(self) -> Self {
         Self { budget: Arc::default(), ..self }
     }

@@ -184,13 +184,13 @@ impl Folder {
 
     /// The rules that fire for `scope`. One that cannot be evaluated goes to `report` and hides no other.
     pub fn rules(&self, scope: &Scope, report: &mut Report) -> Vec<Rule> {
-        let mut with_values = scope.clone();
+        let mut with_values = scope.clone().with_own_budget();
         // A value may fail on the very input that a rule refuses. `evaluate` reports that, if no rule does.
         for value in self.values() {
             with_values = with_values.with_value(value).unwrap_or(with_values);
         }
         // In a rule, a value does not hide a built-in name.
-        let scope = with_values.extended(scope);
+        let scope = scope.extended(&with_values).extended(scope);
         let mut fired = Vec::new();
         for rule in self.main.get("rules").into_iter().flat_map(Node::items) {
             match rules::fire(rule, &scope) {

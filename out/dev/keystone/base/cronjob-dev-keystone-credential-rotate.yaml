@@ -123,7 +123,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-3a5c0050
+              name: dev-keystone-scripts-ae22eec1
               defaultMode: 365
           - name: tmp
             emptyDir: {}

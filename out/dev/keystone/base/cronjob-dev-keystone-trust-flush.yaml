@@ -104,7 +104,7 @@ spec:
               secretName: dev-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: dev-keystone-scripts-3a5c0050
+              name: dev-keystone-scripts-ae22eec1
               defaultMode: 365
           - name: tmp
             emptyDir: {}

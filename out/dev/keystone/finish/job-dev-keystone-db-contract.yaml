@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-23dda531
+  name: dev-keystone-db-contract-a979c9eb
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,7 +99,7 @@ spec:
           name: dev-keystone-config-18a89bc8
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-3a5c0050
+          name: dev-keystone-scripts-ae22eec1
           defaultMode: 365
       - name: tmp
         emptyDir: {}

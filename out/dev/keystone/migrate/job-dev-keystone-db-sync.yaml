@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-8921b07a
+  name: dev-keystone-db-sync-e965f138
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,7 +146,7 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: dev-keystone-scripts-3a5c0050
+          name: dev-keystone-scripts-ae22eec1
           defaultMode: 365
       - name: tmp
         emptyDir: {}

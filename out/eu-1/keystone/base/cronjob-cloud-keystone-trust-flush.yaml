@@ -104,7 +104,7 @@ spec:
               secretName: cloud-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-3a5c0050
+              name: cloud-keystone-scripts-ae22eec1
               defaultMode: 365
           - name: tmp
             emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-03fb6706
+  name: cloud-keystone-db-contract-aa3ba677
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,7 +99,7 @@ spec:
           name: cloud-keystone-config-9ce77f36
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-3a5c0050
+          name: cloud-keystone-scripts-ae22eec1
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-1d5fe7fe
+  name: cloud-keystone-db-sync-5b3913e2
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,7 +146,7 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-3a5c0050
+          name: cloud-keystone-scripts-ae22eec1
           defaultMode: 365
       - name: tmp
         emptyDir: {}

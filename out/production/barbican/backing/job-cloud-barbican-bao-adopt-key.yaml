@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-bao-adopt-key-c29bc44b
+  name: cloud-barbican-bao-adopt-key-46695178
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -86,7 +86,7 @@ spec:
           name: cloud-barbican-config-861419a6
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-bb8b2099
+          name: cloud-barbican-scripts-b8c497b2
           defaultMode: 365
       - name: tmp
         emptyDir: {}

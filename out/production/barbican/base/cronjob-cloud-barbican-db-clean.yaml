@@ -112,7 +112,7 @@ spec:
               name: cloud-barbican-config-861419a6
           - name: scripts
             configMap:
-              name: cloud-barbican-scripts-bb8b2099
+              name: cloud-barbican-scripts-b8c497b2
               defaultMode: 365
           - name: tmp
             emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-contract-99d75531
+  name: cloud-barbican-db-contract-75118def
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -112,7 +112,7 @@ spec:
           name: cloud-barbican-config-861419a6
       - name: scripts
         configMap:
-          name: cloud-barbican-scripts-bb8b2099
+          name: cloud-barbican-scripts-b8c497b2
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -45,16 +45,16 @@ data:
         """`RegistrationCommand` in src/model/scripts/mod.rs writes this command line."""
 
         auth_url: str
-        # This holds `password`, and perhaps `cacert`.
+        # This directory holds the file `password`, and optionally the file `cacert`.
         login_directory: Path
         admin: str
         project: str
         domain: str
         region: str
-        # Each is INTERFACE=URL.
+        # Each entry has the form INTERFACE=URL.
         endpoint: list[str]
         user: list[str]
-        # The domain of each user.
+        # These are the domains of the users, in the same order as `user`.
         user_domain: list[str]
 
         @classmethod
@@ -69,16 +69,16 @@ data:
 
 
     class NotYetError(Exception):
-        """K-ORC has not created a row."""
+        """K-ORC has not yet created a row that this script needs."""
 
 
     class Keystone:
-        """The API, as the administrator."""
+        """A client of Keystone's API that is logged in as the administrator."""
 
         def __init__(self, command: RegistrationCommand) -> None:
             self.url = command.auth_url.rstrip("/").removesuffix("/v3") + "/v3"
-            authority = command.login_directory / "cacert"
-            self.tls = ssl.create_default_context(cafile=authority if authority.exists() else None)
+            ca_file = command.login_directory / "cacert"
+            self.tls = ssl.create_default_context(cafile=ca_file if ca_file.exists() else None)
             self.token = ""
             domain = {"name": command.domain}
             password = (command.login_directory / "password").read_bytes().decode()
@@ -115,7 +115,10 @@ data:
 
 
     def set_region(keystone: Keystone, interface: str, url: str, region: str) -> None:
-        """An endpoint that has a region keeps it: a Keystone of the user's may serve other planes too."""
+        """Set the region of each matching endpoint that has none.
+
+        An existing region is never replaced, because an external Keystone may serve other planes too.
+        """
         endpoints = [row for row in keystone.rows("endpoints", interface=interface) if row["url"] == url]
         if not endpoints:
             raise NotYetError(f"K-ORC to create the {interface} endpoint {url}")

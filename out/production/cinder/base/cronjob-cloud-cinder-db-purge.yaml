@@ -127,13 +127,13 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-cinder-config-4527ce78
+              name: cloud-cinder-config-f3f25fa8
               items:
               - key: cinder.conf
                 path: cinder.conf
           - name: config-1
             configMap:
-              name: cloud-cinder-config-4527ce78
+              name: cloud-cinder-config-f3f25fa8
               items:
               - key: amqp_ready.py
                 path: amqp_ready.py
@@ -141,7 +141,7 @@ spec:
                 path: internal_tenant.py
           - name: scripts
             configMap:
-              name: cloud-cinder-scripts-d287ceb4
+              name: cloud-cinder-scripts-8020277d
               defaultMode: 365
           - name: tmp
             emptyDir: {}

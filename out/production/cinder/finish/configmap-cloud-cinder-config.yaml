@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-config-4527ce78
+  name: cloud-cinder-config-f3f25fa8
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -12,7 +12,10 @@ metadata:
     app.kubernetes.io/name: cinder
 data:
   amqp_ready.py: |
-    """Succeed once this pod holds a connection to the message broker, so that a rollout never leaves a queue unserved."""
+    """Succeed once this pod has a lasting connection to the message broker.
+
+    A rollout waits for this check, so it never leaves a queue without a consumer.
+    """
 
     import os
     import re
@@ -21,12 +24,13 @@ data:
     from pathlib import Path
 
     ESTABLISHED = "01"
-    # A worker that fails right after connecting is forked again for good, and its pod never restarts.
+    # The connection must last this long. A worker that fails right after connecting is forked again and again, and its pod
+    # never restarts.
     LASTING_SECONDS = 3
 
 
     def connections(ports: set[int]) -> set[str]:
-        """The local address of each connection to one of these ports."""
+        """Return the local address of each established connection to one of these ports."""
         tables = [path for path in (Path("/proc/net/tcp"), Path("/proc/net/tcp6")) if path.exists()]
         rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
         return {row[1] for row in rows if row[3] == ESTABLISHED and int(row[2].rpartition(":")[2], 16) in ports}
@@ -34,9 +38,9 @@ data:
 
     def has_lasting_connection(url: str) -> bool:
         ports = set(map(int, re.findall(r":([0-9]+)(?=[,/]|$)", url)))
-        if first := connections(ports):
+        if earlier := connections(ports):
             time.sleep(LASTING_SECONDS)
-        return bool(first & connections(ports))
+        return bool(earlier & connections(ports))
 
 
     if __name__ == "__main__":
@@ -133,9 +137,10 @@ data:
     user_domain_name = Default
     username = cinder
   internal_tenant.py: |
-    """internal_tenant.py URL USER PROJECT DOMAIN COMMAND...: run the command with the IDs that own cached images.
+    """internal_tenant.py URL USER PROJECT DOMAIN COMMAND...: look up Cinder's internal tenant, and run the command.
 
-    Cinder wants IDs in its config, and those exist only once Keystone has made the account.
+    The internal tenant is the user and the project that own cached images. Cinder needs their IDs in its config, and the
+    IDs exist only after Keystone has created the account.
     """
 
     import json
@@ -145,7 +150,7 @@ data:
 
     if __name__ == "__main__":
         url, user, project, domain, *command = sys.argv[1:]
-        # The variable is escaped for oslo.config.
+        # Each `$` in the variable is doubled for oslo.config.
         password = os.environ["OS_SERVICE_USER__PASSWORD"].replace("$$", "$")
         identity = {
             "methods": ["password"],

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-5f52ff87
+  name: cloud-cinder-db-contract-e7da7944
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -132,13 +132,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-4527ce78
+          name: cloud-cinder-config-f3f25fa8
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-4527ce78
+          name: cloud-cinder-config-f3f25fa8
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
@@ -146,7 +146,7 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-d287ceb4
+          name: cloud-cinder-scripts-8020277d
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-glance-scripts-d287ceb4
+  name: cloud-glance-scripts-8020277d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -14,7 +14,10 @@ metadata:
     app.kubernetes.io/name: glance
 data:
   bucket.py: |
-    """The service's backups in the S3 bucket. Not every image has a client library, so requests are signed here."""
+    """Read and write the service's backups in the S3 bucket.
+
+    Not every image has an S3 client library, so this module signs the requests itself.
+    """
 
     import hashlib
     import hmac
@@ -40,7 +43,7 @@ data:
 
 
     def backups(kind: str) -> list[tuple[str, str]]:
-        """The time and the key of each of the service's files `KIND.TIME…`, oldest first."""
+        """Return the time and the key of each of the service's files named `KIND.TIME…`, oldest first."""
         found, query = [], {"list-type": "2", "prefix": os.environ["BUCKET_FOLDER"] + "/"}
         while True:
             with _send("GET", "", query) as response:
@@ -54,7 +57,10 @@ data:
 
 
     def download(kind: str, source: str, target: Path) -> str:
-        """`source` is a key, or a time at or before which the newest backup counts. Returns the key."""
+        """Download a backup to `target`, and return its key.
+
+        `source` is a key or a time. A time selects the newest backup that was made at or before it.
+        """
         key = _newest(kind, source) if re.fullmatch(TIME, source) else source
         print(f"Downloading {key}.")
         with _send("GET", key) as response, target.open("wb") as file:
@@ -73,7 +79,7 @@ data:
     def _newest(kind: str, time: str) -> str:
         if time > stamp(datetime.now(UTC)):
             raise RefusalError("BackupNotFound", f"{time} is still to come; give spec.restore a time in the past, in UTC")
-        keys = [key for made, key in backups(kind) if made <= time]
+        keys = [key for created_at, key in backups(kind) if created_at <= time]
         if not keys:
             folder = os.environ["BUCKET_FOLDER"]
             raise RefusalError("BackupNotFound", f"{folder}/ has no {kind} from {time} or before; correct spec.restore")
@@ -98,15 +104,17 @@ data:
 
 
     def _signed_headers(method: str, host: str, path: str, parameters: str, body: bytes) -> dict[str, str]:
-        """By AWS Signature Version 4."""
+        """Return the headers of a request, signed with AWS Signature Version 4."""
         now, digest = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}", hashlib.sha256(body).hexdigest()
         headers = {"host": host, "x-amz-content-sha256": digest, "x-amz-date": now}
         names, lines = ";".join(headers), [f"{name}:{value}" for name, value in headers.items()]
-        request = "\n".join([method, path, parameters, *lines, "", names, digest])
+        canonical_request = "\n".join([method, path, parameters, *lines, "", names, digest])
         scope = [now[:8], os.environ["BUCKET_REGION"], "s3", "aws4_request"]
-        text = "\n".join(["AWS4-HMAC-SHA256", now, "/".join(scope), hashlib.sha256(request.encode()).hexdigest()])
+        string_to_sign = "\n".join(
+            ["AWS4-HMAC-SHA256", now, "/".join(scope), hashlib.sha256(canonical_request.encode()).hexdigest()]
+        )
         signature = f"AWS4{os.environ['BUCKET_KEY']}".encode()
-        for part in [*scope, text]:
+        for part in [*scope, string_to_sign]:
             signature = hmac.digest(signature, part.encode(), "sha256")
         credential = "/".join([os.environ["BUCKET_KEY_ID"], *scope])
         authorization = f"AWS4-HMAC-SHA256 Credential={credential}, SignedHeaders={names}, Signature={signature.hex()}"
@@ -125,7 +133,8 @@ data:
 
     from database_tls import connect_options
 
-    # Galera answers with this error when a write lost against one on another member. That write has had no effect.
+    # Galera returns this error when a write loses a conflict with a write on another member. The losing write has no
+    # effect.
     DEADLOCK = 1213
     TRIES = 10
 
@@ -144,7 +153,7 @@ data:
 
         @classmethod
         def parse(cls, argument: str) -> "Database":
-            """Read `VARIABLE`, or `VARIABLE/schema` for another schema of the same login."""
+            """Parse `VARIABLE`, or `VARIABLE/schema`, which names another schema that the same login can use."""
             variable, _, name = argument.partition("/")
             database = cls.from_environment(variable)
             return replace(database, name=name or database.name)
@@ -163,7 +172,7 @@ data:
             )
 
         def attempt(self, work: "Callable[[pymysql.cursors.Cursor], Result]") -> Result:
-            """Do `work` on one connection, and again if it loses a conflict. It must be safe to repeat."""
+            """Run `work` on one connection, and retry if it loses a write conflict. `work` must be safe to repeat."""
             tries = 1
             while True:
                 try:
@@ -183,7 +192,7 @@ data:
             return self.attempt(rows)
 
         def tables(self) -> dict[str, str]:
-            """Each table's or view's name, and which of the two it is."""
+            """Map the name of each table or view to its kind, which is `TABLE` or `VIEW`."""
             return {name: "VIEW" if kind == "VIEW" else "TABLE" for name, kind in self.query("SHOW FULL TABLES")}
 
         def drop(self, tables: dict[str, str]) -> None:
@@ -207,7 +216,7 @@ data:
             options["ssl"] = {**tls, "check_hostname": options.pop("ssl_check_hostname", "true") == "true"}
         return options
   deployments.py: |
-    """Roll, stop and start a service's Deployments."""
+    """Restart, stop and start a service's Deployments."""
 
     import urllib.error
 
@@ -218,7 +227,7 @@ data:
 
 
     def roll(names: list[str], cause: str, runner: steps.Runner) -> None:
-        """Replace their pods. A second call with the same `cause` replaces none."""
+        """Replace the pods of these Deployments. A second call with the same `cause` replaces no pods."""
         annotations = {"forgec.dev/upgraded-by": cause}
         for name in names:
             kube.patch("deployments", name, {"spec": {"template": {"metadata": {"annotations": annotations}}}}, APPS)
@@ -228,25 +237,28 @@ data:
 
 
     def stop(names: list[str], runner: steps.Runner) -> None:
-        """Return once their last pod is gone. Flux sets their replicas again when it next applies them."""
-        found = [deployment for name in names if (deployment := _find(name))]
-        for deployment in found:
+        """Scale these Deployments to zero, and wait until their last pod is gone.
+
+        Flux sets their replicas again the next time that it applies them.
+        """
+        existing = [deployment for name in names if (deployment := _find(name))]
+        for deployment in existing:
             kube.patch("deployments", deployment["metadata"]["name"], {"spec": {"replicas": 0}}, APPS)
-        for deployment in found:
+        for deployment in existing:
             labels = ",".join(f"{key}={value}" for key, value in deployment["spec"]["selector"]["matchLabels"].items())
             while pods := running_pods(labels):
                 runner.wait(f"pods to stop: {', '.join(pods)}")
 
 
     def start(names: list[str]) -> None:
-        """An autoscaler leaves a Deployment without pods alone, so give each of these its first."""
+        """Scale each of these Deployments from zero to one replica, because an autoscaler never scales up from zero."""
         for name in names:
             if (deployment := _find(name)) and deployment["spec"]["replicas"] == 0:
                 kube.patch("deployments", name, {"spec": {"replicas": 1}}, APPS)
 
 
     def running_pods(labels: str) -> list[str]:
-        """Terminating ones included."""
+        """Return the names of the matching pods that have not ended, including those that are terminating."""
         pods = kube.select("pods", labels)
         return [pod["metadata"]["name"] for pod in pods if pod["status"]["phase"] not in ("Succeeded", "Failed")]
 
@@ -263,10 +275,10 @@ data:
     def _has_rolled(deployment: kube.Object) -> bool:
         status = deployment["status"]
         counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
-        seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
-        return seen and counts == {deployment["spec"]["replicas"]}
+        is_observed = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
+        return is_observed and counts == {deployment["spec"]["replicas"]}
   dump.py: |
-    """A file of mariadb-dump: check it without changing anything, then load it with the service's own logins."""
+    """Check a file from mariadb-dump without changing anything, and then load it with the service's own logins."""
 
     import gzip
     import re
@@ -282,11 +294,12 @@ data:
     from guard import Record, RefusalError
 
     USE = re.compile(rb"USE `(.+)`")
-    # The guard's tables hold the lease of the Job that is loading the dump, so they are read and not replaced.
+    # The guard's tables hold the lease of the Job that is loading the dump. So the dump's copies of these tables are only
+    # read, and never replace the real ones.
     OWN_TABLE = re.compile(rb"[^`]*`(%b)`" % "|".join(record.OWN_TABLES).encode())
-    # The schema exists already, and nothing else uses it meanwhile.
+    # These statements are not needed: the schema already exists, and nothing else uses it during the load.
     SKIPPED = (b"CREATE DATABASE", b"LOCK TABLES", b"UNLOCK TABLES")
-    # A trigger or view belongs to whoever loads it.
+    # This clause is removed, so that a trigger or view belongs to the login that loads it.
     DEFINER = re.compile(rb"DEFINER=`[^`]*`@`[^`]*`")
 
 
@@ -302,22 +315,22 @@ data:
             self.file, self.key = file, key
 
         def inspect(self, databases: list[Database]) -> Contents:
-            """Read the whole dump, and refuse one that is cut short or of another service."""
+            """Read the whole dump, and refuse it if it is truncated or belongs to another service."""
             names = [database.name for database in databases]
-            schemas, own, has_tables = set(), [], False
+            schemas, guard_statements, has_tables = set(), [], False
             for schema, statement in self._statements():
                 schemas.add(schema)
                 if schema == databases[0].name and OWN_TABLE.match(statement):
-                    own.append(statement)
+                    guard_statements.append(statement)
                 elif schema in names and statement.startswith(b"CREATE TABLE"):
                     has_tables = True
             if missing := [name for name in names if name not in schemas]:
                 raise self.unusable(f"does not hold the schema {missing[0]}")
 
-            # A temporary table hides the real one of its name, on this connection only.
+            # A temporary table hides the real table of the same name, on this connection only.
             with databases[0].connect() as connection, connection.cursor() as cursor:
                 created = set()
-                for statement in own:
+                for statement in guard_statements:
                     if statement.startswith(b"CREATE TABLE"):
                         connection.query(statement.replace(b"CREATE TABLE", b"CREATE TEMPORARY TABLE", 1))
                         created.add(statement.split(b"`")[1].decode())
@@ -332,7 +345,10 @@ data:
             return contents
 
         def load(self, databases: list[Database]) -> None:
-            """Replace the service's tables. Those that a later release added would otherwise survive."""
+            """Replace the service's tables with those of the dump.
+
+            All tables are dropped first. Otherwise, tables that a later release added would survive.
+            """
             for database in databases:
                 database.drop(record.service_tables(database))
             by_name, settings = {database.name: database for database in databases}, []
@@ -353,7 +369,10 @@ data:
             return RefusalError("BackupUnusable", f"{self.key} {why}; name another dump in spec.restore")
 
         def _statements(self) -> Iterator[tuple[str | None, bytes]]:
-            """Each one with its schema. A statement ends with its line, since line breaks in data are escaped."""
+            """Yield each statement with the name of its schema.
+
+            A statement can only end at the end of a line, because line breaks in data are escaped.
+            """
             schema, delimiter, is_complete = None, b";", False
             lines: list[bytes] = []
             for line in self._lines():
@@ -363,8 +382,8 @@ data:
                     delimiter = line.split()[1]
                 elif line.rstrip().endswith(delimiter):
                     statement, lines = b"".join([*lines, line]).rstrip().removesuffix(delimiter), []
-                    if used := USE.fullmatch(statement):
-                        schema = used[1].decode()
+                    if use := USE.fullmatch(statement):
+                        schema = use[1].decode()
                     yield schema, statement
                 else:
                     lines.append(line)
@@ -378,9 +397,10 @@ data:
             except (EOFError, gzip.BadGzipFile, zlib.error) as error:
                 raise self.unusable(f"cannot be unpacked: {error}") from None
   guard.py: |
-    """The release guard's decisions: what a Job of one release may do to a schema in a given state.
+    """The release guard decides what a Job of one release may do to a schema in a given state.
 
-    Flux can skip commits, and a revert is only another commit, so the compiler's veto is not enough. Nothing here does I/O.
+    The compiler also refuses unsafe release changes. That is not enough, because Flux can skip commits, and a revert is
+    only another commit. This module does no I/O.
     """
 
     import re
@@ -413,7 +433,7 @@ data:
         installed: str = ""
         target: str = ""
         phase: Phase = Phase.NONE
-        # Set before the first command after which the installed release can no longer use the schema.
+        # This is set just before the first command that makes the schema unusable for the installed release.
         irreversible: bool = False
 
         def at(self, phase: Phase) -> "Record":
@@ -430,7 +450,7 @@ data:
 
 
     class RefusalError(Exception):
-        """Trying again cannot help: the spec or the database has to change."""
+        """A retry cannot fix this error: the spec or the database has to change."""
 
         def __init__(self, reason: str, message: str) -> None:
             super().__init__(message)
@@ -438,7 +458,7 @@ data:
 
 
     def first_record(has_tables: bool, adopt: str | None) -> Record:
-        """The record for a schema that has none."""
+        """Return the record to create for a schema that has none."""
         if not has_tables:
             return Record(State.INSTALLING)
         if adopt is None:
@@ -469,7 +489,7 @@ data:
                 raise RefusalError("UpgradePathInvalid", f"{record.installed} to {release} skips a release")
             return Action.SYNC if wanted == installed else Action.UPGRADE
         if release == record.target:
-            # Once the contract has begun, only the contract Job has work left.
+            # Once the contract phase has begun, only the contract Job has work left.
             return Action.NOTHING if record.phase is Phase.CONTRACTING else Action.UPGRADE
         if wanted != installed:
             raise RefusalError(
@@ -493,14 +513,14 @@ data:
 
 
     def progress(record: Record | None) -> tuple[int, bool]:
-        """How far a schema has come. Only an abort or a restore lowers this."""
+        """Return a value that orders records by how far the schema has come. Only an abort or a restore lowers it."""
         if record is None or not record.installed:
             return 0, False
         return _ordinal(record.installed), record.state is State.UPGRADING
 
 
     def check_not_behind(record: Record | None, last_seen: Record | None) -> None:
-        """Refuse to install or upgrade a database that someone has emptied, or loaded an older dump into."""
+        """Refuse to install or upgrade a database that someone has emptied or replaced with an older dump."""
         if last_seen and progress(record) < progress(last_seen):
             raise RefusalError(
                 "DatabaseWentBack",
@@ -510,10 +530,13 @@ data:
             )
 
 
-    def check_keys(used: dict[str, str], given: dict[str, str], paths: dict[str, str]) -> None:
-        """Compare the fingerprints of the keys that the data was written with, and of those that the pods would get."""
-        for secret, fingerprint in given.items():
-            if used.get(secret, fingerprint) != fingerprint:
+    def check_keys(recorded: dict[str, str], current: dict[str, str], paths: dict[str, str]) -> None:
+        """Refuse to continue if the pods would get other keys than those that the data was written with.
+
+        `recorded` and `current` both map the name of a Secret to the fingerprint of its key.
+        """
+        for secret, fingerprint in current.items():
+            if recorded.get(secret, fingerprint) != fingerprint:
                 raise RefusalError(
                     "KeysLost",
                     f"the data is encrypted under another key than that of the Secret {secret}; put the old one back into "
@@ -522,7 +545,7 @@ data:
 
 
     def serves(record: Record, release: str) -> bool:
-        """Whether `release` has the schema to itself, with no install or upgrade under way."""
+        """Return whether `release` is the installed release, and no install or upgrade is in progress."""
         return record.state in (State.IDLE, State.ABORTED) and record.installed == release
 
 
@@ -591,9 +614,10 @@ data:
         with urllib.request.urlopen(request, timeout=30, context=context) as response:
             return dict(json.load(response))
   leftovers.py: |
-    """The tables that an interrupted install leaves. MariaDB commits each DDL statement, so no retry gets past them.
+    """Find and drop the tables that an interrupted install leaves behind.
 
-    They may be dropped only if they hold nothing, or exactly what the install wrote. Someone may have imported data since.
+    MariaDB commits each DDL statement, so a retry of the install would fail on these tables. They may be dropped only if
+    they are empty or hold exactly what the install wrote, because someone may have imported data since.
     """
 
     import pymysql
@@ -604,8 +628,11 @@ data:
     from notes import Kind
 
 
-    def note(databases: list[Database]) -> None:
-        """Remember what the tables hold now. This is called while the install runs, so that a kill leaves notes too."""
+    def save_checksums(databases: list[Database]) -> None:
+        """Save the checksums of the tables as they are now.
+
+        This is called repeatedly while the install runs, so that an install that is killed leaves checksums too.
+        """
         try:
             known = notes.read(databases[0], Kind.INSTALLED)
             changed = {table: checksum for table, checksum in _checksums(databases).items() if known.get(table) != checksum}
@@ -614,8 +641,8 @@ data:
             print(f"Could not note the new tables this time: {error}")
 
 
-    def foreign(databases: list[Database]) -> list[str]:
-        """The tables with rows that no install is known to have written."""
+    def tables_with_unknown_rows(databases: list[Database]) -> list[str]:
+        """Return the tables with rows that no install is known to have written."""
         known = notes.read(databases[0], Kind.INSTALLED)
         return [table for table, checksum in _checksums(databases).items() if known.get(table) != checksum]
 
@@ -627,16 +654,22 @@ data:
 
 
     def _checksums(databases: list[Database]) -> dict[str, str]:
-        """Of each table that has rows. Alembic's own says only how far the migrations have come."""
-        found: dict[str, str] = {}
+        """Return the checksum of each table that has rows.
+
+        Alembic's version tables are left out, because they only say which migrations have run.
+        """
+        checksums: dict[str, str] = {}
         for database in databases:
             tables = [name for name, kind in record.service_tables(database).items() if kind == "TABLE"]
             names = [f"`{name.replace('`', '``')}`" for name in tables if not name.startswith("alembic_version")]
             rows = database.query(f"CHECKSUM TABLE {', '.join(names)}") if names else []
-            found |= {table: str(checksum) for table, checksum in rows if checksum}
-        return found
+            checksums |= {table: str(checksum) for table, checksum in rows if checksum}
+        return checksums
   notes.py: |
-    """What the Jobs remember beside the guard's record. It is in the service's schema, and so in each dump of that."""
+    """Store what the Jobs must remember in addition to the guard's record.
+
+    The notes are a table in the service's schema, so every dump of the schema includes them.
+    """
 
     from enum import StrEnum
 
@@ -648,7 +681,7 @@ data:
     class Kind(StrEnum):
         # The checksum of each table that an unfinished install has written to.
         INSTALLED = "installed"
-        # The fingerprint of each key or password that the data goes with.
+        # The fingerprint of each key or password that the stored data depends on.
         KEY = "key"
         # The restores that have run.
         RESTORE = "restore"
@@ -678,11 +711,13 @@ data:
         if TABLE in database.tables():
             database.query(f"DELETE FROM {TABLE} WHERE kind = %s", str(kind))
   record.py: |
-    """The guard's record: one InnoDB row in the service's own schema, so that a restore takes it back too.
+    """Read and write the guard's record.
 
-    The row is also a lease. Galera's locks are local to a node, so the row changes by compare-and-swap. Galera stalls
-    commits during DDL, so a holder's silence proves nothing: the lease passes on only when it is released, when its time
-    is over, or to a retry of the same Job.
+    The record is one InnoDB row in the service's own schema, so restoring a dump also restores the record.
+
+    The row is also a lease. It is changed by compare-and-swap, because Galera's locks are local to one node. The lease has
+    no heartbeat, because Galera stalls commits during DDL, so a silent holder may still be working. Another Job gets the
+    lease only when it is released or has expired. A retry of the same Job gets it at once.
     """
 
     from dataclasses import astuple, dataclass
@@ -700,7 +735,7 @@ data:
 
 
     class LeaseLostError(Exception):
-        """Another Job has taken over."""
+        """Another Job has taken over the lease."""
 
 
     def read(database: Database) -> Record | None:
@@ -738,7 +773,8 @@ data:
 
         @classmethod
         def acquire(cls, database: Database, holder: str, seconds: int) -> "Lease | None":
-            # One connection for both: another Galera node might not show the last holder's writes yet.
+            # The update and the read share one connection, because another Galera node might not show the last holder's
+            # writes yet.
             def take(cursor: Cursor) -> "Lease | None":
                 taken = cursor.execute(
                     f"""UPDATE {TABLE}
@@ -775,7 +811,7 @@ data:
         except ValueError as error:
             raise RefusalError("VersionParseError", f"the table {TABLE} is unreadable: {error}") from error
   restore.py: |
-    """Replace a service's schemas with a dump, once. Nothing is touched until the dump is known to be usable."""
+    """Replace a service's schemas with a dump, once. Nothing is changed until the dump is known to be usable."""
 
     from dataclasses import dataclass
     from pathlib import Path
@@ -797,7 +833,7 @@ data:
     class Restore:
         id: str
         dump: Dump
-        # What the guard's record and its fingerprints become.
+        # After the restore, the schema has this record and these key fingerprints.
         record: Record
         keys: dict[str, str]
 
@@ -818,7 +854,7 @@ data:
             notes.clear(databases[0], Kind.KEY)
             notes.write(databases[0], Kind.KEY, self.keys)
             lease.write(self.record)
-            # No pod starts before this Job ends, so a crash before this line only loads the dump again.
+            # No pod starts before this Job ends. So after a crash before this line, it is safe to load the dump again.
             notes.write(databases[0], Kind.RESTORE, {self.id: self.dump.key[-255:]})
             FILE.unlink()
 
@@ -826,7 +862,7 @@ data:
     def has_run(database: Database, restore_id: str) -> bool:
         return restore_id in notes.read(database, Kind.RESTORE)
   schema.py: |
-    """Bring a service's schema to this Job's release: the part before the rollout, or the part after it."""
+    """Bring a service's schema to this Job's release. A Job runs the part before the rollout, or the part after it."""
 
     import hashlib
     import importlib.metadata
@@ -854,7 +890,8 @@ data:
     from schema_command import SchemaCommand
     from status import Status
 
-    # Set by the upgrade-runner, which gives each phase a Job of its own. Without it, one Job goes through them all.
+    # The upgrade-runner sets this variable, because it runs each phase in a separate Job. If it is not set, one Job runs
+    # all phases.
     STEP = os.environ.get("FORGEC_STEP")
 
     Result = TypeVar("Result")
@@ -866,7 +903,7 @@ data:
             self.release: str = command.release
             self.databases: list[Database] = command.database
             self.status = Status(command.instance, command.rerun)
-            # Waiting is bounded by the Job's own deadline. The time for commands starts with the lease.
+            # Only the Job's own deadline limits waiting. The time limit for commands starts when the Job gets the lease.
             self.runner = steps.Runner(math.inf)
             self.seen: Record | None = None
 
@@ -884,7 +921,7 @@ data:
                 if action is Action.UPGRADE:
                     self.upgrade(lease)
                 elif STEP not in (None, "sync"):
-                    # The record is not what the runner last heard. It learns so from this Job's report.
+                    # The record differs from what the upgrade-runner last saw. This Job's report gives it the current one.
                     return
                 elif action is Action.INSTALL:
                     self.install(lease)
@@ -901,18 +938,19 @@ data:
                 lease.release()
 
         def restore(self, source: str, restore_id: str) -> None:
-            if self.patiently(lambda: restore.has_run(self.databases[0], restore_id)):
+            if self.retry_until_available(lambda: restore.has_run(self.databases[0], restore_id)):
                 print("This restore has run before.")
                 return
             prepared = restore.Restore.prepare(self.command, source, restore_id)
             self.check_keys(prepared.keys)
             record.create(self.databases[0], Record(State.RESTORING))
-            self.patiently(lambda: deployments.stop(self.command.stop, self.runner))
+            self.retry_until_available(lambda: deployments.stop(self.command.stop, self.runner))
             lease = self.acquire()
             try:
                 if not restore.has_run(self.databases[0], restore_id):
                     lease.write(Record(State.RESTORING))
-                    # This must not fail, or the restored schema would seem to have gone back by accident.
+                    # An error here must stop the restore. Otherwise the status would keep the old record, and the restored
+                    # schema would seem to have gone back by accident.
                     self.status.publish(lease.record)
                     self.seen = None
                     prepared.load(self.databases, lease)
@@ -922,8 +960,11 @@ data:
                 lease.release()
 
         def adopt_import(self, lease: Lease) -> bool:
-            """Take data that someone has imported after a failed install as any that forgec did not install."""
-            if not (tables := leftovers.foreign(self.databases)):
+            """Handle data that someone imported after a failed install, and return whether there is any.
+
+            Such data must be adopted, like any other database that forgec did not install.
+            """
+            if not (tables := leftovers.tables_with_unknown_rows(self.databases)):
                 return False
             print(f"No install is known to have written the rows of {', '.join(tables)}.")
             self.write(lease, guard.first_record(True, self.command.adopt))
@@ -931,14 +972,14 @@ data:
 
         def install(self, lease: Lease) -> None:
             self.write(lease, Record(State.INSTALLING, target=self.release))
-            # No pod has served from these: the record leaves `installing` before the first one starts.
+            # No pod has used these tables, because the record leaves `installing` before the first pod starts.
             leftovers.drop(self.databases)
-            self.runner.run(self.command.sync, "DBSyncFailed", lambda: leftovers.note(self.databases))
+            self.runner.run(self.command.sync, "DBSyncFailed", lambda: leftovers.save_checksums(self.databases))
             self.write(lease, Record(State.IDLE, installed=self.release))
             notes.clear(self.databases[0], Kind.INSTALLED)
 
         def open_rollout(self, lease: Lease) -> None:
-            """The new pods start as soon as this Job has ended."""
+            """Mark the upgrade as irreversible if the rollout makes it so. The new pods start as soon as this Job ends."""
             if self.command.irreversible_rollout and lease.record.state is State.UPGRADING:
                 self.write(lease, replace(lease.record, irreversible=True))
 
@@ -946,17 +987,17 @@ data:
             if STEP in (None, "sync"):
                 upgrading = replace(lease.record, state=State.UPGRADING, target=self.release)
                 self.write(lease, upgrading.at(Phase.EXPANDING if self.command.expand else Phase.SYNCING))
-            for step, phase, commands, reason, then in [
+            for step, phase, commands, reason, next_phase in [
                 ("sync", Phase.SYNCING, self.command.sync, "DBSyncFailed", Phase.ROLLING_UPDATE),
                 ("expand", Phase.EXPANDING, self.command.expand, "ExpandFailed", Phase.MIGRATING),
                 ("migrate", Phase.MIGRATING, self.command.migrate, "MigrateFailed", Phase.ROLLING_UPDATE),
             ]:
                 if lease.record.phase is phase and STEP in (None, step):
                     self.runner.run(commands, reason)
-                    self.write(lease, lease.record.at(then))
+                    self.write(lease, lease.record.at(next_phase))
 
         def after_rollout(self) -> None:
-            # Wait without the lease, so that an abort can still get in.
+            # Wait without holding the lease, so that another Job can still abort the upgrade.
             while self.contract_is_due() and (pods := self.old_pods()):
                 self.runner.wait(f"pods of another release to go: {', '.join(pods)}")
             lease = self.acquire()
@@ -965,27 +1006,31 @@ data:
                     self.runner.check()
                     self.write(lease, lease.record.at(Phase.CONTRACTING))
                     self.runner.run(self.command.contract, "ContractFailed")
-                    # These pods keep the RPC version that they agreed with the old release.
+                    # Until they restart, these pods keep the RPC version that they negotiated with the old release.
                     deployments.roll(self.command.restart, os.environ["FORGEC_JOB"], self.runner)
                     self.write(lease, Record(State.IDLE, installed=self.release))
             finally:
                 lease.release()
 
         def contract_is_due(self) -> bool:
-            # In this order, another Job's progress between the two cannot look like a step back.
-            last_seen, found = self.patiently(self.status.last_seen), self.read()
-            guard.check_not_behind(found, last_seen)
-            self.seen = found
-            return guard.after_rollout(found, self.release) is Action.CONTRACT
+            # Read the status before the record. In the other order, another Job's progress between the two reads would look
+            # like a step back.
+            last_seen, current = self.retry_until_available(self.status.last_seen), self.read()
+            guard.check_not_behind(current, last_seen)
+            self.seen = current
+            return guard.after_rollout(current, self.release) is Action.CONTRACT
 
         def old_pods(self) -> list[str]:
-            """Pods that may still run other code. Flux calls a Deployment ready while these are terminating."""
+            """Return the pods that may still run another release.
+
+            Flux reports a Deployment as ready while these pods are still terminating.
+            """
             return deployments.running_pods(
                 f"forgec.dev/service={self.command.instance},forgec.dev/release!={self.release}"
             )
 
-        def patiently(self, work: Callable[[], Result]) -> Result:
-            """Do `work` once the database and the API server answer, and this Job's rights have arrived."""
+        def retry_until_available(self, work: Callable[[], Result]) -> Result:
+            """Retry `work` until the database and the API server answer, and this Job's permissions have been granted."""
             while True:
                 try:
                     return work()
@@ -993,37 +1038,40 @@ data:
                     self.runner.wait(f"the database or the API server: {error}")
 
         def read(self) -> Record:
-            """The record. A schema without one gets its first."""
-            while not (found := self.patiently(lambda: record.read(self.databases[0]))):
+            """Return the record. If the schema has none, create the first one."""
+            while not (current := self.retry_until_available(lambda: record.read(self.databases[0]))):
                 self.check_not_behind(None)
-                has_tables = self.patiently(lambda: any(record.service_tables(database) for database in self.databases))
+                has_tables = self.retry_until_available(
+                    lambda: any(record.service_tables(database) for database in self.databases)
+                )
                 record.create(self.databases[0], guard.first_record(has_tables, self.command.adopt))
-            return found
+            return current
 
         def acquire(self) -> Lease:
             self.runner.allow(math.inf)
             self.read()
-            # The upgrade-runner never lets two Jobs overlap, so each of them is a retry of the last.
+            # The upgrade-runner never runs two Jobs at once, so each of its Jobs may take the lease as a retry of the last.
             holder = "upgrade-runner" if STEP else os.environ["FORGEC_JOB"]
             while not (lease := Lease.acquire(self.databases[0], holder, self.command.deadline)):
                 self.runner.wait("another Job to release the schema")
-            # A step is killed at this deadline, so nothing runs once the lease is over.
+            # A step is killed at this deadline, so nothing runs after the lease has expired.
             self.runner.allow(self.command.deadline)
             self.seen = lease.record
             return lease
 
-        def check_not_behind(self, found: Record | None) -> None:
-            # A refusal must not replace the evidence.
+        def check_not_behind(self, current: Record | None) -> None:
+            # If the check fails, this Job must not publish a record. That would overwrite the status, which is the evidence
+            # that the database has gone back.
             self.seen = None
-            guard.check_not_behind(found, self.patiently(self.status.last_seen))
-            self.seen = found
+            guard.check_not_behind(current, self.retry_until_available(self.status.last_seen))
+            self.seen = current
 
         def fingerprints(self) -> dict[str, str]:
             keys = ((secret, os.environ[f"FORGEC_KEY_{index}"]) for index, secret in enumerate(self.command.key_paths))
             return {secret: hashlib.sha256(key.encode()).hexdigest() for secret, key in keys}
 
-        def check_keys(self, used: dict[str, str]) -> None:
-            guard.check_keys(used, self.fingerprints(), self.command.key_paths)
+        def check_keys(self, recorded: dict[str, str]) -> None:
+            guard.check_keys(recorded, self.fingerprints(), self.command.key_paths)
 
         def write(self, lease: Lease, changed: Record) -> None:
             lease.write(changed)
@@ -1040,10 +1088,10 @@ data:
     def check_image(pin: str) -> None:
         package, _, expected = pin.partition("==")
         try:
-            found = importlib.metadata.version(package)
+            installed = importlib.metadata.version(package)
         except importlib.metadata.PackageNotFoundError:
-            found = None
-        guard.check_image(package, expected, found)
+            installed = None
+        guard.check_image(package, expected, installed)
 
 
     def main() -> int:
@@ -1090,28 +1138,28 @@ data:
         deadline: int
         instance: str
         rerun: int
-        # The NAME==VERSION that the image must hold, by its major version.
+        # The image must hold this package, written as NAME==VERSION. Only the major version is compared.
         package: str | None
         # The first of these holds the guard's record.
         database: list[Database]
-        # The key or the time of a dump to load first.
+        # This selects a dump to load first, by its key in the bucket or by a time.
         restore: str | None
         restore_id: str | None
-        # The Deployments to stop for the restore, and those of them that Flux does not start again.
+        # `stop` names the Deployments to stop for the restore. `autoscaled` names those that Flux does not start again.
         stop: list[str]
         autoscaled: list[str]
-        # SECRET=PATH for each key that stored data is encrypted under.
+        # There is one SECRET=PATH entry for each key that stored data is encrypted with.
         key: list[str]
-        # The old release cannot run again once pods of the new one have started.
+        # If this is true, the old release cannot run again once pods of the new release have started.
         irreversible_rollout: bool
-        # The release of a schema that has tables but no record.
+        # This release is assumed for a schema that has tables but no record.
         adopt: str | None
         sync: list[Step]
         expand: list[Step]
         migrate: list[Step]
         setup: list[Step]
         contract: list[Step]
-        # The Deployments to roll after the contract.
+        # These Deployments are restarted after the contract phase.
         restart: list[str]
 
         @classmethod
@@ -1133,10 +1181,13 @@ data:
 
         @property
         def key_paths(self) -> dict[str, str]:
-            """The path of each key in OpenBao, by the name of its Secret."""
+            """Map the name of each key's Secret to the key's path in OpenBao."""
             return dict(key.split("=", 1) for key in self.key)
   status.py: |
-    """The copy of the guard's record in a ConfigMap. People read it, and it shows that a database has gone back."""
+    """Keep a copy of the guard's record in a ConfigMap.
+
+    People read the copy. Jobs compare it with the record, to detect a database that has gone back to an earlier state.
+    """
 
     import kube
     from guard import Phase, Record, State
@@ -1147,7 +1198,7 @@ data:
             self.name, self.rerun = f"{instance}-release", str(rerun)
 
         def last_seen(self) -> Record | None:
-            """What an earlier Job published, unless the user has asked for a rerun since."""
+            """Return the record that an earlier Job published, unless the user has asked for a rerun since."""
             data = kube.get("configmaps", self.name).get("data", {})
             if not data.get("installed") or data.get("rerun", self.rerun) != self.rerun:
                 return None
@@ -1176,7 +1227,7 @@ data:
     from datetime import UTC, datetime, timedelta
     from pathlib import Path
 
-    # The Job's podFailurePolicy ends it at once on this status. Any other failure is retried.
+    # On this exit status, the Job's podFailurePolicy fails the Job at once. Any other failure is retried.
     FINAL = 3
 
     TERMINATION_LOG = Path("/dev/termination-log")
@@ -1195,9 +1246,11 @@ data:
         repeat: list[int] = field(default_factory=list)
 
 
-    def dated(word: str, now: datetime) -> str:
-        """Fill in `{days-ago:N:FORMAT}`, for commands that take a date where the spec has an age."""
-        return re.sub(r"\{days-ago:([0-9]+):([^}]+)\}", lambda it: format(now - timedelta(days=int(it[1])), it[2]), word)
+    def expand_dates(word: str, now: datetime) -> str:
+        """Replace `{days-ago:N:FORMAT}` with a date. Some commands take a date, while the spec gives an age in days."""
+        return re.sub(
+            r"\{days-ago:([0-9]+):([^}]+)\}", lambda match: format(now - timedelta(days=int(match[1])), match[2]), word
+        )
 
 
     def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
@@ -1205,7 +1258,7 @@ data:
         steps: list[Step] = []
 
         def step(text: str) -> Step:
-            steps.append(Step([dated(word, datetime.now(UTC)) for word in shlex.split(text)]))
+            steps.append(Step([expand_dates(word, datetime.now(UTC)) for word in shlex.split(text)]))
             return steps[-1]
 
         class SetStatuses(argparse.Action):
@@ -1219,7 +1272,10 @@ data:
 
 
     class Runner:
-        """Runs steps until a deadline. After SIGTERM it lets the current one end, since MariaDB cannot roll back DDL."""
+        """Runs steps until a deadline.
+
+        After SIGTERM, it lets the current step finish, because MariaDB cannot roll back DDL.
+        """
 
         def __init__(self, seconds: float) -> None:
             self.allow(seconds)
@@ -1227,7 +1283,7 @@ data:
             signal.signal(signal.SIGTERM, self._stop)
 
         def allow(self, seconds: float) -> None:
-            """Set the deadline anew."""
+            """Set the deadline to `seconds` from now."""
             self._deadline = time.monotonic() + seconds
 
         @property
@@ -1235,7 +1291,7 @@ data:
             return self._deadline - time.monotonic()
 
         def run(self, steps: list[Step], reason: str, watch: Callable[[], None] = lambda: None) -> None:
-            """`watch` is called every second while a step runs, and when it has ended."""
+            """Run the steps in order. `watch` is called every second while a step runs, and when the step has ended."""
             for step in steps:
                 while (status := self._once(step, reason, watch)) in step.repeat:
                     pass
@@ -1299,7 +1355,7 @@ data:
 
         release: str
         deadline: int
-        # The schema that holds the guard's record, if the task uses the database.
+        # This schema holds the guard's record. It is None if the task does not use the database.
         database: Database | None
         run: list[steps.Step]
 
@@ -1317,10 +1373,12 @@ data:
         command = TaskCommand.parse(sys.argv[1:])
         try:
             if command.database:
-                found = record.read(command.database)
-                if found is None or not guard.serves(found, command.release):
-                    # Not a success, so that a task which keeps skipping becomes overdue.
-                    raise guard.RefusalError("Skipped", guard.describe(found) if found else "the schema is not installed")
+                current = record.read(command.database)
+                if current is None or not guard.serves(current, command.release):
+                    # A skipped run must not count as a success, so that a task that is always skipped becomes overdue.
+                    raise guard.RefusalError(
+                        "Skipped", guard.describe(current) if current else "the schema is not installed"
+                    )
             steps.Runner(command.deadline).run(command.run, "TaskFailed")
         except guard.RefusalError as refusal:
             steps.report(refusal.reason, str(refusal))

@@ -112,7 +112,7 @@ spec:
               name: cloud-glance-config-27831961
           - name: scripts
             configMap:
-              name: cloud-glance-scripts-d287ceb4
+              name: cloud-glance-scripts-8020277d
               defaultMode: 365
           - name: tmp
             emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-glance-api-config-40fd7ac6
+  name: cloud-glance-api-config-8cd4caf7
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -12,9 +12,10 @@ metadata:
     app.kubernetes.io/name: glance
 data:
   finish_sending.py: |
-    """Keeps a stopping uWSGI worker alive until its last response has left the pod.
+    """Keep a stopping uWSGI worker alive until its last response has left the pod.
 
-    uWSGI kills its HTTP router once the workers have ended. A slow download would lose the megabytes still buffered there.
+    uWSGI kills its HTTP router once the workers have ended. A slow download would then lose the megabytes that the router
+    still buffers.
     """
 
     import atexit

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-5185f595
+  name: cloud-glance-db-contract-1fc4d095
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -113,7 +113,7 @@ spec:
           name: cloud-glance-config-27831961
       - name: scripts
         configMap:
-          name: cloud-glance-scripts-d287ceb4
+          name: cloud-glance-scripts-8020277d
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -186,7 +186,7 @@ spec:
           secretName: cloud-glance-db-credentials
       - name: own-config
         configMap:
-          name: cloud-glance-api-config-40fd7ac6
+          name: cloud-glance-api-config-8cd4caf7
       - name: staging
         emptyDir:
           sizeLimit: 10Gi

@@ -117,7 +117,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-3a5c0050
+              name: cloud-keystone-scripts-ae22eec1
               defaultMode: 365
           - name: tmp
             emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-scripts-3a5c0050
+  name: cloud-keystone-scripts-ae22eec1
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -12,7 +12,7 @@ metadata:
     app.kubernetes.io/name: keystone
 data:
   backend_spec.py: |
-    """The KeystoneIdentityBackend documents, as the compiler hands them to pods and Jobs."""
+    """Read the KeystoneIdentityBackend documents, in the form in which the compiler passes them to pods and Jobs."""
 
     import itertools
     import json
@@ -22,7 +22,7 @@ data:
 
     Object = dict[str, Any]
 
-    # In the description of each identity provider that is ours to disable.
+    # This description marks the identity providers that forgec manages, and therefore may disable.
     MARKER = "Managed by forgec"
 
 
@@ -62,7 +62,7 @@ data:
 
         @property
         def metadata_url(self) -> str | None:
-            """Where its metadata has to be fetched, unless the spec or a Secret has it."""
+            """Return the URL of the provider's metadata, or None if the spec or a Secret already holds the metadata."""
             if not self.is_oidc:
                 return dict[str, str](self.settings["idpMetadata"]).get("url")
             if "endpoints" in self.settings:
@@ -72,19 +72,19 @@ data:
             )
 
         def rules(self) -> list[Object]:
-            """Its mapping, as Keystone spells it."""
+            """Return the provider's mapping rules, with Keystone's field names."""
             names = {"anyOneOf": "any_one_of", "notAnyOf": "not_any_of", "groupIds": "group_ids"}
 
             def renamed(entry: Object) -> Object:
                 return {names.get(key, key): value for key, value in entry.items() if value not in (False, [])}
 
             return [
-                {part: [renamed(it) for it in rule[part]] for part in ("local", "remote")}
+                {part: [renamed(entry) for entry in rule[part]] for part in ("local", "remote")}
                 for rule in self.backend["mappings"]
             ]
 
         def claims(self) -> set[str]:
-            """The WSGI variables that Keystone believes."""
+            """Return the WSGI variables that Keystone trusts for a login through this provider."""
             return claims_of(self.rules()) | {self.settings["remoteIDAttribute"]}
 
 
@@ -110,7 +110,7 @@ data:
 
 
     def headers_of(claim: str) -> list[str]:
-        """Every header that uWSGI turns into the variable `claim`: each separator can be a dash or an underscore."""
+        """Return every header that uWSGI turns into the variable `claim`. Each separator can be `-` or `_`."""
         first, *rest = claim.removeprefix("HTTP_").split("_")
         return [first + "".join(parts) for parts in itertools.product(*((f"-{part}", f"_{part}") for part in rest))]
 
@@ -118,10 +118,11 @@ data:
     def _without_nulls(fields: Object) -> Object:
         return {key: value for key, value in fields.items() if value is not None}
   bootstrap.py: |
-    """Keystone's bootstrap, for a Job that runs at every change. It reads the variables of `keystone-manage bootstrap`.
+    """Bootstrap Keystone in a way that is safe to repeat, because the Job runs at every change.
 
-    That command would reset the administrator's password, enable it and give it its roles back, and fail while it is
-    locked. This sets the password only when the one that it is given has changed, and leaves the rest as it is.
+    This script reads the same variables as `keystone-manage bootstrap`. That command would reset the administrator's
+    password, enable the account and restore its roles, and it would fail while the account is locked. This script sets the
+    password only when the configured password has changed, and otherwise leaves the account as it is.
     """
 
     import hashlib
@@ -137,8 +138,9 @@ data:
     from database import Database
     from notes import Kind
 
-    # oslo.limit looks for limits in its endpoint's region, and takes a missing one for zero. So the limits of a service
-    # move to the region before its endpoints do. The API refuses that once a project has a limit of its own.
+    # oslo.limit looks for limits in the region of the service's endpoint, and treats a missing limit as zero. So a
+    # service's limits must move to the region before its endpoints do. This uses SQL, because the API refuses the move once
+    # a project has a limit of its own.
     MOVE_LIMITS = """
     UPDATE registered_limit SET region_id = %s
     WHERE region_id IS NULL AND service_id IN (SELECT service_id FROM endpoint WHERE region_id IS NULL)
@@ -172,7 +174,7 @@ data:
 
         @property
         def _fingerprint(self) -> str:
-            """As costly to guess from as Keystone's own hash."""
+            """Hash the password. Guessing it from this hash costs as much as guessing it from Keystone's own hash."""
             return hashlib.scrypt(self.admin_password.encode(), salt=self._note.encode(), n=1 << 14, r=8, p=5).hex()
 
         def _bootstrap_admin_user(self) -> None:
@@ -189,7 +191,11 @@ data:
                 print(f"Set the password of {self.admin_username}.")
 
         def _has_password(self) -> bool:
-            """Setting the same one again would revoke its tokens. A login would count towards its lockout."""
+            """Return whether the administrator already has the configured password.
+
+            Setting the same password again would revoke the administrator's tokens. This compares hashes, because a failed
+            login would count towards a lockout.
+            """
             driver = managers.identity_api.driver
             with sql.session_for_read() as session:
                 return bool(driver._check_password(self.admin_password, driver._get_user(session, self.admin_user_id)))
@@ -211,7 +217,10 @@ data:
             managers.catalog_api.update_region(region, {"description": os.environ["REGION_DESCRIPTION"]})
         database.query(MOVE_LIMITS, region)
   bucket.py: |
-    """The service's backups in the S3 bucket. Not every image has a client library, so requests are signed here."""
+    """Read and write the service's backups in the S3 bucket.
+
+    Not every image has an S3 client library, so this module signs the requests itself.
+    """
 
     import hashlib
     import hmac
@@ -237,7 +246,7 @@ data:
 
 
     def backups(kind: str) -> list[tuple[str, str]]:
-        """The time and the key of each of the service's files `KIND.TIME…`, oldest first."""
+        """Return the time and the key of each of the service's files named `KIND.TIME…`, oldest first."""
         found, query = [], {"list-type": "2", "prefix": os.environ["BUCKET_FOLDER"] + "/"}
         while True:
             with _send("GET", "", query) as response:
@@ -251,7 +260,10 @@ data:
 
 
     def download(kind: str, source: str, target: Path) -> str:
-        """`source` is a key, or a time at or before which the newest backup counts. Returns the key."""
+        """Download a backup to `target`, and return its key.
+
+        `source` is a key or a time. A time selects the newest backup that was made at or before it.
+        """
         key = _newest(kind, source) if re.fullmatch(TIME, source) else source
         print(f"Downloading {key}.")
         with _send("GET", key) as response, target.open("wb") as file:
@@ -270,7 +282,7 @@ data:
     def _newest(kind: str, time: str) -> str:
         if time > stamp(datetime.now(UTC)):
             raise RefusalError("BackupNotFound", f"{time} is still to come; give spec.restore a time in the past, in UTC")
-        keys = [key for made, key in backups(kind) if made <= time]
+        keys = [key for created_at, key in backups(kind) if created_at <= time]
         if not keys:
             folder = os.environ["BUCKET_FOLDER"]
             raise RefusalError("BackupNotFound", f"{folder}/ has no {kind} from {time} or before; correct spec.restore")
@@ -295,15 +307,17 @@ data:
 
 
     def _signed_headers(method: str, host: str, path: str, parameters: str, body: bytes) -> dict[str, str]:
-        """By AWS Signature Version 4."""
+        """Return the headers of a request, signed with AWS Signature Version 4."""
         now, digest = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}", hashlib.sha256(body).hexdigest()
         headers = {"host": host, "x-amz-content-sha256": digest, "x-amz-date": now}
         names, lines = ";".join(headers), [f"{name}:{value}" for name, value in headers.items()]
-        request = "\n".join([method, path, parameters, *lines, "", names, digest])
+        canonical_request = "\n".join([method, path, parameters, *lines, "", names, digest])
         scope = [now[:8], os.environ["BUCKET_REGION"], "s3", "aws4_request"]
-        text = "\n".join(["AWS4-HMAC-SHA256", now, "/".join(scope), hashlib.sha256(request.encode()).hexdigest()])
+        string_to_sign = "\n".join(
+            ["AWS4-HMAC-SHA256", now, "/".join(scope), hashlib.sha256(canonical_request.encode()).hexdigest()]
+        )
         signature = f"AWS4{os.environ['BUCKET_KEY']}".encode()
-        for part in [*scope, text]:
+        for part in [*scope, string_to_sign]:
             signature = hmac.digest(signature, part.encode(), "sha256")
         credential = "/".join([os.environ["BUCKET_KEY_ID"], *scope])
         authorization = f"AWS4-HMAC-SHA256 Credential={credential}, SignedHeaders={names}, Signature={signature.hex()}"
@@ -342,16 +356,16 @@ data:
         """`RegistrationCommand` in src/model/scripts/mod.rs writes this command line."""
 
         auth_url: str
-        # This holds `password`, and perhaps `cacert`.
+        # This directory holds the file `password`, and optionally the file `cacert`.
         login_directory: Path
         admin: str
         project: str
         domain: str
         region: str
-        # Each is INTERFACE=URL.
+        # Each entry has the form INTERFACE=URL.
         endpoint: list[str]
         user: list[str]
-        # The domain of each user.
+        # These are the domains of the users, in the same order as `user`.
         user_domain: list[str]
 
         @classmethod
@@ -366,16 +380,16 @@ data:
 
 
     class NotYetError(Exception):
-        """K-ORC has not created a row."""
+        """K-ORC has not yet created a row that this script needs."""
 
 
     class Keystone:
-        """The API, as the administrator."""
+        """A client of Keystone's API that is logged in as the administrator."""
 
         def __init__(self, command: RegistrationCommand) -> None:
             self.url = command.auth_url.rstrip("/").removesuffix("/v3") + "/v3"
-            authority = command.login_directory / "cacert"
-            self.tls = ssl.create_default_context(cafile=authority if authority.exists() else None)
+            ca_file = command.login_directory / "cacert"
+            self.tls = ssl.create_default_context(cafile=ca_file if ca_file.exists() else None)
             self.token = ""
             domain = {"name": command.domain}
             password = (command.login_directory / "password").read_bytes().decode()
@@ -412,7 +426,10 @@ data:
 
 
     def set_region(keystone: Keystone, interface: str, url: str, region: str) -> None:
-        """An endpoint that has a region keeps it: a Keystone of the user's may serve other planes too."""
+        """Set the region of each matching endpoint that has none.
+
+        An existing region is never replaced, because an external Keystone may serve other planes too.
+        """
         endpoints = [row for row in keystone.rows("endpoints", interface=interface) if row["url"] == url]
         if not endpoints:
             raise NotYetError(f"K-ORC to create the {interface} endpoint {url}")
@@ -462,7 +479,8 @@ data:
 
     from database_tls import connect_options
 
-    # Galera answers with this error when a write lost against one on another member. That write has had no effect.
+    # Galera returns this error when a write loses a conflict with a write on another member. The losing write has no
+    # effect.
     DEADLOCK = 1213
     TRIES = 10
 
@@ -481,7 +499,7 @@ data:
 
         @classmethod
         def parse(cls, argument: str) -> "Database":
-            """Read `VARIABLE`, or `VARIABLE/schema` for another schema of the same login."""
+            """Parse `VARIABLE`, or `VARIABLE/schema`, which names another schema that the same login can use."""
             variable, _, name = argument.partition("/")
             database = cls.from_environment(variable)
             return replace(database, name=name or database.name)
@@ -500,7 +518,7 @@ data:
             )
 
         def attempt(self, work: "Callable[[pymysql.cursors.Cursor], Result]") -> Result:
-            """Do `work` on one connection, and again if it loses a conflict. It must be safe to repeat."""
+            """Run `work` on one connection, and retry if it loses a write conflict. `work` must be safe to repeat."""
             tries = 1
             while True:
                 try:
@@ -520,7 +538,7 @@ data:
             return self.attempt(rows)
 
         def tables(self) -> dict[str, str]:
-            """Each table's or view's name, and which of the two it is."""
+            """Map the name of each table or view to its kind, which is `TABLE` or `VIEW`."""
             return {name: "VIEW" if kind == "VIEW" else "TABLE" for name, kind in self.query("SHOW FULL TABLES")}
 
         def drop(self, tables: dict[str, str]) -> None:
@@ -544,7 +562,7 @@ data:
             options["ssl"] = {**tls, "check_hostname": options.pop("ssl_check_hostname", "true") == "true"}
         return options
   deployments.py: |
-    """Roll, stop and start a service's Deployments."""
+    """Restart, stop and start a service's Deployments."""
 
     import urllib.error
 
@@ -555,7 +573,7 @@ data:
 
 
     def roll(names: list[str], cause: str, runner: steps.Runner) -> None:
-        """Replace their pods. A second call with the same `cause` replaces none."""
+        """Replace the pods of these Deployments. A second call with the same `cause` replaces no pods."""
         annotations = {"forgec.dev/upgraded-by": cause}
         for name in names:
             kube.patch("deployments", name, {"spec": {"template": {"metadata": {"annotations": annotations}}}}, APPS)
@@ -565,25 +583,28 @@ data:
 
 
     def stop(names: list[str], runner: steps.Runner) -> None:
-        """Return once their last pod is gone. Flux sets their replicas again when it next applies them."""
-        found = [deployment for name in names if (deployment := _find(name))]
-        for deployment in found:
+        """Scale these Deployments to zero, and wait until their last pod is gone.
+
+        Flux sets their replicas again the next time that it applies them.
+        """
+        existing = [deployment for name in names if (deployment := _find(name))]
+        for deployment in existing:
             kube.patch("deployments", deployment["metadata"]["name"], {"spec": {"replicas": 0}}, APPS)
-        for deployment in found:
+        for deployment in existing:
             labels = ",".join(f"{key}={value}" for key, value in deployment["spec"]["selector"]["matchLabels"].items())
             while pods := running_pods(labels):
                 runner.wait(f"pods to stop: {', '.join(pods)}")
 
 
     def start(names: list[str]) -> None:
-        """An autoscaler leaves a Deployment without pods alone, so give each of these its first."""
+        """Scale each of these Deployments from zero to one replica, because an autoscaler never scales up from zero."""
         for name in names:
             if (deployment := _find(name)) and deployment["spec"]["replicas"] == 0:
                 kube.patch("deployments", name, {"spec": {"replicas": 1}}, APPS)
 
 
     def running_pods(labels: str) -> list[str]:
-        """Terminating ones included."""
+        """Return the names of the matching pods that have not ended, including those that are terminating."""
         pods = kube.select("pods", labels)
         return [pod["metadata"]["name"] for pod in pods if pod["status"]["phase"] not in ("Succeeded", "Failed")]
 
@@ -600,10 +621,10 @@ data:
     def _has_rolled(deployment: kube.Object) -> bool:
         status = deployment["status"]
         counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
-        seen = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
-        return seen and counts == {deployment["spec"]["replicas"]}
+        is_observed = status.get("observedGeneration", 0) >= deployment["metadata"]["generation"]
+        return is_observed and counts == {deployment["spec"]["replicas"]}
   dump.py: |
-    """A file of mariadb-dump: check it without changing anything, then load it with the service's own logins."""
+    """Check a file from mariadb-dump without changing anything, and then load it with the service's own logins."""
 
     import gzip
     import re
@@ -619,11 +640,12 @@ data:
     from guard import Record, RefusalError
 
     USE = re.compile(rb"USE `(.+)`")
-    # The guard's tables hold the lease of the Job that is loading the dump, so they are read and not replaced.
+    # The guard's tables hold the lease of the Job that is loading the dump. So the dump's copies of these tables are only
+    # read, and never replace the real ones.
     OWN_TABLE = re.compile(rb"[^`]*`(%b)`" % "|".join(record.OWN_TABLES).encode())
-    # The schema exists already, and nothing else uses it meanwhile.
+    # These statements are not needed: the schema already exists, and nothing else uses it during the load.
     SKIPPED = (b"CREATE DATABASE", b"LOCK TABLES", b"UNLOCK TABLES")
-    # A trigger or view belongs to whoever loads it.
+    # This clause is removed, so that a trigger or view belongs to the login that loads it.
     DEFINER = re.compile(rb"DEFINER=`[^`]*`@`[^`]*`")
 
 
@@ -639,22 +661,22 @@ data:
             self.file, self.key = file, key
 
         def inspect(self, databases: list[Database]) -> Contents:
-            """Read the whole dump, and refuse one that is cut short or of another service."""
+            """Read the whole dump, and refuse it if it is truncated or belongs to another service."""
             names = [database.name for database in databases]
-            schemas, own, has_tables = set(), [], False
+            schemas, guard_statements, has_tables = set(), [], False
             for schema, statement in self._statements():
                 schemas.add(schema)
                 if schema == databases[0].name and OWN_TABLE.match(statement):
-                    own.append(statement)
+                    guard_statements.append(statement)
                 elif schema in names and statement.startswith(b"CREATE TABLE"):
                     has_tables = True
             if missing := [name for name in names if name not in schemas]:
                 raise self.unusable(f"does not hold the schema {missing[0]}")
 
-            # A temporary table hides the real one of its name, on this connection only.
+            # A temporary table hides the real table of the same name, on this connection only.
             with databases[0].connect() as connection, connection.cursor() as cursor:
                 created = set()
-                for statement in own:
+                for statement in guard_statements:
                     if statement.startswith(b"CREATE TABLE"):
                         connection.query(statement.replace(b"CREATE TABLE", b"CREATE TEMPORARY TABLE", 1))
                         created.add(statement.split(b"`")[1].decode())
@@ -669,7 +691,10 @@ data:
             return contents
 
         def load(self, databases: list[Database]) -> None:
-            """Replace the service's tables. Those that a later release added would otherwise survive."""
+            """Replace the service's tables with those of the dump.
+
+            All tables are dropped first. Otherwise, tables that a later release added would survive.
+            """
             for database in databases:
                 database.drop(record.service_tables(database))
             by_name, settings = {database.name: database for database in databases}, []
@@ -690,7 +715,10 @@ data:
             return RefusalError("BackupUnusable", f"{self.key} {why}; name another dump in spec.restore")
 
         def _statements(self) -> Iterator[tuple[str | None, bytes]]:
-            """Each one with its schema. A statement ends with its line, since line breaks in data are escaped."""
+            """Yield each statement with the name of its schema.
+
+            A statement can only end at the end of a line, because line breaks in data are escaped.
+            """
             schema, delimiter, is_complete = None, b";", False
             lines: list[bytes] = []
             for line in self._lines():
@@ -700,8 +728,8 @@ data:
                     delimiter = line.split()[1]
                 elif line.rstrip().endswith(delimiter):
                     statement, lines = b"".join([*lines, line]).rstrip().removesuffix(delimiter), []
-                    if used := USE.fullmatch(statement):
-                        schema = used[1].decode()
+                    if use := USE.fullmatch(statement):
+                        schema = use[1].decode()
                     yield schema, statement
                 else:
                     lines.append(line)
@@ -715,9 +743,10 @@ data:
             except (EOFError, gzip.BadGzipFile, zlib.error) as error:
                 raise self.unusable(f"cannot be unpacked: {error}") from None
   guard.py: |
-    """The release guard's decisions: what a Job of one release may do to a schema in a given state.
+    """The release guard decides what a Job of one release may do to a schema in a given state.
 
-    Flux can skip commits, and a revert is only another commit, so the compiler's veto is not enough. Nothing here does I/O.
+    The compiler also refuses unsafe release changes. That is not enough, because Flux can skip commits, and a revert is
+    only another commit. This module does no I/O.
     """
 
     import re
@@ -750,7 +779,7 @@ data:
         installed: str = ""
         target: str = ""
         phase: Phase = Phase.NONE
-        # Set before the first command after which the installed release can no longer use the schema.
+        # This is set just before the first command that makes the schema unusable for the installed release.
         irreversible: bool = False
 
         def at(self, phase: Phase) -> "Record":
@@ -767,7 +796,7 @@ data:
 
 
     class RefusalError(Exception):
-        """Trying again cannot help: the spec or the database has to change."""
+        """A retry cannot fix this error: the spec or the database has to change."""
 
         def __init__(self, reason: str, message: str) -> None:
             super().__init__(message)
@@ -775,7 +804,7 @@ data:
 
 
     def first_record(has_tables: bool, adopt: str | None) -> Record:
-        """The record for a schema that has none."""
+        """Return the record to create for a schema that has none."""
         if not has_tables:
             return Record(State.INSTALLING)
         if adopt is None:
@@ -806,7 +835,7 @@ data:
                 raise RefusalError("UpgradePathInvalid", f"{record.installed} to {release} skips a release")
             return Action.SYNC if wanted == installed else Action.UPGRADE
         if release == record.target:
-            # Once the contract has begun, only the contract Job has work left.
+            # Once the contract phase has begun, only the contract Job has work left.
             return Action.NOTHING if record.phase is Phase.CONTRACTING else Action.UPGRADE
         if wanted != installed:
             raise RefusalError(
@@ -830,14 +859,14 @@ data:
 
 
     def progress(record: Record | None) -> tuple[int, bool]:
-        """How far a schema has come. Only an abort or a restore lowers this."""
+        """Return a value that orders records by how far the schema has come. Only an abort or a restore lowers it."""
         if record is None or not record.installed:
             return 0, False
         return _ordinal(record.installed), record.state is State.UPGRADING
 
 
     def check_not_behind(record: Record | None, last_seen: Record | None) -> None:
-        """Refuse to install or upgrade a database that someone has emptied, or loaded an older dump into."""
+        """Refuse to install or upgrade a database that someone has emptied or replaced with an older dump."""
         if last_seen and progress(record) < progress(last_seen):
             raise RefusalError(
                 "DatabaseWentBack",
@@ -847,10 +876,13 @@ data:
             )
 
 
-    def check_keys(used: dict[str, str], given: dict[str, str], paths: dict[str, str]) -> None:
-        """Compare the fingerprints of the keys that the data was written with, and of those that the pods would get."""
-        for secret, fingerprint in given.items():
-            if used.get(secret, fingerprint) != fingerprint:
+    def check_keys(recorded: dict[str, str], current: dict[str, str], paths: dict[str, str]) -> None:
+        """Refuse to continue if the pods would get other keys than those that the data was written with.
+
+        `recorded` and `current` both map the name of a Secret to the fingerprint of its key.
+        """
+        for secret, fingerprint in current.items():
+            if recorded.get(secret, fingerprint) != fingerprint:
                 raise RefusalError(
                     "KeysLost",
                     f"the data is encrypted under another key than that of the Secret {secret}; put the old one back into "
@@ -859,7 +891,7 @@ data:
 
 
     def serves(record: Record, release: str) -> bool:
-        """Whether `release` has the schema to itself, with no install or upgrade under way."""
+        """Return whether `release` is the installed release, and no install or upgrade is in progress."""
         return record.state in (State.IDLE, State.ABORTED) and record.installed == release
 
 
@@ -879,7 +911,10 @@ data:
             raise RefusalError("VersionParseError", f"{release!r} is not a release such as 2026.1")
         return int(match[1]) * 2 + int(match[2])
   in_process.py: |
-    """Keystone's own managers, on its database. They work before any API pod does, and need no password."""
+    """Load Keystone's own managers, which use its database directly.
+
+    They work before any API pod is running, and they need no Keystone password.
+    """
 
     from typing import Any
 
@@ -923,10 +958,11 @@ data:
 
 
     def ensure(fernet: KeyStore, credential: KeyStore) -> None:
-        """Leave both Secrets filled, and a copy of the keys on this pod's disk."""
+        """Make sure that both Secrets hold keys, and write a copy of the keys to this pod's disk."""
         database = Database.from_environment("OS_DATABASE__CONNECTION")
         in_use = {row[0] for row in database.query("SELECT DISTINCT key_hash FROM credential")}
-        # Keystone's users are there from its first bootstrap on. Those of an adopted database may never have had keys here.
+        # Keystone has users from its first bootstrap on, so users show that keys have existed. An adopted database is the
+        # exception: it has users, but its keys may never have been stored here.
         has_served = bool(database.query("SELECT 1 FROM user LIMIT 1")) and "FORGEC_ADOPTED" not in os.environ
         for store, needed in ((credential, in_use), (fernet, set())):
             published = store.published()
@@ -943,7 +979,7 @@ data:
                 try:
                     store.back_up(keys)
                 except openbao.OpenBaoError as error:
-                    # A sealed store must not hold up a fix to Keystone. The next rotation insists on a backup.
+                    # A sealed OpenBao must not block a fix to Keystone. The next rotation fails without a backup.
                     print(f"Warning: could not check the backup of the {store.kind} keys: {error}")
             keyset.write(store.folder, keys)
 
@@ -972,7 +1008,8 @@ data:
 
     def rotate_credential(store: KeyStore, job: str) -> None:
         published = settled(store, job)
-        # Pods write under the old primary key for a while after a rotation, and one such row would block the next.
+        # After a rotation, pods still encrypt with the old primary key for a while. A single credential that is encrypted
+        # with that key would block the next rotation.
         reencrypt(store, published.keys)
         if published.rotated_by != job:
             published = rotate(store, published, job)
@@ -980,7 +1017,7 @@ data:
 
 
     def settled(store: KeyStore, job: str) -> Published:
-        """The published keys, once every pod has them or if this very Job made them."""
+        """Wait until every pod has the published keys, and return them. If this Job published them, do not wait."""
         while True:
             published = store.published()
             if not published.keys:
@@ -1005,7 +1042,7 @@ data:
 
 
     def reencrypt(store: KeyStore, keys: KeySet) -> None:
-        """Move every credential to the primary key, which by then is both published and backed up."""
+        """Back up the published `keys`, and then encrypt every credential with the primary key."""
         store.back_up(keys)
         keyset.write(store.folder, keys)
         manage("credential_migrate")
@@ -1031,7 +1068,7 @@ data:
             elif args.command == "rotate-fernet":
                 rotate_fernet(fernet, job)
             else:
-                # keystone-manage wants Fernet keys before it loads any backend. It signs nothing with them here.
+                # keystone-manage needs Fernet keys before it loads any backend. These temporary keys sign nothing.
                 keyset.write(fernet.folder, keyset.generate())
                 rotate_credential(credential, job)
         except KeysError as error:
@@ -1046,9 +1083,10 @@ data:
     if __name__ == "__main__":
         sys.exit(main())
   keyset.py: |
-    """A set of Keystone keys, and the rules that a rotated one must meet.
+    """A set of Keystone keys, and the rules that a rotated set must meet.
 
-    Keys are numbered. The highest encrypts, 0 is staged to become the next highest, and all of them decrypt.
+    Keys are numbered. The key with the highest number is the primary key, which encrypts. Key 0 is the staged key, which
+    becomes the next primary key. All keys decrypt.
     """
 
     import base64
@@ -1063,7 +1101,7 @@ data:
 
 
     class KeysError(Exception):
-        """Going on could lose data, so nothing was changed."""
+        """Continuing could lose data, so nothing was changed."""
 
 
     def generate() -> KeySet:
@@ -1075,12 +1113,12 @@ data:
 
 
     def fingerprint(key: str) -> str:
-        """What Keystone stores as `key_hash` beside each credential."""
+        """Return the hash that Keystone stores as `key_hash` with each credential."""
         return hashlib.sha1(key.encode(), usedforsecurity=False).hexdigest()
 
 
     def with_secondary(keys: KeySet, extra: list[str]) -> KeySet:
-        """Add keys that only decrypt, below all that are there."""
+        """Add keys that only decrypt. They are numbered after the staged key 0 and before all other keys."""
         ordered = [keys["0"], *extra, *(keys[name] for name in sorted(keys, key=int)[1:])]
         return {str(number): key for number, key in enumerate(ordered)}
 
@@ -1095,7 +1133,7 @@ data:
 
 
     def validate_rotation(old: KeySet, new: KeySet) -> None:
-        """Require that `new` is one rotation after `old`, so that pods on either side can read each other's data."""
+        """Require that `new` is one rotation after `old`, so that pods with either set can read each other's data."""
         validate(new)
         if primary(new) != old["0"]:
             raise KeysError("the new primary key is not the old staged key")
@@ -1115,7 +1153,7 @@ data:
         for name, key in keys.items():
             (folder / name).write_text(key)
   keystore.py: |
-    """The three places where a key set lives: its Secret, its backup in OpenBao, and a Job's working copy."""
+    """Access the three copies of a key set: its Secret, its backup in OpenBao, and a Job's working copy."""
 
     import base64
     import time
@@ -1154,8 +1192,8 @@ data:
 
         @property
         def seconds_since_rotation(self) -> float:
-            at = self._annotations.get(ROTATED_AT)
-            return (datetime.now(UTC) - datetime.fromisoformat(at)).total_seconds() if at else float("inf")
+            rotated_at = self._annotations.get(ROTATED_AT)
+            return (datetime.now(UTC) - datetime.fromisoformat(rotated_at)).total_seconds() if rotated_at else float("inf")
 
         @property
         def _annotations(self) -> dict[str, str]:
@@ -1176,7 +1214,7 @@ data:
         kind: str
         instance: str
         backups: str
-        # Rotations may write only a staging Secret, from which the upgrade-runner publishes them.
+        # If this is true, a rotation writes only a staging Secret, and the upgrade-runner publishes the keys from there.
         staged: bool = False
 
         @property
@@ -1191,7 +1229,7 @@ data:
             return Published(kube.get("secrets", f"{self.instance}-{self.kind}-keys"))
 
         def publish(self, published: Published, keys: KeySet, job: str) -> Published:
-            """Return only once the pods' Secret holds the rotated `keys`."""
+            """Publish the rotated `keys`, and wait until the pods' Secret holds them."""
             if not self.staged:
                 published.replace(keys, rotated_by=job)
                 return published
@@ -1207,11 +1245,11 @@ data:
             return openbao.read(self.backup_path)
 
         def create_backup(self, keys: KeySet) -> None:
-            """Store a first key set. This fails if there has ever been another."""
+            """Store the first key set. This fails if a backup has ever existed."""
             openbao.create(self.backup_path, keys)
 
         def back_up(self, keys: KeySet) -> None:
-            """Return only once OpenBao is seen to hold `keys`."""
+            """Write `keys` to OpenBao, and wait until a read returns them."""
             if self.kind == "credential":
                 for key in keys.values():
                     _store(self._archive_path(keyset.fingerprint(key)), {"key": key})
@@ -1287,9 +1325,10 @@ data:
         with urllib.request.urlopen(request, timeout=30, context=context) as response:
             return dict(json.load(response))
   leftovers.py: |
-    """The tables that an interrupted install leaves. MariaDB commits each DDL statement, so no retry gets past them.
+    """Find and drop the tables that an interrupted install leaves behind.
 
-    They may be dropped only if they hold nothing, or exactly what the install wrote. Someone may have imported data since.
+    MariaDB commits each DDL statement, so a retry of the install would fail on these tables. They may be dropped only if
+    they are empty or hold exactly what the install wrote, because someone may have imported data since.
     """
 
     import pymysql
@@ -1300,8 +1339,11 @@ data:
     from notes import Kind
 
 
-    def note(databases: list[Database]) -> None:
-        """Remember what the tables hold now. This is called while the install runs, so that a kill leaves notes too."""
+    def save_checksums(databases: list[Database]) -> None:
+        """Save the checksums of the tables as they are now.
+
+        This is called repeatedly while the install runs, so that an install that is killed leaves checksums too.
+        """
         try:
             known = notes.read(databases[0], Kind.INSTALLED)
             changed = {table: checksum for table, checksum in _checksums(databases).items() if known.get(table) != checksum}
@@ -1310,8 +1352,8 @@ data:
             print(f"Could not note the new tables this time: {error}")
 
 
-    def foreign(databases: list[Database]) -> list[str]:
-        """The tables with rows that no install is known to have written."""
+    def tables_with_unknown_rows(databases: list[Database]) -> list[str]:
+        """Return the tables with rows that no install is known to have written."""
         known = notes.read(databases[0], Kind.INSTALLED)
         return [table for table, checksum in _checksums(databases).items() if known.get(table) != checksum]
 
@@ -1323,16 +1365,22 @@ data:
 
 
     def _checksums(databases: list[Database]) -> dict[str, str]:
-        """Of each table that has rows. Alembic's own says only how far the migrations have come."""
-        found: dict[str, str] = {}
+        """Return the checksum of each table that has rows.
+
+        Alembic's version tables are left out, because they only say which migrations have run.
+        """
+        checksums: dict[str, str] = {}
         for database in databases:
             tables = [name for name, kind in record.service_tables(database).items() if kind == "TABLE"]
             names = [f"`{name.replace('`', '``')}`" for name in tables if not name.startswith("alembic_version")]
             rows = database.query(f"CHECKSUM TABLE {', '.join(names)}") if names else []
-            found |= {table: str(checksum) for table, checksum in rows if checksum}
-        return found
+            checksums |= {table: str(checksum) for table, checksum in rows if checksum}
+        return checksums
   notes.py: |
-    """What the Jobs remember beside the guard's record. It is in the service's schema, and so in each dump of that."""
+    """Store what the Jobs must remember in addition to the guard's record.
+
+    The notes are a table in the service's schema, so every dump of the schema includes them.
+    """
 
     from enum import StrEnum
 
@@ -1344,7 +1392,7 @@ data:
     class Kind(StrEnum):
         # The checksum of each table that an unfinished install has written to.
         INSTALLED = "installed"
-        # The fingerprint of each key or password that the data goes with.
+        # The fingerprint of each key or password that the stored data depends on.
         KEY = "key"
         # The restores that have run.
         RESTORE = "restore"
@@ -1388,16 +1436,17 @@ data:
     import kube
 
     TLS = "/etc/openbao-tls"
-    # A standby node answers reads itself, and can be a moment behind the active one: it may lack a new entry or token.
+    # A standby node answers reads itself, and can be a moment behind the active node. So it may not know a new entry or
+    # token yet.
     CATCH_UP_SECONDS = 10
 
 
     class OpenBaoError(Exception):
-        """OpenBao gave no clear answer. It says nothing about whether an entry exists."""
+        """OpenBao gave no clear answer. This error does not tell whether an entry exists."""
 
 
     def read(path: str) -> dict[str, str] | None:
-        """The entry at `path`, or None if there definitely has never been one."""
+        """Return the entry at `path`. Return None only if it is certain that the entry has never existed."""
         token, deadline = _login(), time.monotonic() + CATCH_UP_SECONDS
         status, answer = _call("GET", _data(path), token=token)
         while status == 403 and time.monotonic() < deadline:
@@ -1405,7 +1454,7 @@ data:
             status, answer = _call("GET", _data(path), token=token)
         if status == 200:
             return dict(answer["data"]["data"])
-        # A deleted version and a missing mount are 404 too, but come with metadata or an error.
+        # A deleted version and a missing mount also return 404, but their answers include metadata or an error.
         if status == 404 and answer.get("errors") == []:
             return None
         if status == 404 and answer.get("data"):
@@ -1414,7 +1463,7 @@ data:
 
 
     def shows(path: str, data: dict[str, str]) -> bool:
-        """Whether `path` is seen to hold what was just written to it."""
+        """Return whether a read of `path` returns `data`, which was just written, within CATCH_UP_SECONDS."""
         deadline = time.monotonic() + CATCH_UP_SECONDS
         while read(path) != data:
             if time.monotonic() >= deadline:
@@ -1469,9 +1518,9 @@ data:
         context.load_cert_chain(f"{TLS}/tls.crt", f"{TLS}/tls.key")
         return context
   plain_url.py: |
-    """Run the arguments with the database login in a file, and so with no `%` in the URL.
+    """Move the database login from the URL to a file, so that the URL has no `%`. Then run the arguments as a command.
 
-    Keystone 29 hands the URL to alembic unescaped, and alembic takes the `%` of an encoded password for a substitution.
+    Keystone 29 passes the URL to alembic unescaped, and alembic reads the `%` of an encoded password as a substitution.
     """
 
     import os
@@ -1489,11 +1538,13 @@ data:
         os.environ[VARIABLE] = url._replace(netloc=url.netloc.rpartition("@")[2], query=query).geturl()
         os.execvp(sys.argv[1], sys.argv[1:])
   record.py: |
-    """The guard's record: one InnoDB row in the service's own schema, so that a restore takes it back too.
+    """Read and write the guard's record.
 
-    The row is also a lease. Galera's locks are local to a node, so the row changes by compare-and-swap. Galera stalls
-    commits during DDL, so a holder's silence proves nothing: the lease passes on only when it is released, when its time
-    is over, or to a retry of the same Job.
+    The record is one InnoDB row in the service's own schema, so restoring a dump also restores the record.
+
+    The row is also a lease. It is changed by compare-and-swap, because Galera's locks are local to one node. The lease has
+    no heartbeat, because Galera stalls commits during DDL, so a silent holder may still be working. Another Job gets the
+    lease only when it is released or has expired. A retry of the same Job gets it at once.
     """
 
     from dataclasses import astuple, dataclass
@@ -1511,7 +1562,7 @@ data:
 
 
     class LeaseLostError(Exception):
-        """Another Job has taken over."""
+        """Another Job has taken over the lease."""
 
 
     def read(database: Database) -> Record | None:
@@ -1549,7 +1600,8 @@ data:
 
         @classmethod
         def acquire(cls, database: Database, holder: str, seconds: int) -> "Lease | None":
-            # One connection for both: another Galera node might not show the last holder's writes yet.
+            # The update and the read share one connection, because another Galera node might not show the last holder's
+            # writes yet.
             def take(cursor: Cursor) -> "Lease | None":
                 taken = cursor.execute(
                     f"""UPDATE {TABLE}
@@ -1586,7 +1638,7 @@ data:
         except ValueError as error:
             raise RefusalError("VersionParseError", f"the table {TABLE} is unreadable: {error}") from error
   restore.py: |
-    """Replace a service's schemas with a dump, once. Nothing is touched until the dump is known to be usable."""
+    """Replace a service's schemas with a dump, once. Nothing is changed until the dump is known to be usable."""
 
     from dataclasses import dataclass
     from pathlib import Path
@@ -1608,7 +1660,7 @@ data:
     class Restore:
         id: str
         dump: Dump
-        # What the guard's record and its fingerprints become.
+        # After the restore, the schema has this record and these key fingerprints.
         record: Record
         keys: dict[str, str]
 
@@ -1629,7 +1681,7 @@ data:
             notes.clear(databases[0], Kind.KEY)
             notes.write(databases[0], Kind.KEY, self.keys)
             lease.write(self.record)
-            # No pod starts before this Job ends, so a crash before this line only loads the dump again.
+            # No pod starts before this Job ends. So after a crash before this line, it is safe to load the dump again.
             notes.write(databases[0], Kind.RESTORE, {self.id: self.dump.key[-255:]})
             FILE.unlink()
 
@@ -1637,9 +1689,10 @@ data:
     def has_run(database: Database, restore_id: str) -> bool:
         return restore_id in notes.read(database, Kind.RESTORE)
   retire.py: |
-    """retire.py [SPEC]: disable our identity providers whose claims the coming pods will no longer strip from requests.
+    """retire.py [SPEC]: disable forgec's identity providers whose claims the new pods will no longer strip from requests.
 
-    Left enabled, such a provider would log in anyone who sends those headers. Its users and their projects stay.
+    If such a provider stayed enabled, it would log in anyone who sends those headers. Its users and their projects are
+    kept.
     """
 
     import json
@@ -1659,8 +1712,8 @@ data:
         kept = {provider.id for provider in spec.providers}
         for provider, remote_id, rules in database.query(ENABLED, MARKER):
             # Keystone encodes the rules twice.
-            believed = claims_of(json.loads(json.loads(rules))) | {remote_id}
-            if provider not in kept or not believed <= spec.claims():
+            trusted_claims = claims_of(json.loads(json.loads(rules))) | {remote_id}
+            if provider not in kept or not trusted_claims <= spec.claims():
                 database.query("UPDATE identity_provider SET enabled = 0 WHERE id = %s", provider)
                 print(f"The identity provider {provider} is disabled.")
 
@@ -1670,7 +1723,7 @@ data:
             Database.from_environment("OS_DATABASE__CONNECTION"), Spec.read(sys.argv[1]) if sys.argv[1:] else Spec("", [])
         )
   schema.py: |
-    """Bring a service's schema to this Job's release: the part before the rollout, or the part after it."""
+    """Bring a service's schema to this Job's release. A Job runs the part before the rollout, or the part after it."""
 
     import hashlib
     import importlib.metadata
@@ -1698,7 +1751,8 @@ data:
     from schema_command import SchemaCommand
     from status import Status
 
-    # Set by the upgrade-runner, which gives each phase a Job of its own. Without it, one Job goes through them all.
+    # The upgrade-runner sets this variable, because it runs each phase in a separate Job. If it is not set, one Job runs
+    # all phases.
     STEP = os.environ.get("FORGEC_STEP")
 
     Result = TypeVar("Result")
@@ -1710,7 +1764,7 @@ data:
             self.release: str = command.release
             self.databases: list[Database] = command.database
             self.status = Status(command.instance, command.rerun)
-            # Waiting is bounded by the Job's own deadline. The time for commands starts with the lease.
+            # Only the Job's own deadline limits waiting. The time limit for commands starts when the Job gets the lease.
             self.runner = steps.Runner(math.inf)
             self.seen: Record | None = None
 
@@ -1728,7 +1782,7 @@ data:
                 if action is Action.UPGRADE:
                     self.upgrade(lease)
                 elif STEP not in (None, "sync"):
-                    # The record is not what the runner last heard. It learns so from this Job's report.
+                    # The record differs from what the upgrade-runner last saw. This Job's report gives it the current one.
                     return
                 elif action is Action.INSTALL:
                     self.install(lease)
@@ -1745,18 +1799,19 @@ data:
                 lease.release()
 
         def restore(self, source: str, restore_id: str) -> None:
-            if self.patiently(lambda: restore.has_run(self.databases[0], restore_id)):
+            if self.retry_until_available(lambda: restore.has_run(self.databases[0], restore_id)):
                 print("This restore has run before.")
                 return
             prepared = restore.Restore.prepare(self.command, source, restore_id)
             self.check_keys(prepared.keys)
             record.create(self.databases[0], Record(State.RESTORING))
-            self.patiently(lambda: deployments.stop(self.command.stop, self.runner))
+            self.retry_until_available(lambda: deployments.stop(self.command.stop, self.runner))
             lease = self.acquire()
             try:
                 if not restore.has_run(self.databases[0], restore_id):
                     lease.write(Record(State.RESTORING))
-                    # This must not fail, or the restored schema would seem to have gone back by accident.
+                    # An error here must stop the restore. Otherwise the status would keep the old record, and the restored
+                    # schema would seem to have gone back by accident.
                     self.status.publish(lease.record)
                     self.seen = None
                     prepared.load(self.databases, lease)
@@ -1766,8 +1821,11 @@ data:
                 lease.release()
 
         def adopt_import(self, lease: Lease) -> bool:
-            """Take data that someone has imported after a failed install as any that forgec did not install."""
-            if not (tables := leftovers.foreign(self.databases)):
+            """Handle data that someone imported after a failed install, and return whether there is any.
+
+            Such data must be adopted, like any other database that forgec did not install.
+            """
+            if not (tables := leftovers.tables_with_unknown_rows(self.databases)):
                 return False
             print(f"No install is known to have written the rows of {', '.join(tables)}.")
             self.write(lease, guard.first_record(True, self.command.adopt))
@@ -1775,14 +1833,14 @@ data:
 
         def install(self, lease: Lease) -> None:
             self.write(lease, Record(State.INSTALLING, target=self.release))
-            # No pod has served from these: the record leaves `installing` before the first one starts.
+            # No pod has used these tables, because the record leaves `installing` before the first pod starts.
             leftovers.drop(self.databases)
-            self.runner.run(self.command.sync, "DBSyncFailed", lambda: leftovers.note(self.databases))
+            self.runner.run(self.command.sync, "DBSyncFailed", lambda: leftovers.save_checksums(self.databases))
             self.write(lease, Record(State.IDLE, installed=self.release))
             notes.clear(self.databases[0], Kind.INSTALLED)
 
         def open_rollout(self, lease: Lease) -> None:
-            """The new pods start as soon as this Job has ended."""
+            """Mark the upgrade as irreversible if the rollout makes it so. The new pods start as soon as this Job ends."""
             if self.command.irreversible_rollout and lease.record.state is State.UPGRADING:
                 self.write(lease, replace(lease.record, irreversible=True))
 
@@ -1790,17 +1848,17 @@ data:
             if STEP in (None, "sync"):
                 upgrading = replace(lease.record, state=State.UPGRADING, target=self.release)
                 self.write(lease, upgrading.at(Phase.EXPANDING if self.command.expand else Phase.SYNCING))
-            for step, phase, commands, reason, then in [
+            for step, phase, commands, reason, next_phase in [
                 ("sync", Phase.SYNCING, self.command.sync, "DBSyncFailed", Phase.ROLLING_UPDATE),
                 ("expand", Phase.EXPANDING, self.command.expand, "ExpandFailed", Phase.MIGRATING),
                 ("migrate", Phase.MIGRATING, self.command.migrate, "MigrateFailed", Phase.ROLLING_UPDATE),
             ]:
                 if lease.record.phase is phase and STEP in (None, step):
                     self.runner.run(commands, reason)
-                    self.write(lease, lease.record.at(then))
+                    self.write(lease, lease.record.at(next_phase))
 
         def after_rollout(self) -> None:
-            # Wait without the lease, so that an abort can still get in.
+            # Wait without holding the lease, so that another Job can still abort the upgrade.
             while self.contract_is_due() and (pods := self.old_pods()):
                 self.runner.wait(f"pods of another release to go: {', '.join(pods)}")
             lease = self.acquire()
@@ -1809,27 +1867,31 @@ data:
                     self.runner.check()
                     self.write(lease, lease.record.at(Phase.CONTRACTING))
                     self.runner.run(self.command.contract, "ContractFailed")
-                    # These pods keep the RPC version that they agreed with the old release.
+                    # Until they restart, these pods keep the RPC version that they negotiated with the old release.
                     deployments.roll(self.command.restart, os.environ["FORGEC_JOB"], self.runner)
                     self.write(lease, Record(State.IDLE, installed=self.release))
             finally:
                 lease.release()
 
         def contract_is_due(self) -> bool:
-            # In this order, another Job's progress between the two cannot look like a step back.
-            last_seen, found = self.patiently(self.status.last_seen), self.read()
-            guard.check_not_behind(found, last_seen)
-            self.seen = found
-            return guard.after_rollout(found, self.release) is Action.CONTRACT
+            # Read the status before the record. In the other order, another Job's progress between the two reads would look
+            # like a step back.
+            last_seen, current = self.retry_until_available(self.status.last_seen), self.read()
+            guard.check_not_behind(current, last_seen)
+            self.seen = current
+            return guard.after_rollout(current, self.release) is Action.CONTRACT
 
         def old_pods(self) -> list[str]:
-            """Pods that may still run other code. Flux calls a Deployment ready while these are terminating."""
+            """Return the pods that may still run another release.
+
+            Flux reports a Deployment as ready while these pods are still terminating.
+            """
             return deployments.running_pods(
                 f"forgec.dev/service={self.command.instance},forgec.dev/release!={self.release}"
             )
 
-        def patiently(self, work: Callable[[], Result]) -> Result:
-            """Do `work` once the database and the API server answer, and this Job's rights have arrived."""
+        def retry_until_available(self, work: Callable[[], Result]) -> Result:
+            """Retry `work` until the database and the API server answer, and this Job's permissions have been granted."""
             while True:
                 try:
                     return work()
@@ -1837,37 +1899,40 @@ data:
                     self.runner.wait(f"the database or the API server: {error}")
 
         def read(self) -> Record:
-            """The record. A schema without one gets its first."""
-            while not (found := self.patiently(lambda: record.read(self.databases[0]))):
+            """Return the record. If the schema has none, create the first one."""
+            while not (current := self.retry_until_available(lambda: record.read(self.databases[0]))):
                 self.check_not_behind(None)
-                has_tables = self.patiently(lambda: any(record.service_tables(database) for database in self.databases))
+                has_tables = self.retry_until_available(
+                    lambda: any(record.service_tables(database) for database in self.databases)
+                )
                 record.create(self.databases[0], guard.first_record(has_tables, self.command.adopt))
-            return found
+            return current
 
         def acquire(self) -> Lease:
             self.runner.allow(math.inf)
             self.read()
-            # The upgrade-runner never lets two Jobs overlap, so each of them is a retry of the last.
+            # The upgrade-runner never runs two Jobs at once, so each of its Jobs may take the lease as a retry of the last.
             holder = "upgrade-runner" if STEP else os.environ["FORGEC_JOB"]
             while not (lease := Lease.acquire(self.databases[0], holder, self.command.deadline)):
                 self.runner.wait("another Job to release the schema")
-            # A step is killed at this deadline, so nothing runs once the lease is over.
+            # A step is killed at this deadline, so nothing runs after the lease has expired.
             self.runner.allow(self.command.deadline)
             self.seen = lease.record
             return lease
 
-        def check_not_behind(self, found: Record | None) -> None:
-            # A refusal must not replace the evidence.
+        def check_not_behind(self, current: Record | None) -> None:
+            # If the check fails, this Job must not publish a record. That would overwrite the status, which is the evidence
+            # that the database has gone back.
             self.seen = None
-            guard.check_not_behind(found, self.patiently(self.status.last_seen))
-            self.seen = found
+            guard.check_not_behind(current, self.retry_until_available(self.status.last_seen))
+            self.seen = current
 
         def fingerprints(self) -> dict[str, str]:
             keys = ((secret, os.environ[f"FORGEC_KEY_{index}"]) for index, secret in enumerate(self.command.key_paths))
             return {secret: hashlib.sha256(key.encode()).hexdigest() for secret, key in keys}
 
-        def check_keys(self, used: dict[str, str]) -> None:
-            guard.check_keys(used, self.fingerprints(), self.command.key_paths)
+        def check_keys(self, recorded: dict[str, str]) -> None:
+            guard.check_keys(recorded, self.fingerprints(), self.command.key_paths)
 
         def write(self, lease: Lease, changed: Record) -> None:
             lease.write(changed)
@@ -1884,10 +1949,10 @@ data:
     def check_image(pin: str) -> None:
         package, _, expected = pin.partition("==")
         try:
-            found = importlib.metadata.version(package)
+            installed = importlib.metadata.version(package)
         except importlib.metadata.PackageNotFoundError:
-            found = None
-        guard.check_image(package, expected, found)
+            installed = None
+        guard.check_image(package, expected, installed)
 
 
     def main() -> int:
@@ -1934,28 +1999,28 @@ data:
         deadline: int
         instance: str
         rerun: int
-        # The NAME==VERSION that the image must hold, by its major version.
+        # The image must hold this package, written as NAME==VERSION. Only the major version is compared.
         package: str | None
         # The first of these holds the guard's record.
         database: list[Database]
-        # The key or the time of a dump to load first.
+        # This selects a dump to load first, by its key in the bucket or by a time.
         restore: str | None
         restore_id: str | None
-        # The Deployments to stop for the restore, and those of them that Flux does not start again.
+        # `stop` names the Deployments to stop for the restore. `autoscaled` names those that Flux does not start again.
         stop: list[str]
         autoscaled: list[str]
-        # SECRET=PATH for each key that stored data is encrypted under.
+        # There is one SECRET=PATH entry for each key that stored data is encrypted with.
         key: list[str]
-        # The old release cannot run again once pods of the new one have started.
+        # If this is true, the old release cannot run again once pods of the new release have started.
         irreversible_rollout: bool
-        # The release of a schema that has tables but no record.
+        # This release is assumed for a schema that has tables but no record.
         adopt: str | None
         sync: list[Step]
         expand: list[Step]
         migrate: list[Step]
         setup: list[Step]
         contract: list[Step]
-        # The Deployments to roll after the contract.
+        # These Deployments are restarted after the contract phase.
         restart: list[str]
 
         @classmethod
@@ -1977,10 +2042,13 @@ data:
 
         @property
         def key_paths(self) -> dict[str, str]:
-            """The path of each key in OpenBao, by the name of its Secret."""
+            """Map the name of each key's Secret to the key's path in OpenBao."""
             return dict(key.split("=", 1) for key in self.key)
   status.py: |
-    """The copy of the guard's record in a ConfigMap. People read it, and it shows that a database has gone back."""
+    """Keep a copy of the guard's record in a ConfigMap.
+
+    People read the copy. Jobs compare it with the record, to detect a database that has gone back to an earlier state.
+    """
 
     import kube
     from guard import Phase, Record, State
@@ -1991,7 +2059,7 @@ data:
             self.name, self.rerun = f"{instance}-release", str(rerun)
 
         def last_seen(self) -> Record | None:
-            """What an earlier Job published, unless the user has asked for a rerun since."""
+            """Return the record that an earlier Job published, unless the user has asked for a rerun since."""
             data = kube.get("configmaps", self.name).get("data", {})
             if not data.get("installed") or data.get("rerun", self.rerun) != self.rerun:
                 return None
@@ -2020,7 +2088,7 @@ data:
     from datetime import UTC, datetime, timedelta
     from pathlib import Path
 
-    # The Job's podFailurePolicy ends it at once on this status. Any other failure is retried.
+    # On this exit status, the Job's podFailurePolicy fails the Job at once. Any other failure is retried.
     FINAL = 3
 
     TERMINATION_LOG = Path("/dev/termination-log")
@@ -2039,9 +2107,11 @@ data:
         repeat: list[int] = field(default_factory=list)
 
 
-    def dated(word: str, now: datetime) -> str:
-        """Fill in `{days-ago:N:FORMAT}`, for commands that take a date where the spec has an age."""
-        return re.sub(r"\{days-ago:([0-9]+):([^}]+)\}", lambda it: format(now - timedelta(days=int(it[1])), it[2]), word)
+    def expand_dates(word: str, now: datetime) -> str:
+        """Replace `{days-ago:N:FORMAT}` with a date. Some commands take a date, while the spec gives an age in days."""
+        return re.sub(
+            r"\{days-ago:([0-9]+):([^}]+)\}", lambda match: format(now - timedelta(days=int(match[1])), match[2]), word
+        )
 
 
     def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
@@ -2049,7 +2119,7 @@ data:
         steps: list[Step] = []
 
         def step(text: str) -> Step:
-            steps.append(Step([dated(word, datetime.now(UTC)) for word in shlex.split(text)]))
+            steps.append(Step([expand_dates(word, datetime.now(UTC)) for word in shlex.split(text)]))
             return steps[-1]
 
         class SetStatuses(argparse.Action):
@@ -2063,7 +2133,10 @@ data:
 
 
     class Runner:
-        """Runs steps until a deadline. After SIGTERM it lets the current one end, since MariaDB cannot roll back DDL."""
+        """Runs steps until a deadline.
+
+        After SIGTERM, it lets the current step finish, because MariaDB cannot roll back DDL.
+        """
 
         def __init__(self, seconds: float) -> None:
             self.allow(seconds)
@@ -2071,7 +2144,7 @@ data:
             signal.signal(signal.SIGTERM, self._stop)
 
         def allow(self, seconds: float) -> None:
-            """Set the deadline anew."""
+            """Set the deadline to `seconds` from now."""
             self._deadline = time.monotonic() + seconds
 
         @property
@@ -2079,7 +2152,7 @@ data:
             return self._deadline - time.monotonic()
 
         def run(self, steps: list[Step], reason: str, watch: Callable[[], None] = lambda: None) -> None:
-            """`watch` is called every second while a step runs, and when it has ended."""
+            """Run the steps in order. `watch` is called every second while a step runs, and when the step has ended."""
             for step in steps:
                 while (status := self._once(step, reason, watch)) in step.repeat:
                     pass
@@ -2143,7 +2216,7 @@ data:
 
         release: str
         deadline: int
-        # The schema that holds the guard's record, if the task uses the database.
+        # This schema holds the guard's record. It is None if the task does not use the database.
         database: Database | None
         run: list[steps.Step]
 
@@ -2161,10 +2234,12 @@ data:
         command = TaskCommand.parse(sys.argv[1:])
         try:
             if command.database:
-                found = record.read(command.database)
-                if found is None or not guard.serves(found, command.release):
-                    # Not a success, so that a task which keeps skipping becomes overdue.
-                    raise guard.RefusalError("Skipped", guard.describe(found) if found else "the schema is not installed")
+                current = record.read(command.database)
+                if current is None or not guard.serves(current, command.release):
+                    # A skipped run must not count as a success, so that a task that is always skipped becomes overdue.
+                    raise guard.RefusalError(
+                        "Skipped", guard.describe(current) if current else "the schema is not installed"
+                    )
             steps.Runner(command.deadline).run(command.run, "TaskFailed")
         except guard.RefusalError as refusal:
             steps.report(refusal.reason, str(refusal))

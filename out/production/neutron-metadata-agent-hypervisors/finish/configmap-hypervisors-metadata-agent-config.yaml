@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: hypervisors-metadata-agent-config-37cf4dce
+  name: hypervisors-metadata-agent-config-78986a2e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -35,7 +35,10 @@ data:
     [ovs]
     ovsdb_connection = unix:/run/openvswitch/db.sock
   resolve_ovn.py: |
-    """Turn the names of OVN's databases into addresses, and run the arguments. Neutron's OVSDB client resolves none."""
+    """Resolve the host names of OVN's databases to IP addresses, and then run the arguments as a command.
+
+    Neutron's OVSDB client does not resolve host names itself.
+    """
 
     import os
     import socket
@@ -56,7 +59,7 @@ data:
             os.environ[variable] = ",".join(map(resolved, os.environ[variable].split(",")))
         os.execvp(sys.argv[1], sys.argv[1:])
   wait_for_chassis.py: |
-    """Wait until this node's Open vSwitch has a chassis name, and then run the arguments."""
+    """Wait until this node's Open vSwitch has a chassis name, and then run the arguments as a command."""
 
     import json
     import os

@@ -97,13 +97,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: hypervisors-metadata-agent-config-37cf4dce
+          name: hypervisors-metadata-agent-config-78986a2e
           items:
           - key: metadata_agent.conf
             path: metadata_agent.conf
       - name: config-1
         configMap:
-          name: hypervisors-metadata-agent-config-37cf4dce
+          name: hypervisors-metadata-agent-config-78986a2e
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py

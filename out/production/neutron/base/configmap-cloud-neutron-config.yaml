@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-neutron-config-49d1da19
+  name: cloud-neutron-config-d2189d6a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -106,7 +106,10 @@ data:
     [securitygroup]
     enable_security_group = true
   resolve_ovn.py: |
-    """Turn the names of OVN's databases into addresses, and run the arguments. Neutron's OVSDB client resolves none."""
+    """Resolve the host names of OVN's databases to IP addresses, and then run the arguments as a command.
+
+    Neutron's OVSDB client does not resolve host names itself.
+    """
 
     import os
     import socket

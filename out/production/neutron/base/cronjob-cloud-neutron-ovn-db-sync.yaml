@@ -131,7 +131,7 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-neutron-config-49d1da19
+              name: cloud-neutron-config-d2189d6a
               items:
               - key: neutron.conf
                 path: neutron.conf
@@ -139,7 +139,7 @@ spec:
                 path: uwsgi.ini
           - name: config-1
             configMap:
-              name: cloud-neutron-config-49d1da19
+              name: cloud-neutron-config-d2189d6a
               items:
               - key: resolve_ovn.py
                 path: resolve_ovn.py
@@ -149,7 +149,7 @@ spec:
               secretName: cloud-neutron-ovn-client
           - name: scripts
             configMap:
-              name: cloud-neutron-scripts-d287ceb4
+              name: cloud-neutron-scripts-8020277d
               defaultMode: 365
           - name: state
             emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-2ecdd2e5
+  name: cloud-neutron-db-contract-75b7a117
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -123,7 +123,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-49d1da19
+          name: cloud-neutron-config-d2189d6a
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -131,13 +131,13 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-49d1da19
+          name: cloud-neutron-config-d2189d6a
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-d287ceb4
+          name: cloud-neutron-scripts-8020277d
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-aac3c22e
+  name: cloud-neutron-db-sync-78e8443d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -124,7 +124,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-49d1da19
+          name: cloud-neutron-config-d2189d6a
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -132,13 +132,13 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-49d1da19
+          name: cloud-neutron-config-d2189d6a
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-d287ceb4
+          name: cloud-neutron-scripts-8020277d
           defaultMode: 365
       - name: tmp
         emptyDir: {}

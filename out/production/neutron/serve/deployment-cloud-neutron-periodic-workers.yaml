@@ -119,7 +119,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-49d1da19
+          name: cloud-neutron-config-d2189d6a
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -127,7 +127,7 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-49d1da19
+          name: cloud-neutron-config-d2189d6a
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: general-nova-compute-config-fd71255d
+  name: general-nova-compute-config-85ea0e38
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -102,7 +102,7 @@ data:
     enabled = true
     novncproxy_base_url = https://console.cloud.example.com/vnc_lite.html
   prepare_node.py: |
-    """prepare_node.py DRIVER COMMAND...: make what nova-compute expects in its state directory, and run the command."""
+    """prepare_node.py DRIVER COMMAND...: create what nova-compute expects in its state directory, and run the command."""
 
     import os
     import sys
@@ -114,12 +114,13 @@ data:
     if __name__ == "__main__":
         driver, *command = sys.argv[1:]
         (STATE / "instances").mkdir(exist_ok=True)
-        # A fake node has no disk, and Nova refuses to start a known host whose ID has changed.
+        # Nova refuses to start a known host whose ID has changed. A fake node has no disk to keep its ID on, so the ID is
+        # derived from the host name.
         if driver == "fake":
             (STATE / "compute_id").write_text(str(uuid.uuid5(uuid.NAMESPACE_DNS, os.environ["OS_DEFAULT__HOST"])))
         os.execvp(command[0], command)
   wait_for_chassis.py: |
-    """Wait until this node's Open vSwitch has a chassis name, and then run the arguments."""
+    """Wait until this node's Open vSwitch has a chassis name, and then run the arguments as a command."""
 
     import json
     import os

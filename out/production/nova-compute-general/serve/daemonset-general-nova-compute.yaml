@@ -144,13 +144,13 @@ spec:
           type: Directory
       - name: config-0
         configMap:
-          name: general-nova-compute-config-fd71255d
+          name: general-nova-compute-config-85ea0e38
           items:
           - key: nova-compute.conf
             path: nova-compute.conf
       - name: config-1
         configMap:
-          name: general-nova-compute-config-fd71255d
+          name: general-nova-compute-config-85ea0e38
           items:
           - key: prepare_node.py
             path: prepare_node.py

@@ -143,19 +143,19 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-nova-config-11cb4e11
+              name: cloud-nova-config-38c63644
               items:
               - key: nova.conf
                 path: nova.conf
           - name: config-1
             configMap:
-              name: cloud-nova-config-11cb4e11
+              name: cloud-nova-config-38c63644
               items:
               - key: amqp_ready.py
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-15d9f734
+              name: cloud-nova-scripts-a6d4d736
               defaultMode: 365
           - name: tmp
             emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-config-11cb4e11
+  name: cloud-nova-config-38c63644
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -12,7 +12,10 @@ metadata:
     app.kubernetes.io/name: nova
 data:
   amqp_ready.py: |
-    """Succeed once this pod holds a connection to the message broker, so that a rollout never leaves a queue unserved."""
+    """Succeed once this pod has a lasting connection to the message broker.
+
+    A rollout waits for this check, so it never leaves a queue without a consumer.
+    """
 
     import os
     import re
@@ -21,12 +24,13 @@ data:
     from pathlib import Path
 
     ESTABLISHED = "01"
-    # A worker that fails right after connecting is forked again for good, and its pod never restarts.
+    # The connection must last this long. A worker that fails right after connecting is forked again and again, and its pod
+    # never restarts.
     LASTING_SECONDS = 3
 
 
     def connections(ports: set[int]) -> set[str]:
-        """The local address of each connection to one of these ports."""
+        """Return the local address of each established connection to one of these ports."""
         tables = [path for path in (Path("/proc/net/tcp"), Path("/proc/net/tcp6")) if path.exists()]
         rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
         return {row[1] for row in rows if row[3] == ESTABLISHED and int(row[2].rpartition(":")[2], 16) in ports}
@@ -34,9 +38,9 @@ data:
 
     def has_lasting_connection(url: str) -> bool:
         ports = set(map(int, re.findall(r":([0-9]+)(?=[,/]|$)", url)))
-        if first := connections(ports):
+        if earlier := connections(ports):
             time.sleep(LASTING_SECONDS)
-        return bool(first & connections(ports))
+        return bool(earlier & connections(ports))
 
 
     if __name__ == "__main__":

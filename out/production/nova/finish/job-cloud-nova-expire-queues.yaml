@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-expire-queues-dce1d0ce
+  name: cloud-nova-expire-queues-c28f9c30
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -91,19 +91,19 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-11cb4e11
+          name: cloud-nova-config-38c63644
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-11cb4e11
+          name: cloud-nova-config-38c63644
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-15d9f734
+          name: cloud-nova-scripts-a6d4d736
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -158,13 +158,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-11cb4e11
+          name: cloud-nova-config-38c63644
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-11cb4e11
+          name: cloud-nova-config-38c63644
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: ovn-config-bc222ff5
+  name: ovn-config-c5168849
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -15,7 +15,7 @@ metadata:
 data:
   archive.sh: |
     #!/bin/bash
-    # archive.sh save|load NORTHBOUND: copy the northbound database to the file FORGEC_ARCHIVE, or replace it with that.
+    # archive.sh save|load NORTHBOUND: save the northbound database to the file FORGEC_ARCHIVE, or restore it from there.
     set -euo pipefail
     : "${FORGEC_ARCHIVE:?}"
 
@@ -34,7 +34,7 @@ data:
       echo "This restore has run before."
       exit
     fi
-    # An archive of an older OVN has an older schema.
+    # An archive from an older OVN has an older schema, so convert it to the server's schema first.
     ovsdb-client "${options[@]}" get-schema "$2" OVN_Northbound > /tmp/schema
     ovsdb-tool convert "$FORGEC_ARCHIVE" /tmp/schema /tmp/converted
     ovsdb-client "${options[@]}" restore "$2" OVN_Northbound < /tmp/converted
@@ -49,12 +49,12 @@ data:
 
     copy() {
       ovsdb-client --timeout=600 -p $keys/tls.key -c $keys/tls.crt -C $keys/ca.crt backup "$2" "$1" > /backup/partial
-      # Only a file that reads back as this database gets a backup's name.
+      # The file gets the name of a backup only if it can be read back as this database.
       [ "$(ovsdb-tool db-name /backup/partial)" = "$1" ]
       mv /backup/partial "/backup/$1-$stamp.db"
     }
 
-    # This comes first, or a full volume would stay full. The newest copy stays, however old it is.
+    # Pruning runs before copying, because otherwise a full volume would stay full. The newest copy is always kept.
     prune() {
       find /backup -maxdepth 1 -name "$1-*.db" | sort | head -n -1 | while read -r file; do
         find "$file" -mmin "+$(($2 * 24 * 60))" -delete
@@ -68,7 +68,7 @@ data:
     copy OVN_Southbound "$3"
   database.sh: |
     #!/bin/bash
-    # One member of an OVN Raft cluster: `run` starts it, and `ready` succeeds while it serves clients.
+    # Manage one member of an OVN Raft cluster: `run` starts it, and `ready` succeeds while it serves clients.
     set -euo pipefail
     : "${DB:?}" "${DOMAIN:?}" "${MEMBERS:?}" "${PORT:?}" "${ELECTION_TIMER:?}" "${INACTIVITY_PROBE:?}"
 
@@ -82,13 +82,14 @@ data:
       ovsdb-client --timeout=5 "${tls[@]}" wait "ssl:$1:$PORT" "$schema" connected
     }
 
-    # Whether a member answers, and says that it has no database.
+    # Succeed if the member answers and reports that it has no database.
     is_blank() {
       [ "$(ovsdb-client --timeout=5 "${tls[@]}" list-dbs "ssl:$1:$PORT")" = _Server ]
     }
 
-    # For a member without a database: wait until there is one to join, and print its name. Member 0 founds the cluster
-    # instead once every other one has said that it is blank too. One that does not answer may hold the data.
+    # A member without a database calls this. It waits until another member serves the database, and prints the name of that
+    # member, so that the caller can join it. Member 0 instead prints nothing and creates a new cluster, but only after
+    # every other member has reported that it has no database. A member that does not answer may hold the data.
     sponsor() {
       local number peer blank
       while true; do
@@ -110,7 +111,7 @@ data:
       done
     }
 
-    # The client port is a row of the database itself.
+    # The client port is configured by a row in the database itself.
     open_port() {
       until "ovn-${DB}ctl" --timeout=10 --no-leader-only --inactivity-probe="$INACTIVITY_PROBE" \
         set-connection "pssl:$PORT:0.0.0.0" 2> /dev/null; do
@@ -128,7 +129,7 @@ data:
         wait $! || true
       fi
       [ -z "$peer" ] || join=("--db-$DB-cluster-remote-addr=$peer" "--db-$DB-cluster-remote-proto=ssl")
-      # The directory outlives a crashed container, and a new process may well have the old one's number.
+      # The directory outlives a crashed container, and a new process may get the same PID as the old one.
       rm -f "$OVN_RUNDIR"/*.pid
       open_port &
       exec /usr/share/ovn/scripts/ovn-ctl "${join[@]}" \

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: ovn-scripts-a9e6d929
+  name: ovn-scripts-c49ee8c0
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -14,7 +14,7 @@ metadata:
     app.kubernetes.io/name: ovn-central
 data:
   archive.py: |
-    """Move the file with what a service keeps outside the database to the bucket, or back."""
+    """Upload or download the archive of the data that a service keeps outside its database."""
 
     import argparse
     import gzip
@@ -36,7 +36,7 @@ data:
         """`ArchiveCommand` in src/model/scripts/mod.rs writes this command line."""
 
         action: str
-        # The days for which archives are kept, or the key or the time of the one to download.
+        # For `upload`, this is the number of days to keep archives. For `download`, it is the key of an archive, or a time.
         argument: str
 
         @classmethod
@@ -53,9 +53,9 @@ data:
         packed.write_bytes(gzip.compress(file.read_bytes()))
         bucket.upload(packed, key)
         print(f"Uploaded {key}.")
-        for made, old in bucket.backups(KIND):
-            if made < bucket.stamp(now - timedelta(days=retention_days)):
-                bucket.delete(old)
+        for created_at, old_key in bucket.backups(KIND):
+            if created_at < bucket.stamp(now - timedelta(days=retention_days)):
+                bucket.delete(old_key)
 
 
     def main() -> int:
@@ -77,7 +77,10 @@ data:
     if __name__ == "__main__":
         sys.exit(main())
   bucket.py: |
-    """The service's backups in the S3 bucket. Not every image has a client library, so requests are signed here."""
+    """Read and write the service's backups in the S3 bucket.
+
+    Not every image has an S3 client library, so this module signs the requests itself.
+    """
 
     import hashlib
     import hmac
@@ -103,7 +106,7 @@ data:
 
 
     def backups(kind: str) -> list[tuple[str, str]]:
-        """The time and the key of each of the service's files `KIND.TIME…`, oldest first."""
+        """Return the time and the key of each of the service's files named `KIND.TIME…`, oldest first."""
         found, query = [], {"list-type": "2", "prefix": os.environ["BUCKET_FOLDER"] + "/"}
         while True:
             with _send("GET", "", query) as response:
@@ -117,7 +120,10 @@ data:
 
 
     def download(kind: str, source: str, target: Path) -> str:
-        """`source` is a key, or a time at or before which the newest backup counts. Returns the key."""
+        """Download a backup to `target`, and return its key.
+
+        `source` is a key or a time. A time selects the newest backup that was made at or before it.
+        """
         key = _newest(kind, source) if re.fullmatch(TIME, source) else source
         print(f"Downloading {key}.")
         with _send("GET", key) as response, target.open("wb") as file:
@@ -136,7 +142,7 @@ data:
     def _newest(kind: str, time: str) -> str:
         if time > stamp(datetime.now(UTC)):
             raise RefusalError("BackupNotFound", f"{time} is still to come; give spec.restore a time in the past, in UTC")
-        keys = [key for made, key in backups(kind) if made <= time]
+        keys = [key for created_at, key in backups(kind) if created_at <= time]
         if not keys:
             folder = os.environ["BUCKET_FOLDER"]
             raise RefusalError("BackupNotFound", f"{folder}/ has no {kind} from {time} or before; correct spec.restore")
@@ -161,23 +167,26 @@ data:
 
 
     def _signed_headers(method: str, host: str, path: str, parameters: str, body: bytes) -> dict[str, str]:
-        """By AWS Signature Version 4."""
+        """Return the headers of a request, signed with AWS Signature Version 4."""
         now, digest = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}", hashlib.sha256(body).hexdigest()
         headers = {"host": host, "x-amz-content-sha256": digest, "x-amz-date": now}
         names, lines = ";".join(headers), [f"{name}:{value}" for name, value in headers.items()]
-        request = "\n".join([method, path, parameters, *lines, "", names, digest])
+        canonical_request = "\n".join([method, path, parameters, *lines, "", names, digest])
         scope = [now[:8], os.environ["BUCKET_REGION"], "s3", "aws4_request"]
-        text = "\n".join(["AWS4-HMAC-SHA256", now, "/".join(scope), hashlib.sha256(request.encode()).hexdigest()])
+        string_to_sign = "\n".join(
+            ["AWS4-HMAC-SHA256", now, "/".join(scope), hashlib.sha256(canonical_request.encode()).hexdigest()]
+        )
         signature = f"AWS4{os.environ['BUCKET_KEY']}".encode()
-        for part in [*scope, text]:
+        for part in [*scope, string_to_sign]:
             signature = hmac.digest(signature, part.encode(), "sha256")
         credential = "/".join([os.environ["BUCKET_KEY_ID"], *scope])
         authorization = f"AWS4-HMAC-SHA256 Credential={credential}, SignedHeaders={names}, Signature={signature.hex()}"
         return headers | {"authorization": authorization, "content-type": "application/octet-stream"}
   guard.py: |
-    """The release guard's decisions: what a Job of one release may do to a schema in a given state.
+    """The release guard decides what a Job of one release may do to a schema in a given state.
 
-    Flux can skip commits, and a revert is only another commit, so the compiler's veto is not enough. Nothing here does I/O.
+    The compiler also refuses unsafe release changes. That is not enough, because Flux can skip commits, and a revert is
+    only another commit. This module does no I/O.
     """
 
     import re
@@ -210,7 +219,7 @@ data:
         installed: str = ""
         target: str = ""
         phase: Phase = Phase.NONE
-        # Set before the first command after which the installed release can no longer use the schema.
+        # This is set just before the first command that makes the schema unusable for the installed release.
         irreversible: bool = False
 
         def at(self, phase: Phase) -> "Record":
@@ -227,7 +236,7 @@ data:
 
 
     class RefusalError(Exception):
-        """Trying again cannot help: the spec or the database has to change."""
+        """A retry cannot fix this error: the spec or the database has to change."""
 
         def __init__(self, reason: str, message: str) -> None:
             super().__init__(message)
@@ -235,7 +244,7 @@ data:
 
 
     def first_record(has_tables: bool, adopt: str | None) -> Record:
-        """The record for a schema that has none."""
+        """Return the record to create for a schema that has none."""
         if not has_tables:
             return Record(State.INSTALLING)
         if adopt is None:
@@ -266,7 +275,7 @@ data:
                 raise RefusalError("UpgradePathInvalid", f"{record.installed} to {release} skips a release")
             return Action.SYNC if wanted == installed else Action.UPGRADE
         if release == record.target:
-            # Once the contract has begun, only the contract Job has work left.
+            # Once the contract phase has begun, only the contract Job has work left.
             return Action.NOTHING if record.phase is Phase.CONTRACTING else Action.UPGRADE
         if wanted != installed:
             raise RefusalError(
@@ -290,14 +299,14 @@ data:
 
 
     def progress(record: Record | None) -> tuple[int, bool]:
-        """How far a schema has come. Only an abort or a restore lowers this."""
+        """Return a value that orders records by how far the schema has come. Only an abort or a restore lowers it."""
         if record is None or not record.installed:
             return 0, False
         return _ordinal(record.installed), record.state is State.UPGRADING
 
 
     def check_not_behind(record: Record | None, last_seen: Record | None) -> None:
-        """Refuse to install or upgrade a database that someone has emptied, or loaded an older dump into."""
+        """Refuse to install or upgrade a database that someone has emptied or replaced with an older dump."""
         if last_seen and progress(record) < progress(last_seen):
             raise RefusalError(
                 "DatabaseWentBack",
@@ -307,10 +316,13 @@ data:
             )
 
 
-    def check_keys(used: dict[str, str], given: dict[str, str], paths: dict[str, str]) -> None:
-        """Compare the fingerprints of the keys that the data was written with, and of those that the pods would get."""
-        for secret, fingerprint in given.items():
-            if used.get(secret, fingerprint) != fingerprint:
+    def check_keys(recorded: dict[str, str], current: dict[str, str], paths: dict[str, str]) -> None:
+        """Refuse to continue if the pods would get other keys than those that the data was written with.
+
+        `recorded` and `current` both map the name of a Secret to the fingerprint of its key.
+        """
+        for secret, fingerprint in current.items():
+            if recorded.get(secret, fingerprint) != fingerprint:
                 raise RefusalError(
                     "KeysLost",
                     f"the data is encrypted under another key than that of the Secret {secret}; put the old one back into "
@@ -319,7 +331,7 @@ data:
 
 
     def serves(record: Record, release: str) -> bool:
-        """Whether `release` has the schema to itself, with no install or upgrade under way."""
+        """Return whether `release` is the installed release, and no install or upgrade is in progress."""
         return record.state in (State.IDLE, State.ABORTED) and record.installed == release
 
 
@@ -354,7 +366,7 @@ data:
     from datetime import UTC, datetime, timedelta
     from pathlib import Path
 
-    # The Job's podFailurePolicy ends it at once on this status. Any other failure is retried.
+    # On this exit status, the Job's podFailurePolicy fails the Job at once. Any other failure is retried.
     FINAL = 3
 
     TERMINATION_LOG = Path("/dev/termination-log")
@@ -373,9 +385,11 @@ data:
         repeat: list[int] = field(default_factory=list)
 
 
-    def dated(word: str, now: datetime) -> str:
-        """Fill in `{days-ago:N:FORMAT}`, for commands that take a date where the spec has an age."""
-        return re.sub(r"\{days-ago:([0-9]+):([^}]+)\}", lambda it: format(now - timedelta(days=int(it[1])), it[2]), word)
+    def expand_dates(word: str, now: datetime) -> str:
+        """Replace `{days-ago:N:FORMAT}` with a date. Some commands take a date, while the spec gives an age in days."""
+        return re.sub(
+            r"\{days-ago:([0-9]+):([^}]+)\}", lambda match: format(now - timedelta(days=int(match[1])), match[2]), word
+        )
 
 
     def add_options(parser: argparse.ArgumentParser, *groups: str) -> None:
@@ -383,7 +397,7 @@ data:
         steps: list[Step] = []
 
         def step(text: str) -> Step:
-            steps.append(Step([dated(word, datetime.now(UTC)) for word in shlex.split(text)]))
+            steps.append(Step([expand_dates(word, datetime.now(UTC)) for word in shlex.split(text)]))
             return steps[-1]
 
         class SetStatuses(argparse.Action):
@@ -397,7 +411,10 @@ data:
 
 
     class Runner:
-        """Runs steps until a deadline. After SIGTERM it lets the current one end, since MariaDB cannot roll back DDL."""
+        """Runs steps until a deadline.
+
+        After SIGTERM, it lets the current step finish, because MariaDB cannot roll back DDL.
+        """
 
         def __init__(self, seconds: float) -> None:
             self.allow(seconds)
@@ -405,7 +422,7 @@ data:
             signal.signal(signal.SIGTERM, self._stop)
 
         def allow(self, seconds: float) -> None:
-            """Set the deadline anew."""
+            """Set the deadline to `seconds` from now."""
             self._deadline = time.monotonic() + seconds
 
         @property
@@ -413,7 +430,7 @@ data:
             return self._deadline - time.monotonic()
 
         def run(self, steps: list[Step], reason: str, watch: Callable[[], None] = lambda: None) -> None:
-            """`watch` is called every second while a step runs, and when it has ended."""
+            """Run the steps in order. `watch` is called every second while a step runs, and when the step has ended."""
             for step in steps:
                 while (status := self._once(step, reason, watch)) in step.repeat:
                     pass

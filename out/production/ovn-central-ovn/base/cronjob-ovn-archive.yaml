@@ -144,7 +144,7 @@ spec:
             emptyDir: {}
           - name: config
             configMap:
-              name: ovn-config-bc222ff5
+              name: ovn-config-c5168849
           - name: tls
             secret:
               defaultMode: 288
@@ -153,7 +153,7 @@ spec:
             emptyDir: {}
           - name: scripts
             configMap:
-              name: ovn-scripts-a9e6d929
+              name: ovn-scripts-c49ee8c0
               defaultMode: 365
   schedule: 30 1 * * *
   successfulJobsHistoryLimit: 1

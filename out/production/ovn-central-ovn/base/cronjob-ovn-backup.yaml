@@ -85,7 +85,7 @@ spec:
               claimName: ovn-backup
           - name: config
             configMap:
-              name: ovn-config-bc222ff5
+              name: ovn-config-c5168849
           - name: tls
             secret:
               defaultMode: 288

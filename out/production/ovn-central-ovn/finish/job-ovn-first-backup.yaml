@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ovn-first-backup-6d60c8de
+  name: ovn-first-backup-f7f59af6
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -81,7 +81,7 @@ spec:
           claimName: ovn-backup
       - name: config
         configMap:
-          name: ovn-config-bc222ff5
+          name: ovn-config-c5168849
       - name: tls
         secret:
           defaultMode: 288

@@ -114,7 +114,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: ovn-config-bc222ff5
+          name: ovn-config-c5168849
       - name: run
         emptyDir: {}
       - name: tls

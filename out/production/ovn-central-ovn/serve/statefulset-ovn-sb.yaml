@@ -127,7 +127,7 @@ spec:
           secretName: ovn-sb-server
       - name: config
         configMap:
-          name: ovn-config-bc222ff5
+          name: ovn-config-c5168849
   volumeClaimTemplates:
   - apiVersion: v1
     kind: PersistentVolumeClaim

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: hypervisors-config-98a8946c
+  name: hypervisors-config-ba8e8cd6
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -13,7 +13,7 @@ metadata:
 data:
   node.sh: |
     #!/bin/bash
-    # The programs of a chassis, and what each needs first. The first argument names one.
+    # Run one program of an OVN chassis, after the setup that it needs. The first argument selects the program.
     set -euo pipefail
 
     ovs=/run/openvswitch
@@ -32,7 +32,7 @@ data:
       elif [ "$(ovsdb-tool needs-conversion $ovs/conf.db $schema)" = yes ]; then
         ovsdb-tool convert $ovs/conf.db $schema
       fi
-      # The database's lock file too, or its server cannot start.
+      # This must include the database's lock file. Otherwise the database server cannot start.
       chown -R 42424:42424 $ovs /run/ovn
       chmod 0775 $ovs /run/ovn
     }
@@ -46,7 +46,7 @@ data:
       local mapping mappings id
       IFS=, read -ra mappings <<< "${BRIDGE_MAPPINGS?}"
       for mapping in "${mappings[@]}"; do vsctl --may-exist add-br "${mapping#*:}"; done
-      # Ports bind only if this is the name under which Nova knows the node.
+      # Ports bind only if this host name is the one under which Nova knows the node.
       set_or_remove hostname "${NODE_NAME:?}"
       set_or_remove ovn-encap-ip "${NODE_IP:?}"
       set_or_remove ovn-encap-type "${ENCAP_TYPE:?}"
@@ -54,7 +54,8 @@ data:
       set_or_remove ovn-remote-probe-interval "${PROBE_INTERVAL:?}"
       set_or_remove ovn-bridge-mappings "$BRIDGE_MAPPINGS"
       set_or_remove ovn-cms-options "${CMS_OPTIONS?}"
-      # A new ID would leave a dead chassis behind, so it follows from the node's name. It comes last: others wait for it.
+      # The ID is derived from the node's name, because a new ID would leave a dead chassis behind. It is set last, because
+      # other pods wait for it.
       id=$(printf %s "$NODE_NAME" | md5sum)
       set_or_remove system-id "${id:0:8}-${id:8:4}-${id:12:4}-${id:16:4}-${id:20:12}"
     }

@@ -123,7 +123,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: hypervisors-config-98a8946c
+          name: hypervisors-config-ba8e8cd6
       - name: run-ovn
         hostPath:
           path: /run/ovn

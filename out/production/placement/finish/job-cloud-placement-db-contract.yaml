@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-contract-93e2fb17
+  name: cloud-placement-db-contract-d5ce035e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -112,7 +112,7 @@ spec:
           name: cloud-placement-config-7d9e8438
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-fbfe553e
+          name: cloud-placement-scripts-c1bd2330
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-sync-9b232c80
+  name: cloud-placement-db-sync-b03a989c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -116,7 +116,7 @@ spec:
           name: cloud-placement-config-7d9e8438
       - name: scripts
         configMap:
-          name: cloud-placement-scripts-fbfe553e
+          name: cloud-placement-scripts-c1bd2330
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-f5d1ef0d
+  name: cloud-keystone-db-contract-221e2c2c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,7 +99,7 @@ spec:
           name: cloud-keystone-config-9ce77f36
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-3a5c0050
+          name: cloud-keystone-scripts-ae22eec1
           defaultMode: 365
       - name: tmp
         emptyDir: {}
