@@ -154,7 +154,7 @@ fn each_gotcha_opens_its_own_touch_point() {
             "8100",
             "\"{{ 8100 if release == '2026.1' else 'x' }}\"",
             "the example renders for 2026.2",
-            "mend",
+            "fix",
         ),
         ("catalogs/2026.2.json", "2.0.0", "1.9.0", "2026.2 has an option catalog", "`ledger==1.9.0`"),
         ("catalogs/2026.2.json", "{\"", "", "2026.2 has an option catalog", "generate it"),

@@ -12,6 +12,6 @@ fn its_spec_yields_its_tree_and_its_edit_yields_its_diff() {
         assert!(project.path(line.split(' ').next().unwrap()).exists(), "{line}");
     }
 
-    project.commit().write(path, spec.replace("keystone: {}", between("change the last line to `", "`")));
+    project.commit().write(path, spec.replace("keystone: {}", between("last line of the spec to `", "`")));
     assert_eq!(project.run(&["diff"]).exits(0).stdout, between("$ forgec diff\n", "```"));
 }

@@ -56,7 +56,7 @@ fn a_server_has_a_name_that_its_operator_can_build_on() {
     for (class, budget) in [("database", 52), ("cache", 52), ("messaging", 45)] {
         named(class, &"n".repeat(budget)).render();
         let run = named(class, &"n".repeat(budget + 1)).refused(&["name-too-long"]);
-        run.says(&format!("can have {budget}")).says(&format!("{class}.clusterRef.name"));
+        run.says(&format!("at most {budget}")).says(&format!("{class}.clusterRef.name"));
     }
     for (class, name) in
         [("database", "openstack-memcached-0"), ("messaging", "openstack-db-primary"), ("database", "cloud-placement")]
