@@ -16,6 +16,7 @@ SEED = int(os.environ.get("FORGEC_PROPERTY_SEED", "1"))
 
 # Values at the edges of each format, and some beyond them.
 FORMATS = {
+    "absolute-path": ["/srv/a", "/srv/a b/c"],
     "address": ["cache.test:11211", "[::1]:11211"],
     "count-or-percent": ["0", "1", "50%", "100%"],
     "utc-time": ["2027-01-01T00:00:00Z"],
@@ -76,6 +77,9 @@ def small_example(*services: str) -> list[dict]:
 def leaves(field: dict, path: Path = ()) -> Iterator[tuple[Path, dict]]:
     """Each field that holds no others. A list stands for its first item, and a map for the key `*`."""
     if "properties" in field:
+        # An option's value may be text as well as a block.
+        if is_text(field):
+            yield path, field
         for name, child in field["properties"].items():
             yield from leaves(child, (*path, name))
     elif isinstance(field.get("items"), dict):
@@ -137,6 +141,8 @@ def changed(documents: list[dict], index: int, path: Path, value, dice: random.R
             field = field.get("additionalProperties", {})
         if depth == len(path):
             node[step] = value
+        elif "properties" in field and is_text(field):
+            node[step] = {}
         elif step != 0 and step not in node:
             node[step] = draw(field, dice)
         node = node[step]

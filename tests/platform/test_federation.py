@@ -35,12 +35,23 @@ def pod(rendered, tmp_path_factory):
         if "backends.json" in config_map.get("data", {})
     ]
     (folder / "backends.json").write_text(configs[0]["backends.json"])
-    for name in ("given/directory", "given/partners", "given/university", "domains", "proxy"):
+    for name in (
+        "backend_secrets/directory",
+        "backend_secrets/partners",
+        "backend_secrets/university",
+        "domains",
+        "proxy",
+    ):
         (folder / name).mkdir(parents=True)
     secrets = {"directory/username": "cn=reader", "directory/password": ' "a$b"\n', "partners/client-secret": 'c"d\\'}
     for name, value in {**secrets, ".passphrase": "p" * 64}.items():
-        (folder / "given" / name).write_text(value)
-    pair = ["-keyout", folder / "given/university/tls.key", "-out", folder / "given/university/tls.crt"]
+        (folder / "backend_secrets" / name).write_text(value)
+    pair = [
+        "-keyout",
+        folder / "backend_secrets/university/tls.key",
+        "-out",
+        folder / "backend_secrets/university/tls.crt",
+    ]
     run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=sp", *pair)
 
     with http.server.HTTPServer(("127.0.0.1", 0), Echo) as keystone, pytest.MonkeyPatch.context() as patch:

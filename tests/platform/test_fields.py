@@ -19,6 +19,7 @@ from testbed.layout import PROJECT
 
 # Values by a field's `x-format`, or by its name where the schema has only a pattern.
 SAMPLES = {
+    "absolute-path": ["/srv/one", "/srv/two"],
     "address": ["a.test:1", "b.test:2"],
     "count-or-percent": ["1", "2"],
     "cron": ["0 4 * * *", "0 5 * * *"],
@@ -37,6 +38,9 @@ SAMPLES = {
     "utc-time": ["2027-01-01T00:00:00Z", "2027-01-02T00:00:00Z"],
     "version": ["9.0.0", "9.1.0"],
     "healthManagers": ["10.1.0.1:5555", "10.1.0.2:5555"],
+    "workloads": ["api", "agent", "compute", "controller", "northd"],
+    "from": ["../../one", "../../two"],
+    "emptyDir": [{}, {"medium": "Memory"}],
     "cidr": ["10.0.0.0/8", "10.0.0.0/9"],
     "except": ["10.1.0.0/16", "10.2.0.0/16"],
 }
@@ -68,6 +72,8 @@ COMPANIONS = {
     "to.0": {"podSelector": {}},
     "matchExpressions.0": {"operator": "In", "values": ["a"]},
     "injectMetadata": {"properties": {"a": "b"}},
+    "extraMounts.0": {"text": "a"},
+    "extraMounts.0.volume": {"emptyDir": {}},
     "roleAssignments.0": {"domain": True},
     "patches.0": {
         "target": {"kind": "Deployment|CronJob"},
@@ -81,6 +87,10 @@ SETTINGS = [
         "backup.s3",
         {"endpoint": "https://s3.test", "bucket": "b", "credentialsSecretRef": {"name": "s3"}},
     ),
+    (r"(.*extraMounts\.0)\.(?:secretKeyRef|configMapKeyRef|volume|from)", r"\1.text", None),
+    (r"(.*extraMounts\.0)\.from", r"\1.from", "../../one"),
+    (r"patches\.0\.options", "patches.0.target.kind", "PodDisruptionBudget"),
+    (r"patches\.0\.options", "patches.0.patch", "{apiVersion: policy/v1, kind: Other, metadata: {name: other}}"),
     (r"messaging\.tls", "infrastructure.messaging.secretRef.name", "broker"),
     (r"(services\.\w+)\.targetClusterRef", r"\1.namespace.name", "far"),
     (r"(services\.\w+)\.targetClusterRef", r"\1.publicEndpoint", "https://far.test"),
@@ -175,8 +185,8 @@ def documents_for(kind: str, path: list[str]) -> list[dict]:
 def key_of(schema: dict, path: list[str]) -> str:
     """A key for a map, which is real where keys are checked."""
     if path[-1] in ("extraConfig", "globalExtraConfig"):
-        return "DEFAULT" if isinstance(schema["additionalProperties"], dict) else "ONE"
-    return {"DEFAULT": "debug", "services": "keystone"}.get(path[-1], "one")
+        return "oslo_policy" if isinstance(schema["additionalProperties"], dict) else "ONE"
+    return {"oslo_policy": "policy_dirs", "services": "keystone", "volume": "emptyDir"}.get(path[-1], "one")
 
 
 def children(schema: dict, path: list[str]) -> dict[str, dict]:
@@ -222,7 +232,7 @@ def samples(schema: dict, path: list[str]) -> list:
     if kind == "object":
         return [filled(schema, path)]
     found = SAMPLES.get(schema.get("x-format")) or SAMPLES.get(name) or PATTERNED[: None if "pattern" in schema else 2]
-    return [sample for sample in found if re.search(schema.get("pattern", ""), sample)]
+    return [sample for sample in found if re.search(schema.get("pattern", ""), str(sample))]
 
 
 def filled(schema: dict, path: list[str]) -> dict:
@@ -259,6 +269,8 @@ def outcome(tmp_path_factory):
     """The diagnostics' severities, codes, fields and messages, and a hash of the files."""
     root = tmp_path_factory.mktemp("project")
     (root / "environments/test").mkdir(parents=True)
+    for name in ("one", "two"):
+        (root / name).write_text(name)
 
     @cache
     def compile_once(text: str):

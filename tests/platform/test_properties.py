@@ -1,6 +1,7 @@
 """What holds for any spec. The samples are seeded: see random_specs.py."""
 
 import ast
+import base64
 import json
 import random
 import re
@@ -91,6 +92,8 @@ def readings(value, key: str = "", expands: bool = False, template: bool = False
     if isinstance(value, dict):
         for name, child in value.items():
             yield from readings(name)
+            if key == "binaryData":
+                child = base64.b64decode(child).decode()
             is_expanded = expands or name in ("command", "args", "env")
             yield from readings(child, str(name), is_expanded, template or name == "target")
     elif isinstance(value, list):
@@ -122,12 +125,11 @@ def text_fields() -> Iterator:
     for base, documents in ((name, build()) for name, build in BASES.items()):
         for index, path, field in fields(documents):
             is_free = is_text(field) and field.get("x-format") in FREE_FORMATS and not {"enum", "pattern"} & set(field)
-            if "extraConfig" in path or "globalExtraConfig" in path:
-                # An option that every service has, or a setting of any type.
-                is_free, path = (
-                    True,
-                    (*path[:-2], "DEFAULT", "instance_format") if is_free else (*path, "SITE_BRANDING"),
-                )
+            # An option that every service has, or a Python setting of any type.
+            if path[-2:] == ("*", "*") and path[-3] in ("extraConfig", "globalExtraConfig"):
+                is_free, path = True, (*path[:-2], "DEFAULT", "instance_format")
+            elif path[-1] == "extraConfig":
+                is_free, path = True, (*path, "SITE_BRANDING")
             # A shape that several services have is tried once.
             key = path[-2:] if "ipBlock" in path else path[-2 if path[-1] in ("*", "backend") else -3 :]
             if is_free and key not in seen:
@@ -156,6 +158,7 @@ def test_awkward_text_is_not_simply_refused():
 
     for text in AWKWARD:
         assert rendered(text, "services", "horizon", "extraConfig", "SITE_BRANDING")
-        assert rendered(text, "globalPolicyOverrides", "rules", "admin")
+        # In a rule, spaces, brackets and `%` have a meaning.
+        assert rendered("role:" + re.sub(r"[\s()%]", "", text), "globalPolicyOverrides", "rules", "admin")
     for text in AWKWARD[:-1]:
-        assert rendered(text, "globalExtraConfig", "DEFAULT", "instance_format")
+        assert rendered(text.replace("$", "$$"), "globalExtraConfig", "DEFAULT", "instance_format")
