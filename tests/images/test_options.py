@@ -45,8 +45,10 @@ class Wish:
             self.written = {"secretKeyRef": {"name": "mine", "key": f"{section}.{name}".replace(":", "-")}}
 
     def is_met_by(self, value):
-        if isinstance(value, dict):
-            value = [f"{key}:{inner}" for key, inner in value.items()]
+        # An option may be a dictionary, or a list of them.
+        parts = value if isinstance(value, list) else [value]
+        if parts and all(isinstance(part, dict) for part in parts):
+            value = [f"{key}:{inner}" for part in parts for key, inner in part.items()]
         return value == self.expected or as_text(value) == as_text(self.expected)
 
 
