@@ -4,7 +4,7 @@ ARG BASE=debian:bookworm-slim
 
 FROM ${BUILDER} AS build
 WORKDIR /source
-COPY Cargo.toml Cargo.lock build.rs README.md ./
+COPY Cargo.toml Cargo.lock README.md ./
 COPY services services
 COPY src src
 RUN cargo install --locked --path . --features runner --bin upgrade-runner --root /built
