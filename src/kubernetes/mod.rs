@@ -16,7 +16,7 @@ pub use fields::deserialize_strictly;
 pub use kinds::{is_built_in, is_cluster_scoped, name_limit};
 pub use validation::{quote_quantities, validate, validate_typed};
 
-/// Returns `None` for a value that is empty or false, so that it is left out of the output.
+/// Returns `None` for a value that is empty, so that it is left out of the output.
 pub fn non_empty<T: Default + PartialEq>(value: T) -> Option<T> {
     (value != T::default()).then_some(value)
 }

@@ -128,6 +128,11 @@ impl Unit {
         cluster.map_or(Self::Infra, |cluster| Self::RemoteInfra(cluster.to_owned()))
     }
 
+    /// The key of the service that the unit belongs to.
+    pub fn service(&self) -> Option<&str> {
+        if let Self::Service(key, _) = self { Some(key) } else { None }
+    }
+
     pub fn stage(&self) -> Option<Stage> {
         if let Self::Service(_, stage) = self { Some(*stage) } else { None }
     }

@@ -9,7 +9,7 @@ use crate::compiler::compile;
 use crate::compiler::history::History;
 use crate::compiler::parse::{ENVIRONMENT, Inputs, PLANE};
 use crate::compiler::resolve::Service;
-use crate::kubernetes::object::{Object, Unit};
+use crate::kubernetes::object::Object;
 use crate::model::Release;
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::source::{FileOrFolder, FileReader, InputFile};
@@ -46,7 +46,7 @@ pub fn render<T>(
     let inputs = Inputs { name: None, location, path_in_repository: None, files: vec![file], file_reader: candidate };
     let compilation = compile(&inputs, &History::default(), candidate.catalog, |compiled| {
         let service = compiled.plane.services.iter().find(|service| service.folder.name == candidate.name)?;
-        let is_own = |object: &&Object| matches!(&object.unit, Unit::Service(key, _) if key == service.key());
+        let is_own = |object: &&Object| object.unit.service() == Some(service.key());
         Some(inspect(service, &compiled.objects.iter().filter(is_own).collect::<Vec<_>>()))
     });
     let errors: Vec<_> = compilation.report.sorted().into_iter().filter(|diagnostic| diagnostic.is_error()).collect();

@@ -137,7 +137,7 @@ async fn reconcile(
         reconcile::service(&Cluster::new(shared.client.clone(), &namespace), &name, &shared.metrics).await
     };
     let result = timeout(lease::PASS, pass).await.context("the API server is slow").flatten();
-    // A service that was deleted during this pass gets no other.
+    // The Controller runs no further pass for a service that was deleted during this one, so its gauges go now.
     if services.get(&ObjectRef::from_obj(&service)).is_none() {
         shared.metrics.forget(&namespace, &name);
     }

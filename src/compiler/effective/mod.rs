@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::compiler::generate;
 use crate::compiler::resolve::{OptionName, Plane, Service};
-use crate::kubernetes::object::{Object, Unit, items, text};
+use crate::kubernetes::object::{Object, items, text};
 use crate::model::descriptor::ConfigFormat;
 use crate::syntax::diagnostic::{Code, Place, Report, secret};
 use crate::syntax::option_text;
@@ -92,7 +92,7 @@ fn places_in_spec<'a>(service: &'a Service, workload: &str) -> BTreeMap<OptionNa
 }
 
 fn belongs_to(object: &Object, service: &Service) -> bool {
-    matches!(&object.unit, Unit::Service(key, _) if key == service.key())
+    object.unit.service() == Some(service.key())
 }
 
 /// Finds an object of the service by its name without the hash suffix.

@@ -21,7 +21,7 @@ pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
     for login in &leases {
         grants.entry((login.namespace, &login.account)).or_default().insert(&login.role, Grant::Lease);
     }
-    let clusters: BTreeSet<_> = plane.services.iter().map(|service| service.spec.cluster()).chain([None]).collect();
+    let clusters: BTreeSet<_> = plane.services.iter().map(|service| service.cluster()).chain([None]).collect();
     for cluster in clusters {
         let (bao, mut roles) = (plane.open_bao(cluster), Vec::new());
         let folder = cluster.map_or_else(|| "openbao".to_owned(), |cluster| format!("openbao/clusters/{cluster}"));

@@ -43,7 +43,7 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "operators": needs::operators(objects.iter()),
         "needed": needed.collect::<Vec<_>>(),
         "policies": policies.collect::<Vec<_>>(),
-        "clusters": plane.services.iter().filter_map(|service| service.spec.cluster()).collect::<BTreeSet<_>>(),
+        "clusters": plane.services.iter().filter_map(|service| service.cluster()).collect::<BTreeSet<_>>(),
         "withSchemas": with_schemas.map(|service| &service.namespace).collect::<BTreeSet<_>>(),
         "runner": plane.settings.runner.is_some(),
         "given": users_secrets,

@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::builder::ObjectBuilder;
 use super::runner;
 use crate::compiler::resolve::Plane;
+use crate::kubernetes::digest;
 use crate::kubernetes::kinds::group_of;
 use crate::kubernetes::object::{Object, Stage, Unit};
 use crate::kubernetes::references::KeyRef;
-use crate::kubernetes::{digest, non_empty};
 use crate::model::managed;
 use crate::platform::Operator;
 use crate::platform::flux::{Dependency, HealthCheck, HealthExpression, KubeConfig, Kustomization};
@@ -58,7 +58,7 @@ fn kustomization(plane: &Plane, unit: &Unit, contents: &Contents, dependencies: 
         source_ref: &settings.source_ref,
         depends_on: (!dependencies.is_empty()).then_some(dependencies),
         kube_config: cluster(plane, unit).map(|name| KubeConfig { secret_ref: KeyRef { name, key: "kubeconfig" } }),
-        suspend: non_empty(plane.suspend),
+        suspend: plane.suspend.then_some(true),
         prune: true,
         wait: contents.awaited.is_none(),
         health_checks: contents.awaited.map(|object| vec![HealthCheck::of(object)]),

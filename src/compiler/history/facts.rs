@@ -45,7 +45,7 @@ pub fn facts(spec: &Spec, plane: &Plane) -> Vec<Fact> {
         why: "every user and project would stay behind in the other identity service".to_owned(),
     });
     for declared in spec.declarations() {
-        if let Some(service) = plane.services.iter().find(|service| service.key() == declared.key) {
+        if let Some(service) = plane.service(&declared.key) {
             facts.extend(service_facts(spec, &declared, service));
             if let Some(restore) = &service.restore {
                 let why = "remove it once it has landed, or a later loss of the database would load this old data";

@@ -33,7 +33,7 @@ pub fn claims(spec: &Spec, plane: &Plane) -> BTreeMap<Claim, Place> {
     let mut claims = BTreeMap::from([(own, spec.plane_document.at("metadata.namespace"))]);
     // Separate documents claim no namespace, because a tenant may register with several planes from one namespace.
     for declared in spec.declarations().filter(|declared| declared.is_in_plane()) {
-        let Some(service) = plane.services.iter().find(|service| service.key() == declared.key) else { continue };
+        let Some(service) = plane.service(&declared.key) else { continue };
         let cluster = declared.text("targetClusterRef.name").map(str::to_owned).or_else(|| plane_cluster.clone());
         let claim = Claim { cluster, namespace: service.namespace.clone() };
         claims.entry(claim).or_insert_with(|| declared.at("namespace.name"));

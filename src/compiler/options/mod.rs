@@ -15,7 +15,7 @@ use crate::syntax::field::Field;
 pub fn check(spec: &Spec, plane: &Plane, report: &mut Report) {
     let exemptions = &spec.environment.spec.unchecked_options;
     for service in &plane.services {
-        let leader = plane.services.iter().find(|other| Some(other.key()) == service.folder.follows());
+        let leader = service.folder.follows().and_then(|key| plane.service(key));
         check_service(service, leader, exemptions, report);
     }
     policy::check(plane, report);

@@ -107,7 +107,7 @@ fn check_type_and_name(body: &Value, at: &impl Fn(Field) -> Place, report: &mut 
 fn units<'a>(plane: &'a Plane) -> Vec<(Unit, &'a str)> {
     let mut units = vec![(Unit::Infra, plane.namespace)];
     for service in &plane.services {
-        if let Some(cluster) = service.spec.cluster() {
+        if let Some(cluster) = service.cluster() {
             units.push((Unit::infra(Some(cluster)), &service.namespace));
         }
         for stage in STAGES {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::compiler::parse::Spec;
-use crate::kubernetes::object::{self, Object, Unit, items, text};
+use crate::kubernetes::object::{self, Object, items, text};
 use crate::syntax::diagnostic::{Code, Place, Report};
 use crate::syntax::field::Field;
 use crate::syntax::scalar::name::is_lost_in_kustomize;
@@ -66,8 +66,7 @@ fn longest_text(value: &Value) -> &str {
 /// Finds where the user wrote a string for which `is_cause` is true. If there is none, returns the place of the service
 /// that the object belongs to. The diagnostic does not show the source line.
 fn place_of_cause(spec: &Spec, object: &Object, is_cause: impl Fn(&str) -> bool) -> Place {
-    let owner =
-        spec.declarations().find(|declared| matches!(&object.unit, Unit::Service(key, _) if *key == declared.key));
+    let owner = spec.declarations().find(|declared| object.unit.service() == Some(&declared.key));
     let documents =
         owner.iter().map(|declared| declared.document).chain([&spec.plane_document, &spec.environment_document]);
     let written = documents

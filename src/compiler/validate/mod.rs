@@ -15,16 +15,14 @@ use std::collections::BTreeSet;
 use crate::compiler::parse::Spec;
 use crate::compiler::resolve::{Plane, Service};
 use crate::kubernetes;
-use crate::kubernetes::object::{Object, Unit};
+use crate::kubernetes::object::Object;
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 
 /// Checks the objects before the patches are applied, so that no patch is blamed for an existing problem. Returns
 /// whether the objects can be used.
 pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Report) -> bool {
-    let owner = |object: &Object| {
-        plane.services.iter().find(|service| matches!(&object.unit, Unit::Service(key, _) if key == service.key()))
-    };
+    let owner = |object: &Object| plane.service(object.unit.service()?);
     if !name_lengths::check(spec, objects, report) {
         return false;
     }
@@ -60,9 +58,9 @@ fn report_duplicate(spec: &Spec, plane: &Plane, object: &Object, report: &mut Re
         report.add(Code::Conflict, manifest.place.clone(), message, "rename it, or change the other one with a patch");
         return;
     }
-    let field = match &object.unit {
-        Unit::Service(key, _) => Field::from("spec.services").property(key),
-        _ => Field::from("spec"),
+    let field = match object.unit.service() {
+        Some(key) => Field::from("spec.services").property(key),
+        None => Field::from("spec"),
     };
     let help = "rename the Secret or server that has this name in the spec";
     report.add(Code::Conflict, spec.plane_document.at(field), message, help);

@@ -4,16 +4,14 @@ use std::cmp::Reverse;
 
 use crate::compiler::parse::Spec;
 use crate::kubernetes::name_limit;
-use crate::kubernetes::object::{Object, Unit};
+use crate::kubernetes::object::Object;
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 
 /// Returns whether every name fits.
 pub fn check(spec: &Spec, objects: &[Object], report: &mut Report) -> bool {
     let excess = |object: &Object| object.name().len().saturating_sub(name_limit(object));
-    let owner = |object: &Object| {
-        spec.declarations().find(|service| matches!(&object.unit, Unit::Service(key, _) if *key == service.key))
-    };
+    let owner = |object: &Object| spec.declarations().find(|service| object.unit.service() == Some(&service.key));
     let too_long = objects.iter().filter(|object| excess(object) > 0);
     let mut too_long: Vec<_> = too_long.filter_map(|object| Some((object, owner(object)?))).collect();
     // For each name in the spec, only the object that is furthest over its limit is reported.

@@ -103,5 +103,5 @@ fn schema_command(job: &Object, part: SchemaPart) -> Option<SchemaCommand> {
 }
 
 fn is_in_stage(object: &Object, service: &str, stage: Stage) -> bool {
-    matches!(&object.unit, Unit::Service(owner, own_stage) if owner == service && *own_stage == stage)
+    object.unit.service() == Some(service) && object.unit.stage() == Some(stage)
 }

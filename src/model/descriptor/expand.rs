@@ -24,6 +24,14 @@ pub struct Scope {
     budget: Arc<Budget>,
 }
 
+/// The scopes of a loop, with one for each item.
+#[derive(Default)]
+pub(super) struct Iterations {
+    pub unique: Vec<Scope>,
+    /// The scopes of the items whose `uniqueBy` has the same value as that of an earlier item.
+    pub duplicates: Vec<Scope>,
+}
+
 impl Scope {
     pub fn new(names: &serde_json::Value) -> Self {
         Self { names: Value::from(Serde(names)), budget: Arc::default() }
@@ -71,9 +79,7 @@ impl Scope {
 
     /// A map with only the keys that are `wanted`.
     pub fn expand_map(&self, map: &Node, wanted: impl Fn(&str) -> bool) -> Result<Node> {
-        let base = map
-            .get("extends")
-            .map(|base| self.bare_expression(base).and_then(|value| self.to_node(&value, &base.span)));
+        let base = map.get("extends").map(|base| self.value_of(base));
         let mut expanded = base.transpose()?.map_or_else(Vec::new, |base| base.entries().to_vec());
         let own = || map.entries().iter().filter(|entry| wanted(&entry.key));
         expanded.retain(|inherited| own().all(|entry| entry.key != inherited.key));
@@ -101,7 +107,7 @@ impl Scope {
     }
 
     fn splice(&self, list: &Node) -> Result<Vec<Node>> {
-        match self.to_node(&self.bare_expression(list)?, &list.span)?.kind {
+        match self.value_of(list)?.kind {
             Kind::List(items) => Ok(items),
             _ => Err(failure(&"`splice` needs a list", &list.span)),
         }
@@ -115,7 +121,7 @@ impl Scope {
     /// One scope for each time that `node` appears, after its `forEach` and its `when`.
     fn repetitions(&self, node: &Node) -> Result<Vec<Self>> {
         let mut kept = Vec::new();
-        for scope in self.iterations(node)?.0 {
+        for scope in self.iterations(node)?.unique {
             if scope.condition_holds(node)? {
                 kept.push(scope);
             }
@@ -123,24 +129,24 @@ impl Scope {
         Ok(kept)
     }
 
-    /// One scope for each item of the node's `forEach`. The second list has those whose `uniqueBy` repeats an earlier one.
-    pub(super) fn iterations(&self, node: &Node) -> Result<(Vec<Self>, Vec<Self>)> {
-        let Some(list) = node.get("forEach") else { return Ok((vec![self.clone()], Vec::new())) };
+    /// Evaluates the node's `forEach`. A node without one has a single iteration.
+    pub(super) fn iterations(&self, node: &Node) -> Result<Iterations> {
+        let Some(list) = node.get("forEach") else {
+            return Ok(Iterations { unique: vec![self.clone()], duplicates: Vec::new() });
+        };
         let items = self.bare_expression(list)?.try_iter().map_err(|error| failure(&error, &list.span))?;
-        let (mut unique, mut repeated, mut keys) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut iterations, mut seen_keys) = (Iterations::default(), BTreeSet::new());
         for (index, item) in items.enumerate() {
             self.budget.spend(EVALUATION + size(node)).map_err(|error| failure(&error, &list.span))?;
             let scope = self.with_item(item, node.get("as"))?.with("index", index.into());
-            match node.get("uniqueBy") {
-                Some(key)
-                    if !keys.insert(scope.to_node(&scope.bare_expression(key)?, &key.span)?.to_json().to_string()) =>
-                {
-                    repeated.push(scope);
-                }
-                _ => unique.push(scope),
+            let key = node.get("uniqueBy").map(|key| scope.value_of(key)).transpose()?;
+            if key.is_none_or(|key| seen_keys.insert(key.to_json().to_string())) {
+                iterations.unique.push(scope);
+            } else {
+                iterations.duplicates.push(scope);
             }
         }
-        Ok((unique, repeated))
+        Ok(iterations)
     }
 
     /// Adds a loop's item as `item`, under one name of the descriptor's, or with a name for each of its elements.
@@ -182,6 +188,11 @@ impl Scope {
             return Ok(text.to_owned());
         }
         engine::render(text, self.names.clone(), &self.budget).map_err(|error| failure(&error, span))
+    }
+
+    /// The value of an expression that is written without braces, as a node.
+    fn value_of(&self, expression: &Node) -> Result<Node> {
+        self.to_node(&self.bare_expression(expression)?, &expression.span)
     }
 
     fn bare_expression(&self, node: &Node) -> Result<Value> {

@@ -143,7 +143,7 @@ impl<'a> PodBuilder<'a> {
     pub fn access(mut self, plane: &Plane, name: &str, access: &Access) -> Self {
         self.account = (!access.is_empty()).then(|| name.to_owned());
         if !access.open_bao.is_empty() {
-            let bao = plane.open_bao(self.service.spec.cluster());
+            let bao = plane.open_bao(self.service.cluster());
             self.set(variables::OPENBAO_ADDRESS, bao.address.trim_end_matches('/'));
             self.set(variables::OPENBAO_AUTH_MOUNT, &bao.auth_mount);
             self.set(variables::OPENBAO_KV_MOUNT, &bao.kv_mount);

@@ -101,7 +101,7 @@ fn match_same_requests(one: (&Service, &Gateway), other: (&Service, &Gateway)) -
     let [(route, listener), (other_route, other_listener)] = [one, other].map(|(service, gateway)| {
         let parent = &gateway.parent_ref;
         let namespace = parent.namespace.as_ref().unwrap_or(&service.namespace);
-        ((service.spec.cluster(), namespace, &parent.name, &gateway.hostname, gateway.prefix()), &parent.section_name)
+        ((service.cluster(), namespace, &parent.name, &gateway.hostname, gateway.prefix()), &parent.section_name)
     });
     route == other_route && (listener == other_listener || listener.is_none() || other_listener.is_none())
 }
