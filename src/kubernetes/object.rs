@@ -107,8 +107,7 @@ impl Object {
 
     /// The template of the pods that the object runs, if it runs any.
     pub fn pod_template(&self) -> Option<&Value> {
-        let job = self.body["spec"].get("jobTemplate").unwrap_or(&self.body);
-        job["spec"].get("template").filter(|template| template["spec"].get("containers").is_some())
+        pod_template(&self.body)
     }
 
     pub fn containers(&self) -> impl Iterator<Item = &Value> {
@@ -161,6 +160,15 @@ impl Stage {
             Self::Identity => "identity",
         }
     }
+}
+
+/// The JSON pointer at which an object such as a Deployment or a CronJob has the template of its pods.
+pub fn pod_template_pointer(body: &Value) -> &'static str {
+    if body["spec"].get("jobTemplate").is_some() { "/spec/jobTemplate/spec/template" } else { "/spec/template" }
+}
+
+pub fn pod_template(body: &Value) -> Option<&Value> {
+    body.pointer(pod_template_pointer(body)).filter(|template| template["spec"].get("containers").is_some())
 }
 
 /// The text of a JSON value, or "" if it is not a string.

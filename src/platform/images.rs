@@ -1,7 +1,7 @@
 //! Where objects name their images.
 
 use super::Kind;
-use crate::kubernetes::object::{Object, items};
+use crate::kubernetes::object::{Object, items, pod_template_pointer};
 use crate::model::managed;
 
 /// A field in which an operator's object names an image.
@@ -25,7 +25,7 @@ pub fn pointers(object: &Object) -> Vec<String> {
     let mut pointers: Vec<_> = nested.chain(["/spec/image"]).map(str::to_owned).collect();
 
     let embedded = if object.kind() == managed::KIND { &EMBEDDED_PODS[..] } else { &[] };
-    for pod in pod_pointer(object).iter().chain(embedded) {
+    for pod in pod_pointer(object).as_deref().iter().chain(embedded) {
         for list in [format!("{pod}/initContainers"), format!("{pod}/containers")] {
             let count = object.body.pointer(&list).map_or(0, |containers| items(containers).len());
             pointers.extend((0..count).map(|index| format!("{list}/{index}/image")));
@@ -40,12 +40,12 @@ pub fn references(object: &Object) -> impl Iterator<Item = &str> {
 }
 
 /// The JSON pointer of the block that takes `imagePullSecrets`.
-pub fn pull_secrets_pointer(object: &Object) -> Option<&'static str> {
-    if Kind::of(object).is_some_and(|kind| kind.takes_pull_secrets) { Some("/spec") } else { pod_pointer(object) }
+pub fn pull_secrets_pointer(object: &Object) -> Option<String> {
+    let takes_them_itself = Kind::of(object).is_some_and(|kind| kind.takes_pull_secrets);
+    if takes_them_itself { Some("/spec".to_owned()) } else { pod_pointer(object) }
 }
 
-fn pod_pointer(object: &Object) -> Option<&'static str> {
+fn pod_pointer(object: &Object) -> Option<String> {
     object.pod_template().filter(|template| template["spec"]["containers"].is_array())?;
-    let is_scheduled = object.body["spec"].get("jobTemplate").is_some();
-    Some(if is_scheduled { "/spec/jobTemplate/spec/template/spec" } else { "/spec/template/spec" })
+    Some(format!("{}/spec", pod_template_pointer(&object.body)))
 }

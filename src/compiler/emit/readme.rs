@@ -46,7 +46,7 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "clusters": plane.services.iter().filter_map(|service| service.cluster()).collect::<BTreeSet<_>>(),
         "withSchemas": with_schemas.map(|service| &service.namespace).collect::<BTreeSet<_>>(),
         "runner": plane.settings.runner.is_some(),
-        "given": users_secrets,
+        "users_secrets": users_secrets,
         "generated": generated,
         "inOpenBao": in_open_bao,
         "login": plane.identity().map(|identity| {

@@ -14,7 +14,7 @@ pub fn apply_settings(settings: &Images, object: &mut Object) {
     }
     if !settings.pull_secrets.is_empty()
         && let Some(pointer) = images::pull_secrets_pointer(object)
-        && let Some(Value::Object(spec)) = object.body.pointer_mut(pointer)
+        && let Some(Value::Object(spec)) = object.body.pointer_mut(&pointer)
     {
         spec.insert("imagePullSecrets".to_owned(), json!(settings.pull_secrets));
     }

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::builder::ObjectBuilder;
 use crate::compiler::resolve::{Plane, Service};
 use crate::kubernetes::labels::{COMPONENT, INSTANCE, NAME};
-use crate::kubernetes::object::{Lifecycle, Object, Stage, Unit};
+use crate::kubernetes::object::{Lifecycle, Object, Stage, Unit, pod_template};
 use crate::model::descriptor::Manifest;
 
 pub struct ServicePlan<'a> {
@@ -50,9 +50,10 @@ impl<'a> ServicePlan<'a> {
     pub fn add_manifests(&mut self) {
         for manifest in &self.service.descriptor.manifests {
             let object = manifest_object(manifest);
-            let job = object.body["spec"].get("jobTemplate").unwrap_or(&object.body);
-            // The `validate` step reports a template that cannot be read.
-            self.manifest_pods.extend(PodTemplateSpec::deserialize(&job["spec"]["template"]).ok());
+            if let Some(template) = pod_template(&object.body) {
+                // The `validate` step reports a template that cannot be read.
+                self.manifest_pods.extend(PodTemplateSpec::deserialize(template).ok());
+            }
             self.objects.push(object);
         }
     }
