@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::kubernetes::digest;
 use crate::kubernetes::object::{self, Lifecycle, Object, text};
 
@@ -16,14 +18,14 @@ pub fn add_hashes(objects: &mut [Object]) {
         add_hash(config_map, &content, 253);
         renames.insert((config_map.namespace().to_owned(), config_map.stem.clone()), config_map.name().to_owned());
     }
-    for object in objects {
+    objects.par_iter_mut().for_each(|object| {
         update_references(object, &renames);
         if object.lifecycle == Lifecycle::Immutable {
             // An operator may name a CronJob after its own object, and a CronJob's name is limited to 52 characters.
             let limit = if object.kind() == "Job" { 63 } else { 52 };
             add_hash(object, &object.body["spec"].to_string(), limit);
         }
-    }
+    });
 }
 
 fn add_hash(object: &mut Object, content: &str, limit: usize) {

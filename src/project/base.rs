@@ -42,6 +42,9 @@ impl Project {
             }
             bail!("git has no commit `{reference}`; correct the name, or fetch it first");
         };
+        if reference == "HEAD" {
+            return self.base_at(commit).map(Some);
+        }
         // During a merge, the next commit has two parents.
         let merged = self.commit("MERGE_HEAD")?;
         let arguments: Vec<_> = ["merge-base", &commit, "HEAD"].into_iter().chain(merged.as_deref()).collect();

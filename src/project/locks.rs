@@ -24,17 +24,20 @@ impl Project {
             return Ok(History::outside_git(present, self.locks_on_disk()?));
         }
         let reference = reference.unwrap_or("HEAD");
-        let base = self.base(reference)?;
-        self.refuse_ignored_locks(&present)?;
-        present.extend(self.hidden_by_sparse_checkout(&present)?);
-        let locks = match (base, self.commit("MERGE_HEAD")?) {
-            (None, _) => Locks::new(),
-            (Some(head), Some(incoming)) if reference == "HEAD" => {
-                self.merged_locks(&head, &self.base_at(incoming)?)?
-            }
-            (Some(base), _) => self.locks_at(&base)?,
-        };
-        Ok(History::new(present, locks))
+        let (locks, hidden) = rayon::join(
+            || self.committed_locks(reference),
+            || self.refuse_ignored_locks(&present).and_then(|()| self.hidden_by_sparse_checkout(&present)),
+        );
+        present.extend(hidden?);
+        Ok(History::new(present, locks?))
+    }
+
+    fn committed_locks(&self, reference: &str) -> Result<Locks> {
+        match (self.base(reference)?, self.commit("MERGE_HEAD")?) {
+            (None, _) => Ok(Locks::new()),
+            (Some(head), Some(incoming)) if reference == "HEAD" => self.merged_locks(&head, &self.base_at(incoming)?),
+            (Some(base), _) => self.locks_at(&base),
+        }
     }
 
     fn locks_on_disk(&self) -> Result<Locks> {

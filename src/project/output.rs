@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::{Context, Result, anyhow, bail};
+use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use super::Project;
@@ -70,10 +71,10 @@ impl Project {
 impl Output {
     /// Compares a render with the disk, and gives the missing and changed files to `write`.
     pub fn plan(&self, files: Tree, write: impl Fn(&Tree) -> Result<()>) -> Result<Plan> {
+        let files: Vec<_> = files.into_iter().map(|(path, text)| (format!("{}/{path}", self.folder), text)).collect();
+        let states: Vec<_> = files.par_iter().map(|(path, text)| self.compare(path, text)).collect::<Result<_>>()?;
         let (mut wanted, mut to_write) = (BTreeMap::new(), Tree::new());
-        for (path, text) in files {
-            let path = format!("{}/{path}", self.folder);
-            let on_disk = self.compare(&path, &text)?;
+        for ((path, text), on_disk) in files.into_iter().zip(states) {
             if matches!(on_disk, OnDisk::Missing | OnDisk::Outdated) {
                 to_write.insert(path.clone(), text);
             }

@@ -30,7 +30,7 @@ pub fn for_document(root: &Node, catalog: &Catalog, report: &mut Report) -> Opti
         let message = format!("the services' fields do not fit into one schema: {why}");
         report.add(Code::Descriptor, root.span.clone(), message, "simplify the fields.yaml of your own services");
     };
-    Schema::new(json).map_err(refuse).ok()
+    Schema::for_document(json, root).map_err(refuse).ok()
 }
 
 pub fn for_sizing_profile(root: &Node, catalog: &Catalog, report: &mut Report) -> Option<Schema> {
@@ -88,30 +88,30 @@ fn sized_services<'a>(root: &'a Node, path: &str, schema: &Value) -> impl Iterat
 fn by_service(
     catalog: &Catalog,
     named: &BTreeSet<&str>,
-    schema: impl Fn(&Folder) -> Value,
+    schema: impl Fn(&Folder) -> Value + Sync,
     report: &mut Report,
 ) -> Option<Map<String, Value>> {
     // The error for a misspelt name lists the valid names. Only a service's folder says whether the service belongs in
     // that list, so in that case every folder is read.
     let has_misspelt_name = named.iter().any(|name| !catalog.names().any(|known| known == *name));
-    let mut schemas = Map::new();
-    for name in catalog.names() {
+    let names: Vec<_> = catalog.names().collect();
+    let errors_before = report.error_count();
+    let schemas = report.in_parallel(&names, |name, report| {
         let is_named = named.contains(name);
         if !is_named && !has_misspelt_name {
-            schemas.insert(name.to_owned(), json!({}));
-            continue;
+            return Some(json!({}));
         }
         let folder = catalog.get(name, report)?;
-        let service_schema = match &folder.header.document {
-            None => schema(folder),
-            Some(document) if is_named => {
-                json!({"x-unsupported": {"help": format!("declare it with a document of kind {}", document.kind)}})
-            }
-            Some(_) => continue,
-        };
-        schemas.insert(name.to_owned(), service_schema);
-    }
-    Some(schemas)
+        match &folder.header.document {
+            None => Some(schema(folder)),
+            Some(document) if is_named => Some(
+                json!({"x-unsupported": {"help": format!("declare it with a document of kind {}", document.kind)}}),
+            ),
+            Some(_) => None,
+        }
+    });
+    let by_name = names.into_iter().zip(schemas).filter_map(|(name, schema)| Some((name.to_owned(), schema?)));
+    (report.error_count() == errors_before).then(|| by_name.collect())
 }
 
 /// The schema of a service's spec, with only the fields that apply to this service.

@@ -13,43 +13,42 @@ const KIB: usize = 1024;
 
 /// `objects` must be in their final form, as they will be written.
 pub fn limits(spec: &Spec, objects: &[Object], report: &mut Report) {
-    for object in objects {
+    report.in_parallel(objects, |object, report| {
         let json = object.body.to_string();
-        let mut annotations = 0;
-        object::walk(&object.body, &mut |key, value| {
-            if key == "annotations" {
-                annotations = annotations.max(map_size(value));
-            }
-        });
-        let data = if object.kind() == "ConfigMap" {
-            map_size(&object.body["data"]) + map_size(&object.body["binaryData"])
-        } else {
-            0
-        };
-        let sizes = [("data", data, 1024), ("annotations", annotations, 256), ("JSON", json.len(), 1536)];
-        if let Some((what, size, limit)) = sizes.into_iter().find(|(_, size, limit)| *size > limit * KIB) {
-            let message =
-                format!("{object} has {} KiB of {what}, and Kubernetes takes at most {limit}", size.div_ceil(KIB));
-            let help = "shorten the text that goes into it, or mount a large file from a `volume` in `extraMounts`";
-            let longest = longest_text(&object.body);
-            report.add(
-                Code::Limit,
-                place_of_cause(spec, object, |written| written.len() > KIB && longest.contains(written)),
-                message,
-                help,
-            );
+        check_size(spec, object, &json, report);
+        check_characters(spec, object, &json, report);
+    });
+}
+
+fn check_size(spec: &Spec, object: &Object, json: &str, report: &mut Report) {
+    let mut annotations = 0;
+    object::walk(&object.body, &mut |key, value| {
+        if key == "annotations" {
+            annotations = annotations.max(map_size(value));
         }
-        if let Some(found) = json.chars().find(|character| is_lost_in_kustomize(*character)) {
-            let message =
-                format!("kustomize cannot build {object}, which holds the character U+{:04X}", u32::from(found));
-            let help = "remove it; it is invisible, and usually comes from text in another encoding";
-            report.add(
-                Code::InvalidValue,
-                place_of_cause(spec, object, |written| written.contains(found)),
-                message,
-                help,
-            );
-        }
+    });
+    let data = if object.kind() == "ConfigMap" {
+        map_size(&object.body["data"]) + map_size(&object.body["binaryData"])
+    } else {
+        0
+    };
+    let sizes = [("data", data, 1024), ("annotations", annotations, 256), ("JSON", json.len(), 1536)];
+    if let Some((what, size, limit)) = sizes.into_iter().find(|(_, size, limit)| *size > limit * KIB) {
+        let message =
+            format!("{object} has {} KiB of {what}, and Kubernetes takes at most {limit}", size.div_ceil(KIB));
+        let help = "shorten the text that goes into it, or mount a large file from a `volume` in `extraMounts`";
+        let longest = longest_text(&object.body);
+        let place = place_of_cause(spec, object, |written| written.len() > KIB && longest.contains(written));
+        report.add(Code::Limit, place, message, help);
+    }
+}
+
+fn check_characters(spec: &Spec, object: &Object, json: &str, report: &mut Report) {
+    if let Some(found) = json.chars().find(|character| is_lost_in_kustomize(*character)) {
+        let message = format!("kustomize cannot build {object}, which holds the character U+{:04X}", u32::from(found));
+        let help = "remove it; it is invisible, and usually comes from text in another encoding";
+        let place = place_of_cause(spec, object, |written| written.contains(found));
+        report.add(Code::InvalidValue, place, message, help);
     }
 }
 

@@ -7,6 +7,8 @@ pub mod secret;
 
 pub use code::{Code, Severity};
 
+use rayon::prelude::*;
+
 use crate::syntax::field::Field;
 use crate::syntax::source::Span;
 
@@ -70,6 +72,23 @@ impl Report {
 
     pub fn append(&mut self, other: Self) {
         self.diagnostics.extend(other.diagnostics);
+    }
+
+    /// Runs `work` for each item on all cores. The results and the diagnostics keep the order of the items.
+    pub fn in_parallel<Item: Sync, T: Send>(
+        &mut self,
+        items: &[Item],
+        work: impl Fn(&Item, &mut Self) -> T + Sync,
+    ) -> Vec<T> {
+        let with_own_report = |item| {
+            let mut report = Self::default();
+            (work(item, &mut report), report)
+        };
+        let (results, reports): (Vec<_>, Vec<_>) = items.par_iter().map(with_own_report).unzip();
+        for report in reports {
+            self.append(report);
+        }
+        results
     }
 
     /// Adds the environment's name to each diagnostic in a file that the environment inherits from a base.

@@ -22,11 +22,11 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
-use crate::syntax::yaml::Node;
+use crate::syntax::yaml::{Entry, Node};
 use by_type::ByType;
 
 pub struct Schema {
@@ -36,8 +36,12 @@ pub struct Schema {
 
 impl Schema {
     pub fn new(json: Value) -> Result<Self, String> {
-        let validator = jsonschema::options().should_validate_formats(false).build(&json);
-        Ok(Self { validator: validator.map_err(|error| error.to_string())?, json })
+        Ok(Self { validator: compile(&json)?, json })
+    }
+
+    /// A schema that can read only `root`. A plane uses few of the fields that it could have, so only those are compiled.
+    pub fn for_document(json: Value, root: &Node) -> Result<Self, String> {
+        Ok(Self { validator: compile(&without_unused_fields(&json, root))?, json })
     }
 
     /// The schema of a type.
@@ -74,6 +78,25 @@ impl Schema {
         }
         (document, value)
     }
+}
+
+fn compile(schema: &Value) -> Result<jsonschema::Validator, String> {
+    jsonschema::options().should_validate_formats(false).build(schema).map_err(|error| error.to_string())
+}
+
+fn without_unused_fields(schema: &Value, node: &Node) -> Value {
+    let Some(keywords) = schema.as_object() else { return schema.clone() };
+    let mut kept = Map::new();
+    for (keyword, value) in keywords {
+        let used =
+            |entry: &Entry| Some((entry.key.clone(), without_unused_fields(value.get(&entry.key)?, &entry.value)));
+        let value = match keyword.as_str() {
+            "properties" => Value::Object(node.entries().iter().filter_map(used).collect()),
+            _ => value.clone(),
+        };
+        kept.insert(keyword.clone(), value);
+    }
+    Value::Object(kept)
 }
 
 /// Deserializes the result of [`Schema::read`] into a `T`. A block is dropped if one of its required fields was removed
