@@ -28,8 +28,9 @@ impl Project {
             || self.committed_locks(reference),
             || self.refuse_ignored_locks(&present).and_then(|()| self.hidden_by_sparse_checkout(&present)),
         );
+        let locks = locks?;
         present.extend(hidden?);
-        Ok(History::new(present, locks?))
+        Ok(History::new(present, locks))
     }
 
     fn committed_locks(&self, reference: &str) -> Result<Locks> {
