@@ -119,7 +119,11 @@ def test_it_retires_in_two_commits_and_keeps_its_data(cluster, plane, cloud):
         "Endpoint.openstack.k-orc.cloud",
         "User.openstack.k-orc.cloud",
     ]
-    cluster.wait_for(lambda: not any(cluster.items(kind, NAMESPACE) for kind in kinds), 120, "the workloads to go")
+
+    def remaining():
+        return [found["metadata"]["name"] for kind in kinds for found in cluster.items(kind, NAMESPACE)]
+
+    cluster.wait_for(lambda: remaining() == ["openstack-db-0"], 120, "everything but the database to go")
     assert cluster.items("Kustomization", FLUX) == []
     assert cluster.sql("SELECT type FROM keystone.service") == [("identity",)]
     assert cluster.sql("SELECT name FROM keystone.local_user ORDER BY name") == [("admin",), ("placement",)]
