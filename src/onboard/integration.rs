@@ -23,13 +23,8 @@ pub struct Facts {
 
 impl Facts {
     pub fn of(service: &Service, objects: &[&Object]) -> Self {
-        let suffix = match &service.folder.header.document {
-            Some(kind) => kind.suffix.clone(),
-            None => format!("-{}", service.folder.name),
-        };
-        let document_name = service.name.strip_suffix(&suffix).unwrap_or(&service.name);
         let room = |object: &&Object| {
-            let rest = object.stem.strip_prefix(document_name)?;
+            let rest = object.stem.strip_prefix(service.document_name)?;
             Some((kubernetes::name_limit(object).saturating_sub(rest.len()), format!("{} NAME{rest}", object.kind())))
         };
         let rows = |kind| objects.iter().filter(move |object| korc::OPERATOR.owns(object) && object.kind() == kind);

@@ -160,10 +160,23 @@ pub struct PushSecret<'a> {
     pub update_policy: &'a str,
     pub deletion_policy: &'a str,
     pub secret_store_refs: [StoreRef; 1],
-    pub selector: Source,
+    pub selector: PushSource,
     pub data: [PushData<'a>; 1],
 }
 custom_spec!(PushSecret<'_>, "external-secrets.io/v1alpha1", "PushSecret");
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum PushSource {
+    Secret { name: String },
+    GeneratorRef(ObjectRef),
+}
+
+impl PushSource {
+    pub fn password_generator(name: &str) -> Self {
+        Self::GeneratorRef(ObjectRef { api_version: GENERATOR_API_VERSION, kind: "Password", name: name.to_owned() })
+    }
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]

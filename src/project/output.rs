@@ -72,9 +72,10 @@ impl Output {
     /// Compares a render with the disk, and gives the missing and changed files to `write`.
     pub fn plan(&self, files: Tree, write: impl Fn(&Tree) -> Result<()>) -> Result<Plan> {
         let files: Vec<_> = files.into_iter().map(|(path, text)| (format!("{}/{path}", self.folder), text)).collect();
-        let states: Vec<_> = files.par_iter().map(|(path, text)| self.compare(path, text)).collect::<Result<_>>()?;
+        let states: Vec<_> = files.par_iter().map(|(path, text)| self.compare(path, text)).collect();
         let (mut wanted, mut to_write) = (BTreeMap::new(), Tree::new());
         for ((path, text), on_disk) in files.into_iter().zip(states) {
+            let on_disk = on_disk?;
             if matches!(on_disk, OnDisk::Missing | OnDisk::Outdated) {
                 to_write.insert(path.clone(), text);
             }

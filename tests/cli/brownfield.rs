@@ -1,6 +1,9 @@
 //! A database or cache that exists already.
 
-use crate::support::{BACKUP, Project, text};
+use serde_json::json;
+
+use crate::own_service::{LEDGER, with_ledger};
+use crate::support::{BACKUP, Output, Project, text};
 
 const DATABASE: &str = "infrastructure: {database: {host: db.test, port: 3307, secretRef: {name: db-login}}}";
 
@@ -46,4 +49,16 @@ fn managing_an_existing_server_is_refused_and_sizing_it_gets_a_warning() {
     project().spec("infrastructure: {database: {clusterRef: {name: db}}}").refused(&["conflict"]);
     project().settings(BACKUP).refused(&["conflict"]).says("spec.backup");
     assert!(project().spec("sizing: {database: {replicas: 3}}").render().run.warns("no-effect"));
+}
+
+#[test]
+fn beside_an_existing_database_a_key_comes_from_a_job_that_asks_the_schema_first() {
+    let frozen = "secrets: [{name: ledger-key, key: key, path: ledger/key, length: 32, frozen: true}]\n";
+    let project = with_ledger(&format!("{LEDGER}{frozen}"));
+    let source = |output: &Output| output.get("PushSecret", "ledger-key")["spec"]["selector"].clone();
+    assert_eq!(source(&project.render())["generatorRef"]["kind"], "Password");
+
+    let output = with_ledger(&format!("{LEDGER}{frozen}")).spec(DATABASE).render();
+    assert_eq!(source(&output), json!({"secret": {"name": "ledger-key-seed"}}));
+    assert!(output.files["ledger/base/job-cloud-ledger-seed-keys.yaml"].contains("--secret=ledger-key"));
 }

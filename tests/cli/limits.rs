@@ -25,12 +25,20 @@ fn an_expression_that_runs_away_is_refused() {
         "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}",
         "{% for a in range(99999) %}{{ 'x' * 99999 }}{% endfor %}",
         "{{ [0] * 99999999 }}",
+        "{{ 'x' * 99999999 }}",
+        "{{ (['a' * 99999] * 99999) | json }}",
+        "{{ (['a' * 99999] * 99999) | string }}",
+        "{{ [[0] * 99999999] | flatten }}",
+        "{{ ([[['a' * 99999] * 9999, 0]] * 9999) | to_map }}",
+        "{% set list = [{'a': 0}] * 99999 %}{% for a in range(99999) %}{{ list | pairs('a', 'a') | length }}{% endfor %}",
         &long_sum,
     ] {
         with_ledger(&LEDGER.replace("{{ spec.unit }}", expression)).refused(&["descriptor"]).says("limit");
     }
-    let nested = "values: {a: [{forEach: range(99999), b: [{forEach: range(99999)}]}]}";
-    with_ledger(&format!("{LEDGER}{nested}")).refused(&["descriptor"]).says("limit");
+    for block in ["b: [{forEach: range(99999)}]", "when: \"'x' * 30000000 == ''\""] {
+        let values = format!("values: {{a: [{{forEach: range(9999), {block}}}]}}");
+        with_ledger(&format!("{LEDGER}{values}")).refused(&["descriptor"]).says("limit");
+    }
     let doubling = (1..40).map(|level| format!("  v{level}: \"{{{{ [v{0}, v{0}] }}}}\"\n", level - 1));
     with_ledger(&format!("{LEDGER}values:\n  v0: x\n{}", doubling.collect::<String>()))
         .refused(&["descriptor"])

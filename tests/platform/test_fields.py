@@ -313,14 +313,15 @@ def fault(outcome, kind: str, schema: dict, path: list[str]) -> str | None:
     return "no value alters the output or the diagnostics"
 
 
-@pytest.fixture(scope="module")
-def seen():
-    return set()
+@pytest.mark.parametrize("kind", sorted(kinds()))
+def test_each_leaf_alters_the_output_or_the_diagnostics(outcome, kind):
+    def schema_of(kind):
+        return json.loads(run(forgec(), "schema", kind).stdout)["properties"]["spec"]
 
-
-@pytest.mark.parametrize("kind", sorted(kinds(), key=lambda kind: kind != "ControlPlane"))
-def test_each_leaf_alters_the_output_or_the_diagnostics(outcome, seen, kind):
-    schema = json.loads(run(forgec(), "schema", kind).stdout)["properties"]["spec"]
+    # The ControlPlane's case covers every leaf of the blocks that other kinds share with it.
+    seen, schema = set(), schema_of(kind)
+    if kind != "ControlPlane":
+        list(leaves(schema_of("ControlPlane"), [""], seen))
     paths = [path[1:] for path in leaves(schema, [""], seen)]
     faults = {".".join(path): fault(outcome, kind, schema, path) for path in paths}
     assert faults

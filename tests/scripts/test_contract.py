@@ -14,6 +14,7 @@ from complete_registration import RegistrationCommand
 from database import Database
 from guard import Record, State
 from schema_command import SchemaCommand
+from seed_keys import SEED_SUFFIX, SeedCommand
 from task import TaskCommand
 
 CONTRACT = json.loads(Path(__file__).with_name("contract.json").read_text())
@@ -21,6 +22,7 @@ SERVICES = Path(__file__).parents[2] / "services"
 COMMANDS = {
     "schema.py": SchemaCommand,
     "task.py": TaskCommand,
+    "seed_keys.py": SeedCommand,
     "archive.py": ArchiveCommand,
     "complete_registration.py": RegistrationCommand,
 }
@@ -52,6 +54,10 @@ def test_quoted_words_arrive_unchanged():
 
 def test_the_status_that_ends_a_job_is_the_same():
     assert CONTRACT["finalStatus"] == steps.FINAL
+
+
+def test_a_key_is_written_to_the_secret_that_is_pushed():
+    assert CONTRACT["seedSuffix"] == SEED_SUFFIX
 
 
 def test_the_scripts_read_the_variables_that_the_compiler_sets():

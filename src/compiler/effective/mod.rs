@@ -52,8 +52,12 @@ pub fn entries(service: &Service, workload: &str, built: &[Object], patched: &[O
 pub fn check_patches(plane: &Plane, built: &[Object], patched: &[Object], report: &mut Report) {
     for service in &plane.services {
         for workload in service.sizing.workloads.keys() {
+            let places = places_in_spec(service, workload);
+            if places.is_empty() {
+                continue;
+            }
             let (before, after) = (read(service, workload, built), read(service, workload, patched));
-            for (name, place) in places_in_spec(service, workload) {
+            for (name, place) in places {
                 if before.get(&name) != after.get(&name) && !after.is_empty() {
                     let message = format!("a patch overrules this in {}", service.workload_name(workload));
                     let help =

@@ -64,6 +64,7 @@ fn plan_service<'a>(plane: &'a Plane<'a>, service: &'a Service<'a>) -> ServicePl
     plan.add(identity::objects(plane, service));
     pods::workload::add_all(&mut plan);
     pods::schema_jobs::add_all(&mut plan);
+    pods::seed_keys::add(&mut plan);
     pods::jobs::add_all(&mut plan);
     pods::archive::add_all(&mut plan);
     plan.add(backup::objects(plane, service));

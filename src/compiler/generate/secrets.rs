@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::builder::ObjectBuilder;
+use super::pods::seed_keys;
 use super::store;
 use crate::compiler::resolve::{ConfigFile, Plane, STORE, SecretValue, Service};
 use crate::kubernetes::digest;
 use crate::kubernetes::labels::StringMap;
 use crate::model::descriptor::{ConfigFormat, GeneratedSecret, SecretKey};
 use crate::platform::external_secrets::{
-    ExternalSecret, Password, PushData, PushSecret, PushTarget, Source, store_ref,
+    ExternalSecret, Password, PushData, PushSecret, PushSource, PushTarget, store_ref,
 };
 use crate::syntax::go_template;
 
@@ -42,7 +43,7 @@ pub fn objects(plane: &Plane, service: &Service) -> Vec<ObjectBuilder> {
     let mut objects = Vec::new();
     for secret in own_secrets(service) {
         // Restored data may be encrypted under a frozen secret, so a restore must not generate a missing one.
-        if !secret.frozen || service.restore.is_none() {
+        if !secret.frozen || (service.restore.is_none() && !seed_keys::is_needed(service)) {
             objects.extend(seed(secret));
         }
         objects.push(reader(secret));
@@ -104,18 +105,23 @@ fn is_copied(service: &Service, format: ConfigFormat, secret: &SecretValue) -> b
 }
 
 /// The generator of a random value, and the PushSecret that writes it to OpenBao unless one is there.
-pub fn seed(GeneratedSecret { name, key, path, length, .. }: &GeneratedSecret) -> [ObjectBuilder; 2] {
-    let generator = Password { length: *length, symbols: 0, no_upper: false, allow_repeat: true };
+pub fn seed(secret: &GeneratedSecret) -> [ObjectBuilder; 2] {
+    let generator = Password { length: secret.length, symbols: 0, no_upper: false, allow_repeat: true };
+    [ObjectBuilder::custom(&secret.name, generator), push(secret, PushSource::password_generator(&secret.name))]
+}
+
+/// The PushSecret that writes the entry `password` of `source` to OpenBao, unless OpenBao has a value.
+pub fn push(GeneratedSecret { name, key, path, .. }: &GeneratedSecret, source: PushSource) -> ObjectBuilder {
     let push = PushSecret {
         // If OpenBao lost the value, a second push would replace it with one that nothing accepts.
         refresh_interval: "0s",
         update_policy: "IfNotExists",
         deletion_policy: "None",
         secret_store_refs: [store_ref(STORE)],
-        selector: Source::generator::<Password>(name),
+        selector: source,
         data: [PushData::Match { secret_key: "password", remote_ref: PushTarget { remote_key: path, property: key } }],
     };
-    [ObjectBuilder::custom(name, generator), ObjectBuilder::custom(name, push)]
+    ObjectBuilder::custom(name, push)
 }
 
 /// The Secret that follows what OpenBao holds.

@@ -88,30 +88,29 @@ fn sized_services<'a>(root: &'a Node, path: &str, schema: &Value) -> impl Iterat
 fn by_service(
     catalog: &Catalog,
     named: &BTreeSet<&str>,
-    schema: impl Fn(&Folder) -> Value + Sync,
+    schema: impl Fn(&Folder) -> Value,
     report: &mut Report,
 ) -> Option<Map<String, Value>> {
     // The error for a misspelt name lists the valid names. Only a service's folder says whether the service belongs in
     // that list, so in that case every folder is read.
     let has_misspelt_name = named.iter().any(|name| !catalog.names().any(|known| known == *name));
-    let names: Vec<_> = catalog.names().collect();
-    let errors_before = report.error_count();
-    let schemas = report.in_parallel(&names, |name, report| {
-        let is_named = named.contains(name);
-        if !is_named && !has_misspelt_name {
-            return Some(json!({}));
-        }
-        let folder = catalog.get(name, report)?;
+    let wanted: Vec<_> = catalog.names().filter(|name| has_misspelt_name || named.contains(name)).collect();
+    let folders = report.in_parallel(&wanted, |name, report| catalog.get(name, report));
+    let mut schemas: Map<_, _> = catalog.names().map(|name| (name.to_owned(), json!({}))).collect();
+    for folder in folders {
+        let folder = folder?;
         match &folder.header.document {
-            None => Some(schema(folder)),
-            Some(document) if is_named => Some(
-                json!({"x-unsupported": {"help": format!("declare it with a document of kind {}", document.kind)}}),
-            ),
-            Some(_) => None,
+            None => schemas[&folder.name] = schema(folder),
+            Some(document) if named.contains(folder.name.as_str()) => {
+                let help = format!("declare it with a document of kind {}", document.kind);
+                schemas[&folder.name] = json!({"x-unsupported": {"help": help}});
+            }
+            Some(_) => {
+                schemas.remove(&folder.name);
+            }
         }
-    });
-    let by_name = names.into_iter().zip(schemas).filter_map(|(name, schema)| Some((name.to_owned(), schema?)));
-    (report.error_count() == errors_before).then(|| by_name.collect())
+    }
+    Some(schemas)
 }
 
 /// The schema of a service's spec, with only the fields that apply to this service.

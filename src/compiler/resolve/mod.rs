@@ -29,8 +29,6 @@ pub use sizing::{Footprint, Scale, Size};
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use crate::compiler::parse::Spec;
 use crate::kubernetes::digest;
 use crate::model::descriptor::{API, GeneratedSecret, SecretKey};
@@ -119,15 +117,13 @@ fn resolve_with_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, rep
         identity: outlines.iter().find(|outline| outline.folder.is_identity()),
         broker: broker.as_ref(),
     };
-    let resolve = |(outline, scope)| {
-        let (mut report, mut failures) = (Report::default(), Report::default());
-        (Service::new(&context, outline, scope, &mut report, &mut failures), report, failures)
-    };
+    let resolved = report.in_parallel(&Vec::from_iter(outlines.iter().zip(&scopes)), |(outline, scope), report| {
+        let mut failures = Report::default();
+        (Service::new(&context, outline, scope, report, &mut failures), failures)
+    });
     let mut services = Vec::new();
-    let resolved: Vec<_> = outlines.par_iter().zip(scopes).map(resolve).collect();
-    for (service, service_report, service_failures) in resolved {
+    for (service, service_failures) in resolved {
         services.extend(service);
-        report.append(service_report);
         failures.append(service_failures);
     }
     // A descriptor may assume a valid spec, so its failures are reported only if there is no other error.

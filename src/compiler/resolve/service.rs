@@ -8,7 +8,7 @@ use super::outline::{Api, Outline, Software};
 use super::workloads::Sizing;
 use super::{Broker, DatabaseServer, MariaDb, Restore, Server, restore, upgrade};
 use crate::compiler::parse::Spec;
-use crate::model::descriptor::{API, Descriptor, Folder, Rule, Scope};
+use crate::model::descriptor::{API, Descriptor, Folder, GeneratedSecret, Rule, Scope};
 use crate::model::{DatabaseTls, Gateway, ServiceSpec, ServiceUpgrade};
 use crate::syntax::diagnostic::{Code, Place, Report};
 
@@ -20,6 +20,8 @@ pub struct Service<'a> {
     key: String,
     /// The prefix of the names of the service's objects.
     pub name: String,
+    /// The name of the plane, or of the service's own document.
+    pub document_name: &'a str,
     pub namespace: String,
     pub software: Software,
     pub api: Api,
@@ -52,16 +54,17 @@ impl<'a> Service<'a> {
     pub fn new(
         context: &Context,
         outline: &Outline<'a>,
-        scope: Scope,
+        scope: &Scope,
         report: &mut Report,
         failures: &mut Report,
     ) -> Option<Self> {
         let (spec, folder) = (context.spec, outline.folder);
-        report_rules(spec, outline, folder.rules(&scope, failures), report);
+        let names = folder.with_values(scope.clone());
+        report_rules(spec, outline, folder.rules(&names, failures), report);
         let descriptor = if outline.spec.is_external() {
-            folder.evaluate_external(&scope, failures)
+            folder.evaluate_external(scope, failures)
         } else {
-            folder.evaluate(scope, failures)
+            folder.evaluate(names, failures)
         };
         // The evaluation may have failed because there is no broker.
         let needs_broker = descriptor.as_ref().map_or(folder.has("messaging"), |descriptor| descriptor.messaging);
@@ -78,6 +81,7 @@ impl<'a> Service<'a> {
             spec: outline.spec,
             key: outline.key.clone(),
             name: outline.name.clone(),
+            document_name: outline.document_name,
             namespace: outline.namespace.clone(),
             software: outline.software.clone(),
             api: outline.api.clone(),
@@ -129,6 +133,11 @@ impl<'a> Service<'a> {
 
     pub fn database_tls(&self) -> Option<&DatabaseTls> {
         self.backing.database.as_ref()?.tls.as_ref()
+    }
+
+    /// The generated secrets that stored data is encrypted under.
+    pub fn frozen_secrets(&self) -> impl Iterator<Item = &GeneratedSecret> {
+        self.descriptor.secrets.iter().filter(|secret| secret.frozen)
     }
 
     pub fn managed_database(&self) -> Option<&MariaDb> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use minijinja::machinery::tokenize;
-use minijinja::{AutoEscape, Environment, Error, ErrorKind, Expression, UndefinedBehavior, Value};
+use minijinja::{AutoEscape, Environment, Error, ErrorKind, Expression, State, UndefinedBehavior, Value};
 
 use super::budget::{Budget, MAX_STEPS, MAX_TOKENS};
 use super::filters;
@@ -25,6 +25,7 @@ static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     engine.set_loader(|name| Ok(name.strip_prefix('<').map(str::to_owned)));
     engine.set_auto_escape_callback(|_| AutoEscape::None);
     engine.set_fuel(Some(MAX_STEPS));
+    engine.add_function("steps_taken", steps_taken);
     filters::register(&mut engine);
     engine
 });
@@ -34,15 +35,25 @@ pub fn render(text: &str, names: Value, budget: &Budget) -> Result<String, Error
     let template = ENGINE.get_template(&["<", text].concat())?;
     let mut output = budget.output();
     let rendered = template.render_captured_to(names, &mut output);
-    let steps = rendered.as_ref().ok().and_then(|done| done.state().fuel_levels()).map_or(0, |(used, _)| used);
-    budget.spend(steps as usize).map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))?;
-    match rendered {
-        Ok(_) => Ok(String::from_utf8_lossy(&output.bytes).into_owned()),
-        Err(error) if error.kind() == ErrorKind::OutOfFuel => {
-            Err(Error::new(ErrorKind::InvalidOperation, format!("it is past the limit of {MAX_STEPS} steps")))
-        }
-        Err(error) => Err(error),
+    // This comes first, because the error of an output that was cut off does not name the limit.
+    spend(budget, rendered.as_ref().map_or(0, |done| steps_taken(done.state())))?;
+    rendered.map_err(name_the_limit)?;
+    Ok(String::from_utf8_lossy(&output.bytes).into_owned())
+}
+
+fn steps_taken(state: &State) -> usize {
+    state.fuel_levels().map_or(0, |(used, _)| used as usize)
+}
+
+fn spend(budget: &Budget, steps: usize) -> Result<(), Error> {
+    budget.spend(steps).map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))
+}
+
+fn name_the_limit(error: Error) -> Error {
+    if error.kind() == ErrorKind::OutOfFuel {
+        return Error::new(ErrorKind::InvalidOperation, format!("it is past the limit of {MAX_STEPS} steps"));
     }
+    error
 }
 
 fn check_token_limit(text: &str, is_expression: bool) -> Result<(), Error> {
@@ -54,10 +65,16 @@ fn check_token_limit(text: &str, is_expression: bool) -> Result<(), Error> {
     Ok(())
 }
 
-pub fn evaluate(expression: &str, names: &Value) -> Result<Value, Error> {
-    compile(expression)?.eval(names.clone())
+pub fn evaluate(expression: &str, names: &Value, budget: &Budget) -> Result<Value, Error> {
+    let results = compile(expression)?.eval(names.clone()).map_err(name_the_limit)?;
+    if results.len() != Some(2) {
+        return Err(Error::new(ErrorKind::SyntaxError, "unexpected `,`"));
+    }
+    spend(budget, results.get_item_by_index(1)?.try_into()?)?;
+    results.get_item_by_index(0)
 }
 
+/// minijinja does not tell how many steps an expression took, so the compiled one yields its value and that number.
 fn compile(expression: &str) -> Result<Arc<Expression<'static, 'static>>, Error> {
     static COMPILED: Mutex<BTreeMap<String, Arc<Expression>>> = Mutex::new(BTreeMap::new());
     let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -65,7 +82,11 @@ fn compile(expression: &str) -> Result<Arc<Expression<'static, 'static>>, Error>
         return Ok(Arc::clone(cached));
     }
     check_token_limit(expression, true)?;
-    let new = Arc::new(ENGINE.compile_expression_owned(expression.to_owned())?);
+    let new = match ENGINE.compile_expression_owned(format!("[{expression}, steps_taken()]")) {
+        Ok(new) => Arc::new(new),
+        // The error should be about the text that the author wrote.
+        Err(error) => return Err(ENGINE.compile_expression_owned(expression.to_owned()).err().unwrap_or(error)),
+    };
     compiled.insert(expression.to_owned(), Arc::clone(&new));
     Ok(new)
 }

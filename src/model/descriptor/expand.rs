@@ -202,7 +202,7 @@ impl Scope {
 
     fn expression(&self, text: &str, span: &Span) -> Result<Value> {
         self.budget.spend(EVALUATION).map_err(|error| failure(&error, span))?;
-        match engine::evaluate(text, &self.names) {
+        match engine::evaluate(text, &self.names, &self.budget) {
             Ok(value) if value.is_undefined() => Err(failure(&format!("`{}` is undefined", text.trim()), span)),
             Ok(value) => Ok(value),
             Err(error) => Err(failure(&error, span)),

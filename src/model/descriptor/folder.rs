@@ -17,7 +17,7 @@ use crate::syntax::field::Field;
 use crate::syntax::scalar::name;
 use crate::syntax::schema::{self, Schema};
 use crate::syntax::source::{InputFile, Source};
-use crate::syntax::yaml::{self, Entry, Kind, Node};
+use crate::syntax::yaml::{self, Kind, Node};
 
 pub const MAIN: &str = "service.yaml";
 pub const FIELDS: &str = "fields.yaml";
@@ -51,6 +51,14 @@ pub struct Folder {
     pub options: OptionLists,
     main: Node,
     parts: BTreeMap<String, Node>,
+}
+
+/// The names that a descriptor can use, once its `values` have been evaluated.
+pub struct WithValues {
+    built_in: Scope,
+    all: Scope,
+    /// The error of the first value that could not be evaluated.
+    failure: Option<Box<Diagnostic>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -182,15 +190,22 @@ impl Folder {
         })
     }
 
-    /// The rules that fire for `scope`. One that cannot be evaluated goes to `report` and hides no other.
-    pub fn rules(&self, scope: &Scope, report: &mut Report) -> Vec<Rule> {
-        let mut with_values = scope.clone().with_own_budget();
-        // A value may fail on the very input that a rule refuses. `evaluate` reports that, if no rule does.
-        for value in self.values() {
-            with_values = with_values.with_value(value).unwrap_or(with_values);
+    /// Evaluates `values`. One that fails is left out, because it may fail on the very input that a rule refuses.
+    pub fn with_values(&self, built_in: Scope) -> WithValues {
+        let (mut all, mut failure) = (built_in.clone(), None);
+        for value in self.main.get("values").into_iter().flat_map(Node::entries) {
+            match all.with_value(value) {
+                Ok(extended) => all = extended,
+                Err(error) => failure = failure.or(Some(error)),
+            }
         }
+        WithValues { built_in, all, failure }
+    }
+
+    /// The rules that fire. One that cannot be evaluated goes to `report` and hides no other.
+    pub fn rules(&self, names: &WithValues, report: &mut Report) -> Vec<Rule> {
         // In a rule, a value does not hide a built-in name.
-        let scope = scope.extended(&with_values).extended(scope);
+        let scope = names.all.extended(&names.built_in).with_own_budget();
         let mut fired = Vec::new();
         for rule in self.main.get("rules").into_iter().flat_map(Node::items) {
             match rules::fire(rule, &scope) {
@@ -201,17 +216,13 @@ impl Folder {
         fired
     }
 
-    pub fn evaluate(&self, scope: Scope, report: &mut Report) -> Option<Descriptor> {
-        typed(self.expand(scope).map_err(|error| report.push(*error)).ok()?, report)
+    pub fn evaluate(&self, names: WithValues, report: &mut Report) -> Option<Descriptor> {
+        typed(self.expand(names).map_err(|error| report.push(*error)).ok()?, report)
     }
 
-    fn values(&self) -> &[Entry] {
-        self.main.get("values").map_or(&[], Node::entries)
-    }
-
-    fn expand(&self, mut scope: Scope) -> Result<Node, Box<Diagnostic>> {
-        for value in self.values() {
-            scope = scope.with_value(value)?;
+    fn expand(&self, WithValues { all: scope, failure, .. }: WithValues) -> Result<Node, Box<Diagnostic>> {
+        if let Some(failure) = failure {
+            return Err(failure);
         }
         let mut body =
             scope.expand_map(&self.main, |key| !HEADER_KEYS.contains(&key) && !PRELUDE_KEYS.contains(&key))?;

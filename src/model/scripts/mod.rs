@@ -91,6 +91,19 @@ pub struct TaskCommand {
     pub run: Vec<Step>,
 }
 
+/// `seed_keys.py`, which generates the keys that stored data is encrypted under, unless the data already has keys.
+#[derive(Serialize)]
+pub struct SeedCommand<'a> {
+    pub instance: &'a str,
+    /// The schema that holds the fingerprints of the keys.
+    pub database: String,
+    /// The Secret of each key.
+    pub secret: Vec<&'a str>,
+    /// The entry of each key in its Secret.
+    pub entry: Vec<&'a str>,
+    pub length: Vec<u32>,
+}
+
 /// `archive.py`, which moves an archive to the bucket or back.
 #[derive(Serialize)]
 pub struct ArchiveCommand {
@@ -232,6 +245,18 @@ impl TaskCommand {
         let mut line = CommandLine::new("task.py");
         line.option("release", [&self.release]).option("deadline", [self.deadline]);
         line.option("database", &self.database).steps("run", &self.run);
+        line.0
+    }
+}
+
+impl SeedCommand<'_> {
+    /// The script writes a key to the Secret whose name has this suffix.
+    pub const SUFFIX: &'static str = "-seed";
+
+    pub fn words(&self) -> Vec<String> {
+        let mut line = CommandLine::new("seed_keys.py");
+        line.option("instance", [self.instance]).option("database", [&self.database]);
+        line.option("secret", &self.secret).option("entry", &self.entry).option("length", &self.length);
         line.0
     }
 }

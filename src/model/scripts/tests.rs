@@ -55,6 +55,13 @@ fn contract() -> Value {
         run: full.sync.clone(),
     };
     let archive = ArchiveCommand { action: "download", argument: "-starts-with-a-dash".to_owned() };
+    let seed = SeedCommand {
+        instance: "cloud-ledger",
+        database: full.database[0].clone(),
+        secret: vec!["kek", "heartbeat"],
+        entry: vec!["key", "password"],
+        length: vec![32, 64],
+    };
     let registration = RegistrationCommand {
         auth_url: "http://keystone:5000/v3",
         login_directory: "/etc/login",
@@ -73,9 +80,11 @@ fn contract() -> Value {
             example(bare.words(), json!(bare)),
             example(task.words(), json!(task)),
             example(archive.words(), json!(archive)),
+            example(seed.words(), json!(seed)),
             example(registration.words(), json!(registration)),
         ],
         "quoting": {"words": AWKWARD_WORDS, "line": shell::join(&texts(&AWKWARD_WORDS))},
+        "seedSuffix": SeedCommand::SUFFIX,
         "finalStatus": FINAL_STATUS,
         "variables": [
             JOB, STEP, KEY_PREFIX, ARCHIVE, RESTORE, BUCKET_URL, BUCKET_REGION, BUCKET_FOLDER, BUCKET_KEY_ID, BUCKET_KEY,

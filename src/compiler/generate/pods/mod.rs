@@ -9,5 +9,6 @@ mod program;
 pub mod registration;
 mod repeated_secrets;
 pub mod schema_jobs;
+pub mod seed_keys;
 mod template;
 pub mod workload;

@@ -10,7 +10,7 @@ use crate::compiler::generate::plan::ServicePlan;
 use crate::compiler::resolve::{Plane, Scale, Service};
 use crate::kubernetes::labels::COMPONENT;
 use crate::kubernetes::object::Stage;
-use crate::model::descriptor::{AccessRule, GeneratedSecret, Pod, PointOfNoReturn, SchemaPlan, SecretKey};
+use crate::model::descriptor::{AccessRule, Pod, PointOfNoReturn, SchemaPlan, SecretKey};
 use crate::model::managed;
 use crate::model::scripts::{SchemaCommand, SchemaPart, steps, variables};
 
@@ -31,7 +31,7 @@ pub fn add_all(plan: &mut ServicePlan) {
 fn add_sync_job(plan: &mut ServicePlan, schema: &SchemaPlan) {
     let (plane, service) = (plan.plane, plan.service);
     let mut command = SchemaCommand {
-        key: frozen_secrets(service).map(|secret| format!("{}={}", secret.name, secret.path)).collect(),
+        key: service.frozen_secrets().map(|secret| format!("{}={}", secret.name, secret.path)).collect(),
         adopt: service.upgrade.adopt.map(|release| release.to_string()),
         sync: steps(&schema.before_rollout),
         setup: steps(&schema.setup.steps),
@@ -49,7 +49,7 @@ fn add_sync_job(plan: &mut ServicePlan, schema: &SchemaPlan) {
         job.access.kubernetes.extend(rights_to_restart(&command.stop));
     }
     let mut pod = job.pod_builder(plane, service);
-    for (index, secret) in frozen_secrets(service).enumerate() {
+    for (index, secret) in service.frozen_secrets().enumerate() {
         pod.set_secret(&format!("{}{index}", variables::KEY_PREFIX), &SecretKey::new(&secret.name, &secret.key));
     }
     if command.restore.is_some() {
@@ -109,7 +109,7 @@ fn definition<'a>(service: &Service, key: &'a str, command: &SchemaCommand, pod:
     // for the database or for old pods, and once for the lease of a pod that died.
     let mut job = JobDefinition::new(key, command.words(), 3 * command.deadline, pod);
     job.uses_database = true;
-    job.access.kubernetes.push(AccessRule::core("configmaps", &["get", "patch"], Some(vec![status_name(service)])));
+    job.access.kubernetes.push(status_access(service));
     job
 }
 
@@ -133,9 +133,8 @@ fn status_name(service: &Service) -> String {
     format!("{}-release", service.name)
 }
 
-/// The secrets that stored data is encrypted under.
-fn frozen_secrets<'a>(service: &'a Service) -> impl Iterator<Item = &'a GeneratedSecret> {
-    service.descriptor.secrets.iter().filter(|secret| secret.frozen)
+pub fn status_access(service: &Service) -> AccessRule {
+    AccessRule::core("configmaps", &["get", "patch"], Some(vec![status_name(service)]))
 }
 
 /// The rights to watch the service's pods, and to stop or roll these Deployments.
