@@ -12,12 +12,12 @@ type Renames = BTreeMap<(String, String), String>;
 
 /// This step comes after the patches, so that a patched Job is a new Job.
 pub fn add_hashes(objects: &mut [Object]) {
-    let mut renames = Renames::new();
-    for config_map in objects.iter_mut().filter(|object| object.lifecycle == Lifecycle::Mounted) {
+    let rename = |config_map: &mut Object| {
         let content = format!("{}{}", config_map.body["data"], config_map.body["binaryData"]);
         add_hash(config_map, &content, 253);
-        renames.insert((config_map.namespace().to_owned(), config_map.stem.clone()), config_map.name().to_owned());
-    }
+        ((config_map.namespace().to_owned(), config_map.stem.clone()), config_map.name().to_owned())
+    };
+    let renames = objects.par_iter_mut().filter(|object| object.lifecycle == Lifecycle::Mounted).map(rename).collect();
     objects.par_iter_mut().for_each(|object| {
         update_references(object, &renames);
         if object.lifecycle == Lifecycle::Immutable {

@@ -13,6 +13,8 @@ pub struct Base {
     pub commit: String,
     /// The project's folder in that commit, in the same form as [`Project::prefix`].
     pub prefix: String,
+    /// The folders of `out/` in that commit.
+    pub rendered: Vec<String>,
 }
 
 impl Base {
@@ -76,12 +78,18 @@ impl Project {
 
     /// The project in `commit`. If its current folder has no output in that commit, the project may have been moved.
     pub(super) fn base_at(&self, commit: String) -> Result<Base> {
-        let base = Base { commit, prefix: self.prefix() };
-        if !self.committed_folders(&base, "out")?.is_empty() {
-            return Ok(base);
+        let base = self.base_in_folder(commit, self.prefix())?;
+        if base.rendered.is_empty()
+            && let Some(prefix) = self.prefix_before_move(&base.commit)?
+        {
+            return self.base_in_folder(base.commit, prefix);
         }
-        let prefix = self.prefix_before_move(&base.commit)?.unwrap_or(base.prefix);
-        Ok(Base { commit: base.commit, prefix })
+        Ok(base)
+    }
+
+    pub(super) fn base_in_folder(&self, commit: String, prefix: String) -> Result<Base> {
+        let base = Base { commit, prefix, rendered: Vec::new() };
+        Ok(Base { rendered: self.committed_folders(&base, "out")?, ..base })
     }
 
     /// Finds a folder that held a rendered project in `commit`, and holds no project now. If there are several, it

@@ -34,7 +34,8 @@ impl Project {
     }
 
     fn committed_locks(&self, reference: &str) -> Result<Locks> {
-        match (self.base(reference)?, self.commit("MERGE_HEAD")?) {
+        let (base, incoming) = rayon::join(|| self.base(reference), || self.commit("MERGE_HEAD"));
+        match (base?, incoming?) {
             (None, _) => Ok(Locks::new()),
             (Some(head), Some(incoming)) if reference == "HEAD" => self.merged_locks(&head, &self.base_at(incoming)?),
             (Some(base), _) => self.locks_at(&base),
@@ -55,7 +56,7 @@ impl Project {
 
     fn locks_at(&self, base: &Base) -> Result<Locks> {
         let unreadable = || format!("cannot read out/ at {}", base.commit);
-        let names = self.committed_folders(base, "out").with_context(unreadable)?;
+        let names = base.rendered.clone();
         let objects: Vec<_> = names.iter().map(|name| base.object(&lock_path(name))).collect();
         let contents = blobs::read(&self.root, &objects).with_context(unreadable)?;
         let mut locks = Locks::new();

@@ -28,7 +28,7 @@ impl Project {
 impl<'a> Revision<'a> {
     fn at(project: &'a Project, base: Option<Base>) -> Result<Self> {
         let mut ids = BTreeMap::<_, BTreeMap<_, _>>::new();
-        if let Some(Base { commit, prefix }) = &base {
+        if let Some(Base { commit, prefix, .. }) = &base {
             let out = format!("{prefix}out/");
             for entry in git::paths(&project.root, &["ls-tree", "-r", "-z", "--full-tree", commit, "--", &out])? {
                 // The mode of a regular file starts with 100. Symbolic links and submodules are skipped.
@@ -51,7 +51,8 @@ impl<'a> Revision<'a> {
         let last =
             git::output(&self.project.root, &["rev-list", "-n1", "--first-parent", &base.commit, "--", &output])?;
         let parent = if last.is_empty() { None } else { self.project.commit(&format!("{}^", last.trim_end()))? };
-        Self::at(self.project, parent.map(|commit| Base { commit, ..base.clone() }))
+        let parent = parent.map(|commit| self.project.base_in_folder(commit, base.prefix.clone()));
+        Self::at(self.project, parent.transpose()?)
     }
 
     pub fn environments(&self) -> impl Iterator<Item = &String> {

@@ -88,19 +88,20 @@ fn sized_services<'a>(root: &'a Node, path: &str, schema: &Value) -> impl Iterat
 fn by_service(
     catalog: &Catalog,
     named: &BTreeSet<&str>,
-    schema: impl Fn(&Folder) -> Value,
+    schema: impl Fn(&Folder) -> Value + Sync,
     report: &mut Report,
 ) -> Option<Map<String, Value>> {
     // The error for a misspelt name lists the valid names. Only a service's folder says whether the service belongs in
     // that list, so in that case every folder is read.
     let has_misspelt_name = named.iter().any(|name| !catalog.names().any(|known| known == *name));
     let wanted: Vec<_> = catalog.names().filter(|name| has_misspelt_name || named.contains(name)).collect();
-    let folders = report.in_parallel(&wanted, |name, report| catalog.get(name, report));
+    let folders =
+        report.in_parallel(&wanted, |name, report| catalog.get(name, report).map(|folder| (folder, schema(folder))));
     let mut schemas: Map<_, _> = catalog.names().map(|name| (name.to_owned(), json!({}))).collect();
-    for folder in folders {
-        let folder = folder?;
+    for read in folders {
+        let (folder, schema) = read?;
         match &folder.header.document {
-            None => schemas[&folder.name] = schema(folder),
+            None => schemas[&folder.name] = schema,
             Some(document) if named.contains(folder.name.as_str()) => {
                 let help = format!("declare it with a document of kind {}", document.kind);
                 schemas[&folder.name] = json!({"x-unsupported": {"help": help}});

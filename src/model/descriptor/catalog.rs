@@ -48,7 +48,7 @@ impl Catalog {
 
     /// The folder that compiles documents of this kind.
     pub fn for_kind(&self, api_version: &str, kind: &str, report: &mut Report) -> Option<&Folder> {
-        self.services_containing(api_version).into_iter().filter_map(|name| self.get(name, report)).find(|folder| {
+        self.folders_containing(api_version, report).find(|folder| {
             let document = folder.header.document.as_ref();
             document.is_some_and(|document| document.api_version == api_version && document.kind == kind)
         })
@@ -56,7 +56,7 @@ impl Catalog {
 
     /// The folder of the service that a standalone document of this kind declares. Such a document has no ControlPlane.
     pub fn for_standalone(&self, api_version: &str, kind: &str, report: &mut Report) -> Option<&Folder> {
-        self.services_containing(api_version).into_iter().filter_map(|name| self.get(name, report)).find(|folder| {
+        self.folders_containing(api_version, report).find(|folder| {
             let standalone = folder.header.standalone.as_ref();
             standalone.is_some_and(|standalone| standalone.api_version == api_version && standalone.kind == kind)
         })
@@ -74,6 +74,10 @@ impl Catalog {
             }
         }
         kinds
+    }
+
+    fn folders_containing(&self, text: &str, report: &mut Report) -> impl Iterator<Item = &Folder> + use<'_> {
+        report.in_parallel(&self.services_containing(text), |name, report| self.get(name, report)).into_iter().flatten()
     }
 
     /// The services whose `service.yaml` contains `text`. This search does not parse any descriptor.
