@@ -1,4 +1,4 @@
-# The eight core services, with three replicas of each API, a Galera cluster, and routes on a shared Gateway.
+# A cloud on Ceph, with three replicas of each API, a Galera cluster, and routes on a shared Gateway.
 apiVersion: c5c3.io/v1alpha1
 kind: ControlPlane
 metadata:
@@ -8,7 +8,8 @@ spec:
   openStackRelease: "2026.1"
   region: eu-1
   infrastructure:
-    messaging: {}
+    database: {storageClassName: fast-local}
+    messaging: {storageClassName: fast-local}
   sizing:
     profile: Standard
     database:
@@ -33,13 +34,7 @@ spec:
         parentRef: *gateway
         hostname: image.cloud.example.com
       backends:
-        - name: main
-          type: S3
-          isDefault: true
-          s3:
-            endpoint: https://s3.example.com
-            bucket: images
-            credentialsSecretRef: {name: image-bucket}
+        - {name: ceph, type: RBD, isDefault: true, ceph: {name: main}}
       policyOverrides:
         rules:
           communitize_image: role:admin
@@ -53,6 +48,7 @@ spec:
         hostname: key-manager.cloud.example.com
       secretStore:
         dedicated: {}
+        storage: {storageClassName: fast-local}
     horizon:
       gateway:
         parentRef: *gateway
@@ -65,6 +61,13 @@ spec:
         hostname: network.cloud.example.com
       ovn:
         centralRef: {name: ovn}
+      physicalNetworks:
+        - {name: public, flat: true}
+        - {name: datacenter, vlanRanges: [{from: 100, to: 199}]}
+      providerNetworks:
+        - {name: public, physicalNetwork: public, external: true}
+        - {name: office, physicalNetwork: datacenter, vlan: 100, shared: true}
+      distributedFloatingIPs: true
       dnsServers: [192.0.2.53]
       ovnDBSync: {}
     nova:
@@ -80,10 +83,14 @@ spec:
         parentRef: *gateway
         hostname: volume.cloud.example.com
       backends:
-        - name: filer
-          type: NFS
-          nfs: {server: nfs.example.com, path: /volumes}
-      backupBackend:
-        name: archive
-        type: NFS
-        nfs: {server: nfs.example.com, path: /backups}
+        - {name: ceph, type: RBD, ceph: {name: main}}
+      backupBackend: {name: ceph, type: RBD, ceph: {name: main}}
+    designate:
+      gateway:
+        parentRef: *gateway
+        hostname: dns.cloud.example.com
+      image: {repository: registry.example.com/openstack/designate, tag: "2026.1"}
+      nameServers: [ns1.example.com]
+      powerDNS:
+        - {address: 192.0.2.54, apiURL: "https://ns1.example.com:8081", apiKeySecretRef: {name: powerdns}}
+      transferAddress: 192.0.2.55

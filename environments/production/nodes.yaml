@@ -5,6 +5,9 @@ metadata: {name: ovn}
 spec:
   tls:
     issuerRef: {name: ovn-ca}
+  northbound: {storage: {storageClassName: fast-local}}
+  southbound: {storage: {storageClassName: fast-local}}
+  backup: {storage: {storageClassName: fast-local}}
 ---
 apiVersion: ovn.openstack.c5c3.io/v1alpha1
 kind: OVNChassis
@@ -16,6 +19,7 @@ spec:
     nodeSelector: {cloud.example.com/uplink: "true"}
   bridgeMappings:
     - {physicalNetwork: public, bridge: br-ex}
+    - {physicalNetwork: datacenter, bridge: br-vlan}
 ---
 apiVersion: neutron.openstack.c5c3.io/v1alpha1
 kind: NeutronMetadataAgent
@@ -29,4 +33,16 @@ metadata: {name: general}
 spec:
   novaRef: {name: cloud-nova}
   nodeSelector: {cloud.example.com/role: hypervisor}
-  libvirt: {cpuMode: host-model}
+  image: {repository: registry.example.com/openstack/nova, tag: "2026.1"}
+  availabilityZone: hall-a
+  coldMigration: true
+  libvirt:
+    cpuMode: host-model
+    ceph: {name: main}
+---
+apiVersion: compute.forgec.dev/v1alpha1
+kind: Libvirt
+metadata: {name: general}
+spec:
+  poolRef: {name: general}
+  image: {repository: registry.example.com/openstack/libvirt, tag: "9.0"}

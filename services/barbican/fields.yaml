@@ -13,6 +13,17 @@ properties:
         description: Runs an OpenBao with one replica for Barbican alone. Write `{}` to turn it on.
         type: object
         properties: {}
+      storage:
+        description: The persistent volume of the dedicated OpenBao.
+        type: object
+        default: {}
+        properties:
+          size: {description: The size of the volume., type: string, format: storage-size, default: 1Gi, x-grows: a volume cannot shrink}
+          storageClassName:
+            description: The StorageClass of the volume. The default is the cluster's default class.
+            type: string
+            format: dns-subdomain
+            x-guarded: a claim keeps its class
       external:
         description: Uses an OpenBao or Vault server that you run.
         type: object

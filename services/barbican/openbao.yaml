@@ -88,7 +88,7 @@ manifests:
         initContainer: {when: images.servers.secretStoreInit, image: "{{ images.servers.secretStoreInit }}"}
         profile: Development
         replicas: 1
-        storage: {size: 1Gi}
+        storage: {size: "{{ spec.secretStore.storage.size }}", storageClassName: "{{ spec.secretStore.storage.storageClassName }}"}
         deletionPolicy: Retain
         tls: {enabled: true, mode: External}
         unseal: {type: static}

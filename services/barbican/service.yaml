@@ -10,6 +10,10 @@ catalog: {type: key-manager}
 calls: [{url: "{{ baoUrl }}"}]
 
 rules:
+  - field: secretStore.storage
+    when: "spec.secretStore.external and spec.secretStore.storage != {'size': '1Gi', 'storageClassName': none}"
+    warning: this has no effect on an external store
+    help: remove it
   - field: secretStore
     when: (spec.secretStore.dedicated is none) == (spec.secretStore.external is none)
     error: exactly one of `dedicated` and `external` must be set

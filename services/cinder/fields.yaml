@@ -19,7 +19,7 @@ properties:
           maxLength: 35
           x-safe: true
         type: &type
-          description: The type of storage. `NFS` needs the `nfs` block, and `RBD` needs the `rbd` block.
+          description: The type of storage. `NFS` needs the `nfs` block, and `RBD` needs `ceph` or `rbd`.
           type: string
           enum: [NFS, RBD]
         nfs: &nfs
@@ -45,8 +45,21 @@ properties:
               format: line
               default: "nfsvers=4.1,hard"
               x-safe: true
+        ceph:
+          description: The Ceph cluster that stores the volumes.
+          x-guarded: the volumes would stay behind, unless this is the same pool
+          type: object
+          required: [name]
+          properties:
+            name: {description: The name of a `Ceph` document of this environment., type: string, format: dns-subdomain}
+            pool:
+              description: The name of the pool. The default is that document's `pools.volumes`.
+              type: string
+              pattern: "^[A-Za-z0-9_][A-Za-z0-9._-]{0,63}$"
         rbd:
-          description: The Ceph pool that stores the volumes.
+          description: >-
+            A Ceph pool that is described here, and not by a `Ceph` document. You then give libvirt its key yourself, and
+            volumes are not cloned from images.
           type: object
           required: &rbdRequired [pool, user, monitors, keySecretRef]
           properties:
@@ -119,7 +132,14 @@ properties:
       name: {description: The name of the backend., type: string, format: dns-label, x-safe: true}
       type: *type
       nfs: *nfs
-      rbd: {description: The Ceph pool that stores the backups., type: object, required: *rbdRequired, properties: *rbd}
+      ceph:
+        description: The Ceph cluster that stores the backups.
+        x-guarded: the backups would stay behind, unless this is the same pool
+        type: object
+        required: [name]
+        properties:
+          name: {description: The name of a `Ceph` document of this environment., type: string, format: dns-subdomain}
+      rbd: {description: A Ceph pool that no `Ceph` document describes., type: object, required: *rbdRequired, properties: *rbd}
       fileSize:
         description: The size of each backup file, in bytes. It applies only to NFS. The default is 52428800.
         x-safe: true

@@ -3,7 +3,7 @@ summary: Provides block storage volumes.
 releases:
   "2026.1": {package: cinder==28.0.0}
   "2026.2": {package: cinder==29.0.0}
-systemPackages: [qemu-utils]
+systemPackages: [ceph-common, qemu-block-extra, qemu-utils]
 databases:
   - {name: cinder, section: database}
 messaging: true
@@ -11,6 +11,7 @@ calls: [{service: glance}, {service: nova}, {service: barbican}]
 # Without the `admin` role, Cinder cannot delete the Barbican keys of encrypted volumes.
 account: {roles: [service, admin]}
 catalog: {type: block-storage, path: /v3}
+resources: [VolumeType]
 
 rules:
   - forEach: spec.backends
@@ -28,22 +29,36 @@ rules:
     when: item.name | length + plane.name | length > 40
     error: this name and the plane's have more than 40 characters together
     help: shorten one of them
-  - forEach: stores
+  - forEach: declared
     field: "{{ item.field }}"
-    when: (item.nfs is none, item.rbd is none) != (item.type == 'RBD', item.type == 'NFS')
-    error: a backend of type {{ item.type }} needs a `{{ item.type | lower }}` block, and no other
+    when: "[item.nfs, item.ceph, item.rbd] | select | list | length != 1 or (item.nfs is none) == (item.type == 'NFS')"
+    error: a backend of type {{ item.type }} needs a {{ '`nfs`' if item.type == 'NFS' else '`ceph` or `rbd`' }} block, and no other
     help: match the block to the type
-  - forEach: pools
+  - forEach: declared
+    field: "{{ item.field }}.ceph.name"
+    when: item.ceph and ('Ceph/' ~ item.ceph.name) not in documents
+    error: there is no Ceph document named `{{ item.ceph.name }}`
+    help: add that document to the environment, or name one that it has
+  - forEach: spec.backends
+    field: backends[{{ index }}].ceph
+    values:
+      store: "{{ services.glance.exports.cloneableStores[item.ceph.name] | default({}) if item.ceph and services.glance is defined else {} }}"
+    when: >-
+      item.ceph and services.glance is defined and not store.isDefault | default(false)
+      and not (item.imageVolumeCache and item.imageVolumeCache.enabled)
+    error: Cinder could not clone Glance's images, so each volume from an image would be a full copy
+    help: make this Ceph Glance's default backend and give Glance none on S3, or turn on `imageVolumeCache`
+  - forEach: declared | selectattr('rbd')
     field: "{{ item.field }}.rbd.user"
     when: item.rbd.user is startingwith 'client.'
     error: Ceph adds `client.` itself
     help: leave it out
-  - forEach: pools
+  - forEach: declared | selectattr('rbd')
     field: "{{ item.field }}.rbd.networks"
     when: networkPolicy and not item.rbd.networks
     error: a NetworkPolicy has to know the networks of the Ceph cluster
     help: list them, as in `[10.0.0.0/16]`
-  - forEach: pools
+  - forEach: declared | selectattr('rbd')
     field: "{{ item.field }}.rbd.networks"
     when: item.rbd.networks and not networkPolicy
     warning: this has no effect, since no NetworkPolicy is rendered
@@ -66,11 +81,22 @@ values:
   manage: [cinder-manage, "{{ conf }}", db]
   # This lists the volume backends and the backup backend, each with its field in the spec and the workload that uses
   # it.
-  stores:
+  declared:
     - {forEach: spec.backends, extends: item, field: "backends[{{ index }}]", workload: "volume-{{ item.name }}"}
     - {when: backup, extends: backup, field: backupBackend, workload: backup}
-  pools: "{{ stores | selectattr('rbd') | list }}"
-  shares: "{{ stores | selectattr('nfs') | list }}"
+  shares: "{{ declared | selectattr('nfs') | list }}"
+  # The Ceph client of each workload, whether its backend has an `rbd` block or refers to a Ceph document.
+  cephClients:
+    "{{ item.workload }}":
+      forEach: declared | selectattr('rbd')
+      extends: item.rbd
+      remoteRef: {key: "{{ item.rbd.keySecretRef.name }}", property: userKey}
+    "{{ store.workload }}":
+      forEach: declared | selectattr('ceph')
+      as: store
+      extends: >-
+        dict(documents['Ceph/' ~ store.ceph.name].exports['backups' if store.workload == 'backup' else 'volumes'],
+        **({'pool': store.ceph.pool} if store.ceph.pool | default(none) else {}))
   state: {path: /var/lib/cinder, emptyDir: {}}
   # Cinder never mounts an NFS export itself. Kubernetes mounts each export at the path where Cinder would mount it.
   exportMounts:
@@ -96,13 +122,13 @@ values:
   drivers:
     extends: nfsDrivers
     "{{ item.name }}":
-      forEach: spec.backends | selectattr('rbd')
+      forEach: spec.backends | rejectattr('nfs')
       volume_driver: cinder.volume.drivers.rbd.RBDDriver
       rbd_ceph_conf: /etc/ceph/volume-{{ item.name }}.conf
-      rbd_cluster_name: "{{ item.rbd.clusterName }}"
-      rbd_pool: "{{ item.rbd.pool }}"
-      rbd_user: "{{ item.rbd.user }}"
-      rbd_secret_uuid: "{{ item.rbd.secretUUID }}"
+      rbd_cluster_name: "{{ cephClients['volume-' ~ item.name].clusterName }}"
+      rbd_pool: "{{ cephClients['volume-' ~ item.name].pool }}"
+      rbd_user: "{{ cephClients['volume-' ~ item.name].user }}"
+      rbd_secret_uuid: "{{ cephClients['volume-' ~ item.name].secretUUID }}"
   backupDrivers:
     NFS:
       when: backup and backup.nfs
@@ -113,11 +139,11 @@ values:
       backup_file_size: "{{ backup.fileSize or 52428800 }}"
       backup_compression_algorithm: "{{ backup.compression or 'zlib' }}"
     RBD:
-      when: backup and backup.rbd
+      when: cephClients.backup is defined
       backup_driver: cinder.backup.drivers.ceph.CephBackupDriver
       backup_ceph_conf: /etc/ceph/backup.conf
-      backup_ceph_pool: "{{ backup.rbd.pool }}"
-      backup_ceph_user: "{{ backup.rbd.user }}"
+      backup_ceph_pool: "{{ cephClients.backup.pool }}"
+      backup_ceph_user: "{{ cephClients.backup.user }}"
   daemon:
     started: [python3, /opt/pod/amqp_ready.py]
     restartAfterUpgrade: true
@@ -186,7 +212,7 @@ workloads:
     as: backend
     extends: daemon
     sizing: volume
-    calls: [{forEach: "backend.rbd and backend.rbd.networks or []", network: "{{ item }}"}]
+    calls: [{forEach: "not backend.nfs and cephClients['volume-' ~ backend.name].networks or []", network: "{{ item }}"}]
     singleton: true
     # An interrupted copy or backup leaves its volume in an error state.
     grace: 1800
@@ -209,7 +235,7 @@ workloads:
     mounts:
       state: "{{ state }}"
       export: "{{ exportMounts['volume-' ~ backend.name] if backend.nfs else none }}"
-      ceph: {when: backend.rbd, path: /etc/ceph, secret: {secretName: "{{ name }}-volume-{{ backend.name }}-ceph", defaultMode: 0440}}
+      ceph: {when: not backend.nfs, path: /etc/ceph, secret: {secretName: "{{ name }}-volume-{{ backend.name }}-ceph", defaultMode: 0440}}
   backup:
     when: backup
     extends: daemon
@@ -217,7 +243,7 @@ workloads:
     grace: 1800
     command: [cinder-backup, "{{ conf }}", "{{ own }}"]
     memoryPerProcess: 2032
-    calls: [{forEach: "pools | map(attribute='rbd.networks') | select | flatten", network: "{{ item }}"}]
+    calls: [{forEach: "cephClients | items | map('last') | map(attribute='networks') | select | flatten", network: "{{ item }}"}]
     config:
       /etc/cinder/own.conf.d/{{ backup.name }}.conf:
         DEFAULT: {extends: "backupDrivers[backup.type]", host: "{{ name }}-backup", backup_use_same_host: false}
@@ -227,9 +253,9 @@ workloads:
       extends: exportMounts
       state: "{{ state }}"
       ceph:
-        when: pools
+        when: cephClients
         path: /etc/ceph
-        projected: {defaultMode: 0440, sources: [{forEach: pools, secret: {name: "{{ name }}-{{ item.workload }}-ceph"}}]}
+        projected: {defaultMode: 0440, sources: [{forEach: "declared | rejectattr('nfs')", secret: {name: "{{ name }}-{{ item.workload }}-ceph"}}]}
 
 schema:
   beforeRollout:
@@ -252,31 +278,41 @@ maintenance:
       deadline: 3600
       steps:
         - run: [{splice: manage}, purge, "{{ spec.dbPurge.retentionDays | string }}"]
+    stale-services:
+      schedule: "31 0 * * *"
+      deadline: 600
+      steps:
+        - run:
+            - python3
+            - /opt/forgec/stale_services.py
+            - "{{ conf }}"
+            - {forEach: declared, splice: "[name ~ ('-backup' if item.workload == 'backup' else '@' ~ item.name)]"}
 
 manifests:
   # Ceph's clients need the key in a keyring file, which has its own format.
-  - forEach: pools
+  - forEach: cephClients | items
+    as: [workload, client]
     object:
       apiVersion: external-secrets.io/v1
       kind: ExternalSecret
-      metadata: {name: "{{ name }}-{{ item.workload }}-ceph"}
+      metadata: {name: "{{ name }}-{{ workload }}-ceph"}
       spec:
         refreshInterval: 5m
-        secretStoreRef: "{{ givenSecrets }}"
-        data: [{secretKey: key, remoteRef: {key: "{{ item.rbd.keySecretRef.name }}", property: userKey}}]
+        secretStoreRef: "{{ client.store | default(givenSecrets) }}"
+        data: [{secretKey: key, remoteRef: "{{ client.remoteRef }}"}]
         target:
           # A running pod may still mount this Secret when the backend is removed from the spec.
           creationPolicy: Orphan
           template:
             data:
-              "{{ item.workload }}.conf": |
+              "{{ workload }}.conf": |
                 [global]
-                mon_host = {{ item.rbd.monitors | join(',') }}
-                keyring = /etc/ceph/{{ item.rbd.clusterName }}.client.{{ item.rbd.user }}.keyring
+                mon_host = {{ client.monitors | join(',') }}
+                keyring = /etc/ceph/{{ client.clusterName }}.client.{{ client.user }}.keyring
                 log_file = /dev/null
                 admin_socket = /tmp/$cluster-$name.$pid.$cctid.asok
                 {{ '' }}
-              "{{ item.rbd.clusterName }}.client.{{ item.rbd.user }}.keyring": |
-                [client.{{ item.rbd.user }}]
+              "{{ client.clusterName }}.client.{{ client.user }}.keyring": |
+                [client.{{ client.user }}]
                 key = {% raw %}{{ .key | trim }}{% endraw %}
                 {{ '' }}

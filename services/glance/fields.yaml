@@ -10,14 +10,25 @@ properties:
     items:
       type: object
       required: [name, type]
+      x-frozen: {fields: [type], why: its images cannot be read by another driver; add a backend of another name}
       properties:
         name: {description: The name of the backend., type: string, format: dns-label, x-safe: true}
-        type: {description: The type of storage., type: string, enum: [S3], x-safe: true}
+        type:
+          description: The type of storage. `S3` needs the `s3` block, and `RBD` needs the `ceph` block.
+          type: string
+          enum: [S3, RBD]
         isDefault:
           description: Whether new images are stored in this backend. Exactly one backend must be the default.
           type: boolean
           default: false
           x-safe: true
+        ceph:
+          description: The Ceph cluster that stores the images.
+          x-guarded: each image's location names the old cluster
+          type: object
+          required: [name]
+          properties:
+            name: {description: The name of a `Ceph` document of this environment., type: string, format: dns-subdomain}
         s3:
           description: The S3 bucket that stores the images. The bucket must already exist.
           type: object
@@ -119,7 +130,7 @@ properties:
   importPlugins:
     description: >-
       The plugins that process an image during an import. They run in the order `decompression`, `conversion`,
-      `injectMetadata`. By default, none runs.
+      `injectMetadata`. By default, none runs, except `conversion` on Ceph.
     x-safe: true
     type: object
     default: {}
@@ -129,7 +140,9 @@ properties:
         type: object
         properties: {}
       conversion:
-        description: Converts every imported image to one disk format.
+        description: >-
+          Converts every imported image to one disk format. If all backends are on Ceph, the default is to convert to `raw`,
+          because only such an image can be cloned.
         type: object
         properties:
           outputFormat:

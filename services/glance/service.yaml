@@ -3,17 +3,26 @@ summary: Stores and serves disk images.
 releases:
   "2026.1": {package: glance==32.0.0, extraPackages: ["glance_store[s3]"]}
   "2026.2": {package: glance==33.0.0, extraPackages: ["glance_store[s3]"]}
-systemPackages: [qemu-utils]
+systemPackages: [python3-rbd, qemu-utils]
 databases:
   - {name: glance, section: database}
 account: {roles: [service]}
 catalog: {type: image}
+resources: [Image]
 calls:
   - {service: barbican}
-  - {forEach: spec.backends, url: "{{ item.s3.endpoint }}"}
+  - {forEach: buckets, url: "{{ item.s3.endpoint }}"}
+  - {forEach: "cephClients | map(attribute='networks') | flatten", network: "{{ item }}"}
   - {forEach: allowed.Ports, ports: "{{ [item, item] }}"}
 
 exports:
+  # Nova and Cinder can clone an image only if Glance shows them its location. Glance can show the locations only to
+  # everyone, and that of an image on S3 holds the S3 credentials. So a backend on S3 rules out all cloning.
+  cloneableStores:
+    "{{ item.ceph.name }}":
+      forEach: "[] if spec.backends | selectattr('s3') | list else spec.backends | selectattr('ceph')"
+      id: "{{ name }}-{{ item.name }}"
+      isDefault: "{{ item.isDefault }}"
   limits:
     when: spec.quotas
     type: image
@@ -36,9 +45,28 @@ rules:
     help: give each backend a name of its own
   - forEach: spec.backends
     field: backends[{{ index }}]
-    when: not item.s3
+    when: item.type == 'S3' and not item.s3
     error: a backend of type S3 needs an `s3` block
     help: add `s3` with `endpoint`, `bucket` and `credentialsSecretRef`
+  - forEach: spec.backends
+    field: backends[{{ index }}]
+    when: (item.type == 'RBD') != (item.ceph is not none) or (item.type == 'RBD' and item.s3)
+    error: a backend of type {{ item.type }} needs a `{{ 'ceph' if item.type == 'RBD' else 's3' }}` block, and no other
+    help: match the block to the type
+  - forEach: spec.backends
+    field: backends[{{ index }}].ceph.name
+    when: item.ceph and ('Ceph/' ~ item.ceph.name) not in documents
+    error: there is no Ceph document named `{{ item.ceph.name }}`
+    help: add that document to the environment, or name one that it has
+  - forEach: spec.backends
+    uniqueBy: item.ceph or index
+    field: backends[{{ index }}].ceph.name
+    error: another backend already stores its images in this cluster's pool
+    help: remove one of the two
+  - field: importPlugins.conversion.outputFormat
+    when: exports.cloneableStores and spec.importPlugins.conversion and spec.importPlugins.conversion.outputFormat != 'raw'
+    error: Ceph can clone only raw images, so each disk and volume would become a full copy
+    help: use `raw`
   - forEach: "['Schemes', 'Hosts', 'Ports']"
     field: importFiltering
     when: spec.importFiltering['allowed' ~ item] and spec.importFiltering['disallowed' ~ item]
@@ -90,6 +118,10 @@ values:
   # Glance records a store's ID with each image, so this prefix must never change.
   store: "{{ name }}-"
   stores: [{forEach: spec.backends, id: "{{ store }}{{ item.name }}"}]
+  buckets: "{{ spec.backends | selectattr('s3') | list }}"
+  cephClients:
+    - {forEach: spec.backends | selectattr('ceph'), extends: "documents['Ceph/' ~ item.ceph.name].exports.images", backend: "{{ item.name }}"}
+  conversion: "{{ spec.importPlugins.conversion or ({'outputFormat': 'raw'} if exports.cloneableStores else none) }}"
   filtering: "{{ spec.importFiltering }}"
   allowed:
     Schemes: "{{ filtering.allowedSchemes or ['https'] }}"
@@ -101,7 +133,7 @@ values:
   plugins: "{{ spec.importPlugins }}"
   pluginNames:
     - "{{ 'image_decompression' if plugins.decompression is not none else none }}"
-    - "{{ 'image_conversion' if plugins.conversion else none }}"
+    - "{{ 'image_conversion' if conversion else none }}"
     - "{{ 'inject_image_metadata' if plugins.injectMetadata else none }}"
   scratch: {sizeLimit: "{{ none if spec.staging.unbounded else spec.staging.sizeLimit or '10Gi' }}"}
   cacheDirectory: /var/lib/glance/image-cache
@@ -112,18 +144,19 @@ config:
   /etc/glance/glance-api.conf:
     DEFAULT:
       enabled_backends: >-
-        {% for backend in spec.backends | sort(attribute='name') %}{{ store }}{{ backend.name }}:s3{{
+        {% for backend in spec.backends | sort(attribute='name') %}{{ store }}{{ backend.name }}:{{ backend.type | lower }}{{
         '' if loop.last else ',' }}{% endfor %}
       # The glance-direct method cannot work, because each pod has its own staging directory.
       enabled_import_methods: "[web-download,copy-image]"
       image_cache_dir: "{{ cacheDirectory if spec.imageCache else none }}"
       image_cache_driver: "{{ 'sqlite' if spec.imageCache else none }}"
       image_cache_max_size: "{{ cacheBytes }}"
+      show_image_direct_url: "{{ true if exports.cloneableStores else none }}"
       use_keystone_limits: "{{ true if spec.quotas else none }}"
     glance_store:
       default_backend: "{{ store }}{{ (spec.backends | selectattr('isDefault') | first).name }}"
     "{{ store }}{{ item.name }}":
-      forEach: spec.backends
+      forEach: buckets
       s3_store_host: "{{ item.s3.endpoint }}"
       s3_store_bucket: "{{ item.s3.bucket }}"
       s3_store_bucket_url_format: "{{ item.s3.bucketURLFormat }}"
@@ -132,6 +165,13 @@ config:
       s3_store_large_object_size: 0
       s3_store_access_key: {secret: "{{ item.s3.credentialsSecretRef.name }}", key: access-key-id}
       s3_store_secret_key: {secret: "{{ item.s3.credentialsSecretRef.name }}", key: secret-access-key}
+    "{{ store }}{{ item.backend }}":
+      forEach: cephClients
+      rbd_store_ceph_conf: "{{ item.conf }}"
+      rbd_store_pool: "{{ item.pool }}"
+      rbd_store_user: "{{ item.user }}"
+      # Blocks of zeros are not written.
+      rbd_thin_provisioning: true
     os_glance_staging_store: {filesystem_store_datadir: /var/lib/glance/staging}
     os_glance_tasks_store: {filesystem_store_datadir: /var/lib/glance/tasks-work}
     import_filtering_opts:
@@ -142,7 +182,7 @@ config:
       allowed_ports: "[{{ allowed.Ports | join(',') }}]"
       disallowed_ports: "[{{ filtering.disallowedPorts | join(',') }}]"
     image_import_opts: {when: pluginNames, image_import_plugins: "[{{ pluginNames | join(',') }}]"}
-    image_conversion: {when: plugins.conversion, output_format: "{{ plugins.conversion.outputFormat }}"}
+    image_conversion: {when: conversion, output_format: "{{ conversion.outputFormat }}"}
     inject_metadata_properties:
       when: plugins.injectMetadata
       inject: "{{ plugins.injectMetadata.properties | items | map('join', ':') | join(',') }}"
@@ -195,7 +235,7 @@ protected:
   paste_deploy: "{{ [] if extraOption('paste_deploy', 'config_file') else ['flavor'] }}"
 defaultsFor: {backend_defaults: "{{ stores | map(attribute='id') | list }}"}
 # Glance declares these options in `glance_store`, but the stores do not read them from there.
-copiedTo: {glance_store/s3_*: backend_defaults}
+copiedTo: {glance_store/rbd_*: backend_defaults, glance_store/s3_*: backend_defaults}
 # Glance 32 writes the S3 credentials into each image's location, so no user may read a location.
 policy: {fetch_image_location: "!"}
 
@@ -216,6 +256,10 @@ workloads:
     mounts:
       staging: {path: /var/lib/glance/staging, emptyDir: "{{ scratch }}"}
       tasks-work: {path: /var/lib/glance/tasks-work, emptyDir: "{{ scratch }}"}
+      ceph:
+        when: cephClients
+        path: /etc/ceph
+        projected: {defaultMode: 0440, sources: [{forEach: cephClients, secret: {name: "{{ name }}-{{ item.backend }}-ceph"}}]}
       image-cache: {when: spec.imageCache, path: "{{ cacheDirectory }}", emptyDir: {sizeLimit: "{{ spec.imageCache.sizeLimit }}"}}
     config:
       /opt/pod/finish_sending.py: "{{ script('finish_sending.py') }}"
@@ -259,3 +303,16 @@ maintenance:
             - "{{ spec.dbPurge.retentionDays | string }}"
             - --max_rows
             - "{{ spec.dbPurge.maxRows | string }}"
+
+manifests:
+  - forEach: cephClients
+    object:
+      apiVersion: external-secrets.io/v1
+      kind: ExternalSecret
+      metadata: {name: "{{ name }}-{{ item.backend }}-ceph"}
+      spec:
+        refreshInterval: 5m
+        secretStoreRef: "{{ item.store | default(givenSecrets) }}"
+        data: [{secretKey: key, remoteRef: "{{ item.remoteRef }}"}]
+        # A running pod may still mount this Secret when the backend is removed from the spec.
+        target: {creationPolicy: Orphan, template: {data: "{{ item.files }}"}}

@@ -8,6 +8,7 @@ buildPackages: [libldap-dev, libsasl2-dev]
 databases:
   - {name: "{{ plane.database }}", section: database}
 catalog: {type: identity, path: /v3}
+resources: [Domain, Group, Project, Role, RoleAssignment, User]
 cache: true
 
 standalone:

@@ -4,17 +4,18 @@ releases:
   "2026.1": {package: neutron==28.0.0}
   # Neutron 29 imports oslo_service.wsgi, which needs eventlet but does not declare it as a dependency.
   "2026.2": {package: neutron==29.0.0, extraPackages: [eventlet]}
-# The API runs ovsdb-client when it starts.
-systemPackages: [openvswitch-common]
+# The API runs ovsdb-client when it starts. The metadata agent runs HAProxy in a network namespace.
+systemPackages: [openvswitch-common, haproxy, iproute2, iptables, procps]
 databases:
   - {name: neutron, section: database}
 messaging: true
-calls: [{service: nova}, {ports: [6641, 6642]}]
+calls: [{service: nova}, {service: designate}, {ports: [6641, 6642]}]
 account: {roles: [service]}
 otherAccounts:
   # Without `admin`, Nova answers port events with 404 and boots time out.
   nova: {when: services.nova is defined, user: neutron-nova, project: "{{ login.project_name }}", roles: [service, admin]}
 catalog: {type: network}
+resources: [Network, Router, RouterInterface, SecurityGroup, Subnet]
 
 rules:
   - field: ovn.centralRef.name
@@ -27,8 +28,107 @@ rules:
     when: spec.ovn.centralRef.namespace not in [none, plane.namespace]
     error: an OVNCentral runs in the plane's namespace, `{{ plane.namespace }}`
     help: use that one, or leave it out
+  - forEach: spec.physicalNetworks
+    uniqueBy: item.name
+    field: physicalNetworks[{{ index }}].name
+    error: there is already a physical network named `{{ item.name }}`
+    help: merge the two
+  - forEach: spec.physicalNetworks
+    field: physicalNetworks[{{ index }}]
+    when: not item.flat and not item.vlanRanges
+    error: this physical network can carry nothing
+    help: "set `flat: true`, or add `vlanRanges`"
+  - forEach: spec.physicalNetworks
+    field: physicalNetworks[{{ index }}].mtu
+    when: item.mtu and item.mtu > (spec.mtu or 1500)
+    error: Neutron would lower this to its own `mtu`, which is {{ spec.mtu or 1500 }}
+    help: raise that, or lower this
+  - forEach: vlanRanges
+    field: "{{ item.field }}"
+    when: item.from > item.to
+    error: this range ends before it starts
+    help: swap `from` and `to`
+  - forEach: spec.physicalNetworks
+    field: physicalNetworks[{{ index }}].name
+    when: chassis and item.name not in chassis | map(attribute='networks') | flatten
+    error: no OVNChassis maps `{{ item.name }}` to a bridge, so its networks would carry no traffic
+    help: add it to the `bridgeMappings` of the chassis whose nodes are attached to it
+  - forEach: chassis | map(attribute='networks') | flatten | unique
+    field: physicalNetworks
+    when: spec.physicalNetworks and item not in spec.physicalNetworks | map(attribute='name')
+    warning: an OVNChassis maps `{{ item }}`, but no network can be created on it
+    help: add it to this list, or remove the mapping
+  - forEach: spec.providerNetworks
+    uniqueBy: item.name
+    field: providerNetworks[{{ index }}].name
+    error: there is already a provider network named `{{ item.name }}`
+    help: give each a name of its own
+  - forEach: spec.providerNetworks
+    uniqueBy: "[item.physicalNetwork, item.vlan]"
+    field: providerNetworks[{{ index }}]
+    error: another provider network is already {{ 'on this VLAN' if item.vlan else 'untagged' }} on `{{ item.physicalNetwork }}`
+    help: give each a `vlan` of its own
+  - forEach: spec.providerNetworks
+    field: providerNetworks[{{ index }}].physicalNetwork
+    when: not item.vlan and item.physicalNetwork not in flatNetworks
+    error: "`physicalNetworks` has no flat network named `{{ item.physicalNetwork }}`"
+    help: "add it there with `flat: true`, or set `vlan` here"
+  - forEach: spec.providerNetworks
+    field: providerNetworks[{{ index }}].vlan
+    values:
+      ranges: "{{ vlanRanges | selectattr('network', 'eq', item.physicalNetwork) | list }}"
+    when: item.vlan and not ranges | selectattr('from', 'le', item.vlan) | selectattr('to', 'ge', item.vlan) | list
+    error: "`{{ item.physicalNetwork }}` does not carry the VLAN {{ item.vlan }}"
+    help: add it to that network's `vlanRanges` in `physicalNetworks`
+  - forEach: spec.providerNetworks
+    field: providerNetworks[{{ index }}].external
+    when: item.external and chassis and item.physicalNetwork not in chassis | selectattr('isGateway') | map(attribute='networks') | flatten
+    error: no gateway chassis is attached to `{{ item.physicalNetwork }}`, so routers could not reach this network
+    help: add `gateway` to an OVNChassis that maps it
+  - forEach: chassis if spec.distributedFloatingIPs else []
+    field: distributedFloatingIPs
+    values:
+      missing: "{{ spec.providerNetworks | selectattr('external') | map(attribute='physicalNetwork') | reject('in', item.networks) | list }}"
+    when: missing or not item.networks
+    error: the floating IPs of instances on the OVNChassis `{{ item.name }}` would be unreachable
+    help: add {{ '`' ~ missing[0] ~ '`' if missing else 'the external networks' }} to its `bridgeMappings`, or turn this off
+  - field: providerNetworks
+    when: spec.providerNetworks and (namespace != plane.namespace or cluster)
+    error: creating them needs the administrator's password, which stays in the plane's namespace
+    help: run Neutron in that namespace, or create the networks with `openstack network create`
 
 values:
+  chassis:
+    - forEach: documents | items | map('last') | selectattr('kind', 'eq', 'OVNChassis')
+      when: item.spec.centralRef.name == spec.ovn.centralRef.name
+      name: "{{ item.documentName }}"
+      isGateway: "{{ item.spec.gateway is not none }}"
+      networks: "{{ item.spec.bridgeMappings | map(attribute='physicalNetwork') | list }}"
+  flatNetworks: "{{ spec.physicalNetworks | selectattr('flat') | map(attribute='name') | list }}"
+  rangesByNetwork:
+    - forEach: range(spec.physicalNetworks | length)
+      as: number
+      ranges:
+        - forEach: spec.physicalNetworks[number].vlanRanges
+          extends: item
+          network: "{{ spec.physicalNetworks[number].name }}"
+          field: physicalNetworks[{{ number }}].vlanRanges[{{ index }}]
+  vlanRanges: "{{ rangesByNetwork | map(attribute='ranges') | flatten }}"
+  providerNetworks:
+    - forEach: spec.providerNetworks
+      name: "{{ item.name }}"
+      shared: "{{ item.shared }}"
+      "router:external": "{{ item.external }}"
+      "provider:network_type": "{{ 'vlan' if item.vlan else 'flat' }}"
+      "provider:physical_network": "{{ item.physicalNetwork }}"
+      "provider:segmentation_id": "{{ item.vlan }}"
+  adminLogin:
+    auth_url: "{{ login.auth_url }}"
+    username: "{{ admin.user }}"
+    project_name: "{{ admin.project }}"
+    user_domain_name: "{{ admin.domain }}"
+    project_domain_name: "{{ admin.domain }}"
+  withDesignate: "{{ services.designate is defined }}"
   central: "{{ documents['OVNCentral/' ~ spec.ovn.centralRef.name].exports }}"
   withNova: "{{ services.nova is defined }}"
   conf: --config-file=/etc/neutron/neutron.conf
@@ -44,7 +144,11 @@ config:
   /etc/neutron/neutron.conf:
     DEFAULT:
       core_plugin: ml2
-      service_plugins: ovn-router
+      service_plugins: >-
+        ovn-router{{ ',qos' if spec.qos else '' }}{{ ',trunk' if spec.trunks else ''
+        }}{{ ',port_forwarding' if spec.portForwarding else '' }}
+      global_physnet_mtu: "{{ spec.mtu }}"
+      external_dns_driver: "{{ 'designate' if withDesignate else none }}"
       auth_strategy: keystone
       api_paste_config: /var/lib/openstack/etc/neutron/api-paste.ini
       state_path: /var/lib/neutron
@@ -62,15 +166,24 @@ config:
       password: {secret: "{{ name }}-nova-credentials", key: password}
       endpoint_type: internal
       timeout: 60
+    # Neutron creates a port's records with the token of the user who owns the zone. A zone for reverse lookups would
+    # belong to nobody.
+    designate: {when: withDesignate, extends: login, url: "{{ services.designate.url.internal }}/v2", allow_reverse_dns_lookup: false}
     oslo_concurrency: {lock_path: /var/lib/neutron/lock}
     oslo_middleware: {enable_proxy_headers_parsing: true}
     ml2:
       mechanism_drivers: ovn
-      type_drivers: geneve,flat
+      type_drivers: geneve,flat{{ ',vlan' if vlanRanges else '' }}
       project_network_types: geneve
-      extension_drivers: port_security,dns_domain_ports,tag_ports_during_bulk_creation
+      extension_drivers: >-
+        port_security,{{ 'subnet_dns_publish_fixed_ip' if withDesignate else 'dns_domain_ports'
+        }},tag_ports_during_bulk_creation{{ ',qos' if spec.qos else '' }}
+      physical_network_mtus: "{{ spec.physicalNetworks | selectattr('mtu') | pairs('name', 'mtu') | map('join', ':') | join(',') or none }}"
     ml2_type_geneve: {vni_ranges: "1:65536", max_header_size: 38}
-    ml2_type_flat: {flat_networks: "*"}
+    ml2_type_flat: {flat_networks: "{{ flatNetworks | join(',') if spec.physicalNetworks else '*' }}"}
+    ml2_type_vlan:
+      when: vlanRanges
+      network_vlan_ranges: "{% for range in vlanRanges %}{{ range.network }}:{{ range.from }}:{{ range.to }}{{ '' if loop.last else ',' }}{% endfor %}"
     securitygroup: {enable_security_group: true}
     ovn:
       ovn_nb_private_key: /etc/ovn/tls/tls.key
@@ -84,6 +197,7 @@ config:
       dns_servers: >-
         {% for server in spec.dnsServers if ':' not in server %}{{ server }},{% else %}0.0.0.0,{% endfor
         %}{% for server in spec.dnsServers if ':' in server %}{{ server }}{{ '' if loop.last else ',' }}{% else %}::{% endfor %}
+      enable_distributed_floating_ip: "{{ spec.distributedFloatingIPs or none }}"
       ovn_l3_scheduler: leastloaded
       ovn_metadata_enabled: true
   # API workers use the start time to find the nodes of the OVN hash ring that remain from an earlier start.
@@ -140,7 +254,39 @@ maintenance:
       env: "{{ ovnEnv }}"
       mounts: "{{ ovnMounts }}"
 
+jobs:
+  networks:
+    when: spec.providerNetworks
+    stage: resources
+    deadline: 1800
+    run: [python3, /opt/forgec/provider_networks.py, "{{ url.internal }}", "{{ providerNetworks | json }}"]
+    env: {LOGIN: "{{ adminLogin | json }}", LOGIN_PASSWORD: {secret: "{{ admin.clouds.secretName }}", key: password}}
+    calls: [{service: keystone}, {service: neutron}]
+
 manifests:
+  # K-ORC finds each provider network, so that its other objects can refer to it.
+  - when: spec.providerNetworks
+    stage: resources
+    lifecycle: kept
+    object:
+      apiVersion: openstack.k-orc.cloud/v1alpha1
+      kind: Project
+      metadata: {name: "{{ name }}-admin"}
+      spec:
+        cloudCredentialsRef: "{{ admin.clouds }}"
+        managementPolicy: unmanaged
+        import: {filter: {name: "{{ admin.project }}", domainRef: "{{ name }}"}}
+  - forEach: spec.providerNetworks
+    stage: resources
+    lifecycle: kept
+    object:
+      apiVersion: openstack.k-orc.cloud/v1alpha1
+      kind: Network
+      metadata: {name: "{{ item.name }}"}
+      spec:
+        cloudCredentialsRef: "{{ admin.clouds }}"
+        managementPolicy: unmanaged
+        import: {filter: {name: "{{ item.name }}", projectRef: "{{ name }}-admin"}}
   - object:
       apiVersion: cert-manager.io/v1
       kind: Certificate

@@ -23,7 +23,7 @@ properties:
     enum: [libvirt, fake]
     default: libvirt
   libvirt:
-    description: The settings of the libvirt driver. libvirtd must be running on each node.
+    description: The settings of the libvirt driver. Each node needs libvirtd, from a `Libvirt` document or its own.
     default: {}
     type: object
     properties:
@@ -48,5 +48,49 @@ properties:
         type: string
         enum: [default, qcow2, raw, flat, lvm, rbd]
         x-guarded: an instance that exists would start from a new and empty disk
+      ceph:
+        description: The Ceph cluster that stores the instances' disks. By default, each node stores them itself.
+        x-guarded: an instance that exists would start from a new and empty disk
+        type: object
+        required: [name]
+        properties:
+          name: {description: The name of a `Ceph` document of this environment., type: string, format: dns-subdomain}
+  coldMigration:
+    description: >-
+      Lets Nova resize instances and migrate stopped ones. Each node then runs an SSH server on port 8022, which admits
+      only the other nodes. The pool's `image` must have OpenSSH.
+    type: boolean
+    default: false
+    x-safe: true
+  availabilityZone:
+    description: The availability zone of the nodes. By default, they are in Nova's default zone, `nova`.
+    type: string
+    pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$"
+    x-warns: Nova does not let a node change its zone while it has instances
+  aggregates:
+    description: >-
+      The host aggregates that the nodes are in. forgec sets all the metadata of these aggregates. To take the nodes out
+      of the last one, write `[]`. By default, forgec does not manage the nodes' aggregates.
+    x-warns: an instance whose flavor needs an aggregate can migrate only to the nodes that are in it
+    type: array
+    maxItems: 64
+    items:
+      type: object
+      required: [name]
+      properties:
+        name: {description: The name of the aggregate., type: string, format: openstack-name}
+        metadata:
+          description: The metadata of the aggregate, which the scheduler's filters can match.
+          type: object
+          default: {}
+          additionalProperties: {type: string, maxLength: 255}
+  drain:
+    description: >-
+      The names of nodes to empty. A Job disables each of them in Nova, and migrates its instances to other nodes. A node
+      that you take off the list is enabled again, so leave `[]` in place of the last one. By default, there is no such Job.
+    x-safe: true
+    type: array
+    maxItems: 1000
+    items: {type: string, format: dns-subdomain}
   traits: &traits {x-unsupported: {help: "remove it, and set them with `openstack resource provider trait set`"}}
   hostTraits: *traits

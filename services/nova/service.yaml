@@ -3,7 +3,8 @@ summary: Schedules and manages virtual machines.
 releases:
   "2026.1": {package: nova==33.0.0}
   "2026.2": {package: nova==34.0.0}
-systemPackages: [novnc]
+# Only the console proxy needs novnc. The others are for the compute pools, which can run this image too.
+systemPackages: [novnc, ceph-common, genisoimage, iproute2, openssh-server, python3-libvirt, qemu-block-extra, qemu-utils]
 requires: [placement, neutron, glance]
 databases:
   - {name: nova_api, section: api_database, login: api}
@@ -16,12 +17,19 @@ otherAccounts:
   hypervisor-operator:
     {when: spec.hypervisorOperator is not none, user: hypervisor-operator, project: service-hypervisor-operator, roles: [admin]}
 catalog: {type: compute, path: /v2.1}
+resources: [Flavor]
 
 exports:
   metadataHost: "{{ name }}-metadata.{{ namespace }}.svc"
   metadataSecret:
     secret: "{{ spec.metadataSharedSecretRef.name if spec.metadataSharedSecretRef else name ~ '-metadata-secret' }}"
     key: "{{ spec.metadataSharedSecretRef and spec.metadataSharedSecretRef.key or 'shared_secret' }}"
+  libvirtCA: "{{ name }}-libvirt-ca"
+  sshKey: "{{ name }}-ssh"
+  # The variables for the scripts that call Nova's API.
+  apiLogin:
+    LOGIN: "{{ login | items | rejectattr(0, 'eq', 'password') | to_map | json }}"
+    LOGIN_PASSWORD: "{{ login.password }}"
   # Compute nodes use these config sections too.
   clients:
     service_user: {extends: login, send_service_user_token: true}
@@ -101,6 +109,8 @@ values:
   # The WSGI applications take no arguments, and expect the paste file first in this list. They read nova.conf.d by
   # themselves. Listing nova.conf here too would duplicate each value of a multi-valued option.
   wsgiFiles: /var/lib/openstack/etc/nova/api-paste.ini
+  needsCA: "{{ 'Libvirt' in documents | items | map('last') | map(attribute='kind') }}"
+  needsSSH: "{{ true in documents | items | map('last') | selectattr('kind', 'eq', 'NovaCompute') | map(attribute='spec.coldMigration') }}"
 
 secrets:
   - when: not spec.metadataSharedSecretRef
@@ -229,6 +239,13 @@ maintenance:
       steps:
         - run: [{splice: manage}, db, purge, --all-cells, "--before={days-ago:{{ spec.dbPurge.retentionDays }}:%Y-%m-%d}"]
           accept: [0, 3] # Exit status 3 means that no rows were old enough.
+    stale-services:
+      schedule: "31 1 * * *"
+      deadline: 600
+      steps: [{run: [python3, /opt/forgec/stale_services.py, "{{ url.internal }}", "3600"]}]
+      env: "{{ exports.apiLogin }}"
+      calls: [{service: keystone}, {service: nova}]
 
 include:
   - {file: handouts.yaml}
+  - {file: migration.yaml}

@@ -1,10 +1,17 @@
 properties:
+  ovn:
+    description: >-
+      Turns on the OVN provider, which balances TCP, UDP and SCTP inside the virtual switches. It needs no amphora, and is
+      the default provider unless `amphora` is set.
+    type: boolean
+    default: false
+    x-warns: without the provider, its load balancers can no longer be changed or deleted
   amphora:
     description: >-
       The settings of the amphorae, which are the virtual machines that run the load balancers. Create the resources
       that this block names in the project `service-octavia`, once the cloud is running. The pods of `worker`,
       `health-manager` and `housekeeping` also need an interface in the management network, which you add with a patch.
-      Without this block, the API accepts load balancers, but nothing builds them.
+      Without this block or `ovn`, the API accepts load balancers, but nothing builds them.
     type: object
     required: [flavorID, imageOwnerID, networkID, securityGroupID, healthManagers, certificatesSecretRef]
     properties:

@@ -1,8 +1,8 @@
 apiVersion: forgec.dev/v1alpha1
 summary: Provides load balancers.
 releases:
-  "2026.1": {package: octavia==18.0.0}
-  "2026.2": {package: octavia==19.0.0}
+  "2026.1": {package: octavia==18.0.0, extraPackages: [ovn-octavia-provider==10.0.0]}
+  "2026.2": {package: octavia==19.0.0, extraPackages: [ovn-octavia-provider==11.0.0]}
 requires: [nova, neutron, glance]
 databases:
   - {name: octavia, section: database}
@@ -18,12 +18,17 @@ rules:
     warning: CobaltCore publishes no image of Octavia, so no node could pull the default one
     help: build one with `forgec service containerfile octavia`, push it, and name its `repository` and `tag` here
   - field: ""
-    when: not spec.amphora
+    when: not spec.amphora and not spec.ovn
     warning: the API will accept load balancers, but nothing builds them
-    help: add `amphora` once its flavor, image, network and certificates exist
+    help: "set `ovn: true`, or add `amphora` once its flavor, image, network and certificates exist"
 
 values:
   amphora: "{{ spec.amphora }}"
+  central: "{{ documents['OVNCentral/' ~ services.neutron.spec.ovn.centralRef.name].exports if spec.ovn else none }}"
+  resolve: [python3, /opt/pod/resolve_ovn.py]
+  providers:
+    - "{{ 'amphora:HAProxy in a virtual machine' if amphora or not spec.ovn else none }}"
+    - "{{ 'ovn:Layer 4 in the virtual switches' if spec.ovn else none }}"
   vault: openstack/octavia/{{ namespace }}/{{ name }}
   certificates: /etc/octavia-certificates
   # The settings of every workload that connects to the amphorae.
@@ -48,7 +53,17 @@ config:
     api_settings:
       auth_strategy: keystone
       healthcheck_enabled: true
-      enabled_provider_drivers: "amphora:HAProxy in a virtual machine"
+      enabled_provider_drivers: "{{ providers | join(',') }}"
+      default_provider_driver: "{{ 'ovn' if spec.ovn and not amphora else none }}"
+    driver_agent: {when: spec.ovn, enabled_provider_agents: ovn}
+    ovn:
+      when: spec.ovn
+      ovn_nb_private_key: /etc/ovn/tls/tls.key
+      ovn_nb_certificate: /etc/ovn/tls/tls.crt
+      ovn_nb_ca_cert: /etc/ovn/tls/ca.crt
+      ovn_sb_private_key: /etc/ovn/tls/tls.key
+      ovn_sb_certificate: /etc/ovn/tls/tls.crt
+      ovn_sb_ca_cert: /etc/ovn/tls/ca.crt
     oslo_messaging: {topic: octavia_prov}
     oslo_middleware: {enable_proxy_headers_parsing: true}
     service_auth: {extends: login}
@@ -80,11 +95,28 @@ config:
       loadbalancer_topology: "{{ amphora.topology }}"
       client_ca: "{{ certificates }}/client-ca.crt"
   /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
+  /opt/pod/resolve_ovn.py: "{{ script('resolve_ovn.py') if spec.ovn else none }}"
 protected:
   api_settings: [auth_strategy, healthcheck_enabled]
 
 workloads:
-  api: {wsgi: "octavia.wsgi.api:application", port: 9876, health: /healthcheck}
+  # The OVN provider runs in the API's process, and reports to an agent in the same pod through sockets.
+  api:
+    wsgi: octavia.wsgi.api:application
+    port: 9876
+    health: /healthcheck
+    launcher: "{{ resolve if spec.ovn else [] }}"
+    calls: [{when: spec.ovn, ports: [6641, 6642]}]
+    env: {when: spec.ovn, OS_OVN__OVN_NB_CONNECTION: "{{ central.nb }}", OS_OVN__OVN_SB_CONNECTION: "{{ central.sb }}"}
+    mounts:
+      when: spec.ovn
+      sockets: {path: /var/run/octavia, emptyDir: {}}
+      ovn-tls: {path: /etc/ovn/tls, secret: {secretName: "{{ name }}-ovn-client", defaultMode: 0440}}
+    sidecars:
+      driver-agent:
+        when: spec.ovn
+        command: [{splice: resolve}, octavia-driver-agent]
+        resources: {requests: {cpu: 50m, memory: 768Mi}, limits: {memory: 768Mi}}
   housekeeping: {extends: controller, command: [octavia-housekeeping], singleton: true}
   worker:
     when: amphora
@@ -122,3 +154,11 @@ jobs:
 
 maintenance:
   none: The `housekeeping` Deployment removes deleted load balancers and amphorae, and renews the amphorae's certificates.
+
+manifests:
+  - when: spec.ovn
+    object:
+      apiVersion: cert-manager.io/v1
+      kind: Certificate
+      metadata: {name: "{{ name }}-ovn-client"}
+      spec: {extends: central.clientCertificate, secretName: "{{ name }}-ovn-client"}

@@ -86,6 +86,12 @@ maintenance:
       deadline: 1800
       steps: [{run: "{{ backup.run }}"}]
       mounts: "{{ backup.mounts }}"
+    prune:
+      schedule: "41 2 * * *"
+      deadline: 600
+      steps: [{run: [bash, /opt/forgec/prune.sh, "{{ exports.sb }}", "7"]}]
+      mounts: {tls: "{{ clientTls }}"}
+      calls: [{ports: [6642, 6642]}]
 
 # Only the northbound database is archived. ovn-northd and the chassis rebuild the southbound database from it.
 archive:

@@ -61,21 +61,30 @@ properties:
     x-safe: true
   ovs:
     description: The settings of ovs-vswitchd, the Open vSwitch daemon.
-    x-safe: true
     type: object
     default: {}
     properties:
+      datapath:
+        description: >-
+          Where Open vSwitch forwards packets. `userspace` needs no kernel module, but it is slow, so it suits only labs.
+          Its tunnels work only if the node's address is on an Open vSwitch bridge.
+        type: string
+        enum: [kernel, userspace]
+        default: kernel
+        x-guarded: the bridges that exist keep their datapath until the node is rebooted
       revalidatorThreads:
         description: The number of revalidator threads, which remove outdated flows.
         type: integer
         minimum: 1
         maximum: 256
         default: 2
+        x-safe: true
       resources:
         description: >-
           The resource requests and limits of the daemon. By default, it requests `50m` of CPU and `128Mi` of memory,
           and has no limits.
         x-shape: Resources
+        x-safe: true
   controller:
     description: The settings of ovn-controller.
     x-safe: true

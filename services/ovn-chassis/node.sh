@@ -12,7 +12,7 @@ vsctl() {
 }
 
 prepare() {
-  modprobe --all openvswitch geneve
+  [ "$1" = netdev ] || modprobe --all openvswitch geneve
   if [ ! -e $ovs/conf.db ]; then
     ovsdb-tool create $ovs/conf.db $schema
   elif [ "$(ovsdb-tool needs-conversion $ovs/conf.db $schema)" = yes ]; then
@@ -31,7 +31,10 @@ set_or_remove() {
 describe_node() {
   local mapping mappings id
   IFS=, read -ra mappings <<< "${BRIDGE_MAPPINGS?}"
-  for mapping in "${mappings[@]}"; do vsctl --may-exist add-br "${mapping#*:}"; done
+  for mapping in "${mappings[@]}"; do
+    vsctl br-exists "${mapping#*:}" || vsctl add-br "${mapping#*:}" -- set Bridge "${mapping#*:}" "datapath_type=${DATAPATH:?}"
+  done
+  set_or_remove ovn-bridge-datapath-type "${DATAPATH:?}"
   # Ports bind only if this host name is the one under which Nova knows the node.
   set_or_remove hostname "${NODE_NAME:?}"
   set_or_remove ovn-encap-ip "${NODE_IP:?}"
@@ -43,11 +46,22 @@ describe_node() {
   # The ID is derived from the node's name, because a new ID would leave a dead chassis behind. It is set last, because
   # other pods wait for it.
   id=$(printf %s "$NODE_NAME" | md5sum)
-  set_or_remove system-id "${id:0:8}-${id:8:4}-${id:12:4}-${id:16:4}-${id:20:12}"
+  id=${id:0:8}-${id:8:4}-${id:12:4}-${id:16:4}-${id:20:12}
+  # The node's networks must come up even while the database is down.
+  delete_old_chassis "$id" || echo "Could not look for an older chassis of this node." >&2
+  set_or_remove system-id "$id"
+}
+
+# Another deployment tool may have registered this node under another ID. That chassis would keep the node's address.
+delete_old_chassis() {
+  local sbctl=(ovn-sbctl "--db=$REMOTE" --no-leader-only --timeout=10 -p "$keys/tls.key" -c "$keys/tls.crt" -C "$keys/ca.crt")
+  local chassis old
+  old=$("${sbctl[@]}" --bare --columns=chassis_name find Encap "ip=\"$NODE_IP\"" "chassis_name!=\"$1\"") || return
+  for chassis in $old; do "${sbctl[@]}" --if-exists chassis-del "$chassis" || return; done
 }
 
 case $1 in
-  prepare) prepare ;;
+  prepare) prepare "$2" ;;
   database)
     exec ovsdb-server $ovs/conf.db --remote=punix:$ovs/db.sock --remote=db:Open_vSwitch,Open_vSwitch,manager_options \
       --unixctl=$ovs/ovsdb-server.ctl
@@ -55,6 +69,8 @@ case $1 in
   switch)
     vsctl init
     vsctl set Open_vSwitch . "other_config:n-revalidator-threads=$2"
+    # Without this, the userspace datapath forwards packets whose sender has left the checksum to the hardware.
+    [ "$3" != netdev ] || vsctl set Open_vSwitch . other_config:userspace-tso-enable=true
     exec ovs-vswitchd unix:$ovs/db.sock --unixctl=$ovs/ovs-vswitchd.ctl
     ;;
   controller)

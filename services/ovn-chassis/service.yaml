@@ -12,6 +12,7 @@ rules:
 values:
   central: "{{ documents['OVNCentral/' ~ spec.centralRef.name].exports }}"
   nodes: {nodeSelector: "{{ spec.nodeSelector }}", tolerations: "{{ spec.tolerations }}", updateStrategy: "{{ spec.updateStrategy }}"}
+  datapath: "{{ 'netdev' if spec.ovs.datapath == 'userspace' else 'system' }}"
   # There are no limits, because the node's networks fail if a daemon is killed for using too much memory.
   modest: {requests: {cpu: 50m, memory: 128Mi}}
   sockets:
@@ -34,7 +35,7 @@ config:
 workloads:
   ovs:
     container: ovs-vswitchd
-    command: [bash, /opt/pod/node.sh, switch, "{{ spec.ovs.revalidatorThreads | string }}"]
+    command: [bash, /opt/pod/node.sh, switch, "{{ spec.ovs.revalidatorThreads | string }}", "{{ datapath }}"]
     started: [ovs-appctl, -t, /run/openvswitch/ovs-vswitchd.ctl, version]
     nodes: "{{ nodes }}"
     resources: "{{ spec.ovs.resources or modest }}"
@@ -45,14 +46,20 @@ workloads:
       initContainers:
         - extends: sidecar
           name: host-prepare
-          command: [bash, /opt/pod/node.sh, prepare]
+          command: [bash, /opt/pod/node.sh, prepare, "{{ datapath }}"]
           securityContext: {privileged: true, runAsUser: 0, runAsNonRoot: false}
           volumeMounts: "{{ sidecar.volumeMounts + [{'name': 'modules', 'mountPath': '/lib/modules', 'readOnly': true}] }}"
       containers:
         # This container is root without the usual capabilities, so it can open the sockets only through the pod's
         # group.
         - name: ovs-vswitchd
-          securityContext: {runAsUser: 0, runAsNonRoot: false, capabilities: {add: [NET_ADMIN, NET_RAW, SYS_NICE]}}
+          securityContext:
+            runAsUser: 0
+            runAsNonRoot: false
+            capabilities: {add: [NET_ADMIN, NET_RAW, SYS_NICE]}
+            # The userspace datapath opens /dev/net/tun.
+            privileged: "{{ true if datapath == 'netdev' else none }}"
+            allowPrivilegeEscalation: "{{ true if datapath == 'netdev' else none }}"
           # `--cleanup` is left out, so the kernel keeps forwarding packets until the next daemon starts.
           lifecycle: {preStop: {exec: {command: [ovs-appctl, -t, /run/openvswitch/ovs-vswitchd.ctl, exit]}}}
         - extends: sidecar
@@ -75,9 +82,11 @@ workloads:
       NODE_IP: {field: status.hostIP}
       REMOTE: "{{ central.relay or central.sb }}"
       PROBE_INTERVAL: "{{ spec.remoteProbeIntervalMs | string }}"
+      DATAPATH: "{{ datapath }}"
       ENCAP_TYPE: "{{ spec.encapType }}"
       BRIDGE_MAPPINGS: >-
-        {% for it in spec.bridgeMappings %}{{ it.physicalNetwork }}:{{ it.bridge }}{{ '' if loop.last else ',' }}{% endfor %}
+        {% for mapping in spec.bridgeMappings %}{{ mapping.physicalNetwork }}:{{ mapping.bridge }}{{
+        '' if loop.last else ',' }}{% endfor %}
       CMS_OPTIONS: "{{ 'enable-chassis-as-gw' if item == 'ovn-gateway' else '' }}"
     mounts:
       extends: sockets

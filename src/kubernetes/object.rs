@@ -41,6 +41,7 @@ pub enum Stage {
     Contract,
     Finish,
     Identity,
+    Resources,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -158,6 +159,7 @@ impl Stage {
             Self::Contract => "contract",
             Self::Finish => "finish",
             Self::Identity => "identity",
+            Self::Resources => "resources",
         }
     }
 }

@@ -64,6 +64,10 @@ pub struct Database {
     #[schemars(extend("format" = "storage-size"))]
     #[schemars(extend("x-grows" = "a volume cannot shrink"))]
     pub storage_size: Option<String>,
+    /// The StorageClass of the volumes. The default is the cluster's default class.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    #[schemars(extend("x-guarded" = "a claim keeps its class"))]
+    pub storage_class_name: Option<String>,
     /// Encrypts the connections of every pod that uses the database. By default, the services do not use TLS for the
     /// database.
     #[schemars(extend("x-safe" = true))]
@@ -155,6 +159,14 @@ pub struct Messaging {
     #[schemars(range(min = 1, max = 64))]
     #[schemars(extend("x-grows" = "the operator removes no node"))]
     pub replicas: Option<i32>,
+    /// The size of each replica's volume. By default, the operator claims 10Gi.
+    #[schemars(extend("format" = "storage-size"))]
+    #[schemars(extend("x-grows" = "a volume cannot shrink"))]
+    pub storage_size: Option<String>,
+    /// The StorageClass of the volumes. The default is the cluster's default class.
+    #[schemars(extend("format" = "dns-subdomain"))]
+    #[schemars(extend("x-guarded" = "a claim keeps its class"))]
+    pub storage_class_name: Option<String>,
     /// Makes the services connect to an existing broker over TLS. By default, they do not use TLS.
     #[schemars(extend("x-safe" = true))]
     pub tls: Option<MessagingTls>,

@@ -11,6 +11,11 @@ const SCRIPT: &str = "image.sh";
 /// Returns `None` if the folder does not describe an image for `release`. The reason is added to `report`.
 pub fn containerfile(candidate: &Candidate, release: Release, report: &mut Report) -> Option<String> {
     let (name, folder) = (candidate.name, candidate.folder);
+    let system = quoted_arguments(folder.header.system_packages.iter().map(String::as_str));
+    let runtime = format!(include_str!("Containerfile.runtime.in"), system = system);
+    if folder.header.releases.is_empty() && !system.is_empty() {
+        return Some(format!("# The output of `forgec service containerfile {name}`.\n{runtime}"));
+    }
     let Some(package) = folder.package(release) else {
         let help = image::why_not_built(folder).unwrap_or_else(|| "add it under `releases`".to_owned());
         let message = format!("{name} has no Python package for {release}");
@@ -35,7 +40,7 @@ pub fn containerfile(candidate: &Candidate, release: Release, report: &mut Repor
         include_str!("Containerfile.in"),
         name = name,
         release = release,
-        system = quoted_arguments(folder.header.system_packages.iter().map(String::as_str)),
+        runtime = runtime,
         build = quoted_arguments(folder.header.build_packages.iter().map(String::as_str)),
         constraints = write_file_command(requirements::lines(&constraints).map(|(_, line)| line), "constraints.txt"),
         packages = quoted_arguments(requirements::all(package)),

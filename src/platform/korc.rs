@@ -1,4 +1,5 @@
-//! K-ORC, the OpenStack Resource Controller, which creates the services' users and catalog rows in Keystone.
+//! K-ORC, the OpenStack Resource Controller, which creates the services' users and catalog rows in Keystone, and
+//! the resources that an environment declares.
 //!
 //! It takes over any row that has the name of its object, it does not retry after a refused connection, and it lets go
 //! of an object only while Keystone answers.
@@ -23,7 +24,56 @@ pub const OPERATOR: Operator = Operator {
             immutable_fields: &["spec.resource.serviceRef", "spec.resource.description"],
             ..Kind::named("Endpoint")
         },
+        Kind {
+            immutable_fields: &[
+                "spec.resource.description",
+                "spec.resource.disk",
+                "spec.resource.ephemeral",
+                "spec.resource.id",
+                "spec.resource.isPublic",
+                "spec.resource.name",
+                "spec.resource.ram",
+                "spec.resource.swap",
+                "spec.resource.vcpus",
+            ],
+            ..Kind::named("Flavor")
+        },
+        Kind { immutable_fields: &["spec.resource.domainRef"], ..Kind::named("Group") },
+        Kind { immutable_fields: &["spec.resource.content", "spec.resource.properties"], ..Kind::named("Image") },
+        Kind {
+            immutable_fields: &[
+                "spec.resource.availabilityZoneHints",
+                "spec.resource.dnsDomain",
+                "spec.resource.projectRef",
+            ],
+            ..Kind::named("Network")
+        },
         Kind { immutable_fields: &["spec.resource.domainRef"], ..Kind::named("Project") },
+        Kind {
+            immutable_fields: &[
+                "spec.resource.availabilityZoneHints",
+                "spec.resource.distributed",
+                "spec.resource.externalGateways",
+                "spec.resource.projectRef",
+            ],
+            ..Kind::named("Router")
+        },
+        Kind {
+            immutable_fields: &["spec.resource.projectRef", "spec.resource.stateful"],
+            ..Kind::named("SecurityGroup")
+        },
+        Kind {
+            immutable_fields: &[
+                "spec.resource.cidr",
+                "spec.resource.dnsPublishFixedIP",
+                "spec.resource.ipVersion",
+                "spec.resource.ipv6",
+                "spec.resource.networkRef",
+                "spec.resource.projectRef",
+                "spec.resource.routerRef",
+            ],
+            ..Kind::named("Subnet")
+        },
         Kind { immutable_fields: &["spec.resource"], ..Kind::named("RoleAssignment") },
         Kind {
             immutable_fields: &["spec.resource.domainRef", "spec.resource.defaultProjectRef"],
@@ -158,6 +208,11 @@ macro_rules! rows {
     )+};
 }
 rows!(Domain, Role, Project, User, RoleAssignment, Service, Endpoint);
+
+/// Whether objects of this kind name their credentials. A RouterInterface uses those of its router.
+pub fn has_own_login(kind: &str) -> bool {
+    kind != "RouterInterface"
+}
 
 /// The name of the row that an object creates or imports, if its `spec` gives one.
 pub fn row_name(spec: &Value) -> Option<&str> {

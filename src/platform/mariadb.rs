@@ -1,6 +1,9 @@
 //! mariadb-operator, which runs the database servers and manages their schemas, logins and dumps.
 
-use k8s_openapi::api::core::v1::{Affinity, EnvVar, PodSecurityContext, SecurityContext};
+use k8s_openapi::api::core::v1::{
+    Affinity, EnvVar, PersistentVolumeClaimSpec, PodSecurityContext, SecurityContext, VolumeResourceRequirements,
+};
+use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use serde::Serialize;
 
 use super::flux::{Health, has_condition};
@@ -131,7 +134,9 @@ pub struct Tls<'a> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Storage<'a> {
+    pub storage_class_name: Option<&'a str>,
     pub size: &'a str,
 }
 
@@ -143,6 +148,28 @@ pub struct Galera<'a> {
     pub agent: Agent<'a>,
     pub init_container: Agent<'a>,
     pub recovery: Recovery<'a>,
+    pub config: Option<GaleraConfig>,
+}
+
+/// Each member has a second, small volume for Galera's config.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GaleraConfig {
+    volume_claim_template: PersistentVolumeClaimSpec,
+}
+
+impl GaleraConfig {
+    /// The operator's default claim, in another StorageClass.
+    pub fn in_class(storage_class: &str) -> Self {
+        let requests = [("storage".to_owned(), Quantity("100Mi".to_owned()))].into();
+        let claim = PersistentVolumeClaimSpec {
+            access_modes: Some(vec!["ReadWriteOnce".to_owned()]),
+            resources: Some(VolumeResourceRequirements { requests: Some(requests), limits: None }),
+            storage_class_name: Some(storage_class.to_owned()),
+            ..Default::default()
+        };
+        Self { volume_claim_template: claim }
+    }
 }
 
 #[derive(Clone, Serialize)]

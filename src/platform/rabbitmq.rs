@@ -13,6 +13,8 @@ pub const AMQP_PORT: u16 = 5672;
 pub const AMQP_TLS_PORT: u16 = 5671;
 pub const MANAGEMENT_PORT: u16 = 15672;
 pub const METRICS_PORT: u16 = 15692;
+/// The size of the volumes that the operator claims by default.
+pub const DEFAULT_STORAGE_SIZE: &str = "10Gi";
 /// The name label of the operator's pods.
 pub const OPERATOR_POD_NAME: &str = "rabbitmq-cluster-operator";
 /// The keys of the Secret that [`login_secret`] names.
@@ -47,12 +49,20 @@ pub struct RabbitmqCluster<'a> {
     pub replicas: i32,
     pub resources: Option<&'a Resources>,
     pub image: Option<&'a str>,
+    pub persistence: Option<Persistence<'a>>,
     pub tolerations: Option<&'a [Toleration]>,
     pub affinity: Option<Affinity>,
     #[serde(rename = "override")]
     pub overrides: Option<Overrides>,
 }
 custom_spec!(RabbitmqCluster<'_>, "rabbitmq.com/v1beta1", "RabbitmqCluster");
+
+#[derive(Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Persistence<'a> {
+    pub storage: Option<&'a str>,
+    pub storage_class_name: Option<&'a str>,
+}
 
 /// What the operator has no field for.
 #[derive(Serialize)]

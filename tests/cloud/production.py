@@ -1,4 +1,4 @@
-"""`environments/production` with Heat and Octavia, and with the test bed's addresses in place of the example's."""
+"""`environments/production` with Heat and Octavia, on S3 and NFS, and with no real hypervisor."""
 
 from pathlib import Path
 
@@ -36,6 +36,11 @@ def production(cluster, services=SERVICES):
     example = yaml.safe_load((EXAMPLE / "controlplane.yaml").read_text())["spec"]
     declared = example["services"] | {"heat": {}, "octavia": {"amphora": stories.AMPHORA}}
     declared["glance"] |= {"backends": stories.GLANCE["backends"], "quotas": {}}
+    declared["cinder"] |= {
+        "backends": [{"name": "filer", "type": "NFS", "nfs": {"server": "nfs.example.com", "path": "/volumes"}}],
+        "backupBackend": {"name": "archive", "type": "NFS", "nfs": {"server": "nfs.example.com", "path": "/backups"}},
+    }
+    declared["neutron"] = {field: declared["neutron"][field] for field in ("ovn", "dnsServers", "ovnDBSync")}
     declared["nova"] |= {
         "consoleProxy": {"gateway": published("console")["gateway"]},
         "extraConfig": {"scheduler": {"discover_hosts_in_cells_interval": "20"}},

@@ -109,7 +109,7 @@ class Cloud:
         try:
             yield result
         finally:
-            os.kill(_leaf(client.pid), signal.SIGTERM)
+            os.kill(leaf_process(client.pid), signal.SIGTERM)
             output = client.communicate(timeout=300)[0]
         result.update(json.loads(output))
         assert result["outlasted"], "the client loop reached its bounds before the change had landed"
@@ -120,7 +120,7 @@ def token_request(user: Object, **rest: Object) -> Object:
     return call("POST", url("keystone", "/v3/auth/tokens"), body={"auth": {"identity": identity, **rest}})
 
 
-def _leaf(pid: int) -> int:
+def leaf_process(pid: int) -> int:
     """The program at the end of the wrappers that entered the node. They would not wait for its answer."""
     children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return _leaf(int(children[0])) if children else pid
+    return leaf_process(int(children[0])) if children else pid

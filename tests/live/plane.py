@@ -30,7 +30,7 @@ BACKUP = {
     }
 }
 ABSENT = "{apiVersion: forgec.dev/v1alpha1, summary: Left out., maintenance: {none: Nothing runs.}}"
-UNPUBLISHED = {"heat", "octavia"}
+UNPUBLISHED = {"designate", "heat", "octavia"}
 STATUS_COLUMNS = "NAME:.metadata.name,PHASE:.data.phase,FROM:.data.installed,TO:.data.target,REASON:.data.reason"
 
 

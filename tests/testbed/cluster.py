@@ -17,7 +17,7 @@ from . import crds, evidence, flux, gateway, images, node, operators, pki, proce
 from .api import Api, Object, is_true
 from .layout import CACHE, LOGS, NODE_IP, NODE_NAME, PYTHON, SHARED_NAMESPACE, STATE, tool
 from .objects import expose, make
-from .pods import store
+from .pods import enter, store
 from .pods.network import namespace_of
 
 LAST_LOGS = CACHE / "last-logs"
@@ -187,6 +187,10 @@ class Cluster:
         """Run a program of the machine in a pod's network. This needs a cluster without a kubelet."""
         network = namespace_of(pod["status"]["podIP"])
         return self.run(["nsenter", f"--net={network}", *argv], stdin=stdin, check=False)
+
+    def exec(self, pod: Object, container: str, *argv: str, timeout: float = 120) -> str:
+        """Run a program in a container, and return what it printed. This needs a cluster without a kubelet."""
+        return self.run(enter.command(enter.container_folder(pod, container), list(argv), timeout)).stdout
 
     def sql(self, query: str, *, database: str | None = None, server: str | None = None) -> list[tuple[Any, ...]]:
         """Run statements as root and return the last one's rows. With several servers, name one as `NAMESPACE/NAME`."""

@@ -31,10 +31,10 @@ def install(api: Api) -> None:
 
 
 def third_party_files() -> list[Path]:
-    """The folder's files. One of the same name in its subfolder `more` is a later version, and takes its place."""
+    """The files of the folder and of its subfolder `more`. If both have a file of one name, the latter is newer."""
     folder = third_party_folder()
-    later = {path.name: path for path in folder.glob("more/*.yaml")}
-    return [later.get(path.name, path) for path in sorted(folder.glob("*.yaml"))]
+    by_name = {path.name: path for path in [*folder.glob("*.yaml"), *folder.glob("more/*.yaml")]}
+    return [by_name[name] for name in sorted(by_name)]
 
 
 def _names(path: Path) -> list[str]:

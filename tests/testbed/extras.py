@@ -1,10 +1,16 @@
 """How single images differ from the rule: one tag, holding the Python packages that a descriptor names."""
 
-# Names that are a further tag of another service's image. The fake virt driver needs nothing beyond Nova.
+# Names that are a further tag of another service's image.
 ALIASES = {"nova-compute": "nova"}
 
 # Images of Debian packages alone: the script in recipes/, by name and tag. The tag is not the version that Debian has.
 DEBIAN = {("ovn", "26.03.2"): "ovn.sh"}
+
+# The servers that a site has beside its cloud, by image. Each image is the base with these Debian packages.
+SITE_SERVERS = {
+    "localhost/ceph:test": ["ceph-mon", "ceph-mgr", "ceph-osd"],
+    "localhost/powerdns:test": ["pdns-server", "pdns-backend-sqlite3", "sqlite3"],
+}
 
 # The Debian release that has each series of MariaDB. The patch level in a tag is not the one that Debian has.
 MARIADB_SUITES = {"10.11": "bookworm", "11.8": "trixie"}

@@ -71,6 +71,10 @@ def for_reference(reference: str) -> Path | None:
     name = repository.rpartition("/")[2]
     if repository == f"ghcr.io/c5c3/{name}":
         return service_image(name, version)
+    if reference in extras.SITE_SERVERS:
+        return _layer_image(reference, _base_layer(extras.SITE_SERVERS[reference]), {})
+    if name == "libvirt":
+        return _layer_image(reference, _base_layer(pins.system_packages(name)), {})
     if name == "memcached":
         return _layer_image(reference, _base_layer(["memcached"]), {"Entrypoint": ["memcached"]})
     if name == "mariadb":
@@ -97,6 +101,16 @@ def program_image(tag: str, program: Path) -> Path:
         write_archive(target, tag, config, [base, _pack(root)])
 
     return _cached(tag, [base.name, config, hashlib.sha256(program.read_bytes()).hexdigest()], build)
+
+
+def guest_disk() -> Path:
+    """A raw disk that boots Debian's cloud kernel into BusyBox. Its first process is recipes/guest-init.sh."""
+    script, init = RECIPES / "guest.sh", RECIPES / "guest-init.sh"
+
+    def build(target: Path, work: Path) -> None:
+        _run_nicely([script, target, work, init])
+
+    return _cached("guest", [script.read_text(), init.read_text()], build)
 
 
 def _tag(service: str, release: str) -> str:

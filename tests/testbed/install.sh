@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs what the test bed runs on, skipping what is present. Needs root, Debian 12, micromamba and Go.
-# Usage: install.sh [debian] [conda] [rabbitmq] [venv] [controllers] [tempest] [browser]     (default: the first five)
+# Usage: install.sh [debian] [conda] [rabbitmq] [venv] [controllers] [tempest] [browser] [guests]   (default: the first five)
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -107,6 +107,7 @@ for part; do
     venv) install_venv venv requirements.txt ;;
     tempest) install_venv tempest tempest-requirements.txt ;;
     browser) install_packages chromium chromium-driver ;;
+    guests) install_packages bind9-dnsutils cpio iputils-ping mtools syslinux ;;
     controllers) install_controllers ;;
     *) echo "install.sh: unknown part: $part" >&2; exit 2 ;;
   esac

@@ -9,8 +9,8 @@ from .process import run
 CA = PKI / "ca.crt"
 
 
-def create_ca() -> None:
-    _request(PKI / "ca", "/CN=testbed-ca", ["-addext", "keyUsage=critical,keyCertSign"])
+def create_ca(stem: Path = PKI / "ca", subject: str = "/CN=testbed-ca") -> tuple[Path, Path]:
+    return _request(stem, subject, ["-addext", "keyUsage=critical,keyCertSign"])
 
 
 def create_key(path: Path) -> None:

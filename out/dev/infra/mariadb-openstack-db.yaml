@@ -17,6 +17,7 @@ spec:
   myCnf: |
     [mariadb]
     max_connections = 2000
+    innodb_buffer_pool_size = 307M
     # OpenStack does not retry the errors that snapshot isolation raises.
     loose-innodb_snapshot_isolation = OFF
     # A new table must have the collation of the old ones, or no foreign key can join them.

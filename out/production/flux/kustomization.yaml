@@ -9,12 +9,20 @@ resources:
 - kustomization-openstack-barbican-identity.yaml
 - kustomization-openstack-barbican-migrate.yaml
 - kustomization-openstack-barbican-serve.yaml
+- kustomization-openstack-ceph-main-base.yaml
 - kustomization-openstack-cinder-backup.yaml
 - kustomization-openstack-cinder-base.yaml
 - kustomization-openstack-cinder-finish.yaml
 - kustomization-openstack-cinder-identity.yaml
 - kustomization-openstack-cinder-migrate.yaml
+- kustomization-openstack-cinder-resources.yaml
 - kustomization-openstack-cinder-serve.yaml
+- kustomization-openstack-designate-backup.yaml
+- kustomization-openstack-designate-base.yaml
+- kustomization-openstack-designate-finish.yaml
+- kustomization-openstack-designate-identity.yaml
+- kustomization-openstack-designate-migrate.yaml
+- kustomization-openstack-designate-serve.yaml
 - kustomization-openstack-glance-backup.yaml
 - kustomization-openstack-glance-base.yaml
 - kustomization-openstack-glance-finish.yaml
@@ -30,6 +38,9 @@ resources:
 - kustomization-openstack-keystone-finish.yaml
 - kustomization-openstack-keystone-migrate.yaml
 - kustomization-openstack-keystone-serve.yaml
+- kustomization-openstack-libvirt-general-base.yaml
+- kustomization-openstack-libvirt-general-finish.yaml
+- kustomization-openstack-libvirt-general-serve.yaml
 - kustomization-openstack-neutron-backup.yaml
 - kustomization-openstack-neutron-base.yaml
 - kustomization-openstack-neutron-finish.yaml
@@ -38,6 +49,7 @@ resources:
 - kustomization-openstack-neutron-metadata-agent-hypervisors-finish.yaml
 - kustomization-openstack-neutron-metadata-agent-hypervisors-serve.yaml
 - kustomization-openstack-neutron-migrate.yaml
+- kustomization-openstack-neutron-resources.yaml
 - kustomization-openstack-neutron-serve.yaml
 - kustomization-openstack-nova-backup.yaml
 - kustomization-openstack-nova-base.yaml
@@ -47,6 +59,7 @@ resources:
 - kustomization-openstack-nova-finish.yaml
 - kustomization-openstack-nova-identity.yaml
 - kustomization-openstack-nova-migrate.yaml
+- kustomization-openstack-nova-resources.yaml
 - kustomization-openstack-nova-serve.yaml
 - kustomization-openstack-ovn-central-ovn-base.yaml
 - kustomization-openstack-ovn-central-ovn-finish.yaml

@@ -30,6 +30,14 @@ spec:
         capabilities:
           drop:
           - ALL
+    config:
+      volumeClaimTemplate:
+        accessModes:
+        - ReadWriteOnce
+        resources:
+          requests:
+            storage: 100Mi
+        storageClassName: fast-local
     enabled: true
     initContainer:
       image: ghcr.io/mariadb-operator/mariadb-operator:26.6.0
@@ -46,6 +54,7 @@ spec:
   myCnf: |
     [mariadb]
     max_connections = 2000
+    innodb_buffer_pool_size = 2150M
     # OpenStack does not retry the errors that snapshot isolation raises.
     loose-innodb_snapshot_isolation = OFF
     # A new table must have the collation of the old ones, or no foreign key can join them.
@@ -81,3 +90,4 @@ spec:
       - ALL
   storage:
     size: 100Gi
+    storageClassName: fast-local

@@ -19,4 +19,6 @@ spec:
               app.kubernetes.io/name: openstack-rabbitmq
           topologyKey: kubernetes.io/hostname
         weight: 100
+  persistence:
+    storageClassName: fast-local
   replicas: 3

@@ -57,7 +57,7 @@ impl Rules<'_> {
         if database.host.is_some() || self.spec.standalone.is_some() {
             self.no_effect(
                 field,
-                &["replicas", "storageSize"],
+                &["replicas", "storageSize", "storageClassName"],
                 "forgec does not size a database server that exists already",
             );
             self.no_effect(field, &["secretRef.key"], "the Secret's keys are always `username` and `password`");
@@ -100,7 +100,12 @@ impl Rules<'_> {
         if infrastructure.messaging.as_ref().is_none_or(|messaging| messaging.secret_ref.is_some()) {
             self.no_effect(
                 &root,
-                &["infrastructure.messaging.replicas", "sizing.messaging"],
+                &[
+                    "infrastructure.messaging.replicas",
+                    "infrastructure.messaging.storageSize",
+                    "infrastructure.messaging.storageClassName",
+                    "sizing.messaging",
+                ],
                 "the plane has no managed broker",
             );
         }

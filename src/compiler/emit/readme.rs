@@ -47,6 +47,7 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "withSchemas": with_schemas.map(|service| &service.namespace).collect::<BTreeSet<_>>(),
         "runner": plane.settings.runner.is_some(),
         "users_secrets": users_secrets,
+        "instructions": Vec::from_iter(plane.services.iter().filter_map(|service| service.descriptor.instructions.as_ref())),
         "generated": generated,
         "inOpenBao": in_open_bao,
         "login": plane.identity().map(|identity| {

@@ -81,7 +81,7 @@ fn name(plane: &Plane, unit: &Unit) -> String {
 fn cluster<'a>(plane: &'a Plane, unit: &'a Unit) -> Option<&'a str> {
     match unit {
         Unit::RemoteInfra(cluster) => Some(cluster),
-        Unit::Infra | Unit::Flux | Unit::Service(_, Stage::Identity) => None,
+        Unit::Infra | Unit::Flux | Unit::Service(_, Stage::Identity | Stage::Resources) => None,
         Unit::Service(key, _) => plane.cluster_of(&plane.service(key)?.namespace),
     }
 }
@@ -91,17 +91,20 @@ fn dependencies(plane: &Plane, unit: &Unit, exists: &impl Fn(&Unit) -> bool) -> 
     let own = |stage: &Stage| Unit::Service(service.clone(), *stage);
     let serve_stage_of = |service: &str| Unit::Service(service.to_owned(), Stage::Serve);
 
-    let previous = if *stage == Stage::Identity {
-        // K-ORC does not retry after a refused connection.
-        plane.identity().map(|identity| serve_stage_of(identity.key())).filter(exists)
-    } else {
-        let position = UPGRADE_ORDER.iter().position(|ordered| ordered == stage).unwrap_or(0);
-        UPGRADE_ORDER[..position].iter().rev().map(own).find(exists)
+    // K-ORC does not retry after a refused connection, so its stages wait for the API that it calls.
+    let previous = match stage {
+        Stage::Identity => plane.identity().map(|identity| serve_stage_of(identity.key())).filter(exists),
+        Stage::Resources => Some(own(&Stage::Serve)).filter(exists),
+        _ => {
+            let position = UPGRADE_ORDER.iter().position(|ordered| ordered == stage).unwrap_or(0);
+            UPGRADE_ORDER[..position].iter().rev().map(own).find(exists)
+        }
     };
     let infra = Some(Unit::infra(cluster(plane, unit))).filter(exists);
     let first_time = match stage {
         Stage::Serve | Stage::Contract | Stage::Finish if previous.is_some() => None,
         Stage::Base => infra,
+        Stage::Resources if exists(&own(&Stage::Identity)) => Some(own(&Stage::Identity)),
         _ => Some(own(&Stage::Base)).filter(exists).or(infra),
     };
     // A follower, such as a pool of compute nodes, rolls out after its leader and before that leader's contract.

@@ -9,6 +9,7 @@ use super::own_fields;
 use crate::compiler::parse::{Declaration, Spec};
 use crate::compiler::resolve::{Broker, DatabaseServer, Plane, Service};
 use crate::model::Messaging;
+use crate::platform::rabbitmq;
 use crate::syntax::diagnostic::Place;
 use crate::syntax::field::Field;
 
@@ -16,6 +17,8 @@ const MOVES_DATA: &str = "the data would stay behind on the old server";
 const RESHAPES_DATABASE: &str =
     "the operator cannot reshape a running MariaDB; docs/restore.md shows how to move to a new one";
 const OLDER_SERVER: &str = "a server cannot read the files of a newer one";
+const SHRINKS_VOLUME: &str = "a volume cannot shrink";
+const CHANGES_CLASS: &str = "a claim keeps its class, so this is right only if the volumes already have the new one";
 const MOVES_SERVICE: &str = "the service's keys and data would stay behind";
 
 /// Any service may have these blocks, but few do. The lock therefore lists them only where they are present.
@@ -94,6 +97,12 @@ fn plane_facts(spec: &Spec, resolved: &Plane) -> Vec<Fact> {
             json!(broker.replicas),
             "RabbitMQ's operator refuses to remove a node",
         );
+        let (size, class) = resolved.messaging.map_or((None, None), |settings| {
+            (settings.storage_size.as_deref(), settings.storage_class_name.as_deref())
+        });
+        let size = size.unwrap_or(rabbitmq::DEFAULT_STORAGE_SIZE);
+        add(Rule::Grows, "infrastructure.messaging.storageSize", json!(size), SHRINKS_VOLUME);
+        add(Rule::Guarded, "infrastructure.messaging.storageClassName", json!(class), CHANGES_CLASS);
     }
 
     let mut add_server = |class: &str, rule, is_managed: Option<bool>, name: Value, why| {
@@ -157,7 +166,8 @@ fn service_facts(spec: &Spec, declared: &Declaration, service: &Service) -> Vec<
         let block = if declared.document.has(own.clone()) { own } else { "spec.infrastructure.database".into() };
         for (rule, field, value, why) in [
             (Rule::Frozen, "replicas", json!(mariadb.server.replicas), RESHAPES_DATABASE),
-            (Rule::Grows, "storageSize", json!(mariadb.storage_size), "a volume cannot shrink"),
+            (Rule::Grows, "storageSize", json!(mariadb.storage_size), SHRINKS_VOLUME),
+            (Rule::Guarded, "storageClassName", json!(mariadb.storage_class), CHANGES_CLASS),
         ] {
             // Several fields can set this value. Point at the first of them that the user wrote.
             let sizing = Field::from("spec.sizing");

@@ -2,6 +2,7 @@
 
 use super::left_over;
 use crate::model::descriptor::{Catalog, Folder};
+use crate::platform::korc;
 use crate::syntax::diagnostic::{Code, Place, Report};
 use crate::syntax::field::Field;
 use crate::syntax::source::{InputFile, Source};
@@ -94,11 +95,13 @@ impl Files {
         documents.into_iter().filter_map(|document| Some((folder(&document)?, document))).collect()
     }
 
-    /// Takes the Kubernetes objects that the user wrote and assigned to a stage.
+    /// Takes the Kubernetes objects that the user wrote and assigned to a stage, and K-ORC's, which need no stage.
     pub fn take_manifests(&mut self) -> Vec<Node> {
         let annotation = Field::from("metadata.annotations").entry(STAGE_ANNOTATION);
         self.take(|document| {
-            document.find(&annotation).is_some() && !left_over::has_cobaltcore_or_forgec_group(document)
+            let is_annotated = document.find(&annotation).is_some();
+            let is_resource = api_version_and_kind(document).0 == Some(korc::API_VERSION);
+            is_resource || (is_annotated && !left_over::has_cobaltcore_or_forgec_group(document))
         })
     }
 

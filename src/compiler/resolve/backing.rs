@@ -61,6 +61,7 @@ pub struct MariaDb {
     pub server: Server,
     pub port: u16,
     pub storage_size: String,
+    pub storage_class: Option<String>,
     pub applier_threads: u32,
     pub tls: Option<DatabaseTls>,
     /// The user's Secret whose key `password` is used for the logins, instead of generated passwords.
@@ -210,6 +211,7 @@ impl DatabaseServer {
             service,
             port,
             storage_size: written_size.unwrap_or(storage_size).to_owned(),
+            storage_class: database.storage_class_name.clone(),
             applier_threads: sizing.database.applier_threads.unwrap_or(applier_threads),
             tls: database.active_tls().cloned(),
             password_secret: spec.standalone.map(|_| secret),

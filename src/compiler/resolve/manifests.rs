@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::Plane;
+use super::{Plane, resources};
 use crate::compiler::parse::{STAGE_ANNOTATION, Spec};
 use crate::kubernetes;
 use crate::kubernetes::object::{Lifecycle, Object, Stage, Unit, text};
 use crate::platform::kinds;
-use crate::syntax::diagnostic::{self, Code, Place, Report};
+use crate::syntax::diagnostic::{self, Code, Diagnostic, Place, Report};
 use crate::syntax::field::Field;
 use crate::syntax::schema::Document;
 
@@ -33,19 +33,21 @@ fn read(document: &Document, spec: &Spec, plane: &Plane, report: &mut Report) ->
     // Diagnostics do not show a Secret's source line, because that one line may contain the whole Secret.
     let is_secret = body["kind"] == "Secret";
     let at = |field: Field| Place { private: is_secret, ..document.at(field) };
-    let stage = text(&body["metadata"]["annotations"][STAGE_ANNOTATION]).to_owned();
-    let units = units(plane);
-    let Some((unit, namespace)) = units.iter().find(|(unit, _)| unit.path() == stage).cloned() else {
-        // If a service could not be resolved, its stages are missing, and that error has already been reported.
-        if plane.services.len() == spec.declarations().count() {
-            let paths: Vec<_> = units.iter().map(|(unit, _)| unit.path()).collect();
-            let near = diagnostic::nearest(&stage, paths.iter().map(String::as_str));
-            let form = "write `infra`, or a service's folder in out/ and `/base`, `/serve`, `/finish` or `/identity`";
-            let help = near.map_or(form.to_owned(), |near| format!("did you mean `{near}`?"));
-            let place = at(Field::from("metadata.annotations").entry(STAGE_ANNOTATION));
-            report.add(Code::InvalidValue, place, format!("the plane has no stage `{stage}`"), help);
+    let is_resource = body["metadata"]["annotations"].get(STAGE_ANNOTATION).is_none();
+    let destination = if is_resource {
+        resources::unit(&body, plane, &at).map(|unit| (unit, plane.namespace))
+    } else {
+        annotated_unit(&body, plane, &at)
+    };
+    let (unit, namespace) = match destination {
+        Ok(destination) => destination,
+        Err(problem) => {
+            // If a service could not be resolved, its stages are missing, and that error has already been reported.
+            if plane.services.len() == spec.declarations().count() {
+                report.push(*problem);
+            }
+            return None;
         }
-        return None;
     };
     if !check_type_and_name(&body, &at, report) {
         return None;
@@ -53,6 +55,9 @@ fn read(document: &Document, spec: &Spec, plane: &Plane, report: &mut Report) ->
     let (api_version, kind) = (text(&body["apiVersion"]).to_owned(), text(&body["kind"]).to_owned());
 
     clean(&mut body);
+    if is_resource {
+        resources::complete(&mut body, plane);
+    }
     let metadata = body["metadata"].as_object_mut()?;
     let written_namespace = metadata.remove("namespace").filter(|written| !written.is_null());
     let is_declared_cluster_scoped =
@@ -63,7 +68,7 @@ fn read(document: &Document, spec: &Spec, plane: &Plane, report: &mut Report) ->
     }
     let lifecycle = match (api_version.as_str(), kind.as_str()) {
         ("batch/v1", "Job") => Lifecycle::Immutable,
-        (_, kind) if KEPT_KINDS.contains(&kind) => Lifecycle::Kept,
+        (_, kind) if is_resource || KEPT_KINDS.contains(&kind) => Lifecycle::Kept,
         _ => Lifecycle::Ordinary,
     };
     let object = Object { stem: text(&body["metadata"]["name"]).to_owned(), body, unit, lifecycle };
@@ -79,6 +84,27 @@ fn read(document: &Document, spec: &Spec, plane: &Plane, report: &mut Report) ->
         return None;
     }
     Some(UserManifest { object, place })
+}
+
+/// The unit that the object's annotation names, and the default namespace of that unit's objects.
+fn annotated_unit<'a>(
+    body: &Value,
+    plane: &'a Plane,
+    at: &impl Fn(Field) -> Place,
+) -> Result<(Unit, &'a str), Box<Diagnostic>> {
+    let (stage, units) = (text(&body["metadata"]["annotations"][STAGE_ANNOTATION]), units(plane));
+    if let Some(found) = units.iter().find(|(unit, _)| unit.path() == stage) {
+        return Ok(found.clone());
+    }
+    let paths: Vec<_> = units.iter().map(|(unit, _)| unit.path()).collect();
+    let near = diagnostic::nearest(stage, paths.iter().map(String::as_str));
+    let form = "write `infra`, or a service's folder in out/ and `/base`, `/serve`, `/finish` or `/identity`";
+    Err(Box::new(Diagnostic {
+        code: Code::InvalidValue,
+        place: at(Field::from("metadata.annotations").entry(STAGE_ANNOTATION)),
+        message: format!("the plane has no stage `{stage}`"),
+        help: near.map_or(form.to_owned(), |near| format!("did you mean `{near}`?")),
+    }))
 }
 
 /// Returns whether the object has a usable `apiVersion`, `kind` and name. If not, it reports the first problem.

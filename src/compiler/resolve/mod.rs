@@ -7,6 +7,7 @@ mod logins;
 mod manifests;
 mod mounts;
 mod outline;
+mod resources;
 mod restore;
 mod rules;
 mod scope;
@@ -33,7 +34,8 @@ use crate::compiler::parse::Spec;
 use crate::kubernetes::digest;
 use crate::model::descriptor::{API, GeneratedSecret, SecretKey};
 use crate::model::{
-    ADMIN_SECRET, BackupBucket, CloudCredentialsRef, EnvironmentSpec, OpenBao, Placement, PullPolicy, Release, StoreRef,
+    ADMIN_SECRET, BackupBucket, CloudCredentialsRef, EnvironmentSpec, Messaging, OpenBao, Placement, PullPolicy,
+    Release, StoreRef,
 };
 use crate::syntax::diagnostic::{Code, Report};
 use manifests::UserManifest;
@@ -61,6 +63,7 @@ pub struct Plane<'a> {
     pub store: StoreRef,
     pub store_is_user_provided: bool,
     pub broker: Option<Broker>,
+    pub messaging: Option<&'a Messaging>,
     pub services: Vec<Service<'a>>,
     pub manifests: Vec<UserManifest>,
 }
@@ -145,6 +148,7 @@ fn resolve_with_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, rep
         store: store(spec),
         store_is_user_provided: spec.plane.spec.secret_store_ref.is_some(),
         broker,
+        messaging: spec.plane.spec.infrastructure.messaging.as_ref(),
         services,
         manifests: Vec::new(),
     };

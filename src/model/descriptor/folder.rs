@@ -31,6 +31,7 @@ const HEADER_KEYS: &[&str] = &[
     "buildPackages",
     "requires",
     "catalog",
+    "resources",
     "image",
     "document",
     "standalone",

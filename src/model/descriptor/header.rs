@@ -36,6 +36,10 @@ pub struct Header {
     pub requires: Vec<String>,
     /// The service's entry in Keystone's service catalog. By default, it has no entry.
     pub catalog: Option<CatalogRow>,
+    /// The kinds of K-ORC whose resources this service's API serves, such as `Flavor`. An environment can then have
+    /// documents of these kinds. By default, there are none.
+    #[serde(default)]
+    pub resources: Vec<String>,
     /// The name of the image under `ghcr.io/c5c3/`. The default is the name of the service's folder. If the name
     /// includes a tag, the image does not follow the OpenStack release.
     pub image: Option<String>,

@@ -98,6 +98,9 @@ pub struct Descriptor {
     /// Additional Kubernetes objects, for anything that the other fields cannot describe. By default, there are none.
     #[serde(default)]
     pub manifests: Vec<Manifest>,
+    /// What the administrator must prepare outside the cluster, in Markdown. It becomes part of the generated README.
+    /// By default, the service adds nothing to the README.
+    pub instructions: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -1,4 +1,4 @@
-"""Registers the node, and runs every pod that the scheduler gives it."""
+"""Keeps the nodes ready, and runs every pod that the scheduler gives them."""
 
 import logging
 import os
@@ -7,9 +7,10 @@ import threading
 import time
 
 from ..api import Api, Object
-from ..layout import NODE_IP, NODE_NAME
+from ..layout import NODE_NAME
 from ..net import INSIDE
 from ..objects import make
+from .host import node_address
 from .mirror import Mirror
 from .network import Network
 from .pod import Pod
@@ -20,23 +21,27 @@ CAPACITY = {"cpu": "256", "memory": "1Ti", "ephemeral-storage": "1Ti", "pods": "
 HEARTBEAT_SECONDS = 10
 
 
-def keep_node_ready(api: Api) -> None:
-    node = make("v1", "Node", NODE_NAME)
-    node["metadata"]["labels"] = {"kubernetes.io/hostname": NODE_NAME, "kubernetes.io/os": "linux"}
-    api.apply(node)
+def keep_nodes_ready(api: Api) -> None:
+    first = make("v1", "Node", NODE_NAME)
+    first["metadata"]["labels"] = {"kubernetes.io/hostname": NODE_NAME, "kubernetes.io/os": "linux"}
+    api.apply(first)
     while True:
-        heartbeat = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        status = {
-            "capacity": CAPACITY,
-            "allocatable": CAPACITY,
-            "addresses": [{"type": "InternalIP", "address": NODE_IP}],
-            "conditions": [{"type": "Ready", "status": "True", "lastHeartbeatTime": heartbeat}],
-        }
         try:
-            api.patch(node, {"status": status}, "status")
+            for node in api.items("Node"):
+                api.patch({"apiVersion": "v1", "kind": "Node", **node}, {"status": status_of(node)}, "status")
         except OSError:
             logging.exception("the heartbeat failed")
         time.sleep(HEARTBEAT_SECONDS)
+
+
+def status_of(node: Object) -> Object:
+    heartbeat = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    return {
+        "capacity": CAPACITY,
+        "allocatable": CAPACITY,
+        "addresses": [{"type": "InternalIP", "address": node_address(node)}],
+        "conditions": [{"type": "Ready", "status": "True", "lastHeartbeatTime": heartbeat}],
+    }
 
 
 def main() -> None:
@@ -46,7 +51,7 @@ def main() -> None:
 
     def on_change(obj: Object, is_gone: bool) -> None:
         uid = obj["metadata"]["uid"]
-        if uid not in pods and obj["spec"].get("nodeName") == NODE_NAME:
+        if uid not in pods and obj["spec"].get("nodeName"):
             pods[uid] = Pod(api, obj, sources, network)
             threading.Thread(target=pods[uid].run, daemon=True).start()
         if uid in pods and is_gone:
@@ -55,7 +60,7 @@ def main() -> None:
             pods[uid].delete(obj["metadata"].get("deletionGracePeriodSeconds", 0))
 
     Mirror("Pod", on_change)
-    keep_node_ready(api)
+    keep_nodes_ready(api)
 
 
 if __name__ == "__main__":

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from ..api import Object
 from ..layout import LOGS
-from . import environment, store
-from .network import namespace_of
+from . import enter, environment, store
+from .host import Place
 from .volumes import Sources, Volumes
 
 LAUNCHER = Path(__file__).with_name("launch.py")
@@ -25,12 +25,11 @@ _starting = threading.Lock()
 class Container:
     """`state` and the flags are what the pod's status reports."""
 
-    def __init__(self, spec: Object, pod: Object, address: str, folder: Path) -> None:
-        self.spec, self._pod, self._address = spec, pod, address
+    def __init__(self, spec: Object, pod: Object, place: Place, folder: Path) -> None:
+        self.spec, self._pod, self._place, self._address = spec, pod, place, place.pod_address
         self._folder = folder / "containers" / spec["name"]
         self._host_files = folder / "etc"
         self._process: subprocess.Popen[bytes] | None = None
-        self._plan: Object = {}
         self.state: Object = {"waiting": {"reason": "ContainerCreating"}}
         self.is_started = self.is_ready = False
         self.restarts = -1
@@ -46,10 +45,13 @@ class Container:
 
     def start(self, volumes: Volumes, sources: Sources) -> None:
         """A LookupError means that an image, a Secret or a key is not there yet."""
-        self._plan = self._make_plan(volumes, sources)
-        (self._folder / "plan.json").write_text(json.dumps(self._plan))
-        namespaces = ["--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child"]
-        argv = ["nice", "nsenter", f"--net={namespace_of(self._address)}", "unshare", *namespaces]
+        plan = self._make_plan(volumes, sources)
+        (self._folder / "plan.json").write_text(json.dumps(plan))
+        (self._folder / "pid").unlink(missing_ok=True)
+        namespaces = ["--mount", "--uts", "--ipc", "--fork", "--kill-child"]
+        if not self._pod["spec"].get("hostPID"):
+            namespaces.append("--pid")
+        argv = ["nice", "nsenter", f"--net={self._place.network}", "unshare", *namespaces]
         argv += ["python3", "-I", "-S", str(LAUNCHER), str(self._folder / "plan.json")]
         metadata = self._pod["metadata"]
         log = LOGS / "pods" / f"{metadata['namespace']}_{metadata['name']}_{self.spec['name']}.log"
@@ -84,17 +86,18 @@ class Container:
 
     def _make_plan(self, volumes: Volumes, sources: Sources) -> Object:
         image = store.find(self.spec["image"])
-        values = environment.variables(self.spec, image, self._pod, self._address, sources)
+        values = environment.variables(self.spec, image, self._pod, self._place, sources)
         security = self._pod["spec"].get("securityContext", {}) | self.spec.get("securityContext", {})
-        if security.get("privileged") or "runAsUser" not in security:
-            raise NotImplementedError("the pod runner needs runAsUser, and runs nothing privileged")
+        if "runAsUser" not in security or (security.get("privileged") and not self._pod["spec"].get("hostNetwork")):
+            raise NotImplementedError("the pod runner needs runAsUser, and is privileged only on a hypervisor")
         (self._folder / "scratch").mkdir(parents=True, exist_ok=True)
         message = self._folder / "termination-log"
         message.write_text("")
         message.chmod(0o666)
         mounts = [(message, self.spec["terminationMessagePath"], False)]
         mounts += [(file, f"/etc/{file.name}", True) for file in self._host_files.iterdir()]
-        for mount in self.spec.get("volumeMounts", []):
+        # A privileged container gets a few more devices in place of the node's /dev.
+        for mount in (mount for mount in self.spec.get("volumeMounts", []) if mount["mountPath"] != "/dev"):
             source = volumes.paths[mount["name"]] / mount.get("subPath", "")
             if not source.exists():
                 source.mkdir(parents=True)
@@ -104,6 +107,7 @@ class Container:
             "scratch": str(self._folder / "scratch"),
             "layers": image.layers,
             "mounts": [{"source": str(source), "target": target, "readOnly": flag} for source, target, flag in mounts],
+            "privileged": security.get("privileged", False),
             "readOnlyRoot": security.get("readOnlyRootFilesystem", False),
             "hostname": environment.hostname(self._pod),
             "user": security["runAsUser"],
@@ -173,12 +177,8 @@ class Container:
         return int(action["port"])
 
     def _execute(self, command: list[str], timeout: float) -> int:
-        plan = self._plan
-        enter = ["/usr/bin/nsenter", "-t", str(self._pid()), "-m", "-n", "-p", "-u", "-i", "--root", "--wd"]
-        groups = ",".join(map(str, [plan["group"], *plan["groups"]]))
-        user = ["setpriv", f"--reuid={plan['user']}", f"--regid={plan['group']}", f"--groups={groups}"]
-        argv = [*enter, "timeout", "-s", "KILL", f"{timeout:g}", *user, *command]
-        return subprocess.run(argv, env=plan["environment"], capture_output=True, timeout=timeout + 5).returncode
+        argv = enter.command(self._folder, command, timeout)
+        return subprocess.run(argv, capture_output=True, timeout=timeout + 5).returncode
 
     def _pid(self) -> int:
         """The container's first process. `unshare` is its parent, and passes no signal on."""

@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 
 from ..api import Object
+from .host import Place
 from .store import Image
 from .volumes import Sources, field
 
 API_SERVER = {"KUBERNETES_SERVICE_HOST": "10.96.0.1", "KUBERNETES_SERVICE_PORT": "443"}
 
 
-def variables(container: Object, image: Image, pod: Object, address: str, sources: Sources) -> dict[str, str]:
+def variables(container: Object, image: Image, pod: Object, place: Place, sources: Sources) -> dict[str, str]:
     if "envFrom" in container:
         raise NotImplementedError("the pod runner has no envFrom")
     values = dict(entry.split("=", 1) for entry in image.config.get("Env", []))
@@ -21,7 +22,7 @@ def variables(container: Object, image: Image, pod: Object, address: str, source
             continue
         ((kind, reference),) = entry["valueFrom"].items()
         if kind == "fieldRef":
-            values[entry["name"]] = field(pod, address, reference["fieldPath"])
+            values[entry["name"]] = field(pod, place, reference["fieldPath"])
             continue
         source = {"secretKeyRef": "Secret", "configMapKeyRef": "ConfigMap"}[kind]
         data = sources.data(source, reference, pod["metadata"]["namespace"])
@@ -37,6 +38,8 @@ def command(container: Object, image: Image, values: Mapping[str, str]) -> list[
 
 
 def hostname(pod: Object) -> str:
+    if pod["spec"].get("hostNetwork"):
+        return str(pod["spec"]["nodeName"])
     return str(pod["spec"].get("hostname") or pod["metadata"]["name"])[:63].rstrip("-.")
 
 

@@ -7,6 +7,7 @@ import ctypes
 import json
 import os
 import socket
+import stat
 import sys
 from pathlib import Path
 
@@ -47,8 +48,23 @@ def mount_system_folders(root: str) -> None:
     mount("tmpfs", f"{root}/dev/shm", "tmpfs", options="size=64m")
 
 
+def mount_privileged_folders(root: str) -> None:
+    """What Open vSwitch and QEMU need. The machine's disks, /dev/kvm and cgroups stay out of reach."""
+    for device in ("full", "net/tun"):
+        path = Path(root, "dev", device)
+        path.parent.mkdir(exist_ok=True)
+        os.mknod(path, stat.S_IFCHR, Path("/dev", device).stat().st_rdev)
+        path.chmod(0o666)
+    Path(root, "dev/pts").mkdir()
+    mount("devpts", f"{root}/dev/pts", "devpts", options="newinstance,ptmxmode=0666")
+    Path(root, "dev/ptmx").symlink_to("pts/ptmx")
+    mount("sysfs", f"{root}/sys", "sysfs", READ_ONLY)
+
+
 def main(path: str) -> None:
     plan = json.loads(Path(path).read_text())
+    # Until the container's own is mounted, /proc numbers this process as the node does.
+    Path(path).with_name("pid").write_text(os.readlink("/proc/self"))
     scratch = plan["scratch"]
     root = f"{scratch}/root"
     mount("tmpfs", scratch, "tmpfs")
@@ -57,6 +73,8 @@ def main(path: str) -> None:
     layers = ":".join(reversed(plan["layers"]))
     mount("overlay", root, "overlay", options=f"lowerdir={layers},upperdir={scratch}/upper,workdir={scratch}/work")
     mount_system_folders(root)
+    if plan["privileged"]:
+        mount_privileged_folders(root)
 
     # A parent is mounted before its children, and turns read-only only after their mount points were made.
     mounts = sorted(plan["mounts"], key=lambda each: str(each["target"]))

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from ..api import Api, NotFound, Object
 from ..layout import NODE_IP, STATE
 from ..net import HttpError
-from . import environment
+from . import environment, host
 from .container import Container, now
-from .network import Network
+from .network import Network, namespace_of
 from .volumes import Sources, Volumes
 
 TICK_SECONDS = 0.5
@@ -23,7 +23,6 @@ class Pod:
         self._api, self._sources, self._network = api, sources, network
         self._obj = {"apiVersion": "v1", "kind": "Pod", **obj}
         self._folder = STATE / "pods" / obj["metadata"]["uid"]
-        self._address = ""
         self._inits: list[Container] = []
         self._mains: list[Container] = []
         self._deadline: float | None = None
@@ -42,10 +41,17 @@ class Pod:
 
     def run(self) -> None:
         try:
-            self._address = self._network.attach(self._obj)
+            node = self._api.get("Node", self._obj["spec"]["nodeName"])
+            uses_host_network = self._obj["spec"].get("hostNetwork")
+            if uses_host_network:
+                self._place = host.in_network_of(node)
+            else:
+                address = self._network.attach(self._obj)
+                self._place = host.Place(host.node_address(node), address, namespace_of(address))
             self._serve()
             self._stop_containers()
-            self._network.detach(self._address)
+            if not uses_host_network:
+                self._network.detach(self._place.pod_address)
             self._report(has_ended=True)
             self._deleted.wait()
             self._remove()
@@ -56,9 +62,9 @@ class Pod:
         """Keep the containers going until the pod is deleted or its work is over."""
         spec = self._obj["spec"]
         self._write_host_files()
-        volumes = Volumes(self._obj, self._address, self._folder / "volumes", self._sources)
+        volumes = Volumes(self._obj, self._place, self._folder / "volumes", self._sources)
         self._inits, self._mains = (
-            [Container(each, self._obj, self._address, self._folder) for each in spec.get(group, [])]
+            [Container(each, self._obj, self._place, self._folder) for each in spec.get(group, [])]
             for group in ("initContainers", "containers")
         )
         while not self._deleted.is_set() and not self._is_over():
@@ -122,7 +128,7 @@ class Pod:
         names = f"{name}.{subdomain}.{namespace}.svc.cluster.local {name}" if subdomain else name
         search = f"{namespace}.svc.cluster.local svc.cluster.local cluster.local"
         (self._folder / "etc").mkdir(parents=True)
-        (self._folder / "etc/hosts").write_text(f"127.0.0.1 localhost\n{self._address} {names}\n")
+        (self._folder / "etc/hosts").write_text(f"127.0.0.1 localhost\n{self._place.pod_address} {names}\n")
         (self._folder / "etc/resolv.conf").write_text(f"nameserver {NODE_IP}\nsearch {search}\noptions ndots:5\n")
 
     def _report(self, *, has_ended: bool) -> None:
@@ -136,9 +142,9 @@ class Pod:
         status = {
             "phase": phase,
             "startTime": self._start_time,
-            "hostIP": NODE_IP,
-            "podIP": self._address,
-            "podIPs": [{"ip": self._address}],
+            "hostIP": self._place.node_address,
+            "podIP": self._place.pod_address,
+            "podIPs": [{"ip": self._place.pod_address}],
             "conditions": [self._condition(name, holds) for name, holds in conditions.items()],
             "initContainerStatuses": list(map(_status, self._inits)),
             "containerStatuses": list(map(_status, self._mains)),

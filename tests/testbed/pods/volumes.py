@@ -7,7 +7,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..api import Api, Object
-from ..layout import NODE_IP, VOLUMES
+from ..hypervisors import disk
+from ..layout import VOLUMES
+from .host import Place
 from .mirror import Mirror
 
 NFS_DRIVER = "nfs.csi.k8s.io"
@@ -32,17 +34,19 @@ class Sources:
         return {key: decode(value) for key, value in found.get("data", {}).items()}
 
 
-def field(pod: Object, address: str, path: str) -> str:
+def field(pod: Object, place: Place, path: str) -> str:
     """A field of the downward API."""
     if entry := re.fullmatch(r"metadata\.(labels|annotations)\['(.+)'\]", path):
         return str(pod["metadata"].get(entry[1], {}).get(entry[2], ""))
     part, name = path.split(".")
-    return str({"podIP": address, "hostIP": NODE_IP}[name] if part == "status" else pod[part][name])
+    return str(
+        {"podIP": place.pod_address, "hostIP": place.node_address}[name] if part == "status" else pod[part][name]
+    )
 
 
 class Volumes:
-    def __init__(self, pod: Object, address: str, folder: Path, sources: Sources) -> None:
-        self._pod, self._address, self._folder, self._sources = pod, address, folder, sources
+    def __init__(self, pod: Object, place: Place, folder: Path, sources: Sources) -> None:
+        self._pod, self._place, self._folder, self._sources = pod, place, folder, sources
         self._namespace = pod["metadata"]["namespace"]
         self._group = pod["spec"].get("securityContext", {}).get("fsGroup", 0)
         self._written: dict[str, Files] = {}
@@ -60,6 +64,8 @@ class Volumes:
                 self._write(name, self._files(kind, volume[kind]))
 
     def _make(self, name: str, kind: str, source: Object) -> Path:
+        if kind == "hostPath":
+            return self._make_on_node(source)
         if kind == "persistentVolumeClaim":
             claim = self._sources.api.get("PersistentVolumeClaim", source["claimName"], self._namespace)
             volume = self._sources.api.get("PersistentVolume", claim["spec"]["volumeName"])
@@ -76,6 +82,15 @@ class Volumes:
         folder.chmod(0o2777)
         return folder
 
+    def _make_on_node(self, source: Object) -> Path:
+        path = disk(self._pod["spec"]["nodeName"]) / source["path"].lstrip("/")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if source.get("type") == "FileOrCreate":
+            path.touch()
+        else:
+            path.mkdir(exist_ok=True)
+        return path
+
     def _files(self, kind: str, source: Object) -> Files:
         mode = source["defaultMode"]
         files: Files = {}
@@ -88,7 +103,7 @@ class Volumes:
             elif part_kind == "downwardAPI":
                 for item in reference["items"]:
                     files[item["path"]] = (
-                        field(self._pod, self._address, item["fieldRef"]["fieldPath"]).encode(),
+                        field(self._pod, self._place, item["fieldRef"]["fieldPath"]).encode(),
                         mode,
                     )
             else:

@@ -91,6 +91,7 @@ spec:
       path: auth/kubernetes/role/provisioner
   storage:
     size: 1Gi
+    storageClassName: fast-local
   tls:
     enabled: true
     mode: External

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-backup-config-d8df197d
+  name: cloud-cinder-backup-config-e907181c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -13,14 +13,12 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: cinder
 data:
-  archive.conf: |
+  ceph.conf: |
     [DEFAULT]
-    backup_compression_algorithm = zlib
-    backup_driver = cinder.backup.drivers.nfs.NFSBackupDriver
-    backup_file_size = 52428800
-    backup_mount_options = nfsvers=4.1,hard
-    backup_mount_point_base = /var/lib/cinder/backup_mount
-    backup_share = nfs.example.com:/backups
+    backup_ceph_conf = /etc/ceph/backup.conf
+    backup_ceph_pool = backups
+    backup_ceph_user = cinder-backup
+    backup_driver = cinder.backup.drivers.ceph.CephBackupDriver
     backup_use_same_host = false
     host = cloud-cinder-backup
 immutable: true

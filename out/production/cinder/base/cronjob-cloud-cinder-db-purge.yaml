@@ -141,7 +141,7 @@ spec:
                 path: internal_tenant.py
           - name: scripts
             configMap:
-              name: cloud-cinder-scripts-8020277d
+              name: cloud-cinder-scripts-56d0297f
               defaultMode: 365
           - name: tmp
             emptyDir: {}

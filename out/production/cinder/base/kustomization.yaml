@@ -7,13 +7,16 @@ resources:
 - configmap-cloud-cinder-config.yaml
 - configmap-cloud-cinder-release.yaml
 - configmap-cloud-cinder-scripts.yaml
-- configmap-cloud-cinder-volume-filer-config.yaml
+- configmap-cloud-cinder-volume-ceph-config.yaml
 - cronjob-cloud-cinder-db-purge.yaml
+- cronjob-cloud-cinder-stale-services.yaml
 - database-cloud-cinder.yaml
+- externalsecret-cloud-cinder-backup-ceph.yaml
 - externalsecret-cloud-cinder-credentials.yaml
 - externalsecret-cloud-cinder-db-connection.yaml
 - externalsecret-cloud-cinder-db-credentials.yaml
 - externalsecret-cloud-cinder-transport-url.yaml
+- externalsecret-cloud-cinder-volume-ceph-ceph.yaml
 - grant-cloud-cinder.yaml
 - password-cloud-cinder-credentials.yaml
 - password-cloud-cinder-db-credentials.yaml

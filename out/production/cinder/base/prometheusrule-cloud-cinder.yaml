@@ -42,6 +42,24 @@ spec:
         service: cinder
         severity: warning
         task: db-purge
+    - alert: OpenStackTaskFailed
+      annotations:
+        summary: The last run of the CronJob cloud-cinder-stale-services failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-cinder-stale-services-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-cinder-stale-services-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-cinder-stale-services"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-cinder-stale-services"})
+      labels:
+        namespace: openstack
+        service: cinder
+        severity: warning
+        task: stale-services
+    - alert: OpenStackTaskOverdue
+      annotations:
+        summary: The CronJob cloud-cinder-stale-services has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-cinder-stale-services"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-cinder-stale-services"}) > 173400
+      labels:
+        namespace: openstack
+        service: cinder
+        severity: warning
+        task: stale-services
     - alert: OpenStackBackupFailed
       annotations:
         summary: The last run of the CronJob cloud-cinder-scheduled failed.
@@ -63,7 +81,7 @@ spec:
     - alert: OpenStackUpgradeStuck
       annotations:
         summary: A schema Job or the rollout of cloud-cinder has failed.
-      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-cinder-db-sync-........|cloud-cinder-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-cinder|cloud-cinder-backup|cloud-cinder-scheduler|cloud-cinder-volume-filer", condition="Progressing", status="false"} > 0)
+      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-cinder-db-sync-........|cloud-cinder-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-cinder|cloud-cinder-backup|cloud-cinder-scheduler|cloud-cinder-volume-ceph", condition="Progressing", status="false"} > 0)
       for: 5m
       labels:
         namespace: openstack

@@ -32,7 +32,7 @@ rules:
   - cloud-cinder
   - cloud-cinder-backup
   - cloud-cinder-scheduler
-  - cloud-cinder-volume-filer
+  - cloud-cinder-volume-ceph
   resources:
   - deployments
   verbs:

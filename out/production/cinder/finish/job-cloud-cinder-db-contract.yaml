@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-e7da7944
+  name: cloud-cinder-db-contract-24e9fb51
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -49,7 +49,7 @@ spec:
         - --restart=cloud-cinder
         - --restart=cloud-cinder-backup
         - --restart=cloud-cinder-scheduler
-        - --restart=cloud-cinder-volume-filer
+        - --restart=cloud-cinder-volume-ceph
         env:
         - name: FORGEC_JOB
           valueFrom:
@@ -146,7 +146,7 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-8020277d
+          name: cloud-cinder-scripts-56d0297f
           defaultMode: 365
       - name: tmp
         emptyDir: {}

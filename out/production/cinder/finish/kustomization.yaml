@@ -5,5 +5,5 @@ resources:
 - configmap-cloud-cinder-backup-config.yaml
 - configmap-cloud-cinder-config.yaml
 - configmap-cloud-cinder-scripts.yaml
-- configmap-cloud-cinder-volume-filer-config.yaml
+- configmap-cloud-cinder-volume-ceph-config.yaml
 - job-cloud-cinder-db-contract.yaml

@@ -97,8 +97,9 @@ spec:
           periodSeconds: 5
           timeoutSeconds: 10
         volumeMounts:
-        - name: backup
-          mountPath: /var/lib/cinder/backup_mount/760a0fcf36e65938209b99a8484cc2f6
+        - name: ceph
+          mountPath: /etc/ceph
+          readOnly: true
         - name: config-0
           mountPath: /etc/cinder/cinder.conf.d
           readOnly: true
@@ -115,8 +116,6 @@ spec:
           mountPath: /var/lib/cinder
         - name: tmp
           mountPath: /tmp
-        - name: volume-filer
-          mountPath: /var/lib/cinder/mnt/242f9747d6acc413e0126bf360c128c9
       enableServiceLinks: false
       securityContext:
         fsGroup: 42424
@@ -128,13 +127,14 @@ spec:
           type: RuntimeDefault
       terminationGracePeriodSeconds: 1800
       volumes:
-      - name: backup
-        csi:
-          driver: nfs.csi.k8s.io
-          volumeAttributes:
-            mountOptions: nfsvers=4.1,hard
-            server: nfs.example.com
-            share: /backups
+      - name: ceph
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: cloud-cinder-volume-ceph-ceph
+          - secret:
+              name: cloud-cinder-backup-ceph
       - name: config-0
         configMap:
           name: cloud-cinder-config-f3f25fa8
@@ -158,15 +158,8 @@ spec:
           secretName: cloud-cinder-db-credentials
       - name: own-config
         configMap:
-          name: cloud-cinder-backup-config-d8df197d
+          name: cloud-cinder-backup-config-e907181c
       - name: state
         emptyDir: {}
       - name: tmp
         emptyDir: {}
-      - name: volume-filer
-        csi:
-          driver: nfs.csi.k8s.io
-          volumeAttributes:
-            mountOptions: nfsvers=4.1,hard
-            server: nfs.example.com
-            share: /volumes

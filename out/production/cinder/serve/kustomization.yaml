@@ -4,7 +4,7 @@ kind: Kustomization
 resources:
 - deployment-cloud-cinder-backup.yaml
 - deployment-cloud-cinder-scheduler.yaml
-- deployment-cloud-cinder-volume-filer.yaml
+- deployment-cloud-cinder-volume-ceph.yaml
 - deployment-cloud-cinder.yaml
 - httproute-cloud-cinder.yaml
 - poddisruptionbudget-cloud-cinder-scheduler.yaml

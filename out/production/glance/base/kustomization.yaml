@@ -9,10 +9,10 @@ resources:
 - configmap-cloud-glance-scripts.yaml
 - cronjob-cloud-glance-db-purge.yaml
 - database-cloud-glance.yaml
+- externalsecret-cloud-glance-ceph-ceph.yaml
 - externalsecret-cloud-glance-credentials.yaml
 - externalsecret-cloud-glance-db-connection.yaml
 - externalsecret-cloud-glance-db-credentials.yaml
-- externalsecret-cloud-glance-from-image-bucket.yaml
 - grant-cloud-glance.yaml
 - password-cloud-glance-credentials.yaml
 - password-cloud-glance-db-credentials.yaml
@@ -21,12 +21,8 @@ resources:
 - pushsecret-cloud-glance-db-credentials.yaml
 - role-cloud-glance-db-contract.yaml
 - role-cloud-glance-db-sync.yaml
-- role-cloud-glance-given-secrets.yaml
 - rolebinding-cloud-glance-db-contract.yaml
 - rolebinding-cloud-glance-db-sync.yaml
-- rolebinding-cloud-glance-given-secrets.yaml
-- secretstore-cloud-glance-given-secrets.yaml
 - serviceaccount-cloud-glance-db-contract.yaml
 - serviceaccount-cloud-glance-db-sync.yaml
-- serviceaccount-cloud-glance-given-secrets.yaml
 - user-cloud-glance.yaml

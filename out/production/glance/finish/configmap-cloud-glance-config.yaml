@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-glance-config-27831961
+  name: cloud-glance-config-a6ab8654
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -53,8 +53,9 @@ data:
     pipeline = cors http_proxy_to_wsgi versionnegotiation authtoken context rootapp
   glance-api.conf: |
     [DEFAULT]
-    enabled_backends = cloud-glance-main:s3
+    enabled_backends = cloud-glance-ceph:rbd
     enabled_import_methods = [web-download,copy-image]
+    show_image_direct_url = true
     use_stderr = true
 
     [barbican]
@@ -62,13 +63,11 @@ data:
     barbican_endpoint = http://cloud-barbican.openstack.svc:9311
     barbican_endpoint_type = internal
 
-    [cloud-glance-main]
-    # s3_store_access_key comes from OS_CLOUD-GLANCE-MAIN__S3_STORE_ACCESS_KEY
-    s3_store_bucket = images
-    s3_store_bucket_url_format = path
-    s3_store_host = https://s3.example.com
-    s3_store_large_object_size = 0
-    # s3_store_secret_key comes from OS_CLOUD-GLANCE-MAIN__S3_STORE_SECRET_KEY
+    [cloud-glance-ceph]
+    rbd_store_ceph_conf = /etc/ceph/main.conf
+    rbd_store_pool = images
+    rbd_store_user = glance
+    rbd_thin_provisioning = true
 
     [database]
     # connection comes from OS_DATABASE__CONNECTION
@@ -76,7 +75,13 @@ data:
     max_retries = -1
 
     [glance_store]
-    default_backend = cloud-glance-main
+    default_backend = cloud-glance-ceph
+
+    [image_conversion]
+    output_format = raw
+
+    [image_import_opts]
+    image_import_plugins = [image_conversion]
 
     [import_filtering_opts]
     allowed_hosts = []

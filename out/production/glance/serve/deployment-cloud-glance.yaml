@@ -61,16 +61,6 @@ spec:
         - --socket-timeout=60
         - --pyimport=/opt/pod/finish_sending.py
         env:
-        - name: OS_CLOUD-GLANCE-MAIN__S3_STORE_ACCESS_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-glance-from-image-bucket
-              key: access-key-id
-        - name: OS_CLOUD-GLANCE-MAIN__S3_STORE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-glance-from-image-bucket
-              key: secret-access-key
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -134,6 +124,9 @@ spec:
           periodSeconds: 2
           timeoutSeconds: 10
         volumeMounts:
+        - name: ceph
+          mountPath: /etc/ceph
+          readOnly: true
         - name: config
           mountPath: /etc/glance
           readOnly: true
@@ -174,9 +167,15 @@ spec:
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
       volumes:
+      - name: ceph
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: cloud-glance-ceph-ceph
       - name: config
         configMap:
-          name: cloud-glance-config-27831961
+          name: cloud-glance-config-a6ab8654
       - name: db-password
         secret:
           defaultMode: 288

@@ -62,6 +62,11 @@ spec:
                 secretKeyRef:
                   name: cloud-neutron-transport-url
                   key: transport_url
+            - name: OS_DESIGNATE__PASSWORD
+              valueFrom:
+                secretKeyRef:
+                  name: cloud-neutron-credentials
+                  key: password.oslo
             - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
               valueFrom:
                 secretKeyRef:
@@ -131,7 +136,7 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-neutron-config-d2189d6a
+              name: cloud-neutron-config-008844e7
               items:
               - key: neutron.conf
                 path: neutron.conf
@@ -139,7 +144,7 @@ spec:
                 path: uwsgi.ini
           - name: config-1
             configMap:
-              name: cloud-neutron-config-d2189d6a
+              name: cloud-neutron-config-008844e7
               items:
               - key: resolve_ovn.py
                 path: resolve_ovn.py
@@ -149,7 +154,7 @@ spec:
               secretName: cloud-neutron-ovn-client
           - name: scripts
             configMap:
-              name: cloud-neutron-scripts-8020277d
+              name: cloud-neutron-scripts-5d66c99d
               defaultMode: 365
           - name: state
             emptyDir: {}

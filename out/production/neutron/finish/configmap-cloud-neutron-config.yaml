@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-neutron-config-d2189d6a
+  name: cloud-neutron-config-008844e7
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -18,11 +18,12 @@ data:
     core_plugin = ml2
     dhcp_agent_notification = false
     dns_domain = cobaltcore.local.
+    external_dns_driver = designate
     notify_nova_on_port_data_changes = true
     notify_nova_on_port_status_changes = true
     rpc_state_report_workers = 0
     rpc_workers = 0
-    service_plugins = ovn-router
+    service_plugins = ovn-router,qos,trunk,port_forwarding
     state_path = /var/lib/neutron
     # transport_url comes from OS_DEFAULT__TRANSPORT_URL
     use_stderr = true
@@ -31,6 +32,17 @@ data:
     # connection comes from OS_DATABASE__CONNECTION
     connection_recycle_time = 600
     max_retries = -1
+
+    [designate]
+    allow_reverse_dns_lookup = false
+    auth_type = password
+    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    # password comes from OS_DESIGNATE__PASSWORD
+    project_domain_name = Default
+    project_name = service-neutron
+    url = http://cloud-designate.openstack.svc:9001/v2
+    user_domain_name = Default
+    username = neutron
 
     [keystone_authtoken]
     auth_type = password
@@ -53,17 +65,20 @@ data:
     www_authenticate_uri = https://identity.cloud.example.com/v3
 
     [ml2]
-    extension_drivers = port_security,dns_domain_ports,tag_ports_during_bulk_creation
+    extension_drivers = port_security,subnet_dns_publish_fixed_ip,tag_ports_during_bulk_creation,qos
     mechanism_drivers = ovn
     project_network_types = geneve
-    type_drivers = geneve,flat
+    type_drivers = geneve,flat,vlan
 
     [ml2_type_flat]
-    flat_networks = *
+    flat_networks = public
 
     [ml2_type_geneve]
     max_header_size = 38
     vni_ranges = 1:65536
+
+    [ml2_type_vlan]
+    network_vlan_ranges = datacenter:100:199
 
     [nova]
     auth_type = password
@@ -92,6 +107,7 @@ data:
 
     [ovn]
     dns_servers = 192.0.2.53,::
+    enable_distributed_floating_ip = true
     ovn_l3_scheduler = leastloaded
     ovn_metadata_enabled = true
     ovn_nb_ca_cert = /etc/ovn/tls/ca.crt

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-neutron-scripts-8020277d
+  name: cloud-neutron-scripts-5d66c99d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -708,6 +708,68 @@ data:
     def clear(database: Database, kind: Kind) -> None:
         if TABLE in database.tables():
             database.query(f"DELETE FROM {TABLE} WHERE kind = %s", str(kind))
+  openstack_api.py: |
+    """Call an OpenStack API at its internal URL, as the user in the variables LOGIN and LOGIN_PASSWORD.
+
+    LOGIN is a JSON object with keystoneauth's options for a password login.
+    """
+
+    import json
+    import os
+    from typing import Any
+
+    from keystoneauth1 import adapter, identity, session
+
+    Object = dict[str, Any]
+
+
+    def client(url: str, headers: dict[str, str] | None = None) -> adapter.Adapter:
+        login = json.loads(os.environ["LOGIN"])
+        options = ("auth_url", "username", "project_name", "user_domain_name", "project_domain_name")
+        password = identity.v3.Password(password=os.environ["LOGIN_PASSWORD"], **{name: login[name] for name in options})
+        return adapter.Adapter(session.Session(password, timeout=60), endpoint_override=url, additional_headers=headers)
+
+
+    def compute(url: str) -> adapter.Adapter:
+        # From this version on, services have UUIDs, and an instance can be migrated without naming a host.
+        return client(url, {"OpenStack-API-Version": "compute 2.56"})
+  provider_networks.py: |
+    """provider_networks.py URL NETWORKS: create or update each network of a JSON list. None is ever deleted.
+
+    K-ORC cannot do this, because its networks have no provider attributes.
+    """
+
+    import json
+    import sys
+
+    import openstack_api
+    import steps
+
+    # A change to one of these would cut the network's ports off.
+    FIXED = ("provider:network_type", "provider:physical_network", "provider:segmentation_id")
+
+
+    def main(url: str, networks: str) -> int:
+        neutron = openstack_api.client(f"{url}/v2.0")
+        for wanted in json.loads(networks):
+            # Any user can give a network the same name, so only the administrator's project counts.
+            own = {"name": wanted["name"], "project_id": neutron.get_project_id()}
+            existing = neutron.get("/networks", params=own).json()["networks"]
+            if not existing:
+                neutron.post("/networks", json={"network": wanted})
+                print(f"Created the network {wanted['name']}.")
+            for network in existing:
+                if any(network[field] != wanted.get(field) for field in FIXED):
+                    found = ", ".join(str(network[field]) for field in FIXED)
+                    steps.report("NetworkDiffers", f"the network {wanted['name']} exists as {found}; choose another name")
+                    return steps.FINAL
+                if changes := {field: value for field, value in wanted.items() if network[field] != value}:
+                    neutron.put(f"/networks/{network['id']}", json={"network": changes})
+        return 0
+
+
+    if __name__ == "__main__":
+        sys.exit(main(*sys.argv[1:]))
   record.py: |
     """Read and write the guard's record.
 

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-75b7a117
+  name: cloud-neutron-db-contract-849003ca
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -61,6 +61,11 @@ spec:
             secretKeyRef:
               name: cloud-neutron-transport-url
               key: transport_url
+        - name: OS_DESIGNATE__PASSWORD
+          valueFrom:
+            secretKeyRef:
+              name: cloud-neutron-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -123,7 +128,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-d2189d6a
+          name: cloud-neutron-config-008844e7
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -131,13 +136,13 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-d2189d6a
+          name: cloud-neutron-config-008844e7
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-8020277d
+          name: cloud-neutron-scripts-5d66c99d
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -50,6 +50,11 @@ spec:
             secretKeyRef:
               name: cloud-neutron-transport-url
               key: transport_url
+        - name: OS_DESIGNATE__PASSWORD
+          valueFrom:
+            secretKeyRef:
+              name: cloud-neutron-credentials
+              key: password.oslo
         - name: OS_NOVA__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -119,7 +124,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-d2189d6a
+          name: cloud-neutron-config-008844e7
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -127,7 +132,7 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-d2189d6a
+          name: cloud-neutron-config-008844e7
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py

@@ -70,6 +70,11 @@ spec:
             secretKeyRef:
               name: cloud-neutron-transport-url
               key: transport_url
+        - name: OS_DESIGNATE__PASSWORD
+          valueFrom:
+            secretKeyRef:
+              name: cloud-neutron-credentials
+              key: password.oslo
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -184,7 +189,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-d2189d6a
+          name: cloud-neutron-config-008844e7
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -192,7 +197,7 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-d2189d6a
+          name: cloud-neutron-config-008844e7
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: general-nova-compute-config-85ea0e38
+  name: general-nova-compute-config-942cbdc4
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -13,6 +13,97 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: nova-compute
 data:
+  aggregates.py: |
+    """aggregates.py URL: put the node NODE_NAME into its pool's host aggregates, and then sleep.
+
+    The variable AGGREGATES maps the name of each aggregate to its metadata, as JSON. Nova accepts a host only after it has
+    discovered it, so this script runs beside nova-compute and retries.
+    """
+
+    import json
+    import os
+    import signal
+    import sys
+    import time
+
+    from keystoneauth1 import adapter, exceptions
+
+    import openstack_api
+
+    # This metadata marks the aggregates whose hosts forgec manages. The hosts of other aggregates are left alone.
+    MARK = {"managed-by": "forgec"}
+
+
+    def synchronize(nova: adapter.Adapter, host: str, wanted: dict[str, dict[str, str]]) -> None:
+        def act(aggregate: openstack_api.Object, action: str, **arguments: object) -> None:
+            nova.post(f"/os-aggregates/{aggregate['id']}/action", json={action: arguments})
+
+        existing = {aggregate["name"]: aggregate for aggregate in nova.get("/os-aggregates").json()["aggregates"]}
+        # The host leaves first, because it cannot be in two availability zones.
+        for name, aggregate in existing.items():
+            if name not in wanted and host in aggregate["hosts"] and MARK.items() <= aggregate["metadata"].items():
+                act(aggregate, "remove_host", host=host)
+                print(f"Left the aggregate {name}.", flush=True)
+        for name, metadata in wanted.items():
+            if name not in existing:
+                existing[name] = nova.post("/os-aggregates", json={"aggregate": {"name": name}}).json()["aggregate"]
+            aggregate, metadata = existing[name], metadata | MARK
+            current = aggregate.get("metadata", {})
+            if current != metadata:
+                # Nova deletes a key whose value is null.
+                act(aggregate, "set_metadata", metadata=dict.fromkeys(current) | metadata)
+            if host not in aggregate.get("hosts", []):
+                act(aggregate, "add_host", host=host)
+                print(f"Joined the aggregate {name}.", flush=True)
+
+
+    def main(url: str) -> None:
+        # A container's first process ignores the signals that it does not handle.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        nova = openstack_api.compute(url)
+        while True:
+            try:
+                synchronize(nova, os.environ["NODE_NAME"], json.loads(os.environ["AGGREGATES"]))
+                signal.pause()
+            except exceptions.ClientException as error:
+                print(f"Waiting for Nova to accept this node: {error}", flush=True)
+                time.sleep(5)
+
+
+    if __name__ == "__main__":
+        main(sys.argv[1])
+  ceph_secrets.py: |
+    """Give this node's libvirt the keys with which instances log in to Ceph, and then run the arguments as a command.
+
+    Each key is in a file `/etc/ceph/<the ID of its secret>.secret`.
+    """
+
+    import base64
+    import os
+    import sys
+    import time
+    from pathlib import Path
+
+    import libvirt
+
+    SECRET = "<secret ephemeral='no' private='yes'><uuid>{0}</uuid><usage type='ceph'><name>{0}</name></usage></secret>"
+
+
+    def connect() -> "libvirt.virConnect":
+        while True:
+            try:
+                return libvirt.open("qemu:///system")
+            except libvirt.libvirtError as error:
+                print(f"Waiting for libvirtd on this node: {error}", flush=True)
+                time.sleep(2)
+
+
+    if __name__ == "__main__":
+        connection = connect()
+        for file in Path("/etc/ceph").glob("*.secret"):
+            connection.secretDefineXML(SECRET.format(file.stem)).setValue(base64.b64decode(file.read_text()))
+        connection.close()
+        os.execvp(sys.argv[1], sys.argv[1:])
   nova-compute.conf: |
     [DEFAULT]
     compute_driver = libvirt.LibvirtDriver
@@ -47,8 +138,16 @@ data:
     [libvirt]
     connection_uri = qemu:///system
     cpu_mode = host-model
+    disk_cachemodes = network=writeback
+    hw_disk_discard = unmap
+    images_rbd_ceph_conf = /etc/ceph/main.conf
+    images_rbd_glance_store_name = cloud-glance-ceph
+    images_rbd_pool = vms
+    images_type = rbd
     live_migration_scheme = tls
     live_migration_with_native_tls = true
+    rbd_secret_uuid = 8e5446c9-ebad-bbd8-84e7-b1fb4c2faf48
+    rbd_user = nova
     virt_type = kvm
 
     [neutron]
@@ -60,6 +159,9 @@ data:
     user_domain_name = Default
     username = nova
     valid_interfaces = internal
+
+    [nova_sys_admin]
+    helper_command = privsep-helper --config-dir=/etc/nova/compute.conf.d
 
     [os_vif_ovs]
     ovsdb_connection = unix:/run/openvswitch/db.sock
@@ -85,6 +187,9 @@ data:
     username = nova
     valid_interfaces = internal
 
+    [privsep_osbrick]
+    helper_command = privsep-helper --config-dir=/etc/nova/compute.conf.d
+
     [service_user]
     auth_type = password
     auth_url = http://cloud-keystone.openstack.svc:5000/v3
@@ -98,9 +203,37 @@ data:
     [upgrade_levels]
     compute = auto
 
+    [vif_plug_ovs_privileged]
+    helper_command = privsep-helper --config-dir=/etc/nova/compute.conf.d
+
     [vnc]
     enabled = true
     novncproxy_base_url = https://console.cloud.example.com/vnc_lite.html
+  openstack_api.py: |
+    """Call an OpenStack API at its internal URL, as the user in the variables LOGIN and LOGIN_PASSWORD.
+
+    LOGIN is a JSON object with keystoneauth's options for a password login.
+    """
+
+    import json
+    import os
+    from typing import Any
+
+    from keystoneauth1 import adapter, identity, session
+
+    Object = dict[str, Any]
+
+
+    def client(url: str, headers: dict[str, str] | None = None) -> adapter.Adapter:
+        login = json.loads(os.environ["LOGIN"])
+        options = ("auth_url", "username", "project_name", "user_domain_name", "project_domain_name")
+        password = identity.v3.Password(password=os.environ["LOGIN_PASSWORD"], **{name: login[name] for name in options})
+        return adapter.Adapter(session.Session(password, timeout=60), endpoint_override=url, additional_headers=headers)
+
+
+    def compute(url: str) -> adapter.Adapter:
+        # From this version on, services have UUIDs, and an instance can be migrated without naming a host.
+        return client(url, {"OpenStack-API-Version": "compute 2.56"})
   prepare_node.py: |
     """prepare_node.py DRIVER COMMAND...: create what nova-compute expects in its state directory, and run the command."""
 
@@ -119,6 +252,41 @@ data:
         if driver == "fake":
             (STATE / "compute_id").write_text(str(uuid.uuid5(uuid.NAMESPACE_DNS, os.environ["OS_DEFAULT__HOST"])))
         os.execvp(command[0], command)
+  ssh.sh: |
+    #!/bin/bash
+    # ssh.sh server, or ssh.sh client COMMAND...: set up the SSH through which Nova copies disks between nodes.
+    #
+    # All nodes have the same key. It is both their host key and the only key that they let in.
+    set -euo pipefail
+
+    port=8022
+    role=$1 folder=/tmp/ssh-$1
+    shift
+
+    # OpenSSH refuses a key that a group can read, and Kubernetes gives the files of a Secret to the pod's group.
+    install -d -m 700 "$folder"
+    install -m 600 /etc/nova-ssh/tls.key "$folder/key"
+    public_key=$(ssh-keygen -y -f "$folder/key")
+
+    case $role in
+      server)
+        install -d -m 755 /run/sshd
+        echo "restrict $public_key" > "$folder/authorized_keys"
+        exec /usr/sbin/sshd -D -e -f /dev/null -p $port -h "$folder/key" -o "ListenAddress=${NODE_IP:?}" \
+          -o "AuthorizedKeysFile=$folder/authorized_keys" -o AuthenticationMethods=publickey -o AllowUsers=root \
+          -o StrictModes=no -o PidFile=none -o "Subsystem=sftp internal-sftp"
+        ;;
+      client)
+        echo "* $public_key" > "$folder/known_hosts"
+        cat > /etc/ssh/ssh_config.d/nova.conf << CONFIG
+    Port $port
+    IdentityFile $folder/key
+    UserKnownHostsFile $folder/known_hosts
+    StrictHostKeyChecking yes
+    CONFIG
+        exec "$@"
+        ;;
+    esac
   wait_for_chassis.py: |
     """Wait until this node's Open vSwitch has a chassis name, and then run the arguments as a command."""
 

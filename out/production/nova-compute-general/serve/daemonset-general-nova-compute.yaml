@@ -32,6 +32,11 @@ spec:
         - libvirt
         - python3
         - /opt/pod/wait_for_chassis.py
+        - python3
+        - /opt/pod/ceph_secrets.py
+        - bash
+        - /opt/pod/ssh.sh
+        - client
         - nova-compute
         - --config-dir=/etc/nova/compute.conf.d
         env:
@@ -80,7 +85,7 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.hostIP
-        image: ghcr.io/c5c3/nova-compute:2026.1
+        image: registry.example.com/openstack/nova:2026.1
         imagePullPolicy: Always
         resources:
           limits:
@@ -93,6 +98,9 @@ spec:
           runAsNonRoot: false
           runAsUser: 0
         volumeMounts:
+        - name: ceph
+          mountPath: /etc/ceph
+          readOnly: true
         - name: cgroup
           mountPath: /sys/fs/cgroup
           readOnly: true
@@ -119,11 +127,97 @@ spec:
           mountPath: /run/libvirt
         - name: run-ovs
           mountPath: /run/openvswitch
+        - name: ssh
+          mountPath: /etc/nova-ssh
+          readOnly: true
         - name: state
           mountPath: /var/lib/nova
           mountPropagation: Bidirectional
         - name: tmp
           mountPath: /tmp
+      - name: sshd
+        command:
+        - bash
+        - /opt/pod/ssh.sh
+        - server
+        env:
+        - name: NODE_IP
+          valueFrom:
+            fieldRef:
+              fieldPath: status.hostIP
+        image: registry.example.com/openstack/nova:2026.1
+        imagePullPolicy: Always
+        resources:
+          requests:
+            cpu: 15m
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            add:
+            - AUDIT_WRITE
+            - CHOWN
+            - DAC_OVERRIDE
+            - FOWNER
+            - KILL
+            - SETGID
+            - SETUID
+            - SYS_CHROOT
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsNonRoot: false
+          runAsUser: 0
+        volumeMounts:
+        - name: config-1
+          mountPath: /opt/pod
+          readOnly: true
+        - name: ssh
+          mountPath: /etc/nova-ssh
+          readOnly: true
+        - name: state
+          mountPath: /var/lib/nova
+        - name: run-sshd
+          mountPath: /run
+        - name: tmp
+          mountPath: /tmp
+      - name: aggregates
+        command:
+        - python3
+        - /opt/pod/aggregates.py
+        - http://cloud-nova.openstack.svc:8774/v2.1
+        env:
+        - name: NODE_NAME
+          valueFrom:
+            fieldRef:
+              fieldPath: spec.nodeName
+        - name: AGGREGATES
+          value: "{\"zone-hall-a\":{\"availability_zone\":\"hall-a\"}}"
+        - name: LOGIN
+          value: "{\"auth_type\":\"password\",\"auth_url\":\"http://cloud-keystone.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"service-nova\",\"user_domain_name\":\"Default\",\"username\":\"nova\"}"
+        - name: LOGIN_PASSWORD
+          valueFrom:
+            secretKeyRef:
+              name: cloud-nova-credentials
+              key: password
+        image: registry.example.com/openstack/nova:2026.1
+        imagePullPolicy: Always
+        resources:
+          limits:
+            memory: 128Mi
+          requests:
+            cpu: 5m
+            memory: 64Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - name: config-1
+          mountPath: /opt/pod
+          readOnly: true
       dnsPolicy: ClusterFirstWithHostNet
       enableServiceLinks: false
       hostNetwork: true
@@ -138,22 +232,38 @@ spec:
           type: RuntimeDefault
       terminationGracePeriodSeconds: 200
       volumes:
+      - name: ceph
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: general-nova-compute-ceph-8e5446c9
+          - secret:
+              name: general-nova-compute-ceph-1d4fbdee
       - name: cgroup
         hostPath:
           path: /sys/fs/cgroup
           type: Directory
       - name: config-0
         configMap:
-          name: general-nova-compute-config-85ea0e38
+          name: general-nova-compute-config-942cbdc4
           items:
           - key: nova-compute.conf
             path: nova-compute.conf
       - name: config-1
         configMap:
-          name: general-nova-compute-config-85ea0e38
+          name: general-nova-compute-config-942cbdc4
           items:
+          - key: aggregates.py
+            path: aggregates.py
+          - key: ceph_secrets.py
+            path: ceph_secrets.py
+          - key: openstack_api.py
+            path: openstack_api.py
           - key: prepare_node.py
             path: prepare_node.py
+          - key: ssh.sh
+            path: ssh.sh
           - key: wait_for_chassis.py
             path: wait_for_chassis.py
       - name: dev
@@ -188,11 +298,18 @@ spec:
         hostPath:
           path: /run/openvswitch
           type: DirectoryOrCreate
+      - name: ssh
+        secret:
+          defaultMode: 288
+          secretName: cloud-nova-ssh
       - name: state
         hostPath:
           path: /var/lib/nova
           type: DirectoryOrCreate
       - name: tmp
         emptyDir: {}
+      - name: run-sshd
+        emptyDir:
+          medium: Memory
   updateStrategy:
     type: RollingUpdate

@@ -3,12 +3,15 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - backup-cloud-nova-scheduled.yaml
+- certificate-cloud-nova-libvirt-ca.yaml
+- certificate-cloud-nova-ssh.yaml
 - configmap-cloud-nova-config.yaml
 - configmap-cloud-nova-metadata-config.yaml
 - configmap-cloud-nova-release.yaml
 - configmap-cloud-nova-scripts.yaml
 - cronjob-cloud-nova-db-archive.yaml
 - cronjob-cloud-nova-db-purge.yaml
+- cronjob-cloud-nova-stale-services.yaml
 - database-cloud-nova-api.yaml
 - database-cloud-nova-nova-cell0.yaml
 - database-cloud-nova.yaml
@@ -22,6 +25,7 @@ resources:
 - grant-cloud-nova-api.yaml
 - grant-cloud-nova-nova-cell0.yaml
 - grant-cloud-nova.yaml
+- issuer-cloud-nova-self-signed.yaml
 - password-cloud-nova-api-db-credentials.yaml
 - password-cloud-nova-credentials.yaml
 - password-cloud-nova-db-credentials.yaml

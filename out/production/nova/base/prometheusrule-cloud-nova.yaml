@@ -60,6 +60,24 @@ spec:
         service: nova
         severity: warning
         task: db-purge
+    - alert: OpenStackTaskFailed
+      annotations:
+        summary: The last run of the CronJob cloud-nova-stale-services failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-stale-services-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-stale-services-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-stale-services"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-stale-services"})
+      labels:
+        namespace: openstack
+        service: nova
+        severity: warning
+        task: stale-services
+    - alert: OpenStackTaskOverdue
+      annotations:
+        summary: The CronJob cloud-nova-stale-services has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-stale-services"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-stale-services"}) > 173400
+      labels:
+        namespace: openstack
+        service: nova
+        severity: warning
+        task: stale-services
     - alert: OpenStackBackupFailed
       annotations:
         summary: The last run of the CronJob cloud-nova-scheduled failed.

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-expire-queues-c28f9c30
+  name: cloud-nova-expire-queues-4555d154
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -103,7 +103,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-a6d4d736
+          name: cloud-nova-scripts-b45211f9
           defaultMode: 365
       - name: tmp
         emptyDir: {}

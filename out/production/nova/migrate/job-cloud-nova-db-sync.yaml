@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-sync-86ecd9b8
+  name: cloud-nova-db-sync-33787209
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -164,7 +164,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-a6d4d736
+          name: cloud-nova-scripts-b45211f9
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -24,6 +24,10 @@ path "kv-v2/metadata/bootstrap/openstack/cloud-keystone/admin" {
   capabilities = ["create", "read", "update"]
 }
 
+path "kv-v2/data/ceph/main" {
+  capabilities = ["read"]
+}
+
 path "kv-v2/data/infrastructure/openstack/openstack-db/root" {
   capabilities = ["create", "read", "update"]
 }
@@ -48,6 +52,14 @@ path "kv-v2/metadata/openstack/cinder/openstack/cloud/db" {
   capabilities = ["create", "read", "update"]
 }
 
+path "kv-v2/data/openstack/designate/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/designate/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
 path "kv-v2/data/openstack/glance/openstack/cloud/db" {
   capabilities = ["create", "read", "update"]
 }
@@ -69,6 +81,14 @@ path "kv-v2/data/openstack/keystone/openstack/cloud-cinder/service-accounts/cred
 }
 
 path "kv-v2/metadata/openstack/keystone/openstack/cloud-cinder/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/keystone/openstack/cloud-designate/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/keystone/openstack/cloud-designate/service-accounts/credentials" {
   capabilities = ["create", "read", "update"]
 }
 

@@ -153,7 +153,7 @@ spec:
             emptyDir: {}
           - name: scripts
             configMap:
-              name: ovn-scripts-c49ee8c0
+              name: ovn-scripts-cb7b6c7c
               defaultMode: 365
   schedule: 30 1 * * *
   successfulJobsHistoryLimit: 1

@@ -9,6 +9,7 @@ resources:
 - configmap-ovn-scripts.yaml
 - cronjob-ovn-archive.yaml
 - cronjob-ovn-backup.yaml
+- cronjob-ovn-prune.yaml
 - prometheusrule-ovn.yaml
 - service-ovn-nb-0.yaml
 - service-ovn-nb-1.yaml

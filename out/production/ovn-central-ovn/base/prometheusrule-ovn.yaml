@@ -33,6 +33,24 @@ spec:
         service: ovn-central-ovn
         severity: warning
         task: backup
+    - alert: OpenStackTaskFailed
+      annotations:
+        summary: The last run of the CronJob ovn-prune failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"ovn-prune-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"ovn-prune-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-prune"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-prune"})
+      labels:
+        namespace: openstack
+        service: ovn-central-ovn
+        severity: warning
+        task: prune
+    - alert: OpenStackTaskOverdue
+      annotations:
+        summary: The CronJob ovn-prune has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-prune"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-prune"}) > 173400
+      labels:
+        namespace: openstack
+        service: ovn-central-ovn
+        severity: warning
+        task: prune
     - alert: OpenStackBackupFailed
       annotations:
         summary: The last run of the CronJob ovn-archive failed.

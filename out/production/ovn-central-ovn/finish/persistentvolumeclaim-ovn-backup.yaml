@@ -17,3 +17,4 @@ spec:
   resources:
     requests:
       storage: 1Gi
+  storageClassName: fast-local

@@ -139,3 +139,4 @@ spec:
       resources:
         requests:
           storage: 1Gi
+      storageClassName: fast-local

@@ -42,9 +42,11 @@ spec:
         - controller
         env:
         - name: BRIDGE_MAPPINGS
-          value: public:br-ex
+          value: public:br-ex,datacenter:br-vlan
         - name: CMS_OPTIONS
           value: ""
+        - name: DATAPATH
+          value: system
         - name: ENCAP_TYPE
           value: geneve
         - name: NODE_IP
@@ -123,7 +125,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: hypervisors-config-ba8e8cd6
+          name: hypervisors-config-616dc07b
       - name: run-ovn
         hostPath:
           path: /run/ovn

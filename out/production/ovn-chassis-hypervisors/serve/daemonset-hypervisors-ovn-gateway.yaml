@@ -33,9 +33,11 @@ spec:
         - controller
         env:
         - name: BRIDGE_MAPPINGS
-          value: public:br-ex
+          value: public:br-ex,datacenter:br-vlan
         - name: CMS_OPTIONS
           value: enable-chassis-as-gw
+        - name: DATAPATH
+          value: system
         - name: ENCAP_TYPE
           value: geneve
         - name: NODE_IP
@@ -115,7 +117,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: hypervisors-config-ba8e8cd6
+          name: hypervisors-config-616dc07b
       - name: run-ovn
         hostPath:
           path: /run/ovn

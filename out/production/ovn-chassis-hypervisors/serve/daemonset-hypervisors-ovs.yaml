@@ -32,6 +32,7 @@ spec:
         - /opt/pod/node.sh
         - switch
         - "2"
+        - system
         image: ghcr.io/c5c3/ovn:26.03.2
         imagePullPolicy: Always
         lifecycle:
@@ -121,6 +122,7 @@ spec:
         - bash
         - /opt/pod/node.sh
         - prepare
+        - system
         image: ghcr.io/c5c3/ovn:26.03.2
         imagePullPolicy: Always
         resources:
@@ -157,7 +159,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: hypervisors-config-ba8e8cd6
+          name: hypervisors-config-616dc07b
       - name: run-ovn
         hostPath:
           path: /run/ovn

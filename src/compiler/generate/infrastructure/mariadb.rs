@@ -15,7 +15,10 @@ use crate::kubernetes::object::Lifecycle;
 use crate::kubernetes::references::{KeyRef, KindRef};
 use crate::model::TlsMode;
 use crate::model::descriptor::{GeneratedSecret, SecretKey};
-use crate::platform::mariadb::{self, Agent, DisruptionBudget, Galera, PodSettings, Recovery, Storage, Tls};
+use crate::platform::mariadb::{
+    self, Agent, DisruptionBudget, Galera, GaleraConfig, PodSettings, Recovery, Storage, Tls,
+};
+use crate::syntax::scalar::quantity;
 
 /// The server would not start with an option that it lacks, as an older image may, unless the option is `loose`.
 const OPTIONS: &str = "\
@@ -43,6 +46,8 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
     let is_galera = server.replicas > 1;
     let issuer = KindRef { kind: "ClusterIssuer", name: &settings.cluster_issuer };
     let galera_options = if is_galera { GALERA_OPTIONS } else { "" };
+    let buffer_pool =
+        buffer_pool_mebibytes(server).map(|size| format!("innodb_buffer_pool_size = {size}M\n")).unwrap_or_default();
     let spec = mariadb::MariaDb {
         image: plane.settings.images.servers.mariadb(),
         // With this, the image brings the system tables of an older version up to date.
@@ -55,9 +60,12 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
         }),
         replicas: server.replicas,
         port: database.port,
-        storage: Storage { size: &database.storage_size },
+        storage: Storage { size: &database.storage_size, storage_class_name: database.storage_class.as_deref() },
         root_password_secret_key_ref: KeyRef { name: &root.name, key: &root.key },
-        my_cnf: format!("[mariadb]\nmax_connections = {}\n{OPTIONS}{galera_options}", settings.max_connections),
+        my_cnf: format!(
+            "[mariadb]\nmax_connections = {}\n{buffer_pool}{OPTIONS}{galera_options}",
+            settings.max_connections
+        ),
         galera: is_galera.then(|| galera(plane, database)),
         resources: scheduling::resources(server),
         affinity: scheduling::anti_affinity(server, INSTANCE),
@@ -69,6 +77,15 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
     ObjectBuilder::custom(&server.name, spec)
 }
 
+/// The server keeps 512 MiB and 40% of its remaining memory for connections and sorting. If its memory is unknown or
+/// small, MariaDB's default of 128 MiB applies.
+fn buffer_pool_mebibytes(server: &Server) -> Option<u64> {
+    let resources = &server.footprint.resources;
+    let memory = resources.limits.get("memory").or(resources.requests.get("memory"))?;
+    let mebibytes = (quantity::parse(memory).ok()? as u64) >> 20;
+    Some(mebibytes.saturating_sub(512) * 6 / 10).filter(|size| *size > 128)
+}
+
 fn galera<'a>(plane: &'a Plane, database: &MariaDb) -> Galera<'a> {
     let image = plane.settings.images.servers.database_agent.as_deref().unwrap_or(mariadb::AGENT_IMAGE);
     let agent = Agent { image, security_context: container_security() };
@@ -77,6 +94,7 @@ fn galera<'a>(plane: &'a Plane, database: &MariaDb) -> Galera<'a> {
         replica_threads: database.applier_threads,
         init_container: agent.clone(),
         agent,
+        config: database.storage_class.as_deref().map(GaleraConfig::in_class),
         // The operator stops every member for a recovery once its check has had no answer for this long. With its default
         // of 30 s, one member that hangs would be enough, because that member is not marked unready yet.
         recovery: Recovery { enabled: true, cluster_healthy_timeout: "2m0s" },

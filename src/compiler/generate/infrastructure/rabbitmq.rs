@@ -8,14 +8,19 @@ use crate::compiler::generate::pods::parts;
 use crate::compiler::resolve::{Plane, Server};
 use crate::kubernetes::labels::{NAME, string_map};
 use crate::kubernetes::non_empty;
-use crate::platform::rabbitmq::{Overrides, RabbitmqCluster};
+use crate::platform::rabbitmq::{Overrides, Persistence, RabbitmqCluster};
 
 pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
     let node_choice = PodSpec { tolerations: None, ..parts::placed(&server.footprint.placement) };
+    let persistence = plane.messaging.map(|messaging| Persistence {
+        storage: messaging.storage_size.as_deref(),
+        storage_class_name: messaging.storage_class_name.as_deref(),
+    });
     let cluster = RabbitmqCluster {
         replicas: server.replicas,
         resources: scheduling::resources(server),
         image: plane.settings.images.servers.messaging.as_deref(),
+        persistence: persistence.and_then(non_empty),
         tolerations: scheduling::tolerations(server),
         affinity: scheduling::anti_affinity(server, NAME),
         overrides: non_empty(node_choice).map(Overrides::of_pod),

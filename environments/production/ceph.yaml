@@ -1,0 +1,9 @@
+# The site's Ceph cluster. The generated README has the commands that create its pools and users.
+apiVersion: storage.forgec.dev/v1alpha1
+kind: Ceph
+metadata: {name: main}
+spec:
+  fsid: 5f1c0b1e-7c3a-4d52-9a66-0d3b8f2e4a10
+  monitors: [192.0.2.11, 192.0.2.12, 192.0.2.13]
+  keys:
+    openBaoRef: {path: ceph/main}

@@ -1,0 +1,126 @@
+apiVersion: forgec.dev/v1alpha1
+summary: Provides DNS zones, which PowerDNS servers answer for.
+releases:
+  "2026.1": {package: designate==22.0.0}
+  "2026.2": {package: designate==23.0.0}
+databases:
+  - {name: designate, section: "storage:sqlalchemy"}
+messaging: true
+account: {roles: [service]}
+catalog: {type: dns}
+
+rules:
+  - field: image
+    when: not spec.image and not images.mirror
+    warning: CobaltCore publishes no image of Designate, so no node could pull the default one
+    help: build one with `forgec service containerfile designate`, push it, and name its `repository` and `tag` here
+
+values:
+  networks: [{forEach: spec.powerDNS, splice: "[item.address ~ ('/128' if ':' in item.address else '/32')]"}]
+  toPowerDNS:
+    - {forEach: networks, network: "{{ item }}"}
+    - {forEach: spec.powerDNS, url: "{{ item.apiURL }}"}
+  pool:
+    name: default
+    description: Managed by forgec
+    attributes: {}
+    ns_records: [{forEach: spec.nameServers, hostname: "{{ item }}.", priority: "{{ index + 1 }}"}]
+    nameservers: [{forEach: spec.powerDNS, host: "{{ item.address }}", port: "{{ item.port }}"}]
+    targets:
+      - forEach: spec.powerDNS
+        type: pdns4
+        masters: [{host: "{{ spec.transferAddress }}", port: 5354}]
+        options:
+          host: "{{ item.address }}"
+          port: "{{ item.port }}"
+          api_endpoint: "{{ item.apiURL }}"
+          # Without this option, Designate would accept any certificate.
+          api_ca_cert: /etc/ssl/certs/ca-certificates.crt
+  daemon: {started: [python3, /opt/pod/amqp_ready.py]}
+  mdnsPods:
+    app.kubernetes.io/name: designate
+    app.kubernetes.io/instance: "{{ name }}"
+    app.kubernetes.io/component: mdns
+  transferPorts: [{forEach: "['TCP', 'UDP']", protocol: "{{ item }}", port: 5354}]
+
+config:
+  /etc/designate/designate.conf:
+    DEFAULT: {state_path: /tmp}
+    "service:api": {auth_strategy: keystone, enabled_extensions_v2: quotas}
+    oslo_middleware: {enable_proxy_headers_parsing: true}
+  # The API expects this file beside its config.
+  /etc/designate/api-paste.ini:
+    "app:osapi_dns": {use: "config:/var/lib/openstack/etc/designate/api-paste.ini#osapi_dns"}
+  /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
+protected:
+  "service:api": [auth_strategy]
+
+workloads:
+  api: {wsgi: "designate.wsgi.api:application", port: 9001, health: /healthcheck}
+  # Several of these two would need a coordination service: one locks zones, and the other runs the periodic tasks.
+  central: {extends: daemon, command: [designate-central], singleton: true}
+  producer: {extends: daemon, command: [designate-producer], singleton: true}
+  worker: {extends: daemon, command: [designate-worker], replicas: 2, calls: "{{ toPowerDNS }}"}
+  mdns: {command: [designate-mdns], port: 5354, replicas: 2}
+
+schema:
+  beforeRollout:
+    - run: [designate-manage, database, sync]
+
+jobs:
+  # The command calls the central service, so it runs after the rollout.
+  update-pool:
+    stage: finish
+    deadline: 1800
+    run: [python3, /opt/forgec/update_pool.py, "{{ pool | json }}"]
+    env:
+      OS_DEFAULT__TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}
+      API_KEY_{{ index }}:
+        {forEach: spec.powerDNS, secret: "{{ item.apiKeySecretRef.name }}", key: "{{ item.apiKeySecretRef.key or 'api-key' }}"}
+    calls: "{{ toPowerDNS }}"
+  # Each daemon has a queue that is named after its pod. The queue remains after the pod is gone.
+  expire-queues:
+    when: plane.messaging.managed
+    stage: finish
+    deadline: 3600
+    run: [python3, /opt/forgec/expire_queues.py, "{{ name }}", '^(central|producer|worker)\.{{ name }}-']
+    env: {TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}}
+    calls: [{ports: [15672, 15672]}]
+
+maintenance:
+  none: The producer purges deleted zones.
+
+manifests:
+  - stage: serve
+    object:
+      apiVersion: v1
+      kind: Service
+      metadata: {name: "{{ name }}-transfer"}
+      spec:
+        type: LoadBalancer
+        loadBalancerIP: "{{ spec.transferAddress }}"
+        # mdns gives any zone to whoever asks for it.
+        loadBalancerSourceRanges: "{{ networks }}"
+        allocateLoadBalancerNodePorts: false
+        selector: "{{ mdnsPods }}"
+        ports: [{forEach: transferPorts, extends: item, name: "{{ item.protocol | lower }}"}]
+  # The load balancer may replace the source address, so this policy cannot name the PowerDNS servers.
+  - when: networkPolicy
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: NetworkPolicy
+      metadata: {name: "{{ name }}-transfer"}
+      spec: {podSelector: {matchLabels: "{{ mdnsPods }}"}, policyTypes: [Ingress], ingress: [{ports: "{{ transferPorts }}"}]}
+
+instructions: |
+  ### PowerDNS
+
+  Each PowerDNS server needs these settings. In place of `NODES`, list the networks from which the cluster's pods reach
+  the server. Designate's notifications come from there, and not from {{ spec.transferAddress }}.
+
+  ```ini
+  secondary=yes
+  api=yes
+  webserver-allow-from=NODES
+  trusted-notification-proxy=NODES
+  ```

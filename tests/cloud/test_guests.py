@@ -1,0 +1,324 @@
+"""`environments/production` with real guests: on Ceph, under QEMU's emulation, and with real packets.
+
+The story needs the real K-ORC, because its stand-in knows only Keystone's kinds.
+"""
+
+import json
+import time
+
+import pytest
+import yaml
+
+from live.cloud import url
+from live.plane import NAME, NAMESPACE, Plane, published
+from testbed import hypervisors, images, is_true, operators
+
+from .premises import HYPERVISORS, POWERDNS_KEY, Site
+from .production import EXAMPLE
+
+SERVICES = ["keystone", "placement", "glance", "neutron", "nova", "cinder", "designate"]
+TRANSFER_ADDRESS = "10.97.0.53"
+ADDRESS = "198.51.100.20"
+# The second half of the guest's disk is free.
+WRITE = "echo {} | dd of=/dev/{} bs=1M seek=40 conv=fsync status=none"
+READ = "echo 3 > /proc/sys/vm/drop_caches; dd if=/dev/{} bs=1M skip=40 count=1 status=none | head -n 1"
+
+
+def resource(kind, name, **fields):
+    metadata, spec = {"name": name}, {"resource": fields}
+    return {"apiVersion": "openstack.k-orc.cloud/v1alpha1", "kind": kind, "metadata": metadata, "spec": spec}
+
+
+RESOURCES = [
+    resource("Flavor", "tiny", vcpus=1, ram=192, disk=1),
+    resource("Flavor", "larger", vcpus=1, ram=256, disk=2),
+    resource("Project", "research"),
+    resource("Network", "private", dnsDomain="guests.test."),
+    resource("Router", "uplink", externalGateways=[{"networkRef": "public"}]),
+    resource("Subnet", "private", networkRef="private", ipVersion=4, cidr="10.1.0.0/24", routerRef="uplink"),
+    resource("SecurityGroup", "open", rules=[{"direction": way, "ethertype": "IPv4"} for way in ("ingress", "egress")]),
+]
+
+
+def example_documents():
+    files = ("ceph.yaml", "nodes.yaml", "resources.yaml")
+    return [document for file in files for document in yaml.safe_load_all((EXAMPLE / file).read_text())]
+
+
+def document(plane, kind):
+    return next(document["spec"] for document in plane.documents if document["kind"] == kind)
+
+
+@pytest.fixture(scope="module")
+def site(cluster):
+    return Site(cluster)
+
+
+@pytest.fixture(scope="module")
+def plane(cluster, site):
+    assert operators.find(operators.KORC), "FORGEC_OPERATORS must name a folder that holds K-ORC's program `orc`"
+    plane = Plane(cluster, {})
+    plane.given["powerdns"] = {"api-key": POWERDNS_KEY}
+    if plane.spec["services"]:  # attached to a cluster that has the plane already
+        return plane
+    plane.documents = example_documents() + RESOURCES
+    site.build(document(plane, "Ceph")["fsid"])
+
+    example = yaml.safe_load((EXAMPLE / "controlplane.yaml").read_text())["spec"]
+    plane.spec |= {"region": example["region"], "infrastructure": example["infrastructure"]}
+    for name in SERVICES:
+        plane.set(f"services.{name}", example["services"][name] | published(name))
+    plane.set("services.octavia", {"ovn": True, **published("octavia")})
+    plane.set("services.nova.consoleProxy", {"enabled": False})
+    plane.set("services.nova.extraConfig.scheduler.discover_hosts_in_cells_interval", "10")
+    dns = site.address("powerdns")
+    server = {"address": dns, "apiURL": f"http://{dns}:8081", "apiKeySecretRef": {"name": "powerdns"}}
+    plane.set("services.designate.powerDNS", [server])
+    plane.set("services.designate.transferAddress", TRANSFER_ADDRESS)
+    # The test bed has no load balancer, so kube-proxy serves the address.
+    patch = f"spec: {{externalIPs: [{TRANSFER_ADDRESS}]}}"
+    plane.control("patches", [{"target": {"kind": "Service", "name": f"{NAME}-designate-transfer"}, "patch": patch}])
+
+    document(plane, "Ceph")["monitors"] = [site.address("ceph")]
+    one_member = {"replicas": 1}
+    document(plane, "OVNCentral").update(
+        northbound=one_member, southbound=one_member, northd={"deployment": one_member}
+    )
+    document(plane, "OVNChassis").update(tolerations=[hypervisors.TOLERATION], ovs={"datapath": "userspace"})
+    document(plane, "Libvirt")["image"] = {"repository": "localhost/libvirt", "tag": "test"}
+    pool = document(plane, "NovaCompute")
+    pool["libvirt"] |= {"virtType": "qemu", "cpuMode": "custom", "cpuModels": ["qemu64"]}
+    pool |= {
+        "tolerations": [hypervisors.TOLERATION],
+        "image": {"repository": "ghcr.io/c5c3/nova", "tag": "2026.1"},
+        "aggregates": [{"name": "emulated", "metadata": {"speed": "low"}}],
+    }
+    return plane
+
+
+def show(cloud, *words):
+    return cloud.openstack(*words[:-1], "show", "-f", "json", words[-1])
+
+
+def wait_for_status(cloud, status, *words):
+    def has_settled():
+        found = show(cloud, *words)
+        assert found["status"].lower() != "error", found
+        return found["status"] == status
+
+    cloud.cluster.wait_for(has_settled, 120, f"{' '.join(words)} to be {status}")
+
+
+def host_of(cloud):
+    return show(cloud, "server", "guest")["OS-EXT-SRV-ATTR:host"]
+
+
+def wait_for_guest(site, address=ADDRESS, port=7):
+    site.cluster.wait_for(lambda: site.ask(address, "echo up", port) == "up", 150, "the guest to answer", interval=1)
+
+
+def node_pods(cluster, name, component):
+    labels = f"app.kubernetes.io/name={name},app.kubernetes.io/component={component}"
+    return cluster.items("Pod", NAMESPACE, labels)
+
+
+def test_the_plane_installs_by_its_readme_with_the_declared_resources(cluster, site, plane, cloud, figure):
+    plane.install(pod_security="privileged")
+    site.follow_the_readme((cluster.repo / "out/test/README.md").read_text())
+    plane.wait_ready(seconds=900)
+    figure("install", plane.elapsed)
+    for switch in node_pods(cluster, "ovn-chassis", "ovs"):
+        site.attach_interfaces(switch)
+
+    flavors = {flavor["Name"] for flavor in cloud.openstack("flavor", "list", "-f", "json")}
+    assert flavors == {"small", "medium", "large", "tiny", "larger"}
+    office = show(cloud, "network", "office")
+    assert (office["provider:network_type"], office["provider:segmentation_id"], len(office["subnets"])) == (
+        "vlan",
+        100,
+        1,
+    )
+    assert show(cloud, "volume", "type", "ceph")["properties"] == {"volume_backend_name": "ceph"}
+    assert show(cloud, "project", "research")["enabled"]
+
+
+def test_the_nodes_join_their_zone_and_aggregate(cluster, cloud):
+    for name in ("zone-hall-a", "emulated"):
+        cluster.wait_for(lambda name=name: set(show(cloud, "aggregate", name)["hosts"]) == set(HYPERVISORS), 90, name)
+    assert show(cloud, "aggregate", "zone-hall-a")["availability_zone"] == "hall-a"
+    assert show(cloud, "aggregate", "emulated")["properties"]["speed"] == "low"
+
+
+def test_a_guest_boots_from_a_clone_and_answers_on_its_floating_ip(site, cloud, figure):
+    cloud.openstack("zone", "create", "--email=dns@guests.test", "guests.test.")
+    properties = ["--disk-format=raw", "--property=os_shutdown_timeout=1"]
+    image = cloud.openstack("image", "create", *properties, "--file", images.guest_disk(), "-f", "json", "guest")["id"]
+    began = time.monotonic()
+    options = ["--flavor=tiny", "--image=guest", "--network=private", "--security-group=open"]
+    server = cloud.openstack(
+        "server", "create", *options, "--availability-zone=hall-a", "--wait", "-f", "json", "guest"
+    )
+    (port,) = cloud.openstack("port", "list", "--server=guest", "-f", "json")
+    cloud.openstack("floating", "ip", "create", f"--floating-ip-address={ADDRESS}", f"--port={port['ID']}", "public")
+    wait_for_guest(site)
+    figure("from the request to the guest's first answer", f"{time.monotonic() - began:.0f} s")
+
+    parent = json.loads(site.ceph(f"rbd info --format=json vms/{server['id']}_disk"))["parent"]
+    assert (parent["pool"], parent["image"]) == ("images", image)
+    assert site.ask(ADDRESS, WRITE.format("on the disk", "vda")) == ""
+
+
+def test_the_guest_gets_its_metadata(site, cloud):
+    """The guest's request ends at the metadata agent's HAProxy, on the guest's own hypervisor."""
+    answer = site.ask(ADDRESS, "wget -q -T 20 -O - http://169.254.169.254/openstack/latest/meta_data.json")
+    assert json.loads(answer)["uuid"] == show(cloud, "server", "guest")["id"]
+
+
+def test_a_volume_is_written_snapshotted_backed_up_and_restored(cluster, site, cloud):
+    def attach(volume):
+        cloud.openstack("server", "add", "volume", "guest", volume)
+        wait_for_status(cloud, "in-use", "volume", volume)
+        return cluster.wait_for(lambda: site.ask(ADDRESS, "ls /sys/block | tail -n 1 | grep -v vda"), 30, "the device")
+
+    def detach(volume):
+        cloud.openstack("server", "remove", "volume", "guest", volume)
+        wait_for_status(cloud, "available", "volume", volume)
+
+    volume = cloud.openstack("volume", "create", "--size=1", "--image=guest", "--type=ceph", "-f", "json", "data")["id"]
+    wait_for_status(cloud, "available", "volume", "data")
+    assert json.loads(site.ceph(f"rbd info --format=json volumes/volume-{volume}"))["parent"]["pool"] == "images"
+    assert site.ask(ADDRESS, WRITE.format("on the volume", attach("data"))) == ""
+    detach("data")
+
+    cloud.openstack("volume", "snapshot", "create", "--volume=data", "data")
+    wait_for_status(cloud, "available", "volume", "snapshot", "data")
+    cloud.openstack("volume", "create", "--snapshot=data", "copy")
+    wait_for_status(cloud, "available", "volume", "copy")
+    cloud.openstack("volume", "backup", "create", "--name=copy", "copy")
+    wait_for_status(cloud, "available", "volume", "backup", "copy")
+    cloud.openstack("volume", "backup", "restore", "copy", "restored")
+    wait_for_status(cloud, "available", "volume", "restored")
+    assert site.ask(ADDRESS, READ.format(attach("restored"))) == "on the volume"
+
+
+def test_a_ports_name_resolves_through_designate(cluster, site):
+    lookup = ["dig", "+short", f"@{site.address('powerdns')}", "guest.guests.test"]
+    cluster.wait_for(lambda: cluster.run(lookup).stdout.strip() == ADDRESS, 60, "the name")
+
+
+def test_an_ovn_load_balancer_reaches_the_guest(cluster, site, cloud):
+    token, balancers = cloud.token(), url("octavia", "/v2/lbaas/loadbalancers")
+    (port,) = cloud.openstack("port", "list", "--server=guest", "-f", "json")
+    (fixed,) = port["Fixed IP Addresses"]
+    member = {"address": fixed["ip_address"], "subnet_id": fixed["subnet_id"], "protocol_port": 7}
+    pool = {"protocol": "TCP", "lb_algorithm": "SOURCE_IP_PORT", "members": [member]}
+    listener = {"protocol": "TCP", "protocol_port": 80, "default_pool": pool}
+    body = {"loadbalancer": {"vip_subnet_id": fixed["subnet_id"], "listeners": [listener]}}
+    created = cloud.json("POST", balancers, token, body)["loadbalancer"]
+
+    def is_active():
+        return (
+            cloud.json("GET", f"{balancers}/{created['id']}", token)["loadbalancer"]["provisioning_status"] == "ACTIVE"
+        )
+
+    cluster.wait_for(is_active, 60, "the load balancer")
+    floating = cloud.openstack("floating", "ip", "create", f"--port={created['vip_port_id']}", "-f", "json", "public")
+    wait_for_guest(site, floating["floating_ip_address"], port=80)
+
+
+def test_the_guest_is_resized_onto_the_other_node(site, cloud):
+    before = host_of(cloud)
+    cloud.openstack("server", "resize", "--flavor=larger", "guest")
+    wait_for_status(cloud, "VERIFY_RESIZE", "server", "guest")
+    cloud.openstack("server", "resize", "confirm", "guest")
+    wait_for_guest(site)
+
+    assert host_of(cloud) != before
+    assert site.ask(ADDRESS, "cat /sys/block/vda/size") == str((2 << 30) // 512)
+    assert site.ask(ADDRESS, READ.format("vda")) == "on the disk"
+
+
+def boot_id(site):
+    answer = site.ask(ADDRESS, "cat /proc/sys/kernel/random/boot_id")
+    assert answer
+    return answer
+
+
+def test_a_restart_of_libvirtd_stops_no_guest(cluster, site, plane):
+    before, old = boot_id(site), {pod["metadata"]["uid"] for pod in node_pods(cluster, "libvirt", "libvirtd")}
+    plane.kubectl("delete", "pods", "--selector=app.kubernetes.io/name=libvirt")
+
+    def are_replaced():
+        ready = {pod["metadata"]["uid"] for pod in node_pods(cluster, "libvirt", "libvirtd") if is_true(pod)}
+        return len(ready - old) == len(HYPERVISORS)
+
+    cluster.wait_for(are_replaced, 90, "the new pods")
+    assert boot_id(site) == before
+
+
+def test_draining_its_node_migrates_the_guest_live(cluster, site, plane, cloud, figure):
+    def states():
+        rows = cloud.openstack("compute", "service", "list", "--service=nova-compute", "-f", "json")
+        return {row["Host"]: row["Status"] for row in rows}
+
+    # Nova disables a node while it has no connection to libvirtd.
+    cluster.wait_for(lambda: set(states().values()) == {"enabled"}, 120, "both nodes", interval=3)
+    before, node = boot_id(site), host_of(cloud)
+    document(plane, "NovaCompute")["drain"] = [node]
+    with site.pinging(ADDRESS) as pings:
+        plane.land("Drain a node")
+    figure("pings lost in a live migration", pings)
+
+    assert host_of(cloud) != node
+    assert (boot_id(site), states()[node]) == (before, "disabled")
+    assert site.ask(ADDRESS, READ.format("vdb")) == "on the volume"
+    document(plane, "NovaCompute")["drain"] = []
+    plane.land("Use the node again")
+    assert states()[node] == "enabled"
+
+
+def test_the_tasks_remove_stale_records_and_keep_the_others(cluster, plane, cloud):
+    long_ago = "'2020-01-01'"
+    columns = "(host, `binary`, topic, report_count, disabled, deleted, created_at, updated_at, uuid)"
+    for schema, host, binary in [
+        ("nova", "gone", "nova-conductor"),
+        ("cinder", f"{NAME}-cinder@gone", "cinder-volume"),
+    ]:
+        values = f"'{host}', '{binary}', 'topic', 1, 0, 0, {long_ago}, {long_ago}, UUID()"
+        cluster.sql(f"INSERT INTO {schema}.services {columns} VALUES ({values})")
+        hosts = f"SELECT host, `binary` FROM {schema}.services WHERE deleted = 0"
+        before = set(cluster.sql(hosts))
+        plane.run_task(f"{schema}-stale-services")
+        assert before - set(cluster.sql(hosts)) == {(host, binary)}
+
+    (southbound,) = node_pods(cluster, "ovn-central", "sb")
+
+    def sbctl(arguments):
+        return cluster.exec(southbound, "ovsdb", "ovn-sbctl", *arguments.split())
+
+    sbctl("chassis-add gone geneve 192.0.2.99 -- create Chassis_Private name=gone nb_cfg=-1 nb_cfg_timestamp=1")
+    plane.kubectl("create", "job", "--from=cronjob/ovn-prune", "prune")
+    assert plane.finish("prune")[0]
+    assert sorted(sbctl("--bare --columns=hostname list Chassis").split()) == sorted(HYPERVISORS)
+    assert "gone" not in sbctl("--bare --columns=name list Chassis") + sbctl(
+        "--bare --columns=name list Chassis_Private"
+    )
+
+
+def test_a_resource_that_leaves_git_stays_in_the_cloud(plane, cloud):
+    plane.documents = [document for document in plane.documents if document["metadata"]["name"] != "large"]
+    plane.land("Remove a flavor")
+    assert show(cloud, "flavor", "large")["vcpus"] == 4
+
+
+def test_the_whole_plane_upgrades_while_the_guest_runs(site, plane, cloud, figure):
+    before = boot_id(site)
+    plane.set("openStackRelease", "2026.2")
+    document(plane, "NovaCompute")["image"]["tag"] = "2026.2"
+    with site.pinging(ADDRESS) as pings:
+        figure("upgrade", plane.land("Upgrade", seconds=1500))
+    figure("pings lost in the upgrade", pings)
+
+    assert set(plane.statuses().values()) == {("Idle", "2026.2")}
+    assert boot_id(site) == before
+    assert [site.ask(ADDRESS, READ.format(device)) for device in ("vda", "vdb")] == ["on the disk", "on the volume"]
