@@ -36,6 +36,7 @@ values:
           api_endpoint: "{{ item.apiURL }}"
           # Without this option, Designate would accept any certificate.
           api_ca_cert: /etc/ssl/certs/ca-certificates.crt
+  paste: config:/var/lib/openstack/etc/designate/api-paste.ini
   daemon: {started: [python3, /opt/pod/amqp_ready.py]}
   mdnsPods:
     app.kubernetes.io/name: designate
@@ -47,10 +48,16 @@ config:
   /etc/designate/designate.conf:
     DEFAULT: {state_path: /tmp}
     "service:api": {auth_strategy: keystone, enabled_extensions_v2: quotas}
+    # These services do not start without a number of workers.
+    "service:{{ item }}": {forEach: "['central', 'mdns', 'producer', 'worker']", workers: 1}
     oslo_middleware: {enable_proxy_headers_parsing: true}
-  # The API expects this file beside its config.
+  # The API expects this file beside its config. It refers to the package's pipelines.
   /etc/designate/api-paste.ini:
-    "app:osapi_dns": {use: "config:/var/lib/openstack/etc/designate/api-paste.ini#osapi_dns"}
+    "composite:osapi_dns":
+      use: egg:Paste#urlmap
+      /: "{{ paste }}#osapi_dns_versions"
+      /healthcheck: "{{ paste }}#healthcheck"
+      /v2: "{{ paste }}#osapi_dns_v2"
   /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
 protected:
   "service:api": [auth_strategy]

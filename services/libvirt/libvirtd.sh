@@ -45,6 +45,8 @@ security_driver = "none"
 default_tls_x509_cert_dir = "$pki"
 default_tls_x509_verify = 1
 CONFIG
+  # Debian's libvirtd looks up its default user before it reads this file.
+  id libvirt-qemu &> /dev/null || useradd --system --user-group libvirt-qemu
   mkdir -p /etc/pki/CA /etc/pki/libvirt/private
   ln -sf $pki/ca-cert.pem /etc/pki/CA/cacert.pem
   for role in client server; do

@@ -273,7 +273,7 @@ manifests:
       kind: Project
       metadata: {name: "{{ name }}-admin"}
       spec:
-        cloudCredentialsRef: "{{ admin.clouds }}"
+        cloudCredentialsRef: "{{ resourcesLogin }}"
         managementPolicy: unmanaged
         import: {filter: {name: "{{ admin.project }}", domainRef: "{{ name }}"}}
   - forEach: spec.providerNetworks
@@ -284,7 +284,7 @@ manifests:
       kind: Network
       metadata: {name: "{{ item.name }}"}
       spec:
-        cloudCredentialsRef: "{{ admin.clouds }}"
+        cloudCredentialsRef: "{{ resourcesLogin }}"
         managementPolicy: unmanaged
         import: {filter: {name: "{{ item.name }}", projectRef: "{{ name }}-admin"}}
   - object:

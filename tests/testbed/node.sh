@@ -54,6 +54,10 @@ await() {
   done
 }
 
+# A kubelet would give a privileged pod the machine's devices. The pod runner does not.
+privileged=true
+[ "$runtime" != kubelet ] || privileged=false
+
 start etcd etcd --data-dir "$state/etcd" --logger zap --unsafe-no-fsync --listen-peer-urls http://127.0.0.1:2380 \
   --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
 start apiserver again kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$ip" \
@@ -62,7 +66,7 @@ start apiserver again kube-apiserver --etcd-servers http://127.0.0.1:2379 --adve
   --service-account-issuer https://kubernetes.default.svc \
   --service-account-key-file "$pki/sa.key" --service-account-signing-key-file "$pki/sa.key" \
   --kubelet-client-certificate "$pki/client.crt" --kubelet-client-key "$pki/client.key" \
-  --kubelet-preferred-address-types InternalIP
+  --kubelet-preferred-address-types InternalIP --allow-privileged="$privileged"
 await get --raw /readyz
 start controller-manager kube-controller-manager --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0 \
   --service-account-private-key-file "$pki/sa.key" --root-ca-file "$pki/ca.crt" --flex-volume-plugin-dir /var/lib/flex

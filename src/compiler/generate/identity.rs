@@ -5,7 +5,7 @@ use serde_json::json;
 use super::builder::ObjectBuilder;
 use super::secrets::{self, Origin};
 use super::store;
-use crate::compiler::resolve::{Account, Password, Plane, Service};
+use crate::compiler::resolve::{Account, Password, Plane, Service, login_for};
 use crate::kubernetes::digest;
 use crate::kubernetes::labels::StringMap;
 use crate::kubernetes::object::Stage;
@@ -49,9 +49,18 @@ fn administrator(plane: &Plane, identity: &Service) -> Vec<ObjectBuilder> {
     } else {
         external.and_then(|external| external.endpoint_type.as_deref()).unwrap_or("public")
     };
+    let entry = |name: &str, url, interface| cloud_entry(plane, identity, name, url, interface, key);
+    let admin_cloud = &plane.admin.clouds.cloud_name;
+    let mut for_korc = entry(admin_cloud, url_for_korc(identity), interface);
+    for service in plane.services.iter().filter(|service| plane.has_resources(service)) {
+        for_korc += &entry(&login_for(plane.admin.clouds, service.key()).cloud_name, url_for_korc(identity), interface);
+        // K-ORC logs in only once for entries that are equal. It ignores this field, apart from that comparison.
+        for_korc += &format!("    cloud: \"{}\"\n", service.key());
+    }
+    let for_users = entry(admin_cloud, &identity.api.url.public, "public");
     let templates = StringMap::from([
-        ("clouds.yaml".to_owned(), clouds_yaml(plane, identity, url_for_korc(identity), interface, key)),
-        ("public-clouds.yaml".to_owned(), clouds_yaml(plane, identity, &identity.api.url.public, "public", key)),
+        ("clouds.yaml".to_owned(), format!("clouds:\n{for_korc}")),
+        ("public-clouds.yaml".to_owned(), format!("clouds:\n{for_users}")),
         // The Jobs that complete K-ORC's rows read this one.
         ("password".to_owned(), go_template::print(key)),
     ]);
@@ -70,14 +79,13 @@ fn administrator(plane: &Plane, identity: &Service) -> Vec<ObjectBuilder> {
     objects
 }
 
-/// A Go template of the file, which reads the password from `password_key`.
-fn clouds_yaml(plane: &Plane, identity: &Service, url: &str, interface: &str, password_key: &str) -> String {
+/// A Go template of one entry of `clouds.yaml`, which reads the password from `password_key`.
+fn cloud_entry(plane: &Plane, identity: &Service, name: &str, url: &str, interface: &str, password_key: &str) -> String {
     let admin = &plane.admin;
     // A JSON string is also a YAML string.
     let quoted = |text: &str| go_template::literal(&json!(text).to_string());
     let mut lines = vec![
-        "clouds:".to_owned(),
-        format!("  {}:", quoted(&admin.clouds.cloud_name)),
+        format!("  {}:", quoted(name)),
         format!("    interface: {interface}"),
         // K-ORC reads only this spelling.
         format!("    endpoint_type: {interface}"),

@@ -18,7 +18,6 @@ use crate::compiler::resolve::{Broker, DatabaseServer, Plane, Server, Service};
 use crate::kubernetes::labels::{COMPONENT, INSTANCE, NAME, selector, string_map};
 use crate::kubernetes::network_policy::{namespace, network, pods, port, tcp};
 use crate::kubernetes::non_empty;
-use crate::kubernetes::object::{Stage, Unit};
 use crate::model::descriptor::API;
 use crate::model::managed::SERVICE;
 use crate::model::{Condition, Egress, NetworkRules, Peer, Port, Selector};
@@ -74,7 +73,7 @@ fn callers(plane: &Plane, service: &Service, component: &str) -> Vec<NetworkPoli
     if service.folder.is_identity() && service.cluster().is_none() {
         peers.push(namespace(korc::NAMESPACE));
         peers.push(pods(plane.namespace, string_map([(COMPONENT, REGISTER)])));
-    } else if has_resources(plane, service) && service.cluster().is_none() {
+    } else if plane.has_resources(service) && service.cluster().is_none() {
         peers.push(namespace(korc::NAMESPACE));
     }
     for caller in plane.services.iter().filter(|other| other.cluster() == service.cluster()) {
@@ -83,13 +82,6 @@ fn callers(plane: &Plane, service: &Service, component: &str) -> Vec<NetworkPoli
         }
     }
     peers
-}
-
-/// Whether K-ORC calls the service's API.
-fn has_resources(plane: &Plane, service: &Service) -> bool {
-    let unit = Unit::Service(service.key().to_owned(), Stage::Resources);
-    plane.manifests.iter().any(|manifest| manifest.object.unit == unit)
-        || service.descriptor.manifests.iter().any(|manifest| manifest.stage == Some(Stage::Resources))
 }
 
 fn egress_rules(service: &Service, connection: &Connection) -> Vec<NetworkPolicyEgressRule> {

@@ -55,8 +55,8 @@ fn read(document: &Document, spec: &Spec, plane: &Plane, report: &mut Report) ->
     let (api_version, kind) = (text(&body["apiVersion"]).to_owned(), text(&body["kind"]).to_owned());
 
     clean(&mut body);
-    if is_resource {
-        resources::complete(&mut body, plane);
+    if let Unit::Service(service, Stage::Resources) = &unit {
+        resources::complete(&mut body, plane, service);
     }
     let metadata = body["metadata"].as_object_mut()?;
     let written_namespace = metadata.remove("namespace").filter(|written| !written.is_null());

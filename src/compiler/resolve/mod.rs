@@ -24,6 +24,7 @@ pub use config::{
 pub use logins::{Account, FROM_FILE};
 pub use mounts::{Mount, MountSource};
 pub use outline::Software;
+pub use resources::login_for;
 pub use restore::Restore;
 pub use service::Service;
 pub use sizing::{Footprint, Scale, Size};

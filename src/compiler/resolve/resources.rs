@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::Plane;
+use super::{Plane, Service};
 use crate::compiler::parse::STAGE_ANNOTATION;
 use crate::kubernetes::object::{Stage, Unit, text};
+use crate::model::CloudCredentialsRef;
 use crate::platform::korc;
 use crate::syntax::diagnostic::{self, Code, Diagnostic, Place};
 use crate::syntax::field::Field;
@@ -38,11 +39,26 @@ pub fn unit(body: &Value, plane: &Plane, at: &impl Fn(Field) -> Place) -> Result
 
 /// Makes K-ORC log in as the administrator, and leave the resource in OpenStack when the object is deleted. What the
 /// user wrote takes precedence.
-pub fn complete(body: &mut Value, plane: &Plane) {
+pub fn complete(body: &mut Value, plane: &Plane, service: &str) {
     let has_login = korc::has_own_login(text(&body["kind"]));
     let Some(spec) = body["spec"].as_object_mut().filter(|_| has_login) else { return };
-    spec.entry("cloudCredentialsRef").or_insert(json!(plane.admin.clouds));
+    spec.entry("cloudCredentialsRef").or_insert(json!(login_for(plane.admin.clouds, service)));
     if spec.get("managementPolicy").is_none_or(|policy| policy == "managed") {
         spec.entry("managedOptions").or_insert(json!({"onDelete": "detach"}));
+    }
+}
+
+/// The entry of `clouds.yaml` for a service's resources. K-ORC keeps the catalog of each login for half an hour, and the
+/// administrator's first login is older than the service's rows in it.
+pub fn login_for(admin: &CloudCredentialsRef, service: &str) -> CloudCredentialsRef {
+    CloudCredentialsRef { cloud_name: format!("{}-{service}", admin.cloud_name), ..admin.clone() }
+}
+
+impl Plane<'_> {
+    /// Whether K-ORC calls the service's API, for the user's objects or for those of its descriptor.
+    pub fn has_resources(&self, service: &Service) -> bool {
+        let unit = Unit::Service(service.key().to_owned(), Stage::Resources);
+        self.manifests.iter().any(|manifest| manifest.object.unit == unit)
+            || service.descriptor.manifests.iter().any(|manifest| manifest.stage == Some(Stage::Resources))
     }
 }

@@ -81,6 +81,7 @@ fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Valu
             "options": derived::cache_options(&service.cache),
         },
         "login": identity.map(|identity| derived::login(spec, service, identity)),
+        "resourcesLogin": super::login_for(&spec.plane.spec.korc.admin_credential.cloud_credentials_ref, &service.key),
         "givenSecrets": {"kind": "SecretStore", "name": service.name.clone() + super::LOCAL_STORE_SUFFIX},
     })
 }
