@@ -3,7 +3,7 @@ summary: Stores and serves disk images.
 releases:
   "2026.1": {package: glance==32.0.0, extraPackages: ["glance_store[s3]"]}
   "2026.2": {package: glance==33.0.0, extraPackages: ["glance_store[s3]"]}
-systemPackages: [python3-rbd, qemu-utils]
+systemPackages: [python3-rados, python3-rbd, qemu-utils]
 databases:
   - {name: glance, section: database}
 account: {roles: [service]}

@@ -80,15 +80,16 @@ class Site:
         name = switch["spec"]["nodeName"]
 
         def run(*argv):
-            self.cluster.exec(switch, "ovs-vswitchd", *argv)
+            return self.cluster.exec(switch, "ovs-vswitchd", *argv)
 
         for network, bridge in BRIDGES.items():
             run("ovs-vsctl", "--may-exist", "add-port", bridge, network)
         # The userspace datapath sends a tunnel's packets only through a bridge that has the node's address.
-        run("ip", "address", "replace", f"{HYPERVISORS[name]}/32", "dev", "br-vlan")
+        run("ip", "address", "replace", f"{HYPERVISORS[name]}/24", "dev", "br-vlan", "noprefixroute")
         run("ip", "link", "set", "br-vlan", "up")
-        for address in (address for other, address in HYPERVISORS.items() if other != name):
-            run("ovs-appctl", "-t", "/run/openvswitch/ovs-vswitchd.ctl", "ovs/route/add", f"{address}/32", "br-vlan")
+        add_route = ["ovs-appctl", "-t", "/run/openvswitch/ovs-vswitchd.ctl", "ovs/route/add"]
+        for other in set(HYPERVISORS.values()) - {HYPERVISORS[name]}:
+            self.cluster.wait_for(lambda other=other: run(*add_route, f"{other}/32", "br-vlan"), 10, "the route")
 
     def outside(self, *argv):
         return ["ip", "netns", "exec", hypervisors.OUTSIDE, *argv]

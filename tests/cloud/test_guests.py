@@ -114,7 +114,7 @@ def host_of(cloud):
 
 
 def wait_for_guest(site, address=ADDRESS, port=7):
-    site.cluster.wait_for(lambda: site.ask(address, "echo up", port) == "up", 150, "the guest to answer", interval=1)
+    site.cluster.wait_for(lambda: site.ask(address, "echo up", port) == "up", 75, "the guest to answer", interval=1)
 
 
 def node_pods(cluster, name, component):
