@@ -170,8 +170,10 @@ def test_a_guest_boots_from_a_clone_and_answers_on_its_floating_ip(site, cloud, 
 
 def test_the_guest_gets_its_metadata(site, cloud):
     """The guest's request ends at the metadata agent's HAProxy, on the guest's own hypervisor."""
-    answer = site.ask(ADDRESS, "wget -q -T 20 -O - http://169.254.169.254/openstack/latest/meta_data.json")
-    assert json.loads(answer)["uuid"] == show(cloud, "server", "guest")["id"]
+    # The wget of Debian's static BusyBox crashes.
+    request = r"printf 'GET /openstack/latest/meta_data.json HTTP/1.0\r\n\r\n'; sleep 5"
+    answer = site.ask(ADDRESS, f"({request}) | nc 169.254.169.254 80")
+    assert json.loads(answer.splitlines()[-1])["uuid"] == show(cloud, "server", "guest")["id"]
 
 
 def test_a_volume_is_written_snapshotted_backed_up_and_restored(cluster, site, cloud):
@@ -211,8 +213,8 @@ def test_an_ovn_load_balancer_reaches_the_guest(cluster, site, cloud):
     (port,) = cloud.openstack("port", "list", "--server=guest", "-f", "json")
     (fixed,) = port["Fixed IP Addresses"]
     member = {"address": fixed["ip_address"], "subnet_id": fixed["subnet_id"], "protocol_port": 7}
-    pool = {"protocol": "TCP", "lb_algorithm": "SOURCE_IP_PORT", "members": [member]}
-    listener = {"protocol": "TCP", "protocol_port": 80, "default_pool": pool}
+    pool = {"name": "guests", "protocol": "TCP", "lb_algorithm": "SOURCE_IP_PORT", "members": [member]}
+    listener = {"name": "shell", "protocol": "TCP", "protocol_port": 80, "default_pool": pool}
     body = {"loadbalancer": {"vip_subnet_id": fixed["subnet_id"], "listeners": [listener]}}
     created = cloud.json("POST", balancers, token, body)["loadbalancer"]
 
