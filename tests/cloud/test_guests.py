@@ -233,6 +233,7 @@ def test_the_guest_is_resized_onto_the_other_node(site, cloud):
     cloud.openstack("server", "resize", "--flavor=larger", "guest")
     wait_for_status(cloud, "VERIFY_RESIZE", "server", "guest")
     cloud.openstack("server", "resize", "confirm", "guest")
+    wait_for_status(cloud, "ACTIVE", "server", "guest")
     wait_for_guest(site)
 
     assert host_of(cloud) != before
@@ -268,7 +269,7 @@ def test_draining_its_node_migrates_the_guest_live(cluster, site, plane, cloud, 
     before, node = boot_id(site), host_of(cloud)
     document(plane, "NovaCompute")["drain"] = [node]
     with site.pinging(ADDRESS) as pings:
-        plane.land("Drain a node")
+        plane.land("Drain a node", seconds=100)
     figure("pings lost in a live migration", pings)
 
     assert host_of(cloud) != node

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 READ_ONLY, REMOUNT, BIND = 1, 32, 4096
-NO_NEW_PRIVILEGES = 38
+NO_NEW_PRIVILEGES, PIVOT_ROOT, DETACH = 38, 155, 2
 DEVICES = ("null", "zero", "random", "urandom")
 LINKS = {"fd": "/proc/self/fd", "stdin": "fd/0", "stdout": "fd/1", "stderr": "fd/2"}
 LIBC = ctypes.CDLL(None, use_errno=True)
@@ -21,6 +21,14 @@ LIBC = ctypes.CDLL(None, use_errno=True)
 def mount(source: str, target: str, kind: str = "", flags: int = 0, options: str = "") -> None:
     if LIBC.mount(source.encode(), target.encode(), kind.encode(), flags, options.encode()) != 0:
         raise OSError(ctypes.get_errno(), f"cannot mount {source} on {target}")
+
+
+def pivot_root(root: str) -> None:
+    """Unlike after a chroot, a process that outlives its pod keeps its mounts when the pod's folder is deleted."""
+    os.chdir(root)
+    if LIBC.syscall(PIVOT_ROOT, b".", b".") != 0 or LIBC.umount2(b".", DETACH) != 0:
+        raise OSError(ctypes.get_errno(), f"cannot make {root} the root")
+    os.chdir("/")
 
 
 def inside(root: str, path: str) -> Path:
@@ -85,8 +93,7 @@ def main(path: str) -> None:
         mount("", target, flags=REMOUNT | BIND | READ_ONLY)
 
     socket.sethostname(plan["hostname"])
-    os.chroot(root)
-    os.chdir("/")
+    pivot_root(root)
     os.setgroups(plan["groups"])
     os.setgid(plan["group"])
     os.setuid(plan["user"])
