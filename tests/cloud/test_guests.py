@@ -11,7 +11,7 @@ import yaml
 
 from live.cloud import url
 from live.plane import NAME, NAMESPACE, Plane, published
-from testbed import hypervisors, images, is_true, operators
+from testbed import hypervisors, images, is_true, operators, tempest
 
 from .premises import HYPERVISORS, POWERDNS_KEY, Site
 from .production import EXAMPLE
@@ -289,6 +289,7 @@ def test_the_tasks_remove_stale_records_and_keep_the_others(cluster, plane, clou
     ]:
         values = f"'{host}', '{binary}', 'topic', 1, 0, 0, {long_ago}, {long_ago}, UUID()"
         cluster.sql(f"INSERT INTO {schema}.services {columns} VALUES ({values})")
+        cluster.sql("UPDATE nova.services SET version = 70, forced_down = 0 WHERE version IS NULL")
         hosts = f"SELECT host, `binary` FROM {schema}.services WHERE deleted = 0"
         before = set(cluster.sql(hosts))
         plane.run_task(f"{schema}-stale-services")
@@ -312,6 +313,18 @@ def test_a_resource_that_leaves_git_stays_in_the_cloud(plane, cloud):
     plane.documents = [document for document in plane.documents if document["metadata"]["name"] != "large"]
     plane.land("Remove a flavor")
     assert show(cloud, "flavor", "large")["vcpus"] == 4
+
+
+def test_tempests_smoke_tests_pass(cluster, cloud, figure):
+    cloud.openstack("image", "set", "--public", "guest")
+    ids = {kind: show(cloud, kind, name)["id"] for kind, name in [("image", "guest"), ("flavor", "tiny")]}
+    prepared = tempest.Prepared("eu-1", **ids, public_network=show(cloud, "network", "public")["id"], snapshots=True)
+    smoke = [r"^tempest\.api\.(compute|network|volume)\..*\[.*\bsmoke\b"]
+
+    results = tempest.run(cluster, cloud.password, smoke, prepared=prepared, timeout=900)
+    figure("Tempest", results.summary())
+    assert results.failed == {}
+    assert {test.split(".")[2] for test in results.passed} == {"compute", "network", "volume"}
 
 
 def test_the_whole_plane_upgrades_while_the_guest_runs(site, plane, cloud, figure):

@@ -49,6 +49,8 @@ class Prepared:
     image: str
     flavor: str
     public_network: str
+    # The NFS driver is set up without them.
+    snapshots: bool = False
 
 
 def run(
@@ -112,9 +114,9 @@ def write_config(path: Path, admin_password: str, ca_file: Path, prepared: Prepa
         sections["compute"] = {"image_ref": prepared.image, "flavor_ref": prepared.flavor}
         sections["network"] = {"public_network_id": prepared.public_network}
         sections["network-feature-enabled"] = {"api_extensions": NETWORK_EXTENSIONS}
-        # No guest runs, and the NFS driver is set up without snapshots.
+        # The test bed's guest has no SSH server.
         sections["validation"] = {"run_validation": False}
-        sections["volume-feature-enabled"] = {"snapshot": False}
+        sections["volume-feature-enabled"] = {"snapshot": prepared.snapshots}
     parser = configparser.ConfigParser(interpolation=None)
     parser.read_dict(sections)
     with path.open("w") as file:
