@@ -278,7 +278,7 @@ maintenance:
       deadline: 3600
       steps:
         - run: [{splice: manage}, purge, "{{ spec.dbPurge.retentionDays | string }}"]
-    stale-services:
+    prune:
       schedule: "31 0 * * *"
       deadline: 600
       steps:

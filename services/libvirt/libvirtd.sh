@@ -67,7 +67,7 @@ leave_cgroups() {
   local processes
   for processes in /sys/fs/cgroup/cgroup.procs /sys/fs/cgroup/*/cgroup.procs; do
     # Only cgroup v1 has a root in each subdirectory.
-    if [ -e "$processes" ]; then echo $$ > "$processes"; fi
+    if [ -e "$processes" ]; then echo $BASHPID > "$processes"; fi
     [ ! -e /sys/fs/cgroup/cgroup.procs ] || break
   done
 }
@@ -77,7 +77,9 @@ case $1 in
   run)
     configure
     allow_kvm
-    leave_cgroups
-    exec libvirtd --listen
+    # This shell stays in the container's cgroups, because systemd would remove them if they were empty.
+    (leave_cgroups && exec setpriv --pdeathsig KILL libvirtd --listen) &
+    trap 'kill $!; wait $!' TERM
+    wait $!
     ;;
 esac

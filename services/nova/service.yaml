@@ -239,7 +239,7 @@ maintenance:
       steps:
         - run: [{splice: manage}, db, purge, --all-cells, "--before={days-ago:{{ spec.dbPurge.retentionDays }}:%Y-%m-%d}"]
           accept: [0, 3] # Exit status 3 means that no rows were old enough.
-    stale-services:
+    prune:
       schedule: "31 1 * * *"
       deadline: 600
       steps: [{run: [python3, /opt/forgec/stale_services.py, "{{ url.internal }}", "3600"]}]

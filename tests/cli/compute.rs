@@ -16,9 +16,7 @@ fn variables(container: &Value) -> Vec<&str> {
 
 fn with_nodes(from: &str, to: &str) -> Project {
     let project = Project::full();
-    let nodes = project.read(NODES);
-    assert!(nodes.contains(from));
-    project.write(NODES, nodes.replacen(from, to, 1));
+    project.replace(NODES, from, to);
     project
 }
 

@@ -7,6 +7,7 @@ mod support;
 
 mod air_gap;
 mod brownfield;
+mod ceph;
 mod changes;
 mod check;
 mod codes;
@@ -49,6 +50,7 @@ mod saved_files;
 mod scalars;
 mod service_fields;
 mod shared;
+mod site;
 mod sizing;
 mod snapshots;
 mod standalone;

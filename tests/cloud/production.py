@@ -1,4 +1,4 @@
-"""`environments/production` with Heat and Octavia, on S3 and NFS, and with no real hypervisor."""
+"""The spec `s3-and-nfs` with Heat and Octavia, and with the test bed's addresses in place of its own."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import yaml
 from live import stories
 from live.plane import BACKUP, NAME, Plane, published
 
-EXAMPLE = Path(__file__).parents[2] / "environments/production"
+EXAMPLE = Path(__file__).parents[1] / "specs/s3-and-nfs"
 SERVICES = ["keystone", "placement", "glance", "barbican", "neutron", "nova", "cinder", "heat", "octavia", "horizon"]
 # The pods of hypervisors are privileged, so a pool with the fake driver stands in for them.
 POOL = {
@@ -36,11 +36,6 @@ def production(cluster, services=SERVICES):
     example = yaml.safe_load((EXAMPLE / "controlplane.yaml").read_text())["spec"]
     declared = example["services"] | {"heat": {}, "octavia": {"amphora": stories.AMPHORA}}
     declared["glance"] |= {"backends": stories.GLANCE["backends"], "quotas": {}}
-    declared["cinder"] |= {
-        "backends": [{"name": "filer", "type": "NFS", "nfs": {"server": "nfs.example.com", "path": "/volumes"}}],
-        "backupBackend": {"name": "archive", "type": "NFS", "nfs": {"server": "nfs.example.com", "path": "/backups"}},
-    }
-    declared["neutron"] = {field: declared["neutron"][field] for field in ("ovn", "dnsServers", "ovnDBSync")}
     declared["nova"] |= {
         "consoleProxy": {"gateway": published("console")["gateway"]},
         "extraConfig": {"scheduler": {"discover_hosts_in_cells_interval": "20"}},

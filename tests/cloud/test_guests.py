@@ -12,10 +12,11 @@ import yaml
 from live.cloud import url
 from live.plane import NAME, NAMESPACE, Plane, published
 from testbed import hypervisors, images, is_true, operators, tempest
+from testbed.layout import PROJECT
 
 from .premises import HYPERVISORS, POWERDNS_KEY, Site
-from .production import EXAMPLE
 
+EXAMPLE = PROJECT / "environments/production"
 SERVICES = ["keystone", "placement", "glance", "neutron", "nova", "cinder", "designate"]
 TRANSFER_ADDRESS = "10.97.0.53"
 ADDRESS = "198.51.100.20"
@@ -292,7 +293,7 @@ def test_the_tasks_remove_stale_records_and_keep_the_others(cluster, plane, clou
         cluster.sql("UPDATE nova.services SET version = 70, forced_down = 0 WHERE version IS NULL")
         hosts = f"SELECT host, `binary` FROM {schema}.services WHERE deleted = 0"
         before = set(cluster.sql(hosts))
-        plane.run_task(f"{schema}-stale-services")
+        plane.run_task(f"{schema}-prune")
         assert before - set(cluster.sql(hosts)) == {(host, binary)}
 
     (southbound,) = node_pods(cluster, "ovn-central", "sb")
@@ -307,6 +308,13 @@ def test_the_tasks_remove_stale_records_and_keep_the_others(cluster, plane, clou
     assert "gone" not in sbctl("--bare --columns=name list Chassis") + sbctl(
         "--bare --columns=name list Chassis_Private"
     )
+
+
+def test_a_chassis_of_another_tool_is_deleted_when_its_node_starts(cluster, plane):
+    (southbound,) = node_pods(cluster, "ovn-central", "sb")
+    cluster.exec(southbound, "ovsdb", "ovn-sbctl", "chassis-add", "older", "vxlan", HYPERVISORS["hv2"])
+    plane.kubectl("delete", "pods", "--selector=app.kubernetes.io/component=ovn-controller")
+    cluster.wait_for(lambda: "older" not in cluster.exec(southbound, "ovsdb", "ovn-sbctl", "show"), 60, "its deletion")
 
 
 def test_a_resource_that_leaves_git_stays_in_the_cloud(plane, cloud):

@@ -1,8 +1,8 @@
-"""Keystone and Cinder, with a real RabbitMQ. There is no Ceph here, so the volume service runs without its driver."""
+"""Keystone and Cinder, with a real RabbitMQ. There is no Ceph here, so the volume service's driver stays down."""
 
 import pytest
 
-from . import docs, stories
+from . import stories
 from .cloud import url
 from .plane import NAME, NAMESPACE, Plane, published
 
@@ -66,11 +66,12 @@ def test_the_purge_removes_an_aged_row(plane, cloud):
     stories.assert_task_removes(plane, "cinder-db-purge", "cinder.volume_types", "name = 'aged'")
 
 
-def test_the_row_of_a_removed_backend_stays_until_it_is_removed_by_hand(cluster, plane, cloud):
+def test_the_row_of_a_removed_backend_is_pruned(cluster, plane, cloud):
     plane.set("services.cinder.backends", [{"name": "newer", "type": "RBD", "rbd": RBD}])
     plane.land("Replace the backend")
     cluster.wait_for(lambda: f"{NAME}-cinder@newer" in services(cloud), 60, "the new backend")
     assert f"{NAME}-cinder@ceph" in services(cloud)
 
-    docs.run(cluster, "compute.md", "service remove", BACKEND="ceph")
+    cluster.sql("UPDATE cinder.services SET updated_at = '2020-01-01' WHERE host LIKE '%@ceph'")
+    plane.run_task("cinder-prune")
     assert services(cloud).keys() == {f"{NAME}-cinder-scheduler", f"{NAME}-cinder@newer"}

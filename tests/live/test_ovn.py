@@ -59,12 +59,3 @@ def test_the_first_member_founds_no_cluster_while_the_others_do_not_answer(clust
     finally:
         signal_others("CONT")
     assert "kept" in northbound(plane, "ls-list", member=1)
-
-
-def test_a_chassis_is_deleted_by_hand(cluster, plane):
-    """No node here can run one, so its row is made by hand too."""
-    southbound = ["exec", "ovn-sb-0", "--", "ovn-sbctl", "--no-leader-only"]
-    plane.kubectl(*southbound, "chassis-add", "departed", "geneve", "192.0.2.1")
-
-    assert "departed" in docs.run(cluster, "compute.md", "chassis-del", CHASSIS="departed")
-    assert "departed" not in plane.kubectl(*southbound, "show")

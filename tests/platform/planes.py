@@ -10,6 +10,7 @@ import yaml
 from programs import forgec, run, yaml_files
 from testbed.layout import PROJECT
 
+S3_AND_NFS = PROJECT / "tests/specs/s3-and-nfs"
 SPECS = Path(__file__).parent / "specs"
 QUICK_START = "docs-quick-start-controlplane-1.yaml"
 
@@ -76,6 +77,7 @@ def completed(file: Path) -> str:
 def sources() -> dict[str, list[Path]]:
     """The input files of each environment."""
     examples = {folder.name: sorted(folder.iterdir()) for folder in (PROJECT / "environments").glob("[!_.]*")}
+    examples["s3-and-nfs"] = sorted(S3_AND_NFS.iterdir())
     examples |= {f"{file.parts[-3]}-example": [file] for file in sorted(PROJECT.glob("services/*/example/plane.yaml"))}
     return examples | {file.stem: [file] for file in [*sorted(SPECS.glob("*.yaml")), *corpus()]}
 
@@ -95,8 +97,8 @@ def render(root: Path, name: str, files: list[Path]) -> Plane:
 
 
 def render_longest(root: Path) -> Plane:
-    """The production example, with the longest name and namespace that forgec allows."""
-    (plane,) = load((PROJECT / "environments/production/controlplane.yaml").read_text())
+    """The eight core services, with the longest name and namespace that forgec allows."""
+    (plane,) = load((S3_AND_NFS / "controlplane.yaml").read_text())
     (settings,) = load((PROJECT / "environments/production/environment.yaml").read_text())
     settings["spec"].pop("patches", None)
     plane["metadata"] = {"name": "n" * 63, "namespace": "s" * 63}

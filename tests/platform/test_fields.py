@@ -13,7 +13,7 @@ from functools import cache
 
 import pytest
 
-from planes import SPECS, load
+from planes import S3_AND_NFS, SPECS, load
 from programs import forgec, run
 from testbed.layout import PROJECT
 
@@ -107,6 +107,12 @@ SETTINGS = [
     (r"(.*roleAssignments\.0)\.project", r"\1.domain", None),
     (r"(.*(?:backends\.0|backupBackend))\.rbd", r"\1.nfs", None),
     (r"(.*(?:backends\.0|backupBackend))\.rbd", r"\1.type", "RBD"),
+    (r"(.*cinder\.(?:backends\.0|backupBackend))\.ceph", r"\1.nfs", None),
+    (r"(.*glance\.backends\.0)\.ceph", r"\1.s3", None),
+    (r"(.*(?:backends\.0|backupBackend))\.ceph", r"\1.type", "RBD"),
+    (r"keys\.secretRef", "keys.openBaoRef", None),
+    (r"physicalNetworks\.0", "services.neutron.physicalNetworks.0.flat", True),
+    (r"providerNetworks\.0", "services.neutron.physicalNetworks", [{"name": "one", "flat": True}]),
     (r"idpMetadata\.secretRef", "saml.idpMetadata.inline", None),
     (r"remoteCompute", "infrastructure.messaging.secretRef.name", "broker"),
     (r"remoteCompute", "infrastructure.messaging.tls.caBundleSecretRef.name", "ca"),
@@ -120,6 +126,7 @@ SETTINGS = [
 @cache
 def examples() -> list[dict]:
     files = [
+        *sorted(S3_AND_NFS.iterdir()),
         *sorted((PROJECT / "environments/production").glob("*.yaml")),
         SPECS / "federated.yaml",
         SPECS / "external.yaml",
@@ -140,7 +147,7 @@ def example(kind: str, **spec) -> dict:
 
 
 def plane_with(*names: str) -> dict:
-    """A plane with the examples of those `names` that are services, and with production's blocks where it has them."""
+    """A plane with the examples of those `names` that are services, and with the fuller blocks of `s3-and-nfs`."""
     plane = example("ControlPlane")
     fuller, spec = plane["spec"]["services"], {"openStackRelease": "2026.1", "services": {}}
     for file in (path for name in names if (path := PROJECT / f"services/{name}/example/plane.yaml").exists()):
@@ -158,6 +165,22 @@ def documents_for(kind: str, path: list[str]) -> list[dict]:
     """The least that compiles and uses the field. The first document is the one to change."""
     plane, central = plane_with(*path[:2]), example("OVNCentral")
     rest = [central] if "neutron" in plane["spec"]["services"] else []
+    ceph = {**example("Ceph"), "metadata": {"name": "one"}}
+    rest += [ceph] if "ceph" in path else []
+    on_ceph = {"backends": [{"name": "ceph", "type": "RBD", "isDefault": True, "ceph": {"name": "one"}}]}
+    if kind == "Ceph":
+        plane = plane_with("nova", "cinder")
+        volumes = {"name": "ceph", "type": "RBD", "ceph": {"name": "one"}}
+        plane["spec"]["services"] |= {"glance": on_ceph, "cinder": {"backends": [volumes], "backupBackend": volumes}}
+        pool = example("NovaCompute")
+        pool["spec"]["libvirt"]["ceph"] = {"name": "one"}
+        return [ceph, plane, central, pool]
+    if kind == "Libvirt":
+        return [example(kind), plane_with("nova"), central, example("NovaCompute")]
+    if kind == "NovaCompute" and "ceph" in path:
+        plane = plane_with("nova")
+        plane["spec"]["services"]["glance"] = on_ceph
+        return [example(kind), plane, central, ceph]
     if kind == "ControlPlane":
         profile = {"apiVersion": "c5c3.io/v1alpha1", "kind": "SizingProfile", "metadata": {"name": "one"}, "spec": {}}
         return [plane, *rest, *([profile] if "profileRef" in path else [])]

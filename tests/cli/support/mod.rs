@@ -18,6 +18,7 @@ use walkdir::WalkDir;
 pub const PLANE: &str = "environments/test/controlplane.yaml";
 pub const SETTINGS: &str = "environments/test/environment.yaml";
 pub const NODES: &str = "environments/test/nodes.yaml";
+const S3_AND_NFS: &str = "tests/specs/s3-and-nfs";
 pub const BACKUP: &str = "backup: {s3: {endpoint: 'https://s3.test', bucket: dumps, credentialsSecretRef: {name: s3}}}";
 
 /// Keystone alone. Its last line opens Keystone's block, so that a test can append fields to it.
@@ -51,17 +52,27 @@ impl Project {
         Self::with_plane(SMALL)
     }
 
-    /// The services of the production example, at their default size.
+    /// The eight core services at their default size, with images on S3 and volumes on NFS.
     pub fn full() -> Self {
-        let production = yaml(&repository_file("environments/production/controlplane.yaml"));
-        let project = Self::small();
-        let spec = &production["spec"];
+        Self::with_services_of(S3_AND_NFS, &["nodes"])
+    }
+
+    /// The services and documents of the production example, which is on Ceph.
+    pub fn production() -> Self {
+        Self::with_services_of("environments/production", &["ceph", "nodes", "resources"])
+    }
+
+    fn with_services_of(folder: &str, other_files: &[&str]) -> Self {
+        let (project, plane) = (Self::small(), yaml(&repository_file(&format!("{folder}/controlplane.yaml"))));
+        let spec = &plane["spec"];
         project.spec(&format!("{{services: {}, infrastructure: {}}}", spec["services"], spec["infrastructure"]));
-        project.write(NODES, repository_file("environments/production/nodes.yaml"));
+        for file in other_files {
+            project.write(&format!("environments/test/{file}.yaml"), repository_file(&format!("{folder}/{file}.yaml")));
+        }
         project
     }
 
-    /// Of those, the ones that need no message broker.
+    /// The services of [`Self::full`] that need no message broker.
     pub fn core() -> Self {
         let project = Self::full();
         fs::remove_file(project.path(NODES)).unwrap();
@@ -85,6 +96,14 @@ impl Project {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), content).unwrap();
         self
+    }
+
+    /// Replaces the first `from` in the file at `path`, which must have one.
+    #[track_caller]
+    pub fn replace(&self, path: &str, from: &str, to: &str) -> &Self {
+        let text = self.read(path);
+        assert!(text.contains(from), "{path} has no {from:?}");
+        self.write(path, text.replacen(from, to, 1))
     }
 
     /// Merges `change` into the document at `path`. A `null` removes a field.
@@ -169,8 +188,8 @@ pub fn repository_file(path: &str) -> String {
 
 /// The services under `spec.services` of [`Project::full`].
 pub fn full_services() -> Vec<String> {
-    let production = yaml(&repository_file("environments/production/controlplane.yaml"));
-    production["spec"]["services"].as_object().unwrap().keys().cloned().collect()
+    let plane = yaml(&repository_file(&format!("{S3_AND_NFS}/controlplane.yaml")));
+    plane["spec"]["services"].as_object().unwrap().keys().cloned().collect()
 }
 
 /// The releases that the descriptor of each built-in service has a package for.
