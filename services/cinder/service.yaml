@@ -284,7 +284,7 @@ maintenance:
       steps:
         - run:
             - python3
-            - /opt/forgec/stale_services.py
+            - /opt/forgec/prune_backends.py
             - "{{ conf }}"
             - {forEach: declared, splice: "[name ~ ('-backup' if item.workload == 'backup' else '@' ~ item.name)]"}
 

@@ -242,7 +242,7 @@ maintenance:
     prune:
       schedule: "31 1 * * *"
       deadline: 600
-      steps: [{run: [python3, /opt/forgec/stale_services.py, "{{ url.internal }}", "3600"]}]
+      steps: [{run: [python3, /opt/forgec/prune_services.py, "{{ url.internal }}", "3600"]}]
       env: "{{ exports.apiLogin }}"
       calls: [{service: keystone}, {service: nova}]
 

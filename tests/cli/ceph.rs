@@ -1,5 +1,7 @@
 //! One Ceph document, and what Glance, Cinder and the compute pools derive from it.
 
+use std::fs;
+
 use crate::support::{NODES, Output, Project, items, text};
 
 const CEPH: &str = "environments/test/ceph.yaml";
@@ -30,6 +32,7 @@ fn glance_shows_locations_only_while_no_backend_is_on_s3() {
     let shows = |backends: &str| {
         let project = Project::production();
         project.write(NODES, project.read(NODES).split("---").next().unwrap());
+        fs::remove_file(project.path("environments/test/resources.yaml")).unwrap();
         project.spec(&format!("services: {{cinder: null, glance: {{backends: [{backends}]}}}}"));
         project.render().option("glance", "DEFAULT", "show_image_direct_url")
     };
@@ -63,7 +66,9 @@ fn the_readme_grants_each_user_only_its_own_pools() {
     project.spec(&format!("services: {{cinder: {{backends: {backends}, backupBackend: null}}}}"));
     let readme = &project.render().files["README.md"];
     assert!(readme.contains("ceph osd pool create fast && rbd pool init fast\n"));
-    assert!(readme.contains("osd 'profile rbd pool=volumes, profile rbd pool=fast, profile rbd-read-only pool=images'"));
+    assert!(
+        readme.contains("osd 'profile rbd pool=volumes, profile rbd pool=fast, profile rbd-read-only pool=images'")
+    );
     assert!(readme.contains("osd 'profile rbd pool=vms, profile rbd-read-only pool=images'"));
     assert!(!readme.contains("cinder-backup") && !readme.contains("create backups"));
 }

@@ -57,7 +57,10 @@ fn a_resource_waits_for_its_service_logs_in_afresh_and_outlives_its_document() {
     let clouds = &output.get("ExternalSecret", "k-orc-clouds-yaml")["spec"]["target"]["template"]["data"];
     assert!(text(&clouds["clouds.yaml"]).contains("\"admin-nova\":"));
     let waits_for = items(&output.get("Kustomization", "openstack-nova-resources")["spec"]["dependsOn"]);
-    assert_eq!(Vec::from_iter(waits_for.iter().map(|edge| &edge["name"])), ["openstack-nova-identity", "openstack-nova-serve"]);
+    assert_eq!(
+        Vec::from_iter(waits_for.iter().map(|edge| &edge["name"])),
+        ["openstack-nova-identity", "openstack-nova-serve"]
+    );
 
     project.commit().replace(RESOURCES, "name: large", "name: huge");
     let diff = project.run(&["diff"]).exits(0).stdout;

@@ -80,7 +80,14 @@ fn administrator(plane: &Plane, identity: &Service) -> Vec<ObjectBuilder> {
 }
 
 /// A Go template of one entry of `clouds.yaml`, which reads the password from `password_key`.
-fn cloud_entry(plane: &Plane, identity: &Service, name: &str, url: &str, interface: &str, password_key: &str) -> String {
+fn cloud_entry(
+    plane: &Plane,
+    identity: &Service,
+    name: &str,
+    url: &str,
+    interface: &str,
+    password_key: &str,
+) -> String {
     let admin = &plane.admin;
     // A JSON string is also a YAML string.
     let quoted = |text: &str| go_template::literal(&json!(text).to_string());

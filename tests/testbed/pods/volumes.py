@@ -83,7 +83,7 @@ class Volumes:
         return folder
 
     def _make_on_node(self, source: Object) -> Path:
-        path = disk(self._pod["spec"]["nodeName"]) / source["path"].lstrip("/")
+        path: Path = disk(self._pod["spec"]["nodeName"]) / source["path"].lstrip("/")
         path.parent.mkdir(parents=True, exist_ok=True)
         if source.get("type") == "FileOrCreate":
             path.touch()

@@ -141,7 +141,7 @@ spec:
                 path: internal_tenant.py
           - name: scripts
             configMap:
-              name: cloud-cinder-scripts-56d0297f
+              name: cloud-cinder-scripts-39023123
               defaultMode: 365
           - name: tmp
             emptyDir: {}

@@ -9,7 +9,7 @@ resources:
 - configmap-cloud-cinder-scripts.yaml
 - configmap-cloud-cinder-volume-ceph-config.yaml
 - cronjob-cloud-cinder-db-purge.yaml
-- cronjob-cloud-cinder-stale-services.yaml
+- cronjob-cloud-cinder-prune.yaml
 - database-cloud-cinder.yaml
 - externalsecret-cloud-cinder-backup-ceph.yaml
 - externalsecret-cloud-cinder-credentials.yaml

@@ -44,22 +44,22 @@ spec:
         task: db-purge
     - alert: OpenStackTaskFailed
       annotations:
-        summary: The last run of the CronJob cloud-cinder-stale-services failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-cinder-stale-services-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-cinder-stale-services-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-cinder-stale-services"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-cinder-stale-services"})
+        summary: The last run of the CronJob cloud-cinder-prune failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-cinder-prune-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-cinder-prune-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-cinder-prune"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-cinder-prune"})
       labels:
         namespace: openstack
         service: cinder
         severity: warning
-        task: stale-services
+        task: prune
     - alert: OpenStackTaskOverdue
       annotations:
-        summary: The CronJob cloud-cinder-stale-services has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-cinder-stale-services"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-cinder-stale-services"}) > 173400
+        summary: The CronJob cloud-cinder-prune has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-cinder-prune"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-cinder-prune"}) > 173400
       labels:
         namespace: openstack
         service: cinder
         severity: warning
-        task: stale-services
+        task: prune
     - alert: OpenStackBackupFailed
       annotations:
         summary: The last run of the CronJob cloud-cinder-scheduled failed.

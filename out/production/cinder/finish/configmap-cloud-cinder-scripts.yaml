@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-scripts-56d0297f
+  name: cloud-cinder-scripts-39023123
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -708,6 +708,34 @@ data:
     def clear(database: Database, kind: Kind) -> None:
         if TABLE in database.tables():
             database.query(f"DELETE FROM {TABLE} WHERE kind = %s", str(kind))
+  prune_backends.py: |
+    """prune_backends.py CONFIG_OPTION HOST...: remove the records of backends that the spec no longer has.
+
+    Such a record keeps the RPC version of all Cinder's services pinned. HOST names each service that is still wanted.
+    """
+
+    import subprocess
+    import sys
+
+    from database import Database
+
+    # A backend that still has volumes keeps its record, so that they can be used again when it comes back.
+    STALE = """
+    SELECT `binary`, host FROM services
+    WHERE deleted = 0 AND `binary` IN ('cinder-volume', 'cinder-backup')
+    AND COALESCE(updated_at, created_at) < UTC_TIMESTAMP() - INTERVAL 1 HOUR
+    AND NOT EXISTS (SELECT 1 FROM volumes WHERE deleted = 0 AND SUBSTRING_INDEX(volumes.host, '#', 1) = services.host)
+    """
+
+
+    def main(config_option: str, *wanted: str) -> None:
+        for binary, host in Database.from_environment("OS_DATABASE__CONNECTION").query(STALE):
+            if host not in wanted:
+                subprocess.run(["cinder-manage", config_option, "service", "remove", binary, host], check=True)
+
+
+    if __name__ == "__main__":
+        main(*sys.argv[1:])
   record.py: |
     """Read and write the guard's record.
 
@@ -1181,34 +1209,6 @@ data:
         def key_paths(self) -> dict[str, str]:
             """Map the name of each key's Secret to the key's path in OpenBao."""
             return dict(key.split("=", 1) for key in self.key)
-  stale_services.py: |
-    """stale_services.py CONFIG_OPTION HOST...: remove the records of backends that the spec no longer has.
-
-    Such a record keeps the RPC version of all Cinder's services pinned. HOST names each service that is still wanted.
-    """
-
-    import subprocess
-    import sys
-
-    from database import Database
-
-    # A backend that still has volumes keeps its record, so that they can be used again when it comes back.
-    STALE = """
-    SELECT `binary`, host FROM services
-    WHERE deleted = 0 AND `binary` IN ('cinder-volume', 'cinder-backup')
-    AND COALESCE(updated_at, created_at) < UTC_TIMESTAMP() - INTERVAL 1 HOUR
-    AND NOT EXISTS (SELECT 1 FROM volumes WHERE deleted = 0 AND SUBSTRING_INDEX(volumes.host, '#', 1) = services.host)
-    """
-
-
-    def main(config_option: str, *wanted: str) -> None:
-        for binary, host in Database.from_environment("OS_DATABASE__CONNECTION").query(STALE):
-            if host not in wanted:
-                subprocess.run(["cinder-manage", config_option, "service", "remove", binary, host], check=True)
-
-
-    if __name__ == "__main__":
-        main(*sys.argv[1:])
   status.py: |
     """Keep a copy of the guard's record in a ConfigMap.
 

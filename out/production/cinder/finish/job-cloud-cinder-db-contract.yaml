@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-24e9fb51
+  name: cloud-cinder-db-contract-13100568
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -146,7 +146,7 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-56d0297f
+          name: cloud-cinder-scripts-39023123
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-4d08a757
+  name: cloud-cinder-db-sync-42bd2a5d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -145,7 +145,7 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-56d0297f
+          name: cloud-cinder-scripts-39023123
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-designate-config-3f85fd4c
+  name: cloud-designate-config-9e0bae2d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -47,8 +47,11 @@ data:
         is_ready = has_lasting_connection(os.environ["OS_DEFAULT__TRANSPORT_URL"])
         sys.exit(0 if is_ready else "no lasting connection to the message broker yet")
   api-paste.ini: |
-    [app:osapi_dns]
-    use = config:/var/lib/openstack/etc/designate/api-paste.ini#osapi_dns
+    [composite:osapi_dns]
+    / = config:/var/lib/openstack/etc/designate/api-paste.ini#osapi_dns_versions
+    /healthcheck = config:/var/lib/openstack/etc/designate/api-paste.ini#healthcheck
+    /v2 = config:/var/lib/openstack/etc/designate/api-paste.ini#osapi_dns_v2
+    use = egg:Paste#urlmap
   designate.conf: |
     [DEFAULT]
     state_path = /tmp
@@ -92,6 +95,18 @@ data:
     [service:api]
     auth_strategy = keystone
     enabled_extensions_v2 = quotas
+
+    [service:central]
+    workers = 1
+
+    [service:mdns]
+    workers = 1
+
+    [service:producer]
+    workers = 1
+
+    [service:worker]
+    workers = 1
 
     [storage:sqlalchemy]
     # connection comes from OS_STORAGE:SQLALCHEMY__CONNECTION

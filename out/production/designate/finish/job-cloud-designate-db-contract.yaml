@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-db-contract-04f2d8a2
+  name: cloud-designate-db-contract-ca22fe9e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -117,7 +117,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-designate-config-3f85fd4c
+          name: cloud-designate-config-9e0bae2d
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -125,7 +125,7 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-3f85fd4c
+          name: cloud-designate-config-9e0bae2d
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-expire-queues-e9909d64
+  name: cloud-designate-expire-queues-44bb15fa
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -91,7 +91,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-designate-config-3f85fd4c
+          name: cloud-designate-config-9e0bae2d
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -99,7 +99,7 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-3f85fd4c
+          name: cloud-designate-config-9e0bae2d
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

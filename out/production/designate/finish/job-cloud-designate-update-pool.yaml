@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-update-pool-9829f465
+  name: cloud-designate-update-pool-25c56111
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -95,7 +95,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-designate-config-3f85fd4c
+          name: cloud-designate-config-9e0bae2d
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -103,7 +103,7 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-3f85fd4c
+          name: cloud-designate-config-9e0bae2d
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-db-sync-83ffba16
+  name: cloud-designate-db-sync-71d31cc7
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -118,7 +118,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-designate-config-3f85fd4c
+          name: cloud-designate-config-9e0bae2d
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -126,7 +126,7 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-3f85fd4c
+          name: cloud-designate-config-9e0bae2d
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -142,7 +142,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-designate-config-3f85fd4c
+          name: cloud-designate-config-9e0bae2d
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -150,7 +150,7 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-3f85fd4c
+          name: cloud-designate-config-9e0bae2d
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

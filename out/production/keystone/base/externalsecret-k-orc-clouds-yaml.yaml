@@ -38,6 +38,45 @@ spec:
                 user_domain_name: "Default"
                 project_domain_name: "Default"
               region_name: "eu-1"
+            "admin-cinder":
+              interface: internal
+              endpoint_type: internal
+              identity_api_version: 3
+              auth:
+                auth_url: "http://cloud-keystone.openstack.svc:5000/v3"
+                username: "admin"
+                password: {{ .password | toJson }}
+                project_name: "admin"
+                user_domain_name: "Default"
+                project_domain_name: "Default"
+              region_name: "eu-1"
+              cloud: "cinder"
+            "admin-neutron":
+              interface: internal
+              endpoint_type: internal
+              identity_api_version: 3
+              auth:
+                auth_url: "http://cloud-keystone.openstack.svc:5000/v3"
+                username: "admin"
+                password: {{ .password | toJson }}
+                project_name: "admin"
+                user_domain_name: "Default"
+                project_domain_name: "Default"
+              region_name: "eu-1"
+              cloud: "neutron"
+            "admin-nova":
+              interface: internal
+              endpoint_type: internal
+              identity_api_version: 3
+              auth:
+                auth_url: "http://cloud-keystone.openstack.svc:5000/v3"
+                username: "admin"
+                password: {{ .password | toJson }}
+                project_name: "admin"
+                user_domain_name: "Default"
+                project_domain_name: "Default"
+              region_name: "eu-1"
+              cloud: "nova"
         password: "{{ .password }}"
         public-clouds.yaml: |
           clouds:

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: general-libvirt-config-3c20ae11
+  name: general-libvirt-config-0d174289
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -61,6 +61,8 @@ data:
     default_tls_x509_cert_dir = "$pki"
     default_tls_x509_verify = 1
     CONFIG
+      # Debian's libvirtd looks up its default user before it reads this file.
+      id libvirt-qemu &> /dev/null || useradd --system --user-group libvirt-qemu
       mkdir -p /etc/pki/CA /etc/pki/libvirt/private
       ln -sf $pki/ca-cert.pem /etc/pki/CA/cacert.pem
       for role in client server; do
@@ -81,7 +83,7 @@ data:
       local processes
       for processes in /sys/fs/cgroup/cgroup.procs /sys/fs/cgroup/*/cgroup.procs; do
         # Only cgroup v1 has a root in each subdirectory.
-        if [ -e "$processes" ]; then echo $$ > "$processes"; fi
+        if [ -e "$processes" ]; then echo $BASHPID > "$processes"; fi
         [ ! -e /sys/fs/cgroup/cgroup.procs ] || break
       done
     }
@@ -91,8 +93,10 @@ data:
       run)
         configure
         allow_kvm
-        leave_cgroups
-        exec libvirtd --listen
+        # This shell stays in the container's cgroups, because systemd would remove them if they were empty.
+        (leave_cgroups && exec setpriv --pdeathsig KILL libvirtd --listen) &
+        trap 'kill $!; wait $!' TERM
+        wait $!
         ;;
     esac
 immutable: true

@@ -134,7 +134,7 @@ spec:
           type: DirectoryOrCreate
       - name: config
         configMap:
-          name: general-libvirt-config-3c20ae11
+          name: general-libvirt-config-0d174289
       - name: dev
         hostPath:
           path: /dev

@@ -13,7 +13,7 @@ metadata:
     app.kubernetes.io/name: neutron
 spec:
   cloudCredentialsRef:
-    cloudName: admin
+    cloudName: admin-neutron
     secretName: k-orc-clouds-yaml
   import:
     filter:

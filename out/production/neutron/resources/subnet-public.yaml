@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
 spec:
   cloudCredentialsRef:
-    cloudName: admin
+    cloudName: admin-neutron
     secretName: k-orc-clouds-yaml
   managedOptions:
     onDelete: detach

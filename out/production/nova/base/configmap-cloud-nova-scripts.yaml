@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-scripts-b45211f9
+  name: cloud-nova-scripts-2313a7a6
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -820,6 +820,40 @@ data:
     def compute(url: str) -> adapter.Adapter:
         # From this version on, services have UUIDs, and an instance can be migrated without naming a host.
         return client(url, {"OpenStack-API-Version": "compute 2.56"})
+  prune_services.py: |
+    """prune_services.py URL SECONDS: delete the records of services that have been gone for that long.
+
+    These are the records of replaced conductor and scheduler pods, and those of nodes that were drained and have left.
+    """
+
+    import sys
+    from datetime import UTC, datetime, timedelta
+
+    import openstack_api
+    from openstack_api import Object
+
+
+    def is_stale(service: Object, age: timedelta) -> bool:
+        if service["state"] != "down" or not service["updated_at"]:
+            return False
+        is_drained = (service["disabled_reason"] or "").startswith("Drained by forgec")
+        last_seen = datetime.fromisoformat(service["updated_at"]).replace(tzinfo=UTC)
+        return (service["binary"] != "nova-compute" or is_drained) and datetime.now(UTC) - last_seen > age
+
+
+    def main(url: str, seconds: str) -> None:
+        nova = openstack_api.compute(url)
+        for service in nova.get("/os-services").json()["services"]:
+            if not is_stale(service, timedelta(seconds=int(seconds))):
+                continue
+            servers = nova.get("/servers", params={"all_tenants": True, "host": service["host"]}).json()["servers"]
+            if not servers:
+                nova.delete(f"/os-services/{service['id']}")
+                print(f"Deleted the record of {service['binary']} on {service['host']}.")
+
+
+    if __name__ == "__main__":
+        main(*sys.argv[1:])
   record.py: |
     """Read and write the guard's record.
 
@@ -1293,40 +1327,6 @@ data:
         def key_paths(self) -> dict[str, str]:
             """Map the name of each key's Secret to the key's path in OpenBao."""
             return dict(key.split("=", 1) for key in self.key)
-  stale_services.py: |
-    """stale_services.py URL SECONDS: delete the records of services that have been gone for that long.
-
-    These are the records of replaced conductor and scheduler pods, and those of nodes that were drained and have left.
-    """
-
-    import sys
-    from datetime import UTC, datetime, timedelta
-
-    import openstack_api
-    from openstack_api import Object
-
-
-    def is_stale(service: Object, age: timedelta) -> bool:
-        if service["state"] != "down" or not service["updated_at"]:
-            return False
-        is_drained = (service["disabled_reason"] or "").startswith("Drained by forgec")
-        last_seen = datetime.fromisoformat(service["updated_at"]).replace(tzinfo=UTC)
-        return (service["binary"] != "nova-compute" or is_drained) and datetime.now(UTC) - last_seen > age
-
-
-    def main(url: str, seconds: str) -> None:
-        nova = openstack_api.compute(url)
-        for service in nova.get("/os-services").json()["services"]:
-            if not is_stale(service, timedelta(seconds=int(seconds))):
-                continue
-            servers = nova.get("/servers", params={"all_tenants": True, "host": service["host"]}).json()["servers"]
-            if not servers:
-                nova.delete(f"/os-services/{service['id']}")
-                print(f"Deleted the record of {service['binary']} on {service['host']}.")
-
-
-    if __name__ == "__main__":
-        main(*sys.argv[1:])
   status.py: |
     """Keep a copy of the guard's record in a ConfigMap.
 

@@ -11,7 +11,7 @@ resources:
 - configmap-cloud-nova-scripts.yaml
 - cronjob-cloud-nova-db-archive.yaml
 - cronjob-cloud-nova-db-purge.yaml
-- cronjob-cloud-nova-stale-services.yaml
+- cronjob-cloud-nova-prune.yaml
 - database-cloud-nova-api.yaml
 - database-cloud-nova-nova-cell0.yaml
 - database-cloud-nova.yaml

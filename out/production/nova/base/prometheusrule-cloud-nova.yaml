@@ -62,22 +62,22 @@ spec:
         task: db-purge
     - alert: OpenStackTaskFailed
       annotations:
-        summary: The last run of the CronJob cloud-nova-stale-services failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-stale-services-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-stale-services-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-stale-services"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-stale-services"})
+        summary: The last run of the CronJob cloud-nova-prune failed.
+      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-prune-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-prune-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-prune"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-prune"})
       labels:
         namespace: openstack
         service: nova
         severity: warning
-        task: stale-services
+        task: prune
     - alert: OpenStackTaskOverdue
       annotations:
-        summary: The CronJob cloud-nova-stale-services has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-stale-services"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-stale-services"}) > 173400
+        summary: The CronJob cloud-nova-prune has missed two runs. It is suspended, skipping or failing.
+      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-prune"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-prune"}) > 173400
       labels:
         namespace: openstack
         service: nova
         severity: warning
-        task: stale-services
+        task: prune
     - alert: OpenStackBackupFailed
       annotations:
         summary: The last run of the CronJob cloud-nova-scheduled failed.

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-contract-1870fd27
+  name: cloud-nova-db-contract-f65411c5
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -163,7 +163,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-b45211f9
+          name: cloud-nova-scripts-2313a7a6
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-sync-33787209
+  name: cloud-nova-db-sync-3e0e088b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -164,7 +164,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-b45211f9
+          name: cloud-nova-scripts-2313a7a6
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -11,7 +11,7 @@ metadata:
     app.kubernetes.io/managed-by: forgec
 spec:
   cloudCredentialsRef:
-    cloudName: admin
+    cloudName: admin-nova
     secretName: k-orc-clouds-yaml
   managedOptions:
     onDelete: detach

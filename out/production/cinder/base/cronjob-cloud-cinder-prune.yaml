@@ -2,14 +2,14 @@
 apiVersion: batch/v1
 kind: CronJob
 metadata:
-  name: cloud-nova-stale-services
+  name: cloud-cinder-prune
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
-    app.kubernetes.io/instance: cloud-nova
+    app.kubernetes.io/instance: cloud-cinder
     app.kubernetes.io/managed-by: forgec
-    app.kubernetes.io/name: nova
+    app.kubernetes.io/name: cinder
 spec:
   concurrencyPolicy: Forbid
   failedJobsHistoryLimit: 3
@@ -32,86 +32,64 @@ spec:
       template:
         metadata:
           labels:
-            app.kubernetes.io/component: stale-services
-            app.kubernetes.io/name: nova
+            app.kubernetes.io/component: prune
+            app.kubernetes.io/name: cinder
             forgec.dev/release: "2026.1"
-            forgec.dev/service: cloud-nova
+            forgec.dev/service: cloud-cinder
         spec:
           automountServiceAccountToken: false
           containers:
-          - name: stale-services
+          - name: prune
             command:
             - python3
             - /opt/forgec/task.py
             - --release=2026.1
             - --deadline=600
-            - --database=OS_API_DATABASE__CONNECTION
-            - --run=python3 /opt/forgec/stale_services.py http://cloud-nova.openstack.svc:8774/v2.1 3600
+            - --database=OS_DATABASE__CONNECTION
+            - --run=python3 /opt/forgec/prune_backends.py --config-dir=/etc/cinder/cinder.conf.d cloud-cinder@ceph cloud-cinder-backup
             env:
             - name: FORGEC_JOB
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
-            - name: LOGIN
-              value: "{\"auth_type\":\"password\",\"auth_url\":\"http://cloud-keystone.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"service-nova\",\"user_domain_name\":\"Default\",\"username\":\"nova\"}"
-            - name: LOGIN_PASSWORD
-              valueFrom:
-                secretKeyRef:
-                  name: cloud-nova-credentials
-                  key: password
-            - name: OS_API_DATABASE__CONNECTION
-              valueFrom:
-                secretKeyRef:
-                  name: cloud-nova-api-db-connection
-                  key: connection
-            - name: OS_CINDER__PASSWORD
-              valueFrom:
-                secretKeyRef:
-                  name: cloud-nova-credentials
-                  key: password.oslo
             - name: OS_DATABASE__CONNECTION
               valueFrom:
                 secretKeyRef:
-                  name: cloud-nova-db-connection
+                  name: cloud-cinder-db-connection
                   key: connection
             - name: OS_DEFAULT__TRANSPORT_URL
               valueFrom:
                 secretKeyRef:
-                  name: cloud-nova-transport-url
+                  name: cloud-cinder-transport-url
                   key: transport_url
             - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
               valueFrom:
                 secretKeyRef:
-                  name: cloud-nova-credentials
+                  name: cloud-cinder-credentials
                   key: password.oslo
             - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
               valueFrom:
                 secretKeyRef:
-                  name: cloud-nova-credentials
+                  name: cloud-cinder-credentials
                   key: password.oslo
             - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
               valueFrom:
                 secretKeyRef:
-                  name: cloud-nova-credentials
+                  name: cloud-cinder-credentials
                   key: password.oslo
-            - name: OS_NEUTRON__PASSWORD
+            - name: OS_NOVA__PASSWORD
               valueFrom:
                 secretKeyRef:
-                  name: cloud-nova-credentials
-                  key: password.oslo
-            - name: OS_PLACEMENT__PASSWORD
-              valueFrom:
-                secretKeyRef:
-                  name: cloud-nova-credentials
+                  name: cloud-cinder-credentials
                   key: password.oslo
             - name: OS_SERVICE_USER__PASSWORD
               valueFrom:
                 secretKeyRef:
-                  name: cloud-nova-credentials
+                  name: cloud-cinder-credentials
                   key: password.oslo
             - name: PYTHONUNBUFFERED
               value: "1"
-            image: ghcr.io/c5c3/nova:2026.1
+            image: ghcr.io/c5c3/cinder:2026.1
             imagePullPolicy: Always
             resources:
               limits:
@@ -127,7 +105,7 @@ spec:
               readOnlyRootFilesystem: true
             volumeMounts:
             - name: config-0
-              mountPath: /etc/nova/nova.conf.d
+              mountPath: /etc/cinder/cinder.conf.d
               readOnly: true
             - name: config-1
               mountPath: /opt/pod
@@ -149,23 +127,25 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-nova-config-38c63644
+              name: cloud-cinder-config-f3f25fa8
               items:
-              - key: nova.conf
-                path: nova.conf
+              - key: cinder.conf
+                path: cinder.conf
           - name: config-1
             configMap:
-              name: cloud-nova-config-38c63644
+              name: cloud-cinder-config-f3f25fa8
               items:
               - key: amqp_ready.py
                 path: amqp_ready.py
+              - key: internal_tenant.py
+                path: internal_tenant.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-b45211f9
+              name: cloud-cinder-scripts-39023123
               defaultMode: 365
           - name: tmp
             emptyDir: {}
-  schedule: 31 1 * * *
+  schedule: 31 0 * * *
   successfulJobsHistoryLimit: 1
   suspend: false
   timeZone: Etc/UTC

@@ -1,4 +1,4 @@
-"""stale_services.py CONFIG_OPTION HOST...: remove the records of backends that the spec no longer has.
+"""prune_backends.py CONFIG_OPTION HOST...: remove the records of backends that the spec no longer has.
 
 Such a record keeps the RPC version of all Cinder's services pinned. HOST names each service that is still wanted.
 """

@@ -1,4 +1,4 @@
-"""stale_services.py URL SECONDS: delete the records of services that have been gone for that long.
+"""prune_services.py URL SECONDS: delete the records of services that have been gone for that long.
 
 These are the records of replaced conductor and scheduler pods, and those of nodes that were drained and have left.
 """
