@@ -1,4 +1,4 @@
-# The first region of each rollout. It is a release ahead of the base.
+# This region runs the Keystone and the Horizon of both. So it upgrades first, and is a release ahead of the base.
 apiVersion: forgec.dev/v1alpha1
 kind: Environment
 spec: {extends: ../_fleet}
@@ -9,4 +9,10 @@ spec:
   openStackRelease: "2026.2"
   region: eu-1
   services:
-    keystone: {gateway: {hostname: identity.eu-1.example.com}}
+    keystone:
+      sharedWith: [us-1]
+      gateway:
+        parentRef: &gateway {name: public, namespace: gateways}
+        hostname: identity.example.com
+    horizon: {gateway: {parentRef: *gateway, hostname: dashboard.example.com}}
+    placement: {gateway: {hostname: placement.eu-1.example.com}}

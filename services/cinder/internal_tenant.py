@@ -6,6 +6,7 @@ IDs exist only after Keystone has created the account.
 
 import json
 import os
+import ssl
 import sys
 import urllib.request
 
@@ -21,7 +22,8 @@ if __name__ == "__main__":
     request = urllib.request.Request(
         f"{url}/auth/tokens", json.dumps(login).encode(), {"Content-Type": "application/json"}
     )
-    with urllib.request.urlopen(request, timeout=30) as response:
+    tls = ssl.create_default_context(cafile=os.environ.get("OS_CACERT"))
+    with urllib.request.urlopen(request, timeout=30, context=tls) as response:
         token = json.load(response)["token"]
     os.environ["OS_DEFAULT__CINDER_INTERNAL_TENANT_USER_ID"] = token["user"]["id"]
     os.environ["OS_DEFAULT__CINDER_INTERNAL_TENANT_PROJECT_ID"] = token["project"]["id"]

@@ -165,6 +165,7 @@ config:
       glance_api_servers: "{{ services.glance.url.internal if services.glance is defined else none }}"
     service_user: {extends: login, send_service_user_token: true}
     nova: {extends: login, interface: internal}
+    glance: {when: client.region_name, extends: client}
     coordination: {backend_url: "file:///var/lib/cinder/coordination"}
     oslo_concurrency: {lock_path: /var/lib/cinder/tmp}
     oslo_middleware: {enable_proxy_headers_parsing: true}
@@ -177,6 +178,7 @@ config:
       when: services.barbican is defined
       barbican_endpoint: "{{ services.barbican.url.internal }}"
       barbican_endpoint_type: internal
+      verify_ssl_path: "{{ client.cafile }}"
       auth_endpoint: "{{ login.auth_url }}"
   /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
   /opt/pod/internal_tenant.py: "{{ script('internal_tenant.py') }}"

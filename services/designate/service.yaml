@@ -50,6 +50,7 @@ config:
     "service:api": {auth_strategy: keystone, enabled_extensions_v2: quotas}
     # These services do not start without a number of workers.
     "service:{{ item }}": {forEach: "['central', 'mdns', 'producer', 'worker']", workers: 1}
+    keystone: {when: client.region_name, extends: client}
     oslo_middleware: {enable_proxy_headers_parsing: true}
   # The API expects this file beside its config. It refers to the package's pipelines.
   /etc/designate/api-paste.ini:

@@ -193,6 +193,7 @@ config:
       when: services.barbican is defined
       barbican_endpoint: "{{ services.barbican.url.internal }}"
       barbican_endpoint_type: internal
+      verify_ssl_path: "{{ client.cafile }}"
       auth_endpoint: "{{ login.auth_url }}"
     oslo_limit:
       when: spec.quotas
@@ -204,6 +205,7 @@ config:
       endpoint_service_type: image
       endpoint_service_name: glance
       endpoint_interface: internal
+      endpoint_region_name: "{{ client.region_name }}"
     oslo_concurrency: {lock_path: /tmp}
     oslo_middleware: {enable_proxy_headers_parsing: true}
     paste_deploy: {flavor: keystone, config_file: /etc/glance/glance-api-paste.ini}

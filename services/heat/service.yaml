@@ -9,7 +9,7 @@ messaging: true
 account: {roles: [service]}
 # The users that stacks create for their servers are in a separate domain.
 otherAccounts:
-  stack: {user: heat-stack-admin, domain: heat, roles: [admin]}
+  stack: {user: heat-stack-admin, domain: "heat{{ accountSuffix }}", roles: [admin]}
 roles: [heat_stack_user]
 catalog: {type: orchestration, path: "/v1/%(project_id)s"}
 # A template can ask for a resource of any service.
@@ -39,7 +39,8 @@ config:
       auth_encryption_key: {secret: "{{ name }}-encryption-key", key: key}
       environment_dir: "{{ etc }}/environment.d"
       template_dir: "{{ etc }}/templates"
-      stack_user_domain_name: heat
+      region_name_for_services: "{{ client.region_name }}"
+      stack_user_domain_name: heat{{ accountSuffix }}
       stack_domain_admin: heat-stack-admin
       stack_domain_admin_password: {secret: "{{ name }}-stack-credentials", key: password}
       # The defaults need the CloudFormation API, which is not rendered.
@@ -52,7 +53,7 @@ config:
       extends: login
       project_name: "{{ none }}"
       project_domain_name: "{{ none }}"
-    clients: {endpoint_type: internalURL}
+    clients: {endpoint_type: internalURL, ca_file: "{{ client.cafile }}"}
     clients_heat: {endpoint_type: publicURL}
     clients_keystone: {auth_uri: "{{ login.auth_url }}"}
     oslo_middleware: {enable_proxy_headers_parsing: true}

@@ -5,7 +5,10 @@ releases:
   "2026.2": {package: horizon==27.0.0}
 requires: [keystone]
 cache: true
-calls: [{forEach: services, when: "services[item].name != name", service: "{{ item }}"}]
+calls:
+  - {forEach: services, when: "services[item].name != name", service: "{{ item }}"}
+  # With several regions, the dashboard calls every service at its public URL.
+  - {when: client.region_name, url: "{{ services.keystone.url.public }}"}
 
 rules:
   - field: publicEndpoint
@@ -85,7 +88,9 @@ config:
       {{ ['localhost', name, name ~ '.' ~ namespace, name ~ '.' ~ namespace ~ '.svc',
       name ~ '.' ~ namespace ~ '.svc.cluster.local'] + publicHosts }}
     OPENSTACK_KEYSTONE_URL: "{{ services.keystone.url.internal }}"
-    OPENSTACK_ENDPOINT_TYPE: "{{ 'publicURL' if cluster or keystone.cluster else 'internalURL' }}"
+    OPENSTACK_ENDPOINT_TYPE: "{{ 'publicURL' if cluster or keystone.cluster or client.region_name else 'internalURL' }}"
+    OPENSTACK_SSL_CACERT: "{{ client.cafile }}"
+    DEFAULT_SERVICE_REGIONS: "{{ {'*': client.region_name} if client.region_name else none }}"
     OPENSTACK_KEYSTONE_MULTIDOMAIN_SUPPORT: "{{ hasDomains or none }}"
     OPENSTACK_KEYSTONE_DEFAULT_DOMAIN: "{{ domains.defaultDomain if domains else none }}"
     OPENSTACK_KEYSTONE_DOMAIN_DROPDOWN: "{{ domains and domains.domainDropdown or none }}"

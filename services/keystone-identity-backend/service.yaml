@@ -7,7 +7,7 @@ requires: [keystone]
 rules:
   - field: keystoneRef
     when: services.keystone.external
-    error: forgec does not configure an external Keystone
+    error: forgec does not configure a Keystone that this plane does not run
     help: set the backend up where that Keystone is run
   - field: keystoneRef.name
     when: spec.keystoneRef.name != services.keystone.name or namespace not in [plane.namespace, services.keystone.namespace]

@@ -133,7 +133,7 @@ manifests:
                   {{ admin.clouds.cloudName | json | literal }}:
                     interface: {{ 'public' if isFar else 'internal' }}
                     endpoint_type: {{ 'public' if isFar else 'internal' }}
-                    region_name: {{ ('' if services.keystone.external else plane.region) | json | literal }}
+                    region_name: {{ ('' if services.keystone.external and not client.region_name else plane.region) | json | literal }}
                     identity_api_version: 3
                     auth:
                       auth_url: {{ services.keystone.url['public' if isFar else 'internal'] | json | literal }}

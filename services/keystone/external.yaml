@@ -1,9 +1,10 @@
-# Used with `mode: External`. The imported Service becomes Ready once K-ORC has logged in and found exactly one identity
-# service.
+# Used with `mode: External` and with `sharedFrom`. The imported Service becomes Ready once K-ORC has logged in and found
+# exactly one identity service.
 maintenance:
   none: Someone else runs this Keystone.
 manifests:
-  - stage: identity
+  - when: not external.sharedFrom
+    stage: identity
     object:
       apiVersion: openstack.k-orc.cloud/v1alpha1
       kind: Service

@@ -165,6 +165,10 @@ values:
     {{ spec.trustedDashboards + ([services.horizon.url.public ~ '/auth/websso/']
     if services.horizon is defined and (services.horizon.spec.gateway or services.horizon.spec.publicEndpoint) else []) }}
   limits: [{forEach: services | items, when: "item[1].exports.limits is defined", extends: "item[1].exports.limits"}]
+  regionLimits:
+    - forEach: regions
+      name: "{{ item.name }}"
+      limits: "{{ item.exports | items | map('last') | selectattr('limits', 'defined') | map(attribute='limits') | list }}"
   proxyImage: "{{ spec.federationProxyImage }}"
   # keystone-manage and Keystone's own code refuse to load their backends without Fernet keys.
   fernetMount:
@@ -237,6 +241,7 @@ schema:
     steps:
       - run: "{{ ['python3', '/opt/forgec/keys.py', 'ensure'] + keyOptions }}"
       - run: [python3, /opt/forgec/bootstrap.py]
+      - {when: client.region_name, run: [python3, /opt/forgec/regions.py]}
       # This step also runs without backends, because the last backend and its proxy may just have been removed.
       - run: "{{ ['python3', '/opt/forgec/retire.py'] + ([backendsFile] if exports.backends else []) }}"
     env:
@@ -244,6 +249,7 @@ schema:
       OS_BOOTSTRAP_PASSWORD: "{{ admin.password }}"
       OS_BOOTSTRAP_PROJECT_NAME: "{{ admin.project }}"
       OS_BOOTSTRAP_REGION_ID: "{{ plane.region }}"
+      OTHER_REGIONS: "{{ regions | map(attribute='name') | list | json if regions else none }}"
       REGION_DESCRIPTION: "{{ plane.regionDescription }}"
       OS_BOOTSTRAP_ADMIN_URL: "{{ url.internal }}"
       OS_BOOTSTRAP_INTERNAL_URL: "{{ url.internal }}"
@@ -301,13 +307,18 @@ maintenance:
       mounts: "{{ fernetMount }}"
 
 jobs:
-  register-limits:
+  register-limits: &registerLimits
     when: limits
     stage: finish
     deadline: 3600
     database: true
     run: [python3, /opt/forgec/quotas.py, "{{ plane.region }}", "{{ limits | json }}"]
     mounts: "{{ fernetMount }}"
+  limits-{{ item.name | digest }}:
+    <<: *registerLimits
+    forEach: regionLimits
+    when: item.limits
+    run: [python3, /opt/forgec/quotas.py, "{{ item.name }}", "{{ item.limits | json }}"]
 
 manifests:
   # Flux creates these Secrets empty and never updates them, so the Jobs need no permission to create Secrets.

@@ -16,7 +16,7 @@ FIXED = ("provider:network_type", "provider:physical_network", "provider:segment
 def main(url: str, networks: str) -> int:
     neutron = openstack_api.client(f"{url}/v2.0")
     for wanted in json.loads(networks):
-        # Any user can give a network the same name, so only the administrator's project counts.
+        # Any user can give a network the same name, so only our own project counts.
         own = {"name": wanted["name"], "project_id": neutron.get_project_id()}
         existing = neutron.get("/networks", params=own).json()["networks"]
         if not existing:

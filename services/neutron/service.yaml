@@ -13,7 +13,11 @@ calls: [{service: nova}, {service: designate}, {ports: [6641, 6642]}]
 account: {roles: [service]}
 otherAccounts:
   # Without `admin`, Nova answers port events with 404 and boots time out.
-  nova: {when: services.nova is defined, user: neutron-nova, project: "{{ login.project_name }}", roles: [service, admin]}
+  nova:
+    when: services.nova is defined or (isRegion and spec.providerNetworks)
+    user: neutron-nova{{ accountSuffix }}
+    project: "{{ login.project_name }}"
+    roles: [service, admin]
 catalog: {type: network}
 resources: [Network, Router, RouterInterface, SecurityGroup, Subnet]
 
@@ -122,10 +126,13 @@ values:
       "provider:network_type": "{{ 'vlan' if item.vlan else 'flat' }}"
       "provider:physical_network": "{{ item.physicalNetwork }}"
       "provider:segmentation_id": "{{ item.vlan }}"
-  adminLogin:
+  # A region of a shared Keystone does not have the administrator's password, so the account for Nova owns its networks.
+  isRegion: "{{ accountSuffix != '' }}"
+  ownerPassword: {secret: "{{ name ~ '-nova-credentials' if isRegion else admin.clouds.secretName }}", key: password}
+  owner:
     auth_url: "{{ login.auth_url }}"
-    username: "{{ admin.user }}"
-    project_name: "{{ admin.project }}"
+    username: "{{ 'neutron-nova' ~ accountSuffix if isRegion else admin.user }}"
+    project_name: "{{ login.project_name if isRegion else admin.project }}"
     user_domain_name: "{{ admin.domain }}"
     project_domain_name: "{{ admin.domain }}"
   withDesignate: "{{ services.designate is defined }}"
@@ -162,7 +169,7 @@ config:
     nova:
       when: withNova
       extends: login
-      username: neutron-nova
+      username: neutron-nova{{ accountSuffix }}
       password: {secret: "{{ name }}-nova-credentials", key: password}
       endpoint_type: internal
       timeout: 60
@@ -260,7 +267,7 @@ jobs:
     stage: resources
     deadline: 1800
     run: [python3, /opt/forgec/provider_networks.py, "{{ url.internal }}", "{{ providerNetworks | json }}"]
-    env: {LOGIN: "{{ adminLogin | json }}", LOGIN_PASSWORD: {secret: "{{ admin.clouds.secretName }}", key: password}}
+    env: {LOGIN: "{{ owner | json }}", LOGIN_PASSWORD: "{{ ownerPassword }}"}
     calls: [{service: keystone}, {service: neutron}]
 
 manifests:
@@ -275,7 +282,7 @@ manifests:
       spec:
         cloudCredentialsRef: "{{ resourcesLogin }}"
         managementPolicy: unmanaged
-        import: {filter: {name: "{{ admin.project }}", domainRef: "{{ name }}"}}
+        import: {filter: {name: "{{ owner.project_name }}", domainRef: "{{ name }}"}}
   - forEach: spec.providerNetworks
     stage: resources
     lifecycle: kept

@@ -15,8 +15,8 @@ manifests:
             mergePolicy: Merge
             data:
               auth_url: "{{ services.keystone.url.public | literal }}"
-              username: hypervisor-operator
-              project_name: service-hypervisor-operator
+              username: hypervisor-operator{{ accountSuffix }}
+              project_name: service-hypervisor-operator{{ accountSuffix }}
               user_domain_name: "{{ login.user_domain_name | literal }}"
               project_domain_name: "{{ login.project_domain_name | literal }}"
 
@@ -56,7 +56,7 @@ manifests:
                 } -%}
                 {% for section, options in dict(exports.clients, vnc=exports.vnc) | items -%}
                 [{{ section }}]
-                {% for option, value in options | items if option != 'password' -%}
+                {% for option, value in options | items if option not in ['password', 'cafile', 'verify_ssl_path'] -%}
                 {{ option }} = {{ public[option] | default(value) | string | replace('$', '$$') }}
                 {% endfor %}
                 {% endfor -%}

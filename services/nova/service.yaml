@@ -15,7 +15,10 @@ calls: [{service: cinder}, {service: barbican}]
 account: {roles: [service, admin]}
 otherAccounts:
   hypervisor-operator:
-    {when: spec.hypervisorOperator is not none, user: hypervisor-operator, project: service-hypervisor-operator, roles: [admin]}
+    when: spec.hypervisorOperator is not none
+    user: hypervisor-operator{{ accountSuffix }}
+    project: service-hypervisor-operator{{ accountSuffix }}
+    roles: [admin]
 catalog: {type: compute, path: /v2.1}
 resources: [Flavor]
 
@@ -35,13 +38,20 @@ exports:
     service_user: {extends: login, send_service_user_token: true}
     placement: {extends: login, valid_interfaces: internal}
     neutron: {extends: login, valid_interfaces: internal}
-    glance: {valid_interfaces: internal}
-    cinder: {when: services.cinder is defined, extends: login, catalog_info: "block-storage:cinder:internalURL"}
+    glance: {extends: client, valid_interfaces: internal}
+    keystone: {when: client.region_name, extends: client}
+    cinder:
+      when: services.cinder is defined
+      extends: login
+      catalog_info: block-storage:cinder:internalURL
+      os_region_name: "{{ client.region_name }}"
     key_manager: {when: services.barbican is defined, backend: barbican}
     barbican:
       when: services.barbican is defined
       auth_endpoint: "{{ login.auth_url }}"
       barbican_endpoint_type: internal
+      barbican_region_name: "{{ client.region_name }}"
+      verify_ssl_path: "{{ client.cafile }}"
       send_service_user_token: true
     barbican_service_user: {when: services.barbican is defined, auth_section: service_user}
     upgrade_levels: {compute: auto}

@@ -68,9 +68,10 @@ config:
     oslo_middleware: {enable_proxy_headers_parsing: true}
     service_auth: {extends: login}
     neutron: {extends: login, valid_interfaces: internal}
-    nova: {endpoint_type: internalURL}
-    glance: {endpoint_type: internalURL}
-    cinder: {endpoint_type: internalURL}
+    "{{ item }}":
+      forEach: "['nova', 'glance', 'cinder']"
+      endpoint_type: internalURL
+      region_name: "{{ client.region_name }}"
     house_keeping:
       cleanup_interval: "{{ spec.housekeeping.intervalSeconds }}"
       amphora_expiry_age: "{{ spec.housekeeping.retentionDays * 86400 }}"
@@ -81,6 +82,7 @@ config:
       controller_ip_port_list: "{{ amphora.healthManagers | join(',') if amphora else none }}"
     certificates:
       endpoint_type: internalURL
+      region_name: "{{ client.region_name }}"
       server_certs_key_passphrase: {secret: "{{ name }}-encryption-key", key: key}
       ca_certificate: "{{ certificates }}/server-ca.crt"
       ca_private_key: "{{ certificates }}/server-ca.key"

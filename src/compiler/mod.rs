@@ -36,7 +36,7 @@ use crate::model::descriptor::Catalog;
 use crate::syntax::diagnostic::Report;
 use emit::Tree;
 use history::{History, Identity, LOCK_FILE, Lock, PlaneSummary};
-use parse::{Inputs, Spec};
+use parse::{Inputs, Linked, Spec};
 use resolve::{Plane, Service};
 
 /// A plane that passed every check. Only this can be turned into output.
@@ -68,7 +68,8 @@ pub fn compile<T>(
     let mut report = Report::default();
     let (mut result, mut summary) = (None, None);
     if let Some(spec) = parse::parse(inputs, catalog, &mut report) {
-        let compiled = run_steps(inputs, &spec, history, &mut report);
+        let linked = parse::linked(inputs, &spec, catalog, &mut report);
+        let compiled = run_steps(inputs, &spec, &linked, history, &mut report);
         summary = PlaneSummary::new(&spec, &compiled.plane);
         report = spec.with_written_field_names(report);
         if !report.has_errors() {
@@ -83,16 +84,22 @@ pub fn compile<T>(
     Compilation { result, summary, report }
 }
 
-fn run_steps<'a>(inputs: &Inputs, spec: &'a Spec, history: &History, report: &mut Report) -> Compiled<'a> {
+fn run_steps<'a>(
+    inputs: &Inputs,
+    spec: &'a Spec,
+    linked: &'a Linked,
+    history: &History,
+    report: &mut Report,
+) -> Compiled<'a> {
     let previous_lock = history.previous(spec, report);
     history::floor(spec, previous_lock, report);
-    check::check(inputs, spec, report);
-    let plane = resolve::resolve(spec, report);
+    check::check(inputs, spec, linked, report);
+    let plane = resolve::resolve(spec, linked, report);
     options::check(spec, &plane, report);
     let is_complete = !report.has_errors();
 
     let mut objects = generate::objects(&plane);
-    let facts = history::facts(spec, &plane);
+    let facts = history::facts(spec, linked, &plane);
     let lock = Lock::new(spec, &plane, &objects, &facts);
     let is_valid = validate::objects(spec, &plane, &objects, report);
     if is_valid && !spec.environment.spec.patches.is_empty() {
@@ -106,6 +113,7 @@ fn run_steps<'a>(inputs: &Inputs, spec: &'a Spec, history: &History, report: &mu
     handover::embed_jobs(spec, &mut objects, report);
     validate::limits(spec, &objects, report);
     history::check(spec, &plane, previous_lock, &lock, &facts, report);
+    history.check_regions(spec, linked, &plane, previous_lock, report);
 
     let former_name = history.former_name(&Identity::new(spec)).cloned();
     Compiled { plane, objects, former_name, lock }

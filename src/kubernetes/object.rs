@@ -62,6 +62,13 @@ pub enum Lifecycle {
     Immutable,
 }
 
+impl Stage {
+    /// Whether the stage holds K-ORC's objects, which need the administrator's login.
+    pub fn is_for_korc(self) -> bool {
+        matches!(self, Self::Identity | Self::Resources)
+    }
+}
+
 impl Object {
     pub fn kind(&self) -> &str {
         text(&self.body["kind"])

@@ -64,8 +64,19 @@ pub struct ServiceSpec {
     pub mode: Owner,
     /// The identity service to use with `mode: External`.
     pub external: Option<ExternalIdentity>,
-    /// If the service runs in a target cluster, a Secret with the CA that K-ORC uses to verify the service's public
-    /// URL. The default key is `ca.crt`.
+    /// The environment whose identity service this plane uses, as a further region. That environment must list this one
+    /// in `sharedWith`. By default, the plane runs its own.
+    #[schemars(extend("format" = "secret-key"))]
+    #[schemars(extend("x-frozen" = "every user and project would stay behind"))]
+    pub shared_from: Option<String>,
+    /// The environments that use this identity service, each as a further region. This plane manages their accounts and
+    /// catalog entries. By default, the service is not shared.
+    #[schemars(length(max = 64))]
+    #[schemars(extend("uniqueItems" = true, "items" = {"type": "string", "format": "secret-key"}))]
+    #[schemars(extend("x-warns" = "a region that is removed leaves the catalog"))]
+    pub shared_with: Option<Vec<String>>,
+    /// A Secret with the CA of the service's public URL, if the service is shared or runs in a target cluster. With
+    /// `sharedWith`, it must cover the public URLs of all regions. The default key is `ca.crt`.
     #[schemars(extend("x-safe" = true))]
     pub ca_bundle_secret_ref: Option<SecretRef>,
     /// The OpenStack release that this document's pods run. The default is the release of the service that they belong
@@ -91,6 +102,16 @@ impl ServiceSpec {
 
     pub fn is_external(&self) -> bool {
         self.mode == Owner::External
+    }
+
+    /// Whether several regions use this identity service, whichever of them runs it.
+    pub fn is_shared(&self) -> bool {
+        self.shared_from.is_some() || self.shared_with.is_some()
+    }
+
+    /// Whether this plane runs the service's pods.
+    pub fn is_deployed(&self) -> bool {
+        !self.is_external() && self.shared_from.is_none()
     }
 
     pub fn is_published(&self) -> bool {

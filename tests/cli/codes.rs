@@ -53,6 +53,19 @@ fn case(code: &str) -> Case {
         "syntax" => new(with("\treplicas: 2")),
         "document" => new(START.replace("ControlPlane", "Controlplane")),
         "extends" => new(with(&format!("{SETTINGS}  extends: ../test"))),
+        "region" => new(START.replace("extraConfig:", "sharedFrom: elsewhere")),
+        "region-order" => {
+            let published = "      publicEndpoint: https://identity.test";
+            let region = at("2026.2", "  region: second").replace(
+                "extraConfig:",
+                "sharedFrom: first\n    placement: {publicEndpoint: 'https://placement.test'}",
+            );
+            let bao = |mount: &str| {
+                format!("{SETTINGS}  openBao: {{address: 'https://bao.test', kvMount: {mount}, authMount: {mount}}}\n")
+            };
+            let first = with(&format!("{published}\n      sharedWith: [test]")) + &bao("first");
+            beside(region + &bao("second"), "environments/first/plane.yaml", &first)
+        }
         "other-version" => new(with(&format!("{SETTINGS}  forgecVersion: 0.0.1"))),
         "foreign-document" => new(with("---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: notes}}")),
         "unread-file" => beside(with(""), "environments/test/more.json", r#"{"kind": "Environment"}"#),

@@ -44,6 +44,7 @@ mod placement;
 mod policies;
 mod readme;
 mod reference;
+mod regions;
 mod restore;
 mod runner;
 mod saved_files;

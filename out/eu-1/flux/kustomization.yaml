@@ -2,8 +2,18 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- kustomization-openstack-horizon-base.yaml
+- kustomization-openstack-horizon-finish.yaml
+- kustomization-openstack-horizon-serve.yaml
 - kustomization-openstack-infra.yaml
 - kustomization-openstack-keystone-base.yaml
 - kustomization-openstack-keystone-finish.yaml
 - kustomization-openstack-keystone-migrate.yaml
 - kustomization-openstack-keystone-serve.yaml
+- kustomization-openstack-placement-base.yaml
+- kustomization-openstack-placement-finish.yaml
+- kustomization-openstack-placement-identity.yaml
+- kustomization-openstack-placement-migrate.yaml
+- kustomization-openstack-placement-serve.yaml
+- kustomization-openstack-region-us-1-base.yaml
+- kustomization-openstack-region-us-1-placement-identity.yaml

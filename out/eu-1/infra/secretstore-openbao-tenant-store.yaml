@@ -22,7 +22,7 @@ spec:
         key: ca.crt
         type: Secret
       path: kv-v2
-      server: https://openbao.shared-services.svc:8200
+      server: https://openbao.example.com
       tls:
         certSecretRef:
           name: eso-tenant-client-tls

@@ -92,6 +92,7 @@ role openstack cloud-keystone-credential-rotate 600
 role openstack cloud-keystone-db-sync 600
 role openstack cloud-keystone-fernet-rotate 600
 role openstack eso-tenant-auth 600
+role openstack-region-us-1 eso-tenant-auth 600
 prune login "$engine/roles" "$prefix"
 prune role "auth/$auth/role" "$role_prefix"
 prune policy sys/policies/acl "$prefix"

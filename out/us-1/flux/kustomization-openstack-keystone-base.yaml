@@ -13,22 +13,6 @@ spec:
   dependsOn:
   - name: openstack-infra
     readyExpr: has(dep.status.lastAppliedRevision)
-  healthCheckExprs:
-  - apiVersion: external-secrets.io/v1
-    kind: ExternalSecret
-    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') && ((has(spec.refreshPolicy) && spec.refreshPolicy == 'CreatedOnce') || status.syncedResourceVersion.startsWith(string(metadata.generation) + '-'))
-  - apiVersion: external-secrets.io/v1alpha1
-    kind: PushSecret
-    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
-  - apiVersion: k8s.mariadb.com/v1alpha1
-    kind: Database
-    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
-  - apiVersion: k8s.mariadb.com/v1alpha1
-    kind: Grant
-    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
-  - apiVersion: k8s.mariadb.com/v1alpha1
-    kind: User
-    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
   path: ./out/us-1/keystone/base
   prune: true

@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - kustomization-openstack-infra.yaml
 - kustomization-openstack-keystone-base.yaml
-- kustomization-openstack-keystone-finish.yaml
-- kustomization-openstack-keystone-migrate.yaml
-- kustomization-openstack-keystone-serve.yaml
+- kustomization-openstack-placement-base.yaml
+- kustomization-openstack-placement-finish.yaml
+- kustomization-openstack-placement-migrate.yaml
+- kustomization-openstack-placement-serve.yaml

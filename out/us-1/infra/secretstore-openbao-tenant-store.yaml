@@ -13,7 +13,7 @@ spec:
     vault:
       auth:
         kubernetes:
-          mountPath: kubernetes/management
+          mountPath: kubernetes/us-1
           role: forgec.openstack.cloud.openstack.eso-tenant-auth
           serviceAccountRef:
             name: eso-tenant-auth
@@ -21,8 +21,8 @@ spec:
         name: eso-tenant-client-tls
         key: ca.crt
         type: Secret
-      path: kv-v2
-      server: https://openbao.shared-services.svc:8200
+      path: us-1
+      server: https://openbao.example.com
       tls:
         certSecretRef:
           name: eso-tenant-client-tls

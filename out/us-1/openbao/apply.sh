@@ -14,11 +14,11 @@ set -eu
 
 policies=$(dirname "$0")/policies
 bao=${BAO:-bao}
-kv='kv-v2'
-auth='kubernetes/management'
+kv='us-1'
+auth='kubernetes/us-1'
 # Roles are named within their auth mount. Policies and logins are named within the whole server.
 role_prefix='forgec.openstack.cloud.'
-prefix='forgec.openstack.cloud.'
+prefix='forgec_kubernetes-us-1-eec880c4.openstack.cloud.'
 wanted=' '
 changes=0
 
@@ -88,9 +88,6 @@ if [ -z "$(field "auth/$auth/config" kubernetes_host)" ]; then
     ${KUBERNETES_TOKEN_FILE:+"token_reviewer_jwt=@$KUBERNETES_TOKEN_FILE"}
 fi
 
-role openstack cloud-keystone-credential-rotate 600
-role openstack cloud-keystone-db-sync 600
-role openstack cloud-keystone-fernet-rotate 600
 role openstack eso-tenant-auth 600
 prune login "$engine/roles" "$prefix"
 prune role "auth/$auth/role" "$role_prefix"

@@ -48,7 +48,7 @@ pub fn flux_path(spec: &Spec, folder: &str, report: &mut Report) {
 
 fn databases(spec: &Spec, report: &mut Report) {
     let document = &spec.environment_document;
-    let is_deployed = |key: &&String| spec.plane.spec.services.get(*key).is_some_and(|service| !service.is_external());
+    let is_deployed = |key: &&String| spec.plane.spec.services.get(*key).is_some_and(|service| service.is_deployed());
     let users =
         spec.folders.iter().filter(|(_, folder)| folder.has("databases")).map(|(key, _)| key).filter(is_deployed);
     let (managed, existing): (Vec<_>, Vec<_>) = users.partition(|key| spec.database(key).0.host.is_none());

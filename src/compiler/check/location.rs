@@ -59,7 +59,7 @@ fn service_on_target_cluster(spec: &Spec, key: &str, service: &ServiceSpec, repo
 
 /// Services on other clusters send tokens and passwords to the identity service, so it needs a public URL with TLS.
 fn identity(spec: &Spec, report: &mut Report) {
-    let Some((key, identity)) = spec.identity().filter(|(_, service)| !service.is_external()) else { return };
+    let Some((key, identity)) = spec.identity().filter(|(_, service)| service.is_deployed()) else { return };
     let at = |path: &str| spec.plane_document.at(Field::from("spec.services").property(key).join(path));
     let mut clusters = spec.plane.spec.services.values().map(ServiceSpec::cluster);
     if clusters.clone().any(|cluster| cluster.is_some()) {
@@ -72,12 +72,17 @@ fn identity(spec: &Spec, report: &mut Report) {
             report.add(Code::Conflict, at("publicEndpoint"), message, "start the URL with `https://`");
         }
     }
-    if identity.ca_bundle_secret_ref.is_none() {
+    if identity.ca_bundle_secret_ref.is_none() || identity.is_shared() {
         return;
     }
     if identity.cluster().is_none() {
         let message = format!("this CA is for a {key} on another cluster, but {key} runs in the plane's cluster");
-        report.add(Code::Conflict, at("caBundleSecretRef"), message, "remove it, or add `targetClusterRef`");
+        report.add(
+            Code::Conflict,
+            at("caBundleSecretRef"),
+            message,
+            "remove it, or add `targetClusterRef` or `sharedWith`",
+        );
     } else if clusters.any(|cluster| cluster != identity.cluster()) {
         let message = "only K-ORC gets this CA, so a service on another cluster would not trust the URL";
         let help = "place all services on one cluster, or use a certificate that their images trust";

@@ -5,20 +5,22 @@ mod external;
 mod infrastructure;
 mod location;
 mod network;
+mod regions;
 mod runner;
 mod service;
 mod sizing;
 mod tenants;
 
-use crate::compiler::parse::{Inputs, Spec};
+use crate::compiler::parse::{Inputs, Linked, Spec};
 use crate::model::{ServiceSpec, service_allowed_to_be_deleted};
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 use crate::syntax::yaml::Node;
 
-pub fn check(inputs: &Inputs, spec: &Spec, report: &mut Report) {
+pub fn check(inputs: &Inputs, spec: &Spec, linked: &Linked, report: &mut Report) {
     fields_without_effect(spec, report);
     external::check(spec, report);
+    regions::check(spec, linked, report);
     infrastructure::check(spec, report);
     location::check(spec, report);
     tenants::check(spec, report);

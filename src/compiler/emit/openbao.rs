@@ -9,14 +9,14 @@ use super::{MARKER, Tree};
 use crate::compiler::generate::{
     OPENBAO_PATHS, STORE_ACCOUNT, leased_logins, openbao_shared_name, role_prefix, shared_prefix,
 };
-use crate::compiler::resolve::Plane;
+use crate::compiler::resolve::{Plane, STORE};
 use crate::kubernetes::object::{Object, items, text};
 use crate::platform::external_secrets::reads;
 use crate::platform::openbao::{Grant, policy};
 
 /// Each cluster has its own auth mount, so each cluster gets its own script.
 pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
-    let (mut tree, mut grants) = (Tree::new(), grants(&plane.store.name, objects));
+    let (mut tree, mut grants) = (Tree::new(), grants(plane, objects));
     let leases: Vec<_> = plane.services.iter().flat_map(|service| leased_logins(plane, service)).collect();
     for login in &leases {
         grants.entry((login.namespace, &login.account)).or_default().insert(&login.role, Grant::Lease);
@@ -28,7 +28,10 @@ pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
         let in_cluster = grants.iter().filter(|((namespace, _), _)| plane.cluster_of(namespace) == cluster);
         for ((namespace, account), grants) in in_cluster {
             let name = openbao_shared_name(plane, namespace, account);
-            tree.insert(format!("{folder}/policies/{name}.hcl"), format!("# {MARKER}\n{}", policy(&bao, grants)));
+            tree.insert(
+                format!("{folder}/policies/{name}.hcl"),
+                format!("# {MARKER}\n{}", policy(&plane.open_bao_in(namespace), grants)),
+            );
             // A lease ends when the token that requested it expires, so the role needs the lease's duration.
             let lease = leases.iter().find(|login| (login.namespace, login.account.as_str()) == (namespace, account));
             let seconds = lease.map(|login| login.seconds);
@@ -42,10 +45,11 @@ pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
 }
 
 /// What each ServiceAccount may do, by its namespace and name.
-fn grants<'a>(store: &str, objects: &'a [Object]) -> BTreeMap<(&'a str, &'a str), BTreeMap<&'a str, Grant>> {
+fn grants<'a>(plane: &Plane, objects: &'a [Object]) -> BTreeMap<(&'a str, &'a str), BTreeMap<&'a str, Grant>> {
     let mut accounts = BTreeMap::<_, BTreeMap<_, _>>::new();
     for object in objects {
         let spec = &object.body["spec"];
+        let store = if plane.has_users_store_in(object.namespace()) { &plane.store.name } else { STORE };
         let (account, grant, paths): (_, _, Vec<_>) = match object.kind() {
             "ExternalSecret" if spec["secretStoreRef"]["name"] == store => {
                 let single_keys = reads(&object.body).filter(|read| read.store == store).map(|read| read.key);

@@ -15,7 +15,8 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         .into_iter()
         .map(|((namespace, name), keys)| json!({"namespace": namespace, "name": name, "keys": keys}))
         .collect();
-    let pushes = of_kind("PushSecret").flat_map(|object| items(&object.body["spec"]["data"]));
+    let seeds = of_kind("PushSecret").filter(|object| object.body["spec"]["updatePolicy"] != "Replace");
+    let pushes = seeds.flat_map(|object| items(&object.body["spec"]["data"]));
     let generated: Vec<_> = pushes
         .filter_map(|item| item.pointer("/match/remoteRef"))
         .map(|reference| [&reference["remoteKey"], &reference["property"]])
@@ -50,7 +51,8 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "instructions": Vec::from_iter(plane.services.iter().filter_map(|service| service.descriptor.instructions.as_ref())),
         "generated": generated,
         "inOpenBao": in_open_bao,
-        "login": plane.identity().map(|identity| {
+        "sharedFrom": plane.identity().and_then(|identity| identity.spec.shared_from.as_ref()),
+        "login": plane.identity().filter(|_| !plane.is_region()).map(|identity| {
             let is_inside = identity.api.url.public == identity.api.url.internal && !identity.spec.is_external();
             json!({"namespace": plane.namespace, "clouds": plane.admin.clouds, "isInside": is_inside})
         }),

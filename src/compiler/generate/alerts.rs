@@ -26,7 +26,7 @@ struct Watched<'a> {
 }
 
 pub fn rules(plane: &Plane, service: &Service) -> Option<ObjectBuilder> {
-    let monitoring = plane.settings.monitoring.as_ref()?;
+    let monitoring = plane.settings.monitoring.as_ref().filter(|_| service.spec.is_deployed())?;
     let cron_job = |class, key, schedule, deadline| {
         let name = format!("{}-{key}", service.name);
         Watched { class, key, pattern: name.clone(), name, schedule, deadline }

@@ -101,11 +101,13 @@ fn dependencies(plane: &Plane, unit: &Unit, exists: &impl Fn(&Unit) -> bool) -> 
         }
     };
     let infra = Some(Unit::infra(cluster(plane, unit))).filter(exists);
+    // The services of another region share one `base` stage here.
+    let base = Unit::Service(plane.region_with(service).map_or(service, |region| &region.key).clone(), Stage::Base);
     let first_time = match stage {
         Stage::Serve | Stage::Contract | Stage::Finish if previous.is_some() => None,
         Stage::Base => infra,
         Stage::Resources if exists(&own(&Stage::Identity)) => Some(own(&Stage::Identity)),
-        _ => Some(own(&Stage::Base)).filter(exists).or(infra),
+        _ => Some(base).filter(exists).or(infra),
     };
     // A follower, such as a pool of compute nodes, rolls out after its leader and before that leader's contract.
     let other_services = match stage {

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::builder::ObjectBuilder;
 use super::secrets::{self, Origin};
-use super::store;
+use super::{regions, store};
 use crate::compiler::resolve::{Account, Password, Plane, Service, login_for};
 use crate::kubernetes::digest;
 use crate::kubernetes::labels::StringMap;
@@ -18,10 +18,10 @@ use crate::syntax::scalar::name;
 pub fn objects(plane: &Plane, service: &Service) -> Vec<ObjectBuilder> {
     // The identity service's bootstrap writes its own rows, because K-ORC would delete them along with its objects.
     if service.folder.is_identity() {
-        return administrator(plane, service);
+        return if plane.is_region() { Vec::new() } else { administrator(plane, service) };
     }
     let mut objects = accounts(plane, service);
-    if service.namespace != plane.namespace {
+    if service.namespace != plane.namespace || plane.is_region() {
         // K-ORC needs the passwords in its own namespace.
         objects
             .extend(service.accounts.iter().map(|account| secrets::reader(&account.password).stage(Stage::Identity)));
@@ -44,22 +44,10 @@ fn administrator(plane: &Plane, identity: &Service) -> Vec<ObjectBuilder> {
         Password::UserProvided(source) => (Origin::Secret { owner: &identity.name, name: &source.secret }, &source.key),
     };
     let external = identity.spec.external.as_ref();
-    let interface = if is_beside_korc(identity) {
-        "internal"
-    } else {
-        external.and_then(|external| external.endpoint_type.as_deref()).unwrap_or("public")
-    };
-    let entry = |name: &str, url, interface| cloud_entry(plane, identity, name, url, interface, key);
     let admin_cloud = &plane.admin.clouds.cloud_name;
-    let mut for_korc = entry(admin_cloud, url_for_korc(identity), interface);
-    for service in plane.services.iter().filter(|service| plane.has_resources(service)) {
-        for_korc += &entry(&login_for(plane.admin.clouds, service.key()).cloud_name, url_for_korc(identity), interface);
-        // K-ORC logs in only once for entries that are equal. It ignores this field, apart from that comparison.
-        for_korc += &format!("    cloud: \"{}\"\n", service.key());
-    }
-    let for_users = entry(admin_cloud, &identity.api.url.public, "public");
+    let for_users = cloud_entry(plane, admin_cloud, &identity.api.url.public, "public", key);
     let templates = StringMap::from([
-        ("clouds.yaml".to_owned(), format!("clouds:\n{for_korc}")),
+        ("clouds.yaml".to_owned(), clouds_for_korc(plane, identity, plane, key)),
         ("public-clouds.yaml".to_owned(), format!("clouds:\n{for_users}")),
         // The Jobs that complete K-ORC's rows read this one.
         ("password".to_owned(), go_template::print(key)),
@@ -76,18 +64,31 @@ fn administrator(plane: &Plane, identity: &Service) -> Vec<ObjectBuilder> {
     }
     let stage = if identity.namespace == plane.namespace { Stage::Base } else { Stage::Identity };
     objects.push(ObjectBuilder::from(secret).stage(stage));
+    objects.extend(regions::publish_ca(plane).map(|push| push.stage(stage)));
     objects
 }
 
+/// A Go template of the `clouds.yaml` with which the K-ORC of `plane` manages `region`, which may be that plane itself.
+pub fn clouds_for_korc(plane: &Plane, identity: &Service, region: &Plane, password_key: &str) -> String {
+    let (url, external) = (url_for_korc(identity), identity.spec.external.as_ref());
+    let interface = if is_beside_korc(identity) {
+        "internal"
+    } else {
+        external.and_then(|external| external.endpoint_type.as_deref()).unwrap_or("public")
+    };
+    let mut entries = cloud_entry(plane, &plane.admin.clouds.cloud_name, url, interface, password_key);
+    let interface = if region.is_region() { "public" } else { interface };
+    for service in region.services.iter().filter(|service| region.has_resources(service)) {
+        let name = login_for(plane.admin.clouds, service.key()).cloud_name;
+        entries += &cloud_entry(region, &name, url, interface, password_key);
+        // K-ORC logs in only once for entries that are equal. It ignores this field, apart from that comparison.
+        entries += &format!("    cloud: \"{}\"\n", service.key());
+    }
+    format!("clouds:\n{entries}")
+}
+
 /// A Go template of one entry of `clouds.yaml`, which reads the password from `password_key`.
-fn cloud_entry(
-    plane: &Plane,
-    identity: &Service,
-    name: &str,
-    url: &str,
-    interface: &str,
-    password_key: &str,
-) -> String {
+fn cloud_entry(plane: &Plane, name: &str, url: &str, interface: &str, password_key: &str) -> String {
     let admin = &plane.admin;
     // A JSON string is also a YAML string.
     let quoted = |text: &str| go_template::literal(&json!(text).to_string());
@@ -106,7 +107,7 @@ fn cloud_entry(
         format!("      project_domain_name: {}", quoted(admin.domain)),
     ];
     // The identity endpoints of someone else's Keystone may be in any region.
-    if !identity.spec.is_external() {
+    if plane.identity().is_some_and(|identity| !identity.spec.is_external()) {
         lines.push(format!("    region_name: {}", quoted(plane.region)));
     }
     lines.join("\n") + "\n"
@@ -178,7 +179,10 @@ fn catalog(plane: &Plane, service: &Service, row: &CatalogRow) -> [ObjectBuilder
     // Other clusters cannot reach a URL inside a target cluster.
     let internal_url = if service.cluster().is_some() { &url.public } else { &url.internal };
     let row = korc::Service { name: service.key(), service_type: &row.service_type, enabled: true };
-    [object(name, Spec::managed(row, login)), endpoint("internal", internal_url), endpoint("public", &url.public)]
+    // The regions' endpoints share this row, because Horizon reads only the first row of each type. Deleting it would
+    // delete them all.
+    let row = if service.shared_identity.is_some() { Spec::kept(row, login) } else { Spec::managed(row, login) };
+    [object(name, row), endpoint("internal", internal_url), endpoint("public", &url.public)]
 }
 
 fn object(name: &str, spec: Spec<impl Row>) -> ObjectBuilder {

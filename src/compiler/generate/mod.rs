@@ -19,6 +19,7 @@ mod messaging;
 mod network;
 mod plan;
 mod pods;
+mod regions;
 mod runner;
 mod secrets;
 mod store;
@@ -32,7 +33,7 @@ pub use store::STORE_ACCOUNT;
 use rayon::prelude::*;
 
 use crate::compiler::resolve::{Plane, Service};
-use crate::kubernetes::object::Object;
+use crate::kubernetes::object::{Object, Stage};
 use builder::ObjectBuilder;
 use plan::ServicePlan;
 
@@ -40,11 +41,13 @@ pub fn objects(plane: &Plane) -> Vec<Object> {
     let plans: Vec<_> = plane.services.par_iter().map(|service| plan_service(plane, service)).collect();
     let runner_objects = runner::objects(plane, &plans);
     let mut service_objects: Vec<_> = plans.into_par_iter().flat_map_iter(ServicePlan::into_objects).collect();
-    service_objects.extend(plane.manifests.iter().map(|manifest| users_object(&manifest.object)));
+    let declared = plane.manifests.iter().map(|manifest| users_object(&manifest.object));
+    service_objects.extend(declared.filter(|object| !is_left_to_provider(plane, object.unit.stage())));
 
     let mut objects = infrastructure::objects(plane, &service_objects);
     objects.extend(runner_objects);
     objects.extend(service_objects);
+    objects.extend(regions::objects(plane));
     for object in &mut objects {
         store::redirect_to_users_store(plane, object);
         images::apply_settings(&plane.settings.images, object);
@@ -62,6 +65,7 @@ fn plan_service<'a>(plane: &'a Plane<'a>, service: &'a Service<'a>) -> ServicePl
     plan.add(messaging::transport_url(service));
     plan.add(secrets::objects(plane, service));
     plan.add(identity::objects(plane, service));
+    plan.add(regions::read_ca(plane, service));
     pods::workload::add_all(&mut plan);
     pods::schema_jobs::add_all(&mut plan);
     pods::seed_keys::add(&mut plan);
@@ -70,13 +74,19 @@ fn plan_service<'a>(plane: &'a Plane<'a>, service: &'a Service<'a>) -> ServicePl
     plan.add(backup::objects(plane, service));
     plan.add(alerts::rules(plane, service));
     plan.add_manifests();
+    plan.objects.retain(|object| !is_left_to_provider(plane, Some(object.stage)));
 
     // These depend on what is above.
     plan.add(config::scripts(&plan));
     plan.add(network::policies(&plan));
-    pods::registration::add(&mut plan);
+    pods::registration::add(&mut plan, plane);
     plan.add(store::local_stores(&plan));
     plan
+}
+
+/// A region has no administrator's login. The plane that runs its identity service applies what needs one.
+fn is_left_to_provider(plane: &Plane, stage: Option<Stage>) -> bool {
+    plane.is_region() && stage.is_some_and(Stage::is_for_korc)
 }
 
 fn users_object(object: &Object) -> Object {

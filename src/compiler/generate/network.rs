@@ -72,8 +72,10 @@ fn callers(plane: &Plane, service: &Service, component: &str) -> Vec<NetworkPoli
     }
     if service.folder.is_identity() && service.cluster().is_none() {
         peers.push(namespace(korc::NAMESPACE));
-        peers.push(pods(plane.namespace, string_map([(COMPONENT, REGISTER)])));
-    } else if plane.has_resources(service) && service.cluster().is_none() {
+        for namespace in [plane.namespace].into_iter().chain(plane.regions.iter().map(|region| &*region.namespace)) {
+            peers.push(pods(namespace, string_map([(COMPONENT, REGISTER)])));
+        }
+    } else if plane.has_resources(service) && service.cluster().is_none() && !plane.is_region() {
         peers.push(namespace(korc::NAMESPACE));
     }
     for caller in plane.services.iter().filter(|other| other.cluster() == service.cluster()) {
@@ -120,7 +122,7 @@ fn to_api(caller: &Service, callee: &Service) -> Vec<NetworkPolicyEgressRule> {
         let api = pods(&callee.namespace, string_map([(SERVICE, callee.name.as_str()), (COMPONENT, API)]));
         rules.push(NetworkPolicyEgressRule { to: Some(vec![api]), ports: Some(tcp(&[port])) });
     }
-    if caller.cluster().is_some() || callee.cluster().is_some() {
+    if caller.cluster().is_some() || callee.cluster().is_some() || !callee.spec.is_deployed() {
         rules.extend(to_url(&callee.api.url.public));
     }
     rules

@@ -64,11 +64,7 @@ impl<'a> ServicePlan<'a> {
 
     /// K-ORC's objects stay in the plane's namespace, so that no other namespace gets the administrator's password.
     pub fn namespace_of(&self, object: &ObjectBuilder) -> &'a str {
-        if matches!(object.stage, Stage::Identity | Stage::Resources) {
-            self.plane.namespace
-        } else {
-            &self.service.namespace
-        }
+        if object.stage.is_for_korc() { self.plane.namespace } else { &self.service.namespace }
     }
 
     pub fn build(&self, object: ObjectBuilder) -> Object {

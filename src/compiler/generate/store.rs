@@ -23,10 +23,10 @@ pub const CLIENT_CERTIFICATE: &str = "eso-tenant-client-tls";
 
 /// What `objects`, which are all in `namespace`, need to reach OpenBao.
 pub fn openbao_store(plane: &Plane, namespace: &str, objects: &[&Object]) -> Vec<ObjectBuilder> {
-    let settings = plane.open_bao(plane.cluster_of(namespace));
+    let settings = plane.open_bao_in(namespace);
     let uses_store = objects.iter().any(|object| {
-        let store = &object.body["spec"]["secretStoreRef"]["name"];
-        store == STORE || *store == plane.store.name
+        let mut stores = STORE_POINTERS.iter().filter_map(|pointer| object.body.pointer(pointer));
+        stores.any(|store| store["name"] == STORE || store["name"] == plane.store.name)
     });
     let mut needed = Vec::new();
     // Jobs that call OpenBao need the certificate even where the store is the user's.
@@ -40,7 +40,7 @@ pub fn openbao_store(plane: &Plane, namespace: &str, objects: &[&Object]) -> Vec
         needed.push(ObjectBuilder::custom(CLIENT_CERTIFICATE, certificate));
     }
     // A store that nothing uses would get no role in OpenBao, and so would never be ready.
-    if uses_store && !plane.store_is_user_provided {
+    if uses_store && !plane.has_users_store_in(namespace) {
         let provider = VaultProvider {
             path: Some(settings.kv_mount),
             version: Some("v2"),
@@ -54,7 +54,7 @@ pub fn openbao_store(plane: &Plane, namespace: &str, objects: &[&Object]) -> Vec
 
 /// How External Secrets logs in to OpenBao as a ServiceAccount.
 pub fn openbao_login<'a>(plane: &Plane, namespace: &str, account: &'a str) -> VaultProvider<'a> {
-    let settings = plane.open_bao(plane.cluster_of(namespace));
+    let settings = plane.open_bao_in(namespace);
     let certificate = |key| KeyRef { name: CLIENT_CERTIFICATE, key };
     VaultProvider {
         server: settings.address.trim_end_matches('/').to_owned(),
@@ -72,7 +72,7 @@ pub fn openbao_login<'a>(plane: &Plane, namespace: &str, account: &'a str) -> Va
 
 /// If the spec names a store of the user's, an object that uses OpenBao is pointed at that one.
 pub fn redirect_to_users_store(plane: &Plane, object: &mut Object) {
-    if !plane.store_is_user_provided {
+    if !plane.has_users_store_in(object.namespace()) {
         return;
     }
     for pointer in STORE_POINTERS {

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::fact::{Fact, Rule};
 use super::own_fields;
-use crate::compiler::parse::{Declaration, Spec};
+use super::regions::{self, SHARED_FROM, SHARED_WITH};
+use crate::compiler::parse::{Declaration, Linked, Spec};
 use crate::compiler::resolve::{Broker, DatabaseServer, Plane, Service};
 use crate::model::Messaging;
 use crate::platform::rabbitmq;
@@ -22,7 +23,8 @@ const CHANGES_CLASS: &str = "a claim keeps its class, so this is right only if t
 const MOVES_SERVICE: &str = "the service's keys and data would stay behind";
 
 /// Any service may have these blocks, but few do. The lock therefore lists them only where they are present.
-pub const OMITTED_WHEN_ABSENT: [&str; 4] = ["namespace", "targetClusterRef", "dedicatedBackingServices", "standalone"];
+pub const OMITTED_WHEN_ABSENT: [&str; 6] =
+    ["namespace", "targetClusterRef", "dedicatedBackingServices", "standalone", SHARED_FROM, SHARED_WITH];
 
 impl Fact {
     /// Whether the fact can be left out of the lock.
@@ -31,12 +33,13 @@ impl Fact {
     }
 }
 
-pub fn facts(spec: &Spec, plane: &Plane) -> Vec<Fact> {
+pub fn facts(spec: &Spec, linked: &Linked, plane: &Plane) -> Vec<Fact> {
     let identity = spec.identity();
     let is_external = identity.is_some_and(|(_, service)| service.is_external());
     let mode = identity.map_or_else(|| "spec.services".into(), |(key, _)| format!("spec.services.{key}.mode"));
     let mut facts = plane_facts(spec, plane);
     facts.extend(environment_facts(spec));
+    facts.extend(regions::facts(spec, linked));
     // A plane with an external identity service has no servers.
     facts.retain(|fact| !(is_external && fact.key.starts_with("infrastructure.")));
     facts.push(Fact {

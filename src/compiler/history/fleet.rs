@@ -38,6 +38,10 @@ pub fn claims(spec: &Spec, plane: &Plane) -> BTreeMap<Claim, Place> {
         let claim = Claim { cluster, namespace: service.namespace.clone() };
         claims.entry(claim).or_insert_with(|| declared.at("namespace.name"));
     }
+    for region in &plane.regions {
+        let claim = Claim { cluster: plane_cluster.clone(), namespace: region.namespace.clone() };
+        claims.insert(claim, spec.plane_document.at("metadata.namespace"));
+    }
     claims
 }
 

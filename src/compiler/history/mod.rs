@@ -10,6 +10,7 @@ mod floor;
 mod lock;
 mod outside;
 mod own_fields;
+mod regions;
 mod release;
 mod removal;
 mod rename;

@@ -5,6 +5,7 @@ mod documents;
 mod extends;
 mod kinds;
 mod left_over;
+mod linked;
 mod other_files;
 mod own_documents;
 mod plane_schema;
@@ -15,6 +16,7 @@ mod version;
 pub use declaration::Declaration;
 pub use documents::{ENVIRONMENT, PLANE, STAGE_ANNOTATION};
 pub use kinds::{DocumentSchema, kinds};
+pub use linked::{Linked, linked, report_errors_in};
 pub use version::is_for_another_version;
 
 use std::collections::BTreeMap;
@@ -22,6 +24,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::kubernetes::digest;
 use crate::model::descriptor::{Catalog, Folder, Standalone};
 use crate::model::{self, ControlPlane, Environment, Release, ServiceSpec};
 use crate::syntax::diagnostic::{Code, Report};
@@ -29,6 +32,7 @@ use crate::syntax::field::Field;
 use crate::syntax::schema::{self, Document, Schema};
 use crate::syntax::source::{FileOrFolder, FileReader, InputFile, Source, Span};
 use crate::syntax::yaml::Node;
+use documents::Files;
 use other_files::CopiedFiles;
 use own_documents::ServiceDocument;
 
@@ -71,6 +75,11 @@ impl Spec<'_> {
         Some((key, self.plane.spec.services.get(key)?))
     }
 
+    /// The region's name, in a form that can be part of the names of objects and accounts.
+    pub fn region_label(&self) -> String {
+        digest::fit(digest::slug(&self.plane.spec.region.to_lowercase()).trim_matches('-'), 20)
+    }
+
     /// The database that service `key` uses, and the field that describes it.
     pub fn database(&self, key: &str) -> (&model::Database, Field) {
         let own = self.dedicated_servers(key).and_then(|servers| servers.database.as_ref());
@@ -86,7 +95,7 @@ impl Spec<'_> {
     /// Whether the user supplies the administrator's password. An existing database or identity service may already
     /// have an administrator, and forgec must not replace that password with a generated one.
     pub fn admin_password_is_user_provided(&self) -> bool {
-        let exists = |(key, service): (_, &ServiceSpec)| service.is_external() || self.database(key).0.host.is_some();
+        let exists = |(key, service): (_, &ServiceSpec)| !service.is_deployed() || self.database(key).0.host.is_some();
         self.standalone.is_some()
             || self.plane.spec.infrastructure.database.host.is_some()
             || self.identity().is_none_or(exists)
@@ -117,8 +126,19 @@ fn server_field(owner: Option<&str>, class: &str) -> Field {
 }
 
 pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> Option<Spec<'a>> {
-    let (mut files, folders) = extends::read(inputs, catalog, report)?;
+    let (files, folders) = extends::read(inputs, catalog, report)?;
     version::check(&files, report)?;
+    from_files(inputs, files, &folders, catalog, report)
+}
+
+/// `files` are the environment's merged documents, which come from `folders`.
+fn from_files<'a>(
+    inputs: &Inputs,
+    mut files: Files,
+    folders: &[String],
+    catalog: &'a Catalog,
+    report: &mut Report,
+) -> Option<Spec<'a>> {
     let written_environment = files.take_environment(report).map(|root| read_environment(root, report));
     let patch_files = match &written_environment {
         Some((environment, document)) => read_patch_files(environment, document, inputs, report),
@@ -128,7 +148,7 @@ pub fn parse<'a>(inputs: &Inputs, catalog: &'a Catalog, report: &mut Report) -> 
     let mounted = copied.values().flat_map(FileOrFolder::files).map(|file| file.path.as_str());
     let referred_to: Vec<_> = patch_files.values().map(|source| source.path.as_str()).chain(mounted).collect();
     let used: Vec<_> = files.paths().chain(referred_to.iter().copied()).collect();
-    other_files::report_unread(&folders, &used, inputs, report);
+    other_files::report_unread(folders, &used, inputs, report);
     files.exclude(&referred_to);
     let profiles = files.take_sizing_profiles();
     let service_documents = files.take_service_documents(catalog, report);

@@ -123,6 +123,7 @@ pub fn service(folder: &Folder) -> Value {
         "extraMounts" => folder.has("workloads"),
         "mode" | "external" => folder.can_be_external(),
         "caBundleSecretRef" => folder.is_identity(),
+        "sharedFrom" | "sharedWith" => folder.is_identity() && folder.can_be_external(),
         "extraConfig" => format.is_some(),
         "openStackRelease" => folder.follows().is_some(),
         "policyOverrides" => in_plane && format == Some(ConfigFormat::Oslo),

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::outline::Outline;
+use super::regions::SharedIdentity;
 use super::service::Context;
 use super::{BROKER_CA_DIRECTORY, Broker, Cache};
 use crate::compiler::parse::Spec;
@@ -88,13 +89,21 @@ pub fn connection_key(instance: &str, schema: &DatabaseSchema, tls: Option<&Data
 /// The options with which keystoneauth logs in as the service's own user.
 pub fn login(spec: &Spec, service: &Outline, identity: &Outline) -> Value {
     let domain = &spec.plane.spec.korc.admin_credential.domain_name;
-    json!({
+    let mut options = json!({
         "auth_type": "password",
         "auth_url": identity.url_from(service).internal,
-        "username": service.key,
+        "username": service.user(),
         "password": SecretKey::new(&format!("{}-credentials", service.name), "password"),
         "project_name": service.project(),
         "user_domain_name": domain,
         "project_domain_name": domain,
-    })
+    });
+    json_patch::merge(&mut options, &client_options(spec, service));
+    options
+}
+
+/// The keystoneauth options that a client needs if several regions share the catalog. Otherwise they are `null`.
+pub fn client_options(spec: &Spec, service: &Outline) -> Value {
+    let shared = service.shared_identity.as_ref();
+    json!({"region_name": shared.map(|_| &spec.plane.spec.region), "cafile": shared.and_then(SharedIdentity::ca_file)})
 }

@@ -29,7 +29,12 @@ pub fn accounts(service: &Outline, identity: &Outline, descriptor: &Descriptor) 
     };
     let mut accounts = Vec::new();
     if let Some(own) = &descriptor.account {
-        accounts.push(account(service.name.clone(), &service.key, RoleScope::Project(service.project()), &own.roles));
+        accounts.push(account(
+            service.name.clone(),
+            &service.user(),
+            RoleScope::Project(service.project()),
+            &own.roles,
+        ));
     }
     for (suffix, other) in &descriptor.other_accounts {
         accounts.push(account(format!("{}-{suffix}", service.name), &other.user, other.home.clone(), &other.roles));

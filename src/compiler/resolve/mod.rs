@@ -7,6 +7,7 @@ mod logins;
 mod manifests;
 mod mounts;
 mod outline;
+mod regions;
 mod resources;
 mod restore;
 mod rules;
@@ -24,6 +25,7 @@ pub use config::{
 pub use logins::{Account, FROM_FILE};
 pub use mounts::{Mount, MountSource};
 pub use outline::Software;
+pub use regions::{IDENTITY_CA_DIRECTORY, Region, identity_release};
 pub use resources::login_for;
 pub use restore::Restore;
 pub use service::Service;
@@ -31,7 +33,9 @@ pub use sizing::{Footprint, Scale, Size};
 
 use std::collections::BTreeMap;
 
-use crate::compiler::parse::Spec;
+use serde_json::Value;
+
+use crate::compiler::parse::{self, Linked, Spec};
 use crate::kubernetes::digest;
 use crate::model::descriptor::{API, GeneratedSecret, SecretKey};
 use crate::model::{
@@ -67,6 +71,10 @@ pub struct Plane<'a> {
     pub messaging: Option<&'a Messaging>,
     pub services: Vec<Service<'a>>,
     pub manifests: Vec<UserManifest>,
+    /// The other planes that use this plane's identity service.
+    pub regions: Vec<Region<'a>>,
+    /// The exports of each service, by its key.
+    exports: BTreeMap<String, Value>,
 }
 
 pub struct Admin<'a> {
@@ -82,16 +90,31 @@ pub enum Password {
     UserProvided(SecretKey),
 }
 
-pub fn resolve<'a>(spec: &'a Spec, report: &mut Report) -> Plane<'a> {
+pub fn resolve<'a>(spec: &'a Spec, linked: &'a Linked, report: &mut Report) -> Plane<'a> {
+    let mut regions = Vec::new();
+    for (region, place) in &linked.regions {
+        let mut problems = Report::default();
+        let plane = resolve_plane(region, Some(spec), &[], &mut problems);
+        if problems.has_errors() {
+            parse::report_errors_in(&region.name, place, report);
+        } else {
+            regions.push(Region::new(spec, region, plane));
+        }
+    }
+    let plane = resolve_plane(spec, linked.provider.as_ref(), &regions, report);
+    Plane { regions, ..plane }
+}
+
+fn resolve_plane<'a>(spec: &'a Spec, provider: Option<&Spec>, regions: &[Region], report: &mut Report) -> Plane<'a> {
     let mut first_report = report.clone();
-    let plane = resolve_with_ports(spec, &BTreeMap::new(), &mut first_report);
+    let plane = resolve_with_ports(spec, provider, regions, &BTreeMap::new(), &mut first_report);
     let ports = ports_missing_from_urls(&plane);
     if ports.is_empty() {
         *report = first_report;
         return plane;
     }
     // Descriptors read each other's URLs, so they are evaluated again with the computed ports in those URLs.
-    let plane = resolve_with_ports(spec, &ports, report);
+    let plane = resolve_with_ports(spec, provider, regions, &ports, report);
     let still_changing = ports_missing_from_urls(&plane);
     for service in plane.services.iter().filter(|service| still_changing.contains_key(service.key())) {
         let place = service.folder.at(&"workloads.api.port".into());
@@ -109,12 +132,18 @@ fn ports_missing_from_urls(plane: &Plane) -> BTreeMap<String, u16> {
     plane.services.iter().filter_map(computed_port).collect()
 }
 
-fn resolve_with_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report: &mut Report) -> Plane<'a> {
-    let outlines = outline::all(spec, api_ports, report);
+fn resolve_with_ports<'a>(
+    spec: &'a Spec,
+    provider: Option<&Spec>,
+    regions: &[Region],
+    api_ports: &BTreeMap<String, u16>,
+    report: &mut Report,
+) -> Plane<'a> {
+    let outlines = outline::all(spec, provider, api_ports, report);
     let admin = admin(spec, &outlines);
     let broker = Broker::new(spec, report);
     let mut failures = Report::default();
-    let scopes = scope::all(spec, &outlines, &admin, &mut failures);
+    let (scopes, exports) = scope::all(spec, &outlines, &admin, regions, &mut failures);
     let context = service::Context {
         spec,
         outlines: &outlines,
@@ -152,6 +181,8 @@ fn resolve_with_ports<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, rep
         messaging: spec.plane.spec.infrastructure.messaging.as_ref(),
         services,
         manifests: Vec::new(),
+        regions: Vec::new(),
+        exports,
     };
     plane.manifests = manifests::all(spec, &plane, report);
     if !report.has_errors() {
@@ -198,6 +229,20 @@ impl<'a> Plane<'a> {
     pub fn backup_folder(&self, bucket: &BackupBucket, namespace: &str) -> String {
         let prefix = bucket.prefix.as_ref().map(|prefix| format!("{prefix}/")).unwrap_or_default();
         format!("{prefix}{}/{namespace}", digest::slug(self.region))
+    }
+
+    /// The OpenBao settings for `namespace`. The namespace of another region reads that region's mount.
+    pub fn open_bao_in(&self, namespace: &str) -> OpenBao {
+        let own = self.open_bao(self.cluster_of(namespace));
+        match self.region_in(namespace) {
+            Some(region) => OpenBao { kv_mount: region.plane.settings.open_bao.kv_mount.clone(), ..own },
+            None => own,
+        }
+    }
+
+    /// Whether the objects in `namespace` reach OpenBao through a store that the user provides.
+    pub fn has_users_store_in(&self, namespace: &str) -> bool {
+        self.store_is_user_provided && self.region_in(namespace).is_none()
     }
 
     /// The OpenBao settings for the pods of `cluster`.

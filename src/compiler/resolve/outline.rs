@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Cache;
+use super::regions::{self, SharedIdentity};
 use crate::compiler::parse::{Declaration, Spec};
 use crate::model::descriptor::Folder;
 use crate::model::descriptor::option_lists::OptionLists;
@@ -32,6 +33,7 @@ pub struct Outline<'a> {
     pub option_lists: &'a OptionLists,
     pub cache: Cache,
     pub upgrade: ServiceUpgrade,
+    pub shared_identity: Option<SharedIdentity>,
 }
 
 /// The release and the image that a service's pods run.
@@ -59,14 +61,25 @@ pub struct Urls {
 
 /// Returns the outlines of the plane's services, followed by those of services that have their own document.
 ///
+/// `provider` is the environment whose identity service the plane uses, if that is another one.
 /// `api_ports` maps a service to its API port, for ports that an earlier evaluation has computed.
-pub fn all<'a>(spec: &'a Spec, api_ports: &BTreeMap<String, u16>, report: &mut Report) -> Vec<Outline<'a>> {
+pub fn all<'a>(
+    spec: &'a Spec,
+    provider: Option<&Spec>,
+    api_ports: &BTreeMap<String, u16>,
+    report: &mut Report,
+) -> Vec<Outline<'a>> {
     let mut outlines = Vec::new();
     for declared in spec.declarations() {
         let is_leader = |outline: &&Outline| Some(outline.key.as_str()) == declared.folder.follows();
         let leader = outlines.iter().find(is_leader);
         let api_port = api_ports.get(&declared.key).copied().or(declared.folder.written_api_port());
-        outlines.push(Outline::new(spec, declared, leader, api_port, report));
+        let mut outline = Outline::new(spec, declared, leader, api_port, report);
+        outline.shared_identity = SharedIdentity::new(spec, provider);
+        if let Some(api) = provider.filter(|_| outline.folder.is_identity()).and_then(regions::api_of) {
+            outline.api = api;
+        }
+        outlines.push(outline);
     }
     outlines
 }
@@ -121,6 +134,7 @@ impl<'a> Outline<'a> {
             field,
             document_name,
             upgrade,
+            shared_identity: None,
         }
     }
 
@@ -139,9 +153,19 @@ impl<'a> Outline<'a> {
         Urls { internal: if self.cluster() == viewer.cluster() { internal } else { public.clone() }, public }
     }
 
+    /// The end of the names of the service's users and projects, which keeps them apart from those of other regions.
+    pub fn account_suffix(&self) -> &str {
+        self.shared_identity.as_ref().map_or("", |shared| &shared.account_suffix)
+    }
+
+    /// The service's own Keystone user.
+    pub fn user(&self) -> String {
+        format!("{}{}", self.key, self.account_suffix())
+    }
+
     /// The Keystone project of the service's own user.
     pub fn project(&self) -> String {
-        format!("service-{}", self.key)
+        format!("service-{}", self.user())
     }
 }
 

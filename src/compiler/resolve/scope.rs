@@ -7,7 +7,7 @@ use minijinja::{Error, ErrorKind};
 use serde_json::{Value, json};
 
 use super::outline::Outline;
-use super::{Admin, derived};
+use super::{Admin, Region, derived};
 use crate::compiler::parse::Spec;
 use crate::model::Image;
 use crate::model::descriptor::Scope;
@@ -16,16 +16,25 @@ use crate::syntax::field::Field;
 use crate::syntax::schema;
 use crate::syntax::yaml::Node;
 
-/// Returns the scope of each service. Exports are evaluated first, so one export cannot use another.
-pub fn all(spec: &Spec, outlines: &[Outline], admin: &Admin, failures: &mut Report) -> Vec<Scope> {
+/// Returns the scope of each service, and the exports by service. Exports are evaluated first, so one export cannot use
+/// another.
+pub fn all(
+    spec: &Spec,
+    outlines: &[Outline],
+    admin: &Admin,
+    regions: &[Region],
+    failures: &mut Report,
+) -> (Vec<Scope>, BTreeMap<String, Value>) {
     let identity = outlines.iter().find(|outline| outline.folder.is_identity());
     let own: Vec<_> = outlines.iter().map(|outline| Scope::new(&own_names(spec, outline, identity))).collect();
-    let plane = Scope::new(&plane_names(spec, admin));
-    let mut with_exports = Vec::new();
+    let plane = Scope::new(&plane_names(spec, admin, regions));
+    let (mut with_exports, mut all_exports) = (Vec::new(), BTreeMap::new());
     for ((names, outline), scope) in own.iter().zip(outlines).zip(full_scopes(spec, outlines, &plane, &own)) {
-        with_exports.push(names.with_json("exports", &outline.folder.exports(&scope, failures)));
+        let exports = outline.folder.exports(&scope, failures);
+        with_exports.push(names.with_json("exports", &exports));
+        all_exports.insert(outline.key.clone(), exports);
     }
-    full_scopes(spec, outlines, &plane, &with_exports)
+    (full_scopes(spec, outlines, &plane, &with_exports), all_exports)
 }
 
 /// For each service, combines its names in `own` with the plane's names, the other services and the functions.
@@ -47,8 +56,9 @@ fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Valu
     let mounts: Vec<_> =
         service_spec.extra_mounts.iter().map(|mount| json!({"path": mount.path.trim_end_matches('/')})).collect();
     let sizing_entries = spec.plane_document.root().find(&sizing).map_or(&[][..], Node::entries);
-    let external =
-        service_spec.external.as_ref().map(|external| json!({"serviceName": external.catalog.identity_service_name}));
+    let name_in_catalog = service_spec.external.as_ref().map(|external| &external.catalog.identity_service_name);
+    let external = (!service_spec.is_deployed())
+        .then(|| json!({"serviceName": name_in_catalog, "sharedFrom": service_spec.shared_from}));
     let mut fields = json!({
         "gateway": service_spec.gateway,
         "publicEndpoint": service_spec.public_endpoint,
@@ -81,6 +91,8 @@ fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Valu
             "options": derived::cache_options(&service.cache),
         },
         "login": identity.map(|identity| derived::login(spec, service, identity)),
+        "client": derived::client_options(spec, service),
+        "accountSuffix": service.account_suffix(),
         "resourcesLogin": super::login_for(&spec.plane.spec.korc.admin_credential.cloud_credentials_ref, &service.key),
         "givenSecrets": {"kind": "SecretStore", "name": service.name.clone() + super::LOCAL_STORE_SUFFIX},
     })
@@ -104,7 +116,7 @@ fn with_others(scope: &Scope, outlines: &[Outline], own: &[Scope], viewer: &Outl
         .with("documents", minijinja::Value::from_pairs(documents))
 }
 
-fn plane_names(spec: &Spec, admin: &Admin) -> Value {
+fn plane_names(spec: &Spec, admin: &Admin, regions: &[Region]) -> Value {
     let plane = &spec.plane.spec;
     let messaging = plane.infrastructure.messaging.as_ref().map(|messaging| {
         let ca_bundle = messaging.tls.as_ref().map(|tls| &tls.ca_bundle_secret_ref);
@@ -118,6 +130,7 @@ fn plane_names(spec: &Spec, admin: &Admin) -> Value {
     let database = spec.database(spec.identity().map_or("", |(key, _)| key)).0;
     json!({
         "images": spec.environment.spec.images,
+        "regions": Vec::from_iter(regions.iter().map(|Region { plane, .. }| json!({"name": plane.region, "exports": plane.exports}))),
         "openBaoStore": super::store(spec),
         "runner": spec.environment.spec.runner.is_some(),
         "admin": {

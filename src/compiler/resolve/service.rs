@@ -5,6 +5,7 @@ use super::config::Config;
 use super::logins::{self, Account};
 use super::mounts::{self, Mount};
 use super::outline::{Api, Outline, Software};
+use super::regions::SharedIdentity;
 use super::workloads::Sizing;
 use super::{Broker, DatabaseServer, MariaDb, Restore, Server, restore, upgrade};
 use crate::compiler::parse::Spec;
@@ -32,6 +33,7 @@ pub struct Service<'a> {
     pub sizing: Sizing,
     pub upgrade: ServiceUpgrade,
     pub restore: Option<Restore>,
+    pub shared_identity: Option<SharedIdentity>,
 }
 
 /// The inputs that all services of a plane share while they are resolved.
@@ -61,10 +63,10 @@ impl<'a> Service<'a> {
         let (spec, folder) = (context.spec, outline.folder);
         let names = folder.with_values(scope.clone());
         report_rules(spec, outline, folder.rules(&names, failures), report);
-        let descriptor = if outline.spec.is_external() {
-            folder.evaluate_external(scope, failures)
-        } else {
+        let descriptor = if outline.spec.is_deployed() {
             folder.evaluate(names, failures)
+        } else {
+            folder.evaluate_external(scope, failures)
         };
         // The evaluation may have failed because there is no broker.
         let needs_broker = descriptor.as_ref().map_or(folder.has("messaging"), |descriptor| descriptor.messaging);
@@ -94,6 +96,7 @@ impl<'a> Service<'a> {
             sizing: Sizing::new(spec, outline, &descriptor, report),
             upgrade: upgrade::of_service(spec, outline, &descriptor, report),
             restore: restore::of_service(spec, outline, &descriptor, report),
+            shared_identity: outline.shared_identity.clone(),
             config,
             descriptor,
         })

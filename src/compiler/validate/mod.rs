@@ -28,7 +28,7 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
     }
     servers::check(spec, plane, objects, report);
     if !report.has_errors() {
-        identity::check(spec, objects, report);
+        identity::check(spec, plane, objects, report);
     }
     for object in objects {
         let is_user_manifest = plane.manifests.iter().any(|manifest| manifest.object.identity() == object.identity());

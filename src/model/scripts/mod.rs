@@ -26,6 +26,9 @@ pub mod variables {
     /// The ID of the restore that loads an archive.
     pub const RESTORE: &str = "FORGEC_RESTORE";
 
+    /// The file with the CA of a shared identity service.
+    pub const IDENTITY_CA: &str = "OS_CACERT";
+
     pub const BUCKET_URL: &str = "BUCKET_URL";
     pub const BUCKET_REGION: &str = "BUCKET_REGION";
     pub const BUCKET_FOLDER: &str = "BUCKET_FOLDER";

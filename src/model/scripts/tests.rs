@@ -88,7 +88,7 @@ fn contract() -> Value {
         "finalStatus": FINAL_STATUS,
         "variables": [
             JOB, STEP, KEY_PREFIX, ARCHIVE, RESTORE, BUCKET_URL, BUCKET_REGION, BUCKET_FOLDER, BUCKET_KEY_ID, BUCKET_KEY,
-            OPENBAO_ADDRESS, OPENBAO_AUTH_MOUNT, OPENBAO_KV_MOUNT, OPENBAO_ROLE,
+            OPENBAO_ADDRESS, OPENBAO_AUTH_MOUNT, OPENBAO_KV_MOUNT, OPENBAO_ROLE, IDENTITY_CA,
         ],
         "record": {"fields": Record::default(), "states": schema::json_of::<State>()["enum"]},
     })

@@ -56,6 +56,14 @@ codes! {
     /// The path is relative to the file that contains it, and must stay inside the project. If the name of a
     /// folder in `environments/` starts with `_`, the folder is only used as a base and is not rendered.
     Extends = Error "extends",
+    /// Two environments that share an identity service do not fit together.
+    /// Each must name the other, in `sharedWith` and `sharedFrom`. They need different regions, the same OpenBao,
+    /// and public URLs for their services. docs/fleets.md describes how to add and retire a region.
+    Region = Error "region",
+    /// A change would reach the environments that share an identity service in the wrong order.
+    /// The identity service is upgraded first and rolled back last. Split the change as the help line says, and
+    /// let each part land before you merge the next.
+    RegionOrder = Error "region-order",
     /// The environment is pinned to another version of forgec.
     /// Run the pinned version, or set `spec.forgecVersion` to this version and review the output of
     /// `forgec diff`. While your environments are split between two versions, run each version with

@@ -48,7 +48,7 @@ spec:
             - --backups=openstack/keystone/openstack/cloud-keystone
             env:
             - name: BAO_ADDR
-              value: https://openbao.shared-services.svc:8200
+              value: https://openbao.example.com
             - name: BAO_AUTH_MOUNT
               value: kubernetes/management
             - name: BAO_KV_MOUNT
@@ -117,7 +117,7 @@ spec:
               secretName: eso-tenant-client-tls
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-ae22eec1
+              name: cloud-keystone-scripts-7bfd1cef
               defaultMode: 365
           - name: tmp
             emptyDir: {}

@@ -104,7 +104,7 @@ spec:
               secretName: cloud-keystone-fernet-keys
           - name: scripts
             configMap:
-              name: cloud-keystone-scripts-ae22eec1
+              name: cloud-keystone-scripts-7bfd1cef
               defaultMode: 365
           - name: tmp
             emptyDir: {}

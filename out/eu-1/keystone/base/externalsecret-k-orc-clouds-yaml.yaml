@@ -46,7 +46,7 @@ spec:
               endpoint_type: public
               identity_api_version: 3
               auth:
-                auth_url: "https://identity.eu-1.example.com/v3"
+                auth_url: "https://identity.example.com/v3"
                 username: "admin"
                 password: {{ .password | toJson }}
                 project_name: "admin"

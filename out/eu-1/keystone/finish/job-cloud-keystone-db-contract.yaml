@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-aa3ba677
+  name: cloud-keystone-db-contract-f85f765e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -99,7 +99,7 @@ spec:
           name: cloud-keystone-config-9ce77f36
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-ae22eec1
+          name: cloud-keystone-scripts-7bfd1cef
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-5b3913e2
+  name: cloud-keystone-db-sync-18bfd190
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -51,10 +51,11 @@ spec:
         - --migrate=python3 /opt/forgec/plain_url.py keystone-manage --config-dir=/etc/keystone/keystone.conf.d db_sync --migrate
         - --setup=python3 /opt/forgec/keys.py ensure --instance=cloud-keystone --backups=openstack/keystone/openstack/cloud-keystone
         - --setup=python3 /opt/forgec/bootstrap.py
+        - --setup=python3 /opt/forgec/regions.py
         - --setup=python3 /opt/forgec/retire.py
         env:
         - name: BAO_ADDR
-          value: https://openbao.shared-services.svc:8200
+          value: https://openbao.example.com
         - name: BAO_AUTH_MOUNT
           value: kubernetes/management
         - name: BAO_KV_MOUNT
@@ -77,7 +78,7 @@ spec:
         - name: OS_BOOTSTRAP_PROJECT_NAME
           value: admin
         - name: OS_BOOTSTRAP_PUBLIC_URL
-          value: https://identity.eu-1.example.com/v3
+          value: https://identity.example.com/v3
         - name: OS_BOOTSTRAP_REGION_ID
           value: eu-1
         - name: OS_BOOTSTRAP_USERNAME
@@ -87,6 +88,8 @@ spec:
             secretKeyRef:
               name: cloud-keystone-db-connection
               key: connection
+        - name: OTHER_REGIONS
+          value: "[\"us-1\"]"
         - name: PYTHONUNBUFFERED
           value: "1"
         image: ghcr.io/c5c3/keystone:2026.2
@@ -146,7 +149,7 @@ spec:
           secretName: eso-tenant-client-tls
       - name: scripts
         configMap:
-          name: cloud-keystone-scripts-ae22eec1
+          name: cloud-keystone-scripts-7bfd1cef
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -12,7 +12,7 @@ metadata:
     app.kubernetes.io/name: keystone
 spec:
   hostnames:
-  - identity.eu-1.example.com
+  - identity.example.com
   parentRefs:
   - name: public
     namespace: gateways

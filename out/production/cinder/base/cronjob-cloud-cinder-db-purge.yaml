@@ -127,13 +127,13 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-cinder-config-f3f25fa8
+              name: cloud-cinder-config-bce5ba4b
               items:
               - key: cinder.conf
                 path: cinder.conf
           - name: config-1
             configMap:
-              name: cloud-cinder-config-f3f25fa8
+              name: cloud-cinder-config-bce5ba4b
               items:
               - key: amqp_ready.py
                 path: amqp_ready.py

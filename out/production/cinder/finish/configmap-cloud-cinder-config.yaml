@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-config-f3f25fa8
+  name: cloud-cinder-config-bce5ba4b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -145,6 +145,7 @@ data:
 
     import json
     import os
+    import ssl
     import sys
     import urllib.request
 
@@ -160,7 +161,8 @@ data:
         request = urllib.request.Request(
             f"{url}/auth/tokens", json.dumps(login).encode(), {"Content-Type": "application/json"}
         )
-        with urllib.request.urlopen(request, timeout=30) as response:
+        tls = ssl.create_default_context(cafile=os.environ.get("OS_CACERT"))
+        with urllib.request.urlopen(request, timeout=30, context=tls) as response:
             token = json.load(response)["token"]
         os.environ["OS_DEFAULT__CINDER_INTERNAL_TENANT_USER_ID"] = token["user"]["id"]
         os.environ["OS_DEFAULT__CINDER_INTERNAL_TENANT_PROJECT_ID"] = token["project"]["id"]

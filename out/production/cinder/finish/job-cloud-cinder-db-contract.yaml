@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-13100568
+  name: cloud-cinder-db-contract-6c201440
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -132,13 +132,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-f3f25fa8
+          name: cloud-cinder-config-bce5ba4b
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-f3f25fa8
+          name: cloud-cinder-config-bce5ba4b
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

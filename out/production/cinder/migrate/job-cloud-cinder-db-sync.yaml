@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-42bd2a5d
+  name: cloud-cinder-db-sync-999202df
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -131,13 +131,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-f3f25fa8
+          name: cloud-cinder-config-bce5ba4b
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-f3f25fa8
+          name: cloud-cinder-config-bce5ba4b
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

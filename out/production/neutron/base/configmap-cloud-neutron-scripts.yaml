@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-neutron-scripts-5d66c99d
+  name: cloud-neutron-scripts-ffc1275a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -729,7 +729,8 @@ data:
         login = json.loads(os.environ["LOGIN"])
         options = ("auth_url", "username", "project_name", "user_domain_name", "project_domain_name")
         password = identity.v3.Password(password=os.environ["LOGIN_PASSWORD"], **{name: login[name] for name in options})
-        return adapter.Adapter(session.Session(password, timeout=60), endpoint_override=url, additional_headers=headers)
+        own_session = session.Session(password, timeout=60, verify=os.environ.get("OS_CACERT", True))
+        return adapter.Adapter(own_session, endpoint_override=url, additional_headers=headers)
 
 
     def compute(url: str) -> adapter.Adapter:
@@ -754,7 +755,7 @@ data:
     def main(url: str, networks: str) -> int:
         neutron = openstack_api.client(f"{url}/v2.0")
         for wanted in json.loads(networks):
-            # Any user can give a network the same name, so only the administrator's project counts.
+            # Any user can give a network the same name, so only our own project counts.
             own = {"name": wanted["name"], "project_id": neutron.get_project_id()}
             existing = neutron.get("/networks", params=own).json()["networks"]
             if not existing:

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-849003ca
+  name: cloud-neutron-db-contract-7e599c3c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -142,7 +142,7 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-5d66c99d
+          name: cloud-neutron-scripts-ffc1275a
           defaultMode: 365
       - name: tmp
         emptyDir: {}

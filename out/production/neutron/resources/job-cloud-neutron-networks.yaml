@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-networks-3c50cd97
+  name: cloud-neutron-networks-75ec4151
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -107,7 +107,7 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-5d66c99d
+          name: cloud-neutron-scripts-ffc1275a
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -246,13 +246,13 @@ spec:
           type: Directory
       - name: config-0
         configMap:
-          name: general-nova-compute-config-942cbdc4
+          name: general-nova-compute-config-4e0af836
           items:
           - key: nova-compute.conf
             path: nova-compute.conf
       - name: config-1
         configMap:
-          name: general-nova-compute-config-942cbdc4
+          name: general-nova-compute-config-4e0af836
           items:
           - key: aggregates.py
             path: aggregates.py

@@ -161,7 +161,7 @@ spec:
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-2313a7a6
+              name: cloud-nova-scripts-5ba28637
               defaultMode: 365
           - name: tmp
             emptyDir: {}

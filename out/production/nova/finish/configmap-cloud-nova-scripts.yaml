@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-scripts-2313a7a6
+  name: cloud-nova-scripts-5ba28637
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -812,7 +812,8 @@ data:
         login = json.loads(os.environ["LOGIN"])
         options = ("auth_url", "username", "project_name", "user_domain_name", "project_domain_name")
         password = identity.v3.Password(password=os.environ["LOGIN_PASSWORD"], **{name: login[name] for name in options})
-        return adapter.Adapter(session.Session(password, timeout=60), endpoint_override=url, additional_headers=headers)
+        own_session = session.Session(password, timeout=60, verify=os.environ.get("OS_CACERT", True))
+        return adapter.Adapter(own_session, endpoint_override=url, additional_headers=headers)
 
 
     def compute(url: str) -> adapter.Adapter:

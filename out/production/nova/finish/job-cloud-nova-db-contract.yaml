@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-contract-f65411c5
+  name: cloud-nova-db-contract-d4a0eb9e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -163,7 +163,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-2313a7a6
+          name: cloud-nova-scripts-5ba28637
           defaultMode: 365
       - name: tmp
         emptyDir: {}

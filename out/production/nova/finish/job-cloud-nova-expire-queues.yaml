@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-expire-queues-f9f86c27
+  name: cloud-nova-expire-queues-8822f71a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -103,7 +103,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-2313a7a6
+          name: cloud-nova-scripts-5ba28637
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-sync-3e0e088b
+  name: cloud-nova-db-sync-3af3560e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -164,7 +164,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-2313a7a6
+          name: cloud-nova-scripts-5ba28637
           defaultMode: 365
       - name: tmp
         emptyDir: {}

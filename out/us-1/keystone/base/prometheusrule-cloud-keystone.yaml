@@ -14,64 +14,10 @@ spec:
   groups:
   - name: cloud-keystone
     rules:
-    - alert: OpenStackTaskFailed
-      annotations:
-        summary: The last run of the CronJob cloud-keystone-credential-rotate failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-credential-rotate-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-credential-rotate-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"})
-      labels:
-        namespace: openstack
-        service: keystone
-        severity: warning
-        task: credential-rotate
-    - alert: OpenStackTaskOverdue
-      annotations:
-        summary: The CronJob cloud-keystone-credential-rotate has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"}) > 1213200
-      labels:
-        namespace: openstack
-        service: keystone
-        severity: warning
-        task: credential-rotate
-    - alert: OpenStackTaskFailed
-      annotations:
-        summary: The last run of the CronJob cloud-keystone-fernet-rotate failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-fernet-rotate-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-fernet-rotate-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"})
-      labels:
-        namespace: openstack
-        service: keystone
-        severity: warning
-        task: fernet-rotate
-    - alert: OpenStackTaskOverdue
-      annotations:
-        summary: The CronJob cloud-keystone-fernet-rotate has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"}) > 1210500
-      labels:
-        namespace: openstack
-        service: keystone
-        severity: warning
-        task: fernet-rotate
-    - alert: OpenStackTaskFailed
-      annotations:
-        summary: The last run of the CronJob cloud-keystone-trust-flush failed.
-      expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-trust-flush-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-trust-flush-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"})
-      labels:
-        namespace: openstack
-        service: keystone
-        severity: warning
-        task: trust-flush
-    - alert: OpenStackTaskOverdue
-      annotations:
-        summary: The CronJob cloud-keystone-trust-flush has missed two runs. It is suspended, skipping or failing.
-      expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"}) > 9000
-      labels:
-        namespace: openstack
-        service: keystone
-        severity: warning
-        task: trust-flush
     - alert: OpenStackUpgradeStuck
       annotations:
         summary: A schema Job or the rollout of cloud-keystone has failed.
-      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-keystone-db-sync-........|cloud-keystone-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-keystone", condition="Progressing", status="false"} > 0)
+      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-keystone-db-sync-........|cloud-keystone-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"", condition="Progressing", status="false"} > 0)
       for: 5m
       labels:
         namespace: openstack

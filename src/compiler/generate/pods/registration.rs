@@ -20,20 +20,27 @@ use crate::platform::korc;
 pub const REGISTER: &str = "register";
 const LOGIN_DIRECTORY: &str = "/etc/keystone-admin";
 
-pub fn add(plan: &mut ServicePlan) {
+/// The Job runs in the cluster of `provider`, which is the plane that has the administrator's login.
+pub fn add(plan: &mut ServicePlan, provider: &Plane) {
     let (plane, service) = (plan.plane, plan.service);
-    let (Some(identity), Some(script)) = (plane.identity(), service.folder.scripts.get(RegistrationCommand::SCRIPT))
+    let (Some(identity), Some(script)) = (provider.identity(), service.folder.scripts.get(RegistrationCommand::SCRIPT))
     else {
         return;
     };
     let Some(command) = command(plane, identity, &plan.objects) else { return };
 
+    // Another region's images and placement do not apply in the provider's cluster.
+    let (owner, python_source) = if plane.is_region() {
+        (identity, identity)
+    } else {
+        (service, plane.python_image_source(service).unwrap_or(identity))
+    };
     let name = format!("{}-{REGISTER}", service.name);
     let labels = string_map([(NAME, service.folder.name.as_str()), (COMPONENT, REGISTER)]);
     let spec = JobSpec {
         template: PodTemplateSpec {
             metadata: Some(ObjectMeta { annotations: rerun_annotation(service), ..labelled(labels) }),
-            spec: Some(pod(plane, service, plane.python_image_source(service).unwrap_or(identity), &name, &command)),
+            spec: Some(pod(provider, owner, python_source, &name, &command)),
         },
         // The script waits for K-ORC for as long as that takes, so the Job has no deadline.
         backoff_limit: Some(20),

@@ -217,13 +217,17 @@ impl<'a> PodBuilder<'a> {
         PodTemplateSpec { metadata: Some(labelled(all_labels)), spec: Some(spec) }
     }
 
-    /// Mounts what the user provides: policy rules, and the broker's CA.
+    /// Mounts what the user provides: policy rules, and the CAs of the broker and of the public URLs.
     fn mount_users_files(&mut self) {
         let service = self.service;
         if let Some(Broker::Brownfield { ca: Some(ca), .. }) = &service.backing.broker {
             let items = Some(vec![KeyToPath { key: ca.key.clone(), path: "ca.crt".to_owned(), mode: None }]);
             let secret = Some(SecretVolumeSource { secret_name: Some(ca.secret.clone()), items, ..Default::default() });
             self.mount("rabbitmq-ca", resolve::BROKER_CA_DIRECTORY, Volume { secret, ..Default::default() });
+        }
+        if let Some(secret) = service.identity_ca_secret() {
+            self.mount("identity-ca", resolve::IDENTITY_CA_DIRECTORY, parts::secret(&secret));
+            self.set(variables::IDENTITY_CA, &format!("{}/ca.crt", resolve::IDENTITY_CA_DIRECTORY));
         }
         if let Some(name) = &service.config.policy_config_map {
             // With the key named, the pod does not start if the key is missing. Otherwise oslo.policy would fall back
