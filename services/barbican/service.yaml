@@ -7,6 +7,8 @@ databases:
   - {name: barbican, section: database}
 account: {roles: [service]}
 catalog: {type: key-manager}
+exports:
+  check: {path: /v1/secrets}
 calls: [{url: "{{ baoUrl }}"}]
 
 rules:

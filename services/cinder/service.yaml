@@ -12,6 +12,8 @@ calls: [{service: glance}, {service: nova}, {service: barbican}]
 account: {roles: [service, admin]}
 catalog: {type: block-storage, path: /v3}
 resources: [VolumeType]
+exports:
+  check: {path: /volumes}
 
 rules:
   - forEach: spec.backends

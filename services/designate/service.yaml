@@ -8,6 +8,8 @@ databases:
 messaging: true
 account: {roles: [service]}
 catalog: {type: dns}
+exports:
+  check: {path: /v2/zones}
 
 rules:
   - field: image

@@ -16,6 +16,7 @@ calls:
   - {forEach: allowed.Ports, ports: "{{ [item, item] }}"}
 
 exports:
+  check: {path: "/v2/images?limit=1"}
   # Nova and Cinder can clone an image only if Glance shows them its location. Glance can show the locations only to
   # everyone, and that of an image on S3 holds the S3 credentials. So a backend on S3 rules out all cloning.
   cloneableStores:

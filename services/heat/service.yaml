@@ -12,6 +12,8 @@ otherAccounts:
   stack: {user: heat-stack-admin, domain: "heat{{ accountSuffix }}", roles: [admin]}
 roles: [heat_stack_user]
 catalog: {type: orchestration, path: "/v1/%(project_id)s"}
+exports:
+  check: {path: /stacks}
 # A template can ask for a resource of any service.
 calls: [{forEach: services, when: "services[item].name != name", service: "{{ item }}"}]
 

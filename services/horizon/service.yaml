@@ -135,7 +135,8 @@ config:
     LOGGING:
       version: 1
       disable_existing_loggers: false
-      handlers: {stderr: {class: logging.StreamHandler}}
+      formatters: {when: logs.json, json: {"()": oslo_log.formatters.JSONFormatter}}
+      handlers: {stderr: {class: logging.StreamHandler, formatter: "{{ 'json' if logs.json else none }}"}}
       root: {level: INFO, handlers: [stderr]}
   /opt/pod/build_assets.py: "{{ script('build_assets.py') if buildsAssets else none }}"
   /opt/pod/panels.py: "{{ script('panels.py') if buildsAssets else none }}"

@@ -67,6 +67,7 @@ standalone:
     uwsgi.httpKeepAliveTimeout: {help: *off}
 
 exports:
+  check: {path: /auth/projects}
   backends:
     - forEach: documents | items
       when: item[1].kind == 'KeystoneIdentityBackend'
@@ -182,6 +183,9 @@ values:
 
 config:
   /etc/keystone/keystone.conf.d/keystone.conf:
+    # Keystone writes CADF events by itself, for each login and each change. By default, it leaves out successful logins.
+    DEFAULT: {when: logs.audit, notification_opt_out: identity.authenticate.pending}
+    oslo_messaging_notifications: {when: logs.audit, driver: log}
     cache: "{{ cache.options }}"
     credential: {key_repository: /etc/keystone/credential-keys}
     fernet_receipts: {key_repository: /etc/keystone/fernet-keys}

@@ -20,6 +20,8 @@ otherAccounts:
     roles: [service, admin]
 catalog: {type: network}
 resources: [Network, Router, RouterInterface, SecurityGroup, Subnet]
+exports:
+  check: {path: "/v2.0/networks?fields=id"}
 
 rules:
   - field: ovn.centralRef.name

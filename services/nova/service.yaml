@@ -23,6 +23,7 @@ catalog: {type: compute, path: /v2.1}
 resources: [Flavor]
 
 exports:
+  check: {path: /servers}
   metadataHost: "{{ name }}-metadata.{{ namespace }}.svc"
   metadataSecret:
     secret: "{{ spec.metadataSharedSecretRef.name if spec.metadataSharedSecretRef else name ~ '-metadata-secret' }}"

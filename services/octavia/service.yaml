@@ -11,6 +11,8 @@ calls: [{service: barbican}, {service: cinder}]
 # Octavia needs `admin` to attach ports in tenants' networks to its own servers.
 account: {roles: [service, admin]}
 catalog: {type: load-balancer}
+exports:
+  check: {path: /v2/lbaas/loadbalancers}
 
 rules:
   - field: image

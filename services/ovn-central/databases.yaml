@@ -117,6 +117,17 @@ manifests:
                   - {name: tmp, mountPath: /tmp}
                   - {name: tls, mountPath: /etc/ovn/tls, readOnly: true}
                   - {name: config, mountPath: /opt/pod, readOnly: true}
+              - when: monitoring
+                name: exporter
+                image: "{{ spec.exporterImage }}"
+                command: [/app/openstack-network-exporter]
+                env: [{name: OPENSTACK_NETWORK_EXPORTER_YAML, value: /opt/pod/exporter.yaml}]
+                ports: [{name: metrics, containerPort: 1981, protocol: TCP}]
+                resources: {requests: {cpu: 10m, memory: 32Mi}, limits: {memory: 128Mi}}
+                securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
+                volumeMounts:
+                  - {name: run, mountPath: /run/ovn}
+                  - {name: config, mountPath: /opt/pod, readOnly: true}
             volumes:
               - {name: run, emptyDir: {}}
               - {name: log, emptyDir: {}}

@@ -1,5 +1,11 @@
 required: [tls]
 properties:
+  exporterImage:
+    description: With `monitoring`, the image of openstack-network-exporter, which reports the state of each Raft member.
+    type: string
+    format: line
+    default: quay.io/openstack-k8s-operators/openstack-network-exporter:6fc220322c29fff327520213bb379f7d1941ec8b
+    x-safe: true
   tls:
     description: >-
       The issuer of OVN's certificates. Every certificate from this issuer can write to both databases, so do not use

@@ -48,6 +48,7 @@ config:
   /opt/pod/database.sh: "{{ script('database.sh') }}"
   /opt/pod/archive.sh: "{{ script('archive.sh') }}"
   /opt/pod/backup.sh: "{{ script('backup.sh') }}"
+  /opt/pod/exporter.yaml: "{{ 'collectors: [ovsdbserver]' if monitoring else none }}"
 
 workloads:
   northd:
@@ -103,6 +104,21 @@ archive:
 jobs:
   # Many storage classes bind a claim only when a pod uses it, and Flux waits until the claim is bound.
   first-backup: {extends: backup, stage: finish, deadline: 1800}
+
+alerts:
+  - forEach: databases
+    name: OpenStackOvnNoLeader
+    expr: sum(ovn_raft_cluster_leader{job="{{ namespace }}/{{ name }}", pod=~"{{ item.name }}-.*"} or vector(0)) == 0 and on () up{job="{{ namespace }}/{{ name }}"}
+    for: 2m
+    labels: {severity: critical, database: "{{ item.key }}"}
+    summary: "{{ item.name }} has no leader."
+  - forEach: databases
+    when: item.spec.replicas > 1
+    name: OpenStackOvnDegraded
+    expr: count(ovn_raft_cluster_server_status{job="{{ namespace }}/{{ name }}", pod=~"{{ item.name }}-.*", status="cluster member"}) < {{ item.spec.replicas }}
+    for: 10m
+    labels: {database: "{{ item.key }}"}
+    summary: A member of {{ item.name }} is missing.
 
 manifests:
   - object:

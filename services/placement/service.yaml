@@ -7,6 +7,8 @@ databases:
   - {name: placement, section: placement_database}
 account: {roles: [service]}
 catalog: {type: placement}
+exports:
+  check: {path: "/usages?project_id=%(project_id)s", headers: {OpenStack-API-Version: placement 1.9}}
 config:
   /etc/placement/placement.conf:
     api: {auth_strategy: keystone}

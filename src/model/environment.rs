@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Image, Images, NameRef, NetworkRules, Restore, TargetCluster};
+use super::{Image, Images, Logs, Monitoring, NameRef, NetworkRules, Restore, TargetCluster};
 use crate::model::Release;
 
 /// The settings of a deployment that CobaltCore's ControlPlane has no fields for, such as Flux, OpenBao and backups.
@@ -68,10 +68,13 @@ pub struct EnvironmentSpec {
     /// Replaces the services' data with the data of a backup. Each restore runs only once.
     #[schemars(extend("x-warns" = "all that was written since the backup is lost"))]
     pub restore: Option<Restore>,
-    /// Renders alert rules for the Prometheus operator. Write `{}` to turn them on with the default settings. By
-    /// default, no alerts are rendered.
+    /// Renders exporters, monitors and alerts for the Prometheus operator, a scheduled check and a Grafana dashboard.
+    /// Write `{}` to turn them on with the default settings. By default, none of them is rendered.
     #[schemars(extend("x-safe" = true))]
     pub monitoring: Option<Monitoring>,
+    /// The format of the services' logs, and whether they hold audit events.
+    #[schemars(extend("x-safe" = true))]
+    pub logs: Logs,
     /// Controls where images are pulled from: a registry mirror, digests and pull secrets.
     pub images: Images,
     /// Renders NetworkPolicies for every service under `spec.services`. Write `{}` to get only the rules that forgec
@@ -228,14 +231,6 @@ pub struct Runner {
     #[serde(default = "default_database_lease")]
     #[schemars(extend("format" = "duration"))]
     pub database_lease: String,
-}
-
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Monitoring {
-    /// Labels for the alert rules. Set the labels by which your Prometheus selects rules.
-    #[schemars(schema_with = "super::labels_schema")]
-    pub labels: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

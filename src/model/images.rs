@@ -58,6 +58,18 @@ pub struct ServerImages {
     #[schemars(extend("pattern" = REFERENCE))]
     #[schemars(extend("x-safe" = true))]
     pub secret_store_init: Option<String>,
+    /// With `monitoring`, the image of Traefik, which counts each API's requests. By default, forgec pins it.
+    #[schemars(extend("pattern" = REFERENCE))]
+    #[schemars(extend("x-safe" = true))]
+    pub api_proxy: Option<String>,
+    /// With `monitoring`, the image of mysqld_exporter. By default, forgec pins it.
+    #[schemars(extend("pattern" = REFERENCE))]
+    #[schemars(extend("x-safe" = true))]
+    pub database_exporter: Option<String>,
+    /// With `monitoring`, the image of memcached_exporter. By default, forgec pins it.
+    #[schemars(extend("pattern" = REFERENCE))]
+    #[schemars(extend("x-safe" = true))]
+    pub cache_exporter: Option<String>,
 }
 
 impl ServerImages {

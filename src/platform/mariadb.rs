@@ -1,7 +1,8 @@
 //! mariadb-operator, which runs the database servers and manages their schemas, logins and dumps.
 
 use k8s_openapi::api::core::v1::{
-    Affinity, EnvVar, PersistentVolumeClaimSpec, PodSecurityContext, SecurityContext, VolumeResourceRequirements,
+    Affinity, EnvVar, PersistentVolumeClaimSpec, PodSecurityContext, ResourceRequirements, SecurityContext,
+    VolumeResourceRequirements,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use serde::Serialize;
@@ -17,6 +18,7 @@ use crate::model::{Resources, Toleration};
 const API_VERSION: &str = "k8s.mariadb.com/v1alpha1";
 /// The operator's own image, which runs beside each Galera member.
 pub const AGENT_IMAGE: &str = "ghcr.io/mariadb-operator/mariadb-operator:26.6.0";
+pub const EXPORTER_IMAGE: &str = "quay.io/prometheus/mysqld-exporter:v0.18.0";
 /// The name label of the operator's pods.
 pub const OPERATOR_POD_NAME: &str = "mariadb-operator";
 /// The name label of a server's pods.
@@ -47,6 +49,11 @@ pub const OPERATOR: Operator = Operator {
                 ImageField { pointer: "/spec/image", setting: "database", only_with: None },
                 ImageField { pointer: "/spec/galera/agent/image", setting: "databaseAgent", only_with: GALERA },
                 ImageField { pointer: "/spec/galera/initContainer/image", setting: "databaseAgent", only_with: GALERA },
+                ImageField {
+                    pointer: "/spec/metrics/exporter/image",
+                    setting: "databaseExporter",
+                    only_with: Some("/spec/metrics"),
+                },
             ],
             takes_pull_secrets: true,
             is_server: true,
@@ -105,6 +112,7 @@ pub struct MariaDb<'a> {
     pub root_password_secret_key_ref: KeyRef<'a>,
     pub my_cnf: String,
     pub galera: Option<Galera<'a>>,
+    pub metrics: Option<Metrics<'a>>,
     pub resources: Option<&'a Resources>,
     pub affinity: Option<Affinity>,
     pub pod_disruption_budget: Option<DisruptionBudget>,
@@ -112,6 +120,25 @@ pub struct MariaDb<'a> {
     pub pod: PodSettings<'a>,
 }
 custom_spec!(MariaDb<'_>, API_VERSION, "MariaDB");
+
+#[derive(Serialize)]
+pub struct Metrics<'a> {
+    pub enabled: bool,
+    pub exporter: Exporter<'a>,
+}
+
+#[derive(Serialize)]
+pub struct Exporter<'a> {
+    pub image: &'a str,
+    pub resources: ResourceRequirements,
+    #[serde(flatten)]
+    pub pod: PodSettings<'a>,
+}
+
+/// The instance label of the exporter that the operator runs for a server.
+pub fn exporter_name(server: &str) -> String {
+    format!("{server}-metrics")
+}
 
 /// What the pods of a server and those of a dump have in common.
 #[derive(Serialize)]

@@ -7,6 +7,8 @@ use super::ServerNaming;
 
 pub const IMAGE: &str = "docker.io/library/memcached:1.6.39";
 pub const PORT: u16 = 11211;
+pub const EXPORTER_IMAGE: &str = "quay.io/prometheus/memcached-exporter:v0.18.0";
+pub const EXPORTER_PORT: u16 = 9150;
 /// forgec renders Memcached's Services itself.
 pub const NAMING: ServerNaming = ServerNaming { kind: "Memcached", max_length: 52, service_suffixes: &[] };
 

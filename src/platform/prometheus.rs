@@ -1,12 +1,15 @@
-//! The Prometheus operator, which loads the alerts and scrapes the upgrade-runner.
+//! The Prometheus operator, which loads the alerts and tells Prometheus what to scrape.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Serialize;
 
 use super::{Operator, custom_spec};
-use crate::kubernetes::labels::StringMap;
+use crate::kubernetes::labels::{StringMap, string_map};
 
 const API_VERSION: &str = "monitoring.coreos.com/v1";
+
+/// The name of the container ports that are scraped.
+pub const METRICS_PORT_NAME: &str = "metrics";
 
 pub const OPERATOR: Operator = Operator {
     common_kinds: Some((API_VERSION, &["PodMonitor", "PrometheusRule", "ServiceMonitor"])),
@@ -32,7 +35,7 @@ pub struct Alert {
     pub expr: String,
     /// How long `expr` must hold before the alert fires.
     #[serde(rename = "for")]
-    pub delay: Option<&'static str>,
+    pub delay: Option<String>,
     pub labels: StringMap,
     pub annotations: Annotations,
 }
@@ -40,6 +43,37 @@ pub struct Alert {
 #[derive(Serialize)]
 pub struct Annotations {
     pub summary: String,
+    pub runbook_url: String,
+}
+
+/// Its series get the label `job="<namespace>/<name>"`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PodMonitor {
+    pub selector: LabelSelector,
+    pub pod_metrics_endpoints: Vec<PodEndpoint>,
+}
+custom_spec!(PodMonitor, API_VERSION, "PodMonitor");
+
+#[derive(Serialize)]
+pub struct PodEndpoint {
+    port: &'static str,
+    path: Option<&'static str>,
+    params: Option<ProbeParameters>,
+    relabelings: Option<[Relabeling; 1]>,
+}
+
+#[derive(Serialize)]
+struct ProbeParameters {
+    target: [String; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Relabeling {
+    action: &'static str,
+    target_label: &'static str,
+    replacement: String,
 }
 
 #[derive(Serialize)]
@@ -62,8 +96,41 @@ impl<'a> PrometheusRule<'a> {
     }
 }
 
+impl PodEndpoint {
+    pub fn on(port: &'static str) -> Self {
+        Self { port, path: None, params: None, relabelings: None }
+    }
+
+    /// Makes an exporter for several servers report the one at `address`, with `member` as a label.
+    pub fn probing(self, address: String, member: String) -> Self {
+        let label = Relabeling { action: "replace", target_label: "member", replacement: member };
+        Self {
+            path: Some("/probe"),
+            params: Some(ProbeParameters { target: [address] }),
+            relabelings: Some([label]),
+            ..self
+        }
+    }
+}
+
 impl Alert {
-    pub fn new(name: &str, expr: String, labels: StringMap, summary: String) -> Self {
-        Self { name: name.to_owned(), expr, delay: None, labels, annotations: Annotations { summary } }
+    /// An alert that someone should look at during working hours.
+    pub fn warning(name: &str, expr: String, summary: String) -> Self {
+        let annotations = Annotations { summary, runbook_url: String::new() };
+        Self { name: name.to_owned(), expr, delay: None, labels: string_map([("severity", "warning")]), annotations }
+    }
+
+    /// An alert that users are affected by now.
+    pub fn critical(name: &str, expr: String, summary: String) -> Self {
+        Self::warning(name, expr, summary).label("severity", "critical")
+    }
+
+    pub fn after(self, delay: &str) -> Self {
+        Self { delay: Some(delay.to_owned()), ..self }
+    }
+
+    pub fn label(mut self, key: &str, value: &str) -> Self {
+        self.labels.insert(key.to_owned(), value.to_owned());
+        self
     }
 }

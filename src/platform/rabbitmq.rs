@@ -13,6 +13,7 @@ pub const AMQP_PORT: u16 = 5672;
 pub const AMQP_TLS_PORT: u16 = 5671;
 pub const MANAGEMENT_PORT: u16 = 15672;
 pub const METRICS_PORT: u16 = 15692;
+pub const METRICS_PORT_NAME: &str = "prometheus";
 /// The size of the volumes that the operator claims by default.
 pub const DEFAULT_STORAGE_SIZE: &str = "10Gi";
 /// The name label of the operator's pods.

@@ -12,6 +12,15 @@ SITE_SERVERS = {
     "localhost/powerdns:test": ["pdns-server", "pdns-backend-sqlite3", "sqlite3"],
 }
 
+# Images of one program, by name. The program comes from install.sh or from FORGEC_OPERATORS, whatever the tag.
+PROGRAMS = {
+    "traefik": "/usr/local/bin/traefik",
+    "memcached-exporter": "/usr/bin/memcached_exporter",
+    "mysqld-exporter": "/usr/bin/mysqld_exporter",
+    "openstack-exporter": "/usr/bin/openstack-exporter",
+    "openstack-network-exporter": "/app/openstack-network-exporter",
+}
+
 # The Debian release that has each series of MariaDB. The patch level in a tag is not the one that Debian has.
 MARIADB_SUITES = {"10.11": "bookworm", "11.8": "trixie"}
 GALERA_LIBRARY = "/usr/lib/galera/libgalera_smm.so"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from . import extras, pins
 from .archive import write_archive
-from .layout import CACHE, PACKAGE, tool
+from .layout import CACHE, OPERATORS, PACKAGE, tool
 from .process import Argv, build_environment, run
 
 IMAGES = CACHE / "images"
@@ -73,6 +73,11 @@ def for_reference(reference: str) -> Path | None:
         return service_image(name, version)
     if reference in extras.SITE_SERVERS:
         return _layer_image(reference, _base_layer(extras.SITE_SERVERS[reference]), {})
+    if name in extras.PROGRAMS:
+        path = Path(extras.PROGRAMS[name])
+        return program_image(
+            reference, Path(OPERATORS / path.name if (OPERATORS / path.name).exists() else tool(path.name)), path.parent
+        )
     if name == "libvirt":
         return _layer_image(reference, _base_layer(pins.system_packages(name)), {})
     if name == "memcached":
@@ -90,14 +95,14 @@ def custom_image(tag: str, *, folder: Path | None = None, files: Mapping[str, st
     return _venv_image(tag, ["uwsgi==2.0.31", "pymysql==1.1.2"], folder=folder, files=files)
 
 
-def program_image(tag: str, program: Path) -> Path:
-    """The base with one program of this machine as its entry point, and on its PATH."""
+def program_image(tag: str, program: Path, folder: Path = Path("/usr/local/bin")) -> Path:
+    """The base with one program of this machine as its entry point, in `folder`."""
     base = _base_layer()
-    config = {"User": "42424:42424", "Entrypoint": [f"/usr/local/bin/{program.name}"], "Env": [SYSTEM_PATH]}
+    config = {"User": "42424:42424", "Entrypoint": [str(folder / program.name)], "Env": [SYSTEM_PATH]}
 
     def build(target: Path, root: Path) -> None:
-        (root / "usr/local/bin").mkdir(parents=True)
-        run(["strip", "-o", root / "usr/local/bin" / program.name, program])
+        (root / folder.relative_to("/")).mkdir(parents=True)
+        run(["strip", "-o", root / folder.relative_to("/") / program.name, program])
         write_archive(target, tag, config, [base, _pack(root)])
 
     return _cached(tag, [base.name, config, hashlib.sha256(program.read_bytes()).hexdigest()], build)

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Installs what the test bed runs on, skipping what is present. Needs root, Debian 12, micromamba and Go.
-# Usage: install.sh [debian] [conda] [rabbitmq] [venv] [controllers] [tempest] [browser] [guests]   (default: the first five)
+# Usage: install.sh [debian] [conda] [rabbitmq] [venv] [controllers] [tempest] [browser] [guests] [monitoring]
+# The default is the first five.
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -97,6 +98,16 @@ install_controllers() {
     github.com/external-secrets/external-secrets@v0.16.2
 }
 
+install_monitoring() (
+  export GOTOOLCHAIN=go1.27.3 CGO_ENABLED=0 GOBIN=$cache/bin
+  for program in github.com/prometheus/mysqld_exporter@v0.18.0 \
+    github.com/prometheus/memcached_exporter/cmd/memcached_exporter@v0.18.0 k8s.io/kube-state-metrics/v2@v2.17.0; do
+    name=${program%@*}
+    [ -x "$cache/bin/$(basename "${name%/v2}")" ] || go install -trimpath -ldflags='-s -w' "$program"
+  done
+  [ -x "$cache/conda/bin/prometheus" ] || micromamba install -q -y -p "$cache/conda" -c conda-forge prometheus
+)
+
 [ $# -gt 0 ] || set -- debian conda rabbitmq venv controllers
 mkdir -p "$cache"
 for part; do
@@ -108,6 +119,7 @@ for part; do
     tempest) install_venv tempest tempest-requirements.txt ;;
     browser) install_packages chromium chromium-driver ;;
     guests) install_packages bind9-dnsutils cpio iputils-ping mtools syslinux ;;
+    monitoring) install_monitoring ;;
     controllers) install_controllers ;;
     *) echo "install.sh: unknown part: $part" >&2; exit 2 ;;
   esac

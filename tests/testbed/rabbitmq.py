@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .layout import tool
 
-PORT, MANAGEMENT_PORT = 5672, 15672
+PORT, MANAGEMENT_PORT, METRICS_PORT = 5672, 15672, 15692
 FIRST_DISTRIBUTION_PORT = 25672
 # One scheduler of each kind, and none that spins while it waits for work.
 ERLANG_FLAGS = "+S 1:1 +SDcpu 1:1 +SDio 2 +sbwt none +sbwtdcpu none +sbwtdio none"
@@ -20,6 +20,7 @@ CONFIG = """\
   {{collect_statistics_interval, 5000}}
 ]}},
 {{rabbitmq_management, [{{tcp_config, [{{ip, "{address}"}}, {{port, {management_port}}}]}}]}},
+{{rabbitmq_prometheus, [{{tcp_config, [{{ip, "{address}"}}, {{port, {metrics_port}}}]}}]}},
 {{kernel, [{{inet_dist_use_interface, {{127, 0, 0, 1}}}}]}}].
 """
 
@@ -28,9 +29,11 @@ def prepare(folder: Path, address: str, username: str, password: str) -> list[st
     """Write the node's files and return its command. Only a node without data takes its user from the arguments."""
     folder.mkdir(parents=True, exist_ok=True)
     login = {"username": _binary(username), "password": _binary(password)}
-    config = CONFIG.format(address=address, port=PORT, management_port=MANAGEMENT_PORT, **login)
+    config = CONFIG.format(
+        address=address, port=PORT, management_port=MANAGEMENT_PORT, metrics_port=METRICS_PORT, **login
+    )
     (folder / "rabbitmq.config").write_text(config)
-    (folder / "enabled_plugins").write_text("[rabbitmq_management].\n")
+    (folder / "enabled_plugins").write_text("[rabbitmq_management, rabbitmq_prometheus].\n")
     number = ipaddress.ip_address(address).packed[-1]  # nodes share the loopback address for Erlang's own traffic
     environment = {
         "HOME": folder,

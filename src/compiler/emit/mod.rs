@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 use crate::compiler::resolve::Plane;
 use crate::kubernetes::digest;
 use crate::kubernetes::object::{Object, Unit, text};
+use crate::model::RUNBOOKS;
 use crate::platform;
 use crate::syntax::{shell, yaml};
 use manifest::Manifest;
@@ -36,6 +37,9 @@ pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
         rayon::join(manifests, || (openbao::files(plane, objects), readme::text(plane, objects)));
     files.extend(openbao);
     files.insert("README.md".to_owned(), readme);
+    if plane.settings.monitoring.is_some() {
+        files.insert(RUNBOOKS.to_owned(), format!("<!-- {MARKER} -->\n\n{}", include_str!("RUNBOOKS.md")));
+    }
     files
 }
 

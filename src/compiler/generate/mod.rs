@@ -4,7 +4,6 @@
 //! from that plan. Only then does it become JSON, on which the patches work.
 
 mod access;
-mod alerts;
 mod backup;
 mod builder;
 mod config;
@@ -16,6 +15,7 @@ mod images;
 mod infrastructure;
 mod lease;
 mod messaging;
+mod monitoring;
 mod network;
 mod plan;
 mod pods;
@@ -72,13 +72,13 @@ fn plan_service<'a>(plane: &'a Plane<'a>, service: &'a Service<'a>) -> ServicePl
     pods::jobs::add_all(&mut plan);
     pods::archive::add_all(&mut plan);
     plan.add(backup::objects(plane, service));
-    plan.add(alerts::rules(plane, service));
     plan.add_manifests();
     plan.objects.retain(|object| !is_left_to_provider(plane, Some(object.stage)));
 
     // These depend on what is above.
     plan.add(config::scripts(&plan));
     plan.add(network::policies(&plan));
+    plan.add(monitoring::of_service(&plan));
     pods::registration::add(&mut plan, plane);
     plan.add(store::local_stores(&plan));
     plan

@@ -40,9 +40,12 @@ fn policy(plane: &Plane, service: &Service, pod: PlannedPod, users_rules: &[&Net
     callers.extend(users_rules.iter().flat_map(|rules| &rules.ingress).map(users_peer));
     let own_port = service.descriptor.workloads.get(component).and_then(|workload| workload.port);
     // A rule without peers would admit everyone.
-    let ingress = own_port
+    let api = own_port
         .zip(non_empty(callers))
-        .map(|(port, callers)| vec![NetworkPolicyIngressRule { from: Some(callers), ports: Some(tcp(&[port])) }]);
+        .map(|(port, callers)| NetworkPolicyIngressRule { from: Some(callers), ports: Some(tcp(&[port])) });
+    // Prometheus may run anywhere.
+    let metrics = pod.metrics_port().map(|port| NetworkPolicyIngressRule { from: None, ports: Some(tcp(&[port])) });
+    let ingress = non_empty(api.into_iter().chain(metrics).collect());
 
     let connections = connections::of_pod(plane, service, component, pod);
     let derived = connections.iter().flat_map(|connection| egress_rules(service, connection));

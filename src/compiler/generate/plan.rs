@@ -11,6 +11,7 @@ use crate::compiler::resolve::{Plane, Service};
 use crate::kubernetes::labels::{COMPONENT, INSTANCE, NAME};
 use crate::kubernetes::object::{Lifecycle, Object, Stage, Unit, pod_template};
 use crate::model::descriptor::Manifest;
+use crate::platform::prometheus::METRICS_PORT_NAME;
 
 pub struct ServicePlan<'a> {
     pub plane: &'a Plane<'a>,
@@ -110,6 +111,12 @@ impl<'a> PlannedPod<'a> {
 
     pub fn containers(self) -> impl Iterator<Item = &'a Container> {
         self.spec.init_containers.iter().flatten().chain(&self.spec.containers)
+    }
+
+    /// The port that Prometheus scrapes, if the pod has one.
+    pub fn metrics_port(self) -> Option<u16> {
+        let mut ports = self.containers().flat_map(|container| container.ports.iter().flatten());
+        ports.find(|port| port.name.as_deref() == Some(METRICS_PORT_NAME))?.container_port.try_into().ok()
     }
 
     pub fn variables(self) -> impl Iterator<Item = &'a EnvVar> {

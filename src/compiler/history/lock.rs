@@ -78,12 +78,14 @@ impl Lock {
             };
             (service.key().to_owned(), locked)
         };
+        // A service that a setting adds keeps no data, so nothing about it needs a veto.
+        let declared = plane.services.iter().filter(|service| service.folder.header.added_by.is_none());
         Self {
             format: FORMAT,
             name: plane.name.to_owned(),
             namespace: plane.namespace.to_owned(),
             release: plane.release,
-            services: plane.services.iter().map(locked_service).collect(),
+            services: declared.map(locked_service).collect(),
             facts: facts_of(None),
             claims: fleet::claims(spec, plane).into_keys().collect(),
             outside: outside::uses(spec, plane).into_keys().collect(),

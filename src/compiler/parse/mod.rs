@@ -1,5 +1,6 @@
 //! Parses an environment's files into typed documents, and fills in the defaults.
 
+mod added_services;
 mod declaration;
 mod documents;
 mod extends;
@@ -159,7 +160,13 @@ fn from_files<'a>(
             let kind = folder.header.standalone.as_ref()?;
             (standalone::to_plane(&root, folder, kind, report), Some(kind))
         }
-        None => (files.into_plane(&inputs.location, catalog, report)?, None),
+        None => {
+            let mut root = files.into_plane(&inputs.location, catalog, report)?;
+            if let Some((_, environment)) = &written_environment {
+                added_services::declare(&mut root, environment, catalog, report);
+            }
+            (root, None)
+        }
     };
 
     let schema = plane_schema::for_document(&root, catalog, report)?;

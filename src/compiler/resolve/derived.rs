@@ -18,7 +18,8 @@ const CACHE_SECONDS: u32 = 10;
 const DEAD_RETRY_SECONDS: u32 = 15;
 
 pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) -> Value {
-    let mut options = json!({"DEFAULT": {"use_stderr": true}});
+    let mut options =
+        json!({"DEFAULT": {"use_stderr": true, "use_json": context.spec.environment.spec.logs.json.then_some(true)}});
     for schema in &descriptor.databases {
         let connection = connection_key(&service.name, schema, context.spec.database(&service.key).0.active_tls());
         options[&schema.section] = json!({"connection": connection, "connection_recycle_time": 600, "max_retries": -1});

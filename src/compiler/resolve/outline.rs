@@ -81,6 +81,12 @@ pub fn all<'a>(
         }
         outlines.push(outline);
     }
+    let identity = outlines.iter().find(|outline| outline.folder.is_identity()).map(|outline| outline.software.clone());
+    for outline in outlines.iter_mut().filter(|outline| outline.folder.header.added_by.is_some()) {
+        if let (Some(software), None) = (&identity, &outline.spec.image) {
+            outline.software = software.clone();
+        }
+    }
     outlines
 }
 

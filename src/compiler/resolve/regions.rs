@@ -91,7 +91,8 @@ impl<'a> Plane<'a> {
 impl Service<'_> {
     /// The Secret with the CA of the public URLs, if the service's pods need one.
     pub fn identity_ca_secret(&self) -> Option<String> {
-        let is_client = !self.folder.is_identity() && self.folder.config_format().is_some();
+        let is_client =
+            !self.folder.is_identity() && (self.folder.config_format().is_some() || !self.accounts.is_empty());
         let has_ca = self.shared_identity.as_ref().is_some_and(|shared| shared.has_ca);
         (is_client && has_ca).then(|| format!("{}-identity-ca", self.name))
     }

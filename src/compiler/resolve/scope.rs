@@ -74,6 +74,7 @@ fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Valu
         "spec": fields,
         "name": service.name,
         "kind": service.folder.header.document.as_ref().map(|document| &document.kind),
+        "catalogType": service.folder.header.catalog.as_ref().map(|row| &row.service_type),
         "cluster": service.cluster(),
         "sized": sizing_entries.iter().map(|entry| &entry.key).collect::<Vec<_>>(),
         "external": external,
@@ -131,6 +132,8 @@ fn plane_names(spec: &Spec, admin: &Admin, regions: &[Region]) -> Value {
     json!({
         "images": spec.environment.spec.images,
         "regions": Vec::from_iter(regions.iter().map(|Region { plane, .. }| json!({"name": plane.region, "exports": plane.exports}))),
+        "monitoring": spec.environment.spec.monitoring.is_some(),
+        "logs": spec.environment.spec.logs,
         "openBaoStore": super::store(spec),
         "runner": spec.environment.spec.runner.is_some(),
         "admin": {

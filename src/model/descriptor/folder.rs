@@ -33,6 +33,7 @@ const HEADER_KEYS: &[&str] = &[
     "catalog",
     "resources",
     "image",
+    "addedBy",
     "document",
     "standalone",
 ];

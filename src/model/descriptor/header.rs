@@ -43,6 +43,10 @@ pub struct Header {
     /// The name of the image under `ghcr.io/c5c3/`. The default is the name of the service's folder. If the name
     /// includes a tag, the image does not follow the OpenStack release.
     pub image: Option<String>,
+    /// The setting of the Environment that adds this service to a plane, so that the spec need not declare it. Such a
+    /// service keeps no data, and runs on the identity service's image. By default, the spec declares the service.
+    #[schemars(extend("enum" = ["monitoring"]))]
+    pub added_by: Option<String>,
     /// The kind of document that declares this service. An environment may have any number of such documents. By
     /// default, the service is declared under the ControlPlane's `spec.services`.
     pub document: Option<DocumentKind>,

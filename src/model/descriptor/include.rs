@@ -18,7 +18,7 @@ pub fn add_parts(
     for include in includes.items() {
         let part = include.get("file").and_then(Node::text).and_then(|file| parts.get(file));
         let help = "give `file` the name of a .yaml file beside this one";
-        let part = scope.expand(part.ok_or_else(|| error_at(include, "there is no such file to include", help))?)?;
+        let part = expand(part.ok_or_else(|| error_at(include, "there is no such file to include", help))?, scope)?;
         // A part may override the main file, but not another part: their order would silently decide which value wins.
         if let Some((earlier_value, value)) = earlier.iter().find_map(|other| collision(other, &part)) {
             let message = format!("{} sets another value here", earlier_value.span.source.path);
@@ -31,6 +31,16 @@ pub fn add_parts(
         body.merge_over(base, Merge::Append);
     }
     Ok(())
+}
+
+/// A part may have `values` of its own, which no other file sees.
+fn expand(part: &Node, scope: &Scope) -> Result<Node, Box<Diagnostic>> {
+    let Some(values) = part.get("values") else { return scope.expand(part) };
+    let mut scope = scope.clone();
+    for value in values.entries() {
+        scope = scope.with_value(value)?;
+    }
+    scope.expand_map(part, |key| key != "values")
 }
 
 /// Finds the first value of `first` that merging `second` would replace, and returns it with its replacement.

@@ -98,6 +98,10 @@ pub struct Descriptor {
     /// Additional Kubernetes objects, for anything that the other fields cannot describe. By default, there are none.
     #[serde(default)]
     pub manifests: Vec<Manifest>,
+    /// Additional alerts, which are rendered if the plane is monitored. Prometheus scrapes each container port of the
+    /// service that is named `metrics`. By default, the service has only the alerts that forgec derives.
+    #[serde(default)]
+    pub alerts: Vec<OwnAlert>,
     /// What the administrator must prepare outside the cluster, in Markdown. It becomes part of the generated README.
     /// By default, the service adds nothing to the README.
     pub instructions: Option<String>,
@@ -286,4 +290,23 @@ impl GeneratedSecret {
     pub fn password(name: String, path: String) -> Self {
         Self { name, key: "password".to_owned(), path, length: 32, frozen: false }
     }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OwnAlert {
+    /// The name of the alert.
+    #[schemars(extend("pattern" = "^[A-Za-z][A-Za-z0-9]*$"))]
+    pub name: String,
+    /// The PromQL expression. The service's own series have the label `job="<namespace>/<name>"`.
+    pub expr: String,
+    /// How long the expression must hold before the alert fires, such as `5m`.
+    #[serde(rename = "for")]
+    #[schemars(extend("format" = "duration"))]
+    pub delay: String,
+    /// Additional labels. The default `severity` is `warning`.
+    #[serde(default)]
+    pub labels: BTreeMap<String, String>,
+    /// What is wrong, in one sentence.
+    pub summary: String,
 }

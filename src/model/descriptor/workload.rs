@@ -95,6 +95,11 @@ impl Workload {
         self.grace.unwrap_or(30)
     }
 
+    /// The address at which requests for uWSGI arrive.
+    pub fn address(&self) -> String {
+        self.bind.clone().unwrap_or_else(|| format!(":{}", self.port.unwrap_or_default()))
+    }
+
     pub fn request_timeout(&self) -> &str {
         self.request_timeout.as_deref().unwrap_or("5m")
     }

@@ -29,6 +29,10 @@ pub mod variables {
     /// The file with the CA of a shared identity service.
     pub const IDENTITY_CA: &str = "OS_CACERT";
 
+    /// The WSGI application that `audited.py` loads, and its type in the catalog.
+    pub const AUDITED_APPLICATION: &str = "AUDITED_APPLICATION";
+    pub const AUDITED_TYPE: &str = "AUDITED_TYPE";
+
     pub const BUCKET_URL: &str = "BUCKET_URL";
     pub const BUCKET_REGION: &str = "BUCKET_REGION";
     pub const BUCKET_FOLDER: &str = "BUCKET_FOLDER";

@@ -58,6 +58,9 @@ class MariaDBStandIn(MariaDBClient):
         for made in [mariadb_pods.config(obj), mariadb_pods.stateful_set(obj), *mariadb_pods.services(obj, primary)]:
             self.ensure(owned(made, obj), obj)
 
+        if obj["spec"].get("metrics", {}).get("enabled"):
+            self.ensure(owned(mariadb_pods.exporter(obj), obj), obj)
+
         members = self.api.get("StatefulSet", name, namespace)
         status = members["status"]
         is_current = status.get("observedGeneration") == members["metadata"]["generation"]

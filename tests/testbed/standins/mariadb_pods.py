@@ -119,6 +119,24 @@ def stateful_set(server: Object) -> Object:
     return _make(server, "apps/v1", "StatefulSet", "", spec=members)
 
 
+def exporter(server: Object) -> Object:
+    """It logs in as root. The operator would give it a login of its own."""
+    settings = server["spec"]["metrics"]["exporter"]
+    password = {key: sql.root_selector(server)[key] for key in ("name", "key")}
+    container = {
+        "name": "exporter",
+        "image": settings["image"],
+        "args": ["--mysqld.username=root"],
+        "env": [{"name": "MYSQLD_EXPORTER_PASSWORD", "valueFrom": {"secretKeyRef": password}}],
+        "ports": [{"name": "metrics", "containerPort": 9104}],
+        "securityContext": settings.get("securityContext"),
+    }
+    own = {"app.kubernetes.io/name": "exporter", "app.kubernetes.io/instance": f"{server['metadata']['name']}-metrics"}
+    pod = {"containers": [container], "securityContext": settings.get("podSecurityContext", DEFAULT_SECURITY)}
+    spec = {"selector": {"matchLabels": own}, "template": {"metadata": {"labels": own}, "spec": pod}}
+    return _make(server, "apps/v1", "Deployment", "-metrics", spec=spec)
+
+
 def _peers(server: Object) -> list[str]:
     name, namespace = server["metadata"]["name"], server["metadata"]["namespace"]
     return [

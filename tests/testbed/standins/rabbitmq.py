@@ -17,7 +17,7 @@ AWKWARD = "@:+$ %?#"
 class RabbitmqStandIn(StandIn):
     def __init__(self, api: Api) -> None:
         super().__init__(api)
-        self._servers = Servers(api, rabbitmq.PORT, rabbitmq.MANAGEMENT_PORT)
+        self._servers = Servers(api, rabbitmq.PORT, rabbitmq.MANAGEMENT_PORT, rabbitmq.METRICS_PORT)
 
     def poll(self) -> None:
         self.each(self._servers.retain(self.api.items("RabbitmqCluster", cached=True)), self._reconcile)

@@ -38,7 +38,7 @@ pub fn scripts(plan: &ServicePlan) -> Option<ObjectBuilder> {
     mounted_config_map(&scripts_name(service), scripts)
 }
 
-fn mounted_config_map(name: &str, data: BTreeMap<String, String>) -> Option<ObjectBuilder> {
+pub fn mounted_config_map(name: &str, data: BTreeMap<String, String>) -> Option<ObjectBuilder> {
     let config_map =
         ConfigMap { metadata: named(name), data: Some(non_empty(data)?), immutable: Some(true), binary_data: None };
     Some(ObjectBuilder::new(config_map).lifecycle(Lifecycle::Mounted))

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{policies, scheduling};
 use crate::compiler::generate::builder::{ObjectBuilder, named};
 use crate::compiler::generate::pods::parts;
-use crate::compiler::generate::secrets;
+use crate::compiler::generate::{monitoring, secrets};
 use crate::compiler::resolve::{MariaDb, Plane, Server};
 use crate::kubernetes::labels::INSTANCE;
 use crate::kubernetes::non_empty;
@@ -16,7 +16,7 @@ use crate::kubernetes::references::{KeyRef, KindRef};
 use crate::model::TlsMode;
 use crate::model::descriptor::{GeneratedSecret, SecretKey};
 use crate::platform::mariadb::{
-    self, Agent, DisruptionBudget, Galera, GaleraConfig, PodSettings, Recovery, Storage, Tls,
+    self, Agent, DisruptionBudget, Exporter, Galera, GaleraConfig, Metrics, PodSettings, Recovery, Storage, Tls,
 };
 use crate::syntax::scalar::quantity;
 
@@ -38,7 +38,7 @@ pub fn objects(plane: &Plane, database: &MariaDb) -> Vec<ObjectBuilder> {
     let root = root_password(&database.server);
     let kept = [root_secret(&root), server(plane, database, &root), policies::mariadb(plane, database)];
     let kept = secrets::seed(&root).into_iter().chain(kept).map(ObjectBuilder::kept);
-    kept.chain([root_check(plane, database, &root)]).collect()
+    kept.chain([root_check(plane, database, &root)]).chain(monitoring::servers::mariadb(plane, database)).collect()
 }
 
 fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBuilder {
@@ -67,6 +67,7 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
             settings.max_connections
         ),
         galera: is_galera.then(|| galera(plane, database)),
+        metrics: plane.settings.monitoring.as_ref().map(|_| metrics(plane, server)),
         resources: scheduling::resources(server),
         affinity: scheduling::anti_affinity(server, INSTANCE),
         // Without a budget of ours the operator makes its own, so "no budget" has to be one that allows everything.
@@ -99,6 +100,12 @@ fn galera<'a>(plane: &'a Plane, database: &MariaDb) -> Galera<'a> {
         // of 30 s, one member that hangs would be enough, because that member is not marked unready yet.
         recovery: Recovery { enabled: true, cluster_healthy_timeout: "2m0s" },
     }
+}
+
+fn metrics<'a>(plane: &'a Plane, server: &'a Server) -> Metrics<'a> {
+    let image = plane.settings.images.servers.database_exporter.as_deref().unwrap_or(mariadb::EXPORTER_IMAGE);
+    let exporter = Exporter { image, resources: parts::small_requirements(), pod: pod_settings(server) };
+    Metrics { enabled: true, exporter }
 }
 
 /// With its own defaults, the operator's pods would be refused at Pod Security's `restricted` level.

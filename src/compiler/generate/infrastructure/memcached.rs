@@ -8,6 +8,7 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString::Int;
 
 use super::{policies, scheduling};
 use crate::compiler::generate::builder::{ObjectBuilder, labelled, named};
+use crate::compiler::generate::monitoring;
 use crate::compiler::generate::pods::parts;
 use crate::compiler::resolve::{Plane, Server};
 use crate::kubernetes::labels::{COMPONENT, INSTANCE, NAME, selector, string_map};
@@ -28,7 +29,8 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
         vec![ObjectBuilder::new(StatefulSet { metadata: named(&server.name), spec: Some(spec), status: None })];
     objects.extend(server.members().map(|member| member_service(&member)));
     objects.extend(scheduling::disruption_budget(&format!("{}-members", server.name), server, labels.clone()));
-    objects.push(policies::memcached(server, labels));
+    objects.push(policies::memcached(plane, server, labels));
+    objects.extend(monitoring::servers::memcached(plane, server));
     objects
 }
 
@@ -53,10 +55,24 @@ fn pod(plane: &Plane, server: &Server) -> PodSpec {
         ..Default::default()
     };
     PodSpec {
-        containers: vec![container],
+        containers: [container].into_iter().chain(exporter(plane)).collect(),
         affinity: scheduling::anti_affinity(server, INSTANCE),
         ..parts::isolated(&server.footprint.placement)
     }
+}
+
+fn exporter(plane: &Plane) -> Option<Container> {
+    plane.settings.monitoring.as_ref()?;
+    let image = plane.settings.images.servers.cache_exporter.as_deref().unwrap_or(memcached::EXPORTER_IMAGE);
+    Some(Container {
+        name: "exporter".to_owned(),
+        image: Some(image.to_owned()),
+        args: Some(vec![format!("--memcached.address=127.0.0.1:{PORT}")]),
+        ports: Some(vec![parts::metrics_port(memcached::EXPORTER_PORT)]),
+        resources: Some(parts::small_requirements()),
+        security_context: Some(parts::restricted()),
+        ..Default::default()
+    })
 }
 
 fn member_service(member: &str) -> ObjectBuilder {

@@ -15,11 +15,13 @@ use crate::model::managed::SERVICE;
 use crate::platform::rabbitmq::{AMQP_PORT, MANAGEMENT_PORT, METRICS_PORT};
 use crate::platform::{mariadb, memcached, rabbitmq};
 
-pub fn memcached(server: &Server, labels: StringMap) -> ObjectBuilder {
+pub fn memcached(plane: &Plane, server: &Server, labels: StringMap) -> ObjectBuilder {
     let service_pods =
         LabelSelector { match_expressions: Some(vec![requirement(SERVICE, "Exists")]), match_labels: None };
     let clients = NetworkPolicyPeer { pod_selector: Some(service_pods), ..Default::default() };
-    policy(server, "cache", labels, vec![rule(Some(clients), &[memcached::PORT])])
+    let mut rules = vec![rule(Some(clients), &[memcached::PORT])];
+    rules.extend(plane.settings.monitoring.as_ref().map(|_| rule(None, &[memcached::EXPORTER_PORT])));
+    policy(server, "cache", labels, rules)
 }
 
 pub fn mariadb(plane: &Plane, database: &MariaDb) -> ObjectBuilder {

@@ -4,6 +4,7 @@ use k8s_openapi::api::core::v1::PodSpec;
 
 use super::{policies, scheduling};
 use crate::compiler::generate::builder::ObjectBuilder;
+use crate::compiler::generate::monitoring;
 use crate::compiler::generate::pods::parts;
 use crate::compiler::resolve::{Plane, Server};
 use crate::kubernetes::labels::{NAME, string_map};
@@ -28,5 +29,6 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
     let mut objects =
         vec![ObjectBuilder::custom(&server.name, cluster).kept(), policies::rabbitmq(plane, server).kept()];
     objects.extend(scheduling::disruption_budget(&server.name, server, string_map([(NAME, server.name.as_str())])));
+    objects.extend(monitoring::servers::rabbitmq(plane, server));
     objects
 }

@@ -1,11 +1,13 @@
 //! Everything of a service that runs pods: its workloads, its Jobs and its CronJobs.
 
 pub mod archive;
+mod audit;
 mod autoscaler;
 pub mod extra_mounts;
 pub mod jobs;
 pub mod parts;
 mod program;
+pub mod proxy;
 pub mod registration;
 mod repeated_secrets;
 pub mod schema_jobs;

@@ -10,6 +10,7 @@ use crate::kubernetes::labels::{StringMap, string_map};
 use crate::kubernetes::non_empty;
 use crate::model::descriptor::SecretKey;
 use crate::model::{self, Placement, Resources};
+use crate::platform::prometheus::METRICS_PORT_NAME;
 
 /// The user `openstack` of every image.
 const USER_ID: i64 = 42424;
@@ -81,6 +82,10 @@ fn escape_dollars(text: &str) -> String {
 
 pub fn tcp_port(container_port: i32) -> ContainerPort {
     ContainerPort { container_port, protocol: Some("TCP".to_owned()), ..Default::default() }
+}
+
+pub fn metrics_port(port: u16) -> ContainerPort {
+    ContainerPort { name: Some(METRICS_PORT_NAME.to_owned()), ..tcp_port(port.into()) }
 }
 
 pub fn requirements(resources: &Resources) -> ResourceRequirements {

@@ -15,9 +15,22 @@ use crate::syntax::scalar::duration;
 const DRAIN_SECONDS: i64 = 5;
 /// uWSGI has no value for an unlimited timeout, so it gets one day.
 const NO_TIMEOUT: i64 = 86_400;
+const TEXT_LOG: &str = "%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms";
+const JSON_LOG: &str = r#"{"name": "uwsgi", "method": "%(json_method)", "uri": "%(json_uri)", "status": %(status), "bytes": %(rsize), "ms": %(msecs)}"#;
 
-pub fn container(name: String, workload: &Workload, size: &Size) -> Container {
-    let command = workload.wsgi.as_ref().map_or_else(|| workload.command.clone(), |wsgi| uwsgi(wsgi, workload, size));
+/// What the plane's settings change about a program that uWSGI serves.
+pub struct Serving {
+    pub address: String,
+    /// A file that is loaded in place of the workload's module.
+    pub wsgi_file: Option<String>,
+    pub logs_json: bool,
+}
+
+pub fn container(name: String, workload: &Workload, size: &Size, serving: &Serving) -> Container {
+    let command = match &workload.wsgi {
+        Some(module) => uwsgi(module, workload, size, serving),
+        None => workload.command.clone(),
+    };
     let probe = |period, failures| Probe {
         period_seconds: Some(period),
         timeout_seconds: Some(10),
@@ -76,13 +89,14 @@ pub fn sidecar(name: &str, sidecar: &Sidecar, resources: &Resources, main: &Cont
     }
 }
 
-fn uwsgi(module: &str, workload: &Workload, size: &Size) -> Vec<String> {
+fn uwsgi(module: &str, workload: &Workload, size: &Size, serving: &Serving) -> Vec<String> {
     let request_seconds = duration::parse(workload.request_timeout()).map_or(NO_TIMEOUT, |timeout| timeout.as_secs());
-    let address = workload.bind.clone().unwrap_or_else(|| format!(":{}", workload.port.unwrap_or_default()));
+    let application =
+        serving.wsgi_file.as_ref().map_or_else(|| format!("--module={module}"), |file| format!("--wsgi-file={file}"));
     let common = [
         "uwsgi",
-        &format!("--http={address}"),
-        &format!("--module={module}"),
+        &format!("--http={}", serving.address),
+        &application,
         &format!("--processes={}", size.processes),
         &format!("--threads={}", size.threads),
         "--master",
@@ -106,7 +120,7 @@ fn uwsgi(module: &str, workload: &Workload, size: &Size) -> Vec<String> {
         // By default, uWSGI truncates a traceback after 8 KiB.
         "--log-master-bufsize=65536",
         "--threaded-logger",
-        "--log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms",
+        &format!("--log-format={}", if serving.logs_json { JSON_LOG } else { TEXT_LOG }),
     ];
     common.into_iter().map(str::to_owned).chain(workload.uwsgi.iter().cloned()).collect()
 }

@@ -14,7 +14,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString::{self, Int};
 
 use super::template::PodBuilder;
-use super::{autoscaler, parts, program};
+use super::{audit, autoscaler, parts, program, proxy};
 use crate::compiler::generate::access;
 use crate::compiler::generate::builder::{ObjectBuilder, named};
 use crate::compiler::generate::plan::{Controller, ServicePlan};
@@ -25,6 +25,7 @@ use crate::kubernetes::object::Stage;
 use crate::model::descriptor::{API, UpdateStrategy, Workload};
 use crate::model::{Gateway, Resources, Spread, managed};
 use crate::platform::gateway_api::{Backend, HttpRoute};
+use crate::platform::traefik;
 use crate::platform::vertical_autoscaler::VerticalPodAutoscaler;
 
 struct WorkloadBuilder<'a> {
@@ -46,6 +47,12 @@ pub fn add_all(plan: &mut ServicePlan) {
             None => builder.deployment(plane),
         });
         plan.add(builder.related_objects().into_iter().map(|object| object.stage(Stage::Serve)));
+        if proxy::is_used(plane, key, workload) {
+            plan.add(proxy::config_map(service));
+        }
+        if audit::is_used(plane, service, key, workload) {
+            plan.add(audit::config_map(service));
+        }
         if !workload.pod.access.is_empty() {
             plan.add(access::service_account(&builder.name, &workload.pod.access));
         }
@@ -153,10 +160,23 @@ impl WorkloadBuilder<'_> {
         if let Some(variable) = &workload.workers {
             pod.set(variable, &size.processes.to_string());
         }
-        let container = program::container(container_name(self.service, self.key), workload, size);
+        let has_proxy = proxy::is_used(plane, self.key, workload);
+        let is_audited = audit::is_used(plane, self.service, self.key, workload);
+        if is_audited {
+            audit::add_to(&mut pod, self.service, workload);
+        }
+        let serving = program::Serving {
+            address: if has_proxy { traefik::BACKEND.to_owned() } else { workload.address() },
+            wsgi_file: is_audited.then(audit::wsgi_file),
+            logs_json: plane.settings.logs.json,
+        };
+        let container = program::container(container_name(self.service, self.key), workload, size, &serving);
         let mut template = pod.build(self.labels(), &size.footprint.resources, container, spec);
         if let Some(spec) = &mut template.spec {
             self.add_sidecars(spec);
+            if has_proxy {
+                proxy::add_to(spec, plane, self.service, workload);
+            }
         }
         template
     }

@@ -10,16 +10,16 @@ use k8s_openapi::api::core::v1::{
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::crd;
-use crate::compiler::generate::access;
 use crate::compiler::generate::builder::{ObjectBuilder, labelled, named};
 use crate::compiler::generate::pods::parts;
+use crate::compiler::generate::{access, monitoring};
 use crate::compiler::resolve::{self, Plane};
 use crate::kubernetes::labels::{NAME, StringMap, selector, string_map};
 use crate::kubernetes::object::{Lifecycle, Object, Unit};
 use crate::model::descriptor::{Access, AccessRule};
 use crate::model::managed::{GROUP, PLURAL, PORT, RUNNER};
 use crate::model::{Monitoring, PullPolicy, Runner};
-use crate::platform::prometheus::{Alert, Endpoint, PrometheusRule, ServiceMonitor};
+use crate::platform::prometheus::{Alert, Endpoint, ServiceMonitor};
 
 const PORT_NAME: &str = "http";
 
@@ -109,7 +109,7 @@ fn deployment(plane: &Plane, runner: &Runner, namespaces: &[&str]) -> ObjectBuil
     ObjectBuilder::new(Deployment { metadata: named(RUNNER), spec: Some(spec), status: None })
 }
 
-fn monitoring(plane: &Plane, settings: &Monitoring) -> [ObjectBuilder; 3] {
+fn monitoring(plane: &Plane, settings: &Monitoring) -> Vec<ObjectBuilder> {
     let port = ServicePort { name: Some(PORT_NAME.to_owned()), port: PORT.into(), ..Default::default() };
     let service = ServiceSpec { selector: Some(labels()), ports: Some(vec![port]), ..Default::default() };
     // The runner's metrics have `namespace` and `service` labels of their own.
@@ -118,16 +118,16 @@ fn monitoring(plane: &Plane, settings: &Monitoring) -> [ObjectBuilder; 3] {
 
     let namespace = plane.namespace;
     let severity = if plane.services.iter().any(resolve::Service::has_leased_logins) { "critical" } else { "warning" };
-    let is_down = Alert::new(
+    let is_down = Alert::warning(
         "OpenStackRunnerDown",
         format!("kube_deployment_status_replicas_available{{namespace=\"{namespace}\", deployment=\"{RUNNER}\"}} == 0"),
-        string_map([("severity", severity), ("namespace", namespace)]),
         "The upgrade-runner is down. Upgrades and rotations wait, and leased logins run out.".to_owned(),
     );
-    let rule = PrometheusRule::new(RUNNER, vec![Alert { delay: Some("5m"), ..is_down }]);
-    [
+    let labels = string_map([("severity", severity), ("namespace", namespace)]);
+    let mut objects = vec![
         ObjectBuilder::new(Service { metadata: named(RUNNER), spec: Some(service), status: None }),
         ObjectBuilder::custom(RUNNER, monitor).labels(&settings.labels),
-        ObjectBuilder::custom(RUNNER, rule).labels(&settings.labels),
-    ]
+    ];
+    objects.extend(monitoring::rule(settings, RUNNER, &labels, vec![is_down.after("5m")]));
+    objects
 }

@@ -1,13 +1,11 @@
-//! Alerts for failures that Flux does not see. They read the metrics of kube-state-metrics.
+//! Alerts for failed Jobs and rollouts, which Flux does not report to anyone. They read the metrics of kube-state-metrics.
 
-use super::backup::{self, SCHEDULED};
-use super::builder::ObjectBuilder;
-use super::pods::archive;
-use super::pods::schema_jobs::{CONTRACT, SYNC};
+use crate::compiler::generate::backup::{self, SCHEDULED};
+use crate::compiler::generate::pods::archive;
+use crate::compiler::generate::pods::schema_jobs::{CONTRACT, SYNC};
 use crate::compiler::resolve::{Plane, Service};
 use crate::kubernetes::digest;
-use crate::kubernetes::labels::{StringMap, string_map};
-use crate::platform::prometheus::{Alert, PrometheusRule};
+use crate::platform::prometheus::Alert;
 use crate::syntax::scalar::cron;
 
 /// Matches the hash in the name of a Job or a Backup.
@@ -25,8 +23,7 @@ struct Watched<'a> {
     deadline: u32,
 }
 
-pub fn rules(plane: &Plane, service: &Service) -> Option<ObjectBuilder> {
-    let monitoring = plane.settings.monitoring.as_ref().filter(|_| service.spec.is_deployed())?;
+pub fn alerts(plane: &Plane, service: &Service) -> Vec<Alert> {
     let cron_job = |class, key, schedule, deadline| {
         let name = format!("{}-{key}", service.name);
         Watched { class, key, pattern: name.clone(), name, schedule, deadline }
@@ -46,8 +43,10 @@ pub fn rules(plane: &Plane, service: &Service) -> Option<ObjectBuilder> {
         }
     }
     alerts.extend(watched.iter().flat_map(|cron_job| cron_job.alerts(service)));
-    alerts.push(upgrade_stuck(plane, service));
-    Some(ObjectBuilder::custom(&service.name, PrometheusRule::new(&service.name, alerts)).labels(&monitoring.labels))
+    if !service.descriptor.workloads.is_empty() {
+        alerts.push(upgrade_stuck(plane, service));
+    }
+    alerts
 }
 
 impl Watched<'_> {
@@ -65,36 +64,32 @@ impl Watched<'_> {
         let two_runs = cron::parse(self.schedule).map_or(0, |schedule| 2 * schedule.gaps().longest);
         let allowed_seconds = two_runs + i64::from(self.deadline);
         [
-            Alert::new(
+            Alert::warning(
                 &format!("OpenStack{class}Failed"),
                 format!("{last_failure} > {last_success}"),
-                task_labels(service, key),
                 format!("The last run of the CronJob {name} failed."),
-            ),
-            Alert::new(
+            )
+            .label("task", key),
+            Alert::warning(
                 &format!("OpenStack{class}Overdue"),
                 format!("time() - {last_success} > {allowed_seconds}"),
-                task_labels(service, key),
                 format!("The CronJob {name} has missed two runs. It is suspended, skipping or failing."),
-            ),
+            )
+            .label("task", key),
         ]
     }
-}
-
-fn task_labels(service: &Service, task: &str) -> StringMap {
-    string_map([("severity", "warning"), ("namespace", &service.namespace), ("service", service.key()), ("task", task)])
 }
 
 fn gate_failed(service: &Service) -> Alert {
     let namespace = &service.namespace;
     // The operator gives a Backup's Job the Backup's name.
     let job = digest::suffixed(&backup::object_stem(service, &backup::gate_label(service)), ANY_HASH, 52);
-    Alert::new(
+    Alert::warning(
         "OpenStackBackupFailed",
         format!("max(kube_job_failed{{namespace=\"{namespace}\", job_name=~\"{job}\", condition=\"true\"}}) > 0"),
-        task_labels(service, "gate"),
         format!("The dump that the schema Job of {} waits for has failed.", service.name),
     )
+    .label("task", "gate")
 }
 
 fn upgrade_stuck(plane: &Plane, service: &Service) -> Alert {
@@ -111,11 +106,6 @@ fn upgrade_stuck(plane: &Plane, service: &Service) -> Alert {
     let deployments = format!("namespace=\"{namespace}\", deployment=~\"{}\"", names.join("|"));
     let rollout_failed =
         format!("kube_deployment_status_condition{{{deployments}, condition=\"Progressing\", status=\"false\"}} > 0");
-    let alert = Alert::new(
-        "OpenStackUpgradeStuck",
-        format!("max({job_failed} or {rollout_failed})"),
-        string_map([("severity", "critical"), ("namespace", namespace), ("service", service.key())]),
-        format!("A schema Job or the rollout of {} has failed.", service.name),
-    );
-    Alert { delay: Some("5m"), ..alert }
+    let summary = format!("A schema Job or the rollout of {} has failed.", service.name);
+    Alert::critical("OpenStackUpgradeStuck", format!("max({job_failed} or {rollout_failed})"), summary).after("5m")
 }
