@@ -10,10 +10,14 @@ resources:
 - kustomization-openstack-keystone-finish.yaml
 - kustomization-openstack-keystone-migrate.yaml
 - kustomization-openstack-keystone-serve.yaml
+- kustomization-openstack-monitoring-base.yaml
+- kustomization-openstack-monitoring-finish.yaml
+- kustomization-openstack-monitoring-identity.yaml
 - kustomization-openstack-placement-base.yaml
 - kustomization-openstack-placement-finish.yaml
 - kustomization-openstack-placement-identity.yaml
 - kustomization-openstack-placement-migrate.yaml
 - kustomization-openstack-placement-serve.yaml
 - kustomization-openstack-region-us-1-base.yaml
+- kustomization-openstack-region-us-1-monitoring-identity.yaml
 - kustomization-openstack-region-us-1-placement-identity.yaml

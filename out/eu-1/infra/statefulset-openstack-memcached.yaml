@@ -60,6 +60,26 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
+      - name: exporter
+        args:
+        - --memcached.address=127.0.0.1:11211
+        image: quay.io/prometheus/memcached-exporter:v0.18.0
+        ports:
+        - name: metrics
+          containerPort: 9150
+          protocol: TCP
+        resources:
+          limits:
+            memory: 128Mi
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
       enableServiceLinks: false
       securityContext:
         fsGroup: 42424

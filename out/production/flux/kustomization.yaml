@@ -9,7 +9,6 @@ resources:
 - kustomization-openstack-barbican-identity.yaml
 - kustomization-openstack-barbican-migrate.yaml
 - kustomization-openstack-barbican-serve.yaml
-- kustomization-openstack-ceph-main-base.yaml
 - kustomization-openstack-cinder-backup.yaml
 - kustomization-openstack-cinder-base.yaml
 - kustomization-openstack-cinder-finish.yaml
@@ -41,6 +40,10 @@ resources:
 - kustomization-openstack-libvirt-general-base.yaml
 - kustomization-openstack-libvirt-general-finish.yaml
 - kustomization-openstack-libvirt-general-serve.yaml
+- kustomization-openstack-monitoring-base.yaml
+- kustomization-openstack-monitoring-finish.yaml
+- kustomization-openstack-monitoring-identity.yaml
+- kustomization-openstack-monitoring-serve.yaml
 - kustomization-openstack-neutron-backup.yaml
 - kustomization-openstack-neutron-base.yaml
 - kustomization-openstack-neutron-finish.yaml

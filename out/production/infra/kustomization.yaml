@@ -13,6 +13,12 @@ resources:
 - password-openstack-db-root.yaml
 - poddisruptionbudget-openstack-memcached-members.yaml
 - poddisruptionbudget-openstack-rabbitmq.yaml
+- podmonitor-openstack-db-database.yaml
+- podmonitor-openstack-memcached-cache.yaml
+- podmonitor-openstack-rabbitmq-broker.yaml
+- prometheusrule-openstack-db-database.yaml
+- prometheusrule-openstack-memcached-cache.yaml
+- prometheusrule-openstack-rabbitmq-broker.yaml
 - pushsecret-openstack-db-root.yaml
 - rabbitmqcluster-openstack-rabbitmq.yaml
 - secretstore-openbao-tenant-store.yaml

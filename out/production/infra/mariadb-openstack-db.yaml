@@ -51,6 +51,28 @@ spec:
       enabled: true
     replicaThreads: 4
   image: docker.io/library/mariadb:11.8.8
+  metrics:
+    enabled: true
+    exporter:
+      image: quay.io/prometheus/mysqld-exporter:v0.18.0
+      podSecurityContext:
+        fsGroup: 999
+        runAsGroup: 999
+        runAsNonRoot: true
+        runAsUser: 999
+        seccompProfile:
+          type: RuntimeDefault
+      resources:
+        limits:
+          memory: 128Mi
+        requests:
+          cpu: 10m
+          memory: 32Mi
+      securityContext:
+        allowPrivilegeEscalation: false
+        capabilities:
+          drop:
+          - ALL
   myCnf: |
     [mariadb]
     max_connections = 2000

@@ -18,6 +18,9 @@ spec:
     ports:
     - port: 11211
       protocol: TCP
+  - ports:
+    - port: 9150
+      protocol: TCP
   podSelector:
     matchLabels:
       app.kubernetes.io/component: cache

@@ -11,6 +11,10 @@ resources:
 - networkpolicy-openstack-memcached-cache-clients.yaml
 - password-openstack-db-root.yaml
 - poddisruptionbudget-openstack-memcached-members.yaml
+- podmonitor-openstack-db-database.yaml
+- podmonitor-openstack-memcached-cache.yaml
+- prometheusrule-openstack-db-database.yaml
+- prometheusrule-openstack-memcached-cache.yaml
 - pushsecret-openstack-db-root.yaml
 - secretstore-openbao-tenant-store.yaml
 - service-openstack-memcached-0.yaml

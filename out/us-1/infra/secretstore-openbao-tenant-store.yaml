@@ -14,7 +14,7 @@ spec:
       auth:
         kubernetes:
           mountPath: kubernetes/us-1
-          role: forgec.openstack.cloud.openstack.eso-tenant-auth
+          role: forgec.openstack.cloud-us-1.openstack.eso-tenant-auth
           serviceAccountRef:
             name: eso-tenant-auth
       caProvider:

@@ -17,8 +17,8 @@ bao=${BAO:-bao}
 kv='us-1'
 auth='kubernetes/us-1'
 # Roles are named within their auth mount. Policies and logins are named within the whole server.
-role_prefix='forgec.openstack.cloud.'
-prefix='forgec_kubernetes-us-1-eec880c4.openstack.cloud.'
+role_prefix='forgec.openstack.cloud-us-1.'
+prefix='forgec_kubernetes-us-1-eec880c4.openstack.cloud-us-1.'
 wanted=' '
 changes=0
 

@@ -16,6 +16,7 @@ spec:
     rules:
     - alert: OpenStackUpgradeStuck
       annotations:
+        runbook_url: RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of cloud-horizon has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-horizon-db-sync-........|cloud-horizon-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-horizon", condition="Progressing", status="false"} > 0)
       for: 5m
@@ -23,3 +24,43 @@ spec:
         namespace: openstack
         service: horizon
         severity: critical
+    - alert: OpenStackWorkloadDown
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackworkloaddown
+        summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
+      expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-horizon"}) == 0
+      for: 3m
+      labels:
+        namespace: openstack
+        service: horizon
+        severity: critical
+    - alert: OpenStackApiErrors
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackapierrors
+        summary: More than 5% of the requests to cloud-horizon fail.
+      expr: sum(rate(traefik_service_requests_total{job="openstack/cloud-horizon", code=~"5.."}[10m])) / sum(rate(traefik_service_requests_total{job="openstack/cloud-horizon"}[10m])) > 0.05
+      for: 10m
+      labels:
+        namespace: openstack
+        service: horizon
+        severity: critical
+    - alert: OpenStackApiSlow
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackapislow
+        summary: Half of the reads from cloud-horizon take more than 2.5 s.
+      expr: histogram_quantile(0.5, sum by (le) (rate(traefik_service_request_duration_seconds_bucket{job="openstack/cloud-horizon", method="GET"}[10m]))) > 2.5
+      for: 15m
+      labels:
+        namespace: openstack
+        service: horizon
+        severity: warning
+    - alert: OpenStackMetricsMissing
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        summary: Prometheus gets no metrics from cloud-horizon.
+      expr: absent(up{job="openstack/cloud-horizon"} == 1)
+      for: 15m
+      labels:
+        namespace: openstack
+        service: horizon
+        severity: warning

@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-keystone-api-proxy.yaml
 - configmap-cloud-keystone-config.yaml
 - configmap-cloud-keystone-release.yaml
 - configmap-cloud-keystone-scripts.yaml
@@ -16,6 +17,7 @@ resources:
 - grant-cloud-keystone.yaml
 - password-cloud-keystone-admin-credentials.yaml
 - password-cloud-keystone-db-credentials.yaml
+- podmonitor-cloud-keystone.yaml
 - prometheusrule-cloud-keystone.yaml
 - pushsecret-cloud-keystone-admin-credentials.yaml
 - pushsecret-cloud-keystone-db-credentials.yaml

@@ -16,6 +16,7 @@ spec:
     rules:
     - alert: OpenStackTaskFailed
       annotations:
+        runbook_url: RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-keystone-credential-rotate failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-credential-rotate-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-credential-rotate-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"})
       labels:
@@ -25,6 +26,7 @@ spec:
         task: credential-rotate
     - alert: OpenStackTaskOverdue
       annotations:
+        runbook_url: RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-keystone-credential-rotate has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"}) > 1213200
       labels:
@@ -34,6 +36,7 @@ spec:
         task: credential-rotate
     - alert: OpenStackTaskFailed
       annotations:
+        runbook_url: RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-keystone-fernet-rotate failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-fernet-rotate-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-fernet-rotate-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"})
       labels:
@@ -43,6 +46,7 @@ spec:
         task: fernet-rotate
     - alert: OpenStackTaskOverdue
       annotations:
+        runbook_url: RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-keystone-fernet-rotate has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"}) > 1210500
       labels:
@@ -52,6 +56,7 @@ spec:
         task: fernet-rotate
     - alert: OpenStackTaskFailed
       annotations:
+        runbook_url: RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-keystone-trust-flush failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-trust-flush-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-trust-flush-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"})
       labels:
@@ -61,6 +66,7 @@ spec:
         task: trust-flush
     - alert: OpenStackTaskOverdue
       annotations:
+        runbook_url: RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-keystone-trust-flush has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"}) > 9000
       labels:
@@ -70,6 +76,7 @@ spec:
         task: trust-flush
     - alert: OpenStackUpgradeStuck
       annotations:
+        runbook_url: RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of cloud-keystone has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-keystone-db-sync-........|cloud-keystone-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-keystone", condition="Progressing", status="false"} > 0)
       for: 5m
@@ -77,3 +84,43 @@ spec:
         namespace: openstack
         service: keystone
         severity: critical
+    - alert: OpenStackWorkloadDown
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackworkloaddown
+        summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
+      expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-keystone"}) == 0
+      for: 3m
+      labels:
+        namespace: openstack
+        service: keystone
+        severity: critical
+    - alert: OpenStackApiErrors
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackapierrors
+        summary: More than 5% of the requests to cloud-keystone fail.
+      expr: sum(rate(traefik_service_requests_total{job="openstack/cloud-keystone", code=~"5.."}[10m])) / sum(rate(traefik_service_requests_total{job="openstack/cloud-keystone"}[10m])) > 0.05
+      for: 10m
+      labels:
+        namespace: openstack
+        service: keystone
+        severity: critical
+    - alert: OpenStackApiSlow
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackapislow
+        summary: Half of the reads from cloud-keystone take more than 2.5 s.
+      expr: histogram_quantile(0.5, sum by (le) (rate(traefik_service_request_duration_seconds_bucket{job="openstack/cloud-keystone", method="GET"}[10m]))) > 2.5
+      for: 15m
+      labels:
+        namespace: openstack
+        service: keystone
+        severity: warning
+    - alert: OpenStackMetricsMissing
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        summary: Prometheus gets no metrics from cloud-keystone.
+      expr: absent(up{job="openstack/cloud-keystone"} == 1)
+      for: 15m
+      labels:
+        namespace: openstack
+        service: keystone
+        severity: warning

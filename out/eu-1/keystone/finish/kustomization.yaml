@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-keystone-api-proxy.yaml
 - configmap-cloud-keystone-config.yaml
 - configmap-cloud-keystone-scripts.yaml
 - job-cloud-keystone-db-contract.yaml

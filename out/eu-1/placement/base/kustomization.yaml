@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-placement-api-proxy.yaml
 - configmap-cloud-placement-config.yaml
 - configmap-cloud-placement-release.yaml
 - configmap-cloud-placement-scripts.yaml
@@ -12,6 +13,7 @@ resources:
 - grant-cloud-placement.yaml
 - password-cloud-placement-credentials.yaml
 - password-cloud-placement-db-credentials.yaml
+- podmonitor-cloud-placement.yaml
 - prometheusrule-cloud-placement.yaml
 - pushsecret-cloud-placement-credentials.yaml
 - pushsecret-cloud-placement-db-credentials.yaml

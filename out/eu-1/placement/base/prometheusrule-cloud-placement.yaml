@@ -16,6 +16,7 @@ spec:
     rules:
     - alert: OpenStackUpgradeStuck
       annotations:
+        runbook_url: RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of cloud-placement has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-placement-db-sync-........|cloud-placement-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-placement", condition="Progressing", status="false"} > 0)
       for: 5m
@@ -23,3 +24,43 @@ spec:
         namespace: openstack
         service: placement
         severity: critical
+    - alert: OpenStackWorkloadDown
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackworkloaddown
+        summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
+      expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-placement"}) == 0
+      for: 3m
+      labels:
+        namespace: openstack
+        service: placement
+        severity: critical
+    - alert: OpenStackApiErrors
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackapierrors
+        summary: More than 5% of the requests to cloud-placement fail.
+      expr: sum(rate(traefik_service_requests_total{job="openstack/cloud-placement", code=~"5.."}[10m])) / sum(rate(traefik_service_requests_total{job="openstack/cloud-placement"}[10m])) > 0.05
+      for: 10m
+      labels:
+        namespace: openstack
+        service: placement
+        severity: critical
+    - alert: OpenStackApiSlow
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackapislow
+        summary: Half of the reads from cloud-placement take more than 2.5 s.
+      expr: histogram_quantile(0.5, sum by (le) (rate(traefik_service_request_duration_seconds_bucket{job="openstack/cloud-placement", method="GET"}[10m]))) > 2.5
+      for: 15m
+      labels:
+        namespace: openstack
+        service: placement
+        severity: warning
+    - alert: OpenStackMetricsMissing
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        summary: Prometheus gets no metrics from cloud-placement.
+      expr: absent(up{job="openstack/cloud-placement"} == 1)
+      for: 15m
+      labels:
+        namespace: openstack
+        service: placement
+        severity: warning

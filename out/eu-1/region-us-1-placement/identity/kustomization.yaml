@@ -2,14 +2,14 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- configmap-cloud-placement-register.yaml
-- domain-cloud-placement.yaml
-- endpoint-cloud-placement-internal.yaml
-- endpoint-cloud-placement-public.yaml
-- externalsecret-cloud-placement-credentials.yaml
-- job-cloud-placement-register.yaml
-- project-cloud-placement.yaml
-- role-cloud-placement-service.yaml
-- roleassignment-cloud-placement-service.yaml
-- service-cloud-placement.yaml
-- user-cloud-placement.yaml
+- configmap-cloud-us-1-placement-register.yaml
+- domain-cloud-us-1-placement.yaml
+- endpoint-cloud-us-1-placement-internal.yaml
+- endpoint-cloud-us-1-placement-public.yaml
+- externalsecret-cloud-us-1-placement-credentials.yaml
+- job-cloud-us-1-placement-register.yaml
+- project-cloud-us-1-placement.yaml
+- role-cloud-us-1-placement-service.yaml
+- roleassignment-cloud-us-1-placement-service.yaml
+- service-cloud-us-1-placement.yaml
+- user-cloud-us-1-placement.yaml

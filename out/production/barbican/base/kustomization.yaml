@@ -6,6 +6,7 @@ resources:
 - certificate-cloud-barbican-bao-tls-ca.yaml
 - certificate-cloud-barbican-bao-tls-server.yaml
 - clusterrolebinding-openstack.cloud-barbican-bao-auth-delegator.yaml
+- configmap-cloud-barbican-api-proxy.yaml
 - configmap-cloud-barbican-config.yaml
 - configmap-cloud-barbican-release.yaml
 - configmap-cloud-barbican-scripts.yaml
@@ -21,6 +22,7 @@ resources:
 - password-cloud-barbican-bao-unseal-key.yaml
 - password-cloud-barbican-credentials.yaml
 - password-cloud-barbican-db-credentials.yaml
+- podmonitor-cloud-barbican.yaml
 - prometheusrule-cloud-barbican.yaml
 - pushsecret-cloud-barbican-bao-unseal-key.yaml
 - pushsecret-cloud-barbican-credentials.yaml

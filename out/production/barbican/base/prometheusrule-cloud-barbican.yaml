@@ -17,6 +17,7 @@ spec:
     rules:
     - alert: OpenStackBackupFailed
       annotations:
+        runbook_url: RUNBOOKS.md#openstackbackupfailed
         summary: The dump that the schema Job of cloud-barbican waits for has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-barbican-before-2026-1-0-........", condition="true"}) > 0
       labels:
@@ -26,6 +27,7 @@ spec:
         task: gate
     - alert: OpenStackTaskFailed
       annotations:
+        runbook_url: RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-barbican-db-clean failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-barbican-db-clean-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-barbican-db-clean-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-db-clean"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-db-clean"})
       labels:
@@ -35,6 +37,7 @@ spec:
         task: db-clean
     - alert: OpenStackTaskOverdue
       annotations:
+        runbook_url: RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-barbican-db-clean has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-db-clean"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-db-clean"}) > 176400
       labels:
@@ -44,6 +47,7 @@ spec:
         task: db-clean
     - alert: OpenStackBackupFailed
       annotations:
+        runbook_url: RUNBOOKS.md#openstackbackupfailed
         summary: The last run of the CronJob cloud-barbican-scheduled failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-barbican-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-barbican-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-scheduled-........"})
       labels:
@@ -53,6 +57,7 @@ spec:
         task: scheduled
     - alert: OpenStackBackupOverdue
       annotations:
+        runbook_url: RUNBOOKS.md#openstackbackupoverdue
         summary: The CronJob cloud-barbican-scheduled has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-scheduled-........"}) > 176400
       labels:
@@ -62,6 +67,7 @@ spec:
         task: scheduled
     - alert: OpenStackBackupFailed
       annotations:
+        runbook_url: RUNBOOKS.md#openstackbackupfailed
         summary: The last run of the CronJob cloud-barbican-archive failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-barbican-archive-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-barbican-archive-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-archive"})
       labels:
@@ -71,6 +77,7 @@ spec:
         task: archive
     - alert: OpenStackBackupOverdue
       annotations:
+        runbook_url: RUNBOOKS.md#openstackbackupoverdue
         summary: The CronJob cloud-barbican-archive has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-barbican-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-barbican-archive"}) > 176400
       labels:
@@ -80,6 +87,7 @@ spec:
         task: archive
     - alert: OpenStackUpgradeStuck
       annotations:
+        runbook_url: RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of cloud-barbican has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-barbican-db-sync-........|cloud-barbican-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-barbican", condition="Progressing", status="false"} > 0)
       for: 5m
@@ -87,3 +95,43 @@ spec:
         namespace: openstack
         service: barbican
         severity: critical
+    - alert: OpenStackWorkloadDown
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackworkloaddown
+        summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
+      expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-barbican"}) == 0
+      for: 3m
+      labels:
+        namespace: openstack
+        service: barbican
+        severity: critical
+    - alert: OpenStackApiErrors
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackapierrors
+        summary: More than 5% of the requests to cloud-barbican fail.
+      expr: sum(rate(traefik_service_requests_total{job="openstack/cloud-barbican", code=~"5.."}[10m])) / sum(rate(traefik_service_requests_total{job="openstack/cloud-barbican"}[10m])) > 0.05
+      for: 10m
+      labels:
+        namespace: openstack
+        service: barbican
+        severity: critical
+    - alert: OpenStackApiSlow
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackapislow
+        summary: Half of the reads from cloud-barbican take more than 2.5 s.
+      expr: histogram_quantile(0.5, sum by (le) (rate(traefik_service_request_duration_seconds_bucket{job="openstack/cloud-barbican", method="GET"}[10m]))) > 2.5
+      for: 15m
+      labels:
+        namespace: openstack
+        service: barbican
+        severity: warning
+    - alert: OpenStackMetricsMissing
+      annotations:
+        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        summary: Prometheus gets no metrics from cloud-barbican.
+      expr: absent(up{job="openstack/cloud-barbican"} == 1)
+      for: 15m
+      labels:
+        namespace: openstack
+        service: barbican
+        severity: warning

@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - backup-cloud-cinder-scheduled.yaml
+- configmap-cloud-cinder-api-proxy.yaml
 - configmap-cloud-cinder-backup-config.yaml
 - configmap-cloud-cinder-config.yaml
 - configmap-cloud-cinder-release.yaml
@@ -20,6 +21,7 @@ resources:
 - grant-cloud-cinder.yaml
 - password-cloud-cinder-credentials.yaml
 - password-cloud-cinder-db-credentials.yaml
+- podmonitor-cloud-cinder.yaml
 - prometheusrule-cloud-cinder.yaml
 - pushsecret-cloud-cinder-credentials.yaml
 - pushsecret-cloud-cinder-db-credentials.yaml

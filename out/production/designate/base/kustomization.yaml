@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - backup-cloud-designate-scheduled.yaml
+- configmap-cloud-designate-api-proxy.yaml
 - configmap-cloud-designate-config.yaml
 - configmap-cloud-designate-release.yaml
 - configmap-cloud-designate-scripts.yaml
@@ -14,6 +15,7 @@ resources:
 - grant-cloud-designate.yaml
 - password-cloud-designate-credentials.yaml
 - password-cloud-designate-db-credentials.yaml
+- podmonitor-cloud-designate.yaml
 - prometheusrule-cloud-designate.yaml
 - pushsecret-cloud-designate-credentials.yaml
 - pushsecret-cloud-designate-db-credentials.yaml

@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - backup-cloud-glance-scheduled.yaml
 - configmap-cloud-glance-api-config.yaml
+- configmap-cloud-glance-api-proxy.yaml
 - configmap-cloud-glance-config.yaml
 - configmap-cloud-glance-release.yaml
 - configmap-cloud-glance-scripts.yaml
@@ -16,6 +17,7 @@ resources:
 - grant-cloud-glance.yaml
 - password-cloud-glance-credentials.yaml
 - password-cloud-glance-db-credentials.yaml
+- podmonitor-cloud-glance.yaml
 - prometheusrule-cloud-glance.yaml
 - pushsecret-cloud-glance-credentials.yaml
 - pushsecret-cloud-glance-db-credentials.yaml

@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - configmap-cloud-glance-api-config.yaml
+- configmap-cloud-glance-api-proxy.yaml
 - configmap-cloud-glance-config.yaml
 - configmap-cloud-glance-scripts.yaml
 - job-cloud-glance-db-contract.yaml

@@ -2,8 +2,10 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-horizon-api-proxy.yaml
 - configmap-cloud-horizon-config.yaml
 - externalsecret-horizon-secret-key.yaml
 - password-horizon-secret-key.yaml
+- podmonitor-cloud-horizon.yaml
 - prometheusrule-cloud-horizon.yaml
 - pushsecret-horizon-secret-key.yaml

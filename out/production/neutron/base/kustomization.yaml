@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - backup-cloud-neutron-scheduled.yaml
 - certificate-cloud-neutron-ovn-client.yaml
+- configmap-cloud-neutron-api-proxy.yaml
 - configmap-cloud-neutron-config.yaml
 - configmap-cloud-neutron-release.yaml
 - configmap-cloud-neutron-scripts.yaml
@@ -18,6 +19,7 @@ resources:
 - password-cloud-neutron-credentials.yaml
 - password-cloud-neutron-db-credentials.yaml
 - password-cloud-neutron-nova-credentials.yaml
+- podmonitor-cloud-neutron.yaml
 - prometheusrule-cloud-neutron.yaml
 - pushsecret-cloud-neutron-credentials.yaml
 - pushsecret-cloud-neutron-db-credentials.yaml

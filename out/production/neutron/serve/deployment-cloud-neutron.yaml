@@ -38,7 +38,7 @@ spec:
         - python3
         - /opt/pod/resolve_ovn.py
         - uwsgi
-        - --http=:9696
+        - --http=127.0.0.1:15080
         - --module=neutron.wsgi.api:application
         - --processes=2
         - --threads=1
@@ -161,6 +161,47 @@ spec:
         - name: tmp
           mountPath: /tmp
       enableServiceLinks: false
+      initContainers:
+      - name: api-proxy
+        args:
+        - --entryPoints.api.address=:9696
+        - --entryPoints.api.forwardedHeaders.insecure=true
+        - --entryPoints.api.http.sanitizePath=false
+        - --entryPoints.api.http.encodeQuerySemicolons=true
+        - --entryPoints.api.transport.respondingTimeouts.readTimeout=0
+        - --entryPoints.api.transport.keepAliveMaxRequests=1
+        - --entryPoints.api.transport.lifeCycle.graceTimeOut=30s
+        - --global.checkNewVersion=false
+        - --providers.file.filename=/etc/api-proxy/routes.yaml
+        - --providers.file.watch=false
+        - --entryPoints.metrics.address=:15090
+        - --metrics.prometheus.entryPoint=metrics
+        - --metrics.prometheus.addEntryPointsLabels=false
+        - --metrics.prometheus.buckets=0.05,0.1,0.25,0.5,1,2.5,5,10,30
+        command:
+        - traefik
+        image: docker.io/library/traefik:v3.7.1
+        ports:
+        - name: metrics
+          containerPort: 15090
+          protocol: TCP
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 10m
+            memory: 64Mi
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - name: api-proxy
+          mountPath: /etc/api-proxy
+          readOnly: true
       securityContext:
         fsGroup: 42424
         runAsGroup: 42424
@@ -216,3 +257,6 @@ spec:
         emptyDir: {}
       - name: tmp
         emptyDir: {}
+      - name: api-proxy
+        configMap:
+          name: cloud-neutron-api-proxy-773e5f25

@@ -5,6 +5,7 @@ resources:
 - backup-cloud-nova-scheduled.yaml
 - certificate-cloud-nova-libvirt-ca.yaml
 - certificate-cloud-nova-ssh.yaml
+- configmap-cloud-nova-api-proxy.yaml
 - configmap-cloud-nova-config.yaml
 - configmap-cloud-nova-metadata-config.yaml
 - configmap-cloud-nova-release.yaml
@@ -30,6 +31,7 @@ resources:
 - password-cloud-nova-credentials.yaml
 - password-cloud-nova-db-credentials.yaml
 - password-cloud-nova-metadata-secret.yaml
+- podmonitor-cloud-nova.yaml
 - prometheusrule-cloud-nova.yaml
 - pushsecret-cloud-nova-api-db-credentials.yaml
 - pushsecret-cloud-nova-credentials.yaml

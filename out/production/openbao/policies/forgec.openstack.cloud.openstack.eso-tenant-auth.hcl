@@ -100,6 +100,22 @@ path "kv-v2/metadata/openstack/keystone/openstack/cloud-glance/service-accounts/
   capabilities = ["create", "read", "update"]
 }
 
+path "kv-v2/data/openstack/keystone/openstack/cloud-monitoring-exporter/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/keystone/openstack/cloud-monitoring-exporter/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/keystone/openstack/cloud-monitoring/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/keystone/openstack/cloud-monitoring/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
 path "kv-v2/data/openstack/keystone/openstack/cloud-neutron-nova/service-accounts/credentials" {
   capabilities = ["create", "read", "update"]
 }

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: ovn-config-c5168849
+  name: ovn-config-3eed4297
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -143,4 +143,5 @@ data:
       run) run ;;
       ready) serves 127.0.0.1 ;;
     esac
+  exporter.yaml: "collectors: [ovsdbserver]"
 immutable: true

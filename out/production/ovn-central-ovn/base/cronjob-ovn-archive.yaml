@@ -144,7 +144,7 @@ spec:
             emptyDir: {}
           - name: config
             configMap:
-              name: ovn-config-c5168849
+              name: ovn-config-3eed4297
           - name: tls
             secret:
               defaultMode: 288

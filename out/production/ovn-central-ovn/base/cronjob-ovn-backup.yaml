@@ -85,7 +85,7 @@ spec:
               claimName: ovn-backup
           - name: config
             configMap:
-              name: ovn-config-c5168849
+              name: ovn-config-3eed4297
           - name: tls
             secret:
               defaultMode: 288

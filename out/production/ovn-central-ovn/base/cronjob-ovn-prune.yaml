@@ -89,7 +89,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: ovn-config-c5168849
+              name: ovn-config-3eed4297
           - name: scripts
             configMap:
               name: ovn-scripts-cb7b6c7c

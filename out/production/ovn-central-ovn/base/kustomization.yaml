@@ -10,6 +10,7 @@ resources:
 - cronjob-ovn-archive.yaml
 - cronjob-ovn-backup.yaml
 - cronjob-ovn-prune.yaml
+- podmonitor-ovn.yaml
 - prometheusrule-ovn.yaml
 - service-ovn-nb-0.yaml
 - service-ovn-nb-1.yaml

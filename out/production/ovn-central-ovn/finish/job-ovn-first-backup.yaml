@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ovn-first-backup-f7f59af6
+  name: ovn-first-backup-fed30bcd
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -81,7 +81,7 @@ spec:
           claimName: ovn-backup
       - name: config
         configMap:
-          name: ovn-config-c5168849
+          name: ovn-config-3eed4297
       - name: tls
         secret:
           defaultMode: 288

@@ -114,7 +114,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: ovn-config-c5168849
+          name: ovn-config-3eed4297
       - name: run
         emptyDir: {}
       - name: tls

@@ -96,6 +96,35 @@ spec:
         - name: config
           mountPath: /opt/pod
           readOnly: true
+      - name: exporter
+        command:
+        - /app/openstack-network-exporter
+        env:
+        - name: OPENSTACK_NETWORK_EXPORTER_YAML
+          value: /opt/pod/exporter.yaml
+        image: quay.io/openstack-k8s-operators/openstack-network-exporter:6fc220322c29fff327520213bb379f7d1941ec8b
+        ports:
+        - name: metrics
+          containerPort: 1981
+          protocol: TCP
+        resources:
+          limits:
+            memory: 128Mi
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - name: run
+          mountPath: /run/ovn
+        - name: config
+          mountPath: /opt/pod
+          readOnly: true
       enableServiceLinks: false
       securityContext:
         fsGroup: 42424
@@ -127,7 +156,7 @@ spec:
           secretName: ovn-sb-server
       - name: config
         configMap:
-          name: ovn-config-c5168849
+          name: ovn-config-3eed4297
   volumeClaimTemplates:
   - apiVersion: v1
     kind: PersistentVolumeClaim

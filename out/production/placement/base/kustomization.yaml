@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - backup-cloud-placement-scheduled.yaml
+- configmap-cloud-placement-api-proxy.yaml
 - configmap-cloud-placement-config.yaml
 - configmap-cloud-placement-release.yaml
 - configmap-cloud-placement-scripts.yaml
@@ -13,6 +14,7 @@ resources:
 - grant-cloud-placement.yaml
 - password-cloud-placement-credentials.yaml
 - password-cloud-placement-db-credentials.yaml
+- podmonitor-cloud-placement.yaml
 - prometheusrule-cloud-placement.yaml
 - pushsecret-cloud-placement-credentials.yaml
 - pushsecret-cloud-placement-db-credentials.yaml

@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- configmap-cloud-placement-config.yaml
-- configmap-cloud-placement-scripts.yaml
-- job-cloud-placement-db-contract.yaml
+- configmap-cloud-us-1-placement-api-proxy.yaml
+- configmap-cloud-us-1-placement-config.yaml
+- configmap-cloud-us-1-placement-scripts.yaml
+- job-cloud-us-1-placement-db-contract.yaml

@@ -2,4 +2,4 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- job-cloud-placement-db-sync.yaml
+- job-cloud-us-1-placement-db-sync.yaml

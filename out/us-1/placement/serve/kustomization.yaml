@@ -2,7 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- deployment-cloud-placement.yaml
-- httproute-cloud-placement.yaml
-- poddisruptionbudget-cloud-placement.yaml
-- service-cloud-placement.yaml
+- deployment-cloud-us-1-placement.yaml
+- httproute-cloud-us-1-placement.yaml
+- poddisruptionbudget-cloud-us-1-placement.yaml
+- service-cloud-us-1-placement.yaml
