@@ -10,6 +10,8 @@ spec:
       credentialsSecretRef: {name: backup-bucket}
   monitoring:
     labels: {release: prometheus}
+    runbookURL: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md
+  logs: {json: true, audit: true}
   patches:
     - target: {kind: Deployment, name: cloud-keystone}
       patch: |

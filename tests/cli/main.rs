@@ -31,6 +31,7 @@ mod jobs;
 mod layers;
 mod limits;
 mod manifests;
+mod monitoring;
 mod mounts;
 mod mutation;
 mod network;

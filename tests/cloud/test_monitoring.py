@@ -29,7 +29,7 @@ def plane(cluster):
     if not (plane.folder / "plane.yaml").exists():
         plane.set("sizing", {"profile": "Minimal", "database": {"replicas": 3}})
         plane.set("services.nova.consoleProxy", {"enabled": False})
-        plane.set("services.monitoring.schedule", "0 0 1 1 *")
+        plane.set("services.watchdog.schedule", "0 0 1 1 *")
         plane.settings = {"monitoring": {}, "logs": {"json": True, "audit": True}, "networkPolicies": {}}
     return plane
 
@@ -42,8 +42,8 @@ def prometheus(cloud):
 def test_the_check_lists_something_from_each_service(plane, figure):
     stories.install(plane, figure, "nova", seconds=900)
     pods.register_chassis(plane)
-    plane.run_task("monitoring-check")
-    log = "".join(file.read_text() for file in LOGS.glob(f"pods/{NAMESPACE}_{NAME}-monitoring-check-*"))
+    plane.run_task("watchdog-check")
+    log = "".join(file.read_text() for file in LOGS.glob(f"pods/{NAMESPACE}_{NAME}-watchdog-check-*"))
     assert set(re.findall(r"(\w+) answered after", log)) == set(APIS)
 
 
@@ -58,7 +58,7 @@ def test_every_target_is_up_and_no_alert_is_pending(cluster, cloud, prometheus):
 
 
 def test_the_exporters_print_each_metric_that_a_rule_or_a_panel_reads(plane, prometheus):
-    (dashboard,) = plane.get("ConfigMap", "monitoring-dashboard")["data"].values()
+    (dashboard,) = plane.get("ConfigMap", "watchdog-dashboard")["data"].values()
     panels = [panel["targets"][0]["expr"] for panel in json.loads(dashboard)["panels"]]
     rules = [rule["expr"] for group in prometheus.groups() for rule in group["rules"]]
     names = set(re.findall(r"\b(?:kube|memcached|mysql|openstack|ovn|rabbitmq|traefik)_\w+", " ".join(panels + rules)))
@@ -77,7 +77,7 @@ def records(service):
 @pytest.mark.parametrize("service", [service for service in APIS if service != "keystone"])
 def test_an_api_logs_json_and_an_audit_event_that_names_the_user(service):
     audited = [record["args"]["payload"] for record in records(service) if record["name"] == "audit"]
-    answered = [event for event in audited if event["initiator"]["name"] == "monitoring" and "reason" in event]
+    answered = [event for event in audited if event["initiator"]["name"] == "watchdog" and "reason" in event]
     assert {event["outcome"] for event in answered} == {"success"}
     assert all(event["target"]["typeURI"].startswith("service/") for event in answered)
     assert any(record["name"] == "uwsgi" and record["status"] == 200 for record in records(service))
@@ -104,7 +104,7 @@ def test_lost_members_and_a_lost_agent_raise_their_alerts(cluster, plane, promet
     prometheus.wait_for_alerts(("OpenStackDatabaseDegraded", "openstack-db"))
     prometheus.wait_for_alerts(
         ("OpenStackWorkloadDown", "cinder"),
-        ("OpenStackAgentDown", "monitoring"),
+        ("OpenStackAgentDown", "watchdog"),
         ("OpenStackOvnDegraded", "ovn-central-ovn"),
         ("OpenStackOvnNoLeader", "ovn-central-ovn"),
     )
@@ -119,5 +119,5 @@ def test_an_api_that_fails_raises_its_alert_and_fails_the_check(cluster, plane, 
         return ("OpenStackApiErrors", "glance") in prometheus.alerts()
 
     cluster.wait_for(alerts_after_a_request, 60, "the alert", interval=2)
-    job = plane.start_task("monitoring-check")
+    job = plane.start_task("watchdog-check")
     cluster.wait_for(lambda: "glance: " in "".join(plane.messages(job)), 90, "the check to fail")

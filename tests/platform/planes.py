@@ -12,6 +12,7 @@ from testbed.layout import PROJECT
 
 S3_AND_NFS = PROJECT / "tests/specs/s3-and-nfs"
 SPECS = Path(__file__).parent / "specs"
+SHARING_A_KEYSTONE = {"eu-1", "us-1"}
 QUICK_START = "docs-quick-start-controlplane-1.yaml"
 
 
@@ -83,9 +84,11 @@ def sources() -> dict[str, list[Path]]:
 
 
 def render(root: Path, name: str, files: list[Path]) -> Plane:
-    (root / "environments" / name).mkdir(parents=True)
-    for base in (PROJECT / "environments").glob("_*"):
-        shutil.copytree(base, root / "environments" / base.name, dirs_exist_ok=True)
+    (root / "environments" / name).mkdir(parents=True, exist_ok=True)
+    # An example may refer to a base or to another example.
+    for other in (PROJECT / "environments").iterdir():
+        if other.name.startswith("_") or {name, other.name} == SHARING_A_KEYSTONE:
+            shutil.copytree(other, root / "environments" / other.name, dirs_exist_ok=True)
     for file in files:
         copy = root / "environments" / name / file.name
         if file in corpus():

@@ -101,7 +101,7 @@ install_controllers() {
 install_monitoring() (
   export GOTOOLCHAIN=go1.27.3 CGO_ENABLED=0 GOBIN=$cache/bin
   for program in github.com/prometheus/mysqld_exporter@v0.18.0 \
-    github.com/prometheus/memcached_exporter/cmd/memcached_exporter@v0.18.0 k8s.io/kube-state-metrics/v2@v2.17.0; do
+    github.com/prometheus/memcached_exporter/cmd/memcached_exporter@v0.18.0 k8s.io/kube-state-metrics/v2@v2.21.0; do
     name=${program%@*}
     [ -x "$cache/bin/$(basename "${name%/v2}")" ] || go install -trimpath -ldflags='-s -w' "$program"
   done

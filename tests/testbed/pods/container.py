@@ -161,7 +161,8 @@ class Container:
                 socket.create_connection((self._address, self._port(action["tcpSocket"])), timeout).close()
                 return True
             get = action["httpGet"]
-            headers = {header["name"]: header["value"] for header in get.get("httpHeaders", [])}
+            headers = {"User-Agent": "kube-probe/1.34"}
+            headers |= {header["name"]: header["value"] for header in get.get("httpHeaders", [])}
             with contextlib.closing(http.client.HTTPConnection(self._address, self._port(get), timeout)) as connection:
                 connection.request("GET", get["path"], headers=headers)
                 response = connection.getresponse()

@@ -5,7 +5,7 @@ account: {roles: [member]}
 otherAccounts:
   # Only an administrator may list agents.
   exporter:
-    {when: withAgents, user: "monitoring-exporter{{ accountSuffix }}", project: "{{ login.project_name }}", roles: [admin]}
+    {when: withAgents, user: "watchdog-exporter{{ accountSuffix }}", project: "{{ login.project_name }}", roles: [admin]}
 
 rules:
   - field: ""
@@ -51,7 +51,7 @@ values:
         cacert: "{{ client.cafile }}"
         auth:
           auth_url: "{{ login.auth_url }}"
-          username: monitoring-exporter{{ accountSuffix }}
+          username: watchdog-exporter{{ accountSuffix }}
           project_name: "{{ login.project_name }}"
           user_domain_name: "{{ login.user_domain_name }}"
           project_domain_name: "{{ login.project_domain_name }}"
