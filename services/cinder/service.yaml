@@ -7,6 +7,7 @@ systemPackages: [ceph-common, qemu-block-extra, qemu-utils]
 databases:
   - {name: cinder, section: database}
 messaging: true
+queues: {exchange: openstack}
 calls: [{service: glance}, {service: nova}, {service: barbican}]
 # Without the `admin` role, Cinder cannot delete the Barbican keys of encrypted volumes.
 account: {roles: [service, admin]}

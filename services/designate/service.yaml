@@ -6,6 +6,9 @@ releases:
 databases:
   - {name: designate, section: "storage:sqlalchemy"}
 messaging: true
+queues:
+  # Each daemon has a queue that is named after its pod. The queue remains after the pod is gone.
+  leftByPods: '^(central|producer|worker)\.{{ name }}-'
 account: {roles: [service]}
 catalog: {type: dns}
 exports:
@@ -84,18 +87,10 @@ jobs:
     deadline: 1800
     run: [python3, /opt/forgec/update_pool.py, "{{ pool | json }}"]
     env:
-      OS_DEFAULT__TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}
+      OS_DEFAULT__TRANSPORT_URL: "{{ transportURL }}"
       API_KEY_{{ index }}:
         {forEach: spec.powerDNS, secret: "{{ item.apiKeySecretRef.name }}", key: "{{ item.apiKeySecretRef.key or 'api-key' }}"}
     calls: "{{ toPowerDNS }}"
-  # Each daemon has a queue that is named after its pod. The queue remains after the pod is gone.
-  expire-queues:
-    when: plane.messaging.managed
-    stage: finish
-    deadline: 3600
-    run: [python3, /opt/forgec/expire_queues.py, "{{ name }}", '^(central|producer|worker)\.{{ name }}-']
-    env: {TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}}
-    calls: [{ports: [15672, 15672]}]
 
 maintenance:
   none: The producer purges deleted zones.

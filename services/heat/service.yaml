@@ -6,6 +6,9 @@ releases:
 databases:
   - {name: heat, section: database}
 messaging: true
+queues:
+  # Each engine has queues that are named after its pod or after an ID of its process. They remain after it stops.
+  leftByPods: '^(engine\.{{ name }}-|(engine_worker|heat-engine-listener)\.)'
 account: {roles: [service]}
 # The users that stacks create for their servers are in a separate domain.
 otherAccounts:
@@ -78,16 +81,6 @@ schema:
   beforeRollout:
     - run: [heat-manage, db_sync]
     - {run: [heat-status, upgrade, check], accept: [0, 1]}
-
-jobs:
-  # Each engine has queues that are named after its pod or after an ID of its process. They remain after it stops.
-  expire-queues:
-    when: plane.messaging.managed
-    stage: finish
-    deadline: 3600
-    run: [python3, /opt/forgec/expire_queues.py, "{{ name }}", '^(engine\.{{ name }}-|(engine_worker|heat-engine-listener)\.)']
-    env: {TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}}
-    calls: [{ports: [15672, 15672]}]
 
 maintenance:
   tasks:

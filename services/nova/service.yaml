@@ -10,6 +10,9 @@ databases:
   - {name: nova_api, section: api_database, login: api}
   - {name: nova, section: database, also: [nova_cell0]}
 messaging: true
+queues:
+  # Each conductor and scheduler pod has a queue that is named after the pod, and that remains when the pod is gone.
+  leftByPods: '^(conductor|scheduler)\.{{ name }}-'
 calls: [{service: cinder}, {service: barbican}]
 # Cinder refuses attachments from a user that has only the `service` role.
 account: {roles: [service, admin]}
@@ -218,16 +221,6 @@ schema:
     contract:
       - run: [{splice: manage}, db, online_data_migrations]
       - run: [{splice: cells}, in-cell0, {splice: manage}, db, online_data_migrations]
-
-jobs:
-  # Each conductor and scheduler pod has a queue that is named after the pod, and that remains when the pod is gone.
-  expire-queues:
-    when: plane.messaging.managed
-    stage: finish
-    deadline: 3600
-    run: [python3, /opt/forgec/expire_queues.py, "{{ name }}", '^(conductor|scheduler)\.{{ name }}-']
-    env: {TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}}
-    calls: [{ports: [15672, 15672]}]
 
 maintenance:
   tasks:

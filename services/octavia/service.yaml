@@ -7,6 +7,9 @@ requires: [nova, neutron, glance]
 databases:
   - {name: octavia, section: database}
 messaging: true
+queues:
+  # Each worker has a queue that is named after its pod. The queue remains after the pod is gone.
+  leftByPods: '^octavia_provisioning_v2\.{{ name }}-'
 calls: [{service: barbican}, {service: cinder}]
 # Octavia needs `admin` to attach ports in tenants' networks to its own servers.
 account: {roles: [service, admin]}
@@ -145,16 +148,6 @@ schema:
   beforeRollout:
     - run: [octavia-db-manage, upgrade, head]
     - {run: [octavia-status, upgrade, check], accept: [0, 1]}
-
-jobs:
-  # Each worker has a queue that is named after its pod. The queue remains after the pod is gone.
-  expire-queues:
-    when: amphora and plane.messaging.managed
-    stage: finish
-    deadline: 3600
-    run: [python3, /opt/forgec/expire_queues.py, "{{ name }}", '^octavia_provisioning_v2\.{{ name }}-']
-    env: {TRANSPORT_URL: {secret: "{{ name }}-transport-url", key: transport_url}}
-    calls: [{ports: [15672, 15672]}]
 
 maintenance:
   none: The `housekeeping` Deployment removes deleted load balancers and amphorae, and renews the amphorae's certificates.

@@ -1,7 +1,7 @@
 //! The database, the cache and the broker.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::SecretRef;
 
@@ -167,9 +167,21 @@ pub struct Messaging {
     #[schemars(extend("format" = "dns-subdomain"))]
     #[schemars(extend("x-guarded" = "a claim keeps its class"))]
     pub storage_class_name: Option<String>,
+    /// How the services log in to a broker that forgec renders. With `PerService`, each has its own user and virtual
+    /// host. With `Shared`, all use the administrator. A running plane goes from `Shared` through `Moving` to
+    /// `PerService`. The default is `PerService`.
+    #[schemars(extend("x-warns" = "without the step `Moving`, messages would be lost"))]
+    pub logins: Option<BrokerLogins>,
     /// Makes the services connect to an existing broker over TLS. By default, they do not use TLS.
     #[schemars(extend("x-safe" = true))]
     pub tls: Option<MessagingTls>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+pub enum BrokerLogins {
+    Shared,
+    Moving,
+    PerService,
 }
 
 impl Messaging {

@@ -15,6 +15,7 @@ pub mod memcached;
 pub mod openbao;
 pub mod prometheus;
 pub mod rabbitmq;
+pub mod rabbitmq_topology;
 pub mod traefik;
 pub mod vertical_autoscaler;
 

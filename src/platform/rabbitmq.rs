@@ -32,10 +32,13 @@ pub const OPERATOR: Operator = Operator {
         ..Kind::named("RabbitmqCluster")
     }],
     health,
-    ..Operator::new("rabbitmq.com", "RabbitMQ cluster-operator", "2.22")
+    ..Operator::new("rabbitmq.com", "RabbitMQ cluster-operator and messaging-topology-operator", "2.22 and 1.20")
 };
 
-fn health(_: &str, _: Option<Stage>) -> Option<Health> {
+fn health(kind: &str, _: Option<Stage>) -> Option<Health> {
+    if kind != "RabbitmqCluster" {
+        return Some(Health::when(condition_is_true("Ready")));
+    }
     Some(Health::when(["AllReplicasReady", "ReconcileSuccess"].map(condition_is_true).join(" && ")))
 }
 

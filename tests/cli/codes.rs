@@ -53,6 +53,10 @@ fn case(code: &str) -> Case {
         "syntax" => new(with("\treplicas: 2")),
         "document" => new(START.replace("ControlPlane", "Controlplane")),
         "extends" => new(with(&format!("{SETTINGS}  extends: ../test"))),
+        "step-skipped" => change(
+            with("  infrastructure: {messaging: {logins: Shared}}"),
+            with("  infrastructure: {messaging: {}}"),
+        ),
         "region" => new(START.replace("extraConfig:", "sharedFrom: elsewhere")),
         "region-order" => {
             let published = "      publicEndpoint: https://identity.test";

@@ -6,6 +6,7 @@ mod fixture;
 mod support;
 
 mod air_gap;
+mod broker;
 mod brownfield;
 mod ceph;
 mod changes;

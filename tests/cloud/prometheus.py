@@ -1,4 +1,4 @@
-"""A real Prometheus and kube-state-metrics. This module stands in for the Prometheus operator, which configures them."""
+"""A real Prometheus and kube-state-metrics. This module stands in for the Prometheus operator."""
 
 import json
 from urllib.parse import urlencode

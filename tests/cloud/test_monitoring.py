@@ -12,7 +12,7 @@ from live.plane import NAME, NAMESPACE
 from testbed import operators
 from testbed.layout import LOGS
 
-from . import pods
+from . import pods, policies
 from .production import SERVICES, production
 from .prometheus import Prometheus
 
@@ -94,6 +94,10 @@ def test_a_request_is_found_in_the_log_by_its_id_and_its_token_is_not(cloud):
     cloud.cluster.wait_for(find, 10, "the request's records")
     assert not [service for service in APIS if token in json.dumps(records(service))]
     assert any("identity.authenticate" in record["name"] for record in records("keystone"))
+
+
+def test_the_network_policies_dropped_nothing(cluster):
+    assert policies.dropped(cluster) == set()
 
 
 def test_lost_members_and_a_lost_agent_raise_their_alerts(cluster, plane, prometheus):

@@ -101,6 +101,7 @@ impl Rules<'_> {
             self.no_effect(
                 &root,
                 &[
+                    "infrastructure.messaging.logins",
                     "infrastructure.messaging.replicas",
                     "infrastructure.messaging.storageSize",
                     "infrastructure.messaging.storageClassName",

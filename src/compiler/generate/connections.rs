@@ -2,8 +2,9 @@
 
 use super::plan::PlannedPod;
 use super::pods::archive::{LOAD, SAVE};
+use super::pods::broker_bridge::BRIDGE;
 use super::pods::schema_jobs::SYNC;
-use crate::compiler::resolve::{Broker, Cache, DatabaseServer, Plane, Service};
+use crate::compiler::resolve::{Broker, Cache, DatabaseServer, Plane, Server, Service};
 use crate::model::descriptor::Call;
 use crate::model::scripts::variables::{BUCKET_URL, OPENBAO_ADDRESS};
 
@@ -11,6 +12,7 @@ pub enum Connection<'a> {
     Dns,
     Database(&'a DatabaseServer),
     Broker(&'a Broker),
+    BrokerManagement(&'a Server),
     Cache(&'a Cache),
     KubernetesApi,
     /// The API of another service of the plane.
@@ -31,9 +33,12 @@ pub fn of_pod<'a>(plane: &'a Plane, service: &'a Service, component: &str, pod: 
         connections.push(Connection::Database(&database.server));
     }
     if let Some(broker) = &backing.broker
-        && pod.secret_variables().any(|(secret, _)| secret == Broker::url_key(&service.name).secret)
+        && pod.secret_variables().any(|(secret, _)| secret == broker.url_key(&service.name).secret)
     {
         connections.push(Connection::Broker(broker));
+        if let (Broker::Managed(server, _), BRIDGE) = (broker, component) {
+            connections.push(Connection::BrokerManagement(server));
+        }
     }
     connections.extend(backing.cache.as_ref().map(Connection::Cache));
     if pod.spec.automount_service_account_token == Some(true) {

@@ -62,13 +62,14 @@ fn plan_service<'a>(plane: &'a Plane<'a>, service: &'a Service<'a>) -> ServicePl
     plan.add(pods::extra_mounts::config_maps(service));
     plan.add(database::objects(plane, service));
     plan.add(lease::objects(plane, service));
-    plan.add(messaging::transport_url(service));
+    plan.add(messaging::objects(plane, service));
     plan.add(secrets::objects(plane, service));
     plan.add(identity::objects(plane, service));
     plan.add(regions::read_ca(plane, service));
     pods::workload::add_all(&mut plan);
     pods::schema_jobs::add_all(&mut plan);
     pods::seed_keys::add(&mut plan);
+    pods::broker_bridge::add(&mut plan);
     pods::jobs::add_all(&mut plan);
     pods::archive::add_all(&mut plan);
     plan.add(backup::objects(plane, service));

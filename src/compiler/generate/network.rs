@@ -21,7 +21,7 @@ use crate::kubernetes::non_empty;
 use crate::model::descriptor::API;
 use crate::model::managed::SERVICE;
 use crate::model::{Condition, Egress, NetworkRules, Peer, Port, Selector};
-use crate::platform::rabbitmq::{AMQP_PORT, AMQP_TLS_PORT};
+use crate::platform::rabbitmq::{AMQP_PORT, AMQP_TLS_PORT, MANAGEMENT_PORT};
 use crate::platform::{korc, memcached};
 
 pub fn policies(plan: &ServicePlan) -> Vec<ObjectBuilder> {
@@ -96,7 +96,8 @@ fn egress_rules(service: &Service, connection: &Connection) -> Vec<NetworkPolicy
             vec![to_server(&mariadb.server, INSTANCE, mariadb.port)]
         }
         Connection::Database(existing) => Vec::from_iter(to_url(&format!("mysql://{}", existing.address()))),
-        Connection::Broker(Broker::Managed(server)) => vec![to_server(server, NAME, AMQP_PORT)],
+        Connection::Broker(Broker::Managed(server, _)) => vec![to_server(server, NAME, AMQP_PORT)],
+        Connection::BrokerManagement(server) => vec![to_server(server, NAME, MANAGEMENT_PORT)],
         // The real port is in the user's Secret.
         Connection::Broker(Broker::Brownfield { .. }) => vec![to_any_host(tcp(&[AMQP_TLS_PORT, AMQP_PORT]))],
         Connection::Cache(cache) => match &cache.managed {

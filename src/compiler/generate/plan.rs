@@ -25,7 +25,7 @@ pub struct ServicePlan<'a> {
 
 /// An object that runs pods.
 pub enum Controller {
-    Deployment(Box<Deployment>),
+    Deployment(Stage, Box<Deployment>),
     DaemonSet(Box<DaemonSet>),
     Job(Stage, Box<Job>),
     CronJob(Box<CronJob>),
@@ -83,7 +83,7 @@ impl<'a> ServicePlan<'a> {
 impl Controller {
     pub fn template(&self) -> Option<&PodTemplateSpec> {
         Some(match self {
-            Self::Deployment(deployment) => &deployment.spec.as_ref()?.template,
+            Self::Deployment(_, deployment) => &deployment.spec.as_ref()?.template,
             Self::DaemonSet(daemon_set) => &daemon_set.spec.as_ref()?.template,
             Self::Job(_, job) => &job.spec.as_ref()?.template,
             Self::CronJob(cron_job) => &cron_job.spec.as_ref()?.job_template.spec.as_ref()?.template,
@@ -94,7 +94,7 @@ impl Controller {
 impl From<Controller> for ObjectBuilder {
     fn from(controller: Controller) -> Self {
         match controller {
-            Controller::Deployment(deployment) => Self::new(*deployment).stage(Stage::Serve),
+            Controller::Deployment(stage, deployment) => Self::new(*deployment).stage(stage),
             Controller::DaemonSet(daemon_set) => Self::new(*daemon_set).stage(Stage::Serve),
             Controller::Job(stage, job) => Self::new(*job).stage(stage).lifecycle(Lifecycle::Immutable),
             Controller::CronJob(cron_job) => Self::new(*cron_job),

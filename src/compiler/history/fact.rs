@@ -39,6 +39,8 @@ pub enum Rule {
     Stores,
     /// The value requests a one-time action. Keeping it in the spec afterwards causes a warning.
     Once,
+    /// The value has a check of its own.
+    Recorded,
 }
 
 impl Fact {

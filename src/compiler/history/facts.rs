@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use super::fact::{Fact, Rule};
-use super::own_fields;
+use super::{broker, own_fields};
 use super::regions::{self, SHARED_FROM, SHARED_WITH};
 use crate::compiler::parse::{Declaration, Linked, Spec};
 use crate::compiler::resolve::{Broker, DatabaseServer, Plane, Service};
@@ -39,6 +39,7 @@ pub fn facts(spec: &Spec, linked: &Linked, plane: &Plane) -> Vec<Fact> {
     let mode = identity.map_or_else(|| "spec.services".into(), |(key, _)| format!("spec.services.{key}.mode"));
     let mut facts = plane_facts(spec, plane);
     facts.extend(environment_facts(spec));
+    facts.extend(broker::fact(spec, plane));
     facts.extend(regions::facts(spec, linked));
     // A plane with an external identity service has no servers.
     facts.retain(|fact| !(is_external && fact.key.starts_with("infrastructure.")));
@@ -93,7 +94,7 @@ fn plane_facts(spec: &Spec, resolved: &Plane) -> Vec<Fact> {
         json!(plane.secret_store_ref),
         "unless both stores read the same OpenBao, copy the secrets first",
     );
-    if let Some(Broker::Managed(broker)) = &resolved.broker {
+    if let Some(Broker::Managed(broker, _)) = &resolved.broker {
         add(
             Rule::Grows,
             "infrastructure.messaging.replicas",

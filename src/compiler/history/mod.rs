@@ -2,6 +2,7 @@
 //!
 //! The previous render can only cause errors and warnings. It never affects the output.
 
+mod broker;
 mod changes;
 mod fact;
 mod facts;
@@ -99,6 +100,7 @@ pub fn check(spec: &Spec, plane: &Plane, old: Option<&Lock>, new: &Lock, facts: 
     changes::check(spec, facts, old, new, report);
     if let Some(old) = old {
         release::check(spec, plane, old, new, report);
+        broker::check(spec, plane, old, report);
     }
     removal::check(spec, old, report);
 }

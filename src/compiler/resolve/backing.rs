@@ -8,7 +8,7 @@ use super::sizing::{self, Footprint};
 use crate::compiler::parse::Spec;
 use crate::model::descriptor::{Descriptor, SecretKey};
 use crate::model::{
-    AntiAffinity, CredentialsMode, DatabaseTls, Placement, Resources, SecretRef, ServerSizing, TlsMode,
+    AntiAffinity, BrokerLogins, CredentialsMode, DatabaseTls, Placement, Resources, SecretRef, ServerSizing, TlsMode,
 };
 use crate::platform::memcached;
 use crate::syntax::diagnostic::{Code, Report};
@@ -91,14 +91,14 @@ pub struct Cache {
 
 #[derive(Clone, Debug)]
 pub enum Broker {
-    Managed(Server),
+    Managed(Server, BrokerLogins),
     Brownfield { url: SecretKey, ca: Option<SecretKey> },
 }
 
 impl Backing {
     pub fn new(context: &Context, outline: &Outline, descriptor: &Descriptor, report: &mut Report) -> Self {
         let broker = context.broker.filter(|_| descriptor.messaging);
-        if outline.cluster().is_some() && matches!(broker, Some(Broker::Managed(_))) {
+        if outline.cluster().is_some() && matches!(broker, Some(Broker::Managed(..))) {
             let help = "name a broker that both clusters reach in `spec.infrastructure.messaging.secretRef`";
             let place = outline.document.at(outline.field.join("targetClusterRef"));
             report.add(Code::Conflict, place, "a managed broker cannot be reached from there", help);
@@ -272,11 +272,26 @@ impl Broker {
             placement: sizing.messaging.placement.or(&sizing.placement),
             minimal: ("815m", "1Gi"),
         };
-        Some(Self::Managed(settings.server(spec, &spec.plane.metadata.namespace, report)))
+        let server = settings.server(spec, &spec.plane.metadata.namespace, report);
+        Some(Self::Managed(server, messaging.logins.unwrap_or(BrokerLogins::PerService)))
     }
 
-    /// The Secret key from which the service `instance` reads its transport URL.
-    pub fn url_key(instance: &str) -> SecretKey {
+    /// All services share the one login to an existing broker.
+    pub fn logins(&self) -> BrokerLogins {
+        if let Self::Managed(_, logins) = self { *logins } else { BrokerLogins::Shared }
+    }
+
+    /// The Secret key from which the service `instance` reads its transport URL. Each login has a Secret of its own, so
+    /// that a change restarts the pods, and no new pod starts with the old URL.
+    pub fn url_key(&self, instance: &str) -> SecretKey {
+        if self.logins() == BrokerLogins::Shared { Self::shared_url_key(instance) } else { Self::own_url_key(instance) }
+    }
+
+    pub fn shared_url_key(instance: &str) -> SecretKey {
         SecretKey { verbatim: true, ..SecretKey::new(&format!("{instance}-transport-url"), "transport_url") }
+    }
+
+    pub fn own_url_key(instance: &str) -> SecretKey {
+        SecretKey { verbatim: true, ..SecretKey::new(&format!("{instance}-broker-login"), "transport_url") }
     }
 }

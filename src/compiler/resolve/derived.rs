@@ -47,7 +47,7 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
     }
     if let Some(broker) = context.broker.filter(|_| descriptor.messaging) {
         let tls = matches!(broker, Broker::Brownfield { ca: Some(_), .. });
-        options["DEFAULT"]["transport_url"] = json!(Broker::url_key(&service.name));
+        options["DEFAULT"]["transport_url"] = json!(broker.url_key(&service.name));
         options["oslo_messaging_notifications"] = json!({"driver": "noop"});
         // The queue manager takes a file lock, and oslo.concurrency has no default directory for locks.
         options["oslo_concurrency"] = json!({"lock_path": "/tmp"});

@@ -1,7 +1,7 @@
 //! The logins of a service: its Keystone users, and the Secrets with its database URLs.
 
 use super::outline::Outline;
-use super::{Broker, Service, derived};
+use super::{Service, derived};
 use crate::model::descriptor::{DatabaseSchema, Descriptor, GeneratedSecret, RoleScope, SecretKey};
 
 /// Extra connections in each login's limit, for the Jobs, the release guard and an administrator's SQL client.
@@ -75,7 +75,7 @@ impl Service<'_> {
     /// Whether `key` is the service's login to one of its databases, to the broker or to Keystone.
     pub fn is_own_login(&self, key: &SecretKey) -> bool {
         self.is_database_url(&key.secret)
-            || Broker::url_key(&self.name) == *key
+            || self.backing.broker.as_ref().is_some_and(|broker| broker.url_key(&self.name) == *key)
             || self.accounts.iter().any(|account| account.password.name == key.secret)
     }
 

@@ -143,7 +143,7 @@ fn resolve_with_ports<'a>(
     let admin = admin(spec, &outlines);
     let broker = Broker::new(spec, report);
     let mut failures = Report::default();
-    let (scopes, exports) = scope::all(spec, &outlines, &admin, regions, &mut failures);
+    let (scopes, exports) = scope::all(spec, &outlines, &admin, broker.as_ref(), regions, &mut failures);
     let context = service::Context {
         spec,
         outlines: &outlines,

@@ -7,7 +7,7 @@ use minijinja::{Error, ErrorKind};
 use serde_json::{Value, json};
 
 use super::outline::Outline;
-use super::{Admin, Region, derived};
+use super::{Admin, Broker, Region, derived};
 use crate::compiler::parse::Spec;
 use crate::model::Image;
 use crate::model::descriptor::Scope;
@@ -22,11 +22,12 @@ pub fn all(
     spec: &Spec,
     outlines: &[Outline],
     admin: &Admin,
+    broker: Option<&Broker>,
     regions: &[Region],
     failures: &mut Report,
 ) -> (Vec<Scope>, BTreeMap<String, Value>) {
     let identity = outlines.iter().find(|outline| outline.folder.is_identity());
-    let own: Vec<_> = outlines.iter().map(|outline| Scope::new(&own_names(spec, outline, identity))).collect();
+    let own: Vec<_> = outlines.iter().map(|outline| Scope::new(&own_names(spec, outline, identity, broker))).collect();
     let plane = Scope::new(&plane_names(spec, admin, regions));
     let (mut with_exports, mut all_exports) = (Vec::new(), BTreeMap::new());
     for ((names, outline), scope) in own.iter().zip(outlines).zip(full_scopes(spec, outlines, &plane, &own)) {
@@ -51,7 +52,7 @@ fn full_scopes(spec: &Spec, outlines: &[Outline], plane: &Scope, own: &[Scope]) 
 }
 
 /// The names that describe one service. Both its own descriptor and those of other services can use them.
-fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Value {
+fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>, broker: Option<&Broker>) -> Value {
     let (service_spec, sizing) = (service.spec, Field::from("spec.sizing").property(&service.key));
     let mounts: Vec<_> =
         service_spec.extra_mounts.iter().map(|mount| json!({"path": mount.path.trim_end_matches('/')})).collect();
@@ -92,6 +93,7 @@ fn own_names(spec: &Spec, service: &Outline, identity: Option<&Outline>) -> Valu
             "options": derived::cache_options(&service.cache),
         },
         "login": identity.map(|identity| derived::login(spec, service, identity)),
+        "transportURL": broker.map(|broker| broker.url_key(&service.name)),
         "client": derived::client_options(spec, service),
         "accountSuffix": service.account_suffix(),
         "resourcesLogin": super::login_for(&spec.plane.spec.korc.admin_credential.cloud_credentials_ref, &service.key),

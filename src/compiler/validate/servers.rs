@@ -44,7 +44,7 @@ fn servers<'a>(plane: &'a Plane) -> Vec<(ServerNaming, &'a Server)> {
     for cache in plane.services.iter().filter_map(|service| service.managed_cache()) {
         servers.push((memcached::NAMING, cache));
     }
-    if let Some(Broker::Managed(broker)) = &plane.broker {
+    if let Some(Broker::Managed(broker, _)) = &plane.broker {
         servers.push((rabbitmq::NAMING, broker));
     }
     servers

@@ -40,6 +40,9 @@ pub struct Descriptor {
     /// Whether the service uses the plane's message broker. The default is `false`.
     #[serde(default)]
     pub messaging: bool,
+    /// What forgec needs to know about the service's queues in that broker.
+    #[serde(default)]
+    pub queues: Queues,
     /// Whether the service's config uses `cache.servers`. A service with an `account` always uses the cache. The
     /// default is `false`.
     #[serde(default)]
@@ -309,4 +312,14 @@ pub struct OwnAlert {
     pub labels: BTreeMap<String, String>,
     /// What is wrong, in one sentence.
     pub summary: String,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Queues {
+    /// The service's own default for oslo.messaging's `control_exchange`. The default is the name of the service.
+    pub exchange: Option<String>,
+    /// A regular expression for the queues that are named after a pod or a process, and remain when it is gone. In the
+    /// service's own virtual host, they expire after 30 minutes without a consumer. By default, no queue expires.
+    pub left_by_pods: Option<String>,
 }

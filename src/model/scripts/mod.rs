@@ -33,6 +33,10 @@ pub mod variables {
     pub const AUDITED_APPLICATION: &str = "AUDITED_APPLICATION";
     pub const AUDITED_TYPE: &str = "AUDITED_TYPE";
 
+    /// The transport URLs between which `broker_bridge.py` carries messages.
+    pub const SHARED_BROKER_URL: &str = "SHARED_BROKER_URL";
+    pub const OWN_BROKER_URL: &str = "OWN_BROKER_URL";
+
     pub const BUCKET_URL: &str = "BUCKET_URL";
     pub const BUCKET_REGION: &str = "BUCKET_REGION";
     pub const BUCKET_FOLDER: &str = "BUCKET_FOLDER";

@@ -89,7 +89,7 @@ fn contract() -> Value {
         "variables": [
             JOB, STEP, KEY_PREFIX, ARCHIVE, RESTORE, BUCKET_URL, BUCKET_REGION, BUCKET_FOLDER, BUCKET_KEY_ID, BUCKET_KEY,
             OPENBAO_ADDRESS, OPENBAO_AUTH_MOUNT, OPENBAO_KV_MOUNT, OPENBAO_ROLE, IDENTITY_CA,
-            AUDITED_APPLICATION, AUDITED_TYPE,
+            AUDITED_APPLICATION, AUDITED_TYPE, SHARED_BROKER_URL, OWN_BROKER_URL,
         ],
         "record": {"fields": Record::default(), "states": schema::json_of::<State>()["enum"]},
     })

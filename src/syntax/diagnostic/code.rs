@@ -56,6 +56,10 @@ codes! {
     /// The path is relative to the file that contains it, and must stay inside the project. If the name of a
     /// folder in `environments/` starts with `_`, the folder is only used as a base and is not rendered.
     Extends = Error "extends",
+    /// A running plane cannot take this change in one commit.
+    /// Its old and its new pods could not work together. Make the steps that the help line names, each in a commit
+    /// of its own, and let each one land before you merge the next.
+    StepSkipped = Error "step-skipped",
     /// Two environments that share an identity service do not fit together.
     /// Each must name the other, in `sharedWith` and `sharedFrom`. They need different regions, the same OpenBao,
     /// and public URLs for their services. docs/fleets.md describes how to add and retire a region.

@@ -20,6 +20,7 @@ from .memcached import MemcachedStandIn
 from .openbao import OpenBaoStandIn
 from .openbao_tenant import TenantStandIn
 from .rabbitmq import RabbitmqStandIn
+from .rabbitmq_topology import TopologyStandIn
 from .storage import StorageStandIn
 
 # By the name of the program that they replace.
@@ -30,6 +31,7 @@ STAND_INS: dict[str, list[Callable[[Api], StandIn]]] = {
     operators.KORC: [KorcStandIn],
     "openbao-operator": [OpenBaoStandIn, TenantStandIn],
     "rabbitmq-cluster-operator": [RabbitmqStandIn],
+    "messaging-topology-operator": [TopologyStandIn],
     "storage-provisioner": [StorageStandIn],
 }
 

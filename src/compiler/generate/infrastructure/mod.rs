@@ -16,7 +16,7 @@ use super::builder::{ObjectBuilder, named};
 use super::{messaging, store};
 use crate::compiler::resolve::{Broker, Plane};
 use crate::kubernetes::object::{Object, Unit, items};
-use crate::model::Owner;
+use crate::model::{BrokerLogins, Owner};
 
 /// `service_objects` are those of all services, and the user's own.
 pub fn objects(plane: &Plane, service_objects: &[Object]) -> Vec<Object> {
@@ -39,7 +39,7 @@ pub fn objects(plane: &Plane, service_objects: &[Object]) -> Vec<Object> {
     }
     objects.extend(stores);
 
-    if let Some(broker) = &plane.broker {
+    if let Some(broker) = plane.broker.as_ref().filter(|broker| broker.logins() != BrokerLogins::PerService) {
         // On another cluster, the user provides the broker's Secrets.
         let clients =
             plane.services.iter().filter(|service| service.backing.broker.is_some() && service.cluster().is_none());
@@ -75,7 +75,7 @@ fn namespaces_and_servers<'a>(
             groups.entry(key).or_insert_with(|| memcached::objects(plane, server));
         }
     }
-    if let Some(Broker::Managed(server)) = &plane.broker {
+    if let Some(Broker::Managed(server, _)) = &plane.broker {
         groups.insert((&server.namespace, "messaging", &server.name), rabbitmq::objects(plane, server));
     }
     groups

@@ -11,9 +11,10 @@ use crate::compiler::generate::builder::{ObjectBuilder, named};
 use crate::compiler::resolve::{MariaDb, Plane, Server, Service};
 use crate::kubernetes::labels::{INSTANCE, NAME, StringMap, requirement, selector, string_map};
 use crate::kubernetes::network_policy::{namespace, pods, tcp};
+use crate::model::BrokerLogins;
 use crate::model::managed::SERVICE;
 use crate::platform::rabbitmq::{AMQP_PORT, MANAGEMENT_PORT, METRICS_PORT};
-use crate::platform::{mariadb, memcached, rabbitmq};
+use crate::platform::{mariadb, memcached, rabbitmq, rabbitmq_topology};
 
 pub fn memcached(plane: &Plane, server: &Server, labels: StringMap) -> ObjectBuilder {
     let service_pods =
@@ -37,11 +38,16 @@ pub fn mariadb(plane: &Plane, database: &MariaDb) -> ObjectBuilder {
 }
 
 pub fn rabbitmq(plane: &Plane, server: &Server) -> ObjectBuilder {
-    let mut rules = vec![from_namespace_and_operator(rabbitmq::OPERATOR_POD_NAME), rule(None, &[METRICS_PORT])];
+    let mut rules = vec![
+        from_namespace_and_operator(rabbitmq::OPERATOR_POD_NAME),
+        rule(Some(operator(rabbitmq_topology::OPERATOR_POD_NAME)), &[MANAGEMENT_PORT]),
+        rule(None, &[METRICS_PORT]),
+    ];
+    let is_moving = plane.broker.as_ref().is_some_and(|broker| broker.logins() == BrokerLogins::Moving);
     let clients: Vec<_> = plane.services.iter().filter(|service| service.backing.broker.is_some()).collect();
     for client in clients.iter().filter(|client| client.namespace != server.namespace) {
         let peer = pods(&client.namespace, string_map([(SERVICE, client.name.as_str())]));
-        rules.push(rule(Some(peer), &[AMQP_PORT, MANAGEMENT_PORT]));
+        rules.push(rule(Some(peer), if is_moving { &[AMQP_PORT, MANAGEMENT_PORT] } else { &[AMQP_PORT] }));
     }
     // A policy cannot select a pod on its node's network or in another cluster, and their addresses are not known offline.
     if clients.iter().any(|client| client.descriptor.uses_host_network() || client.cluster().is_some()) {
@@ -68,12 +74,15 @@ fn rule(peer: Option<NetworkPolicyPeer>, ports: &[u16]) -> NetworkPolicyIngressR
 /// Admits the server's own namespace, and the operator's pods in whichever namespace they are.
 fn from_namespace_and_operator(pod_name: &str) -> NetworkPolicyIngressRule {
     let own_namespace = NetworkPolicyPeer { pod_selector: Some(LabelSelector::default()), ..Default::default() };
-    let operator = NetworkPolicyPeer {
+    NetworkPolicyIngressRule { from: Some(vec![own_namespace, operator(pod_name)]), ports: None }
+}
+
+fn operator(pod_name: &str) -> NetworkPolicyPeer {
+    NetworkPolicyPeer {
         namespace_selector: Some(LabelSelector::default()),
         pod_selector: Some(selector(string_map([(NAME, pod_name)]))),
         ip_block: None,
-    };
-    NetworkPolicyIngressRule { from: Some(vec![own_namespace, operator]), ports: None }
+    }
 }
 
 /// The namespace in an address such as `https://openbao.shared-services.svc:8200`. Any other host could be anywhere.

@@ -1,5 +1,7 @@
 //! The managed RabbitMQ.
 
+use std::collections::BTreeSet;
+
 use k8s_openapi::api::core::v1::PodSpec;
 
 use super::{policies, scheduling};
@@ -10,6 +12,7 @@ use crate::compiler::resolve::{Plane, Server};
 use crate::kubernetes::labels::{NAME, string_map};
 use crate::kubernetes::non_empty;
 use crate::platform::rabbitmq::{Overrides, Persistence, RabbitmqCluster};
+use crate::platform::rabbitmq_topology::ALLOWED_NAMESPACES;
 
 pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
     let node_choice = PodSpec { tolerations: None, ..parts::placed(&server.footprint.placement) };
@@ -26,8 +29,13 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
         affinity: scheduling::anti_affinity(server, NAME),
         overrides: non_empty(node_choice).map(Overrides::of_pod),
     };
-    let mut objects =
-        vec![ObjectBuilder::custom(&server.name, cluster).kept(), policies::rabbitmq(plane, server).kept()];
+    let mut cluster = ObjectBuilder::custom(&server.name, cluster).kept();
+    let clients = plane.services.iter().filter(|service| service.backing.broker.is_some());
+    let elsewhere: BTreeSet<_> = clients.map(|client| &*client.namespace).filter(|name| *name != server.namespace).collect();
+    if !elsewhere.is_empty() {
+        cluster = cluster.annotation(ALLOWED_NAMESPACES, &Vec::from_iter(elsewhere).join(","));
+    }
+    let mut objects = vec![cluster, policies::rabbitmq(plane, server).kept()];
     objects.extend(scheduling::disruption_budget(&server.name, server, string_map([(NAME, server.name.as_str())])));
     objects.extend(monitoring::servers::rabbitmq(plane, server));
     objects

@@ -3,6 +3,7 @@
 pub mod archive;
 mod audit;
 mod autoscaler;
+pub mod broker_bridge;
 pub mod extra_mounts;
 pub mod jobs;
 pub mod parts;

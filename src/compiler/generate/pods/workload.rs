@@ -118,7 +118,7 @@ impl WorkloadBuilder<'_> {
             template: self.template(plane),
             ..Default::default()
         };
-        Controller::Deployment(Deployment { metadata: self.metadata(plane), spec: Some(spec), status: None }.into())
+        Controller::Deployment(Stage::Serve, Deployment { metadata: self.metadata(plane), spec: Some(spec), status: None }.into())
     }
 
     fn daemon_set(&self, plane: &Plane, strategy: &UpdateStrategy) -> Controller {

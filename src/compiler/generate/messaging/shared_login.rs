@@ -1,19 +1,19 @@
-//! The Secret with a service's transport URL, which is put together in the cluster.
+//! The one login that all services use: that of an existing broker, or the managed broker's administrator.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::builder::ObjectBuilder;
-use super::secrets::Origin;
-use super::{access, store};
+use crate::compiler::generate::builder::ObjectBuilder;
+use crate::compiler::generate::secrets::Origin;
+use crate::compiler::generate::{access, store};
 use crate::compiler::resolve::{Broker, Plane, Service};
 use crate::kubernetes::labels::StringMap;
 use crate::kubernetes::object::{Object, Unit};
 use crate::platform::rabbitmq::{AMQP_PORT, AMQP_TLS_PORT, LOGIN_KEYS, login_secret};
 use crate::syntax::go_template::{self, ENCODE};
 
-pub fn transport_url(service: &Service) -> Option<ObjectBuilder> {
-    let (source, keys, template) = match service.backing.broker.as_ref()? {
-        Broker::Managed(server) => {
+pub fn transport_url(service: &Service, broker: &Broker) -> ObjectBuilder {
+    let (source, keys, template) = match broker {
+        Broker::Managed(server, _) => {
             let login = format!("{{{{ .username | {ENCODE} }}}}:{{{{ .password | {ENCODE} }}}}");
             let url = format!("rabbit://{login}@{{{{ .host }}}}:{{{{ .port }}}}/");
             (login_secret(&server.name), LOGIN_KEYS.to_vec(), url)
@@ -26,16 +26,16 @@ pub fn transport_url(service: &Service) -> Option<ObjectBuilder> {
             (url.secret.clone(), vec![url.key.as_str()], template)
         }
     };
-    let target = Broker::url_key(&service.name);
+    let target = Broker::shared_url_key(&service.name);
     let origin = Origin::Secret { owner: &service.name, name: &source };
-    Some(origin.external_secret(&target.secret, &keys, StringMap::from([(target.key, template)])).into())
+    origin.external_secret(&target.secret, &keys, StringMap::from([(target.key, template)])).into()
 }
 
 /// Copies the broker's Secrets from the plane's namespace to `namespace`, under the same names.
 pub fn copy_secrets_to(plane: &Plane, broker: &Broker, namespace: &str) -> Vec<Object> {
     let mut keys_by_secret = BTreeMap::<_, BTreeSet<_>>::new();
     match broker {
-        Broker::Managed(server) => keys_by_secret.entry(login_secret(&server.name)).or_default().extend(LOGIN_KEYS),
+        Broker::Managed(server, _) => keys_by_secret.entry(login_secret(&server.name)).or_default().extend(LOGIN_KEYS),
         Broker::Brownfield { url, ca } => {
             for source in [url].into_iter().chain(ca) {
                 keys_by_secret.entry(source.secret.clone()).or_default().insert(source.key.as_str());
