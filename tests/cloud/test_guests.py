@@ -18,6 +18,8 @@ from .premises import HYPERVISORS, POWERDNS_KEY, Site
 
 EXAMPLE = PROJECT / "environments/production"
 SERVICES = ["keystone", "placement", "glance", "neutron", "nova", "cinder", "designate"]
+# A test machine has gone down while all of these upgraded at once.
+WAVES = [["keystone", "placement"], ["glance", "cinder"], ["designate", "octavia"], ["neutron"], ["nova"]]
 TRANSFER_ADDRESS = "10.97.0.53"
 ADDRESS = "198.51.100.20"
 # The second half of the guest's disk is free.
@@ -338,9 +340,17 @@ def test_tempests_smoke_tests_pass(cluster, cloud, figure):
 def test_the_whole_plane_upgrades_while_the_guest_runs(site, plane, cloud, figure):
     before = boot_id(site)
     plane.set("openStackRelease", "2026.2")
-    document(plane, "NovaCompute")["image"]["tag"] = "2026.2"
+    for service in [service for wave in WAVES for service in wave]:
+        plane.control(f"upgrade.services.{service}.pin", "2026.1")
+    began = time.monotonic()
     with site.pinging(ADDRESS) as pings:
-        figure("upgrade", plane.land("Upgrade", seconds=1500))
+        for wave in WAVES:
+            for service in wave:
+                plane.control(f"upgrade.services.{service}", None)
+            if "nova" in wave:
+                document(plane, "NovaCompute")["image"]["tag"] = "2026.2"
+            plane.land(f"Upgrade {' and '.join(wave)}", seconds=600)
+    figure("upgrade", f"{time.monotonic() - began:.0f} s")
     figure("pings lost in the upgrade", pings)
 
     assert set(plane.statuses().values()) == {("Idle", "2026.2")}

@@ -132,7 +132,8 @@ class Plane:
     def _name_own_images(self) -> None:
         """A user names the images that nobody publishes, and changes their tags along with the release."""
         for name in UNPUBLISHED & self.spec["services"].keys():
-            tag = self.spec["openStackRelease"]
+            pin = self.settings.get("upgrade", {}).get("services", {}).get(name, {}).get("pin")
+            tag = pin or self.spec["openStackRelease"]
             self.spec["services"][name]["image"] = {"repository": f"ghcr.io/c5c3/{name}", "tag": tag}
 
     def land(self, message: str, seconds: float = 400) -> str:

@@ -5,7 +5,7 @@ down                                 remove it, keeping its logs
 kubectl ARGUMENT...                  kubectl against it
 run PROGRAM [ARGUMENT...]            a program in its network, with `vault` logged in and the caller's OS_* variables
 load SERVICE RELEASE                 import an image into it
-images                               build every image that the stories need
+images [guests]                      build every image that the stories need, or those for real guests
 freeze SERVICE RELEASE [UPPER_FILE]  resolve an image's packages anew, optionally within upper constraints
 """
 
@@ -55,6 +55,10 @@ def main(arguments: list[str]) -> None:
             for service, release in [*pins.releases(), *extras.DEBIAN]:
                 print(images.service_image(service, release), flush=True)
             for reference in extras.SERVERS:
+                print(images.for_reference(reference), flush=True)
+        case ["images", "guests"]:
+            print(images.guest_disk(), flush=True)
+            for reference in [*extras.SITE_SERVERS, extras.LIBVIRT]:
                 print(images.for_reference(reference), flush=True)
         case ["freeze", service, release, *upper] if len(upper) <= 1:
             pins.freeze(service, release, pins.packages(service, release), Path(upper[0]) if upper else None)

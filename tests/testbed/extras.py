@@ -12,6 +12,8 @@ SITE_SERVERS = {
     "localhost/powerdns:test": ["pdns-server", "pdns-backend-sqlite3", "sqlite3"],
 }
 
+LIBVIRT = "localhost/libvirt:test"
+
 # The Debian release that has each series of MariaDB. The patch level in a tag is not the one that Debian has.
 MARIADB_SUITES = {"10.11": "bookworm", "11.8": "trixie"}
 GALERA_LIBRARY = "/usr/lib/galera/libgalera_smm.so"
