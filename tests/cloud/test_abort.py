@@ -43,7 +43,7 @@ def test_the_new_release_serves_while_its_contract_is_held(cluster, plane, cloud
     cloud.openstack("flavor", "create", "--ram=64", "--disk=1", "small")
 
     for service in PINNED:
-        plane.control(f"upgrade.services.{service}.pin", "2026.1")
+        plane.pin(service, "2026.1")
     plane.control("upgrade.holdBeforeContract", True)
     plane.set("openStackRelease", "2026.2")
     plane.land("Upgrade, and hold", seconds=1200)

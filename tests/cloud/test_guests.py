@@ -341,12 +341,12 @@ def test_the_whole_plane_upgrades_while_the_guest_runs(site, plane, cloud, figur
     before = boot_id(site)
     plane.set("openStackRelease", "2026.2")
     for service in [service for wave in WAVES for service in wave]:
-        plane.control(f"upgrade.services.{service}.pin", "2026.1")
+        plane.pin(service, "2026.1")
     began = time.monotonic()
     with site.pinging(ADDRESS) as pings:
         for wave in WAVES:
             for service in wave:
-                plane.control(f"upgrade.services.{service}", None)
+                plane.pin(service, None)
             if "nova" in wave:
                 document(plane, "NovaCompute")["image"]["tag"] = "2026.2"
             plane.land(f"Upgrade {' and '.join(wave)}", seconds=600)

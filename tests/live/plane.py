@@ -55,6 +55,7 @@ class Plane:
         self.settings: Object = settings or {}
         self.annotations: dict[str, str] = {}
         self.documents: list[Object] = []
+        self.pinned_tags: dict[str, str] = {}
         # The Secrets that a user has to create.
         self.given = {"s3": {"access-key-id": cluster.s3.access_key, "secret-access-key": cluster.s3.secret_key}}
         self.revision, self.committed_at = "", 0.0
@@ -106,6 +107,13 @@ class Plane:
         """The same for the Environment's."""
         _assign(self.settings, path, value)
 
+    def pin(self, service: str, release: str | None) -> None:
+        """Keep a service at a release, or let it follow the plane with None. An image's tag takes the pin's place."""
+        if service in UNPUBLISHED:
+            _assign(self.pinned_tags, service, release)
+        else:
+            self.control(f"upgrade.services.{service}", release and {"pin": release})
+
     def commit(self, message: str, *, past_the_veto: bool = False, predict: bool = False) -> Plan | None:
         """With `predict`, returns what `forgec diff` expects of the commit, if the plane has settled."""
         if past_the_veto:
@@ -132,8 +140,7 @@ class Plane:
     def _name_own_images(self) -> None:
         """A user names the images that nobody publishes, and changes their tags along with the release."""
         for name in UNPUBLISHED & self.spec["services"].keys():
-            pin = self.settings.get("upgrade", {}).get("services", {}).get(name, {}).get("pin")
-            tag = pin or self.spec["openStackRelease"]
+            tag = self.pinned_tags.get(name, self.spec["openStackRelease"])
             self.spec["services"][name]["image"] = {"repository": f"ghcr.io/c5c3/{name}", "tag": tag}
 
     def land(self, message: str, seconds: float = 400) -> str:
