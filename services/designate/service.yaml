@@ -42,6 +42,7 @@ values:
           # Without this option, Designate would accept any certificate.
           api_ca_cert: /etc/ssl/certs/ca-certificates.crt
   paste: config:/var/lib/openstack/etc/designate/api-paste.ini
+  hasEventlet: "{{ release == '2026.1' }}"
   daemon: {started: [python3, /opt/pod/amqp_ready.py]}
   mdnsPods:
     app.kubernetes.io/name: designate
@@ -65,11 +66,16 @@ config:
       /healthcheck: "{{ paste }}#healthcheck"
       /v2: "{{ paste }}#osapi_dns_v2"
   /opt/pod/amqp_ready.py: "{{ script('amqp_ready.py') }}"
+  /opt/pod/threading_backend.py: "{{ none if hasEventlet else script('threading_backend.py') }}"
 protected:
   "service:api": [auth_strategy]
 
 workloads:
-  api: {wsgi: "designate.wsgi.api:application", port: 9001, health: /healthcheck}
+  api:
+    wsgi: designate.wsgi.api:application
+    uwsgi: "{{ [] if hasEventlet else ['--import=/opt/pod/threading_backend.py'] }}"
+    port: 9001
+    health: /healthcheck
   # Several of these two would need a coordination service: one locks zones, and the other runs the periodic tasks.
   central: {extends: daemon, command: [designate-central], singleton: true}
   producer: {extends: daemon, command: [designate-producer], singleton: true}

@@ -17,7 +17,8 @@ import steps
 def check(region: str, api: dict[str, Any]) -> None:
     client = openstack_api.client(api["url"], api["request"].get("headers"))
     # Users find a service in the catalog, whichever of its URLs this check then calls.
-    catalog = client.session.auth.get_access(client.session).service_catalog
+    login: Any = client.session.auth
+    catalog = login.get_access(client.session).service_catalog
     catalog.url_for(service_type=api["type"], interface="public", region_name=region)
     url = api["url"] + api["request"].get("path", "")
     client.get(url.replace("%(project_id)s", client.get_project_id()))

@@ -47,7 +47,10 @@ fn a_running_plane_moves_through_bridges_and_the_last_step_restarts_nothing() {
     with_logins(project.commit(), "null").refused(&["step-skipped"]).says("`logins: Moving`");
 
     let moving = with_logins(&project, "Moving").render();
-    assert_eq!(bridges(&moving), ["cloud-cinder-broker-bridge", "cloud-neutron-broker-bridge", "cloud-nova-broker-bridge"]);
+    assert_eq!(
+        bridges(&moving),
+        ["cloud-cinder-broker-bridge", "cloud-neutron-broker-bridge", "cloud-nova-broker-bridge"]
+    );
     assert!(moving.files["cinder/migrate/deployment-cloud-cinder-broker-bridge.yaml"].contains("- openstack\n"));
     assert!(with_logins(project.commit(), "Shared").run(&["check"]).exits(0).warns("may-strand"));
 

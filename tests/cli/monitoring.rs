@@ -19,7 +19,8 @@ fn each_alert_links_to_a_runbook_and_each_runbook_has_an_alert() {
     let project = Project::production();
     project.settings(BACKUP).settings("runner: {image: {repository: registry.test/runner, tag: '1'}}");
     let output = monitored(project);
-    let sections: BTreeSet<_> = output.files["RUNBOOKS.md"].lines().filter_map(|line| line.strip_prefix("## ")).collect();
+    let sections: BTreeSet<_> =
+        output.files["RUNBOOKS.md"].lines().filter_map(|line| line.strip_prefix("## ")).collect();
     assert_eq!(alerts(&output).iter().map(|alert| text(&alert["alert"])).collect::<BTreeSet<_>>(), sections);
     for alert in alerts(&output) {
         let link = format!("https://git.test/RUNBOOKS.md#{}", text(&alert["alert"]).to_lowercase());

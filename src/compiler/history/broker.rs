@@ -14,7 +14,14 @@ const KEY: &str = "infrastructure.messaging.logins";
 pub fn fact(spec: &Spec, plane: &Plane) -> Option<Fact> {
     let Some(Broker::Managed(_, logins)) = &plane.broker else { return None };
     let place = spec.plane_document.at(format!("spec.{KEY}").as_str());
-    Some(Fact { service: None, key: KEY.to_owned(), value: json!(logins), rule: Rule::Recorded, place, why: String::new() })
+    Some(Fact {
+        service: None,
+        key: KEY.to_owned(),
+        value: json!(logins),
+        rule: Rule::Recorded,
+        place,
+        why: String::new(),
+    })
 }
 
 pub fn check(spec: &Spec, plane: &Plane, old: &Lock, report: &mut Report) {
@@ -23,7 +30,8 @@ pub fn check(spec: &Spec, plane: &Plane, old: &Lock, report: &mut Report) {
         return;
     }
     // A lock without this fact is from a forgec whose services all shared one login.
-    let before = old.facts.get(KEY).map_or(Some(Shared), |logins| serde_json::from_value::<BrokerLogins>(logins.clone()).ok());
+    let before =
+        old.facts.get(KEY).map_or(Some(Shared), |logins| serde_json::from_value::<BrokerLogins>(logins.clone()).ok());
     match (before, broker.logins()) {
         (Some(Shared), PerService) => {
             let message = "the running services share one broker login, and would lose messages if they moved at once";

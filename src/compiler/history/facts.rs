@@ -5,8 +5,8 @@
 use serde_json::{Value, json};
 
 use super::fact::{Fact, Rule};
-use super::{broker, own_fields};
 use super::regions::{self, SHARED_FROM, SHARED_WITH};
+use super::{broker, own_fields};
 use crate::compiler::parse::{Declaration, Linked, Spec};
 use crate::compiler::resolve::{Broker, DatabaseServer, Plane, Service};
 use crate::model::Messaging;

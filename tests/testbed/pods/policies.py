@@ -1,6 +1,4 @@
-"""Enforces NetworkPolicies with nftables, and records which rules are used. What the node's own processes send is always
-let in.
-"""
+"""Enforces NetworkPolicies with nftables, and records their use. The node's own processes are always let in."""
 
 import hashlib
 import json

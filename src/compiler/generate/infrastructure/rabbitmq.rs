@@ -31,7 +31,8 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
     };
     let mut cluster = ObjectBuilder::custom(&server.name, cluster).kept();
     let clients = plane.services.iter().filter(|service| service.backing.broker.is_some());
-    let elsewhere: BTreeSet<_> = clients.map(|client| &*client.namespace).filter(|name| *name != server.namespace).collect();
+    let elsewhere: BTreeSet<_> =
+        clients.map(|client| &*client.namespace).filter(|name| *name != server.namespace).collect();
     if !elsewhere.is_empty() {
         cluster = cluster.annotation(ALLOWED_NAMESPACES, &Vec::from_iter(elsewhere).join(","));
     }

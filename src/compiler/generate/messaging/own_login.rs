@@ -20,7 +20,8 @@ const UNUSED_QUEUE_MILLISECONDS: u32 = 1_800_000;
 
 pub fn objects(plane: &Plane, service: &Service, server: &Server) -> Vec<ObjectBuilder> {
     // A follower, such as a pool of compute nodes, exchanges its messages with its leader.
-    let leader = service.folder.follows().and_then(|key| plane.service(key)).filter(|leader| leader.descriptor.messaging);
+    let leader =
+        service.folder.follows().and_then(|key| plane.service(key)).filter(|leader| leader.descriptor.messaging);
     let (user, vhost) = (&service.name, &leader.unwrap_or(service).name);
     let (name, url_key) = (format!("{user}-broker"), Broker::own_url_key(user));
     let rabbitmq_cluster_reference = ClusterReference { name: &server.name, namespace: &server.namespace };

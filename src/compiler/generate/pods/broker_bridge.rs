@@ -40,10 +40,16 @@ pub fn add(plan: &mut ServicePlan) {
     let spec = DeploymentSpec {
         replicas: Some(1),
         selector: selector(string_map([(managed::SERVICE, service.name.as_str()), (COMPONENT, BRIDGE)])),
-        template: pod.build(string_map([(COMPONENT, BRIDGE)]), &footprint.resources, container, parts::placed(&footprint.placement)),
+        template: pod.build(
+            string_map([(COMPONENT, BRIDGE)]),
+            &footprint.resources,
+            container,
+            parts::placed(&footprint.placement),
+        ),
         ..Default::default()
     };
-    let deployment = Deployment { metadata: named(&format!("{}-{BRIDGE}", service.name)), spec: Some(spec), status: None };
+    let deployment =
+        Deployment { metadata: named(&format!("{}-{BRIDGE}", service.name)), spec: Some(spec), status: None };
     plan.controllers.push(Controller::Deployment(Stage::Migrate, deployment.into()));
 }
 

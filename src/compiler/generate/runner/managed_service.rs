@@ -61,9 +61,9 @@ fn schema_spec(plan: &ServicePlan, schema: &SchemaPlan, all_plans: &[ServicePlan
 fn workloads<'a>(plan: &'a ServicePlan) -> impl Iterator<Item = (Workload, PlannedPod<'a>)> {
     plan.controllers.iter().filter_map(|controller| {
         let (kind, metadata) = match controller {
-            Controller::Deployment(deployment) => (WorkloadKind::Deployment, &deployment.metadata),
+            Controller::Deployment(Stage::Serve, deployment) => (WorkloadKind::Deployment, &deployment.metadata),
             Controller::DaemonSet(daemon_set) => (WorkloadKind::DaemonSet, &daemon_set.metadata),
-            Controller::Job(..) | Controller::CronJob(_) => return None,
+            Controller::Deployment(..) | Controller::Job(..) | Controller::CronJob(_) => return None,
         };
         let workload = Workload { kind, namespace: plan.service.namespace.clone(), name: metadata.name.clone()? };
         Some((workload, PlannedPod::of(controller.template()?)?))
