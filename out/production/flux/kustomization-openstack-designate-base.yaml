@@ -32,6 +32,12 @@ spec:
   - apiVersion: k8s.mariadb.com/v1alpha1
     kind: User
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+  - apiVersion: rabbitmq.com/v1beta1
+    kind: Policy
+    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+  - apiVersion: rabbitmq.com/v1beta1
+    kind: Vhost
+    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
   path: ./out/production/designate/base
   prune: true

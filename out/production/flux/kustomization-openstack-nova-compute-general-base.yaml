@@ -20,6 +20,9 @@ spec:
   - apiVersion: external-secrets.io/v1
     kind: SecretStore
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+  - apiVersion: external-secrets.io/v1alpha1
+    kind: PushSecret
+    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
   path: ./out/production/nova-compute-general/base
   prune: true

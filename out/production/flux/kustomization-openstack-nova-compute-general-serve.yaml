@@ -11,8 +11,7 @@ metadata:
     forgec.dev/plane: openstack
 spec:
   dependsOn:
-  - name: openstack-nova-compute-general-base
-    readyExpr: has(dep.status.lastAppliedRevision)
+  - name: openstack-nova-compute-general-migrate
   - name: openstack-nova-serve
   interval: 10m
   path: ./out/production/nova-compute-general/serve

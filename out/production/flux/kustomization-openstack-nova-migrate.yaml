@@ -14,6 +14,13 @@ spec:
   - name: openstack-nova-base
     readyExpr: has(dep.status.lastAppliedRevision)
   - name: openstack-nova-backup
+  healthCheckExprs:
+  - apiVersion: rabbitmq.com/v1beta1
+    kind: Permission
+    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+  - apiVersion: rabbitmq.com/v1beta1
+    kind: User
+    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
   path: ./out/production/nova/migrate
   prune: true

@@ -40,10 +40,6 @@ resources:
 - kustomization-openstack-libvirt-general-base.yaml
 - kustomization-openstack-libvirt-general-finish.yaml
 - kustomization-openstack-libvirt-general-serve.yaml
-- kustomization-openstack-monitoring-base.yaml
-- kustomization-openstack-monitoring-finish.yaml
-- kustomization-openstack-monitoring-identity.yaml
-- kustomization-openstack-monitoring-serve.yaml
 - kustomization-openstack-neutron-backup.yaml
 - kustomization-openstack-neutron-base.yaml
 - kustomization-openstack-neutron-finish.yaml
@@ -58,6 +54,7 @@ resources:
 - kustomization-openstack-nova-base.yaml
 - kustomization-openstack-nova-compute-general-base.yaml
 - kustomization-openstack-nova-compute-general-finish.yaml
+- kustomization-openstack-nova-compute-general-migrate.yaml
 - kustomization-openstack-nova-compute-general-serve.yaml
 - kustomization-openstack-nova-finish.yaml
 - kustomization-openstack-nova-identity.yaml
@@ -76,3 +73,7 @@ resources:
 - kustomization-openstack-placement-identity.yaml
 - kustomization-openstack-placement-migrate.yaml
 - kustomization-openstack-placement-serve.yaml
+- kustomization-openstack-watchdog-base.yaml
+- kustomization-openstack-watchdog-finish.yaml
+- kustomization-openstack-watchdog-identity.yaml
+- kustomization-openstack-watchdog-serve.yaml

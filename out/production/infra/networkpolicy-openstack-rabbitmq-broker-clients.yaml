@@ -17,6 +17,14 @@ spec:
       podSelector:
         matchLabels:
           app.kubernetes.io/name: rabbitmq-cluster-operator
+  - from:
+    - namespaceSelector: {}
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/name: messaging-topology-operator
+    ports:
+    - port: 15672
+      protocol: TCP
   - ports:
     - port: 15692
       protocol: TCP

@@ -15,7 +15,7 @@ spec:
     rules:
     - alert: OpenStackDatabaseDown
       annotations:
-        runbook_url: RUNBOOKS.md#openstackdatabasedown
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackdatabasedown
         summary: openstack-db is down.
       expr: max(mysql_up{job="openstack/openstack-db-database"}) == 0
       for: 2m
@@ -25,7 +25,7 @@ spec:
         severity: critical
     - alert: OpenStackDatabaseConnections
       annotations:
-        runbook_url: RUNBOOKS.md#openstackdatabaseconnections
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackdatabaseconnections
         summary: openstack-db uses more than 90% of its connections.
       expr: max(mysql_global_status_threads_connected{job="openstack/openstack-db-database"} / mysql_global_variables_max_connections) > 0.9
       for: 5m
@@ -35,7 +35,7 @@ spec:
         severity: warning
     - alert: OpenStackDatabaseDegraded
       annotations:
-        runbook_url: RUNBOOKS.md#openstackdatabasedegraded
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackdatabasedegraded
         summary: A member of the Galera cluster openstack-db is not in sync.
       expr: sum(mysql_global_status_wsrep_local_state{job="openstack/openstack-db-database"} == bool 4) < 3
       for: 10m
@@ -45,7 +45,7 @@ spec:
         severity: warning
     - alert: OpenStackMetricsMissing
       annotations:
-        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackmetricsmissing
         summary: Prometheus gets no metrics from openstack-db-database.
       expr: absent(up{job="openstack/openstack-db-database"} == 1)
       for: 15m

@@ -15,7 +15,7 @@ spec:
     rules:
     - alert: OpenStackCacheDegraded
       annotations:
-        runbook_url: RUNBOOKS.md#openstackcachedegraded
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackcachedegraded
         summary: A member of openstack-memcached is down.
       expr: sum(memcached_up{job="openstack/openstack-memcached-cache"}) < 3
       for: 10m
@@ -25,7 +25,7 @@ spec:
         severity: warning
     - alert: OpenStackMetricsMissing
       annotations:
-        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackmetricsmissing
         summary: Prometheus gets no metrics from openstack-memcached-cache.
       expr: absent(up{job="openstack/openstack-memcached-cache"} == 1)
       for: 15m

@@ -15,7 +15,7 @@ spec:
     rules:
     - alert: OpenStackBrokerDown
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbrokerdown
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbrokerdown
         summary: openstack-rabbitmq has lost the majority of its nodes.
       expr: sum(up{job="openstack/openstack-rabbitmq-broker"}) <= 1
       for: 2m
@@ -25,7 +25,7 @@ spec:
         severity: critical
     - alert: OpenStackBrokerBlocked
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbrokerblocked
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbrokerblocked
         summary: openstack-rabbitmq takes no messages, because a node is short of memory or disk space.
       expr: max(rabbitmq_alarms_memory_used_watermark{job="openstack/openstack-rabbitmq-broker"}) > 0 or max(rabbitmq_alarms_free_disk_space_watermark{job="openstack/openstack-rabbitmq-broker"}) > 0
       for: 1m
@@ -35,7 +35,7 @@ spec:
         severity: critical
     - alert: OpenStackBrokerBacklog
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbrokerbacklog
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbrokerbacklog
         summary: More than 10,000 messages are waiting in openstack-rabbitmq.
       expr: sum(rabbitmq_queue_messages_ready{job="openstack/openstack-rabbitmq-broker"}) > 10000
       for: 15m
@@ -45,7 +45,7 @@ spec:
         severity: warning
     - alert: OpenStackBrokerDegraded
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbrokerdegraded
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbrokerdegraded
         summary: A node of openstack-rabbitmq is down.
       expr: sum(up{job="openstack/openstack-rabbitmq-broker"}) < 3
       for: 10m
@@ -55,7 +55,7 @@ spec:
         severity: warning
     - alert: OpenStackMetricsMissing
       annotations:
-        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackmetricsmissing
         summary: Prometheus gets no metrics from openstack-rabbitmq-broker.
       expr: absent(up{job="openstack/openstack-rabbitmq-broker"} == 1)
       for: 15m

@@ -3,9 +3,9 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - kustomization-openstack-infra.yaml
-- kustomization-openstack-monitoring-base.yaml
-- kustomization-openstack-monitoring-finish.yaml
 - kustomization-openstack-placement-base.yaml
 - kustomization-openstack-placement-finish.yaml
 - kustomization-openstack-placement-migrate.yaml
 - kustomization-openstack-placement-serve.yaml
+- kustomization-openstack-watchdog-base.yaml
+- kustomization-openstack-watchdog-finish.yaml

@@ -24,19 +24,19 @@ path "kv-v2/metadata/infrastructure/openstack/openstack-db/root" {
   capabilities = ["create", "read", "update"]
 }
 
-path "kv-v2/data/openstack/keystone/openstack/cloud-monitoring/service-accounts/credentials" {
-  capabilities = ["create", "read", "update"]
-}
-
-path "kv-v2/metadata/openstack/keystone/openstack/cloud-monitoring/service-accounts/credentials" {
-  capabilities = ["create", "read", "update"]
-}
-
 path "kv-v2/data/openstack/keystone/openstack/cloud-placement/service-accounts/credentials" {
   capabilities = ["create", "read", "update"]
 }
 
 path "kv-v2/metadata/openstack/keystone/openstack/cloud-placement/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/keystone/openstack/cloud-watchdog/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/keystone/openstack/cloud-watchdog/service-accounts/credentials" {
   capabilities = ["create", "read", "update"]
 }
 

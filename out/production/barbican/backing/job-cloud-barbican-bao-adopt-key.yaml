@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-bao-adopt-key-46695178
+  name: cloud-barbican-bao-adopt-key-7f4318c0
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -83,7 +83,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-861419a6
+          name: cloud-barbican-config-8a0ccaec
       - name: scripts
         configMap:
           name: cloud-barbican-scripts-b8c497b2

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-barbican-config-861419a6
+  name: cloud-barbican-config-8a0ccaec
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -57,6 +57,7 @@ data:
     [DEFAULT]
     db_auto_create = false
     host_href = https://key-manager.cloud.example.com
+    use_json = true
     use_stderr = true
 
     [database]

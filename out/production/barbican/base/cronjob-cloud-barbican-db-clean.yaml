@@ -109,7 +109,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-barbican-config-861419a6
+              name: cloud-barbican-config-8a0ccaec
           - name: scripts
             configMap:
               name: cloud-barbican-scripts-b8c497b2

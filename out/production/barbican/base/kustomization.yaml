@@ -7,6 +7,7 @@ resources:
 - certificate-cloud-barbican-bao-tls-server.yaml
 - clusterrolebinding-openstack.cloud-barbican-bao-auth-delegator.yaml
 - configmap-cloud-barbican-api-proxy.yaml
+- configmap-cloud-barbican-audit.yaml
 - configmap-cloud-barbican-config.yaml
 - configmap-cloud-barbican-release.yaml
 - configmap-cloud-barbican-scripts.yaml

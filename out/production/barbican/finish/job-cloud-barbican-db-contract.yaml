@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-contract-75118def
+  name: cloud-barbican-db-contract-54c5a437
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -109,7 +109,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-861419a6
+          name: cloud-barbican-config-8a0ccaec
       - name: scripts
         configMap:
           name: cloud-barbican-scripts-b8c497b2

@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - configmap-cloud-barbican-api-proxy.yaml
+- configmap-cloud-barbican-audit.yaml
 - configmap-cloud-barbican-config.yaml
 - configmap-cloud-barbican-scripts.yaml
 - job-cloud-barbican-db-contract.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-sync-7d182022
+  name: cloud-barbican-db-sync-57f5c8f0
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -116,7 +116,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-861419a6
+          name: cloud-barbican-config-8a0ccaec
       - name: scripts
         configMap:
           name: cloud-barbican-scripts-b8c497b2

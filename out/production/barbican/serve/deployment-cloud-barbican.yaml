@@ -36,7 +36,7 @@ spec:
         command:
         - uwsgi
         - --http=127.0.0.1:15080
-        - --module=barbican.wsgi.api:application
+        - --wsgi-file=/opt/audit/audited.py
         - --processes=2
         - --threads=1
         - --master
@@ -54,8 +54,12 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
-        - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
+        - "--log-format={\"name\": \"uwsgi\", \"method\": \"%(json_method)\", \"uri\": \"%(json_uri)\", \"status\": %(status), \"bytes\": %(rsize), \"ms\": %(msecs)}"
         env:
+        - name: AUDITED_APPLICATION
+          value: barbican.wsgi.api:application
+        - name: AUDITED_TYPE
+          value: key-manager
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -122,6 +126,9 @@ spec:
           periodSeconds: 2
           timeoutSeconds: 10
         volumeMounts:
+        - name: audit
+          mountPath: /opt/audit
+          readOnly: true
         - name: config
           mountPath: /etc/barbican
           readOnly: true
@@ -199,9 +206,12 @@ spec:
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
       volumes:
+      - name: audit
+        configMap:
+          name: cloud-barbican-audit-8921f688
       - name: config
         configMap:
-          name: cloud-barbican-config-861419a6
+          name: cloud-barbican-config-8a0ccaec
       - name: db-password
         secret:
           defaultMode: 288

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-config-bce5ba4b
+  name: cloud-cinder-config-a2eaf2ac
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -59,6 +59,7 @@ data:
     resource_query_filters_file = /var/lib/openstack/etc/cinder/resource_filters.json
     state_path = /var/lib/cinder
     # transport_url comes from OS_DEFAULT__TRANSPORT_URL
+    use_json = true
     use_stderr = true
 
     [barbican]

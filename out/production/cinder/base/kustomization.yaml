@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - backup-cloud-cinder-scheduled.yaml
 - configmap-cloud-cinder-api-proxy.yaml
+- configmap-cloud-cinder-audit.yaml
 - configmap-cloud-cinder-backup-config.yaml
 - configmap-cloud-cinder-config.yaml
 - configmap-cloud-cinder-release.yaml
@@ -13,16 +14,19 @@ resources:
 - cronjob-cloud-cinder-prune.yaml
 - database-cloud-cinder.yaml
 - externalsecret-cloud-cinder-backup-ceph.yaml
+- externalsecret-cloud-cinder-broker-login.yaml
 - externalsecret-cloud-cinder-credentials.yaml
 - externalsecret-cloud-cinder-db-connection.yaml
 - externalsecret-cloud-cinder-db-credentials.yaml
 - externalsecret-cloud-cinder-transport-url.yaml
 - externalsecret-cloud-cinder-volume-ceph-ceph.yaml
 - grant-cloud-cinder.yaml
+- password-cloud-cinder-broker-login.yaml
 - password-cloud-cinder-credentials.yaml
 - password-cloud-cinder-db-credentials.yaml
 - podmonitor-cloud-cinder.yaml
 - prometheusrule-cloud-cinder.yaml
+- pushsecret-cloud-cinder-broker-login.yaml
 - pushsecret-cloud-cinder-credentials.yaml
 - pushsecret-cloud-cinder-db-credentials.yaml
 - role-cloud-cinder-db-contract.yaml
@@ -36,3 +40,4 @@ resources:
 - serviceaccount-cloud-cinder-db-sync.yaml
 - serviceaccount-cloud-cinder-given-secrets.yaml
 - user-cloud-cinder.yaml
+- vhost-cloud-cinder-broker.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-6c201440
+  name: cloud-cinder-db-contract-e1afedc7
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -63,7 +63,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-cinder-transport-url
+              name: cloud-cinder-broker-login
               key: transport_url
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
@@ -132,13 +132,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-bce5ba4b
+          name: cloud-cinder-config-a2eaf2ac
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-bce5ba4b
+          name: cloud-cinder-config-a2eaf2ac
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
@@ -146,7 +146,7 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-39023123
+          name: cloud-cinder-scripts-f5e2578d
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - configmap-cloud-cinder-api-proxy.yaml
+- configmap-cloud-cinder-audit.yaml
 - configmap-cloud-cinder-backup-config.yaml
 - configmap-cloud-cinder-config.yaml
 - configmap-cloud-cinder-scripts.yaml

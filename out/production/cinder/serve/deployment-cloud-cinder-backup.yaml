@@ -47,7 +47,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-cinder-transport-url
+              name: cloud-cinder-broker-login
               key: transport_url
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
@@ -137,13 +137,13 @@ spec:
               name: cloud-cinder-backup-ceph
       - name: config-0
         configMap:
-          name: cloud-cinder-config-bce5ba4b
+          name: cloud-cinder-config-a2eaf2ac
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-bce5ba4b
+          name: cloud-cinder-config-a2eaf2ac
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -37,7 +37,7 @@ spec:
         command:
         - uwsgi
         - --http=127.0.0.1:15080
-        - --module=cinder.wsgi.api:application
+        - --wsgi-file=/opt/audit/audited.py
         - --processes=2
         - --threads=1
         - --master
@@ -55,9 +55,13 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
-        - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
+        - "--log-format={\"name\": \"uwsgi\", \"method\": \"%(json_method)\", \"uri\": \"%(json_uri)\", \"status\": %(status), \"bytes\": %(rsize), \"ms\": %(msecs)}"
         - --pyargv=--config-dir=/etc/cinder/cinder.conf.d
         env:
+        - name: AUDITED_APPLICATION
+          value: cinder.wsgi.api:application
+        - name: AUDITED_TYPE
+          value: block-storage
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -66,7 +70,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-cinder-transport-url
+              name: cloud-cinder-broker-login
               key: transport_url
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
@@ -134,6 +138,9 @@ spec:
           periodSeconds: 2
           timeoutSeconds: 10
         volumeMounts:
+        - name: audit
+          mountPath: /opt/audit
+          readOnly: true
         - name: config-0
           mountPath: /etc/cinder/cinder.conf.d
           readOnly: true
@@ -215,15 +222,18 @@ spec:
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
       volumes:
+      - name: audit
+        configMap:
+          name: cloud-cinder-audit-8921f688
       - name: config-0
         configMap:
-          name: cloud-cinder-config-bce5ba4b
+          name: cloud-cinder-config-a2eaf2ac
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-bce5ba4b
+          name: cloud-cinder-config-a2eaf2ac
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-designate-config-9e0bae2d
+  name: cloud-designate-config-c04aab86
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -58,6 +58,7 @@ data:
     [DEFAULT]
     state_path = /tmp
     # transport_url comes from OS_DEFAULT__TRANSPORT_URL
+    use_json = true
     use_stderr = true
 
     [keystone_authtoken]

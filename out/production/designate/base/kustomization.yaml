@@ -4,19 +4,24 @@ kind: Kustomization
 resources:
 - backup-cloud-designate-scheduled.yaml
 - configmap-cloud-designate-api-proxy.yaml
+- configmap-cloud-designate-audit.yaml
 - configmap-cloud-designate-config.yaml
 - configmap-cloud-designate-release.yaml
 - configmap-cloud-designate-scripts.yaml
 - database-cloud-designate.yaml
+- externalsecret-cloud-designate-broker-login.yaml
 - externalsecret-cloud-designate-credentials.yaml
 - externalsecret-cloud-designate-db-connection.yaml
 - externalsecret-cloud-designate-db-credentials.yaml
 - externalsecret-cloud-designate-transport-url.yaml
 - grant-cloud-designate.yaml
+- password-cloud-designate-broker-login.yaml
 - password-cloud-designate-credentials.yaml
 - password-cloud-designate-db-credentials.yaml
 - podmonitor-cloud-designate.yaml
+- policy-cloud-designate-broker.yaml
 - prometheusrule-cloud-designate.yaml
+- pushsecret-cloud-designate-broker-login.yaml
 - pushsecret-cloud-designate-credentials.yaml
 - pushsecret-cloud-designate-db-credentials.yaml
 - role-cloud-designate-db-contract.yaml
@@ -30,3 +35,4 @@ resources:
 - serviceaccount-cloud-designate-db-sync.yaml
 - serviceaccount-cloud-designate-given-secrets.yaml
 - user-cloud-designate.yaml
+- vhost-cloud-designate-broker.yaml

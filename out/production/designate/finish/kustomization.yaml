@@ -3,8 +3,8 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - configmap-cloud-designate-api-proxy.yaml
+- configmap-cloud-designate-audit.yaml
 - configmap-cloud-designate-config.yaml
 - configmap-cloud-designate-scripts.yaml
 - job-cloud-designate-db-contract.yaml
-- job-cloud-designate-expire-queues.yaml
 - job-cloud-designate-update-pool.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-db-sync-71d31cc7
+  name: cloud-designate-db-sync-db1181af
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -54,7 +54,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-designate-transport-url
+              name: cloud-designate-broker-login
               key: transport_url
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
@@ -118,7 +118,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-designate-config-9e0bae2d
+          name: cloud-designate-config-c04aab86
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -126,13 +126,13 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-9e0bae2d
+          name: cloud-designate-config-c04aab86
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-designate-scripts-a12f3523
+          name: cloud-designate-scripts-e71600b4
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -37,7 +37,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-designate-transport-url
+              name: cloud-designate-broker-login
               key: transport_url
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
@@ -105,7 +105,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-designate-config-9e0bae2d
+          name: cloud-designate-config-c04aab86
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -113,7 +113,7 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-9e0bae2d
+          name: cloud-designate-config-c04aab86
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

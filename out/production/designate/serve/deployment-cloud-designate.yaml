@@ -37,7 +37,7 @@ spec:
         command:
         - uwsgi
         - --http=127.0.0.1:15080
-        - --module=designate.wsgi.api:application
+        - --wsgi-file=/opt/audit/audited.py
         - --processes=2
         - --threads=1
         - --master
@@ -55,12 +55,16 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
-        - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
+        - "--log-format={\"name\": \"uwsgi\", \"method\": \"%(json_method)\", \"uri\": \"%(json_uri)\", \"status\": %(status), \"bytes\": %(rsize), \"ms\": %(msecs)}"
         env:
+        - name: AUDITED_APPLICATION
+          value: designate.wsgi.api:application
+        - name: AUDITED_TYPE
+          value: dns
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-designate-transport-url
+              name: cloud-designate-broker-login
               key: transport_url
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
@@ -123,6 +127,9 @@ spec:
           periodSeconds: 2
           timeoutSeconds: 10
         volumeMounts:
+        - name: audit
+          mountPath: /opt/audit
+          readOnly: true
         - name: config-0
           mountPath: /etc/designate
           readOnly: true
@@ -202,9 +209,12 @@ spec:
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
       volumes:
+      - name: audit
+        configMap:
+          name: cloud-designate-audit-8921f688
       - name: config-0
         configMap:
-          name: cloud-designate-config-9e0bae2d
+          name: cloud-designate-config-c04aab86
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -212,7 +222,7 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-9e0bae2d
+          name: cloud-designate-config-c04aab86
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

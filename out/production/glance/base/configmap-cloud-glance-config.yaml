@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-glance-config-a6ab8654
+  name: cloud-glance-config-40418f20
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -58,6 +58,7 @@ data:
     enabled_backends = cloud-glance-ceph:rbd
     enabled_import_methods = [web-download,copy-image]
     show_image_direct_url = true
+    use_json = true
     use_stderr = true
 
     [barbican]

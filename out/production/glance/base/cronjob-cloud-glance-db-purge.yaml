@@ -109,7 +109,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-glance-config-a6ab8654
+              name: cloud-glance-config-40418f20
           - name: scripts
             configMap:
               name: cloud-glance-scripts-8020277d

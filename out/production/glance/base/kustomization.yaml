@@ -5,6 +5,7 @@ resources:
 - backup-cloud-glance-scheduled.yaml
 - configmap-cloud-glance-api-config.yaml
 - configmap-cloud-glance-api-proxy.yaml
+- configmap-cloud-glance-audit.yaml
 - configmap-cloud-glance-config.yaml
 - configmap-cloud-glance-release.yaml
 - configmap-cloud-glance-scripts.yaml

@@ -17,7 +17,7 @@ spec:
     rules:
     - alert: OpenStackBackupFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupfailed
         summary: The dump that the schema Job of cloud-glance waits for has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-glance-before-2026-1-0-........", condition="true"}) > 0
       labels:
@@ -27,7 +27,7 @@ spec:
         task: gate
     - alert: OpenStackTaskFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-glance-db-purge failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-glance-db-purge-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-glance-db-purge-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-glance-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-glance-db-purge"})
       labels:
@@ -37,7 +37,7 @@ spec:
         task: db-purge
     - alert: OpenStackTaskOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-glance-db-purge has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-glance-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-glance-db-purge"}) > 176400
       labels:
@@ -47,7 +47,7 @@ spec:
         task: db-purge
     - alert: OpenStackBackupFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupfailed
         summary: The last run of the CronJob cloud-glance-scheduled failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-glance-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-glance-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-glance-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-glance-scheduled-........"})
       labels:
@@ -57,7 +57,7 @@ spec:
         task: scheduled
     - alert: OpenStackBackupOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupoverdue
         summary: The CronJob cloud-glance-scheduled has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-glance-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-glance-scheduled-........"}) > 176400
       labels:
@@ -67,7 +67,7 @@ spec:
         task: scheduled
     - alert: OpenStackUpgradeStuck
       annotations:
-        runbook_url: RUNBOOKS.md#openstackupgradestuck
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of cloud-glance has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-glance-db-sync-........|cloud-glance-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-glance", condition="Progressing", status="false"} > 0)
       for: 5m
@@ -77,7 +77,7 @@ spec:
         severity: critical
     - alert: OpenStackWorkloadDown
       annotations:
-        runbook_url: RUNBOOKS.md#openstackworkloaddown
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackworkloaddown
         summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
       expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-glance"}) == 0
       for: 3m
@@ -87,7 +87,7 @@ spec:
         severity: critical
     - alert: OpenStackApiErrors
       annotations:
-        runbook_url: RUNBOOKS.md#openstackapierrors
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackapierrors
         summary: More than 5% of the requests to cloud-glance fail.
       expr: sum(rate(traefik_service_requests_total{job="openstack/cloud-glance", code=~"5.."}[10m])) / sum(rate(traefik_service_requests_total{job="openstack/cloud-glance"}[10m])) > 0.05
       for: 10m
@@ -97,7 +97,7 @@ spec:
         severity: critical
     - alert: OpenStackApiSlow
       annotations:
-        runbook_url: RUNBOOKS.md#openstackapislow
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackapislow
         summary: Half of the reads from cloud-glance take more than 2.5 s.
       expr: histogram_quantile(0.5, sum by (le) (rate(traefik_service_request_duration_seconds_bucket{job="openstack/cloud-glance", method="GET"}[10m]))) > 2.5
       for: 15m
@@ -107,7 +107,7 @@ spec:
         severity: warning
     - alert: OpenStackMetricsMissing
       annotations:
-        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackmetricsmissing
         summary: Prometheus gets no metrics from cloud-glance.
       expr: absent(up{job="openstack/cloud-glance"} == 1)
       for: 15m

@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - configmap-cloud-glance-api-config.yaml
 - configmap-cloud-glance-api-proxy.yaml
+- configmap-cloud-glance-audit.yaml
 - configmap-cloud-glance-config.yaml
 - configmap-cloud-glance-scripts.yaml
 - job-cloud-glance-db-contract.yaml

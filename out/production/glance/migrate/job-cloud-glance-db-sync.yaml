@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-sync-58c542e9
+  name: cloud-glance-db-sync-eaaa134d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -113,7 +113,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-a6ab8654
+          name: cloud-glance-config-40418f20
       - name: scripts
         configMap:
           name: cloud-glance-scripts-8020277d

@@ -36,7 +36,7 @@ spec:
         command:
         - uwsgi
         - --http=127.0.0.1:15080
-        - --module=glance.wsgi.api:application
+        - --wsgi-file=/opt/audit/audited.py
         - --processes=2
         - --threads=8
         - --master
@@ -54,13 +54,17 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
-        - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
+        - "--log-format={\"name\": \"uwsgi\", \"method\": \"%(json_method)\", \"uri\": \"%(json_uri)\", \"status\": %(status), \"bytes\": %(rsize), \"ms\": %(msecs)}"
         - --http-auto-chunked
         - --http-chunked-input
         - --chunked-input-limit=16777216
         - --socket-timeout=60
         - --pyimport=/opt/pod/finish_sending.py
         env:
+        - name: AUDITED_APPLICATION
+          value: glance.wsgi.api:application
+        - name: AUDITED_TYPE
+          value: image
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -124,6 +128,9 @@ spec:
           periodSeconds: 2
           timeoutSeconds: 10
         volumeMounts:
+        - name: audit
+          mountPath: /opt/audit
+          readOnly: true
         - name: ceph
           mountPath: /etc/ceph
           readOnly: true
@@ -208,6 +215,9 @@ spec:
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
       volumes:
+      - name: audit
+        configMap:
+          name: cloud-glance-audit-8921f688
       - name: ceph
         projected:
           defaultMode: 288
@@ -216,7 +226,7 @@ spec:
               name: cloud-glance-ceph-ceph
       - name: config
         configMap:
-          name: cloud-glance-config-a6ab8654
+          name: cloud-glance-config-40418f20
       - name: db-password
         secret:
           defaultMode: 288

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-horizon-config-d2236cd3
+  name: cloud-horizon-config-1372930c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -22,7 +22,7 @@ data:
     CSRF_COOKIE_SECURE = True
     CSRF_TRUSTED_ORIGINS = ["https://dashboard.cloud.example.com"]
     DEBUG = False
-    LOGGING = {"disable_existing_loggers": False, "handlers": {"stderr": {"class": "logging.StreamHandler"}}, "root": {"handlers": ["stderr"], "level": "INFO"}, "version": 1}
+    LOGGING = {"disable_existing_loggers": False, "formatters": {"json": {"()": "oslo_log.formatters.JSONFormatter"}}, "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}}, "root": {"handlers": ["stderr"], "level": "INFO"}, "version": 1}
     OPENSTACK_ENDPOINT_TYPE = "internalURL"
     OPENSTACK_KEYSTONE_URL = "http://cloud-keystone.openstack.svc:5000/v3"
     SECRET_KEY = os.environ["HORIZON_SECRET_KEY"]

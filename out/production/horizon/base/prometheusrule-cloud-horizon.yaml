@@ -17,7 +17,7 @@ spec:
     rules:
     - alert: OpenStackUpgradeStuck
       annotations:
-        runbook_url: RUNBOOKS.md#openstackupgradestuck
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of cloud-horizon has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-horizon-db-sync-........|cloud-horizon-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-horizon", condition="Progressing", status="false"} > 0)
       for: 5m
@@ -27,7 +27,7 @@ spec:
         severity: critical
     - alert: OpenStackWorkloadDown
       annotations:
-        runbook_url: RUNBOOKS.md#openstackworkloaddown
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackworkloaddown
         summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
       expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-horizon"}) == 0
       for: 3m
@@ -37,7 +37,7 @@ spec:
         severity: critical
     - alert: OpenStackApiErrors
       annotations:
-        runbook_url: RUNBOOKS.md#openstackapierrors
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackapierrors
         summary: More than 5% of the requests to cloud-horizon fail.
       expr: sum(rate(traefik_service_requests_total{job="openstack/cloud-horizon", code=~"5.."}[10m])) / sum(rate(traefik_service_requests_total{job="openstack/cloud-horizon"}[10m])) > 0.05
       for: 10m
@@ -47,7 +47,7 @@ spec:
         severity: critical
     - alert: OpenStackApiSlow
       annotations:
-        runbook_url: RUNBOOKS.md#openstackapislow
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackapislow
         summary: Half of the reads from cloud-horizon take more than 2.5 s.
       expr: histogram_quantile(0.5, sum by (le) (rate(traefik_service_request_duration_seconds_bucket{job="openstack/cloud-horizon", method="GET"}[10m]))) > 2.5
       for: 15m
@@ -57,7 +57,7 @@ spec:
         severity: warning
     - alert: OpenStackMetricsMissing
       annotations:
-        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackmetricsmissing
         summary: Prometheus gets no metrics from cloud-horizon.
       expr: absent(up{job="openstack/cloud-horizon"} == 1)
       for: 15m

@@ -53,7 +53,7 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
-        - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
+        - "--log-format={\"name\": \"uwsgi\", \"method\": \"%(json_method)\", \"uri\": \"%(json_uri)\", \"status\": %(status), \"bytes\": %(rsize), \"ms\": %(msecs)}"
         - --static-map=/static=/var/lib/openstack/horizon-static
         env:
         - name: HORIZON_SECRET_KEY
@@ -178,7 +178,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-horizon-config-d2236cd3
+          name: cloud-horizon-config-1372930c
       - name: tmp
         emptyDir: {}
       - name: api-proxy

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-config-40b15595
+  name: cloud-keystone-config-b2813b67
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -15,6 +15,8 @@ metadata:
 data:
   keystone.conf: |
     [DEFAULT]
+    notification_opt_out = identity.authenticate.pending
+    use_json = true
     use_stderr = true
 
     [cache]
@@ -42,6 +44,9 @@ data:
 
     [identity]
     default_domain_id = default
+
+    [oslo_messaging_notifications]
+    driver = log
 
     [oslo_middleware]
     enable_proxy_headers_parsing = true

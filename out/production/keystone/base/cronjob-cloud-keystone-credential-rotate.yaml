@@ -110,7 +110,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-keystone-config-40b15595
+              name: cloud-keystone-config-b2813b67
           - name: credential-keys
             emptyDir:
               medium: Memory

@@ -97,7 +97,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-keystone-config-40b15595
+              name: cloud-keystone-config-b2813b67
           - name: fernet-keys
             secret:
               defaultMode: 288

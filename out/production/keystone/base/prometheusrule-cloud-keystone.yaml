@@ -17,7 +17,7 @@ spec:
     rules:
     - alert: OpenStackBackupFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupfailed
         summary: The dump that the schema Job of cloud-keystone waits for has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-keystone-before-2026-1-0-........", condition="true"}) > 0
       labels:
@@ -27,7 +27,7 @@ spec:
         task: gate
     - alert: OpenStackTaskFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-keystone-credential-rotate failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-credential-rotate-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-credential-rotate-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"})
       labels:
@@ -37,7 +37,7 @@ spec:
         task: credential-rotate
     - alert: OpenStackTaskOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-keystone-credential-rotate has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-credential-rotate"}) > 176400
       labels:
@@ -47,7 +47,7 @@ spec:
         task: credential-rotate
     - alert: OpenStackTaskFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-keystone-fernet-rotate failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-fernet-rotate-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-fernet-rotate-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"})
       labels:
@@ -57,7 +57,7 @@ spec:
         task: fernet-rotate
     - alert: OpenStackTaskOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-keystone-fernet-rotate has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-fernet-rotate"}) > 173700
       labels:
@@ -67,7 +67,7 @@ spec:
         task: fernet-rotate
     - alert: OpenStackTaskFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-keystone-trust-flush failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-trust-flush-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-trust-flush-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"})
       labels:
@@ -77,7 +77,7 @@ spec:
         task: trust-flush
     - alert: OpenStackTaskOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-keystone-trust-flush has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-trust-flush"}) > 9000
       labels:
@@ -87,7 +87,7 @@ spec:
         task: trust-flush
     - alert: OpenStackBackupFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupfailed
         summary: The last run of the CronJob cloud-keystone-scheduled failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-keystone-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-keystone-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-scheduled-........"})
       labels:
@@ -97,7 +97,7 @@ spec:
         task: scheduled
     - alert: OpenStackBackupOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupoverdue
         summary: The CronJob cloud-keystone-scheduled has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-keystone-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-keystone-scheduled-........"}) > 176400
       labels:
@@ -107,7 +107,7 @@ spec:
         task: scheduled
     - alert: OpenStackUpgradeStuck
       annotations:
-        runbook_url: RUNBOOKS.md#openstackupgradestuck
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of cloud-keystone has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-keystone-db-sync-........|cloud-keystone-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-keystone", condition="Progressing", status="false"} > 0)
       for: 5m
@@ -117,7 +117,7 @@ spec:
         severity: critical
     - alert: OpenStackWorkloadDown
       annotations:
-        runbook_url: RUNBOOKS.md#openstackworkloaddown
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackworkloaddown
         summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
       expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-keystone"}) == 0
       for: 3m
@@ -127,7 +127,7 @@ spec:
         severity: critical
     - alert: OpenStackApiErrors
       annotations:
-        runbook_url: RUNBOOKS.md#openstackapierrors
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackapierrors
         summary: More than 5% of the requests to cloud-keystone fail.
       expr: sum(rate(traefik_service_requests_total{job="openstack/cloud-keystone", code=~"5.."}[10m])) / sum(rate(traefik_service_requests_total{job="openstack/cloud-keystone"}[10m])) > 0.05
       for: 10m
@@ -137,7 +137,7 @@ spec:
         severity: critical
     - alert: OpenStackApiSlow
       annotations:
-        runbook_url: RUNBOOKS.md#openstackapislow
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackapislow
         summary: Half of the reads from cloud-keystone take more than 2.5 s.
       expr: histogram_quantile(0.5, sum by (le) (rate(traefik_service_request_duration_seconds_bucket{job="openstack/cloud-keystone", method="GET"}[10m]))) > 2.5
       for: 15m
@@ -147,7 +147,7 @@ spec:
         severity: warning
     - alert: OpenStackMetricsMissing
       annotations:
-        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackmetricsmissing
         summary: Prometheus gets no metrics from cloud-keystone.
       expr: absent(up{job="openstack/cloud-keystone"} == 1)
       for: 15m

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-26684309
+  name: cloud-keystone-db-contract-9fc4c9a2
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -96,7 +96,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-40b15595
+          name: cloud-keystone-config-b2813b67
       - name: scripts
         configMap:
           name: cloud-keystone-scripts-ae22eec1

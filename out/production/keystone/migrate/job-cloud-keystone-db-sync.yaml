@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-9308361d
+  name: cloud-keystone-db-sync-e3e65503
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -133,7 +133,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-40b15595
+          name: cloud-keystone-config-b2813b67
       - name: credential-keys
         emptyDir:
           medium: Memory

@@ -53,7 +53,7 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
-        - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
+        - "--log-format={\"name\": \"uwsgi\", \"method\": \"%(json_method)\", \"uri\": \"%(json_uri)\", \"status\": %(status), \"bytes\": %(rsize), \"ms\": %(msecs)}"
         - --pyargv=--config-dir=/etc/keystone/keystone.conf.d
         env:
         - name: OS_DATABASE__CONNECTION
@@ -185,7 +185,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-40b15595
+          name: cloud-keystone-config-b2813b67
       - name: credential-keys
         projected:
           defaultMode: 288

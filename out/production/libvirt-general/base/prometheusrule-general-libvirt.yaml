@@ -17,7 +17,7 @@ spec:
     rules:
     - alert: OpenStackUpgradeStuck
       annotations:
-        runbook_url: RUNBOOKS.md#openstackupgradestuck
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of general-libvirt has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"general-libvirt-db-sync-........|general-libvirt-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"general-libvirt", condition="Progressing", status="false"} > 0)
       for: 5m

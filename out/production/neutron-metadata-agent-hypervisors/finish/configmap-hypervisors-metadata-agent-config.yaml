@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: hypervisors-metadata-agent-config-78986a2e
+  name: hypervisors-metadata-agent-config-cc864b14
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -19,6 +19,7 @@ data:
     nova_metadata_port = 8775
     nova_metadata_protocol = http
     state_path = /var/lib/neutron
+    use_json = true
     use_stderr = true
 
     [agent]

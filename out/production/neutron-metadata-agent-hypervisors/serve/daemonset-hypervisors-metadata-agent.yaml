@@ -97,13 +97,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: hypervisors-metadata-agent-config-78986a2e
+          name: hypervisors-metadata-agent-config-cc864b14
           items:
           - key: metadata_agent.conf
             path: metadata_agent.conf
       - name: config-1
         configMap:
-          name: hypervisors-metadata-agent-config-78986a2e
+          name: hypervisors-metadata-agent-config-cc864b14
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py

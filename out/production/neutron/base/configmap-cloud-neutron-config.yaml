@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-neutron-config-008844e7
+  name: cloud-neutron-config-54b4de40
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -28,6 +28,7 @@ data:
     service_plugins = ovn-router,qos,trunk,port_forwarding
     state_path = /var/lib/neutron
     # transport_url comes from OS_DEFAULT__TRANSPORT_URL
+    use_json = true
     use_stderr = true
 
     [database]

@@ -17,7 +17,7 @@ spec:
     rules:
     - alert: OpenStackBackupFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupfailed
         summary: The dump that the schema Job of cloud-neutron waits for has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-neutron-before-2026-1-0-........", condition="true"}) > 0
       labels:
@@ -27,7 +27,7 @@ spec:
         task: gate
     - alert: OpenStackTaskFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-neutron-ovn-db-sync failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-neutron-ovn-db-sync-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-neutron-ovn-db-sync-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-neutron-ovn-db-sync"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-neutron-ovn-db-sync"})
       labels:
@@ -37,7 +37,7 @@ spec:
         task: ovn-db-sync
     - alert: OpenStackTaskOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-neutron-ovn-db-sync has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-neutron-ovn-db-sync"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-neutron-ovn-db-sync"}) > 10800
       labels:
@@ -47,7 +47,7 @@ spec:
         task: ovn-db-sync
     - alert: OpenStackBackupFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupfailed
         summary: The last run of the CronJob cloud-neutron-scheduled failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-neutron-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-neutron-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-neutron-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-neutron-scheduled-........"})
       labels:
@@ -57,7 +57,7 @@ spec:
         task: scheduled
     - alert: OpenStackBackupOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupoverdue
         summary: The CronJob cloud-neutron-scheduled has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-neutron-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-neutron-scheduled-........"}) > 176400
       labels:
@@ -67,7 +67,7 @@ spec:
         task: scheduled
     - alert: OpenStackUpgradeStuck
       annotations:
-        runbook_url: RUNBOOKS.md#openstackupgradestuck
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of cloud-neutron has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-neutron-db-sync-........|cloud-neutron-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-neutron|cloud-neutron-ovn-maintenance-worker|cloud-neutron-periodic-workers", condition="Progressing", status="false"} > 0)
       for: 5m
@@ -77,7 +77,7 @@ spec:
         severity: critical
     - alert: OpenStackWorkloadDown
       annotations:
-        runbook_url: RUNBOOKS.md#openstackworkloaddown
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackworkloaddown
         summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
       expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-neutron|cloud-neutron-ovn-maintenance-worker|cloud-neutron-periodic-workers"}) == 0
       for: 3m
@@ -87,7 +87,7 @@ spec:
         severity: critical
     - alert: OpenStackApiErrors
       annotations:
-        runbook_url: RUNBOOKS.md#openstackapierrors
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackapierrors
         summary: More than 5% of the requests to cloud-neutron fail.
       expr: sum(rate(traefik_service_requests_total{job="openstack/cloud-neutron", code=~"5.."}[10m])) / sum(rate(traefik_service_requests_total{job="openstack/cloud-neutron"}[10m])) > 0.05
       for: 10m
@@ -97,7 +97,7 @@ spec:
         severity: critical
     - alert: OpenStackApiSlow
       annotations:
-        runbook_url: RUNBOOKS.md#openstackapislow
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackapislow
         summary: Half of the reads from cloud-neutron take more than 2.5 s.
       expr: histogram_quantile(0.5, sum by (le) (rate(traefik_service_request_duration_seconds_bucket{job="openstack/cloud-neutron", method="GET"}[10m]))) > 2.5
       for: 15m
@@ -107,7 +107,7 @@ spec:
         severity: warning
     - alert: OpenStackMetricsMissing
       annotations:
-        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackmetricsmissing
         summary: Prometheus gets no metrics from cloud-neutron.
       expr: absent(up{job="openstack/cloud-neutron"} == 1)
       for: 15m

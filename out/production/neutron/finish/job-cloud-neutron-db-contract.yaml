@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-7e599c3c
+  name: cloud-neutron-db-contract-c90113e4
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -59,7 +59,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-neutron-transport-url
+              name: cloud-neutron-broker-login
               key: transport_url
         - name: OS_DESIGNATE__PASSWORD
           valueFrom:
@@ -128,7 +128,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-008844e7
+          name: cloud-neutron-config-54b4de40
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -136,13 +136,13 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-008844e7
+          name: cloud-neutron-config-54b4de40
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-ffc1275a
+          name: cloud-neutron-scripts-b1ae3a01
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - configmap-cloud-neutron-api-proxy.yaml
+- configmap-cloud-neutron-audit.yaml
 - configmap-cloud-neutron-config.yaml
 - configmap-cloud-neutron-scripts.yaml
 - job-cloud-neutron-db-contract.yaml

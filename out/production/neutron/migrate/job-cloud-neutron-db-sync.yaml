@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-02a0c877
+  name: cloud-neutron-db-sync-985a22e3
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -60,7 +60,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-neutron-transport-url
+              name: cloud-neutron-broker-login
               key: transport_url
         - name: OS_DESIGNATE__PASSWORD
           valueFrom:
@@ -129,7 +129,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-008844e7
+          name: cloud-neutron-config-54b4de40
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -137,13 +137,13 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-008844e7
+          name: cloud-neutron-config-54b4de40
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-ffc1275a
+          name: cloud-neutron-scripts-b1ae3a01
           defaultMode: 365
       - name: tmp
         emptyDir: {}

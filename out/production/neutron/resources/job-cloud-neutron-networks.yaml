@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-networks-75ec4151
+  name: cloud-neutron-networks-b44a09f9
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -93,7 +93,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-008844e7
+          name: cloud-neutron-config-54b4de40
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -101,13 +101,13 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-008844e7
+          name: cloud-neutron-config-54b4de40
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-ffc1275a
+          name: cloud-neutron-scripts-b1ae3a01
           defaultMode: 365
       - name: tmp
         emptyDir: {}

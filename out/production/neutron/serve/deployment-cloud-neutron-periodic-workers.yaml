@@ -48,7 +48,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-neutron-transport-url
+              name: cloud-neutron-broker-login
               key: transport_url
         - name: OS_DESIGNATE__PASSWORD
           valueFrom:
@@ -124,7 +124,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-008844e7
+          name: cloud-neutron-config-54b4de40
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -132,7 +132,7 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-008844e7
+          name: cloud-neutron-config-54b4de40
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py

@@ -39,7 +39,7 @@ spec:
         - /opt/pod/resolve_ovn.py
         - uwsgi
         - --http=127.0.0.1:15080
-        - --module=neutron.wsgi.api:application
+        - --wsgi-file=/opt/audit/audited.py
         - --processes=2
         - --threads=1
         - --master
@@ -57,9 +57,13 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
-        - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
+        - "--log-format={\"name\": \"uwsgi\", \"method\": \"%(json_method)\", \"uri\": \"%(json_uri)\", \"status\": %(status), \"bytes\": %(rsize), \"ms\": %(msecs)}"
         - --ini=/etc/neutron/uwsgi.ini
         env:
+        - name: AUDITED_APPLICATION
+          value: neutron.wsgi.api:application
+        - name: AUDITED_TYPE
+          value: network
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -68,7 +72,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-neutron-transport-url
+              name: cloud-neutron-broker-login
               key: transport_url
         - name: OS_DESIGNATE__PASSWORD
           valueFrom:
@@ -144,6 +148,9 @@ spec:
           periodSeconds: 2
           timeoutSeconds: 10
         volumeMounts:
+        - name: audit
+          mountPath: /opt/audit
+          readOnly: true
         - name: config-0
           mountPath: /etc/neutron
           readOnly: true
@@ -228,9 +235,12 @@ spec:
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
       volumes:
+      - name: audit
+        configMap:
+          name: cloud-neutron-audit-8921f688
       - name: config-0
         configMap:
-          name: cloud-neutron-config-008844e7
+          name: cloud-neutron-config-54b4de40
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -238,7 +248,7 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-008844e7
+          name: cloud-neutron-config-54b4de40
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py

@@ -3,11 +3,14 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - configmap-general-nova-compute-config.yaml
+- externalsecret-general-nova-compute-broker-login.yaml
 - externalsecret-general-nova-compute-ceph-1d4fbdee.yaml
 - externalsecret-general-nova-compute-ceph-8e5446c9.yaml
 - externalsecret-general-nova-compute-from-cloud-nova-credentials.yaml
 - externalsecret-general-nova-compute-transport-url.yaml
+- password-general-nova-compute-broker-login.yaml
 - prometheusrule-general-nova-compute.yaml
+- pushsecret-general-nova-compute-broker-login.yaml
 - role-general-nova-compute-given-secrets.yaml
 - rolebinding-general-nova-compute-given-secrets.yaml
 - secretstore-general-nova-compute-given-secrets.yaml

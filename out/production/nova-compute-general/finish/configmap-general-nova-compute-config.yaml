@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: general-nova-compute-config-4e0af836
+  name: general-nova-compute-config-3ab4cc0a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -107,6 +107,7 @@ data:
     compute_driver = libvirt.LibvirtDriver
     state_path = /var/lib/nova
     # transport_url comes from OS_DEFAULT__TRANSPORT_URL
+    use_json = true
     use_stderr = true
 
     [barbican]

@@ -56,7 +56,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: general-nova-compute-transport-url
+              name: general-nova-compute-broker-login
               key: transport_url
         - name: OS_LIBVIRT__LIVE_MIGRATION_INBOUND_ADDR
           valueFrom:
@@ -246,13 +246,13 @@ spec:
           type: Directory
       - name: config-0
         configMap:
-          name: general-nova-compute-config-4e0af836
+          name: general-nova-compute-config-3ab4cc0a
           items:
           - key: nova-compute.conf
             path: nova-compute.conf
       - name: config-1
         configMap:
-          name: general-nova-compute-config-4e0af836
+          name: general-nova-compute-config-3ab4cc0a
           items:
           - key: aggregates.py
             path: aggregates.py

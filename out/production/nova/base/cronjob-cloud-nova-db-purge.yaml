@@ -71,7 +71,7 @@ spec:
             - name: OS_DEFAULT__TRANSPORT_URL
               valueFrom:
                 secretKeyRef:
-                  name: cloud-nova-transport-url
+                  name: cloud-nova-broker-login
                   key: transport_url
             - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
               valueFrom:
@@ -143,19 +143,19 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-nova-config-38c63644
+              name: cloud-nova-config-e5ae3991
               items:
               - key: nova.conf
                 path: nova.conf
           - name: config-1
             configMap:
-              name: cloud-nova-config-38c63644
+              name: cloud-nova-config-e5ae3991
               items:
               - key: amqp_ready.py
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-5ba28637
+              name: cloud-nova-scripts-9893aaeb
               defaultMode: 365
           - name: tmp
             emptyDir: {}

@@ -6,6 +6,7 @@ resources:
 - certificate-cloud-nova-libvirt-ca.yaml
 - certificate-cloud-nova-ssh.yaml
 - configmap-cloud-nova-api-proxy.yaml
+- configmap-cloud-nova-audit.yaml
 - configmap-cloud-nova-config.yaml
 - configmap-cloud-nova-metadata-config.yaml
 - configmap-cloud-nova-release.yaml
@@ -18,6 +19,7 @@ resources:
 - database-cloud-nova.yaml
 - externalsecret-cloud-nova-api-db-connection.yaml
 - externalsecret-cloud-nova-api-db-credentials.yaml
+- externalsecret-cloud-nova-broker-login.yaml
 - externalsecret-cloud-nova-credentials.yaml
 - externalsecret-cloud-nova-db-connection.yaml
 - externalsecret-cloud-nova-db-credentials.yaml
@@ -28,12 +30,15 @@ resources:
 - grant-cloud-nova.yaml
 - issuer-cloud-nova-self-signed.yaml
 - password-cloud-nova-api-db-credentials.yaml
+- password-cloud-nova-broker-login.yaml
 - password-cloud-nova-credentials.yaml
 - password-cloud-nova-db-credentials.yaml
 - password-cloud-nova-metadata-secret.yaml
 - podmonitor-cloud-nova.yaml
+- policy-cloud-nova-broker.yaml
 - prometheusrule-cloud-nova.yaml
 - pushsecret-cloud-nova-api-db-credentials.yaml
+- pushsecret-cloud-nova-broker-login.yaml
 - pushsecret-cloud-nova-credentials.yaml
 - pushsecret-cloud-nova-db-credentials.yaml
 - pushsecret-cloud-nova-metadata-secret.yaml
@@ -49,3 +54,4 @@ resources:
 - serviceaccount-cloud-nova-given-secrets.yaml
 - user-cloud-nova-api.yaml
 - user-cloud-nova.yaml
+- vhost-cloud-nova-broker.yaml

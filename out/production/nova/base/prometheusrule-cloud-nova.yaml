@@ -17,7 +17,7 @@ spec:
     rules:
     - alert: OpenStackBackupFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupfailed
         summary: The dump that the schema Job of cloud-nova waits for has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-nova-before-2026-1-0-........", condition="true"}) > 0
       labels:
@@ -27,7 +27,7 @@ spec:
         task: gate
     - alert: OpenStackTaskFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-nova-db-archive failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-db-archive-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-db-archive-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-db-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-db-archive"})
       labels:
@@ -37,7 +37,7 @@ spec:
         task: db-archive
     - alert: OpenStackTaskOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-nova-db-archive has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-db-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-db-archive"}) > 176400
       labels:
@@ -47,7 +47,7 @@ spec:
         task: db-archive
     - alert: OpenStackTaskFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-nova-db-purge failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-db-purge-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-db-purge-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-db-purge"})
       labels:
@@ -57,7 +57,7 @@ spec:
         task: db-purge
     - alert: OpenStackTaskOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-nova-db-purge has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-db-purge"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-db-purge"}) > 176400
       labels:
@@ -67,7 +67,7 @@ spec:
         task: db-purge
     - alert: OpenStackTaskFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob cloud-nova-prune failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-prune-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-prune-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-prune"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-prune"})
       labels:
@@ -77,7 +77,7 @@ spec:
         task: prune
     - alert: OpenStackTaskOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob cloud-nova-prune has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-prune"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-prune"}) > 173400
       labels:
@@ -87,7 +87,7 @@ spec:
         task: prune
     - alert: OpenStackBackupFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupfailed
         summary: The last run of the CronJob cloud-nova-scheduled failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"cloud-nova-scheduled-........-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"cloud-nova-scheduled-........-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-scheduled-........"})
       labels:
@@ -97,7 +97,7 @@ spec:
         task: scheduled
     - alert: OpenStackBackupOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupoverdue
         summary: The CronJob cloud-nova-scheduled has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"cloud-nova-scheduled-........"} or kube_cronjob_created{namespace="openstack", cronjob=~"cloud-nova-scheduled-........"}) > 176400
       labels:
@@ -107,7 +107,7 @@ spec:
         task: scheduled
     - alert: OpenStackUpgradeStuck
       annotations:
-        runbook_url: RUNBOOKS.md#openstackupgradestuck
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of cloud-nova has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-nova-db-sync-........|cloud-nova-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-nova|cloud-nova-conductor|cloud-nova-metadata|cloud-nova-novncproxy|cloud-nova-scheduler", condition="Progressing", status="false"} > 0)
       for: 5m
@@ -117,7 +117,7 @@ spec:
         severity: critical
     - alert: OpenStackWorkloadDown
       annotations:
-        runbook_url: RUNBOOKS.md#openstackworkloaddown
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackworkloaddown
         summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
       expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-nova|cloud-nova-conductor|cloud-nova-metadata|cloud-nova-novncproxy|cloud-nova-scheduler"}) == 0
       for: 3m
@@ -127,7 +127,7 @@ spec:
         severity: critical
     - alert: OpenStackApiErrors
       annotations:
-        runbook_url: RUNBOOKS.md#openstackapierrors
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackapierrors
         summary: More than 5% of the requests to cloud-nova fail.
       expr: sum(rate(traefik_service_requests_total{job="openstack/cloud-nova", code=~"5.."}[10m])) / sum(rate(traefik_service_requests_total{job="openstack/cloud-nova"}[10m])) > 0.05
       for: 10m
@@ -137,7 +137,7 @@ spec:
         severity: critical
     - alert: OpenStackApiSlow
       annotations:
-        runbook_url: RUNBOOKS.md#openstackapislow
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackapislow
         summary: Half of the reads from cloud-nova take more than 2.5 s.
       expr: histogram_quantile(0.5, sum by (le) (rate(traefik_service_request_duration_seconds_bucket{job="openstack/cloud-nova", method="GET"}[10m]))) > 2.5
       for: 15m
@@ -147,7 +147,7 @@ spec:
         severity: warning
     - alert: OpenStackMetricsMissing
       annotations:
-        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackmetricsmissing
         summary: Prometheus gets no metrics from cloud-nova.
       expr: absent(up{job="openstack/cloud-nova"} == 1)
       for: 15m

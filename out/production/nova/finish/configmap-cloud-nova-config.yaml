@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-config-38c63644
+  name: cloud-nova-config-e5ae3991
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -50,6 +50,7 @@ data:
     [DEFAULT]
     state_path = /var/lib/nova
     # transport_url comes from OS_DEFAULT__TRANSPORT_URL
+    use_json = true
     use_stderr = true
 
     [api]

@@ -3,8 +3,8 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - configmap-cloud-nova-api-proxy.yaml
+- configmap-cloud-nova-audit.yaml
 - configmap-cloud-nova-config.yaml
 - configmap-cloud-nova-metadata-config.yaml
 - configmap-cloud-nova-scripts.yaml
 - job-cloud-nova-db-contract.yaml
-- job-cloud-nova-expire-queues.yaml

@@ -37,7 +37,7 @@ spec:
         command:
         - uwsgi
         - --http=127.0.0.1:15080
-        - --module=nova.wsgi.osapi_compute:application
+        - --wsgi-file=/opt/audit/audited.py
         - --processes=2
         - --threads=1
         - --master
@@ -55,8 +55,12 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
-        - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
+        - "--log-format={\"name\": \"uwsgi\", \"method\": \"%(json_method)\", \"uri\": \"%(json_uri)\", \"status\": %(status), \"bytes\": %(rsize), \"ms\": %(msecs)}"
         env:
+        - name: AUDITED_APPLICATION
+          value: nova.wsgi.osapi_compute:application
+        - name: AUDITED_TYPE
+          value: compute
         - name: OS_API_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -75,7 +79,7 @@ spec:
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
-              name: cloud-nova-transport-url
+              name: cloud-nova-broker-login
               key: transport_url
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
@@ -150,6 +154,9 @@ spec:
           periodSeconds: 2
           timeoutSeconds: 10
         volumeMounts:
+        - name: audit
+          mountPath: /opt/audit
+          readOnly: true
         - name: config-0
           mountPath: /etc/nova/nova.conf.d
           readOnly: true
@@ -234,15 +241,18 @@ spec:
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
       volumes:
+      - name: audit
+        configMap:
+          name: cloud-nova-audit-8921f688
       - name: config-0
         configMap:
-          name: cloud-nova-config-38c63644
+          name: cloud-nova-config-e5ae3991
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-38c63644
+          name: cloud-nova-config-e5ae3991
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

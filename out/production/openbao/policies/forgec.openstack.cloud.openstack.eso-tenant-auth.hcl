@@ -44,11 +44,27 @@ path "kv-v2/metadata/openstack/barbican/openstack/cloud/db" {
   capabilities = ["create", "read", "update"]
 }
 
+path "kv-v2/data/openstack/cinder/openstack/cloud/broker" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/cinder/openstack/cloud/broker" {
+  capabilities = ["create", "read", "update"]
+}
+
 path "kv-v2/data/openstack/cinder/openstack/cloud/db" {
   capabilities = ["create", "read", "update"]
 }
 
 path "kv-v2/metadata/openstack/cinder/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/designate/openstack/cloud/broker" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/designate/openstack/cloud/broker" {
   capabilities = ["create", "read", "update"]
 }
 
@@ -100,22 +116,6 @@ path "kv-v2/metadata/openstack/keystone/openstack/cloud-glance/service-accounts/
   capabilities = ["create", "read", "update"]
 }
 
-path "kv-v2/data/openstack/keystone/openstack/cloud-monitoring-exporter/service-accounts/credentials" {
-  capabilities = ["create", "read", "update"]
-}
-
-path "kv-v2/metadata/openstack/keystone/openstack/cloud-monitoring-exporter/service-accounts/credentials" {
-  capabilities = ["create", "read", "update"]
-}
-
-path "kv-v2/data/openstack/keystone/openstack/cloud-monitoring/service-accounts/credentials" {
-  capabilities = ["create", "read", "update"]
-}
-
-path "kv-v2/metadata/openstack/keystone/openstack/cloud-monitoring/service-accounts/credentials" {
-  capabilities = ["create", "read", "update"]
-}
-
 path "kv-v2/data/openstack/keystone/openstack/cloud-neutron-nova/service-accounts/credentials" {
   capabilities = ["create", "read", "update"]
 }
@@ -148,11 +148,35 @@ path "kv-v2/metadata/openstack/keystone/openstack/cloud-placement/service-accoun
   capabilities = ["create", "read", "update"]
 }
 
+path "kv-v2/data/openstack/keystone/openstack/cloud-watchdog-exporter/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/keystone/openstack/cloud-watchdog-exporter/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/keystone/openstack/cloud-watchdog/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/keystone/openstack/cloud-watchdog/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
 path "kv-v2/data/openstack/keystone/openstack/cloud/db" {
   capabilities = ["create", "read", "update"]
 }
 
 path "kv-v2/metadata/openstack/keystone/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/neutron/openstack/cloud/broker" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/neutron/openstack/cloud/broker" {
   capabilities = ["create", "read", "update"]
 }
 
@@ -169,6 +193,22 @@ path "kv-v2/data/openstack/nova-api/openstack/cloud/db" {
 }
 
 path "kv-v2/metadata/openstack/nova-api/openstack/cloud/db" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/nova-compute-general/openstack/cloud/broker" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/nova-compute-general/openstack/cloud/broker" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/data/openstack/nova/openstack/cloud/broker" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "kv-v2/metadata/openstack/nova/openstack/cloud/broker" {
   capabilities = ["create", "read", "update"]
 }
 

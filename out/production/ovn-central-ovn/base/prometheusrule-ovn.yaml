@@ -17,7 +17,7 @@ spec:
     rules:
     - alert: OpenStackTaskFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob ovn-backup failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"ovn-backup-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"ovn-backup-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-backup"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-backup"})
       labels:
@@ -27,7 +27,7 @@ spec:
         task: backup
     - alert: OpenStackTaskOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob ovn-backup has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-backup"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-backup"}) > 174600
       labels:
@@ -37,7 +37,7 @@ spec:
         task: backup
     - alert: OpenStackTaskFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskfailed
         summary: The last run of the CronJob ovn-prune failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"ovn-prune-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"ovn-prune-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-prune"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-prune"})
       labels:
@@ -47,7 +47,7 @@ spec:
         task: prune
     - alert: OpenStackTaskOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstacktaskoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstacktaskoverdue
         summary: The CronJob ovn-prune has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-prune"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-prune"}) > 173400
       labels:
@@ -57,7 +57,7 @@ spec:
         task: prune
     - alert: OpenStackBackupFailed
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupfailed
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupfailed
         summary: The last run of the CronJob ovn-archive failed.
       expr: max(kube_job_status_start_time{namespace="openstack", job_name=~"ovn-archive-.+"} and on (job_name) kube_job_status_failed{namespace="openstack", job_name=~"ovn-archive-.+", reason=~"(?i)BackoffLimitExceeded|DeadlineExceeded"} > 0) > max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-archive"})
       labels:
@@ -67,7 +67,7 @@ spec:
         task: archive
     - alert: OpenStackBackupOverdue
       annotations:
-        runbook_url: RUNBOOKS.md#openstackbackupoverdue
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackbackupoverdue
         summary: The CronJob ovn-archive has missed two runs. It is suspended, skipping or failing.
       expr: time() - max(kube_cronjob_status_last_successful_time{namespace="openstack", cronjob=~"ovn-archive"} or kube_cronjob_created{namespace="openstack", cronjob=~"ovn-archive"}) > 176400
       labels:
@@ -77,7 +77,7 @@ spec:
         task: archive
     - alert: OpenStackUpgradeStuck
       annotations:
-        runbook_url: RUNBOOKS.md#openstackupgradestuck
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of ovn has failed.
       expr: max(kube_job_failed{namespace="openstack", job_name=~"ovn-db-sync-........|ovn-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"ovn-northd", condition="Progressing", status="false"} > 0)
       for: 5m
@@ -87,7 +87,7 @@ spec:
         severity: critical
     - alert: OpenStackWorkloadDown
       annotations:
-        runbook_url: RUNBOOKS.md#openstackworkloaddown
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackworkloaddown
         summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
       expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"ovn-northd"}) == 0
       for: 3m
@@ -97,7 +97,7 @@ spec:
         severity: critical
     - alert: OpenStackOvnNoLeader
       annotations:
-        runbook_url: RUNBOOKS.md#openstackovnnoleader
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackovnnoleader
         summary: ovn-nb has no leader.
       expr: sum(ovn_raft_cluster_leader{job="openstack/ovn", pod=~"ovn-nb-.*"} or vector(0)) == 0 and on () up{job="openstack/ovn"}
       for: 2m
@@ -108,7 +108,7 @@ spec:
         severity: critical
     - alert: OpenStackOvnNoLeader
       annotations:
-        runbook_url: RUNBOOKS.md#openstackovnnoleader
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackovnnoleader
         summary: ovn-sb has no leader.
       expr: sum(ovn_raft_cluster_leader{job="openstack/ovn", pod=~"ovn-sb-.*"} or vector(0)) == 0 and on () up{job="openstack/ovn"}
       for: 2m
@@ -119,7 +119,7 @@ spec:
         severity: critical
     - alert: OpenStackOvnDegraded
       annotations:
-        runbook_url: RUNBOOKS.md#openstackovndegraded
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackovndegraded
         summary: A member of ovn-nb is missing.
       expr: count(ovn_raft_cluster_server_status{job="openstack/ovn", pod=~"ovn-nb-.*", status="cluster member"}) < 3
       for: 10m
@@ -130,7 +130,7 @@ spec:
         severity: warning
     - alert: OpenStackOvnDegraded
       annotations:
-        runbook_url: RUNBOOKS.md#openstackovndegraded
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackovndegraded
         summary: A member of ovn-sb is missing.
       expr: count(ovn_raft_cluster_server_status{job="openstack/ovn", pod=~"ovn-sb-.*", status="cluster member"}) < 3
       for: 10m
@@ -141,7 +141,7 @@ spec:
         severity: warning
     - alert: OpenStackMetricsMissing
       annotations:
-        runbook_url: RUNBOOKS.md#openstackmetricsmissing
+        runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackmetricsmissing
         summary: Prometheus gets no metrics from ovn.
       expr: absent(up{job="openstack/ovn"} == 1)
       for: 15m

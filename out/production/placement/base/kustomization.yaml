@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - backup-cloud-placement-scheduled.yaml
 - configmap-cloud-placement-api-proxy.yaml
+- configmap-cloud-placement-audit.yaml
 - configmap-cloud-placement-config.yaml
 - configmap-cloud-placement-release.yaml
 - configmap-cloud-placement-scripts.yaml

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-placement-config-7d9e8438
+  name: cloud-placement-config-947b4ce6
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -13,6 +13,7 @@ metadata:
 data:
   placement.conf: |
     [DEFAULT]
+    use_json = true
     use_stderr = true
 
     [api]

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-contract-d5ce035e
+  name: cloud-placement-db-contract-68830694
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -109,7 +109,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-placement-config-7d9e8438
+          name: cloud-placement-config-947b4ce6
       - name: scripts
         configMap:
           name: cloud-placement-scripts-c1bd2330

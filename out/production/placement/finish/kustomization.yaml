@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - configmap-cloud-placement-api-proxy.yaml
+- configmap-cloud-placement-audit.yaml
 - configmap-cloud-placement-config.yaml
 - configmap-cloud-placement-scripts.yaml
 - job-cloud-placement-db-contract.yaml

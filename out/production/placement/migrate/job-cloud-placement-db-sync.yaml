@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-sync-b03a989c
+  name: cloud-placement-db-sync-81a8b850
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -113,7 +113,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-placement-config-7d9e8438
+          name: cloud-placement-config-947b4ce6
       - name: scripts
         configMap:
           name: cloud-placement-scripts-c1bd2330

@@ -36,7 +36,7 @@ spec:
         command:
         - uwsgi
         - --http=127.0.0.1:15080
-        - --module=placement.wsgi.api:application
+        - --wsgi-file=/opt/audit/audited.py
         - --processes=2
         - --threads=1
         - --master
@@ -54,8 +54,12 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
-        - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
+        - "--log-format={\"name\": \"uwsgi\", \"method\": \"%(json_method)\", \"uri\": \"%(json_uri)\", \"status\": %(status), \"bytes\": %(rsize), \"ms\": %(msecs)}"
         env:
+        - name: AUDITED_APPLICATION
+          value: placement.wsgi.api:application
+        - name: AUDITED_TYPE
+          value: placement
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -117,6 +121,9 @@ spec:
           periodSeconds: 2
           timeoutSeconds: 10
         volumeMounts:
+        - name: audit
+          mountPath: /opt/audit
+          readOnly: true
         - name: config
           mountPath: /etc/placement
           readOnly: true
@@ -191,9 +198,12 @@ spec:
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
       volumes:
+      - name: audit
+        configMap:
+          name: cloud-placement-audit-8921f688
       - name: config
         configMap:
-          name: cloud-placement-config-7d9e8438
+          name: cloud-placement-config-947b4ce6
       - name: db-password
         secret:
           defaultMode: 288

@@ -8,19 +8,19 @@ path "us-1/metadata/infrastructure/openstack/openstack-db/root" {
   capabilities = ["create", "read", "update"]
 }
 
-path "us-1/data/openstack/keystone/openstack/cloud-us-1-monitoring/service-accounts/credentials" {
-  capabilities = ["create", "read", "update"]
-}
-
-path "us-1/metadata/openstack/keystone/openstack/cloud-us-1-monitoring/service-accounts/credentials" {
-  capabilities = ["create", "read", "update"]
-}
-
 path "us-1/data/openstack/keystone/openstack/cloud-us-1-placement/service-accounts/credentials" {
   capabilities = ["create", "read", "update"]
 }
 
 path "us-1/metadata/openstack/keystone/openstack/cloud-us-1-placement/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "us-1/data/openstack/keystone/openstack/cloud-us-1-watchdog/service-accounts/credentials" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "us-1/metadata/openstack/keystone/openstack/cloud-us-1-watchdog/service-accounts/credentials" {
   capabilities = ["create", "read", "update"]
 }
 
