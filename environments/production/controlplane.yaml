@@ -9,7 +9,7 @@ spec:
   region: eu-1
   infrastructure:
     database: {storageClassName: fast-local}
-    messaging: {storageClassName: fast-local, logins: Moving}
+    messaging: {storageClassName: fast-local}
   sizing:
     profile: Standard
     database:

@@ -141,7 +141,7 @@ spec:
                 path: internal_tenant.py
           - name: scripts
             configMap:
-              name: cloud-cinder-scripts-f5e2578d
+              name: cloud-cinder-scripts-39023123
               defaultMode: 365
           - name: tmp
             emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-05b73afa
+  name: cloud-cinder-db-sync-b186e85a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -145,7 +145,7 @@ spec:
             path: internal_tenant.py
       - name: scripts
         configMap:
-          name: cloud-cinder-scripts-f5e2578d
+          name: cloud-cinder-scripts-39023123
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- deployment-cloud-cinder-broker-bridge.yaml
 - job-cloud-cinder-db-sync.yaml
 - permission-cloud-cinder-broker.yaml
 - user-cloud-cinder-broker.yaml

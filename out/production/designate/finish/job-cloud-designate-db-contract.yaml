@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-db-contract-bec6608e
+  name: cloud-designate-db-contract-274be21b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -131,7 +131,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-designate-scripts-e71600b4
+          name: cloud-designate-scripts-e347ecf7
           defaultMode: 365
       - name: tmp
         emptyDir: {}

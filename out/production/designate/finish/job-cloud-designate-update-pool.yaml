@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-update-pool-afe7415f
+  name: cloud-designate-update-pool-f498128e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -109,7 +109,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-designate-scripts-e71600b4
+          name: cloud-designate-scripts-e347ecf7
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-db-sync-db1181af
+  name: cloud-designate-db-sync-7cacc656
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -132,7 +132,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-designate-scripts-e71600b4
+          name: cloud-designate-scripts-e347ecf7
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- deployment-cloud-designate-broker-bridge.yaml
 - job-cloud-designate-db-sync.yaml
 - permission-cloud-designate-broker.yaml
 - user-cloud-designate-broker.yaml

@@ -154,7 +154,7 @@ spec:
               secretName: cloud-neutron-ovn-client
           - name: scripts
             configMap:
-              name: cloud-neutron-scripts-b1ae3a01
+              name: cloud-neutron-scripts-ffc1275a
               defaultMode: 365
           - name: state
             emptyDir: {}

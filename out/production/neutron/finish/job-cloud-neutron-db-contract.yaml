@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-c90113e4
+  name: cloud-neutron-db-contract-950b03b5
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -142,7 +142,7 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-b1ae3a01
+          name: cloud-neutron-scripts-ffc1275a
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-985a22e3
+  name: cloud-neutron-db-sync-c50e268d
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -143,7 +143,7 @@ spec:
             path: resolve_ovn.py
       - name: scripts
         configMap:
-          name: cloud-neutron-scripts-b1ae3a01
+          name: cloud-neutron-scripts-ffc1275a
           defaultMode: 365
       - name: tmp
         emptyDir: {}

@@ -2,7 +2,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- deployment-cloud-neutron-broker-bridge.yaml
 - job-cloud-neutron-db-sync.yaml
 - permission-cloud-neutron-broker.yaml
 - user-cloud-neutron-broker.yaml

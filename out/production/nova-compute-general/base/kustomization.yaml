@@ -7,7 +7,6 @@ resources:
 - externalsecret-general-nova-compute-ceph-1d4fbdee.yaml
 - externalsecret-general-nova-compute-ceph-8e5446c9.yaml
 - externalsecret-general-nova-compute-from-cloud-nova-credentials.yaml
-- externalsecret-general-nova-compute-transport-url.yaml
 - password-general-nova-compute-broker-login.yaml
 - prometheusrule-general-nova-compute.yaml
 - pushsecret-general-nova-compute-broker-login.yaml

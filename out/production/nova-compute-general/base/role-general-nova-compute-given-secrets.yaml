@@ -15,7 +15,6 @@ rules:
   - ""
   resourceNames:
   - cloud-nova-credentials
-  - openstack-rabbitmq-default-user
   resources:
   - secrets
   verbs:

@@ -155,7 +155,7 @@ spec:
                 path: amqp_ready.py
           - name: scripts
             configMap:
-              name: cloud-nova-scripts-9893aaeb
+              name: cloud-nova-scripts-8d48f0d7
               defaultMode: 365
           - name: tmp
             emptyDir: {}

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-contract-0f3abc58
+  name: cloud-nova-db-contract-e1d8fa41
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -163,7 +163,7 @@ spec:
             path: amqp_ready.py
       - name: scripts
         configMap:
-          name: cloud-nova-scripts-9893aaeb
+          name: cloud-nova-scripts-8d48f0d7
           defaultMode: 365
       - name: tmp
         emptyDir: {}

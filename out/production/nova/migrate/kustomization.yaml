@@ -2,7 +2,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- deployment-cloud-nova-broker-bridge.yaml
 - job-cloud-nova-db-sync.yaml
 - permission-cloud-nova-broker.yaml
 - user-cloud-nova-broker.yaml
