@@ -19,8 +19,8 @@ def choose() -> None:
     """Record the folder for this cluster, so that the node's processes and later commands agree on it."""
     if folder := os.environ.get("FORGEC_OPERATORS"):
         OPERATORS.symlink_to(Path(folder).resolve(strict=True))
-        if not any(map(find, (KORC, MARIADB, OPENBAO))):
-            raise RuntimeError(f"FORGEC_OPERATORS holds none of the programs {KORC}, {MARIADB} and {OPENBAO}")
+        if not any(map(find, (KORC, MARIADB, OPENBAO, *extras.PROGRAMS))):
+            raise RuntimeError("FORGEC_OPERATORS holds none of the programs that tests/testbed/README.md lists")
 
 
 def find(program: str) -> Path | None:
