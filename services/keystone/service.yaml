@@ -132,6 +132,11 @@ rules:
     when: item[1] is mapping and exports.backends | selectattr('ldap') | list
     error: this secret would also replace the option of every LDAP backend
     help: describe this directory with a KeystoneIdentityBackend too
+  - field: extraConfig[oslo_messaging_notifications][driver]
+    values: {notifications: "{{ spec.extraConfig.oslo_messaging_notifications | default({}) }}"}
+    when: logs.audit and notifications.driver is defined and 'log' not in notifications.driver
+    error: with this list, Keystone would not log its audit events
+    help: add `log` to it
   # Rules cannot use `values`, so this repeats the calculation of `fernetKeysNeeded`.
   - forEach: >-
       [(extraNumber('token', 'expiration', 3600) + extraNumber('token', 'allow_expired_window', 172800) - 1)

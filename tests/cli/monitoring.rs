@@ -82,3 +82,12 @@ fn each_log_switch_reaches_every_service() {
     assert_eq!(output.option("keystone", "oslo_messaging_notifications", "driver").unwrap(), "log");
     assert!(output.config("horizon").contains("oslo_log.formatters.JSONFormatter"));
 }
+
+#[test]
+fn a_notification_driver_cannot_silence_keystones_audit_events() {
+    let project = Project::small();
+    let driver = |list: &str| format!("services: {{keystone: {{extraConfig: {{oslo_messaging_notifications: {{driver: {list}}}}}}}}}");
+    project.settings("logs: {audit: true}").spec("infrastructure: {messaging: {}}");
+    project.spec(&driver("[messagingv2]")).refused(&["service-rule"]).says("add `log`");
+    project.spec(&driver("[messagingv2, log]")).render();
+}

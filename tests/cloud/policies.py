@@ -4,6 +4,9 @@ import json
 
 from testbed.pods.policies import RECORD
 
+# The stand-in for the hypervisors has a pod's address. For real ones, a user admits the nodes' network.
+WITH_FAKE_POOL = {"ingress": [{"podSelector": {"matchLabels": {"app.kubernetes.io/name": "nova-compute"}}}]}
+
 
 def listed(cluster, kind):
     rows = json.loads(cluster.run(["nft", "--json", "list", "table", "ip", "policies"]).stdout)["nftables"]

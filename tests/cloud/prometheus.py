@@ -8,7 +8,7 @@ from live.plane import NAMESPACE
 from testbed import node, rabbitmq
 from testbed.layout import KUBECONFIG, STATE, tool
 
-ADDRESS, STATE_METRICS = "127.0.0.1:9090", "127.0.0.1:9091"
+ADDRESS, STATE_METRICS = "127.0.0.1:19090", "127.0.0.1:19091"
 FOLDER = STATE / "prometheus"
 
 
@@ -25,7 +25,7 @@ class Prometheus:
         timing = {"scrape_interval": "10s", "evaluation_interval": "5s"}
         config = {"global": timing, "rule_files": ["rules.json"], "scrape_configs": jobs}
         (FOLDER / "config.json").write_text(json.dumps(config))
-        listen = ["--host=127.0.0.1", "--port=9091", "--telemetry-host=127.0.0.1", "--telemetry-port=9092"]
+        listen = ["--host=127.0.0.1", "--port=19091", "--telemetry-host=127.0.0.1", "--telemetry-port=19092"]
         resources = "--resources=cronjobs,deployments,jobs"
         node.start_daemon(
             "state-metrics", [tool("kube-state-metrics"), f"--kubeconfig={KUBECONFIG}", resources, *listen]

@@ -30,7 +30,7 @@ def plane(cluster):
         plane.set("sizing", {"profile": "Minimal"})
         plane.set("services.nova.consoleProxy", {"enabled": False})
         plane.set("infrastructure.messaging.logins", "Shared")
-        plane.settings = {"networkPolicies": {}}
+        plane.settings = {"networkPolicies": policies.WITH_FAKE_POOL}
     return plane
 
 

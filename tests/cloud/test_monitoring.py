@@ -29,8 +29,9 @@ def plane(cluster):
     if not (plane.folder / "plane.yaml").exists():
         plane.set("sizing", {"profile": "Minimal", "database": {"replicas": 3}})
         plane.set("services.nova.consoleProxy", {"enabled": False})
+        plane.set("services.keystone.extraConfig.oslo_messaging_notifications.driver", ["messagingv2", "log"])
         plane.set("services.watchdog.schedule", "0 0 1 1 *")
-        plane.settings = {"monitoring": {}, "logs": {"json": True, "audit": True}, "networkPolicies": {}}
+        plane.settings = {"monitoring": {}, "logs": {"json": True, "audit": True}, "networkPolicies": policies.WITH_FAKE_POOL}
     return plane
 
 
@@ -76,7 +77,7 @@ def records(service):
 
 @pytest.mark.parametrize("service", [service for service in APIS if service != "keystone"])
 def test_an_api_logs_json_and_an_audit_event_that_names_the_user(service):
-    audited = [record["args"]["payload"] for record in records(service) if record["name"] == "audit"]
+    audited = [record["args"]["payload"] for record in records(service) if record["name"] == "audit" and record["args"]]
     answered = [event for event in audited if event["initiator"]["name"] == "watchdog" and "reason" in event]
     assert {event["outcome"] for event in answered} == {"success"}
     assert all(event["target"]["typeURI"].startswith("service/") for event in answered)
@@ -96,22 +97,24 @@ def test_a_request_is_found_in_the_log_by_its_id_and_its_token_is_not(cloud):
     assert any("identity.authenticate" in record["name"] for record in records("keystone"))
 
 
-def test_the_network_policies_dropped_nothing(cluster):
+def test_the_network_policies_dropped_nothing(cluster, figure):
+    figure("egress rules that this story did not use", len(policies.unused_egress(cluster)))
     assert policies.dropped(cluster) == set()
 
 
 def test_lost_members_and_a_lost_agent_raise_their_alerts(cluster, plane, prometheus):
     plane.kubectl("scale", "deployment", f"{NAME}-cinder-scheduler", "--replicas=0")
+    prometheus.wait_for_alerts(("OpenStackWorkloadDown", "cinder"), ("OpenStackAgentDown", "watchdog"))
+
+    plane.kubectl("scale", "statefulset", "ovn-nb", "--replicas=2")
+    prometheus.wait_for_alerts(("OpenStackOvnDegraded", "ovn-central-ovn"))
     plane.kubectl("scale", "statefulset", "ovn-nb", "--replicas=1")
+    prometheus.wait_for_alerts(("OpenStackOvnNoLeader", "ovn-central-ovn"))
+
     member = pods.galera_member(cluster, primary=False)
-    plane.kubectl("delete", "pod", member["metadata"]["name"], "--wait=false")
+    pods.signal(cluster, member, "STOP")
     prometheus.wait_for_alerts(("OpenStackDatabaseDegraded", "openstack-db"))
-    prometheus.wait_for_alerts(
-        ("OpenStackWorkloadDown", "cinder"),
-        ("OpenStackAgentDown", "watchdog"),
-        ("OpenStackOvnDegraded", "ovn-central-ovn"),
-        ("OpenStackOvnNoLeader", "ovn-central-ovn"),
-    )
+    pods.signal(cluster, member, "CONT")
 
 
 def test_an_api_that_fails_raises_its_alert_and_fails_the_check(cluster, plane, cloud, prometheus):
