@@ -86,7 +86,9 @@ fn each_log_switch_reaches_every_service() {
 #[test]
 fn a_notification_driver_cannot_silence_keystones_audit_events() {
     let project = Project::small();
-    let driver = |list: &str| format!("services: {{keystone: {{extraConfig: {{oslo_messaging_notifications: {{driver: {list}}}}}}}}}");
+    let driver = |list: &str| {
+        format!("services: {{keystone: {{extraConfig: {{oslo_messaging_notifications: {{driver: {list}}}}}}}}}")
+    };
     project.settings("logs: {audit: true}").spec("infrastructure: {messaging: {}}");
     project.spec(&driver("[messagingv2]")).refused(&["service-rule"]).says("add `log`");
     project.spec(&driver("[messagingv2, log]")).render();

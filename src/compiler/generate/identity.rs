@@ -45,7 +45,13 @@ fn administrator(plane: &Plane, identity: &Service) -> Vec<ObjectBuilder> {
     };
     let external = identity.spec.external.as_ref();
     let admin_cloud = &plane.admin.clouds.cloud_name;
-    let for_users = cloud_entry(plane, admin_cloud, &identity.api.url.public, "public", key);
+    let mut for_users = cloud_entry(plane, admin_cloud, &identity.api.url.public, "public", key);
+    if !plane.regions.is_empty() {
+        // The client refuses a region that is not in this list.
+        let names: Vec<_> =
+            [plane.region].into_iter().chain(plane.regions.iter().map(|other| other.plane.region)).collect();
+        for_users += &format!("    regions: {}\n", go_template::literal(&json!(names).to_string()));
+    }
     let templates = StringMap::from([
         ("clouds.yaml".to_owned(), clouds_for_korc(plane, identity, plane, key)),
         ("public-clouds.yaml".to_owned(), format!("clouds:\n{for_users}")),
