@@ -166,9 +166,9 @@ config:
       resource_query_filters_file: /var/lib/openstack/etc/cinder/resource_filters.json
       image_conversion_dir: /var/lib/cinder/conversion
       glance_api_servers: "{{ services.glance.url.internal if services.glance is defined else none }}"
+      glance_ca_certificates_file: "{{ client.cafile }}"
     service_user: {extends: login, send_service_user_token: true}
     nova: {extends: login, interface: internal}
-    glance: {when: client.region_name, extends: client}
     coordination: {backend_url: "file:///var/lib/cinder/coordination"}
     oslo_concurrency: {lock_path: /var/lib/cinder/tmp}
     oslo_middleware: {enable_proxy_headers_parsing: true}

@@ -108,6 +108,7 @@ fn every_client_of_the_catalog_names_its_region_and_trusts_the_private_ca() {
         assert_eq!(region.option(service, section, "cafile").unwrap(), "/etc/identity-ca/ca.crt");
     }
     assert_eq!(region.option("nova", "cinder", "os_region_name").unwrap(), "us-1");
+    assert_eq!(region.option("cinder", "DEFAULT", "glance_ca_certificates_file").unwrap(), "/etc/identity-ca/ca.crt");
     assert!(first.config("horizon").contains("OPENSTACK_ENDPOINT_TYPE = \"publicURL\""));
 
     let written = &in_region(&first, "PushSecret")[0]["spec"]["data"][0]["match"]["remoteRef"]["remoteKey"];

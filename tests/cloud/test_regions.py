@@ -115,6 +115,7 @@ def test_both_regions_install_into_one_catalog(cluster, plane, cloud, figure):
     plane.wait_ready(seconds=600)
     wait_for_first(plane)
     figure("install", plane.elapsed)
+    pods.register_chassis(plane)
 
     types = ["identity", "placement", "image", "network", "compute", "block-storage", "orchestration"]
     assert endpoints(cloud) == IN_EU | both_interfaces("us-1", *types)
@@ -149,7 +150,6 @@ def test_one_horizon_offers_both_regions(cluster, cloud):
 
 
 def test_the_regions_services_call_each_other_and_not_the_first_regions(plane, cloud, tmp_path):
-    pods.register_chassis(plane)
     (tmp_path / "image").write_bytes(b"image")
     cloud.in_region("us-1", "image", "create", "--file", tmp_path / "image", "small")
     cloud.in_region("us-1", "network", "create", "private")
