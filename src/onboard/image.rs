@@ -10,6 +10,7 @@ use crate::syntax::diagnostic::Report;
 pub fn why_not_built(folder: &Folder) -> Option<String> {
     match (&folder.header.image, folder.follows()) {
         _ if !folder.header.releases.is_empty() => None,
+        _ if folder.header.added_by.is_some() => Some("it runs the identity service's image".to_owned()),
         (Some(image), _) if folder.has_own_version() => Some(format!("it runs `{image}` in every release")),
         _ if folder.has_own_version() => Some("the spec names its image, which serves every release".to_owned()),
         (_, Some(leader)) => Some(format!("its image follows the release of {leader}")),

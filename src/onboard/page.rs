@@ -27,9 +27,10 @@ pub fn page(candidate: &Candidate, report: &mut Report) -> Option<String> {
         let place = Source::new(&candidate.path(example::FILE), "").span(0..0);
         report.add(Code::Descriptor, place, "the page is made from the example's render", failure.todo(candidate));
     });
-    let (declared, path) = match &folder.header.document {
-        Some(document) => (format!("with a document of kind `{}`", document.kind), "spec".to_owned()),
-        None => (format!("as `spec.services.{name}`"), format!("spec.services.{name}")),
+    let (declared, path) = match (&folder.header.document, &folder.header.added_by) {
+        (Some(document), _) => (format!("with a document of kind `{}`", document.kind), "spec".to_owned()),
+        (None, Some(setting)) => (format!("with the Environment's `spec.{setting}`"), format!("spec.services.{name}")),
+        (None, None) => (format!("as `spec.services.{name}`"), format!("spec.services.{name}")),
     };
     let requires = folder.header.requires.iter().map(|service| format!(" It needs {service}.")).collect::<String>();
     let has_fields = words::fields(&folder.fields).next().is_some();

@@ -38,8 +38,8 @@ fn the_administrators_password_reaches_only_the_plane_and_keystone() {
 }
 
 #[test]
-fn the_brokers_login_is_delivered_by_a_right_to_that_one_secret() {
-    let output = fixture("placed").render();
+fn the_brokers_shared_login_is_delivered_by_a_right_to_that_one_secret() {
+    let output = fixture("placed").spec("infrastructure: {messaging: {logins: Shared}}").render();
     let (secret, store) = ("openstack-rabbitmq-default-user", "placed-volumes-broker-given-secrets");
     assert_eq!(output.within("placed-volumes", "ExternalSecret", secret)["spec"]["secretStoreRef"]["name"], store);
     assert_eq!(output.within("placed", "Role", store)["rules"][0]["resourceNames"], json!([secret]));

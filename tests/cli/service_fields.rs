@@ -1,7 +1,7 @@
 //! The fields of Glance, Barbican and Horizon, and the sizing rules that need merged values.
 
 use crate::fixture::{changing, fixture, reports};
-use crate::support::{Project, built_in_services, pod_template, repository_file};
+use crate::support::{PLANE, Project, built_in_services, pod_template, repository_file};
 
 #[test]
 fn glances_fields_reach_its_config_its_pod_and_keystone() {
@@ -130,7 +130,7 @@ fn what_a_service_requires_never_draws_a_warning_that_it_has_no_effect() {
     let has_no_idle_field = |project: &Project| !project.render().run.stderr.contains("no effect");
     for service in built_in_services().keys() {
         let example = repository_file(&format!("services/{service}/example/plane.yaml"));
-        assert!(has_no_idle_field(&Project::with_plane(&example)), "{service}");
+        assert!(has_no_idle_field(Project::empty().write(PLANE, &example)), "{service}");
     }
     let rbd = "type: RBD, rbd: {pool: a, user: a, monitors: [a], keySecretRef: {name: a}}";
     let project = Project::full();

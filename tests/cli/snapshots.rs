@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use similar::TextDiff;
 
-use crate::support::{Project, built_in_services, items, repository_file, text};
+use crate::support::{PLANE, Project, built_in_services, items, repository_file, text};
 
 const FIRST_RELEASE: &str = "2026.1";
 
@@ -12,7 +12,7 @@ const FIRST_RELEASE: &str = "2026.1";
 fn rendered(service: &str, release: &str) -> String {
     let example = repository_file(&format!("services/{service}/example/plane.yaml"));
     assert!(example.contains(FIRST_RELEASE), "{service}");
-    let output = Project::with_plane(&example.replace(FIRST_RELEASE, release)).render();
+    let output = Project::empty().write(PLANE, example.replace(FIRST_RELEASE, release)).render();
     let (mut workloads, mut config) = (String::new(), String::new());
     for (path, object) in &output.objects {
         if object["metadata"]["labels"]["app.kubernetes.io/name"] != service {

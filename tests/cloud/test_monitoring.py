@@ -31,7 +31,11 @@ def plane(cluster):
         plane.set("services.nova.consoleProxy", {"enabled": False})
         plane.set("services.keystone.extraConfig.oslo_messaging_notifications.driver", ["messagingv2", "log"])
         plane.set("services.watchdog.schedule", "0 0 1 1 *")
-        plane.settings = {"monitoring": {}, "logs": {"json": True, "audit": True}, "networkPolicies": policies.WITH_FAKE_POOL}
+        plane.settings = {
+            "monitoring": {},
+            "logs": {"json": True, "audit": True},
+            "networkPolicies": policies.WITH_FAKE_POOL,
+        }
     return plane
 
 

@@ -67,6 +67,8 @@ install_venv() {
   cp "$requirements" "$venv/requirements.txt"
 }
 
+export GOTOOLCHAIN=go1.27.3 CGO_ENABLED=0 GOBIN=$cache/bin
+
 # go_tools NAME CRD_FOLDER REPLACEMENTS MODULE...
 # `go install MODULE@VERSION` refuses a module with replace directives, so these become tools of a scratch module
 # that repeats the directives.
@@ -75,7 +77,6 @@ go_tools() (
   shift 3
   [ ! -e "$work/done" ] || return 0
   need go
-  export GOTOOLCHAIN=go1.27.3 CGO_ENABLED=0 GOBIN=$cache/bin
   rm -rf "$work"
   mkdir -p "$work" "$cache/crds"
   cd "$work"
@@ -98,15 +99,16 @@ install_controllers() {
     github.com/external-secrets/external-secrets@v0.16.2
 }
 
-install_monitoring() (
-  export GOTOOLCHAIN=go1.27.3 CGO_ENABLED=0 GOBIN=$cache/bin
+install_monitoring() {
+  local program name
+  need go
   for program in github.com/prometheus/mysqld_exporter@v0.18.0 \
     github.com/prometheus/memcached_exporter/cmd/memcached_exporter@v0.18.0 k8s.io/kube-state-metrics/v2@v2.21.0; do
     name=${program%@*}
     [ -x "$cache/bin/$(basename "${name%/v2}")" ] || go install -trimpath -ldflags='-s -w' "$program"
   done
   [ -x "$cache/conda/bin/prometheus" ] || micromamba install -q -y -p "$cache/conda" -c conda-forge prometheus
-)
+}
 
 [ $# -gt 0 ] || set -- debian conda rabbitmq venv controllers
 mkdir -p "$cache"

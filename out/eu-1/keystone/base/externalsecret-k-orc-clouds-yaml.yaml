@@ -53,3 +53,4 @@ spec:
                 user_domain_name: "Default"
                 project_domain_name: "Default"
               region_name: "eu-1"
+              regions: ["eu-1","us-1"]
