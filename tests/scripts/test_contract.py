@@ -62,7 +62,7 @@ def test_a_key_is_written_to_the_secret_that_is_pushed():
 
 def test_the_scripts_read_the_variables_that_the_compiler_sets():
     code = "".join(script.read_text() for script in SERVICES.glob("*/*.py"))
-    read = set(re.findall(r"""["']((?:FORGEC|BUCKET|BAO)_[A-Z_]+)""", code))
+    read = set(re.findall(r"""["']((?:FORGEC|BUCKET|BAO|AUDITED)_[A-Z_]+|[A-Z]+_BROKER_URL|OS_CACERT)""", code))
     # schema.py sets this one itself, for its steps.
     assert read - {"FORGEC_ADOPTED"} == set(CONTRACT["variables"])
 
