@@ -167,6 +167,10 @@ config:
       image_conversion_dir: /var/lib/cinder/conversion
       glance_api_servers: "{{ services.glance.url.internal if services.glance is defined else none }}"
       glance_ca_certificates_file: "{{ client.cafile }}"
+      # A scheduler and a backend that start together can miss each other's first message. The scheduler must then hold
+      # requests until the next report, or it fails them. Without a random delay, that report comes after 60 s.
+      periodic_fuzzy_delay: 0
+      scheduler_driver_init_wait_time: 90
     service_user: {extends: login, send_service_user_token: true}
     nova: {extends: login, interface: internal}
     coordination: {backend_url: "file:///var/lib/cinder/coordination"}

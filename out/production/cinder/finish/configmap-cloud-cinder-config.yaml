@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-config-a2eaf2ac
+  name: cloud-cinder-config-b372c111
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -54,7 +54,9 @@ data:
     graceful_shutdown_timeout = 1790
     host = cloud-cinder
     image_conversion_dir = /var/lib/cinder/conversion
+    periodic_fuzzy_delay = 0
     resource_query_filters_file = /var/lib/openstack/etc/cinder/resource_filters.json
+    scheduler_driver_init_wait_time = 90
     state_path = /var/lib/cinder
     # transport_url comes from OS_DEFAULT__TRANSPORT_URL
     use_json = true

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-ed645758
+  name: cloud-cinder-db-contract-8ab33481
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -132,13 +132,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-a2eaf2ac
+          name: cloud-cinder-config-b372c111
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-a2eaf2ac
+          name: cloud-cinder-config-b372c111
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

@@ -141,13 +141,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-a2eaf2ac
+          name: cloud-cinder-config-b372c111
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-a2eaf2ac
+          name: cloud-cinder-config-b372c111
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
