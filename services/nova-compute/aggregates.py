@@ -1,7 +1,7 @@
 """aggregates.py URL: put the node NODE_NAME into its pool's host aggregates, and then sleep.
 
-The variable AGGREGATES maps the name of each aggregate to its metadata, as JSON. Nova accepts a host only after it has
-discovered it, so this script runs beside nova-compute and retries.
+The variable AGGREGATES maps the name of each aggregate to its metadata, as JSON. Nova accepts a host only after its
+nova-compute has registered, so this script runs beside nova-compute and retries.
 """
 
 import json

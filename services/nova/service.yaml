@@ -139,7 +139,8 @@ config:
     DEFAULT: {state_path: /var/lib/nova}
     api: {local_metadata_per_cell: false}
     cache: "{{ cache.options }}"
-    scheduler: {discover_hosts_in_cells_interval: 300}
+    # The scheduler can choose a new node before it is discovered, and that server then fails.
+    scheduler: {discover_hosts_in_cells_interval: 10}
     filter_scheduler: {build_failure_weight_multiplier: 0, shuffle_best_same_weighed_hosts: true}
     oslo_concurrency: {lock_path: /var/lib/nova/tmp}
     oslo_middleware: {enable_proxy_headers_parsing: true}

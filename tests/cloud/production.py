@@ -38,7 +38,6 @@ def production(cluster, services=SERVICES):
     declared["glance"] |= {"backends": stories.GLANCE["backends"], "quotas": {}}
     declared["nova"] |= {
         "consoleProxy": {"gateway": published("console")["gateway"]},
-        "extraConfig": {"scheduler": {"discover_hosts_in_cells_interval": "20"}},
     }
 
     declared["nova"]["extraConfig"] |= NOVA_OPTIONS

@@ -73,7 +73,6 @@ def plane(cluster, site):
         plane.set(f"services.{name}", example["services"][name] | published(name))
     plane.set("services.octavia", {"ovn": True, **published("octavia")})
     plane.set("services.nova.consoleProxy", {"enabled": False})
-    plane.set("services.nova.extraConfig.scheduler.discover_hosts_in_cells_interval", "10")
     dns = site.address("powerdns")
     server = {"address": dns, "apiURL": f"http://{dns}:8081", "apiKeySecretRef": {"name": "powerdns"}}
     plane.set("services.designate.powerDNS", [server])
@@ -145,7 +144,9 @@ def test_the_plane_installs_by_its_readme_with_the_declared_resources(cluster, s
     assert show(cloud, "project", "research")["enabled"]
 
 
-def test_the_nodes_join_their_zone_and_aggregate(cluster, cloud):
+def test_the_nodes_join_their_cell_zone_and_aggregate(cluster, cloud):
+    mapped = "SELECT host FROM nova_api.host_mappings"
+    cluster.wait_for(lambda: {host for (host,) in cluster.sql(mapped)} == set(HYPERVISORS), 90, "their discovery")
     for name in ("zone-hall-a", "emulated"):
         cluster.wait_for(lambda name=name: set(show(cloud, "aggregate", name)["hosts"]) == set(HYPERVISORS), 90, name)
     assert show(cloud, "aggregate", "zone-hall-a")["availability_zone"] == "hall-a"

@@ -77,7 +77,6 @@ def plane(cluster):
         plane.set("services.keystone", {"sharedFrom": FIRST})
         nova = {
             "consoleProxy": {"enabled": False},
-            "extraConfig": {"scheduler": {"discover_hosts_in_cells_interval": "10"}},
         }
         plane.set("services.nova", nova | published("nova"))
         plane.set("services.neutron.physicalNetworks", [{"name": "public", "flat": True}])

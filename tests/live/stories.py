@@ -71,7 +71,7 @@ def assert_task_removes(plane: Plane, task: str, table: str, row: str, ageing: s
 def nova_plane(cluster: Cluster, *stood_in_for: str) -> Plane:
     node.start_daemon("nova-neighbours", [sys.executable, "-I", nova_neighbours.__file__])
     extra = {name: {"endpoint_override": nova_neighbours.URLS[name]} for name in stood_in_for}
-    nova = {**published("nova"), "extraConfig": {**extra, "scheduler": {"discover_hosts_in_cells_interval": "10"}}}
+    nova = {**published("nova"), "extraConfig": extra}
     plane = Plane(cluster, {"keystone": published("keystone"), "nova": nova})
     plane.leave_out(*stood_in_for)
     plane.set("infrastructure.messaging", {})
