@@ -38,9 +38,8 @@ def production(cluster, services=SERVICES):
     declared["glance"] |= {"backends": stories.GLANCE["backends"], "quotas": {}}
     declared["nova"] |= {
         "consoleProxy": {"gateway": published("console")["gateway"]},
+        "extraConfig": dict(NOVA_OPTIONS),
     }
-
-    declared["nova"]["extraConfig"] |= NOVA_OPTIONS
     if "nova" in services:
         declared["keystone"].setdefault("extraConfig", {})["oslo_messaging_notifications"] = {"driver": ["messagingv2"]}
 

@@ -75,10 +75,7 @@ def plane(cluster):
         plane.spec |= {"region": "us-1", "sizing": {"profile": "Minimal"}}
         plane.settings = {"cluster": "one", "openBao": {"kvMount": "us-1"}}
         plane.set("services.keystone", {"sharedFrom": FIRST})
-        nova = {
-            "consoleProxy": {"enabled": False},
-        }
-        plane.set("services.nova", nova | published("nova"))
+        plane.set("services.nova", {"consoleProxy": {"enabled": False}} | published("nova"))
         plane.set("services.neutron.physicalNetworks", [{"name": "public", "flat": True}])
         plane.set("services.neutron.providerNetworks", [{"name": "public", "physicalNetwork": "public"}])
         plane.documents += [POOL, FLAVOR]

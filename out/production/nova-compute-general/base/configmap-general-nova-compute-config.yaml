@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: general-nova-compute-config-3ab4cc0a
+  name: general-nova-compute-config-0ddae4db
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -16,8 +16,8 @@ data:
   aggregates.py: |
     """aggregates.py URL: put the node NODE_NAME into its pool's host aggregates, and then sleep.
 
-    The variable AGGREGATES maps the name of each aggregate to its metadata, as JSON. Nova accepts a host only after it has
-    discovered it, so this script runs beside nova-compute and retries.
+    The variable AGGREGATES maps the name of each aggregate to its metadata, as JSON. Nova accepts a host only after its
+    nova-compute has registered, so this script runs beside nova-compute and retries.
     """
 
     import json

@@ -246,13 +246,13 @@ spec:
           type: Directory
       - name: config-0
         configMap:
-          name: general-nova-compute-config-3ab4cc0a
+          name: general-nova-compute-config-0ddae4db
           items:
           - key: nova-compute.conf
             path: nova-compute.conf
       - name: config-1
         configMap:
-          name: general-nova-compute-config-3ab4cc0a
+          name: general-nova-compute-config-0ddae4db
           items:
           - key: aggregates.py
             path: aggregates.py

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-config-e5ae3991
+  name: cloud-nova-config-8d0ce2de
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -159,7 +159,7 @@ data:
     valid_interfaces = internal
 
     [scheduler]
-    discover_hosts_in_cells_interval = 300
+    discover_hosts_in_cells_interval = 10
 
     [service_user]
     auth_type = password
