@@ -29,7 +29,8 @@ values:
       lists: [flavors, availability_zones, security_groups, total_vms, running_vms, quota_cores]
     cinder:
       exporter: volume
-      lists: [volumes, snapshots, volume_status]
+      # The pools' capacity comes from the scheduler, so that request hangs just when the scheduler is down.
+      lists: [volumes, snapshots, volume_status, pool_capacity_free_gb]
     neutron:
       exporter: network
       lists:

@@ -69,8 +69,9 @@ def test_the_exporters_print_each_metric_that_a_rule_or_a_panel_reads(plane, pro
     names = set(re.findall(r"\b(?:kube|memcached|mysql|openstack|ovn|rabbitmq|traefik)_\w+", " ".join(panels + rules)))
     assert len(names) > 20
     assert {name for name in names if not prometheus.query(name)} <= ONLY_AFTER_A_FAILURE
-    empty = [expression for expression in panels if not prometheus.query(expression)]
-    assert not [expression for expression in empty if "ALERTS" not in expression and '"5.."' not in expression]
+    filled = [expression for expression in panels if "ALERTS" not in expression and '"5.."' not in expression]
+    # A rate needs two scrapes.
+    plane.cluster.wait_for(lambda: all(map(prometheus.query, filled)), 60, "data in each panel", interval=3)
 
 
 def records(service):

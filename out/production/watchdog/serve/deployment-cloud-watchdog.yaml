@@ -53,6 +53,7 @@ spec:
         - --disable-metric=cinder-volumes
         - --disable-metric=cinder-snapshots
         - --disable-metric=cinder-volume_status
+        - --disable-metric=cinder-pool_capacity_free_gb
         - --disable-metric=neutron-floating_ips
         - --disable-metric=neutron-networks
         - --disable-metric=neutron-security_groups
