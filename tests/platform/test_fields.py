@@ -93,12 +93,13 @@ SETTINGS = [
     (r"patches\.0\.options", "patches.0.patch", "{apiVersion: policy/v1, kind: Other, metadata: {name: other}}"),
     (r"messaging\.tls", "infrastructure.messaging.secretRef.name", "broker"),
     (r"(services\.\w+)\.targetClusterRef", r"\1.namespace.name", "far"),
-    (r"(services\.\w+)\.targetClusterRef", r"\1.publicEndpoint", "https://far.test"),
+    (r"(services\.(?!watchdog)\w+)\.targetClusterRef", r"\1.publicEndpoint", "https://far.test"),
     (r"services\.\w+\.targetClusterRef", "services.keystone.publicEndpoint", "https://far.test"),
     (r"services\.\w+\.targetClusterRef", "infrastructure.messaging.secretRef.name", "broker"),
     (r"keystone\.caBundleSecretRef", "services.keystone.targetClusterRef.name", "far"),
     (r"keystone\.caBundleSecretRef", "services.keystone.namespace.name", "far"),
     (r"keystone\.caBundleSecretRef", "services.keystone.publicEndpoint", "https://far.test"),
+    (r"keystone\.sharedWith", "services.keystone.publicEndpoint", "https://far.test"),
     (r"keystone\.external", "services.keystone.mode", "External"),
     (r"secretStore\.external", "services.barbican.secretStore.dedicated", None),
     (r"libvirt\.cpuModels", "libvirt.cpuMode", "custom"),
@@ -167,6 +168,13 @@ def documents_for(kind: str, path: list[str]) -> list[dict]:
     rest = [central] if "neutron" in plane["spec"]["services"] else []
     ceph = {**example("Ceph"), "metadata": {"name": "one"}}
     rest += [ceph] if "ceph" in path else []
+    monitored = {"apiVersion": "forgec.dev/v1alpha1", "kind": "Environment", "spec": {"monitoring": {}}}
+    if "watchdog" in path:
+        # The watchdog has its exporter only beside a service with agents.
+        plane = plane_with("cinder")
+        rest = [monitored]
+    if kind == "OVNCentral" and path == ["exporterImage"]:
+        return [central, plane, monitored]
     on_ceph = {"backends": [{"name": "ceph", "type": "RBD", "isDefault": True, "ceph": {"name": "one"}}]}
     if kind == "Ceph":
         plane = plane_with("nova", "cinder")
@@ -185,7 +193,8 @@ def documents_for(kind: str, path: list[str]) -> list[dict]:
         profile = {"apiVersion": "c5c3.io/v1alpha1", "kind": "SizingProfile", "metadata": {"name": "one"}, "spec": {}}
         return [plane, *rest, *([profile] if "profileRef" in path else [])]
     if kind == "Environment":
-        return [{**example(kind), "metadata": {}, "spec": {}}, plane]
+        settings = monitored["spec"] if path[-1] in ("apiProxy", "cacheExporter") else {}
+        return [{**example(kind), "metadata": {}, "spec": settings}, plane]
     if kind == "SizingProfile":
         plane["spec"]["sizing"] = {"profileRef": {"name": "one"}}
         return [{"apiVersion": "c5c3.io/v1alpha1", "kind": kind, "metadata": {"name": "one"}, "spec": {}}, plane, *rest]

@@ -145,8 +145,12 @@ def test_each_login_gets_the_paths_that_it_uses_and_nothing_more(vault, plane):
                 assert not allowed(method, f"{mount}/{part}/{path}"), path
             # K-ORC, in the plane's namespace, reads the passwords of the others.
             owners = [login[2] for login in logins] if namespace == home and not writes else [namespace]
-            owner = next(candidate for candidate in owners if f"/{candidate}/" in path)
-            neighbour = "/another/".join(path.rsplit(f"/{owner}/", 1))
+            if owner := next((candidate for candidate in owners if f"/{candidate}/" in path), None):
+                neighbour = "/another/".join(path.rsplit(f"/{owner}/", 1))
+            else:
+                # The user has chosen this path, or it belongs to another region.
+                assert not writes, path
+                neighbour = f"{path}-another"
             assert not allowed("GET", f"{mount}/data/{neighbour}") and not allowed("POST", f"{mount}/data/{neighbour}")
         for mount, path in everything - paths.keys():
             assert not allowed("GET", f"{mount}/data/{path}"), path
