@@ -10,6 +10,7 @@ from functools import cache
 
 from planes import S3_AND_NFS, SPECS, load
 from programs import forgec, run
+from testbed.layout import PROJECT
 
 SEED = int(os.environ.get("FORGEC_PROPERTY_SEED", "1"))
 
@@ -52,7 +53,7 @@ def schema(kind: str) -> dict:
 
 def example() -> list[dict]:
     """The documents of the plane on S3 and NFS. An alias in them would tie one field to another."""
-    files = sorted(S3_AND_NFS.glob("*.yaml"))
+    files = [*sorted(S3_AND_NFS.iterdir()), PROJECT / "environments/production/environment.yaml"]
     documents = json.loads(json.dumps([document for file in files for document in load(file.read_text())]))
     for document in documents:
         document["spec"].pop("patches", None)
