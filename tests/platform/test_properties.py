@@ -117,6 +117,10 @@ def readings(value, key: str = "", expands: bool = False, template: bool = False
             ways = [text]
             with suppress(ValueError):
                 ways += shlex.split(text)
+            # A script may take a map as JSON in a variable.
+            with suppress(ValueError):
+                if expands and isinstance(parsed := json.loads(text), dict):
+                    ways += [way for inner in readings(parsed) for way in inner]
             yield ways
 
 
