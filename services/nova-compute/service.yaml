@@ -76,6 +76,7 @@ rules:
 values:
   real: "{{ spec.driver == 'libvirt' }}"
   nova: "{{ services.nova.exports }}"
+  isNova33: "{{ release == '2026.1' }}"
   disks: "{{ documents['Ceph/' ~ spec.libvirt.ceph.name].exports.disks if spec.libvirt.ceph else none }}"
   # libvirt needs the key for the instances' own disks, and those for the volumes that they may attach.
   cephClients:
@@ -138,6 +139,7 @@ config:
     oslo_concurrency: {lock_path: /var/lib/nova/tmp}
     vnc: "{{ nova.vnc }}"
   /opt/pod/prepare_node.py: "{{ script('prepare_node.py') }}"
+  /opt/pod/nova_compute.py: "{{ script('nova_compute.py') if isNova33 else none }}"
   /opt/pod/wait_for_chassis.py: "{{ script('wait_for_chassis.py') if real else none }}"
   /opt/pod/ceph_secrets.py: "{{ script('ceph_secrets.py') if cephClients else none }}"
   /opt/pod/ssh.sh: "{{ script('ssh.sh') if spec.coldMigration else none }}"
@@ -183,7 +185,9 @@ workloads:
       - {when: real, splice: "['python3', '/opt/pod/wait_for_chassis.py']"}
       - {when: cephClients, splice: "['python3', '/opt/pod/ceph_secrets.py']"}
       - {when: spec.coldMigration, splice: "['bash', '/opt/pod/ssh.sh', 'client']"}
-    command: [nova-compute, --config-dir=/etc/nova/compute.conf.d]
+    command:
+      - splice: "['python3', '/opt/pod/nova_compute.py'] if isNova33 else ['nova-compute']"
+      - --config-dir=/etc/nova/compute.conf.d
     # The probe looks for a broker connection. On the host network, it would also see those of other programs.
     started: "{{ none if real else ['python3', '/opt/pod/amqp_ready.py'] }}"
     grace: 200

@@ -124,7 +124,8 @@ values:
   # themselves. Listing nova.conf here too would duplicate each value of a multi-valued option.
   wsgiFiles: /var/lib/openstack/etc/nova/api-paste.ini
   needsCA: "{{ 'Libvirt' in documents | items | map('last') | map(attribute='kind') }}"
-  needsSSH: "{{ true in documents | items | map('last') | selectattr('kind', 'eq', 'NovaCompute') | map(attribute='spec.coldMigration') }}"
+  pools: "{{ documents | items | map('last') | selectattr('kind', 'eq', 'NovaCompute') | map(attribute='spec') | list }}"
+  needsSSH: "{{ true in pools | map(attribute='coldMigration') }}"
 
 secrets:
   - when: not spec.metadataSharedSecretRef
@@ -136,10 +137,13 @@ secrets:
 config:
   /etc/nova/nova.conf.d/nova.conf:
     extends: exports.clients
-    DEFAULT: {state_path: /var/lib/nova}
+    DEFAULT:
+      state_path: /var/lib/nova
+      # Nova 33's conductor and scheduler first finish their requests, and then sleep for this long with nothing to do.
+      manager_shutdown_timeout: "{{ 0 if release == '2026.1' else none }}"
     api: {local_metadata_per_cell: false}
     cache: "{{ cache.options }}"
-    # The scheduler can choose a new node before it is discovered, and that server then fails.
+    # A new node can join its aggregates only after it has been discovered.
     scheduler: {discover_hosts_in_cells_interval: 10}
     filter_scheduler: {build_failure_weight_multiplier: 0, shuffle_best_same_weighed_hosts: true}
     oslo_concurrency: {lock_path: /var/lib/nova/tmp}
@@ -188,8 +192,17 @@ workloads:
     mounts: "{{ state }}"
   scheduler:
     <<: *daemon
-    command: [nova-scheduler, "{{ conf }}"]
+    command: [nova-scheduler, "{{ conf }}", --config-dir=/etc/nova/scheduler.conf.d]
     workers: OS_SCHEDULER__WORKERS
+    config:
+      /etc/nova/scheduler.conf.d/scheduler.conf: |
+        [filter_scheduler]
+        available_filters = nova.scheduler.filters.all_filters
+        available_filters = joined_nodes.ComputeFilter
+      /opt/filters/joined_nodes.py: "{{ script('joined_nodes.py') }}"
+    env:
+      PYTHONPATH: /opt/filters
+      ZONE_WAIT_SECONDS: "{{ '180' if pools | selectattr('availabilityZone') | list else '0' }}"
   novncproxy:
     when: spec.consoleProxy.enabled
     sizing: consoleProxy

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from live.cloud import leaf_process
 from testbed import hypervisors, is_true
+from testbed.layout import NODE_IP
 from testbed.objects import make
 
 HERE = Path(__file__).parent
@@ -19,6 +20,7 @@ GATEWAY = {"cloud.example.com/uplink": "true"}
 NETWORKS = {"public": "198.51.100.1/24", "datacenter": "192.0.2.1/24"}
 BRIDGES = {"public": "br-ex", "datacenter": "br-vlan"}
 POWERDNS_KEY = "of the API"
+WEB_PORT = 8099
 ASK = """
 import socket, sys
 with socket.create_connection((sys.argv[1], int(sys.argv[2])), 5) as guest:
@@ -38,9 +40,6 @@ class Site:
             labels = LABELS | (GATEWAY if name == "hv1" else {})
             hypervisors.add(self.cluster.api, name, address, labels, list(NETWORKS))
         self.start_server("ceph", fsid)
-        self.start_server("powerdns", POWERDNS_KEY)
-        for name in ("ceph", "powerdns"):
-            self.cluster.wait_for(lambda name=name: is_true(self.server(name)), 120, name)
 
     def start_server(self, name, argument):
         self.cluster.load_reference(image := f"localhost/{name}:test")
@@ -57,6 +56,31 @@ class Site:
             "securityContext": {"runAsUser": 0},
         }
         self.cluster.apply(make("v1", "Pod", name, "default", spec={"containers": [container]}))
+        self.cluster.wait_for(lambda: is_true(self.server(name)), 120, name)
+
+    def start_libvirtd(self, node):
+        """Stands in for the libvirtd of the node's own system. It is no part of the plane."""
+        self.cluster.load_reference(image := "localhost/libvirt:test")
+        paths = dict(enumerate(["/run/libvirt", "/var/lib/nova", "/dev"]))
+        container = {
+            "name": "libvirtd",
+            "image": image,
+            "command": ["bash", "-c", (HERE / "libvirtd.sh").read_text().replace("$", "$$")],
+            "securityContext": {"privileged": True, "runAsUser": 0},
+            "volumeMounts": [{"name": f"host-{number}", "mountPath": path} for number, path in paths.items()],
+        }
+        volumes = [
+            {"name": f"host-{number}", "hostPath": {"path": path, "type": "DirectoryOrCreate"}}
+            for number, path in paths.items()
+        ]
+        spec = {"nodeName": node, "hostNetwork": True, "hostPID": True, "containers": [container], "volumes": volumes}
+        self.cluster.apply(make("v1", "Pod", f"libvirtd-{node}", "default", spec=spec))
+
+    def serve_file(self, file):
+        """Start a web server for a file, and return the file's URL. Both K-ORC and the pods can reach it."""
+        server = [sys.executable, "-m", "http.server", "--bind", NODE_IP, "--directory", file.parent, str(WEB_PORT)]
+        self.cluster.spawn(server, timeout=3600)
+        return f"http://{NODE_IP}:{WEB_PORT}/{file.name}"
 
     def server(self, name):
         return self.cluster.get("Pod", name, "default")
@@ -93,6 +117,12 @@ class Site:
 
     def outside(self, *argv):
         return ["ip", "netns", "exec", hypervisors.OUTSIDE, *argv]
+
+    def answers_on_vlan(self, address, vlan):
+        """Whether a guest answers a frame with this tag in the network `datacenter`, and with the same tag."""
+        script = HERE / "tagged_arp.py"
+        done = self.cluster.run(self.outside(sys.executable, "-I", script, "datacenter", str(vlan), address))
+        return done.stdout.strip() == str(vlan)
 
     @contextmanager
     def pinging(self, address):

@@ -30,8 +30,6 @@ def plane(cluster):
         plane.set("sizing", {"profile": "Minimal"})
         plane.set("services.nova.consoleProxy", {"enabled": False})
         plane.set("infrastructure.messaging.logins", "Shared")
-        # By default, a nova-compute that stops for any reason takes no call for 160 s, and a call waits for 60 s.
-        plane.set("services.nova.extraConfig.DEFAULT.manager_shutdown_timeout", "5")
         plane.settings = {"networkPolicies": policies.WITH_FAKE_POOL}
     return plane
 

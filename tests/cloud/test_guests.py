@@ -7,49 +7,31 @@ import json
 import time
 
 import pytest
-import yaml
 
 from live.cloud import url
 from live.plane import NAME, NAMESPACE, Plane, published
-from testbed import hypervisors, images, is_true, operators, tempest
-from testbed.layout import PROJECT
+from testbed import hypervisors, images, is_true, tempest
 
+from .guests import (
+    ADDRESS,
+    READ,
+    WRITE,
+    adapt_example,
+    boot_id,
+    document,
+    host_of,
+    install,
+    node_pods,
+    show,
+    wait_for_guest,
+    wait_for_status,
+)
 from .premises import HYPERVISORS, POWERDNS_KEY, Site
 
-EXAMPLE = PROJECT / "environments/production"
 SERVICES = ["keystone", "placement", "glance", "neutron", "nova", "cinder", "designate"]
 # A test machine has gone down while all of these upgraded at once.
 WAVES = [["keystone", "placement"], ["glance", "cinder"], ["designate", "octavia"], ["neutron"], ["nova"]]
 TRANSFER_ADDRESS = "10.97.0.53"
-ADDRESS = "198.51.100.20"
-# The second half of the guest's disk is free.
-WRITE = "echo {} | dd of=/dev/{} bs=1M seek=40 conv=fsync status=none"
-READ = "echo 3 > /proc/sys/vm/drop_caches; dd if=/dev/{} bs=1M skip=40 count=1 status=none | head -n 1"
-
-
-def resource(kind, name, **fields):
-    metadata, spec = {"name": name}, {"resource": fields}
-    return {"apiVersion": "openstack.k-orc.cloud/v1alpha1", "kind": kind, "metadata": metadata, "spec": spec}
-
-
-RESOURCES = [
-    resource("Flavor", "tiny", vcpus=1, ram=192, disk=1),
-    resource("Flavor", "larger", vcpus=1, ram=256, disk=2),
-    resource("Project", "research"),
-    resource("Network", "private", dnsDomain="guests.test."),
-    resource("Router", "uplink", externalGateways=[{"networkRef": "public"}]),
-    resource("Subnet", "private", networkRef="private", ipVersion=4, cidr="10.1.0.0/24", routerRef="uplink"),
-    resource("SecurityGroup", "open", rules=[{"direction": way, "ethertype": "IPv4"} for way in ("ingress", "egress")]),
-]
-
-
-def example_documents():
-    files = ("ceph.yaml", "nodes.yaml", "resources.yaml")
-    return [document for file in files for document in yaml.safe_load_all((EXAMPLE / file).read_text())]
-
-
-def document(plane, kind):
-    return next(document["spec"] for document in plane.documents if document["kind"] == kind)
 
 
 @pytest.fixture(scope="module")
@@ -59,20 +41,13 @@ def site(cluster):
 
 @pytest.fixture(scope="module")
 def plane(cluster, site):
-    assert operators.find(operators.KORC), "FORGEC_OPERATORS must name a folder that holds K-ORC's program `orc`"
     plane = Plane(cluster, {})
     plane.given["powerdns"] = {"api-key": POWERDNS_KEY}
     if plane.spec["services"]:  # attached to a cluster that has the plane already
         return plane
-    plane.documents = example_documents() + RESOURCES
-    site.build(document(plane, "Ceph")["fsid"])
-
-    example = yaml.safe_load((EXAMPLE / "controlplane.yaml").read_text())["spec"]
-    plane.spec |= {"region": example["region"], "infrastructure": example["infrastructure"]}
-    for name in SERVICES:
-        plane.set(f"services.{name}", example["services"][name] | published(name))
+    adapt_example(plane, site, SERVICES)
+    site.start_server("powerdns", POWERDNS_KEY)
     plane.set("services.octavia", {"ovn": True, **published("octavia")})
-    plane.set("services.nova.consoleProxy", {"enabled": False})
     dns = site.address("powerdns")
     server = {"address": dns, "apiURL": f"http://{dns}:8081", "apiKeySecretRef": {"name": "powerdns"}}
     plane.set("services.designate.powerDNS", [server])
@@ -80,57 +55,12 @@ def plane(cluster, site):
     # The test bed has no load balancer, so kube-proxy serves the address.
     patch = f"spec: {{externalIPs: [{TRANSFER_ADDRESS}]}}"
     plane.control("patches", [{"target": {"kind": "Service", "name": f"{NAME}-designate-transfer"}, "patch": patch}])
-
-    document(plane, "Ceph")["monitors"] = [site.address("ceph")]
-    one_member = {"replicas": 1}
-    document(plane, "OVNCentral").update(
-        northbound=one_member, southbound=one_member, northd={"deployment": one_member}
-    )
-    document(plane, "OVNChassis").update(tolerations=[hypervisors.TOLERATION], ovs={"datapath": "userspace"})
-    document(plane, "Libvirt")["image"] = {"repository": "localhost/libvirt", "tag": "test"}
-    pool = document(plane, "NovaCompute")
-    pool["libvirt"] |= {"virtType": "qemu", "cpuMode": "custom", "cpuModels": ["qemu64"]}
-    pool |= {
-        "tolerations": [hypervisors.TOLERATION],
-        "image": {"repository": "ghcr.io/c5c3/nova", "tag": "2026.1"},
-        "aggregates": [{"name": "emulated", "metadata": {"speed": "low"}}],
-    }
+    document(plane, "NovaCompute")["aggregates"] = [{"name": "emulated", "metadata": {"speed": "low"}}]
     return plane
 
 
-def show(cloud, *words):
-    return cloud.openstack(*words[:-1], "show", "-f", "json", words[-1])
-
-
-def wait_for_status(cloud, status, *words):
-    def has_settled():
-        found = show(cloud, *words)
-        assert found["status"].lower() != "error", found
-        return found["status"] == status
-
-    cloud.cluster.wait_for(has_settled, 120, f"{' '.join(words)} to be {status}")
-
-
-def host_of(cloud):
-    return show(cloud, "server", "guest")["OS-EXT-SRV-ATTR:host"]
-
-
-def wait_for_guest(site, address=ADDRESS, port=7):
-    site.cluster.wait_for(lambda: site.ask(address, "echo up", port) == "up", 75, "the guest to answer", interval=1)
-
-
-def node_pods(cluster, name, component):
-    labels = f"app.kubernetes.io/name={name},app.kubernetes.io/component={component}"
-    return cluster.items("Pod", NAMESPACE, labels)
-
-
 def test_the_plane_installs_by_its_readme_with_the_declared_resources(cluster, site, plane, cloud, figure):
-    plane.install(pod_security="privileged")
-    site.follow_the_readme((cluster.repo / "out/test/README.md").read_text())
-    plane.wait_ready(seconds=900)
-    figure("install", plane.elapsed)
-    for switch in node_pods(cluster, "ovn-chassis", "ovs"):
-        site.attach_interfaces(switch)
+    figure("install", install(plane, site))
 
     flavors = {flavor["Name"] for flavor in cloud.openstack("flavor", "list", "-f", "json")}
     assert flavors == {"small", "medium", "large", "tiny", "larger"}
@@ -245,12 +175,6 @@ def test_the_guest_is_resized_onto_the_other_node(site, cloud):
     assert site.ask(ADDRESS, READ.format("vda")) == "on the disk"
 
 
-def boot_id(site):
-    answer = site.ask(ADDRESS, "cat /proc/sys/kernel/random/boot_id")
-    assert answer
-    return answer
-
-
 def test_a_restart_of_libvirtd_stops_no_guest(cluster, site, plane):
     before, old = boot_id(site), {pod["metadata"]["uid"] for pod in node_pods(cluster, "libvirt", "libvirtd")}
     plane.kubectl("delete", "pods", "--selector=app.kubernetes.io/name=libvirt")
@@ -282,6 +206,29 @@ def test_draining_its_node_migrates_the_guest_live(cluster, site, plane, cloud, 
     document(plane, "NovaCompute")["drain"] = []
     plane.land("Use the node again")
     assert states()[node] == "enabled"
+
+
+def test_a_changed_ceph_key_reaches_libvirt_without_a_restart(cluster, site, plane):
+    def stored_keys():
+        return {file.read_text() for file in hypervisors.disk("hv1").glob("var/lib/libvirt/etc/secrets/*.base64")}
+
+    def replace_key(key):
+        cluster.vault.request("POST", path, {"data": keys | {user: key}})
+        plane.kubectl("annotate", "externalsecrets", "--overwrite", "--selector", of_pool, f"force-sync={time.time()}")
+        cluster.wait_for(lambda: key in stored_keys(), 60, "libvirt to have the key")
+
+    path, user, of_pool = "kv-v2/data/ceph/main", "nova", "forgec.dev/service=general-nova-compute"
+    keys = cluster.vault.request("GET", path)["data"]["data"]
+    (secret,) = [
+        found["metadata"]["name"]
+        for found in cluster.items("ExternalSecret", NAMESPACE)
+        if "nova-compute-ceph" in found["metadata"]["name"]
+        and found["spec"]["data"][0]["remoteRef"]["property"] == user
+    ]
+    pods = plane.serving()
+    replace_key(site.ceph("ceph-authtool --gen-print-key").strip())
+    replace_key(keys[user])
+    assert plane.serving() == pods
 
 
 def test_the_tasks_remove_stale_records_and_keep_the_others(cluster, plane, cloud):

@@ -20,6 +20,10 @@ mount -t sysfs sysfs /sys
 for module in virtio_ring virtio virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci virtio_blk failover net_failover virtio_net; do
   insmod "/modules/$module.ko"
 done
+# These are for the VLANs of a trunk.
+for module in llc stp garp mrp 8021q; do
+  [ ! -e "/modules/$module.ko" ] || insmod "/modules/$module.ko"
+done
 ip link set eth0 up
 udhcpc -i eth0 -s /init -q -T 1 -t 300 -O mtu -O staticroutes
 echo "The guest is up."

@@ -11,7 +11,7 @@ for package in *.deb; do dpkg-deb --extract "$package" unpacked; done
 mkdir -p initrd/{bin,dev,modules,proc,sys}
 cp unpacked/bin/busybox initrd/bin
 install -m 755 "$init" initrd/init
-find unpacked \( -name 'virtio*.ko' -o -name '*failover.ko' \) -exec cp -t initrd/modules {} +
+find unpacked \( -name 'virtio*.ko' -o -name '*failover.ko' -o -name 8021q.ko -o -name garp.ko -o -name mrp.ko -o -name stp.ko -o -name llc.ko \) -exec cp -t initrd/modules {} +
 (cd initrd && find . | cpio --quiet -o -H newc | gzip) > initrd.gz
 echo 'DEFAULT /vmlinuz initrd=/initrd.gz console=ttyS0 quiet no_timer_check' > syslinux.cfg
 

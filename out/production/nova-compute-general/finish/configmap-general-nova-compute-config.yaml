@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: general-nova-compute-config-0ddae4db
+  name: general-nova-compute-config-4e8eb80a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -73,7 +73,7 @@ data:
   ceph_secrets.py: |
     """Give this node's libvirt the keys with which instances log in to Ceph, and then run the arguments as a command.
 
-    Each key is in a file `/etc/ceph/<the ID of its secret>.secret`.
+    Each key is in a file `/etc/ceph/<the ID of its secret>.secret`. A child process passes on the keys that change later.
     """
 
     import base64
@@ -96,11 +96,31 @@ data:
                 time.sleep(2)
 
 
+    def read_keys() -> dict[str, str]:
+        return {file.stem: file.read_text() for file in Path("/etc/ceph").glob("*.secret")}
+
+
+    def define(keys: dict[str, str]) -> None:
+        with connect() as connection:
+            for secret_id, key in keys.items():
+                connection.secretDefineXML(SECRET.format(secret_id)).setValue(base64.b64decode(key))
+
+
+    def follow_changes(defined: dict[str, str]) -> None:
+        while True:
+            time.sleep(5)
+            try:
+                if (keys := read_keys()) != defined:
+                    define(keys)
+                    defined = keys
+            except (libvirt.libvirtError, OSError) as error:
+                print(f"Could not give libvirt the changed keys, and will try again: {error}", flush=True)
+
+
     if __name__ == "__main__":
-        connection = connect()
-        for file in Path("/etc/ceph").glob("*.secret"):
-            connection.secretDefineXML(SECRET.format(file.stem)).setValue(base64.b64decode(file.read_text()))
-        connection.close()
+        define(first_keys := read_keys())
+        if os.fork() == 0:
+            follow_changes(first_keys)
         os.execvp(sys.argv[1], sys.argv[1:])
   nova-compute.conf: |
     [DEFAULT]
@@ -208,6 +228,46 @@ data:
     [vnc]
     enabled = true
     novncproxy_base_url = https://console.cloud.example.com/vnc_lite.html
+  nova_compute.py: |
+    """Run Nova 33's nova-compute, and let it stop as soon as its operations have ended, as Nova 34 does.
+
+    By itself, Nova 33 always sleeps for `manager_shutdown_timeout`. It takes no calls meanwhile, so requests time out.
+    """
+
+    import sys
+    import time
+
+    # This import must come first, because it sets up eventlet.
+    from nova.cmd import compute
+
+    # isort: split
+    from nova import context, objects, service
+    from nova.compute import manager
+
+    RUNNING_MIGRATIONS = ["accepted", "queued", "preparing", "running", "pre-migrating", "migrating", "post-migrating"]
+
+
+    class ComputeManager(manager.ComputeManager):  # type: ignore[misc]
+        def graceful_shutdown(self, *_: object) -> None:
+            deadline = time.monotonic() + compute.CONF.manager_shutdown_timeout
+            # A build that has just begun needs a moment to record its host.
+            time.sleep(2)
+            while time.monotonic() < deadline and self._has_operations():
+                time.sleep(2)
+            self.cleanup_host()
+
+        def _has_operations(self) -> bool:
+            admin = context.get_admin_context()
+            instances = objects.InstanceList.get_by_host(admin, self.host, expected_attrs=[])
+            # An instance that is migrating to this node still has its old host.
+            migrations = objects.MigrationList.get_by_filters(admin, {"host": self.host, "status": RUNNING_MIGRATIONS})
+            return any(instance.task_state for instance in instances) or len(migrations) > 0
+
+
+    if __name__ == "__main__":
+        service.SERVICE_MANAGERS["nova-compute"] = "__main__.ComputeManager"
+        sys.argv[0] = "nova-compute"
+        compute.main()
   openstack_api.py: |
     """Call an OpenStack API at its internal URL, as the user in the variables LOGIN and LOGIN_PASSWORD.
 

@@ -37,7 +37,8 @@ spec:
         - bash
         - /opt/pod/ssh.sh
         - client
-        - nova-compute
+        - python3
+        - /opt/pod/nova_compute.py
         - --config-dir=/etc/nova/compute.conf.d
         env:
         - name: OS_CINDER__PASSWORD
@@ -246,18 +247,20 @@ spec:
           type: Directory
       - name: config-0
         configMap:
-          name: general-nova-compute-config-0ddae4db
+          name: general-nova-compute-config-4e8eb80a
           items:
           - key: nova-compute.conf
             path: nova-compute.conf
       - name: config-1
         configMap:
-          name: general-nova-compute-config-0ddae4db
+          name: general-nova-compute-config-4e8eb80a
           items:
           - key: aggregates.py
             path: aggregates.py
           - key: ceph_secrets.py
             path: ceph_secrets.py
+          - key: nova_compute.py
+            path: nova_compute.py
           - key: openstack_api.py
             path: openstack_api.py
           - key: prepare_node.py

@@ -143,13 +143,13 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-nova-config-8d0ce2de
+              name: cloud-nova-config-dc134034
               items:
               - key: nova.conf
                 path: nova.conf
           - name: config-1
             configMap:
-              name: cloud-nova-config-8d0ce2de
+              name: cloud-nova-config-dc134034
               items:
               - key: amqp_ready.py
                 path: amqp_ready.py

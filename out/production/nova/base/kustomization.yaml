@@ -10,6 +10,7 @@ resources:
 - configmap-cloud-nova-config.yaml
 - configmap-cloud-nova-metadata-config.yaml
 - configmap-cloud-nova-release.yaml
+- configmap-cloud-nova-scheduler-config.yaml
 - configmap-cloud-nova-scripts.yaml
 - cronjob-cloud-nova-db-archive.yaml
 - cronjob-cloud-nova-db-purge.yaml

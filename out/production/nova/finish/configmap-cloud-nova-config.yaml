@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-config-8d0ce2de
+  name: cloud-nova-config-dc134034
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -48,6 +48,7 @@ data:
         sys.exit(0 if is_ready else "no lasting connection to the message broker yet")
   nova.conf: |
     [DEFAULT]
+    manager_shutdown_timeout = 0
     state_path = /var/lib/nova
     # transport_url comes from OS_DEFAULT__TRANSPORT_URL
     use_json = true

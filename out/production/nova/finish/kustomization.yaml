@@ -6,5 +6,6 @@ resources:
 - configmap-cloud-nova-audit.yaml
 - configmap-cloud-nova-config.yaml
 - configmap-cloud-nova-metadata-config.yaml
+- configmap-cloud-nova-scheduler-config.yaml
 - configmap-cloud-nova-scripts.yaml
 - job-cloud-nova-db-contract.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-sync-db8162e3
+  name: cloud-nova-db-sync-ffe8b6ec
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -152,13 +152,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-8d0ce2de
+          name: cloud-nova-config-dc134034
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-8d0ce2de
+          name: cloud-nova-config-dc134034
           items:
           - key: amqp_ready.py
             path: amqp_ready.py

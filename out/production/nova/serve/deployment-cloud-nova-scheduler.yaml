@@ -37,6 +37,7 @@ spec:
         command:
         - nova-scheduler
         - --config-dir=/etc/nova/nova.conf.d
+        - --config-dir=/etc/nova/scheduler.conf.d
         env:
         - name: OS_API_DATABASE__CONNECTION
           valueFrom:
@@ -90,6 +91,10 @@ spec:
             secretKeyRef:
               name: cloud-nova-credentials
               key: password.oslo
+        - name: PYTHONPATH
+          value: /opt/filters
+        - name: ZONE_WAIT_SECONDS
+          value: "180"
         image: ghcr.io/c5c3/nova:2026.1
         imagePullPolicy: Always
         resources:
@@ -125,6 +130,12 @@ spec:
         - name: db-password-api
           mountPath: /etc/db-password-api
           readOnly: true
+        - name: own-config-0
+          mountPath: /etc/nova/scheduler.conf.d
+          readOnly: true
+        - name: own-config-1
+          mountPath: /opt/filters
+          readOnly: true
         - name: state
           mountPath: /var/lib/nova
         - name: tmp
@@ -158,13 +169,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-8d0ce2de
+          name: cloud-nova-config-dc134034
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-8d0ce2de
+          name: cloud-nova-config-dc134034
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
@@ -182,6 +193,18 @@ spec:
           - key: my.cnf
             path: my.cnf
           secretName: cloud-nova-api-db-credentials
+      - name: own-config-0
+        configMap:
+          name: cloud-nova-scheduler-config-ac625b86
+          items:
+          - key: scheduler.conf
+            path: scheduler.conf
+      - name: own-config-1
+        configMap:
+          name: cloud-nova-scheduler-config-ac625b86
+          items:
+          - key: joined_nodes.py
+            path: joined_nodes.py
       - name: state
         emptyDir: {}
       - name: tmp
