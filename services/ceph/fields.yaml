@@ -13,7 +13,7 @@ properties:
     maxItems: 16
     items: {type: string, format: host-and-port, maxLength: 253}
   networks:
-    description: The public networks of the Ceph cluster. They are needed only if NetworkPolicies are rendered.
+    description: The public networks of the Ceph cluster. By default, the NetworkPolicies open Ceph's usual ports to any host.
     x-safe: true
     type: array
     maxItems: 16

@@ -41,13 +41,9 @@ rules:
     error: the keys need exactly one source
     help: set either `secretRef` or `openBaoRef`
   - field: networks
-    when: networkPolicy and not spec.networks
-    error: a NetworkPolicy has to know the networks of the Ceph cluster
-    help: list them, as in `[10.0.0.0/16]`
-  - field: networks
     when: spec.networks and not networkPolicy
     warning: this has no effect, since no NetworkPolicy is rendered
-    help: "remove it, or set `spec.networkPolicies: {}` in the Environment"
+    help: "remove it, or turn on `spec.networkPolicies` in the Environment"
   - forEach: spec.users | items
     uniqueBy: item[1]
     field: users.{{ item[0] }}

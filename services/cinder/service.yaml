@@ -58,14 +58,9 @@ rules:
     help: leave it out
   - forEach: declared | selectattr('rbd')
     field: "{{ item.field }}.rbd.networks"
-    when: networkPolicy and not item.rbd.networks
-    error: a NetworkPolicy has to know the networks of the Ceph cluster
-    help: list them, as in `[10.0.0.0/16]`
-  - forEach: declared | selectattr('rbd')
-    field: "{{ item.field }}.rbd.networks"
     when: item.rbd.networks and not networkPolicy
     warning: this has no effect, since no NetworkPolicy is rendered
-    help: "remove it, or set `spec.networkPolicies: {}` in the Environment"
+    help: "remove it, or turn on `spec.networkPolicies` in the Environment"
   - forEach: shares
     field: "{{ item.field }}.nfs.mountOptions"
     when: item.nfs.mountOptions | split(',') | select('in', ['soft', 'softerr']) | list
@@ -100,6 +95,13 @@ values:
       extends: >-
         dict(documents['Ceph/' ~ store.ceph.name].exports['backups' if store.workload == 'backup' else 'volumes'],
         **({'pool': store.ceph.pool} if store.ceph.pool | default(none) else {}))
+  cephCalls:
+    "{{ workload }}":
+      forEach: cephClients | items
+      as: [workload, ceph]
+      calls:
+        - {forEach: "ceph.networks or []", network: "{{ item }}"}
+        - {forEach: "[] if ceph.networks else [[3300, 3300], [6789, 7568]]", ports: "{{ item }}"}
   state: {path: /var/lib/cinder, emptyDir: {}}
   # Cinder never mounts an NFS export itself. Kubernetes mounts each export at the path where Cinder would mount it.
   exportMounts:
@@ -221,7 +223,7 @@ workloads:
     as: backend
     extends: daemon
     sizing: volume
-    calls: [{forEach: "not backend.nfs and cephClients['volume-' ~ backend.name].networks or []", network: "{{ item }}"}]
+    calls: "{{ [] if backend.nfs else cephCalls['volume-' ~ backend.name].calls }}"
     singleton: true
     # An interrupted copy or backup leaves its volume in an error state.
     grace: 1800
@@ -252,7 +254,7 @@ workloads:
     grace: 1800
     command: [cinder-backup, "{{ conf }}", "{{ own }}"]
     memoryPerProcess: 2032
-    calls: [{forEach: "cephClients | items | map('last') | map(attribute='networks') | select | flatten", network: "{{ item }}"}]
+    calls: "{{ cephCalls | items | map('last') | map(attribute='calls') | flatten }}"
     config:
       /etc/cinder/own.conf.d/{{ backup.name }}.conf:
         DEFAULT: {extends: "backupDrivers[backup.type]", host: "{{ name }}-backup", backup_use_same_host: false}

@@ -13,6 +13,7 @@ calls:
   - {service: barbican}
   - {forEach: buckets, url: "{{ item.s3.endpoint }}"}
   - {forEach: "cephClients | map(attribute='networks') | flatten", network: "{{ item }}"}
+  - {forEach: "[[3300, 3300], [6789, 7568]] if cephClients | rejectattr('networks') | list else []", ports: "{{ item }}"}
   - {forEach: allowed.Ports, ports: "{{ [item, item] }}"}
 
 exports:

@@ -128,7 +128,7 @@ config:
     COMPRESS_OFFLINE: true
     STATIC_ROOT: "{{ assets }}"
     WEBROOT: /
-    SECURE_PROXY_SSL_HEADER: "{{ ['HTTP_X_FORWARDED_PROTO', 'https'] if spec.gateway else none }}"
+    SECURE_PROXY_SSL_HEADER: "{{ ['HTTP_X_FORWARDED_PROTO', 'https'] if spec.gateway or tls.offered else none }}"
     CSRF_TRUSTED_ORIGINS: "{{ [url.public] if publicHosts else none }}"
     CSRF_COOKIE_SECURE: "{{ url.public[:6] == 'https:' }}"
     SESSION_COOKIE_SECURE: "{{ url.public[:6] == 'https:' }}"

@@ -29,6 +29,8 @@ configure() {
 host_uuid = "${id:0:8}-${id:8:4}-${id:12:4}-${id:16:4}-${id:20:12}"
 listen_addr = "${NODE_IP:?}"
 listen_tls = 1
+# The console proxy has a certificate from the same CA, and must not control the node.
+tls_allowed_dn_list = ["CN=*.*", "CN=*:*"]
 auth_unix_ro = "none"
 auth_unix_rw = "none"
 unix_sock_ro_perms = "0700"
@@ -44,6 +46,7 @@ namespaces = []
 security_driver = "none"
 default_tls_x509_cert_dir = "$pki"
 default_tls_x509_verify = 1
+vnc_tls = ${VNC_TLS:?}
 CONFIG
   # Debian's libvirtd looks up its default user before it reads this file.
   id libvirt-qemu &> /dev/null || useradd --system --user-group libvirt-qemu

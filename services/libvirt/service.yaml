@@ -47,7 +47,7 @@ workloads:
     started: [virsh, --connect=qemu:///system, version, --daemon]
     nodes: {nodeSelector: "{{ pool.nodeSelector }}", tolerations: "{{ pool.tolerations }}"}
     resources: "{{ spec.resources or {'requests': {'cpu': '50m', 'memory': '256Mi'} } }}"
-    env: {NODE_NAME: {field: spec.nodeName}, NODE_IP: {field: status.hostIP}}
+    env: {NODE_NAME: {field: spec.nodeName}, NODE_IP: {field: status.hostIP}, VNC_TLS: "{{ '1' if tls.used else '0' }}"}
     mounts:
       "{{ item.name }}": {forEach: hostPaths, path: "{{ item.path }}", hostPath: {path: "{{ item.source }}", type: DirectoryOrCreate}}
     podSpec:

@@ -16,7 +16,7 @@ properties:
         type: string
         format: host
       port: {description: The port of the metadata API., type: integer, minimum: 1, maximum: 65535, default: 8775}
-      protocol: {description: The protocol of the metadata API., type: string, enum: [http, https], default: http}
+      protocol: {description: The protocol of `host`., type: string, enum: [http, https], default: http}
       sharedSecretRef:
         description: >-
           A Secret with the shared secret that the agent signs requests with. The default key is `shared_secret`.

@@ -27,7 +27,7 @@ config:
       metadata_workers: "{{ spec.metadataWorkers }}"
       nova_metadata_host: "{{ nova.host or services.nova.exports.metadataHost }}"
       nova_metadata_port: "{{ nova.port }}"
-      nova_metadata_protocol: "{{ nova.protocol }}"
+      nova_metadata_protocol: "{{ 'https' if tls.used and not nova.host else nova.protocol }}"
       auth_ca_cert: "{{ '/etc/nova-metadata-ca/ca.crt' if nova.caBundleSecretRef else none }}"
       metadata_proxy_shared_secret: >-
         {{ {'secret': nova.sharedSecretRef.name, 'key': nova.sharedSecretRef.key or 'shared_secret'}

@@ -20,3 +20,20 @@ manifests:
         duration: 175200h
         privateKey: {algorithm: ECDSA, size: 256, rotationPolicy: Never}
         issuerRef: {kind: Issuer, name: "{{ name }}-self-signed"}
+  # QEMU shows a guest's console only to a client with a certificate from the nodes' CA.
+  - when: encryptsConsoles
+    object:
+      apiVersion: cert-manager.io/v1
+      kind: Issuer
+      metadata: {name: "{{ exports.libvirtCA }}"}
+      spec: {ca: {secretName: "{{ exports.libvirtCA }}"}}
+  - when: encryptsConsoles
+    object:
+      apiVersion: cert-manager.io/v1
+      kind: Certificate
+      metadata: {name: "{{ name }}-vnc-client"}
+      spec:
+        secretName: "{{ name }}-vnc-client"
+        commonName: nova-novncproxy
+        usages: [digital signature, key encipherment, client auth]
+        issuerRef: {kind: Issuer, name: "{{ exports.libvirtCA }}"}

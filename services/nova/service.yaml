@@ -27,7 +27,7 @@ resources: [Flavor]
 
 exports:
   check: {path: /servers}
-  metadataHost: "{{ name }}-metadata.{{ namespace }}.svc"
+  metadataHost: "{{ name }}-metadata{{ '-tls' if tls.used else '' }}.{{ namespace }}.svc"
   metadataSecret:
     secret: "{{ spec.metadataSharedSecretRef.name if spec.metadataSharedSecretRef else name ~ '-metadata-secret' }}"
     key: "{{ spec.metadataSharedSecretRef and spec.metadataSharedSecretRef.key or 'shared_secret' }}"
@@ -63,6 +63,7 @@ exports:
     enabled: "{{ spec.consoleProxy.enabled }}"
     novncproxy_base_url: >-
       {{ 'https://' ~ spec.consoleProxy.gateway.hostname if spec.consoleProxy.gateway
+      else 'https://' ~ name ~ '-novncproxy-tls.' ~ namespace ~ '.svc:6080' if tls.used
       else 'http://' ~ name ~ '-novncproxy.' ~ namespace ~ '.svc:6080' }}/vnc_lite.html
 
 rules:
@@ -124,6 +125,7 @@ values:
   # themselves. Listing nova.conf here too would duplicate each value of a multi-valued option.
   wsgiFiles: /var/lib/openstack/etc/nova/api-paste.ini
   needsCA: "{{ 'Libvirt' in documents | items | map('last') | map(attribute='kind') }}"
+  encryptsConsoles: "{{ needsCA and tls.offered and spec.consoleProxy.enabled }}"
   pools: "{{ documents | items | map('last') | selectattr('kind', 'eq', 'NovaCompute') | map(attribute='spec') | list }}"
   needsSSH: "{{ true in pools | map(attribute='coldMigration') }}"
 
@@ -217,7 +219,16 @@ workloads:
     restartAfterUpgrade: true
     # The proxy belongs to the cell. With a connection to the API database, it would act as a top-level service.
     without: [api_database]
-    mounts: "{{ state }}"
+    env:
+      when: encryptsConsoles
+      # A guest takes no TLS if it started before its node had it, or if the node runs its own libvirtd.
+      OS_VNC__AUTH_SCHEMES: vencrypt,none
+      OS_VNC__VENCRYPT_CA_CERTS: /etc/nova-vnc/ca.crt
+      OS_VNC__VENCRYPT_CLIENT_CERT: /etc/nova-vnc/tls.crt
+      OS_VNC__VENCRYPT_CLIENT_KEY: /etc/nova-vnc/tls.key
+    mounts:
+      extends: state
+      vnc: {when: encryptsConsoles, path: /etc/nova-vnc, secret: {secretName: "{{ name }}-vnc-client", defaultMode: 0440}}
 
 schema:
   beforeRollout:

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::compiler::emit::{self, Tree};
-use crate::compiler::history::LOCK_FILE;
+use crate::compiler::history::{LOCK_FILE, Lock};
 use crate::compiler::{Compiled, handover};
 use crate::kubernetes::object::{Lifecycle, Object, Stage, Unit, text};
 use crate::model::managed;
@@ -63,6 +63,10 @@ impl Snapshot {
     }
 
     pub fn plane(&self) -> Option<PlaneName> {
+        yaml::from_generated(self.files.get(LOCK_FILE)?).ok()
+    }
+
+    pub(super) fn lock(&self) -> Option<Lock> {
         yaml::from_generated(self.files.get(LOCK_FILE)?).ok()
     }
 

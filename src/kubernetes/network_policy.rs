@@ -2,6 +2,7 @@
 
 use k8s_openapi::api::networking::v1::{IPBlock, NetworkPolicyPeer, NetworkPolicyPort};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use url::Url;
 
 use super::labels::{StringMap, selector, string_map};
 
@@ -29,4 +30,13 @@ pub fn port(protocol: &str, number: u16) -> NetworkPolicyPort {
 
 pub fn tcp(ports: &[u16]) -> Vec<NetworkPolicyPort> {
     ports.iter().map(|number| port("TCP", *number)).collect()
+}
+
+/// The namespace in an address such as `https://openbao.shared-services.svc:8200`. Any other host could be anywhere.
+pub fn namespace_in(address: &str) -> Option<String> {
+    let url = Url::parse(address).ok()?;
+    match url.host_str()?.split('.').collect::<Vec<_>>()[..] {
+        [_, namespace, "svc", ..] => Some(namespace.to_owned()),
+        _ => None,
+    }
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Image, Images, Logs, Monitoring, NameRef, NetworkRules, Restore, TargetCluster};
+use super::{Image, Images, InternalTls, Logs, Monitoring, NameRef, NetworkPolicies, Restore, TargetCluster};
 use crate::model::Release;
 
 /// The settings of a deployment that CobaltCore's ControlPlane has no fields for, such as Flux, OpenBao and backups.
@@ -77,10 +77,11 @@ pub struct EnvironmentSpec {
     pub logs: Logs,
     /// Controls where images are pulled from: a registry mirror, digests and pull secrets.
     pub images: Images,
-    /// Renders NetworkPolicies for every service under `spec.services`. Write `{}` to get only the rules that forgec
-    /// derives. By default, a service gets them only if it sets `networkPolicy`.
+    /// Encrypts the connections between the plane's pods, and those from the Gateway to the APIs.
+    pub tls: InternalTls,
+    /// The NetworkPolicies of every service under `spec.services`. The default is `{openAPIs: true}`.
     #[schemars(extend("x-safe" = true))]
-    pub network_policies: Option<NetworkRules>,
+    pub network_policies: NetworkPolicies,
     /// Settings for the clusters that services name in `targetClusterRef`, by cluster name.
     #[schemars(extend("x-safe" = true))]
     pub target_clusters: BTreeMap<String, TargetCluster>,

@@ -68,8 +68,8 @@ pub struct Database {
     #[schemars(extend("format" = "dns-subdomain"))]
     #[schemars(extend("x-guarded" = "a claim keeps its class"))]
     pub storage_class_name: Option<String>,
-    /// Encrypts the connections of every pod that uses the database. By default, the services do not use TLS for the
-    /// database.
+    /// Encrypts the connections to the database with certificates of your own. By default, a managed database follows
+    /// the Environment's `tls`, and the connections to any other are not encrypted.
     #[schemars(extend("x-safe" = true))]
     pub tls: Option<DatabaseTls>,
 }

@@ -24,6 +24,7 @@ pub mod scripts;
 mod service;
 mod sizing;
 mod tenants;
+mod tls;
 
 pub use autoscaling::*;
 pub use config::*;
@@ -41,6 +42,7 @@ pub use scheduling::*;
 pub use service::*;
 pub use sizing::*;
 pub use tenants::*;
+pub use tls::*;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,9 +1,33 @@
-//! The rules that users add to the NetworkPolicies that forgec derives.
+//! The settings of the NetworkPolicies, and the rules that users add to those that forgec derives.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct NetworkPolicies {
+    /// With `false`, a service gets policies only if it sets `networkPolicy`.
+    #[serde(default = "enabled")]
+    pub enabled: bool,
+    /// Lets any client connect to the APIs, except to those of a service that sets `networkPolicy`. Without it, list
+    /// the hypervisors and the Gateway's pods in `ingress`.
+    #[serde(default, rename = "openAPIs")]
+    pub open_apis: bool,
+    #[serde(flatten)]
+    pub rules: NetworkRules,
+}
+
+fn enabled() -> bool {
+    true
+}
+
+/// The addresses of the hypervisors and of the Gateway's pods are not known offline, so the APIs are open by default.
+impl Default for NetworkPolicies {
+    fn default() -> Self {
+        Self { enabled: true, open_apis: true, rules: NetworkRules::default() }
+    }
+}
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]

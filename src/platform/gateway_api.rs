@@ -8,8 +8,8 @@ use crate::model::{Gateway, ParentRef};
 const API_VERSION: &str = "gateway.networking.k8s.io/v1";
 
 pub const OPERATOR: Operator = Operator {
-    common_kinds: Some((API_VERSION, &["Gateway", "HTTPRoute"])),
-    ..Operator::new("gateway.networking.k8s.io", "a Gateway API controller", "Gateway API 1.2 or later")
+    common_kinds: Some((API_VERSION, &["BackendTLSPolicy", "Gateway", "HTTPRoute"])),
+    ..Operator::new("gateway.networking.k8s.io", "a Gateway API controller", "Gateway API 1.4 or later")
 };
 
 #[derive(Serialize)]
@@ -60,5 +60,39 @@ impl<'a> HttpRoute<'a> {
             timeouts: Timeouts { request: request_timeout },
         };
         Self { parent_refs: [&gateway.parent_ref], hostnames: [&gateway.hostname], rules: [rule] }
+    }
+}
+
+/// Makes the Gateway connect to a Service with TLS, and check its certificate.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BackendTlsPolicy<'a> {
+    target_refs: [CoreRef<'a>; 1],
+    validation: Validation<'a>,
+}
+custom_spec!(BackendTlsPolicy<'_>, API_VERSION, "BackendTLSPolicy");
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Validation<'a> {
+    ca_certificate_refs: [CoreRef<'a>; 1],
+    hostname: &'a str,
+}
+
+/// An object of Kubernetes' core group, whose name is empty.
+#[derive(Serialize)]
+struct CoreRef<'a> {
+    group: &'static str,
+    kind: &'static str,
+    name: &'a str,
+}
+
+impl<'a> BackendTlsPolicy<'a> {
+    pub fn new(service: &'a str, hostname: &'a str, ca_config_map: &'a str) -> Self {
+        let ca = CoreRef { group: "", kind: "ConfigMap", name: ca_config_map };
+        Self {
+            target_refs: [CoreRef { group: "", kind: "Service", name: service }],
+            validation: Validation { ca_certificate_refs: [ca], hostname },
+        }
     }
 }

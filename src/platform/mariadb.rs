@@ -155,9 +155,18 @@ pub struct PodSettings<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Tls<'a> {
     pub enabled: bool,
-    pub required: bool,
-    pub server_cert_issuer_ref: KindRef<'a>,
-    pub client_cert_issuer_ref: KindRef<'a>,
+    pub required: Option<bool>,
+    /// Without issuers, the operator makes a CA for the server.
+    pub server_cert_issuer_ref: Option<KindRef<'a>>,
+    pub client_cert_issuer_ref: Option<KindRef<'a>>,
+    /// Encrypts the copy of all data that a joining member receives. The members' other traffic is always encrypted.
+    #[serde(rename = "galeraSSTEnabled")]
+    pub galera_sst_enabled: Option<bool>,
+}
+
+/// The Secret in which the operator publishes the CAs of a server, as `ca.crt`.
+pub fn ca_bundle(server: &str) -> String {
+    format!("{server}-ca-bundle")
 }
 
 #[derive(Serialize)]
@@ -250,10 +259,16 @@ custom_spec!(Database<'_>, API_VERSION, "Database");
 pub struct User<'a> {
     pub password_secret_key_ref: KeyRef<'a>,
     pub max_user_connections: u64,
+    pub require: Option<Requirements>,
     #[serde(flatten)]
     pub server: OnServer<'a>,
 }
 custom_spec!(User<'_>, API_VERSION, "User");
+
+#[derive(Serialize)]
+pub struct Requirements {
+    pub ssl: bool,
+}
 
 #[derive(Serialize)]
 pub struct Grant<'a> {

@@ -7,6 +7,7 @@ use super::ServerNaming;
 
 pub const IMAGE: &str = "docker.io/library/memcached:1.6.39";
 pub const PORT: u16 = 11211;
+pub const TLS_PORT: u16 = 11212;
 pub const EXPORTER_IMAGE: &str = "quay.io/prometheus/memcached-exporter:v0.18.0";
 pub const EXPORTER_PORT: u16 = 9150;
 /// forgec renders Memcached's Services itself.

@@ -56,10 +56,18 @@ pub struct RabbitmqCluster<'a> {
     pub persistence: Option<Persistence<'a>>,
     pub tolerations: Option<&'a [Toleration]>,
     pub affinity: Option<Affinity>,
+    pub tls: Option<Tls>,
     #[serde(rename = "override")]
     pub overrides: Option<Overrides>,
 }
 custom_spec!(RabbitmqCluster<'_>, "rabbitmq.com/v1beta1", "RabbitmqCluster");
+
+/// RabbitMQ reads a renewed certificate without a restart.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tls {
+    pub secret_name: String,
+}
 
 #[derive(Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]

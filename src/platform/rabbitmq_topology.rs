@@ -14,6 +14,9 @@ pub const OPERATOR_POD_NAME: &str = "messaging-topology-operator";
 pub const SECRET_LABEL: (&str, &str) = ("rabbitmq.com/topology-operator", "true");
 /// This annotation of a RabbitmqCluster lists the other namespaces whose objects may refer to it.
 pub const ALLOWED_NAMESPACES: &str = "rabbitmq.com/topology-allowed-namespaces";
+/// This annotation of a RabbitmqCluster is the URL at which the operator calls it. Without it, the operator would use
+/// TLS as soon as the broker has it, and would refuse a CA that is not mounted in the operator's pod.
+pub const CONNECTION_URL: &str = "rabbitmq.com/operator-connection-uri";
 
 #[derive(Clone, Copy, Serialize)]
 pub struct ClusterReference<'a> {

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 id libvirt-qemu &> /dev/null || useradd --system --user-group libvirt-qemu
-mkdir -p /etc/libvirt
+mkdir -p /etc/libvirt /var/log/libvirt
 echo 'auth_unix_rw = "none"' > /etc/libvirt/libvirtd.conf
 cat > /etc/libvirt/qemu.conf << CONFIG
 security_driver = "none"

@@ -25,7 +25,7 @@ def run_like(plane, deployment, command, **variables):
     plane.cluster.apply(job)
     succeeded, _ = plane.finish(name)
     plane.cluster.api.delete(job, {"propagationPolicy": "Background"})
-    output = "".join(log.read_text() for log in LOGS.glob(f"pods/{NAMESPACE}_{name}-*"))
+    output = "".join(log.read_text() for log in LOGS.glob(f"pods/{NAMESPACE}_{name}-*_{container['name']}.log"))
     assert succeeded, output
     return output
 

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from live.cloud import url
-from live.plane import NAME, NAMESPACE, Plane, published
+from live.plane import NAME, Plane, published
 from testbed import hypervisors, images, is_true, tempest
 
 from .guests import (
@@ -219,12 +219,6 @@ def test_a_changed_ceph_key_reaches_libvirt_without_a_restart(cluster, site, pla
 
     path, user, of_pool = "kv-v2/data/ceph/main", "nova", "forgec.dev/service=general-nova-compute"
     keys = cluster.vault.request("GET", path)["data"]["data"]
-    (secret,) = [
-        found["metadata"]["name"]
-        for found in cluster.items("ExternalSecret", NAMESPACE)
-        if "nova-compute-ceph" in found["metadata"]["name"]
-        and found["spec"]["data"][0]["remoteRef"]["property"] == user
-    ]
     pods = plane.serving()
     replace_key(site.ceph("ceph-authtool --gen-print-key").strip())
     replace_key(keys[user])

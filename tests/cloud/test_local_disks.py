@@ -162,10 +162,7 @@ def test_a_volume_of_an_rbd_block_is_attached(cluster, site, cloud):
 
 def test_a_call_to_a_restarting_nova_compute_is_answered(cluster, site, plane, cloud, figure):
     before, began = boot_id(site), time.monotonic()
-    (pod,) = [
-        pod for pod in node_pods(cluster, "nova-compute", "nova-compute") if pod["spec"]["nodeName"] == host_of(cloud)
-    ]
-    plane.kubectl("delete", "pod", "--wait=false", pod["metadata"]["name"])
+    plane.kubectl("delete", "pods", "--wait=false", "--selector=app.kubernetes.io/name=nova-compute")
     time.sleep(2)
     assert "The guest is up." in cloud.openstack("console", "log", "show", "guest")
     figure("a call to a restarting nova-compute", f"{time.monotonic() - began:.0f} s")

@@ -1,4 +1,4 @@
-"""The one test CA. It signs for Kubernetes, the secret store, the Gateway and every Certificate."""
+"""The one test CA. It signs for Kubernetes, the secret store, the Gateway and the issuers that a user would provide."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,6 +7,8 @@ from .layout import PKI
 from .process import run
 
 CA = PKI / "ca.crt"
+# The stories refer to these Issuers without creating them.
+ISSUERS = {"ovn-ca"}
 
 
 def create_ca(stem: Path = PKI / "ca", subject: str = "/CN=testbed-ca") -> tuple[Path, Path]:

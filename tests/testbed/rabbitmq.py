@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .layout import tool
 
-PORT, MANAGEMENT_PORT, METRICS_PORT = 5672, 15672, 15692
+PORT, TLS_PORT, MANAGEMENT_PORT, METRICS_PORT = 5672, 5671, 15672, 15692
 FIRST_DISTRIBUTION_PORT = 25672
 # One scheduler of each kind, and none that spins while it waits for work.
 ERLANG_FLAGS = "+S 1:1 +SDcpu 1:1 +SDio 2 +sbwt none +sbwtdcpu none +sbwtdio none"
@@ -14,6 +14,7 @@ ERLANG_FLAGS = "+S 1:1 +SDcpu 1:1 +SDio 2 +sbwt none +sbwtdcpu none +sbwtdio non
 CONFIG = """\
 [{{rabbit, [
   {{tcp_listeners, [{{"{address}", {port}}}]}},
+  {tls}
   {{default_user, {username}}},
   {{default_pass, {password}}},
   {{loopback_users, []}},
@@ -23,14 +24,19 @@ CONFIG = """\
 {{rabbitmq_prometheus, [{{tcp_config, [{{ip, "{address}"}}, {{port, {metrics_port}}}]}}]}},
 {{kernel, [{{inet_dist_use_interface, {{127, 0, 0, 1}}}}]}}].
 """
+TLS = """
+  {{ssl_listeners, [{{"{address}", {port}}}]}},
+  {{ssl_options, [{{certfile, "{folder}/tls.crt"}}, {{keyfile, "{folder}/tls.key"}}, {{verify, verify_none}}]}},
+"""
 
 
-def prepare(folder: Path, address: str, username: str, password: str) -> list[str]:
+def prepare(folder: Path, address: str, username: str, password: str, *, has_tls: bool = False) -> list[str]:
     """Write the node's files and return its command. Only a node without data takes its user from the arguments."""
     folder.mkdir(parents=True, exist_ok=True)
     login = {"username": _binary(username), "password": _binary(password)}
+    tls = TLS.format(address=address, port=TLS_PORT, folder=folder) if has_tls else ""
     config = CONFIG.format(
-        address=address, port=PORT, management_port=MANAGEMENT_PORT, metrics_port=METRICS_PORT, **login
+        address=address, tls=tls, port=PORT, management_port=MANAGEMENT_PORT, metrics_port=METRICS_PORT, **login
     )
     (folder / "rabbitmq.config").write_text(config)
     (folder / "enabled_plugins").write_text("[rabbitmq_management, rabbitmq_prometheus].\n")

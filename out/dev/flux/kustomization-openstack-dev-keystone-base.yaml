@@ -17,6 +17,9 @@ spec:
   - apiVersion: external-secrets.io/v1
     kind: ExternalSecret
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') && ((has(spec.refreshPolicy) && spec.refreshPolicy == 'CreatedOnce') || status.syncedResourceVersion.startsWith(string(metadata.generation) + '-'))
+  - apiVersion: external-secrets.io/v1
+    kind: SecretStore
+    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   - apiVersion: external-secrets.io/v1alpha1
     kind: PushSecret
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')

@@ -2,8 +2,15 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- certificate-dev-ca.yaml
+- certificate-dev-keystone-tls.yaml
+- certificate-dev-trusted-ca.yaml
 - certificate-eso-tenant-client-tls.yaml
+- certificate-openstack-memcached-tls.yaml
+- configmap-openstack-memcached-api-proxy.yaml
 - externalsecret-openstack-db-root.yaml
+- issuer-dev-ca-self-signed.yaml
+- issuer-dev-ca.yaml
 - job-openstack-db-root-check.yaml
 - mariadb-openstack-db.yaml
 - namespace-openstack-dev.yaml

@@ -57,6 +57,38 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
       enableServiceLinks: false
+      initContainers:
+      - name: api-proxy
+        args:
+        - --global.checkNewVersion=false
+        - --providers.file.directory=/etc/api-proxy
+        - --entryPoints.tls.address=:11212
+        - --entryPoints.tls.transport.lifeCycle.graceTimeOut=1s
+        command:
+        - traefik
+        image: docker.io/library/traefik:v3.7.1
+        readinessProbe:
+          periodSeconds: 2
+          tcpSocket:
+            port: 11212
+          timeoutSeconds: 10
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 10m
+            memory: 64Mi
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - name: api-proxy
+          mountPath: /etc/api-proxy
+          readOnly: true
       securityContext:
         fsGroup: 42424
         runAsGroup: 42424
@@ -64,3 +96,17 @@ spec:
         runAsUser: 42424
         seccompProfile:
           type: RuntimeDefault
+      volumes:
+      - name: api-proxy
+        projected:
+          defaultMode: 288
+          sources:
+          - configMap:
+              name: openstack-memcached-api-proxy
+          - secret:
+              name: openstack-memcached-tls
+              items:
+              - key: tls.crt
+                path: tls.crt
+              - key: tls.key
+                path: tls.key

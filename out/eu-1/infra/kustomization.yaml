@@ -2,8 +2,20 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- certificate-cloud-ca.yaml
+- certificate-cloud-horizon-tls.yaml
+- certificate-cloud-keystone-tls.yaml
+- certificate-cloud-placement-tls.yaml
+- certificate-cloud-trusted-ca.yaml
 - certificate-eso-tenant-client-tls.yaml
+- certificate-openstack-memcached-tls.yaml
+- configmap-cloud-gateway-ca.yaml
+- configmap-openstack-memcached-api-proxy.yaml
+- cronjob-cloud-gateway-ca.yaml
 - externalsecret-openstack-db-root.yaml
+- issuer-cloud-ca-self-signed.yaml
+- issuer-cloud-ca.yaml
+- job-cloud-gateway-ca.yaml
 - job-openstack-db-root-check.yaml
 - mariadb-openstack-db.yaml
 - namespace-openstack.yaml
@@ -16,9 +28,12 @@ resources:
 - prometheusrule-openstack-db-database.yaml
 - prometheusrule-openstack-memcached-cache.yaml
 - pushsecret-openstack-db-root.yaml
+- role-cloud-gateway-ca.yaml
+- rolebinding-cloud-gateway-ca.yaml
 - secretstore-openbao-tenant-store.yaml
 - service-openstack-memcached-0.yaml
 - service-openstack-memcached-1.yaml
 - service-openstack-memcached-2.yaml
+- serviceaccount-cloud-gateway-ca.yaml
 - serviceaccount-eso-tenant-auth.yaml
 - statefulset-openstack-memcached.yaml

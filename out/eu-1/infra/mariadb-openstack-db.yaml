@@ -97,3 +97,6 @@ spec:
       - ALL
   storage:
     size: 100Gi
+  tls:
+    enabled: true
+    galeraSSTEnabled: true

@@ -16,7 +16,7 @@ spec:
         - key: forgec.dev/service
           operator: Exists
     ports:
-    - port: 11211
+    - port: 11212
       protocol: TCP
   - ports:
     - port: 9150

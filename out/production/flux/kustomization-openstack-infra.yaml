@@ -14,6 +14,9 @@ spec:
   - apiVersion: cert-manager.io/v1
     kind: Certificate
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+  - apiVersion: cert-manager.io/v1
+    kind: Issuer
+    current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   - apiVersion: external-secrets.io/v1
     kind: ExternalSecret
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') && ((has(spec.refreshPolicy) && spec.refreshPolicy == 'CreatedOnce') || status.syncedResourceVersion.startsWith(string(metadata.generation) + '-'))

@@ -113,3 +113,6 @@ spec:
   storage:
     size: 100Gi
     storageClassName: fast-local
+  tls:
+    enabled: true
+    galeraSSTEnabled: true

@@ -12,11 +12,25 @@ metadata:
 spec:
   ingress:
   - from:
-    - podSelector: {}
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: openstack
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/name: openstack-rabbitmq
     - namespaceSelector: {}
       podSelector:
         matchLabels:
           app.kubernetes.io/name: rabbitmq-cluster-operator
+  - from:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: openstack
+    ports:
+    - port: 5671
+      protocol: TCP
+    - port: 15672
+      protocol: TCP
   - from:
     - namespaceSelector: {}
       podSelector:
@@ -29,7 +43,7 @@ spec:
     - port: 15692
       protocol: TCP
   - ports:
-    - port: 5672
+    - port: 5671
       protocol: TCP
   podSelector:
     matchLabels:

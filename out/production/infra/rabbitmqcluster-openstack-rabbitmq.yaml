@@ -7,6 +7,7 @@ metadata:
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
     kustomize.toolkit.fluxcd.io/substitute: disabled
+    rabbitmq.com/operator-connection-uri: http://openstack-rabbitmq.openstack.svc:15672
   labels:
     app.kubernetes.io/managed-by: forgec
 spec:
@@ -22,3 +23,5 @@ spec:
   persistence:
     storageClassName: fast-local
   replicas: 3
+  tls:
+    secretName: openstack-rabbitmq-tls

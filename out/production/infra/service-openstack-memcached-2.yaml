@@ -10,7 +10,8 @@ metadata:
     app.kubernetes.io/managed-by: forgec
 spec:
   ports:
-  - port: 11211
+  - name: tls
+    port: 11212
     protocol: TCP
   selector:
     statefulset.kubernetes.io/pod-name: openstack-memcached-2

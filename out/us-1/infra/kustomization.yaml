@@ -2,8 +2,18 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- certificate-cloud-us-1-ca.yaml
+- certificate-cloud-us-1-placement-tls.yaml
+- certificate-cloud-us-1-trusted-ca.yaml
 - certificate-eso-tenant-client-tls.yaml
+- certificate-openstack-memcached-tls.yaml
+- configmap-cloud-us-1-gateway-ca.yaml
+- configmap-openstack-memcached-api-proxy.yaml
+- cronjob-cloud-us-1-gateway-ca.yaml
 - externalsecret-openstack-db-root.yaml
+- issuer-cloud-us-1-ca-self-signed.yaml
+- issuer-cloud-us-1-ca.yaml
+- job-cloud-us-1-gateway-ca.yaml
 - job-openstack-db-root-check.yaml
 - mariadb-openstack-db.yaml
 - namespace-openstack.yaml
@@ -16,9 +26,12 @@ resources:
 - prometheusrule-openstack-db-database.yaml
 - prometheusrule-openstack-memcached-cache.yaml
 - pushsecret-openstack-db-root.yaml
+- role-cloud-us-1-gateway-ca.yaml
+- rolebinding-cloud-us-1-gateway-ca.yaml
 - secretstore-openbao-tenant-store.yaml
 - service-openstack-memcached-0.yaml
 - service-openstack-memcached-1.yaml
 - service-openstack-memcached-2.yaml
+- serviceaccount-cloud-us-1-gateway-ca.yaml
 - serviceaccount-eso-tenant-auth.yaml
 - statefulset-openstack-memcached.yaml

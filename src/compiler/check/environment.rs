@@ -76,6 +76,8 @@ fn databases(spec: &Spec, report: &mut Report) {
             !managed.is_empty() && spec.standalone.is_none(),
             "the database is not managed by forgec",
         ),
+        ("spec.tls.issuerRef", spec.encryption().is_offered(), "the TLS mode is `Disabled`"),
+        ("spec.tls.caBundleSecretRef", spec.encryption().is_offered(), "the TLS mode is `Disabled`"),
         ("spec.database.clusterIssuer", has_tls, "no managed database has `tls`"),
     ];
     for (field, has_effect, why) in settings {

@@ -94,7 +94,11 @@ impl Rules<'_> {
             }
             if messaging.secret_ref.is_none() && messaging.tls.is_some() {
                 let help = "remove it, or name an existing broker in `secretRef`";
-                self.refuse("spec.infrastructure.messaging.tls", "a managed broker does not support TLS", help);
+                self.refuse(
+                    "spec.infrastructure.messaging.tls",
+                    "a managed broker follows the Environment's `tls`",
+                    help,
+                );
             }
         }
         if infrastructure.messaging.as_ref().is_none_or(|messaging| messaging.secret_ref.is_some()) {

@@ -9,8 +9,8 @@ use crate::syntax::field::Field;
 use crate::syntax::schema::Document;
 
 pub fn check(spec: &Spec, report: &mut Report) {
-    let shared = spec.environment.spec.network_policies.iter();
-    let shared = shared.map(|rules| (&spec.environment_document, Field::from("spec.networkPolicies"), rules));
+    let settings = &spec.environment.spec.network_policies;
+    let shared = [(&spec.environment_document, Field::from("spec.networkPolicies"), &settings.rules)].into_iter();
     let own = spec.plane.spec.services.iter().filter_map(|(key, service)| {
         let field = Field::from("spec.services").property(key).join("networkPolicy");
         Some((&spec.plane_document, field, service.network_policy.as_ref()?))
@@ -20,10 +20,19 @@ pub fn check(spec: &Spec, report: &mut Report) {
         check_rules(document, field, rules, report);
     }
 
+    for (field, has_effect) in [("ingress", !settings.open_apis), ("openAPIs", true), ("additionalEgress", true)] {
+        let field = Field::from("spec.networkPolicies").property(field);
+        if !(settings.enabled && has_effect) && spec.environment_document.has(field.clone()) {
+            let why = if settings.enabled { "the APIs are open to every client" } else { "the policies are off" };
+            report.add(Code::NoEffect, spec.environment_document.at(field), why, "remove it");
+        }
+    }
+
     let admits_addresses = all.iter().flat_map(|(.., rules)| &rules.ingress).any(|peer| peer.ip_block.is_some());
     let node_service = spec.documents.iter().find(|own| own.folder.follows().is_some());
+    let mut closed_apis = all.iter().skip(if settings.enabled && !settings.open_apis { 0 } else { 1 });
     if !admits_addresses
-        && let Some((document, field, _)) = all.first()
+        && let Some((document, field, _)) = closed_apis.next()
         && let Some(service) = node_service
     {
         let message = format!("{} calls the APIs from its nodes' addresses, which no rule admits", service.folder.name);

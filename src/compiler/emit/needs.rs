@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::compiler::resolve::LOCAL_STORE_SUFFIX;
 use crate::kubernetes::object::{self, Object, items, text};
 use crate::platform::external_secrets::reads;
-use crate::platform::{OPERATORS, rabbitmq};
+use crate::platform::{OPERATORS, mariadb, rabbitmq};
 
 /// The name and version of each operator that the objects need.
 pub fn operators<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<(&'static str, &'static str)> {
@@ -105,6 +105,7 @@ fn secret_made_by(object: &Object) -> Option<String> {
         "Secret" => object.name().to_owned(),
         "ExternalSecret" => spec["target"]["name"].as_str().unwrap_or(object.name()).to_owned(),
         "Certificate" => text(&spec["secretName"]).to_owned(),
+        "MariaDB" => mariadb::ca_bundle(object.name()),
         "RabbitmqCluster" => rabbitmq::login_secret(object.name()),
         _ => return None,
     })

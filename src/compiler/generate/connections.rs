@@ -40,7 +40,7 @@ pub fn of_pod<'a>(plane: &'a Plane, service: &'a Service, component: &str, pod: 
             connections.push(Connection::BrokerManagement(server));
         }
     }
-    connections.extend(backing.cache.as_ref().map(Connection::Cache));
+    connections.extend(backing.cache.as_ref().filter(|_| service.uses_cache(component)).map(Connection::Cache));
     if pod.spec.automount_service_account_token == Some(true) {
         connections.push(Connection::KubernetesApi);
     }
@@ -57,6 +57,13 @@ pub fn of_pod<'a>(plane: &'a Plane, service: &'a Service, component: &str, pod: 
         }
     }
     connections
+}
+
+/// Whether this kind of pod calls an API. A program that has no OpenStack config, such as libvirtd, may require a service
+/// without calling it.
+pub fn calls_an_api(plane: &Plane, service: &Service, component: &str) -> bool {
+    let is_client = service.folder.config_format().is_some() || service.folder.header.document.is_none();
+    is_client && called_services(plane, service, component).next().is_some()
 }
 
 /// Whether any pod of `caller` calls the API of `callee`.

@@ -4,15 +4,16 @@ use k8s_openapi::api::core::v1::{self as core, KeyToPath, SecretVolumeSource, Se
 
 use super::builder::{ObjectBuilder, named};
 use super::secrets::{self, Origin};
-use crate::compiler::resolve::{Database, DatabaseServer, FROM_FILE, MariaDb, Plane, PrimaryService, Service};
+use crate::compiler::resolve::{
+    Database, DatabaseClientTls, DatabaseServer, FROM_FILE, MariaDb, Plane, PrimaryService, Service,
+};
 use crate::kubernetes::labels::{INSTANCE, NAME, StringMap, string_map};
 use crate::kubernetes::references::{KeyRef, KindRef};
-use crate::model::TlsMode;
 use crate::model::descriptor::{DatabaseSchema, GeneratedSecret};
 use crate::platform::cert_manager::Certificate;
 use crate::platform::external_secrets::TemplateMetadata;
 use crate::platform::flux;
-use crate::platform::mariadb::{self, Grant, OnServer, User};
+use crate::platform::mariadb::{self, Grant, OnServer, Requirements, User};
 use crate::syntax::go_template::ENCODE;
 
 /// Where the CA and the client certificate are mounted.
@@ -85,6 +86,7 @@ fn schemas_and_login(service: &Service, schema: &DatabaseSchema, mariadb: &Maria
     let user = User {
         password_secret_key_ref: KeyRef { name: &credentials_name(&login), key: SQL_PASSWORD },
         max_user_connections: service.max_database_connections(),
+        require: service.requires_database_tls().then_some(Requirements { ssl: true }),
         server,
     };
     let mut objects = vec![ObjectBuilder::custom(&login, user)];
@@ -113,10 +115,7 @@ fn url_templates(service: &Service, schema: &DatabaseSchema, database: &Database
     );
     let mut templates = StringMap::new();
     if let Some(tls) = &database.tls {
-        // With `ssl_verify_cert` as well, PyMySQL would drop the three files that SQLAlchemy hands it.
-        let files =
-            format!("ssl_ca={TLS_DIRECTORY}/ca.crt&ssl_cert={TLS_DIRECTORY}/tls.crt&ssl_key={TLS_DIRECTORY}/tls.key");
-        let options = format!("{files}&ssl_check_hostname={}", tls.mode == TlsMode::VerifyFull);
+        let options = tls_options(tls);
         let key = service.database_url_key(schema).key;
         templates.insert(format!("{key}{FROM_FILE}"), format!("{for_workloads}&{options}"));
         templates.insert(key, format!("{for_jobs}&{options}"));
@@ -124,6 +123,14 @@ fn url_templates(service: &Service, schema: &DatabaseSchema, database: &Database
     templates.insert("connection".to_owned(), for_jobs);
     templates.insert(format!("connection{FROM_FILE}"), for_workloads);
     templates
+}
+
+/// The part of a URL's query that turns TLS on.
+pub fn tls_options(tls: &DatabaseClientTls) -> String {
+    // With `ssl_verify_cert` as well, PyMySQL would drop the files that SQLAlchemy hands it.
+    let client = format!("&ssl_cert={TLS_DIRECTORY}/tls.crt&ssl_key={TLS_DIRECTORY}/tls.key");
+    let client = if tls.certificate.is_some() { client.as_str() } else { "" };
+    format!("ssl_ca={TLS_DIRECTORY}/ca.crt{client}&ssl_check_hostname={}", tls.verifies_host_name)
 }
 
 /// A Go template of the URL, which reads `.password`.
@@ -143,7 +150,7 @@ fn primary_service(mariadb: &MariaDb) -> Option<ObjectBuilder> {
 fn client_certificate(plane: &Plane, service: &Service, database: &Database) -> Option<ObjectBuilder> {
     let name = format!("{}-db-client", service.name);
     let issuer = KindRef { kind: "ClusterIssuer", name: &plane.settings.database.cluster_issuer };
-    let is_referred_to = database.tls.as_ref()?.client_cert_secret_ref.name == name;
+    let is_referred_to = *database.tls.as_ref()?.certificate.as_ref()? == name;
     is_referred_to.then(|| ObjectBuilder::custom(&name, Certificate::for_client(&name, &service.name, issuer)))
 }
 

@@ -9,7 +9,7 @@ use crate::compiler::resolve::{Account, Password, Plane, Service, login_for};
 use crate::kubernetes::digest;
 use crate::kubernetes::labels::StringMap;
 use crate::kubernetes::object::Stage;
-use crate::model::descriptor::{CatalogRow, RoleScope};
+use crate::model::descriptor::{CatalogRow, RoleScope, SecretKey};
 use crate::platform::external_secrets::{Data, RemoteRef, Source, store_ref};
 use crate::platform::korc::{self, Domain, Endpoint, Project, Role, RoleAssignment, Row, Spec, User};
 use crate::syntax::go_template;
@@ -59,14 +59,22 @@ fn administrator(plane: &Plane, identity: &Service) -> Vec<ObjectBuilder> {
         ("password".to_owned(), go_template::print(key)),
     ]);
     let mut secret = origin.external_secret(&plane.admin.clouds.secret_name, &[key], templates);
-    if let Some(ca) = external.map_or(&identity.spec.ca_bundle_secret_ref, |external| &external.ca_bundle_secret_ref) {
-        // K-ORC reads the CA from this key. It may come from another store than the password.
-        secret.target.template.data.insert("cacert".to_owned(), "{{ .forgecCa }}".to_owned());
+    // K-ORC reads its CAs from `cacert`, and then trusts no others. They may come from another store than the password.
+    let users_ca = external.map_or(&identity.spec.ca_bundle_secret_ref, |external| &external.ca_bundle_secret_ref);
+    let users_ca = users_ca.as_ref().map(|ca| ("forgecCa", SecretKey::new(&ca.name, ca.key_or("ca.crt"))));
+    let own_ca =
+        (plane.tls.mode.is_offered() && is_beside_korc(identity)).then(|| ("forgecOwnCa", plane.tls.ca.clone()));
+    let mut bundle = Vec::new();
+    for (name, ca) in users_ca.into_iter().chain(own_ca) {
+        bundle.push(go_template::print(name));
         secret.data.push(Data {
-            secret_key: "forgecCa".to_owned(),
-            remote_ref: RemoteRef { key: ca.name.clone(), property: ca.key_or("ca.crt").to_owned() },
+            secret_key: name.to_owned(),
+            remote_ref: RemoteRef { key: ca.secret, property: ca.key },
             source_ref: Some(Source::Store(store_ref(&store::local_name(&identity.name)))),
         });
+    }
+    if !bundle.is_empty() {
+        secret.target.template.data.insert("cacert".to_owned(), bundle.join("\n"));
     }
     let stage = if identity.namespace == plane.namespace { Stage::Base } else { Stage::Identity };
     objects.push(ObjectBuilder::from(secret).stage(stage));
@@ -76,7 +84,7 @@ fn administrator(plane: &Plane, identity: &Service) -> Vec<ObjectBuilder> {
 
 /// A Go template of the `clouds.yaml` with which the K-ORC of `plane` manages `region`, which may be that plane itself.
 pub fn clouds_for_korc(plane: &Plane, identity: &Service, region: &Plane, password_key: &str) -> String {
-    let (url, external) = (url_for_korc(identity), identity.spec.external.as_ref());
+    let (url, external) = (url_for_korc(plane, identity, region), identity.spec.external.as_ref());
     let interface = if is_beside_korc(identity) {
         "internal"
     } else {
@@ -119,9 +127,11 @@ fn cloud_entry(plane: &Plane, name: &str, url: &str, interface: &str, password_k
     lines.join("\n") + "\n"
 }
 
-/// The identity service's URL for pods in the plane's own cluster, such as K-ORC's.
-pub fn url_for_korc<'a>(identity: &'a Service) -> &'a str {
-    if is_beside_korc(identity) { &identity.api.url.internal } else { &identity.api.url.public }
+/// The URL at which the K-ORC of `plane` logs in to manage `region`. For another region it calls public URLs, and so it
+/// cannot be limited to the plane's CA.
+pub fn url_for_korc<'a>(plane: &Plane, identity: &'a Service, region: &Plane) -> &'a str {
+    let needs_other_cas = region.is_region() && plane.tls.mode.is_offered();
+    if is_beside_korc(identity) && !needs_other_cas { &identity.api.url.internal } else { &identity.api.url.public }
 }
 
 fn is_beside_korc(identity: &Service) -> bool {

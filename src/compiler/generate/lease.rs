@@ -65,10 +65,14 @@ pub fn objects(plane: &Plane, service: &Service) -> Vec<ObjectBuilder> {
             provider: store::openbao_login(plane, login.namespace, &login.account),
         };
         let url = database::url_template(&format!("{{{{ .username | {ENCODE} }}}}"), &login.address, schema);
+        let mut urls = StringMap::from([("connection".to_owned(), url.clone())]);
+        if let Some(tls) = service.database_tls() {
+            urls.insert(target.key, format!("{url}&{}", database::tls_options(tls)));
+        }
         let secret = ExternalSecret {
             refresh_interval: format!("{}s", login.seconds / 2),
             data_from: vec![DataFrom { source_ref: Source::generator::<VaultDynamicSecret>(&target.secret) }],
-            target: Target::new(&target.secret, StringMap::from([(target.key, url)])),
+            target: Target::new(&target.secret, urls),
             ..Default::default()
         };
         objects.push(ObjectBuilder::custom(&target.secret, generator));

@@ -23,6 +23,7 @@ mod regions;
 mod runner;
 mod secrets;
 mod store;
+mod tls;
 
 pub use access::{OPENBAO_PATHS, openbao_shared_name, role_prefix, shared_prefix};
 pub use config::{config_name, workload_config_name};
@@ -45,6 +46,7 @@ pub fn objects(plane: &Plane) -> Vec<Object> {
     service_objects.extend(declared.filter(|object| !is_left_to_provider(plane, object.unit.stage())));
 
     let mut objects = infrastructure::objects(plane, &service_objects);
+    objects.extend(tls::objects(plane));
     objects.extend(runner_objects);
     objects.extend(service_objects);
     objects.extend(regions::objects(plane));
@@ -77,6 +79,7 @@ fn plan_service<'a>(plane: &'a Plane<'a>, service: &'a Service<'a>) -> ServicePl
     plan.objects.retain(|object| !is_left_to_provider(plane, Some(object.stage)));
 
     // These depend on what is above.
+    pods::trust::add(&mut plan);
     plan.add(config::scripts(&plan));
     plan.add(network::policies(&plan));
     plan.add(monitoring::of_service(&plan));

@@ -89,6 +89,15 @@ impl Controller {
             Self::CronJob(cron_job) => &cron_job.spec.as_ref()?.job_template.spec.as_ref()?.template,
         })
     }
+
+    pub fn template_mut(&mut self) -> Option<&mut PodTemplateSpec> {
+        Some(match self {
+            Self::Deployment(_, deployment) => &mut deployment.spec.as_mut()?.template,
+            Self::DaemonSet(daemon_set) => &mut daemon_set.spec.as_mut()?.template,
+            Self::Job(_, job) => &mut job.spec.as_mut()?.template,
+            Self::CronJob(cron_job) => &mut cron_job.spec.as_mut()?.job_template.spec.as_mut()?.template,
+        })
+    }
 }
 
 impl From<Controller> for ObjectBuilder {

@@ -1,14 +1,15 @@
 //! The two places that External Secrets reads from: OpenBao, and the Secrets of a namespace.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
 use super::access::{self, OPENBAO_PATHS, openbao_role};
 use super::builder::ObjectBuilder;
 use super::plan::ServicePlan;
+use super::secrets::Origin;
 use crate::compiler::resolve::{LOCAL_STORE_SUFFIX, Plane, STORE};
-use crate::kubernetes::object::{Object, Stage};
+use crate::kubernetes::object::{Object, Stage, Unit};
 use crate::kubernetes::references::{KeyRef, KindRef, NameRef};
 use crate::model::descriptor::{Access, AccessRule};
 use crate::platform::cert_manager::Certificate;
@@ -16,6 +17,10 @@ use crate::platform::external_secrets::{
     self, CaProvider, ClientTls, KubernetesAuth, KubernetesServer, Provider, STORE_POINTERS, SecretStore, VaultAuth,
     VaultProvider,
 };
+use crate::syntax::go_template;
+
+/// Some keys of each Secret, by its name.
+pub type SecretKeys<'a> = BTreeMap<String, BTreeSet<&'a str>>;
 
 pub const STORE_ACCOUNT: &str = "eso-tenant-auth";
 /// OpenBao's listener demands a client certificate. The ServiceAccount's token, and not this, says who the client is.
@@ -122,6 +127,22 @@ pub fn local_store(name: &str, namespace: &str) -> Vec<ObjectBuilder> {
     let mut objects = access::service_account(name, &Access::default());
     objects.push(ObjectBuilder::custom(name, SecretStore { provider }));
     objects
+}
+
+/// Copies Secrets from one namespace to another, under the same names. The store for that is named after `owner`.
+pub fn copy_secrets(owner: &str, secrets: &SecretKeys, from: &str, to: &str, unit: &Unit) -> Vec<Object> {
+    let store = local_name(owner);
+    let mut copies = local_store(&store, from);
+    for (name, keys) in secrets {
+        let templates = keys.iter().map(|key| ((*key).to_owned(), go_template::print(key))).collect();
+        let copy = Origin::Secret { owner, name }.external_secret(name, &Vec::from_iter(keys.clone()), templates);
+        // Running pods may still mount a copy after it has left git.
+        copies.push(copy.orphaning().into());
+    }
+    // The right to read is granted where the Secrets are, to an account in the other namespace.
+    let role = access::role(&store, &[read_secrets(secrets.keys().cloned())], &store, Some(to));
+    let role = role.into_iter().map(|object| object.build(unit.clone(), from));
+    copies.into_iter().map(|object| object.build(unit.clone(), to)).chain(role).collect()
 }
 
 pub fn read_secrets(names: impl IntoIterator<Item = String>) -> AccessRule {

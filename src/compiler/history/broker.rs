@@ -24,15 +24,16 @@ pub fn fact(spec: &Spec, plane: &Plane) -> Option<Fact> {
     })
 }
 
+/// The logins of the managed broker that a lock describes. A lock that does not name them is from a forgec whose
+/// services all shared one.
+pub fn logins_in(lock: &Lock) -> Option<BrokerLogins> {
+    lock.facts.get("infrastructure.messaging").filter(|mode| *mode == "managed")?;
+    lock.facts.get(KEY).map_or(Some(Shared), |logins| serde_json::from_value(logins.clone()).ok())
+}
+
 pub fn check(spec: &Spec, plane: &Plane, old: &Lock, report: &mut Report) {
     let (Some(Fact { place, .. }), Some(broker)) = (fact(spec, plane), &plane.broker) else { return };
-    if old.facts.get("infrastructure.messaging").is_none_or(|mode| mode != "managed") {
-        return;
-    }
-    // A lock without this fact is from a forgec whose services all shared one login.
-    let before =
-        old.facts.get(KEY).map_or(Some(Shared), |logins| serde_json::from_value::<BrokerLogins>(logins.clone()).ok());
-    match (before, broker.logins()) {
+    match (logins_in(old), broker.logins()) {
         (Some(Shared), PerService) => {
             let message = "the running services share one broker login, and would lose messages if they moved at once";
             let help = "write `logins: Shared` to change nothing yet. To move, merge `logins: Moving`, and remove it once \

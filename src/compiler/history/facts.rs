@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::fact::{Fact, Rule};
 use super::regions::{self, SHARED_FROM, SHARED_WITH};
-use super::{broker, own_fields};
+use super::{broker, own_fields, protection};
 use crate::compiler::parse::{Declaration, Linked, Spec};
 use crate::compiler::resolve::{Broker, DatabaseServer, Plane, Service};
 use crate::model::Messaging;
@@ -40,6 +40,7 @@ pub fn facts(spec: &Spec, linked: &Linked, plane: &Plane) -> Vec<Fact> {
     let mut facts = plane_facts(spec, plane);
     facts.extend(environment_facts(spec));
     facts.extend(broker::fact(spec, plane));
+    facts.extend(protection::facts(spec));
     facts.extend(regions::facts(spec, linked));
     // A plane with an external identity service has no servers.
     facts.retain(|fact| !(is_external && fact.key.starts_with("infrastructure.")));
@@ -143,6 +144,8 @@ fn environment_facts(spec: &Spec) -> Vec<Fact> {
     add(Rule::Guarded, "openBao.kvMount", json!(settings.open_bao.kv_mount), why);
     let why = "unless this is the same server, copy the plane's passwords and keys to it first";
     add(Rule::Warns, "openBao.address", json!(settings.open_bao.address.trim_end_matches('/')), why);
+    let why = "clients refuse the new certificates, unless `caBundleSecretRef` already holds both CAs";
+    add(Rule::Guarded, "tls.issuerRef", json!(settings.tls.issuer_ref), why);
     let servers = &settings.images.servers;
     add(Rule::Version, "images.servers.messaging", json!(servers.messaging), OLDER_SERVER);
     add(Rule::Version, "images.servers.secretStore", json!(servers.secret_store), OLDER_SERVER);

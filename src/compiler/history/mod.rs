@@ -11,16 +11,19 @@ mod floor;
 mod lock;
 mod outside;
 mod own_fields;
+mod protection;
 mod regions;
 mod release;
 mod removal;
 mod rename;
 
+pub use broker::logins_in as broker_logins_in;
 pub use fact::Fact;
 pub use facts::facts;
 pub use fleet::PlaneSummary;
 pub use floor::floor;
 pub use lock::{LOCK_FILE, Lock};
+pub use protection::encryption_in;
 pub use rename::Identity;
 
 use std::collections::BTreeMap;
@@ -101,6 +104,7 @@ pub fn check(spec: &Spec, plane: &Plane, old: Option<&Lock>, new: &Lock, facts: 
     if let Some(old) = old {
         release::check(spec, plane, old, new, report);
         broker::check(spec, plane, old, report);
+        protection::check(spec, old, report);
     }
     removal::check(spec, old, report);
 }

@@ -27,7 +27,7 @@ use serde_json::{Value, json};
 
 use crate::kubernetes::digest;
 use crate::model::descriptor::{Catalog, Folder, Standalone};
-use crate::model::{self, ControlPlane, Environment, Release, ServiceSpec};
+use crate::model::{self, ControlPlane, Encryption, Environment, Release, ServiceSpec};
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 use crate::syntax::schema::{self, Document, Schema};
@@ -85,6 +85,24 @@ impl Spec<'_> {
     pub fn database(&self, key: &str) -> (&model::Database, Field) {
         let own = self.dedicated_servers(key).and_then(|servers| servers.database.as_ref());
         (own.unwrap_or(&self.plane.spec.infrastructure.database), server_field(own.map(|_| key), "database"))
+    }
+
+    /// The name of the managed database server that service `key` uses.
+    pub fn database_name(&self, key: &str) -> String {
+        let dedicated = self.dedicated_servers(key).and_then(|servers| servers.database.as_ref());
+        let owner = dedicated.map(|_| format!("{}-{key}", self.plane.metadata.name));
+        self.database(key).0.name(owner.as_deref())
+    }
+
+    /// Whether the plane runs anything, and does not only refer to someone else's identity service.
+    pub fn runs_a_service(&self) -> bool {
+        self.plane.spec.services.values().any(ServiceSpec::is_deployed)
+    }
+
+    /// The clients of a standalone service are not forgec's, and would not trust its CA.
+    pub fn encryption(&self) -> Encryption {
+        let is_default = self.runs_a_service() && self.standalone.is_none();
+        self.environment.spec.tls.mode.unwrap_or(if is_default { Encryption::Required } else { Encryption::Disabled })
     }
 
     /// The cache that service `key` uses, and the field that describes it.

@@ -5,18 +5,23 @@ use jiff::SignedDuration;
 use super::outline::Outline;
 use super::service::Context;
 use super::sizing::{self, Footprint};
+use super::tls::{DatabaseClientTls, Tls};
 use crate::compiler::parse::Spec;
 use crate::model::descriptor::{Descriptor, SecretKey};
 use crate::model::{
-    AntiAffinity, BrokerLogins, CredentialsMode, DatabaseTls, Placement, Resources, SecretRef, ServerSizing, TlsMode,
+    AntiAffinity, BrokerLogins, CredentialsMode, DatabaseTls, Encryption, Placement, Resources, SecretRef,
+    ServerSizing, TlsMode,
 };
-use crate::platform::memcached;
+use crate::platform::rabbitmq::{AMQP_PORT, AMQP_TLS_PORT};
+use crate::platform::{memcached, traefik};
 use crate::syntax::diagnostic::{Code, Report};
 use crate::syntax::field::Field;
 use crate::syntax::scalar::duration;
 
 /// The directory in which the broker's CA certificate is mounted, if the broker uses TLS.
 pub const BROKER_CA_DIRECTORY: &str = "/etc/rabbitmq-ca";
+/// The key of the URL that leads to the TLS port of a managed broker.
+pub const BROKER_TLS_URL: &str = "transport_url_tls";
 
 pub struct Backing {
     pub database: Option<Database>,
@@ -26,7 +31,7 @@ pub struct Backing {
 
 pub struct Database {
     pub server: DatabaseServer,
-    pub tls: Option<DatabaseTls>,
+    pub tls: Option<DatabaseClientTls>,
     /// The lifetime of the workloads' database logins, if those are leased.
     pub lease: Option<SignedDuration>,
 }
@@ -43,6 +48,7 @@ pub struct Server {
     pub anti_affinity: AntiAffinity,
     /// The `maxUnavailable` of the server's PodDisruptionBudget, if it has one.
     pub max_unavailable: Option<i32>,
+    pub tls: Tls,
 }
 
 #[derive(Clone, Debug)]
@@ -118,7 +124,7 @@ impl Database {
         let runner = spec.environment.spec.runner.as_ref().filter(|_| mode == Some(CredentialsMode::Dynamic));
         Self {
             server: DatabaseServer::new(spec, &outline.key, &outline.namespace, report),
-            tls: settings.active_tls().cloned(),
+            tls: DatabaseClientTls::new(spec, &outline.key),
             lease: runner.and_then(|runner| duration::parse(&runner.database_lease).ok()),
         }
     }
@@ -163,6 +169,7 @@ impl ServerSettings<'_> {
             },
             max_unavailable: (replicas > 1 && budget.enabled != Some(false))
                 .then(|| budget.max_unavailable.unwrap_or(1)),
+            tls: Tls::new(spec),
         }
     }
 }
@@ -172,13 +179,35 @@ impl Server {
     pub fn members(&self) -> impl Iterator<Item = String> {
         (0..self.replicas).map(|number| format!("{}-{number}", self.name))
     }
+
+    /// Those of its two ports that the server's clients may use.
+    pub fn open_ports(&self, plain: u16, with_tls: u16) -> Vec<u16> {
+        match self.tls.mode {
+            Encryption::Disabled => vec![plain],
+            Encryption::Offered | Encryption::Used => vec![plain, with_tls],
+            Encryption::Required => vec![with_tls],
+        }
+    }
+
+    /// The host name of the server's Service.
+    pub fn host(&self) -> String {
+        format!("{}.{}.svc", self.name, self.namespace)
+    }
+
+    /// The host names of the Services that each lead to one member.
+    pub fn member_hosts(&self) -> impl Iterator<Item = String> {
+        self.members().map(|member| format!("{member}.{}.svc", self.namespace))
+    }
+
+    /// The addresses at which a pod's proxy takes connections for the members, and passes them on with TLS.
+    pub fn tunnel_addresses(&self) -> impl Iterator<Item = String> {
+        (0..self.replicas).map(|number| format!("127.0.0.1:{}", i32::from(traefik::FIRST_TUNNEL_PORT) + number))
+    }
 }
 
 impl DatabaseServer {
     pub fn new(spec: &Spec, key: &str, namespace: &str, report: &mut Report) -> Self {
         let (database, sizing) = (spec.database(key).0, &spec.plane.spec.sizing);
-        let dedicated = spec.dedicated_servers(key).and_then(|servers| servers.database.as_ref());
-        let owner = dedicated.map(|_| format!("{}-{key}", spec.plane.metadata.name));
         let secret = database.secret().to_owned();
         let port = database.port.unwrap_or(3306);
         if let Some(host) = &database.host {
@@ -187,7 +216,7 @@ impl DatabaseServer {
         let settings = ServerSettings {
             key: "database",
             field: spec.database(key).1,
-            name: database.name(owner.as_deref()),
+            name: spec.database_name(key),
             replicas: database.replicas,
             sizing: &sizing.database.placed.server,
             placement: sizing.database.placed.placement.or(&sizing.placement),
@@ -250,7 +279,11 @@ impl Cache {
             minimal: ("15m", "96Mi"),
         };
         let server = settings.server(spec, namespace, report);
-        let servers = server.members().map(|member| format!("{member}.{namespace}.svc:{}", memcached::PORT)).collect();
+        let servers = if server.tls.mode.is_used() {
+            server.tunnel_addresses().collect()
+        } else {
+            server.member_hosts().map(|host| format!("{host}:{}", memcached::PORT)).collect()
+        };
         Self { servers, backend, managed: Some(server) }
     }
 }
@@ -281,10 +314,35 @@ impl Broker {
         if let Self::Managed(_, logins) = self { *logins } else { BrokerLogins::Shared }
     }
 
-    /// The Secret key from which the service `instance` reads its transport URL. Each login has a Secret of its own, so
-    /// that a change restarts the pods, and no new pod starts with the old URL.
+    /// The ports that clients may use. The bridge of a move to separate logins has no TLS.
+    pub fn ports(&self) -> Vec<u16> {
+        match self {
+            Self::Managed(server, BrokerLogins::Moving) if server.tls.mode.is_required() => {
+                vec![AMQP_PORT, AMQP_TLS_PORT]
+            }
+            Self::Managed(server, _) => server.open_ports(AMQP_PORT, AMQP_TLS_PORT),
+            // The real port is in the user's Secret.
+            Self::Brownfield { .. } => vec![AMQP_TLS_PORT, AMQP_PORT],
+        }
+    }
+
+    /// The CA of the broker, if its clients use TLS.
+    pub fn ca(&self) -> Option<&SecretKey> {
+        match self {
+            Self::Managed(server, _) => server.tls.mode.is_used().then_some(&server.tls.ca),
+            Self::Brownfield { ca, .. } => ca.as_ref(),
+        }
+    }
+
+    /// The Secret key from which the service `instance` reads its transport URL. Each login and each port has a key of
+    /// its own, so that a change restarts the pods, and no new pod starts with the old URL.
     pub fn url_key(&self, instance: &str) -> SecretKey {
-        if self.logins() == BrokerLogins::Shared { Self::shared_url_key(instance) } else { Self::own_url_key(instance) }
+        let is_shared = self.logins() == BrokerLogins::Shared;
+        let plain = if is_shared { Self::shared_url_key(instance) } else { Self::own_url_key(instance) };
+        match self {
+            Self::Managed(..) if self.ca().is_some() => SecretKey { key: BROKER_TLS_URL.to_owned(), ..plain },
+            _ => plain,
+        }
     }
 
     pub fn shared_url_key(instance: &str) -> SecretKey {

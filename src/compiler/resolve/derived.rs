@@ -5,10 +5,9 @@ use serde_json::{Value, json};
 use super::outline::Outline;
 use super::regions::SharedIdentity;
 use super::service::Context;
-use super::{BROKER_CA_DIRECTORY, Broker, Cache};
+use super::{BROKER_CA_DIRECTORY, Cache, DatabaseClientTls};
 use crate::compiler::parse::Spec;
 use crate::model::descriptor::{DatabaseSchema, Descriptor, SecretKey};
-use crate::model::{DatabaseTls, TlsMode};
 
 /// How long a cached answer may be used. This limits how long a revoked token keeps working, and how long a missed
 /// invalidation has an effect.
@@ -21,7 +20,8 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
     let mut options =
         json!({"DEFAULT": {"use_stderr": true, "use_json": context.spec.environment.spec.logs.json.then_some(true)}});
     for schema in &descriptor.databases {
-        let connection = connection_key(&service.name, schema, context.spec.database(&service.key).0.active_tls());
+        let tls = DatabaseClientTls::new(context.spec, &service.key);
+        let connection = connection_key(&service.name, schema, tls.as_ref());
         options[&schema.section] = json!({"connection": connection, "connection_recycle_time": 600, "max_retries": -1});
     }
     if let Some(identity) = context.identity.filter(|_| descriptor.account.is_some()) {
@@ -46,7 +46,7 @@ pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) ->
         options["keystone_authtoken"] = authtoken;
     }
     if let Some(broker) = context.broker.filter(|_| descriptor.messaging) {
-        let tls = matches!(broker, Broker::Brownfield { ca: Some(_), .. });
+        let tls = broker.ca().is_some();
         options["DEFAULT"]["transport_url"] = json!(broker.url_key(&service.name));
         options["oslo_messaging_notifications"] = json!({"driver": "noop"});
         // The queue manager takes a file lock, and oslo.concurrency has no default directory for locks.
@@ -75,15 +75,8 @@ pub fn cache_options(cache: &Cache) -> Value {
 }
 
 /// The Secret key that holds the database URL.
-///
-/// A URL with TLS has its own key. Running pods that lack the certificates therefore keep their URL, and a change of
-/// key restarts the pods.
-pub fn connection_key(instance: &str, schema: &DatabaseSchema, tls: Option<&DatabaseTls>) -> SecretKey {
-    let key = match tls.map(|tls| tls.mode) {
-        None | Some(TlsMode::Disabled) => "connection",
-        Some(TlsMode::Prefer | TlsMode::Require | TlsMode::VerifyCa) => "connection-verify-ca",
-        Some(TlsMode::VerifyFull) => "connection-verify-full",
-    };
+pub fn connection_key(instance: &str, schema: &DatabaseSchema, tls: Option<&DatabaseClientTls>) -> SecretKey {
+    let key = tls.map_or("connection", DatabaseClientTls::url_key);
     SecretKey { verbatim: true, ..SecretKey::new(&format!("{}-db-connection", schema.login_name(instance)), key) }
 }
 
@@ -106,5 +99,7 @@ pub fn login(spec: &Spec, service: &Outline, identity: &Outline) -> Value {
 /// The keystoneauth options that a client needs if several regions share the catalog. Otherwise they are `null`.
 pub fn client_options(spec: &Spec, service: &Outline) -> Value {
     let shared = service.shared_identity.as_ref();
-    json!({"region_name": shared.map(|_| &spec.plane.spec.region), "cafile": shared.and_then(SharedIdentity::ca_file)})
+    // With TLS inside the plane, a client needs several CAs, and gets them through variables.
+    let ca_file = shared.and_then(SharedIdentity::ca_file).filter(|_| !spec.encryption().is_offered());
+    json!({"region_name": shared.map(|_| &spec.plane.spec.region), "cafile": ca_file})
 }

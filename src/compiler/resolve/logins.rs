@@ -47,6 +47,11 @@ impl Service<'_> {
         self.backing.database.as_ref().is_some_and(|database| database.lease.is_some())
     }
 
+    /// Whether the server refuses the service's logins without TLS. A database's own `tls` block has a mode for that.
+    pub fn requires_database_tls(&self) -> bool {
+        self.encryption.is_required() && self.database_tls().is_some_and(|tls| tls.certificate.is_none())
+    }
+
     /// The Secret key from which the service reads the URL of `schema`.
     pub fn database_url_key(&self, schema: &DatabaseSchema) -> SecretKey {
         derived::connection_key(&self.name, schema, self.database_tls())

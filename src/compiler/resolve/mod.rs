@@ -14,10 +14,13 @@ mod rules;
 mod scope;
 mod service;
 mod sizing;
+mod tls;
 mod upgrade;
 mod workloads;
 
-pub use backing::{BROKER_CA_DIRECTORY, Broker, Cache, Database, DatabaseServer, MariaDb, PrimaryService, Server};
+pub use backing::{
+    BROKER_CA_DIRECTORY, BROKER_TLS_URL, Broker, Cache, Database, DatabaseServer, MariaDb, PrimaryService, Server,
+};
 pub use config::{
     ConfigFile, Content, ExtraOption, ExtraValue, KnownOptions, Layer, Lookup, OptionName, PolicyRule, REPLACE, SECRET,
     SECRETS, SecretOption, SecretValue, Sections, Setting, SettingValue, is_merged, policy_directory,
@@ -30,6 +33,7 @@ pub use resources::login_for;
 pub use restore::Restore;
 pub use service::Service;
 pub use sizing::{Footprint, Scale, Size};
+pub use tls::{DatabaseClientTls, Tls, tls_name};
 
 use std::collections::BTreeMap;
 
@@ -67,6 +71,7 @@ pub struct Plane<'a> {
     /// The store through which External Secrets reaches OpenBao.
     pub store: StoreRef,
     pub store_is_user_provided: bool,
+    pub tls: Tls,
     pub broker: Option<Broker>,
     pub messaging: Option<&'a Messaging>,
     pub services: Vec<Service<'a>>,
@@ -177,6 +182,7 @@ fn resolve_with_ports<'a>(
         pull_policy: spec.plane.spec.image_pull_policy,
         store: store(spec),
         store_is_user_provided: spec.plane.spec.secret_store_ref.is_some(),
+        tls: Tls::new(spec),
         broker,
         messaging: spec.plane.spec.infrastructure.messaging.as_ref(),
         services,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Cache;
 use super::regions::{self, SharedIdentity};
+use super::{Cache, tls_name};
 use crate::compiler::parse::{Declaration, Spec};
 use crate::model::descriptor::Folder;
 use crate::model::descriptor::option_lists::OptionLists;
@@ -123,7 +123,10 @@ impl<'a> Outline<'a> {
         let own_policy = service_spec.image.as_ref().and_then(|image| image.pull_policy);
         let default_policy = if image.contains('@') { PullPolicy::IfNotPresent } else { PullPolicy::Always };
         let pull_policy = own_policy.or(spec.plane.spec.image_pull_policy).unwrap_or(default_policy);
-        let url = Urls::new(folder, service_spec, &format!("{name}.{namespace}.svc:{}", api_port.unwrap_or(80)));
+        let (scheme, host) =
+            if spec.encryption().is_used() { ("https", tls_name(&name)) } else { ("http", name.clone()) };
+        let origin = format!("{scheme}://{host}.{namespace}.svc:{}", api_port.unwrap_or(80));
+        let url = Urls::new(folder, service_spec, &origin);
         Self {
             software: Software { release, release_place, image, pull_policy },
             api: Api { port: api_port, url },
@@ -176,12 +179,12 @@ impl<'a> Outline<'a> {
 }
 
 impl Urls {
-    fn new(folder: &Folder, service_spec: &ServiceSpec, address: &str) -> Self {
+    fn new(folder: &Folder, service_spec: &ServiceSpec, origin: &str) -> Self {
         if let Some(external) = &service_spec.external {
             return Self { internal: external.auth_url.clone(), public: external.auth_url.clone() };
         }
         let path = folder.header.catalog.as_ref().map_or("", |row| &row.path);
-        let internal = format!("http://{address}{path}");
+        let internal = format!("{origin}{path}");
         let gateway_url = service_spec.gateway.as_ref().map(|gateway| format!("https://{}", gateway.hostname));
         let public = service_spec.public_endpoint.clone().or(gateway_url).map(|base| {
             let base = base.trim_end_matches('/');

@@ -7,10 +7,10 @@ use super::mounts::{self, Mount};
 use super::outline::{Api, Outline, Software};
 use super::regions::SharedIdentity;
 use super::workloads::Sizing;
-use super::{Broker, DatabaseServer, MariaDb, Restore, Server, restore, upgrade};
+use super::{Broker, DatabaseClientTls, DatabaseServer, MariaDb, Restore, Server, restore, tls_name, upgrade};
 use crate::compiler::parse::Spec;
-use crate::model::descriptor::{API, Descriptor, Folder, GeneratedSecret, Rule, Scope};
-use crate::model::{DatabaseTls, Gateway, ServiceSpec, ServiceUpgrade};
+use crate::model::descriptor::{API, ConfigFormat, Descriptor, Folder, GeneratedSecret, Rule, Scope};
+use crate::model::{Encryption, Gateway, ServiceSpec, ServiceUpgrade};
 use crate::syntax::diagnostic::{Code, Place, Report};
 
 pub struct Service<'a> {
@@ -34,6 +34,7 @@ pub struct Service<'a> {
     pub upgrade: ServiceUpgrade,
     pub restore: Option<Restore>,
     pub shared_identity: Option<SharedIdentity>,
+    pub encryption: Encryption,
 }
 
 /// The inputs that all services of a plane share while they are resolved.
@@ -97,6 +98,7 @@ impl<'a> Service<'a> {
             upgrade: upgrade::of_service(spec, outline, &descriptor, report),
             restore: restore::of_service(spec, outline, &descriptor, report),
             shared_identity: outline.shared_identity.clone(),
+            encryption: spec.encryption(),
             config,
             descriptor,
         })
@@ -130,11 +132,36 @@ impl<'a> Service<'a> {
         }
     }
 
+    /// The port of a workload that serves HTTP behind a Service.
+    pub fn http_port(&self, key: &str) -> Option<u16> {
+        let workload = self.descriptor.workloads.get(key)?;
+        let is_http = key == API || workload.health.is_some() || workload.gateway.is_some();
+        workload.port.filter(|_| is_http && (key == API || workload.nodes.is_none()))
+    }
+
+    /// The host name at which such a workload takes TLS.
+    pub fn tls_host(&self, workload: &str) -> String {
+        format!("{}.{}.svc", tls_name(&self.workload_name(workload)), self.namespace)
+    }
+
+    /// Whether a workload uses Memcached: to check the tokens of its requests, or because its config has oslo.cache.
+    pub fn uses_cache(&self, key: &str) -> bool {
+        let Some(workload) = self.descriptor.workloads.get(key).filter(|_| self.backing.cache.is_some()) else {
+            return false;
+        };
+        key == API || workload.wsgi.is_some() || self.descriptor.cache || self.has_oslo_cache()
+    }
+
+    pub fn has_oslo_cache(&self) -> bool {
+        let mut settings = self.config.files().flat_map(|file| file.settings(ConfigFormat::Oslo));
+        settings.any(|(section, option, _)| (section, option) == ("cache", "memcache_servers"))
+    }
+
     pub fn database_server(&self) -> Option<&DatabaseServer> {
         self.backing.database.as_ref().map(|database| &database.server)
     }
 
-    pub fn database_tls(&self) -> Option<&DatabaseTls> {
+    pub fn database_tls(&self) -> Option<&DatabaseClientTls> {
         self.backing.database.as_ref()?.tls.as_ref()
     }
 

@@ -5,6 +5,7 @@ mod blocked;
 mod cause;
 mod job;
 mod manual;
+mod moves;
 mod removal;
 mod restore;
 mod upgrade;
@@ -39,6 +40,7 @@ pub fn all(sides: &Sides) -> Vec<Effect> {
     }
     effects.extend(upgrade::effects(sides));
     effects.extend(manual::effects(sides));
+    effects.extend(moves::effects(sides));
     effects.sort_by_key(|effect| effect.kind);
     effects
 }

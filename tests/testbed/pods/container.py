@@ -98,7 +98,7 @@ class Container:
         mounts += [(file, f"/etc/{file.name}", True) for file in self._host_files.iterdir()]
         # A privileged container gets a few more devices in place of the node's /dev.
         for mount in (mount for mount in self.spec.get("volumeMounts", []) if mount["mountPath"] != "/dev"):
-            source = volumes.paths[mount["name"]] / mount.get("subPath", "")
+            source = (volumes.paths[mount["name"]] / mount.get("subPath", "")).resolve()
             if not source.exists():
                 source.mkdir(parents=True)
                 source.chmod(0o2777)

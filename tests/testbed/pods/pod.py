@@ -133,7 +133,8 @@ class Pod:
 
     def _report(self, *, has_ended: bool) -> None:
         is_initialized = all(map(_has_done_its_part, self._inits))
-        is_ready = not has_ended and all(container.is_ready for container in self._mains)
+        sidecars = [init for init in self._inits if init.spec.get("restartPolicy") == "Always"]
+        is_ready = not has_ended and all(container.is_ready for container in self._mains + sidecars)
         if has_ended:
             phase = "Succeeded" if all(container.exit_code == 0 for container in self._mains) else "Failed"
         else:

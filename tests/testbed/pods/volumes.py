@@ -3,6 +3,8 @@
 import base64
 import os
 import re
+import shutil
+import time
 from pathlib import Path
 from urllib.parse import quote
 
@@ -116,15 +118,23 @@ class Volumes:
         return files
 
     def _write(self, name: str, files: Files) -> None:
-        before = self._written.get(name, {})
+        """As the kubelet does, write all files into a new folder, and then move the link `..data` to it."""
+        if self._written.get(name) == files:
+            return
+        root, version = self.paths[name], f"..{time.time_ns()}"
+        (root / version).mkdir()
         for path, (content, mode) in files.items():
-            if before.get(path) != (content, mode):
-                partial, target = self._folder / ".partial", self.paths[name] / path
-                partial.write_bytes(content)
-                os.chown(partial, 0, self._group)
-                partial.chmod(mode | (0o440 if self._group else 0))
-                target.parent.mkdir(parents=True, exist_ok=True)
-                partial.rename(target)
-        for path in before.keys() - files.keys():
-            (self.paths[name] / path).unlink()
+            target = root / version / path
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+            os.chown(target, 0, self._group)
+            target.chmod(mode | (0o440 if self._group else 0))
+        (root / "..data_tmp").symlink_to(version)
+        (root / "..data_tmp").rename(root / "..data")
+        entries = {Path(path).parts[0] for path in files}
+        for entry in root.iterdir():
+            if entry.name not in {*entries, version, "..data"}:
+                (os.unlink if entry.is_symlink() else shutil.rmtree)(entry)
+        for entry_name in entries - set(os.listdir(root)):
+            (root / entry_name).symlink_to(f"..data/{entry_name}")
         self._written[name] = files

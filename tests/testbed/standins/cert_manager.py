@@ -1,15 +1,25 @@
-"""Stand-in for cert-manager: a CA signs itself, and the test CA signs every other Certificate. Nothing is renewed."""
+"""Stand-in for cert-manager. It follows self-signed and CA Issuers, and the test CA signs for any other issuer.
 
-import re
-import tempfile
-from pathlib import Path
+It renews as cert-manager does, but accepts a duration of less than an hour.
+"""
+
+import ipaddress
+from datetime import UTC, datetime, timedelta
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from .. import pki
 from ..api import Object, condition
 from ..objects import secret
-from .base import StandIn, is_deleted, state
+from .base import StandIn, Waiting, is_deleted, seconds_of, state
 
-USAGES = {"client auth": "clientAuth", "server auth": "serverAuth"}
+USAGES = {"client auth": ExtendedKeyUsageOID.CLIENT_AUTH, "server auth": ExtendedKeyUsageOID.SERVER_AUTH}
+PEM = serialization.Encoding.PEM
+Key = ec.EllipticCurvePrivateKey
+Signer = tuple[x509.Certificate, Key]
 
 
 class CertManagerStandIn(StandIn):
@@ -22,20 +32,71 @@ class CertManagerStandIn(StandIn):
             self.report(obj, state("Ready", True, "IsReady", "accepted", observed=obj))
 
     def _reconcile(self, obj: Object) -> None:
-        spec, namespace = obj["spec"], obj["metadata"]["namespace"]
+        spec, namespace, now = obj["spec"], obj["metadata"]["namespace"], datetime.now(UTC)
+        exists = self.api.find("Secret", spec["secretName"], namespace)
         is_current = condition(obj, "Ready").get("observedGeneration") == obj["metadata"]["generation"]
-        if is_deleted(obj) or (is_current and self.api.find("Secret", spec["secretName"], namespace)):
+        if is_deleted(obj) or (exists and is_current and now < datetime.fromisoformat(obj["status"]["renewalTime"])):
             return
-        names = [f"DNS:{name}" for name in spec.get("dnsNames", [])]
-        names += [f"IP:{address}" for address in spec.get("ipAddresses", [])]
-        usages = [USAGES[usage] for usage in spec.get("usages", []) if usage in USAGES]
-        common_name = re.sub(r"[\\/+]", r"\\\g<0>", spec.get("commonName", ""))
-        with tempfile.TemporaryDirectory() as folder:
-            subject = f"/CN={common_name}" if common_name else "/O=testbed"
-            stem = Path(folder, "tls")
-            certificate, key = (
-                pki.create_ca(stem, subject) if spec.get("isCA") else pki.issue(stem, subject, names, usages)
-            )
-            data = {"tls.crt": certificate.read_bytes(), "tls.key": key.read_bytes(), "ca.crt": pki.CA.read_bytes()}
+        try:
+            signer = self._signer(obj)
+        except Waiting:
+            return
+        key = ec.generate_private_key(ec.SECP256R1())
+        if exists and spec.get("privateKey", {}).get("rotationPolicy") == "Never":
+            key = _load_key(self.secret_value(obj, spec["secretName"], "tls.key"))
+        lifetime = timedelta(seconds=seconds_of(spec.get("duration", "2160h")))
+        certificate = _sign(spec, key, signer, now, lifetime)
+        data = {
+            "tls.crt": certificate.public_bytes(PEM),
+            "tls.key": key.private_bytes(
+                PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
+            ),
+            "ca.crt": (signer[0] if signer else certificate).public_bytes(PEM),
+        }
         self.api.apply(secret(spec["secretName"], namespace, data, "kubernetes.io/tls"))  # it outlives the Certificate
-        self.report(obj, state("Ready", True, "Ready", "issued", observed=obj))
+        margin = timedelta(seconds=seconds_of(spec["renewBefore"])) if "renewBefore" in spec else lifetime / 3
+        renewal = (now + lifetime - margin).strftime("%Y-%m-%dT%H:%M:%SZ")
+        self.report(obj, state("Ready", True, "Ready", "issued", observed=obj), renewalTime=renewal)
+
+    def _signer(self, obj: Object) -> Signer | None:
+        """None means that the certificate signs itself."""
+        reference = obj["spec"]["issuerRef"]
+        issuer = self.api.find("Issuer.cert-manager.io", reference["name"], obj["metadata"]["namespace"])
+        if issuer and "ca" in issuer["spec"]:
+            name = issuer["spec"]["ca"]["secretName"]
+            certificate, key = (self.secret_value(obj, name, entry) for entry in ("tls.crt", "tls.key"))
+        elif issuer:
+            return None
+        elif reference.get("kind") == "Issuer" and reference["name"] not in pki.ISSUERS:
+            raise Waiting(f"there is no Issuer {reference['name']}")
+        else:
+            certificate, key = pki.CA.read_bytes(), pki.CA.with_suffix(".key").read_bytes()
+        return x509.load_pem_x509_certificate(certificate), _load_key(key)
+
+
+def _load_key(text: bytes) -> Key:
+    key = serialization.load_pem_private_key(text, None)
+    assert isinstance(key, Key)
+    return key
+
+
+def _sign(spec: Object, key: Key, signer: Signer | None, now: datetime, lifetime: timedelta) -> x509.Certificate:
+    subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, spec["commonName"])] if "commonName" in spec else [])
+    issuer_name, issuer_key = (signer[0].subject, signer[1]) if signer else (subject, key)
+    builder = x509.CertificateBuilder(
+        issuer_name, subject, key.public_key(), x509.random_serial_number(), now, now + lifetime
+    )
+    builder = builder.add_extension(x509.BasicConstraints(spec.get("isCA", False), None), critical=True)
+    if spec.get("isCA"):
+        unused = ("content_commitment", "key_encipherment", "data_encipherment", "key_agreement", "crl_sign")
+        flags = dict.fromkeys((*unused, "encipher_only", "decipher_only"), False)
+        builder = builder.add_extension(
+            x509.KeyUsage(digital_signature=True, key_cert_sign=True, **flags), critical=True
+        )
+    names: list[x509.GeneralName] = [x509.DNSName(name) for name in spec.get("dnsNames", [])]
+    names += [x509.IPAddress(ipaddress.ip_address(address)) for address in spec.get("ipAddresses", [])]
+    if names:
+        builder = builder.add_extension(x509.SubjectAlternativeName(names), critical="commonName" not in spec)
+    if usages := [USAGES[usage] for usage in spec.get("usages", []) if usage in USAGES]:
+        builder = builder.add_extension(x509.ExtendedKeyUsage(usages), critical=False)
+    return builder.sign(issuer_key, hashes.SHA256())

@@ -93,9 +93,10 @@ class MariaDBStandIn(MariaDBClient):
         if mariadb_pods.has_tls(obj) and not self.api.find("Secret", f"{name}-server-cert", namespace):
             hosts = [f"DNS:{name}{suffix}.{namespace}.svc" for suffix in ("", "-primary")]
             with tempfile.TemporaryDirectory() as folder:
-                certificate, key = pki.issue(Path(folder, "tls"), "/CN=mariadb", hosts, ["serverAuth"])
+                certificate, key = pki.issue(Path(folder, "tls"), "/CN=mariadb", hosts, ["serverAuth", "clientAuth"])
                 data = {"tls.crt": certificate.read_bytes(), "tls.key": key.read_bytes(), "ca.crt": pki.CA.read_bytes()}
             self.api.apply(owned(secret(f"{name}-server-cert", namespace, data), obj))
+            self.api.apply(owned(secret(f"{name}-ca-bundle", namespace, {"ca.crt": data["ca.crt"]}), obj))
 
 
 def _volume(obj: Object, member: int) -> Object:

@@ -26,6 +26,17 @@ ssl_cert=/etc/pki/tls.crt
 ssl_key=/etc/pki/tls.key
 require_secure_transport={required}
 """
+GALERA_TLS = """
+wsrep_provider_options="socket.ssl=true;socket.ssl_ca=/etc/pki/ca.crt;\
+socket.ssl_cert=/etc/pki/tls.crt;socket.ssl_key=/etc/pki/tls.key"
+"""
+TRANSFER_TLS = """
+[sst]
+encrypt=3
+tca=/etc/pki/ca.crt
+tcert=/etc/pki/tls.crt
+tkey=/etc/pki/tls.key
+"""
 # A member founds the cluster only if no other answers. The operator's recovery from a total loss is left out.
 START_MEMBER = """
 founder=--wsrep-new-cluster
@@ -44,7 +55,7 @@ def labels(server: Object) -> dict[str, str]:
 
 
 def has_tls(server: Object) -> bool:
-    return bool(server["spec"].get("tls", {}).get("enabled"))
+    return bool(server["spec"].get("tls", {"enabled": True}).get("enabled"))
 
 
 def config(server: Object) -> Object:
@@ -54,7 +65,9 @@ def config(server: Object) -> Object:
         threads = spec["galera"].get("replicaThreads", 1)
         text += GALERA.format(library=extras.GALERA_LIBRARY, peers=",".join(_peers(server)), threads=threads)
     if has_tls(server):
-        text += TLS.format(required=int(bool(spec["tls"].get("required"))))
+        text += TLS.format(required=int(bool(spec.get("tls", {}).get("required"))))
+        text += GALERA_TLS if sql.is_galera(server) else ""
+        text += TRANSFER_TLS if spec.get("tls", {}).get("galeraSSTEnabled") else ""
     return _make(server, "v1", "ConfigMap", "-config", data={"my.cnf": text})
 
 

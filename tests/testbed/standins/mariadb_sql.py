@@ -59,10 +59,13 @@ class SqlStandIn(MariaDBClient):
             return f"CREATE DATABASE IF NOT EXISTS `{_name(obj)}` {encoding}"
         if obj["kind"] == "Grant":
             return f"GRANT {_privileges(spec)} TO {_account(obj)}{' WITH GRANT OPTION' if spec['grantOption'] else ''}"
-        if "passwordSecretKeyRef" not in spec or spec.get("require"):
-            raise NotImplementedError("the stand-in knows only users with passwordSecretKeyRef and without require")
+        if "passwordSecretKeyRef" not in spec or spec.get("require", {}).keys() - {"ssl"}:
+            raise NotImplementedError(
+                "the stand-in knows only users with passwordSecretKeyRef, who require at most ssl"
+            )
+        requirement = "REQUIRE SSL" if spec.get("require", {}).get("ssl") else ""
         password, limit = self.selected(obj, spec["passwordSecretKeyRef"]), spec["maxUserConnections"]
-        definition = f"{_account(obj)} IDENTIFIED BY '{password}' WITH MAX_USER_CONNECTIONS {limit}"
+        definition = f"{_account(obj)} IDENTIFIED BY '{password}' {requirement} WITH MAX_USER_CONNECTIONS {limit}"
         return f"CREATE USER IF NOT EXISTS {definition}; ALTER USER {definition}"
 
     def _clean_up(self, obj: Object) -> None:

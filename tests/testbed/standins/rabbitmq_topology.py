@@ -74,7 +74,10 @@ class TopologyStandIn(StandIn):
             raise Waiting("the RabbitmqCluster does not allow this namespace")
         login = [self.secret_value(broker, f"{metadata['name']}-default-user", key) for key in ("username", "password")]
         headers = {"Authorization": f"Basic {base64.b64encode(b':'.join(login)).decode()}"}
-        url = f"http://{host_of(broker)}:{rabbitmq.MANAGEMENT_PORT}/api/{path}"
+        origin = metadata.get("annotations", {}).get("rabbitmq.com/operator-connection-uri")
+        if "tls" in broker["spec"] and not origin:
+            raise Waiting("the operator would use TLS, and does not trust the broker's CA")
+        url = f"{origin or f'http://{host_of(broker)}:{rabbitmq.MANAGEMENT_PORT}'}/api/{path}"
         data = None if body is None else json.dumps(body).encode()
         request = urllib.request.Request(url, data, headers | {"Content-Type": "application/json"}, method=method)
         try:

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: dev-keystone-config-18a89bc8
+  name: dev-keystone-config-3265e089
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -22,7 +22,7 @@ data:
     enabled = true
     expiration_time = 10
     memcache_dead_retry = 15
-    memcache_servers = openstack-memcached-0.openstack-dev.svc:11211
+    memcache_servers = 127.0.0.1:15200
     memcache_socket_timeout = 0.5
 
     [credential]

@@ -60,11 +60,13 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+            - name: OS_CACHE__ENABLED
+              value: "false"
             - name: OS_DATABASE__CONNECTION
               valueFrom:
                 secretKeyRef:
                   name: dev-keystone-db-connection
-                  key: connection
+                  key: connection-tls
             - name: PYTHONUNBUFFERED
               value: "1"
             image: ghcr.io/c5c3/keystone:2026.2
@@ -87,6 +89,9 @@ spec:
               readOnly: true
             - name: credential-keys
               mountPath: /etc/keystone/credential-keys
+            - name: db-tls
+              mountPath: /etc/db-tls
+              readOnly: true
             - name: fernet-keys
               mountPath: /etc/keystone/fernet-keys
             - name: openbao-tls
@@ -110,10 +115,19 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: dev-keystone-config-18a89bc8
+              name: dev-keystone-config-3265e089
           - name: credential-keys
             emptyDir:
               medium: Memory
+          - name: db-tls
+            projected:
+              defaultMode: 288
+              sources:
+              - secret:
+                  name: openstack-db-ca-bundle
+                  items:
+                  - key: ca.crt
+                    path: ca.crt
           - name: fernet-keys
             emptyDir:
               medium: Memory

@@ -59,6 +59,8 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+            - name: OS_CACHE__ENABLED
+              value: "false"
             - name: PYTHONUNBUFFERED
               value: "1"
             image: ghcr.io/c5c3/keystone:2026.2
@@ -104,7 +106,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: dev-keystone-config-18a89bc8
+              name: dev-keystone-config-3265e089
           - name: credential-keys
             emptyDir:
               medium: Memory

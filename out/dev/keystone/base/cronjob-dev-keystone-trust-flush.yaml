@@ -52,11 +52,13 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+            - name: OS_CACHE__ENABLED
+              value: "false"
             - name: OS_DATABASE__CONNECTION
               valueFrom:
                 secretKeyRef:
                   name: dev-keystone-db-connection
-                  key: connection
+                  key: connection-tls
             - name: PYTHONUNBUFFERED
               value: "1"
             image: ghcr.io/c5c3/keystone:2026.2
@@ -76,6 +78,9 @@ spec:
             volumeMounts:
             - name: config
               mountPath: /etc/keystone/keystone.conf.d
+              readOnly: true
+            - name: db-tls
+              mountPath: /etc/db-tls
               readOnly: true
             - name: fernet-keys
               mountPath: /etc/keystone/fernet-keys
@@ -97,7 +102,16 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: dev-keystone-config-18a89bc8
+              name: dev-keystone-config-3265e089
+          - name: db-tls
+            projected:
+              defaultMode: 288
+              sources:
+              - secret:
+                  name: openstack-db-ca-bundle
+                  items:
+                  - key: ca.crt
+                    path: ca.crt
           - name: fernet-keys
             secret:
               defaultMode: 288

@@ -16,6 +16,14 @@ spec:
       key: bootstrap/openstack-dev/dev-keystone/admin
       property: password
     secretKey: password
+  - remoteRef:
+      key: dev-trusted-ca
+      property: ca.crt
+    secretKey: forgecOwnCa
+    sourceRef:
+      storeRef:
+        kind: SecretStore
+        name: dev-keystone-given-secrets
   refreshInterval: 5m
   secretStoreRef:
     kind: SecretStore
@@ -24,6 +32,7 @@ spec:
     name: k-orc-clouds-yaml
     template:
       data:
+        cacert: "{{ .forgecOwnCa }}"
         clouds.yaml: |
           clouds:
             "admin":
@@ -31,7 +40,7 @@ spec:
               endpoint_type: internal
               identity_api_version: 3
               auth:
-                auth_url: "http://dev-keystone.openstack-dev.svc:5000/v3"
+                auth_url: "https://dev-keystone-tls.openstack-dev.svc:5000/v3"
                 username: "admin"
                 password: {{ .password | toJson }}
                 project_name: "admin"
@@ -46,7 +55,7 @@ spec:
               endpoint_type: public
               identity_api_version: 3
               auth:
-                auth_url: "http://dev-keystone.openstack-dev.svc:5000/v3"
+                auth_url: "https://dev-keystone-tls.openstack-dev.svc:5000/v3"
                 username: "admin"
                 password: {{ .password | toJson }}
                 project_name: "admin"

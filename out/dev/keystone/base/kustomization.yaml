@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-dev-keystone-api-proxy.yaml
 - configmap-dev-keystone-config.yaml
 - configmap-dev-keystone-release.yaml
 - configmap-dev-keystone-scripts.yaml
@@ -14,6 +15,12 @@ resources:
 - externalsecret-dev-keystone-db-credentials.yaml
 - externalsecret-k-orc-clouds-yaml.yaml
 - grant-dev-keystone.yaml
+- networkpolicy-dev-keystone-api.yaml
+- networkpolicy-dev-keystone-credential-rotate.yaml
+- networkpolicy-dev-keystone-db-contract.yaml
+- networkpolicy-dev-keystone-db-sync.yaml
+- networkpolicy-dev-keystone-fernet-rotate.yaml
+- networkpolicy-dev-keystone-trust-flush.yaml
 - password-dev-keystone-admin-credentials.yaml
 - password-dev-keystone-db-credentials.yaml
 - pushsecret-dev-keystone-admin-credentials.yaml
@@ -22,14 +29,18 @@ resources:
 - role-dev-keystone-db-contract.yaml
 - role-dev-keystone-db-sync.yaml
 - role-dev-keystone-fernet-rotate.yaml
+- role-dev-keystone-given-secrets.yaml
 - rolebinding-dev-keystone-credential-rotate.yaml
 - rolebinding-dev-keystone-db-contract.yaml
 - rolebinding-dev-keystone-db-sync.yaml
 - rolebinding-dev-keystone-fernet-rotate.yaml
+- rolebinding-dev-keystone-given-secrets.yaml
 - secret-dev-keystone-credential-keys.yaml
 - secret-dev-keystone-fernet-keys.yaml
+- secretstore-dev-keystone-given-secrets.yaml
 - serviceaccount-dev-keystone-credential-rotate.yaml
 - serviceaccount-dev-keystone-db-contract.yaml
 - serviceaccount-dev-keystone-db-sync.yaml
 - serviceaccount-dev-keystone-fernet-rotate.yaml
+- serviceaccount-dev-keystone-given-secrets.yaml
 - user-dev-keystone.yaml

@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-dev-keystone-api-proxy.yaml
 - configmap-dev-keystone-config.yaml
 - configmap-dev-keystone-scripts.yaml
 - job-dev-keystone-db-contract.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-e965f138
+  name: dev-keystone-db-sync-833beef2
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -66,9 +66,9 @@ spec:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
         - name: OS_BOOTSTRAP_ADMIN_URL
-          value: http://dev-keystone.openstack-dev.svc:5000/v3
+          value: https://dev-keystone-tls.openstack-dev.svc:5000/v3
         - name: OS_BOOTSTRAP_INTERNAL_URL
-          value: http://dev-keystone.openstack-dev.svc:5000/v3
+          value: https://dev-keystone-tls.openstack-dev.svc:5000/v3
         - name: OS_BOOTSTRAP_PASSWORD
           valueFrom:
             secretKeyRef:
@@ -77,16 +77,18 @@ spec:
         - name: OS_BOOTSTRAP_PROJECT_NAME
           value: admin
         - name: OS_BOOTSTRAP_PUBLIC_URL
-          value: http://dev-keystone.openstack-dev.svc:5000/v3
+          value: https://dev-keystone-tls.openstack-dev.svc:5000/v3
         - name: OS_BOOTSTRAP_REGION_ID
           value: RegionOne
         - name: OS_BOOTSTRAP_USERNAME
           value: admin
+        - name: OS_CACHE__ENABLED
+          value: "false"
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
               name: dev-keystone-db-connection
-              key: connection
+              key: connection-tls
         - name: PYTHONUNBUFFERED
           value: "1"
         image: ghcr.io/c5c3/keystone:2026.2
@@ -109,6 +111,9 @@ spec:
           readOnly: true
         - name: credential-keys
           mountPath: /etc/keystone/credential-keys
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: fernet-keys
           mountPath: /etc/keystone/fernet-keys
         - name: openbao-tls
@@ -133,10 +138,19 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-18a89bc8
+          name: dev-keystone-config-3265e089
       - name: credential-keys
         emptyDir:
           medium: Memory
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: fernet-keys
         emptyDir:
           medium: Memory

@@ -42,6 +42,7 @@ spec:
         - --master
         - --lazy-apps
         - --need-app
+        - --py-sys-executable=python3
         - "--add-header=Connection: close"
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
@@ -54,6 +55,7 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
+        - --hook-pre-app=exec:python3 -c 'import os; os.set_blocking(2, True)'
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         - --pyargv=--config-dir=/etc/keystone/keystone.conf.d
         env:
@@ -61,7 +63,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: dev-keystone-db-connection
-              key: connection-from-file
+              key: connection-tls-from-file
         image: ghcr.io/c5c3/keystone:2026.2
         imagePullPolicy: Always
         lifecycle:
@@ -112,12 +114,55 @@ spec:
         - name: db-password
           mountPath: /etc/db-password
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: fernet-keys
           mountPath: /etc/keystone/fernet-keys
           readOnly: true
         - name: tmp
           mountPath: /tmp
       enableServiceLinks: false
+      initContainers:
+      - name: api-proxy
+        args:
+        - --global.checkNewVersion=false
+        - --providers.file.directory=/etc/api-proxy
+        - --entryPoints.tls.address=:15443
+        - --entryPoints.tls.forwardedHeaders.insecure=true
+        - --entryPoints.tls.http.sanitizePath=false
+        - --entryPoints.tls.http.encodeQuerySemicolons=true
+        - --entryPoints.tls.transport.respondingTimeouts.readTimeout=0
+        - --entryPoints.tls.transport.lifeCycle.graceTimeOut=30s
+        - --entryPoints.tls.transport.keepAliveMaxRequests=1
+        - --entryPoints.redirect.address=:15081
+        - --entryPoints.cache0.address=127.0.0.1:15200
+        - --entryPoints.cache0.transport.lifeCycle.graceTimeOut=1s
+        command:
+        - traefik
+        image: docker.io/library/traefik:v3.7.1
+        readinessProbe:
+          periodSeconds: 2
+          tcpSocket:
+            port: 15443
+          timeoutSeconds: 10
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 10m
+            memory: 64Mi
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - name: api-proxy
+          mountPath: /etc/api-proxy
+          readOnly: true
       securityContext:
         fsGroup: 42424
         runAsGroup: 42424
@@ -144,7 +189,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-18a89bc8
+          name: dev-keystone-config-3265e089
       - name: credential-keys
         projected:
           defaultMode: 288
@@ -163,6 +208,15 @@ spec:
           - key: my.cnf
             path: my.cnf
           secretName: dev-keystone-db-credentials
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: fernet-keys
         projected:
           defaultMode: 288
@@ -176,3 +230,21 @@ spec:
                 path: "0"
       - name: tmp
         emptyDir: {}
+      - name: api-proxy
+        projected:
+          defaultMode: 288
+          sources:
+          - configMap:
+              name: dev-keystone-api-proxy-4ea8c893
+          - secret:
+              name: dev-keystone-tls
+              items:
+              - key: tls.crt
+                path: tls.crt
+              - key: tls.key
+                path: tls.key
+          - secret:
+              name: dev-trusted-ca
+              items:
+              - key: ca.crt
+                path: ca.crt

@@ -4,4 +4,5 @@ kind: Kustomization
 resources:
 - deployment-dev-keystone.yaml
 - poddisruptionbudget-dev-keystone.yaml
+- service-dev-keystone-tls.yaml
 - service-dev-keystone.yaml

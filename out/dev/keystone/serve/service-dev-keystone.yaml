@@ -14,7 +14,7 @@ spec:
   ports:
   - port: 5000
     protocol: TCP
-    targetPort: 5000
+    targetPort: 15081
   selector:
     app.kubernetes.io/component: api
     app.kubernetes.io/instance: dev-keystone

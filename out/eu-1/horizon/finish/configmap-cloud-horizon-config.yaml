@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-horizon-config-4532ed33
+  name: cloud-horizon-config-bf15f621
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -15,7 +15,7 @@ data:
     import os
 
     ALLOWED_HOSTS = ["localhost", "cloud-horizon", "cloud-horizon.openstack", "cloud-horizon.openstack.svc", "cloud-horizon.openstack.svc.cluster.local", "dashboard.example.com"]
-    CACHES = {"default": {"BACKEND": "django.core.cache.backends.memcached.PyMemcacheCache", "KEY_PREFIX": "bf429992", "LOCATION": ["openstack-memcached-0.openstack.svc:11211", "openstack-memcached-1.openstack.svc:11211", "openstack-memcached-2.openstack.svc:11211"], "OPTIONS": {"connect_timeout": 1, "ignore_exc": True, "timeout": 1}}}
+    CACHES = {"default": {"BACKEND": "django.core.cache.backends.memcached.PyMemcacheCache", "KEY_PREFIX": "bf429992", "LOCATION": ["127.0.0.1:15200", "127.0.0.1:15201", "127.0.0.1:15202"], "OPTIONS": {"connect_timeout": 1, "ignore_exc": True, "timeout": 1}}}
     COMPRESS_OFFLINE = True
     CSRF_COOKIE_SECURE = True
     CSRF_TRUSTED_ORIGINS = ["https://dashboard.example.com"]
@@ -23,7 +23,7 @@ data:
     DEFAULT_SERVICE_REGIONS = {"*": "eu-1"}
     LOGGING = {"disable_existing_loggers": False, "handlers": {"stderr": {"class": "logging.StreamHandler"}}, "root": {"handlers": ["stderr"], "level": "INFO"}, "version": 1}
     OPENSTACK_ENDPOINT_TYPE = "publicURL"
-    OPENSTACK_KEYSTONE_URL = "http://cloud-keystone.openstack.svc:5000/v3"
+    OPENSTACK_KEYSTONE_URL = "https://cloud-keystone-tls.openstack.svc:5000/v3"
     SECRET_KEY = os.environ["HORIZON_SECRET_KEY"]
     SECURE_PROXY_SSL_HEADER = ["HTTP_X_FORWARDED_PROTO", "https"]
     SESSION_COOKIE_SECURE = True

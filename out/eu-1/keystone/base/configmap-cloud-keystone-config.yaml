@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-config-9ce77f36
+  name: cloud-keystone-config-d87c72f3
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -22,7 +22,7 @@ data:
     enabled = true
     expiration_time = 10
     memcache_dead_retry = 15
-    memcache_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
+    memcache_servers = 127.0.0.1:15200,127.0.0.1:15201,127.0.0.1:15202
     memcache_socket_timeout = 0.5
 
     [credential]

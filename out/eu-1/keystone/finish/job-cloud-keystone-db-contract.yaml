@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-f85f765e
+  name: cloud-keystone-db-contract-7f7c208c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -52,11 +52,13 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+        - name: OS_CACHE__ENABLED
+          value: "false"
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
               name: cloud-keystone-db-connection
-              key: connection
+              key: connection-tls
         - name: PYTHONUNBUFFERED
           value: "1"
         image: ghcr.io/c5c3/keystone:2026.2
@@ -77,6 +79,9 @@ spec:
         - name: config
           mountPath: /etc/keystone/keystone.conf.d
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
@@ -96,7 +101,16 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-9ce77f36
+          name: cloud-keystone-config-d87c72f3
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: scripts
         configMap:
           name: cloud-keystone-scripts-7bfd1cef

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-18bfd190
+  name: cloud-keystone-db-sync-8f4da50a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -67,9 +67,9 @@ spec:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
         - name: OS_BOOTSTRAP_ADMIN_URL
-          value: http://cloud-keystone.openstack.svc:5000/v3
+          value: https://cloud-keystone-tls.openstack.svc:5000/v3
         - name: OS_BOOTSTRAP_INTERNAL_URL
-          value: http://cloud-keystone.openstack.svc:5000/v3
+          value: https://cloud-keystone-tls.openstack.svc:5000/v3
         - name: OS_BOOTSTRAP_PASSWORD
           valueFrom:
             secretKeyRef:
@@ -83,11 +83,13 @@ spec:
           value: eu-1
         - name: OS_BOOTSTRAP_USERNAME
           value: admin
+        - name: OS_CACHE__ENABLED
+          value: "false"
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
               name: cloud-keystone-db-connection
-              key: connection
+              key: connection-tls
         - name: OTHER_REGIONS
           value: "[\"us-1\"]"
         - name: PYTHONUNBUFFERED
@@ -112,6 +114,9 @@ spec:
           readOnly: true
         - name: credential-keys
           mountPath: /etc/keystone/credential-keys
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: fernet-keys
           mountPath: /etc/keystone/fernet-keys
         - name: openbao-tls
@@ -136,10 +141,19 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-9ce77f36
+          name: cloud-keystone-config-d87c72f3
       - name: credential-keys
         emptyDir:
           medium: Memory
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: fernet-keys
         emptyDir:
           medium: Memory

@@ -42,6 +42,7 @@ spec:
         - --master
         - --lazy-apps
         - --need-app
+        - --py-sys-executable=python3
         - "--add-header=Connection: close"
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
@@ -54,6 +55,7 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
+        - --hook-pre-app=exec:python3 -c 'import os; os.set_blocking(2, True)'
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         - --pyargv=--config-dir=/etc/keystone/keystone.conf.d
         env:
@@ -61,7 +63,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-keystone-db-connection
-              key: connection-from-file
+              key: connection-tls-from-file
         image: ghcr.io/c5c3/keystone:2026.2
         imagePullPolicy: Always
         lifecycle:
@@ -112,6 +114,9 @@ spec:
         - name: db-password
           mountPath: /etc/db-password
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: fernet-keys
           mountPath: /etc/keystone/fernet-keys
           readOnly: true
@@ -121,20 +126,33 @@ spec:
       initContainers:
       - name: api-proxy
         args:
+        - --global.checkNewVersion=false
+        - --providers.file.directory=/etc/api-proxy
         - --entryPoints.api.address=:5000
         - --entryPoints.api.forwardedHeaders.insecure=true
         - --entryPoints.api.http.sanitizePath=false
         - --entryPoints.api.http.encodeQuerySemicolons=true
         - --entryPoints.api.transport.respondingTimeouts.readTimeout=0
-        - --entryPoints.api.transport.keepAliveMaxRequests=1
         - --entryPoints.api.transport.lifeCycle.graceTimeOut=30s
-        - --global.checkNewVersion=false
-        - --providers.file.filename=/etc/api-proxy/routes.yaml
-        - --providers.file.watch=false
+        - --entryPoints.api.transport.keepAliveMaxRequests=1
         - --entryPoints.metrics.address=:15090
         - --metrics.prometheus.entryPoint=metrics
         - --metrics.prometheus.addEntryPointsLabels=false
         - --metrics.prometheus.buckets=0.05,0.1,0.25,0.5,1,2.5,5,10,30
+        - --entryPoints.tls.address=:15443
+        - --entryPoints.tls.forwardedHeaders.insecure=true
+        - --entryPoints.tls.http.sanitizePath=false
+        - --entryPoints.tls.http.encodeQuerySemicolons=true
+        - --entryPoints.tls.transport.respondingTimeouts.readTimeout=0
+        - --entryPoints.tls.transport.lifeCycle.graceTimeOut=30s
+        - --entryPoints.tls.transport.keepAliveMaxRequests=1
+        - --entryPoints.redirect.address=:15081
+        - --entryPoints.cache0.address=127.0.0.1:15200
+        - --entryPoints.cache0.transport.lifeCycle.graceTimeOut=1s
+        - --entryPoints.cache1.address=127.0.0.1:15201
+        - --entryPoints.cache1.transport.lifeCycle.graceTimeOut=1s
+        - --entryPoints.cache2.address=127.0.0.1:15202
+        - --entryPoints.cache2.transport.lifeCycle.graceTimeOut=1s
         command:
         - traefik
         image: docker.io/library/traefik:v3.7.1
@@ -142,6 +160,11 @@ spec:
         - name: metrics
           containerPort: 15090
           protocol: TCP
+        readinessProbe:
+          periodSeconds: 2
+          tcpSocket:
+            port: 15443
+          timeoutSeconds: 10
         resources:
           limits:
             memory: 256Mi
@@ -185,7 +208,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-9ce77f36
+          name: cloud-keystone-config-d87c72f3
       - name: credential-keys
         projected:
           defaultMode: 288
@@ -204,6 +227,15 @@ spec:
           - key: my.cnf
             path: my.cnf
           secretName: cloud-keystone-db-credentials
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: fernet-keys
         projected:
           defaultMode: 288
@@ -218,5 +250,20 @@ spec:
       - name: tmp
         emptyDir: {}
       - name: api-proxy
-        configMap:
-          name: cloud-keystone-api-proxy-5bdc4ce6
+        projected:
+          defaultMode: 288
+          sources:
+          - configMap:
+              name: cloud-keystone-api-proxy-9b010f21
+          - secret:
+              name: cloud-keystone-tls
+              items:
+              - key: tls.crt
+                path: tls.crt
+              - key: tls.key
+                path: tls.key
+          - secret:
+              name: cloud-trusted-ca
+              items:
+              - key: ca.crt
+                path: ca.crt

@@ -2,7 +2,9 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- backendtlspolicy-cloud-keystone.yaml
 - deployment-cloud-keystone.yaml
 - httproute-cloud-keystone.yaml
 - poddisruptionbudget-cloud-keystone.yaml
+- service-cloud-keystone-tls.yaml
 - service-cloud-keystone.yaml

@@ -11,6 +11,9 @@ resources:
 - externalsecret-cloud-placement-db-connection.yaml
 - externalsecret-cloud-placement-db-credentials.yaml
 - grant-cloud-placement.yaml
+- networkpolicy-cloud-placement-api.yaml
+- networkpolicy-cloud-placement-db-contract.yaml
+- networkpolicy-cloud-placement-db-sync.yaml
 - password-cloud-placement-credentials.yaml
 - password-cloud-placement-db-credentials.yaml
 - podmonitor-cloud-placement.yaml

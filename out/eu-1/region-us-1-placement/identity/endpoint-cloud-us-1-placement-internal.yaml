@@ -18,4 +18,4 @@ spec:
     enabled: true
     interface: internal
     serviceRef: cloud-us-1-placement
-    url: http://cloud-us-1-placement.openstack.svc:8778
+    url: https://cloud-us-1-placement-tls.openstack.svc:8778

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-us-1-placement-register-2b167014
+  name: cloud-us-1-placement-register-9b875fc9
   namespace: openstack-region-us-1
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -24,13 +24,13 @@ spec:
         command:
         - python3
         - /opt/forgec/complete_registration.py
-        - --auth-url=http://cloud-keystone.openstack.svc:5000/v3
+        - --auth-url=https://identity.example.com/v3
         - --login-directory=/etc/keystone-admin
         - --admin=admin
         - --project=admin
         - --domain=Default
         - --region=us-1
-        - --endpoint=internal=http://cloud-us-1-placement.openstack.svc:8778
+        - --endpoint=internal=https://cloud-us-1-placement-tls.openstack.svc:8778
         - --endpoint=public=https://placement.us-1.example.com
         - --user=placement-us-1
         - --user-domain=Default

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-us-1-watchdog-register-5451c24c
+  name: cloud-us-1-watchdog-register-1be378d4
   namespace: openstack-region-us-1
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -24,7 +24,7 @@ spec:
         command:
         - python3
         - /opt/forgec/complete_registration.py
-        - --auth-url=http://cloud-keystone.openstack.svc:5000/v3
+        - --auth-url=https://identity.example.com/v3
         - --login-directory=/etc/keystone-admin
         - --admin=admin
         - --project=admin

@@ -29,7 +29,7 @@ spec:
               endpoint_type: internal
               identity_api_version: 3
               auth:
-                auth_url: "http://cloud-keystone.openstack.svc:5000/v3"
+                auth_url: "https://identity.example.com/v3"
                 username: "admin"
                 password: {{ .password | toJson }}
                 project_name: "admin"

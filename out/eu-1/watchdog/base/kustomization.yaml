@@ -6,6 +6,7 @@ resources:
 - configmap-cloud-watchdog-scripts.yaml
 - cronjob-cloud-watchdog-check.yaml
 - externalsecret-cloud-watchdog-credentials.yaml
+- networkpolicy-cloud-watchdog-check.yaml
 - password-cloud-watchdog-credentials.yaml
 - prometheusrule-cloud-watchdog.yaml
 - pushsecret-cloud-watchdog-credentials.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-watchdog-register-dbe9a7c4
+  name: cloud-watchdog-register-4f9955a4
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -24,7 +24,7 @@ spec:
         command:
         - python3
         - /opt/forgec/complete_registration.py
-        - --auth-url=http://cloud-keystone.openstack.svc:5000/v3
+        - --auth-url=https://cloud-keystone-tls.openstack.svc:5000/v3
         - --login-directory=/etc/keystone-admin
         - --admin=admin
         - --project=admin

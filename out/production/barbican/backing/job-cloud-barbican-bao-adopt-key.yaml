@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-bao-adopt-key-7f4318c0
+  name: cloud-barbican-bao-adopt-key-99a080d3
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -83,7 +83,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-8a0ccaec
+          name: cloud-barbican-config-773ababc
       - name: scripts
         configMap:
           name: cloud-barbican-scripts-b8c497b2

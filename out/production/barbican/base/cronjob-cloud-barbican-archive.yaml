@@ -171,7 +171,7 @@ spec:
               secretName: cloud-barbican-bao-tls-ca
           - name: config
             configMap:
-              name: cloud-barbican-config-8a0ccaec
+              name: cloud-barbican-config-773ababc
           - name: scripts
             configMap:
               name: cloud-barbican-scripts-b8c497b2

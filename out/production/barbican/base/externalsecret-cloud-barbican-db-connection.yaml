@@ -26,3 +26,5 @@ spec:
       data:
         connection: mysql+pymysql://cloud-barbican:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/barbican?charset=utf8
         connection-from-file: mysql+pymysql://cloud-barbican:@openstack-db-primary.openstack.svc:3306/barbican?charset=utf8&read_default_file=/etc/db-password/my.cnf
+        connection-tls: mysql+pymysql://cloud-barbican:{{ .password | urlquery | replace "+" "%20" }}@openstack-db-primary.openstack.svc:3306/barbican?charset=utf8&ssl_ca=/etc/db-tls/ca.crt&ssl_check_hostname=true
+        connection-tls-from-file: mysql+pymysql://cloud-barbican:@openstack-db-primary.openstack.svc:3306/barbican?charset=utf8&read_default_file=/etc/db-password/my.cnf&ssl_ca=/etc/db-tls/ca.crt&ssl_check_hostname=true

@@ -19,6 +19,12 @@ resources:
 - externalsecret-cloud-barbican-db-connection.yaml
 - externalsecret-cloud-barbican-db-credentials.yaml
 - grant-cloud-barbican.yaml
+- networkpolicy-cloud-barbican-api.yaml
+- networkpolicy-cloud-barbican-archive.yaml
+- networkpolicy-cloud-barbican-bao-adopt-key.yaml
+- networkpolicy-cloud-barbican-db-clean.yaml
+- networkpolicy-cloud-barbican-db-contract.yaml
+- networkpolicy-cloud-barbican-db-sync.yaml
 - openbaotenant-cloud-barbican-bao-tenant.yaml
 - password-cloud-barbican-bao-unseal-key.yaml
 - password-cloud-barbican-credentials.yaml

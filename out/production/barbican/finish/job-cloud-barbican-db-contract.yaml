@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-contract-54c5a437
+  name: cloud-barbican-db-contract-bb9f1fc9
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -54,7 +54,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-barbican-db-connection
-              key: connection
+              key: connection-tls
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -90,6 +90,9 @@ spec:
         - name: config
           mountPath: /etc/barbican
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
@@ -109,7 +112,16 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-8a0ccaec
+          name: cloud-barbican-config-773ababc
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: scripts
         configMap:
           name: cloud-barbican-scripts-b8c497b2

@@ -18,4 +18,4 @@ spec:
     enabled: true
     interface: internal
     serviceRef: cloud-barbican
-    url: http://cloud-barbican.openstack.svc:9311
+    url: https://cloud-barbican-tls.openstack.svc:9311

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-register-51c5601e
+  name: cloud-barbican-register-f9c77e76
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -24,13 +24,13 @@ spec:
         command:
         - python3
         - /opt/forgec/complete_registration.py
-        - --auth-url=http://cloud-keystone.openstack.svc:5000/v3
+        - --auth-url=https://cloud-keystone-tls.openstack.svc:5000/v3
         - --login-directory=/etc/keystone-admin
         - --admin=admin
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=internal=http://cloud-barbican.openstack.svc:9311
+        - --endpoint=internal=https://cloud-barbican-tls.openstack.svc:9311
         - --endpoint=public=https://key-manager.cloud.example.com
         - --user=barbican
         - --user-domain=Default

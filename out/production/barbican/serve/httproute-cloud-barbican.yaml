@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-barbican
+    - name: cloud-barbican-tls
       port: 9311
     matches:
     - path:

@@ -2,7 +2,9 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- backendtlspolicy-cloud-barbican.yaml
 - deployment-cloud-barbican.yaml
 - httproute-cloud-barbican.yaml
 - poddisruptionbudget-cloud-barbican.yaml
+- service-cloud-barbican-tls.yaml
 - service-cloud-barbican.yaml

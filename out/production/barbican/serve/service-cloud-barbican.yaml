@@ -14,7 +14,7 @@ spec:
   ports:
   - port: 9311
     protocol: TCP
-    targetPort: 9311
+    targetPort: 15081
   selector:
     app.kubernetes.io/component: api
     app.kubernetes.io/instance: cloud-barbican

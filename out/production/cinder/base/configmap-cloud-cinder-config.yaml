@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-config-b372c111
+  name: cloud-cinder-config-f3eb3db5
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -52,7 +52,7 @@ data:
     [DEFAULT]
     api_paste_config = /var/lib/openstack/etc/cinder/api-paste.ini
     auth_strategy = keystone
-    glance_api_servers = http://cloud-glance.openstack.svc:9292
+    glance_api_servers = https://cloud-glance-tls.openstack.svc:9292
     graceful_shutdown_timeout = 1790
     host = cloud-cinder
     image_conversion_dir = /var/lib/cinder/conversion
@@ -65,8 +65,8 @@ data:
     use_stderr = true
 
     [barbican]
-    auth_endpoint = http://cloud-keystone.openstack.svc:5000/v3
-    barbican_endpoint = http://cloud-barbican.openstack.svc:9311
+    auth_endpoint = https://cloud-keystone-tls.openstack.svc:5000/v3
+    barbican_endpoint = https://cloud-barbican-tls.openstack.svc:9311
     barbican_endpoint_type = internal
 
     [cinder_sys_admin]
@@ -86,13 +86,13 @@ data:
 
     [keystone_authtoken]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     # cache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
     memcache_pool_dead_retry = 15
     memcache_pool_socket_timeout = 1
     # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
     memcache_security_strategy = ENCRYPT
-    memcached_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
+    memcached_servers = 127.0.0.1:15200,127.0.0.1:15201,127.0.0.1:15202
     # password comes from OS_KEYSTONE_AUTHTOKEN__PASSWORD
     project_domain_name = Default
     project_name = service-cinder
@@ -106,7 +106,7 @@ data:
 
     [nova]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     interface = internal
     # password comes from OS_NOVA__PASSWORD
     project_domain_name = Default
@@ -123,6 +123,8 @@ data:
     [oslo_messaging_rabbit]
     rabbit_quorum_queue = true
     rabbit_transient_quorum_queue = true
+    ssl = true
+    ssl_ca_file = /etc/rabbitmq-ca/ca.crt
     use_queue_manager = true
 
     [oslo_middleware]
@@ -134,7 +136,7 @@ data:
 
     [service_user]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     # password comes from OS_SERVICE_USER__PASSWORD
     project_domain_name = Default
     project_name = service-cinder

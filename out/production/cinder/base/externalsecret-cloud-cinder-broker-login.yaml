@@ -29,4 +29,5 @@ spec:
       data:
         password: "{{ .password }}"
         transport_url: rabbit://cloud-cinder:{{ .password | urlquery | replace "+" "%20" }}@openstack-rabbitmq.openstack.svc:5672/cloud-cinder
+        transport_url_tls: rabbit://cloud-cinder:{{ .password | urlquery | replace "+" "%20" }}@openstack-rabbitmq.openstack.svc:5671/cloud-cinder
         username: cloud-cinder

@@ -20,6 +20,14 @@ resources:
 - externalsecret-cloud-cinder-db-credentials.yaml
 - externalsecret-cloud-cinder-volume-ceph-ceph.yaml
 - grant-cloud-cinder.yaml
+- networkpolicy-cloud-cinder-api.yaml
+- networkpolicy-cloud-cinder-backup.yaml
+- networkpolicy-cloud-cinder-db-contract.yaml
+- networkpolicy-cloud-cinder-db-purge.yaml
+- networkpolicy-cloud-cinder-db-sync.yaml
+- networkpolicy-cloud-cinder-prune.yaml
+- networkpolicy-cloud-cinder-scheduler.yaml
+- networkpolicy-cloud-cinder-volume-ceph.yaml
 - password-cloud-cinder-broker-login.yaml
 - password-cloud-cinder-credentials.yaml
 - password-cloud-cinder-db-credentials.yaml

@@ -18,3 +18,5 @@ spec:
   passwordSecretKeyRef:
     name: cloud-cinder-db-credentials
     key: password.sql
+  require:
+    ssl: true

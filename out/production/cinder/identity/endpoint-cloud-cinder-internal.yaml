@@ -18,4 +18,4 @@ spec:
     enabled: true
     interface: internal
     serviceRef: cloud-cinder
-    url: http://cloud-cinder.openstack.svc:8776/v3
+    url: https://cloud-cinder-tls.openstack.svc:8776/v3

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-register-7e7eb3b8
+  name: cloud-cinder-register-a458ae53
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -24,13 +24,13 @@ spec:
         command:
         - python3
         - /opt/forgec/complete_registration.py
-        - --auth-url=http://cloud-keystone.openstack.svc:5000/v3
+        - --auth-url=https://cloud-keystone-tls.openstack.svc:5000/v3
         - --login-directory=/etc/keystone-admin
         - --admin=admin
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=internal=http://cloud-cinder.openstack.svc:8776/v3
+        - --endpoint=internal=https://cloud-cinder-tls.openstack.svc:8776/v3
         - --endpoint=public=https://volume.cloud.example.com/v3
         - --user=cinder
         - --user-domain=Default

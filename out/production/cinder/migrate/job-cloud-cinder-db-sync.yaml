@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-7623baaf
+  name: cloud-cinder-db-sync-043afb88
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -58,12 +58,12 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-cinder-db-connection
-              key: connection
+              key: connection-tls
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
               name: cloud-cinder-broker-login
-              key: transport_url
+              key: transport_url_tls
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -112,6 +112,12 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
+        - name: rabbitmq-ca
+          mountPath: /etc/rabbitmq-ca
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
@@ -131,18 +137,33 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-b372c111
+          name: cloud-cinder-config-f3eb3db5
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-b372c111
+          name: cloud-cinder-config-f3eb3db5
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
           - key: internal_tenant.py
             path: internal_tenant.py
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
+      - name: rabbitmq-ca
+        secret:
+          items:
+          - key: ca.crt
+            path: ca.crt
+          secretName: cloud-trusted-ca
       - name: scripts
         configMap:
           name: cloud-cinder-scripts-39023123

@@ -43,12 +43,12 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-cinder-db-connection
-              key: connection-from-file
+              key: connection-tls-from-file
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
               name: cloud-cinder-broker-login
-              key: transport_url
+              key: transport_url_tls
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -74,6 +74,12 @@ spec:
             secretKeyRef:
               name: cloud-cinder-credentials
               key: password.oslo
+        - name: REQUESTS_CA_BUNDLE
+          value: /etc/trust/certs
+        - name: SSL_CERT_DIR
+          value: /etc/trust/certs
+        - name: NODE_EXTRA_CA_CERTS
+          value: /etc/plane-ca/plane.crt
         image: ghcr.io/c5c3/cinder:2026.1
         imagePullPolicy: Always
         resources:
@@ -109,14 +115,93 @@ spec:
         - name: db-password
           mountPath: /etc/db-password
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: own-config
           mountPath: /etc/cinder/own.conf.d
+          readOnly: true
+        - name: rabbitmq-ca
+          mountPath: /etc/rabbitmq-ca
           readOnly: true
         - name: state
           mountPath: /var/lib/cinder
         - name: tmp
           mountPath: /tmp
+        - name: trust
+          mountPath: /etc/trust
+          readOnly: true
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       enableServiceLinks: false
+      initContainers:
+      - name: trust
+        command:
+        - sh
+        - -c
+        - |
+          #!/bin/sh
+          # trust.sh once|follow: keep a directory of the CAs that the pod trusts: those of the image, and those of the plane.
+          # OpenSSL finds a CA there by the hash of its name, so that no connection has to load them all.
+          set -eu
+          cd /etc/trust
+
+          update() {
+            state=$$(cat /etc/plane-ca/*.crt | cksum | tr ' ' -)
+            [ "$$(readlink certs)" != "$$state" ] || return 0
+            rm -rf "./$$state"
+            mkdir "$$state"
+            find /etc/ssl/certs -name '*.[0-9]' -exec cp -Lt "$$state" {} +
+            awk '/-BEGIN/ { file = "part-" ++count } file { print > file }' /etc/plane-ca/*.crt
+            for part in part-*; do
+              name=$$state/$$(openssl x509 -hash -noout -in "$$part") number=0
+              while [ -e "$$name.$$number" ]; do number=$$((number + 1)); done
+              mv "$$part" "$$name.$$number"
+            done
+            ln -sfn "$$state" next
+            mv -T next certs
+          }
+
+          update
+          trap exit TERM
+          while [ "$$1" = follow ]; do
+            sleep 5 &
+            wait $$!
+            update
+          done
+        - trust.sh
+        - follow
+        image: ghcr.io/c5c3/cinder:2026.1
+        imagePullPolicy: Always
+        resources:
+          limits:
+            memory: 128Mi
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - test
+            - -e
+            - /etc/trust/certs
+          failureThreshold: 300
+          periodSeconds: 1
+          timeoutSeconds: 10
+        volumeMounts:
+        - name: trust
+          mountPath: /etc/trust
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       securityContext:
         fsGroup: 42424
         fsGroupChangePolicy: OnRootMismatch
@@ -137,13 +222,13 @@ spec:
               name: cloud-cinder-backup-ceph
       - name: config-0
         configMap:
-          name: cloud-cinder-config-b372c111
+          name: cloud-cinder-config-f3eb3db5
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-b372c111
+          name: cloud-cinder-config-f3eb3db5
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
@@ -156,10 +241,36 @@ spec:
           - key: my.cnf
             path: my.cnf
           secretName: cloud-cinder-db-credentials
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: own-config
         configMap:
           name: cloud-cinder-backup-config-e907181c
+      - name: rabbitmq-ca
+        secret:
+          items:
+          - key: ca.crt
+            path: ca.crt
+          secretName: cloud-trusted-ca
       - name: state
         emptyDir: {}
       - name: tmp
         emptyDir: {}
+      - name: trust
+        emptyDir: {}
+      - name: plane-ca
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: cloud-trusted-ca
+              items:
+              - key: ca.crt
+                path: plane.crt

@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-cinder
+    - name: cloud-cinder-tls
       port: 8776
     matches:
     - path:

@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- backendtlspolicy-cloud-cinder.yaml
 - deployment-cloud-cinder-backup.yaml
 - deployment-cloud-cinder-scheduler.yaml
 - deployment-cloud-cinder-volume-ceph.yaml
@@ -9,4 +10,5 @@ resources:
 - httproute-cloud-cinder.yaml
 - poddisruptionbudget-cloud-cinder-scheduler.yaml
 - poddisruptionbudget-cloud-cinder.yaml
+- service-cloud-cinder-tls.yaml
 - service-cloud-cinder.yaml

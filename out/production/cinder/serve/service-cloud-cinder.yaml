@@ -14,7 +14,7 @@ spec:
   ports:
   - port: 8776
     protocol: TCP
-    targetPort: 8776
+    targetPort: 15081
   selector:
     app.kubernetes.io/component: api
     app.kubernetes.io/instance: cloud-cinder

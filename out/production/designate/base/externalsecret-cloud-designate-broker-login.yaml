@@ -29,4 +29,5 @@ spec:
       data:
         password: "{{ .password }}"
         transport_url: rabbit://cloud-designate:{{ .password | urlquery | replace "+" "%20" }}@openstack-rabbitmq.openstack.svc:5672/cloud-designate
+        transport_url_tls: rabbit://cloud-designate:{{ .password | urlquery | replace "+" "%20" }}@openstack-rabbitmq.openstack.svc:5671/cloud-designate
         username: cloud-designate

@@ -14,6 +14,15 @@ resources:
 - externalsecret-cloud-designate-db-connection.yaml
 - externalsecret-cloud-designate-db-credentials.yaml
 - grant-cloud-designate.yaml
+- networkpolicy-cloud-designate-api.yaml
+- networkpolicy-cloud-designate-central.yaml
+- networkpolicy-cloud-designate-db-contract.yaml
+- networkpolicy-cloud-designate-db-sync.yaml
+- networkpolicy-cloud-designate-mdns.yaml
+- networkpolicy-cloud-designate-producer.yaml
+- networkpolicy-cloud-designate-transfer.yaml
+- networkpolicy-cloud-designate-update-pool.yaml
+- networkpolicy-cloud-designate-worker.yaml
 - password-cloud-designate-broker-login.yaml
 - password-cloud-designate-credentials.yaml
 - password-cloud-designate-db-credentials.yaml

@@ -18,3 +18,5 @@ spec:
   passwordSecretKeyRef:
     name: cloud-designate-db-credentials
     key: password.sql
+  require:
+    ssl: true

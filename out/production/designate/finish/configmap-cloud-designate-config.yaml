@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-designate-config-c04aab86
+  name: cloud-designate-config-2f86f809
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -61,13 +61,13 @@ data:
 
     [keystone_authtoken]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     # cache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
     memcache_pool_dead_retry = 15
     memcache_pool_socket_timeout = 1
     # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
     memcache_security_strategy = ENCRYPT
-    memcached_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
+    memcached_servers = 127.0.0.1:15200,127.0.0.1:15201,127.0.0.1:15202
     # password comes from OS_KEYSTONE_AUTHTOKEN__PASSWORD
     project_domain_name = Default
     project_name = service-designate
@@ -88,6 +88,8 @@ data:
     [oslo_messaging_rabbit]
     rabbit_quorum_queue = true
     rabbit_transient_quorum_queue = true
+    ssl = true
+    ssl_ca_file = /etc/rabbitmq-ca/ca.crt
     use_queue_manager = true
 
     [oslo_middleware]

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-db-contract-274be21b
+  name: cloud-designate-db-contract-7115d2a5
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -54,7 +54,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-designate-broker-login
-              key: transport_url
+              key: transport_url_tls
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -74,7 +74,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-designate-db-connection
-              key: connection
+              key: connection-tls
         - name: PYTHONUNBUFFERED
           value: "1"
         image: registry.example.com/openstack/designate:2026.1
@@ -98,6 +98,12 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
+        - name: rabbitmq-ca
+          mountPath: /etc/rabbitmq-ca
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
@@ -117,7 +123,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-designate-config-c04aab86
+          name: cloud-designate-config-2f86f809
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -125,10 +131,25 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-c04aab86
+          name: cloud-designate-config-2f86f809
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
+      - name: rabbitmq-ca
+        secret:
+          items:
+          - key: ca.crt
+            path: ca.crt
+          secretName: cloud-trusted-ca
       - name: scripts
         configMap:
           name: cloud-designate-scripts-e347ecf7

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-update-pool-f498128e
+  name: cloud-designate-update-pool-e6eeed37
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -54,7 +54,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-designate-broker-login
-              key: transport_url
+              key: transport_url_tls
         - name: PYTHONUNBUFFERED
           value: "1"
         image: registry.example.com/openstack/designate:2026.1
@@ -78,6 +78,9 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: rabbitmq-ca
+          mountPath: /etc/rabbitmq-ca
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
@@ -95,7 +98,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-designate-config-c04aab86
+          name: cloud-designate-config-2f86f809
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -103,10 +106,16 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-c04aab86
+          name: cloud-designate-config-2f86f809
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
+      - name: rabbitmq-ca
+        secret:
+          items:
+          - key: ca.crt
+            path: ca.crt
+          secretName: cloud-trusted-ca
       - name: scripts
         configMap:
           name: cloud-designate-scripts-e347ecf7

@@ -18,4 +18,4 @@ spec:
     enabled: true
     interface: internal
     serviceRef: cloud-designate
-    url: http://cloud-designate.openstack.svc:9001
+    url: https://cloud-designate-tls.openstack.svc:9001

@@ -41,7 +41,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-designate-broker-login
-              key: transport_url
+              key: transport_url_tls
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -61,7 +61,13 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-designate-db-connection
-              key: connection-from-file
+              key: connection-tls-from-file
+        - name: REQUESTS_CA_BUNDLE
+          value: /etc/trust/certs
+        - name: SSL_CERT_DIR
+          value: /etc/trust/certs
+        - name: NODE_EXTRA_CA_CERTS
+          value: /etc/plane-ca/plane.crt
         image: registry.example.com/openstack/designate:2026.1
         imagePullPolicy: Always
         resources:
@@ -94,9 +100,88 @@ spec:
         - name: db-password
           mountPath: /etc/db-password
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
+        - name: rabbitmq-ca
+          mountPath: /etc/rabbitmq-ca
+          readOnly: true
         - name: tmp
           mountPath: /tmp
+        - name: trust
+          mountPath: /etc/trust
+          readOnly: true
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       enableServiceLinks: false
+      initContainers:
+      - name: trust
+        command:
+        - sh
+        - -c
+        - |
+          #!/bin/sh
+          # trust.sh once|follow: keep a directory of the CAs that the pod trusts: those of the image, and those of the plane.
+          # OpenSSL finds a CA there by the hash of its name, so that no connection has to load them all.
+          set -eu
+          cd /etc/trust
+
+          update() {
+            state=$$(cat /etc/plane-ca/*.crt | cksum | tr ' ' -)
+            [ "$$(readlink certs)" != "$$state" ] || return 0
+            rm -rf "./$$state"
+            mkdir "$$state"
+            find /etc/ssl/certs -name '*.[0-9]' -exec cp -Lt "$$state" {} +
+            awk '/-BEGIN/ { file = "part-" ++count } file { print > file }' /etc/plane-ca/*.crt
+            for part in part-*; do
+              name=$$state/$$(openssl x509 -hash -noout -in "$$part") number=0
+              while [ -e "$$name.$$number" ]; do number=$$((number + 1)); done
+              mv "$$part" "$$name.$$number"
+            done
+            ln -sfn "$$state" next
+            mv -T next certs
+          }
+
+          update
+          trap exit TERM
+          while [ "$$1" = follow ]; do
+            sleep 5 &
+            wait $$!
+            update
+          done
+        - trust.sh
+        - follow
+        image: registry.example.com/openstack/designate:2026.1
+        imagePullPolicy: Always
+        resources:
+          limits:
+            memory: 128Mi
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - test
+            - -e
+            - /etc/trust/certs
+          failureThreshold: 300
+          periodSeconds: 1
+          timeoutSeconds: 10
+        volumeMounts:
+        - name: trust
+          mountPath: /etc/trust
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       securityContext:
         fsGroup: 42424
         runAsGroup: 42424
@@ -125,7 +210,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-designate-config-c04aab86
+          name: cloud-designate-config-2f86f809
           items:
           - key: api-paste.ini
             path: api-paste.ini
@@ -133,7 +218,7 @@ spec:
             path: designate.conf
       - name: config-1
         configMap:
-          name: cloud-designate-config-c04aab86
+          name: cloud-designate-config-2f86f809
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
@@ -144,5 +229,31 @@ spec:
           - key: my.cnf
             path: my.cnf
           secretName: cloud-designate-db-credentials
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
+      - name: rabbitmq-ca
+        secret:
+          items:
+          - key: ca.crt
+            path: ca.crt
+          secretName: cloud-trusted-ca
       - name: tmp
         emptyDir: {}
+      - name: trust
+        emptyDir: {}
+      - name: plane-ca
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: cloud-trusted-ca
+              items:
+              - key: ca.crt
+                path: plane.crt

@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-designate
+    - name: cloud-designate-tls
       port: 9001
     matches:
     - path:

@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- backendtlspolicy-cloud-designate.yaml
 - deployment-cloud-designate-central.yaml
 - deployment-cloud-designate-mdns.yaml
 - deployment-cloud-designate-producer.yaml
@@ -12,5 +13,6 @@ resources:
 - poddisruptionbudget-cloud-designate-worker.yaml
 - poddisruptionbudget-cloud-designate.yaml
 - service-cloud-designate-mdns.yaml
+- service-cloud-designate-tls.yaml
 - service-cloud-designate-transfer.yaml
 - service-cloud-designate.yaml

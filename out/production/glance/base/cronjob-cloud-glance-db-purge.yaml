@@ -56,7 +56,7 @@ spec:
               valueFrom:
                 secretKeyRef:
                   name: cloud-glance-db-connection
-                  key: connection
+                  key: connection-tls
             - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
               valueFrom:
                 secretKeyRef:
@@ -92,6 +92,9 @@ spec:
             - name: config
               mountPath: /etc/glance
               readOnly: true
+            - name: db-tls
+              mountPath: /etc/db-tls
+              readOnly: true
             - name: scripts
               mountPath: /opt/forgec
               readOnly: true
@@ -109,7 +112,16 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-glance-config-40418f20
+              name: cloud-glance-config-0c421067
+          - name: db-tls
+            projected:
+              defaultMode: 288
+              sources:
+              - secret:
+                  name: openstack-db-ca-bundle
+                  items:
+                  - key: ca.crt
+                    path: ca.crt
           - name: scripts
             configMap:
               name: cloud-glance-scripts-8020277d

@@ -16,6 +16,10 @@ resources:
 - externalsecret-cloud-glance-db-connection.yaml
 - externalsecret-cloud-glance-db-credentials.yaml
 - grant-cloud-glance.yaml
+- networkpolicy-cloud-glance-api.yaml
+- networkpolicy-cloud-glance-db-contract.yaml
+- networkpolicy-cloud-glance-db-purge.yaml
+- networkpolicy-cloud-glance-db-sync.yaml
 - password-cloud-glance-credentials.yaml
 - password-cloud-glance-db-credentials.yaml
 - podmonitor-cloud-glance.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-4a6a4414
+  name: cloud-glance-db-contract-2d5c8baa
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -55,7 +55,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-glance-db-connection
-              key: connection
+              key: connection-tls
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -91,6 +91,9 @@ spec:
         - name: config
           mountPath: /etc/glance
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
@@ -110,7 +113,16 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-40418f20
+          name: cloud-glance-config-0c421067
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: scripts
         configMap:
           name: cloud-glance-scripts-8020277d

@@ -18,4 +18,4 @@ spec:
     enabled: true
     interface: internal
     serviceRef: cloud-glance
-    url: http://cloud-glance.openstack.svc:9292
+    url: https://cloud-glance-tls.openstack.svc:9292

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-register-3a18e755
+  name: cloud-glance-register-3e367b29
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -24,13 +24,13 @@ spec:
         command:
         - python3
         - /opt/forgec/complete_registration.py
-        - --auth-url=http://cloud-keystone.openstack.svc:5000/v3
+        - --auth-url=https://cloud-keystone-tls.openstack.svc:5000/v3
         - --login-directory=/etc/keystone-admin
         - --admin=admin
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=internal=http://cloud-glance.openstack.svc:9292
+        - --endpoint=internal=https://cloud-glance-tls.openstack.svc:9292
         - --endpoint=public=https://image.cloud.example.com
         - --user=glance
         - --user-domain=Default

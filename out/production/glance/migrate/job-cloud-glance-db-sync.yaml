@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-sync-eaaa134d
+  name: cloud-glance-db-sync-b23d0b0f
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -58,7 +58,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-glance-db-connection
-              key: connection
+              key: connection-tls
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -94,6 +94,9 @@ spec:
         - name: config
           mountPath: /etc/glance
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
@@ -113,7 +116,16 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-40418f20
+          name: cloud-glance-config-0c421067
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: scripts
         configMap:
           name: cloud-glance-scripts-8020277d

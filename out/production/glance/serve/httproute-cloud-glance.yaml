@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-glance
+    - name: cloud-glance-tls
       port: 9292
     matches:
     - path:

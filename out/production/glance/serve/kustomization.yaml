@@ -2,7 +2,9 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- backendtlspolicy-cloud-glance.yaml
 - deployment-cloud-glance.yaml
 - httproute-cloud-glance.yaml
 - poddisruptionbudget-cloud-glance.yaml
+- service-cloud-glance-tls.yaml
 - service-cloud-glance.yaml

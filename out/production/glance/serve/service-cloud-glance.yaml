@@ -14,7 +14,7 @@ spec:
   ports:
   - port: 9292
     protocol: TCP
-    targetPort: 9292
+    targetPort: 15081
   selector:
     app.kubernetes.io/component: api
     app.kubernetes.io/instance: cloud-glance

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-horizon-config-1372930c
+  name: cloud-horizon-config-ec1e5440
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -17,14 +17,14 @@ data:
     import os
 
     ALLOWED_HOSTS = ["localhost", "cloud-horizon", "cloud-horizon.openstack", "cloud-horizon.openstack.svc", "cloud-horizon.openstack.svc.cluster.local", "dashboard.cloud.example.com"]
-    CACHES = {"default": {"BACKEND": "django.core.cache.backends.memcached.PyMemcacheCache", "KEY_PREFIX": "e3b48cc6", "LOCATION": ["openstack-memcached-0.openstack.svc:11211", "openstack-memcached-1.openstack.svc:11211", "openstack-memcached-2.openstack.svc:11211"], "OPTIONS": {"connect_timeout": 1, "ignore_exc": True, "timeout": 1}}}
+    CACHES = {"default": {"BACKEND": "django.core.cache.backends.memcached.PyMemcacheCache", "KEY_PREFIX": "e3b48cc6", "LOCATION": ["127.0.0.1:15200", "127.0.0.1:15201", "127.0.0.1:15202"], "OPTIONS": {"connect_timeout": 1, "ignore_exc": True, "timeout": 1}}}
     COMPRESS_OFFLINE = True
     CSRF_COOKIE_SECURE = True
     CSRF_TRUSTED_ORIGINS = ["https://dashboard.cloud.example.com"]
     DEBUG = False
     LOGGING = {"disable_existing_loggers": False, "formatters": {"json": {"()": "oslo_log.formatters.JSONFormatter"}}, "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}}, "root": {"handlers": ["stderr"], "level": "INFO"}, "version": 1}
     OPENSTACK_ENDPOINT_TYPE = "internalURL"
-    OPENSTACK_KEYSTONE_URL = "http://cloud-keystone.openstack.svc:5000/v3"
+    OPENSTACK_KEYSTONE_URL = "https://cloud-keystone-tls.openstack.svc:5000/v3"
     SECRET_KEY = os.environ["HORIZON_SECRET_KEY"]
     SECURE_PROXY_SSL_HEADER = ["HTTP_X_FORWARDED_PROTO", "https"]
     SESSION_COOKIE_SECURE = True

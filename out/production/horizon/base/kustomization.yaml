@@ -5,6 +5,7 @@ resources:
 - configmap-cloud-horizon-api-proxy.yaml
 - configmap-cloud-horizon-config.yaml
 - externalsecret-horizon-secret-key.yaml
+- networkpolicy-cloud-horizon-api.yaml
 - password-horizon-secret-key.yaml
 - podmonitor-cloud-horizon.yaml
 - prometheusrule-cloud-horizon.yaml

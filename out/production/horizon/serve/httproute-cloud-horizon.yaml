@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-horizon
+    - name: cloud-horizon-tls
       port: 8080
     matches:
     - path:

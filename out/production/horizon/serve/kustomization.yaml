@@ -2,7 +2,9 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- backendtlspolicy-cloud-horizon.yaml
 - deployment-cloud-horizon.yaml
 - httproute-cloud-horizon.yaml
 - poddisruptionbudget-cloud-horizon.yaml
+- service-cloud-horizon-tls.yaml
 - service-cloud-horizon.yaml

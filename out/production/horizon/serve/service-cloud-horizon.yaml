@@ -14,7 +14,7 @@ spec:
   ports:
   - port: 8080
     protocol: TCP
-    targetPort: 8080
+    targetPort: 15081
   selector:
     app.kubernetes.io/component: api
     app.kubernetes.io/instance: cloud-horizon

@@ -59,6 +59,8 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+            - name: OS_CACHE__ENABLED
+              value: "false"
             - name: PYTHONUNBUFFERED
               value: "1"
             image: ghcr.io/c5c3/keystone:2026.1
@@ -104,7 +106,7 @@ spec:
           volumes:
           - name: config
             configMap:
-              name: cloud-keystone-config-b2813b67
+              name: cloud-keystone-config-17290d2a
           - name: credential-keys
             emptyDir:
               medium: Memory

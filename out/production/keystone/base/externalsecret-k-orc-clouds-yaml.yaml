@@ -16,6 +16,14 @@ spec:
       key: bootstrap/openstack/cloud-keystone/admin
       property: password
     secretKey: password
+  - remoteRef:
+      key: cloud-trusted-ca
+      property: ca.crt
+    secretKey: forgecOwnCa
+    sourceRef:
+      storeRef:
+        kind: SecretStore
+        name: cloud-keystone-given-secrets
   refreshInterval: 5m
   secretStoreRef:
     kind: SecretStore
@@ -24,6 +32,7 @@ spec:
     name: k-orc-clouds-yaml
     template:
       data:
+        cacert: "{{ .forgecOwnCa }}"
         clouds.yaml: |
           clouds:
             "admin":
@@ -31,7 +40,7 @@ spec:
               endpoint_type: internal
               identity_api_version: 3
               auth:
-                auth_url: "http://cloud-keystone.openstack.svc:5000/v3"
+                auth_url: "https://cloud-keystone-tls.openstack.svc:5000/v3"
                 username: "admin"
                 password: {{ .password | toJson }}
                 project_name: "admin"
@@ -43,7 +52,7 @@ spec:
               endpoint_type: internal
               identity_api_version: 3
               auth:
-                auth_url: "http://cloud-keystone.openstack.svc:5000/v3"
+                auth_url: "https://cloud-keystone-tls.openstack.svc:5000/v3"
                 username: "admin"
                 password: {{ .password | toJson }}
                 project_name: "admin"
@@ -56,7 +65,7 @@ spec:
               endpoint_type: internal
               identity_api_version: 3
               auth:
-                auth_url: "http://cloud-keystone.openstack.svc:5000/v3"
+                auth_url: "https://cloud-keystone-tls.openstack.svc:5000/v3"
                 username: "admin"
                 password: {{ .password | toJson }}
                 project_name: "admin"
@@ -69,7 +78,7 @@ spec:
               endpoint_type: internal
               identity_api_version: 3
               auth:
-                auth_url: "http://cloud-keystone.openstack.svc:5000/v3"
+                auth_url: "https://cloud-keystone-tls.openstack.svc:5000/v3"
                 username: "admin"
                 password: {{ .password | toJson }}
                 project_name: "admin"

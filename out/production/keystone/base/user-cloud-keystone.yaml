@@ -18,3 +18,5 @@ spec:
   passwordSecretKeyRef:
     name: cloud-keystone-db-credentials
     key: password.sql
+  require:
+    ssl: true

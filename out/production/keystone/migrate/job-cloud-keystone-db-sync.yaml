@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-e3e65503
+  name: cloud-keystone-db-sync-ec2bede1
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -66,9 +66,9 @@ spec:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
         - name: OS_BOOTSTRAP_ADMIN_URL
-          value: http://cloud-keystone.openstack.svc:5000/v3
+          value: https://cloud-keystone-tls.openstack.svc:5000/v3
         - name: OS_BOOTSTRAP_INTERNAL_URL
-          value: http://cloud-keystone.openstack.svc:5000/v3
+          value: https://cloud-keystone-tls.openstack.svc:5000/v3
         - name: OS_BOOTSTRAP_PASSWORD
           valueFrom:
             secretKeyRef:
@@ -82,11 +82,13 @@ spec:
           value: eu-1
         - name: OS_BOOTSTRAP_USERNAME
           value: admin
+        - name: OS_CACHE__ENABLED
+          value: "false"
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
               name: cloud-keystone-db-connection
-              key: connection
+              key: connection-tls
         - name: PYTHONUNBUFFERED
           value: "1"
         image: ghcr.io/c5c3/keystone:2026.1
@@ -109,6 +111,9 @@ spec:
           readOnly: true
         - name: credential-keys
           mountPath: /etc/keystone/credential-keys
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: fernet-keys
           mountPath: /etc/keystone/fernet-keys
         - name: openbao-tls
@@ -133,10 +138,19 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-b2813b67
+          name: cloud-keystone-config-17290d2a
       - name: credential-keys
         emptyDir:
           medium: Memory
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: fernet-keys
         emptyDir:
           medium: Memory

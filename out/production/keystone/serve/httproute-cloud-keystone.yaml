@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-keystone
+    - name: cloud-keystone-tls
       port: 5000
     matches:
     - path:

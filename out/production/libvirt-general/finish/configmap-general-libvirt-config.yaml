@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: general-libvirt-config-0d174289
+  name: general-libvirt-config-6cabc2bb
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -43,6 +43,8 @@ data:
     host_uuid = "${id:0:8}-${id:8:4}-${id:12:4}-${id:16:4}-${id:20:12}"
     listen_addr = "${NODE_IP:?}"
     listen_tls = 1
+    # The console proxy has a certificate from the same CA, and must not control the node.
+    tls_allowed_dn_list = ["CN=*.*", "CN=*:*"]
     auth_unix_ro = "none"
     auth_unix_rw = "none"
     unix_sock_ro_perms = "0700"
@@ -58,6 +60,7 @@ data:
     security_driver = "none"
     default_tls_x509_cert_dir = "$pki"
     default_tls_x509_verify = 1
+    vnc_tls = ${VNC_TLS:?}
     CONFIG
       # Debian's libvirtd looks up its default user before it reads this file.
       id libvirt-qemu &> /dev/null || useradd --system --user-group libvirt-qemu

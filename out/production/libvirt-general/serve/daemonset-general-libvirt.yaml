@@ -39,6 +39,8 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: spec.nodeName
+        - name: VNC_TLS
+          value: "1"
         image: registry.example.com/openstack/libvirt:9.0
         imagePullPolicy: Always
         resources:
@@ -134,7 +136,7 @@ spec:
           type: DirectoryOrCreate
       - name: config
         configMap:
-          name: general-libvirt-config-0d174289
+          name: general-libvirt-config-6cabc2bb
       - name: dev
         hostPath:
           path: /dev

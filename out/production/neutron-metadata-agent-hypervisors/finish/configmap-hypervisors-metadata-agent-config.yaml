@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: hypervisors-metadata-agent-config-cc864b14
+  name: hypervisors-metadata-agent-config-af5b88fe
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -15,9 +15,9 @@ data:
     [DEFAULT]
     # metadata_proxy_shared_secret comes from OS_DEFAULT__METADATA_PROXY_SHARED_SECRET
     metadata_workers = 4
-    nova_metadata_host = cloud-nova-metadata.openstack.svc
+    nova_metadata_host = cloud-nova-metadata-tls.openstack.svc
     nova_metadata_port = 8775
-    nova_metadata_protocol = http
+    nova_metadata_protocol = https
     state_path = /var/lib/neutron
     use_json = true
     use_stderr = true

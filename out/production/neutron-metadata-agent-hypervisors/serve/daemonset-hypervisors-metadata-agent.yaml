@@ -41,6 +41,12 @@ spec:
               key: shared_secret
         - name: OS_OVN__OVN_SB_CONNECTION
           value: ssl:ovn-sb-0.openstack.svc.cluster.local:6642,ssl:ovn-sb-1.openstack.svc.cluster.local:6642,ssl:ovn-sb-2.openstack.svc.cluster.local:6642
+        - name: REQUESTS_CA_BUNDLE
+          value: /etc/trust/certs
+        - name: SSL_CERT_DIR
+          value: /etc/trust/certs
+        - name: NODE_EXTRA_CA_CERTS
+          value: /etc/plane-ca/plane.crt
         image: ghcr.io/c5c3/neutron:2026.1
         imagePullPolicy: Always
         resources:
@@ -81,9 +87,82 @@ spec:
           mountPath: /var/lib/neutron
         - name: tmp
           mountPath: /tmp
+        - name: trust
+          mountPath: /etc/trust
+          readOnly: true
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       dnsPolicy: ClusterFirstWithHostNet
       enableServiceLinks: false
       hostNetwork: true
+      initContainers:
+      - name: trust
+        command:
+        - sh
+        - -c
+        - |
+          #!/bin/sh
+          # trust.sh once|follow: keep a directory of the CAs that the pod trusts: those of the image, and those of the plane.
+          # OpenSSL finds a CA there by the hash of its name, so that no connection has to load them all.
+          set -eu
+          cd /etc/trust
+
+          update() {
+            state=$$(cat /etc/plane-ca/*.crt | cksum | tr ' ' -)
+            [ "$$(readlink certs)" != "$$state" ] || return 0
+            rm -rf "./$$state"
+            mkdir "$$state"
+            find /etc/ssl/certs -name '*.[0-9]' -exec cp -Lt "$$state" {} +
+            awk '/-BEGIN/ { file = "part-" ++count } file { print > file }' /etc/plane-ca/*.crt
+            for part in part-*; do
+              name=$$state/$$(openssl x509 -hash -noout -in "$$part") number=0
+              while [ -e "$$name.$$number" ]; do number=$$((number + 1)); done
+              mv "$$part" "$$name.$$number"
+            done
+            ln -sfn "$$state" next
+            mv -T next certs
+          }
+
+          update
+          trap exit TERM
+          while [ "$$1" = follow ]; do
+            sleep 5 &
+            wait $$!
+            update
+          done
+        - trust.sh
+        - follow
+        image: ghcr.io/c5c3/neutron:2026.1
+        imagePullPolicy: Always
+        resources:
+          limits:
+            memory: 128Mi
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - test
+            - -e
+            - /etc/trust/certs
+          failureThreshold: 300
+          periodSeconds: 1
+          timeoutSeconds: 10
+        volumeMounts:
+        - name: trust
+          mountPath: /etc/trust
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       nodeSelector:
         cloud.example.com/role: hypervisor
       securityContext:
@@ -97,13 +176,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: hypervisors-metadata-agent-config-cc864b14
+          name: hypervisors-metadata-agent-config-af5b88fe
           items:
           - key: metadata_agent.conf
             path: metadata_agent.conf
       - name: config-1
         configMap:
-          name: hypervisors-metadata-agent-config-cc864b14
+          name: hypervisors-metadata-agent-config-af5b88fe
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
@@ -125,5 +204,16 @@ spec:
         emptyDir: {}
       - name: tmp
         emptyDir: {}
+      - name: trust
+        emptyDir: {}
+      - name: plane-ca
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: cloud-trusted-ca
+              items:
+              - key: ca.crt
+                path: plane.crt
   updateStrategy:
     type: RollingUpdate

@@ -56,12 +56,12 @@ spec:
               valueFrom:
                 secretKeyRef:
                   name: cloud-neutron-db-connection
-                  key: connection
+                  key: connection-tls
             - name: OS_DEFAULT__TRANSPORT_URL
               valueFrom:
                 secretKeyRef:
                   name: cloud-neutron-broker-login
-                  key: transport_url
+                  key: transport_url_tls
             - name: OS_DESIGNATE__PASSWORD
               valueFrom:
                 secretKeyRef:
@@ -114,8 +114,14 @@ spec:
             - name: config-1
               mountPath: /opt/pod
               readOnly: true
+            - name: db-tls
+              mountPath: /etc/db-tls
+              readOnly: true
             - name: ovn-tls
               mountPath: /etc/ovn/tls
+              readOnly: true
+            - name: rabbitmq-ca
+              mountPath: /etc/rabbitmq-ca
               readOnly: true
             - name: scripts
               mountPath: /opt/forgec
@@ -136,7 +142,7 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-neutron-config-54b4de40
+              name: cloud-neutron-config-5722aef1
               items:
               - key: neutron.conf
                 path: neutron.conf
@@ -144,14 +150,29 @@ spec:
                 path: uwsgi.ini
           - name: config-1
             configMap:
-              name: cloud-neutron-config-54b4de40
+              name: cloud-neutron-config-5722aef1
               items:
               - key: resolve_ovn.py
                 path: resolve_ovn.py
+          - name: db-tls
+            projected:
+              defaultMode: 288
+              sources:
+              - secret:
+                  name: openstack-db-ca-bundle
+                  items:
+                  - key: ca.crt
+                    path: ca.crt
           - name: ovn-tls
             secret:
               defaultMode: 288
               secretName: cloud-neutron-ovn-client
+          - name: rabbitmq-ca
+            secret:
+              items:
+              - key: ca.crt
+                path: ca.crt
+              secretName: cloud-trusted-ca
           - name: scripts
             configMap:
               name: cloud-neutron-scripts-ffc1275a

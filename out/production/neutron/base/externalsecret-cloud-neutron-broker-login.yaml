@@ -29,4 +29,5 @@ spec:
       data:
         password: "{{ .password }}"
         transport_url: rabbit://cloud-neutron:{{ .password | urlquery | replace "+" "%20" }}@openstack-rabbitmq.openstack.svc:5672/cloud-neutron
+        transport_url_tls: rabbit://cloud-neutron:{{ .password | urlquery | replace "+" "%20" }}@openstack-rabbitmq.openstack.svc:5671/cloud-neutron
         username: cloud-neutron

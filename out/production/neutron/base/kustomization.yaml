@@ -17,6 +17,13 @@ resources:
 - externalsecret-cloud-neutron-db-credentials.yaml
 - externalsecret-cloud-neutron-nova-credentials.yaml
 - grant-cloud-neutron.yaml
+- networkpolicy-cloud-neutron-api.yaml
+- networkpolicy-cloud-neutron-db-contract.yaml
+- networkpolicy-cloud-neutron-db-sync.yaml
+- networkpolicy-cloud-neutron-networks.yaml
+- networkpolicy-cloud-neutron-ovn-db-sync.yaml
+- networkpolicy-cloud-neutron-ovn-maintenance-worker.yaml
+- networkpolicy-cloud-neutron-periodic-workers.yaml
 - password-cloud-neutron-broker-login.yaml
 - password-cloud-neutron-credentials.yaml
 - password-cloud-neutron-db-credentials.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-950b03b5
+  name: cloud-neutron-db-contract-ff6448aa
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -55,12 +55,12 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-neutron-db-connection
-              key: connection
+              key: connection-tls
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
               name: cloud-neutron-broker-login
-              key: transport_url
+              key: transport_url_tls
         - name: OS_DESIGNATE__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -109,6 +109,12 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
+        - name: rabbitmq-ca
+          mountPath: /etc/rabbitmq-ca
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
@@ -128,7 +134,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-54b4de40
+          name: cloud-neutron-config-5722aef1
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -136,10 +142,25 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-54b4de40
+          name: cloud-neutron-config-5722aef1
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
+      - name: rabbitmq-ca
+        secret:
+          items:
+          - key: ca.crt
+            path: ca.crt
+          secretName: cloud-trusted-ca
       - name: scripts
         configMap:
           name: cloud-neutron-scripts-ffc1275a

@@ -18,4 +18,4 @@ spec:
     enabled: true
     interface: internal
     serviceRef: cloud-neutron
-    url: http://cloud-neutron.openstack.svc:9696
+    url: https://cloud-neutron-tls.openstack.svc:9696

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-register-f780b6de
+  name: cloud-neutron-register-d7df4ffb
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -24,13 +24,13 @@ spec:
         command:
         - python3
         - /opt/forgec/complete_registration.py
-        - --auth-url=http://cloud-keystone.openstack.svc:5000/v3
+        - --auth-url=https://cloud-keystone-tls.openstack.svc:5000/v3
         - --login-directory=/etc/keystone-admin
         - --admin=admin
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=internal=http://cloud-neutron.openstack.svc:9696
+        - --endpoint=internal=https://cloud-neutron-tls.openstack.svc:9696
         - --endpoint=public=https://network.cloud.example.com
         - --user=neutron
         - --user-domain=Default

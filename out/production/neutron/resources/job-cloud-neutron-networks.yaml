@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-networks-c24cf857
+  name: cloud-neutron-networks-186a7163
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -39,7 +39,7 @@ spec:
         command:
         - python3
         - /opt/forgec/provider_networks.py
-        - http://cloud-neutron.openstack.svc:9696
+        - https://cloud-neutron-tls.openstack.svc:9696
         - "[{\"name\":\"public\",\"provider:network_type\":\"flat\",\"provider:physical_network\":\"public\",\"router:external\":true,\"shared\":false},{\"name\":\"office\",\"provider:network_type\":\"vlan\",\"provider:physical_network\":\"datacenter\",\"provider:segmentation_id\":100,\"router:external\":false,\"shared\":true}]"
         env:
         - name: FORGEC_JOB
@@ -47,7 +47,7 @@ spec:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
         - name: LOGIN
-          value: "{\"auth_url\":\"http://cloud-keystone.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"admin\",\"user_domain_name\":\"Default\",\"username\":\"admin\"}"
+          value: "{\"auth_url\":\"https://cloud-keystone-tls.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"admin\",\"user_domain_name\":\"Default\",\"username\":\"admin\"}"
         - name: LOGIN_PASSWORD
           valueFrom:
             secretKeyRef:
@@ -55,6 +55,12 @@ spec:
               key: password
         - name: PYTHONUNBUFFERED
           value: "1"
+        - name: REQUESTS_CA_BUNDLE
+          value: /etc/trust/certs
+        - name: SSL_CERT_DIR
+          value: /etc/trust/certs
+        - name: NODE_EXTRA_CA_CERTS
+          value: /etc/plane-ca/plane.crt
         image: ghcr.io/c5c3/neutron:2026.1
         imagePullPolicy: Always
         resources:
@@ -76,12 +82,78 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: rabbitmq-ca
+          mountPath: /etc/rabbitmq-ca
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
         - name: tmp
           mountPath: /tmp
+        - name: trust
+          mountPath: /etc/trust
+          readOnly: true
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       enableServiceLinks: false
+      initContainers:
+      - name: trust
+        command:
+        - sh
+        - -c
+        - |
+          #!/bin/sh
+          # trust.sh once|follow: keep a directory of the CAs that the pod trusts: those of the image, and those of the plane.
+          # OpenSSL finds a CA there by the hash of its name, so that no connection has to load them all.
+          set -eu
+          cd /etc/trust
+
+          update() {
+            state=$$(cat /etc/plane-ca/*.crt | cksum | tr ' ' -)
+            [ "$$(readlink certs)" != "$$state" ] || return 0
+            rm -rf "./$$state"
+            mkdir "$$state"
+            find /etc/ssl/certs -name '*.[0-9]' -exec cp -Lt "$$state" {} +
+            awk '/-BEGIN/ { file = "part-" ++count } file { print > file }' /etc/plane-ca/*.crt
+            for part in part-*; do
+              name=$$state/$$(openssl x509 -hash -noout -in "$$part") number=0
+              while [ -e "$$name.$$number" ]; do number=$$((number + 1)); done
+              mv "$$part" "$$name.$$number"
+            done
+            ln -sfn "$$state" next
+            mv -T next certs
+          }
+
+          update
+          trap exit TERM
+          while [ "$$1" = follow ]; do
+            sleep 5 &
+            wait $$!
+            update
+          done
+        - trust.sh
+        - once
+        image: ghcr.io/c5c3/neutron:2026.1
+        imagePullPolicy: Always
+        resources:
+          limits:
+            memory: 128Mi
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - name: trust
+          mountPath: /etc/trust
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       restartPolicy: Never
       securityContext:
         fsGroup: 42424
@@ -93,7 +165,7 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-neutron-config-54b4de40
+          name: cloud-neutron-config-5722aef1
           items:
           - key: neutron.conf
             path: neutron.conf
@@ -101,13 +173,30 @@ spec:
             path: uwsgi.ini
       - name: config-1
         configMap:
-          name: cloud-neutron-config-54b4de40
+          name: cloud-neutron-config-5722aef1
           items:
           - key: resolve_ovn.py
             path: resolve_ovn.py
+      - name: rabbitmq-ca
+        secret:
+          items:
+          - key: ca.crt
+            path: ca.crt
+          secretName: cloud-trusted-ca
       - name: scripts
         configMap:
           name: cloud-neutron-scripts-ffc1275a
           defaultMode: 365
       - name: tmp
         emptyDir: {}
+      - name: trust
+        emptyDir: {}
+      - name: plane-ca
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: cloud-trusted-ca
+              items:
+              - key: ca.crt
+                path: plane.crt

@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-neutron
+    - name: cloud-neutron-tls
       port: 9696
     matches:
     - path:

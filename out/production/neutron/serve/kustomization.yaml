@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- backendtlspolicy-cloud-neutron.yaml
 - deployment-cloud-neutron-ovn-maintenance-worker.yaml
 - deployment-cloud-neutron-periodic-workers.yaml
 - deployment-cloud-neutron.yaml
@@ -9,4 +10,5 @@ resources:
 - poddisruptionbudget-cloud-neutron-ovn-maintenance-worker.yaml
 - poddisruptionbudget-cloud-neutron-periodic-workers.yaml
 - poddisruptionbudget-cloud-neutron.yaml
+- service-cloud-neutron-tls.yaml
 - service-cloud-neutron.yaml

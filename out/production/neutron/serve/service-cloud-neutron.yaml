@@ -14,7 +14,7 @@ spec:
   ports:
   - port: 9696
     protocol: TCP
-    targetPort: 9696
+    targetPort: 15081
   selector:
     app.kubernetes.io/component: api
     app.kubernetes.io/instance: cloud-neutron

@@ -29,4 +29,5 @@ spec:
       data:
         password: "{{ .password }}"
         transport_url: rabbit://general-nova-compute:{{ .password | urlquery | replace "+" "%20" }}@openstack-rabbitmq.openstack.svc:5672/cloud-nova
+        transport_url_tls: rabbit://general-nova-compute:{{ .password | urlquery | replace "+" "%20" }}@openstack-rabbitmq.openstack.svc:5671/cloud-nova
         username: general-nova-compute

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: general-nova-compute-config-4e8eb80a
+  name: general-nova-compute-config-87cbc64b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -131,7 +131,7 @@ data:
     use_stderr = true
 
     [barbican]
-    auth_endpoint = http://cloud-keystone.openstack.svc:5000/v3
+    auth_endpoint = https://cloud-keystone-tls.openstack.svc:5000/v3
     barbican_endpoint_type = internal
     send_service_user_token = true
 
@@ -140,7 +140,7 @@ data:
 
     [cinder]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     catalog_info = block-storage:cinder:internalURL
     # password comes from OS_CINDER__PASSWORD
     project_domain_name = Default
@@ -171,7 +171,7 @@ data:
 
     [neutron]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     # password comes from OS_NEUTRON__PASSWORD
     project_domain_name = Default
     project_name = service-nova
@@ -194,11 +194,13 @@ data:
     [oslo_messaging_rabbit]
     rabbit_quorum_queue = true
     rabbit_transient_quorum_queue = true
+    ssl = true
+    ssl_ca_file = /etc/rabbitmq-ca/ca.crt
     use_queue_manager = true
 
     [placement]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     # password comes from OS_PLACEMENT__PASSWORD
     project_domain_name = Default
     project_name = service-nova
@@ -211,7 +213,7 @@ data:
 
     [service_user]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     # password comes from OS_SERVICE_USER__PASSWORD
     project_domain_name = Default
     project_name = service-nova

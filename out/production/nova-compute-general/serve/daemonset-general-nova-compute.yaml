@@ -58,7 +58,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: general-nova-compute-broker-login
-              key: transport_url
+              key: transport_url_tls
         - name: OS_LIBVIRT__LIVE_MIGRATION_INBOUND_ADDR
           valueFrom:
             fieldRef:
@@ -86,6 +86,12 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.hostIP
+        - name: REQUESTS_CA_BUNDLE
+          value: /etc/trust/certs
+        - name: SSL_CERT_DIR
+          value: /etc/trust/certs
+        - name: NODE_EXTRA_CA_CERTS
+          value: /etc/plane-ca/plane.crt
         image: registry.example.com/openstack/nova:2026.1
         imagePullPolicy: Always
         resources:
@@ -124,6 +130,9 @@ spec:
           mountPath: /etc/multipath.conf
         - name: nvme
           mountPath: /etc/nvme
+        - name: rabbitmq-ca
+          mountPath: /etc/rabbitmq-ca
+          readOnly: true
         - name: run-libvirt
           mountPath: /run/libvirt
         - name: run-ovs
@@ -136,6 +145,12 @@ spec:
           mountPropagation: Bidirectional
         - name: tmp
           mountPath: /tmp
+        - name: trust
+          mountPath: /etc/trust
+          readOnly: true
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       - name: sshd
         command:
         - bash
@@ -146,6 +161,12 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.hostIP
+        - name: REQUESTS_CA_BUNDLE
+          value: /etc/trust/certs
+        - name: SSL_CERT_DIR
+          value: /etc/trust/certs
+        - name: NODE_EXTRA_CA_CERTS
+          value: /etc/plane-ca/plane.crt
         image: registry.example.com/openstack/nova:2026.1
         imagePullPolicy: Always
         resources:
@@ -182,11 +203,17 @@ spec:
           mountPath: /run
         - name: tmp
           mountPath: /tmp
+        - name: trust
+          mountPath: /etc/trust
+          readOnly: true
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       - name: aggregates
         command:
         - python3
         - /opt/pod/aggregates.py
-        - http://cloud-nova.openstack.svc:8774/v2.1
+        - https://cloud-nova-tls.openstack.svc:8774/v2.1
         env:
         - name: NODE_NAME
           valueFrom:
@@ -195,12 +222,18 @@ spec:
         - name: AGGREGATES
           value: "{\"zone-hall-a\":{\"availability_zone\":\"hall-a\"}}"
         - name: LOGIN
-          value: "{\"auth_type\":\"password\",\"auth_url\":\"http://cloud-keystone.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"service-nova\",\"user_domain_name\":\"Default\",\"username\":\"nova\"}"
+          value: "{\"auth_type\":\"password\",\"auth_url\":\"https://cloud-keystone-tls.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"service-nova\",\"user_domain_name\":\"Default\",\"username\":\"nova\"}"
         - name: LOGIN_PASSWORD
           valueFrom:
             secretKeyRef:
               name: cloud-nova-credentials
               key: password
+        - name: REQUESTS_CA_BUNDLE
+          value: /etc/trust/certs
+        - name: SSL_CERT_DIR
+          value: /etc/trust/certs
+        - name: NODE_EXTRA_CA_CERTS
+          value: /etc/plane-ca/plane.crt
         image: registry.example.com/openstack/nova:2026.1
         imagePullPolicy: Always
         resources:
@@ -219,9 +252,82 @@ spec:
         - name: config-1
           mountPath: /opt/pod
           readOnly: true
+        - name: trust
+          mountPath: /etc/trust
+          readOnly: true
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       dnsPolicy: ClusterFirstWithHostNet
       enableServiceLinks: false
       hostNetwork: true
+      initContainers:
+      - name: trust
+        command:
+        - sh
+        - -c
+        - |
+          #!/bin/sh
+          # trust.sh once|follow: keep a directory of the CAs that the pod trusts: those of the image, and those of the plane.
+          # OpenSSL finds a CA there by the hash of its name, so that no connection has to load them all.
+          set -eu
+          cd /etc/trust
+
+          update() {
+            state=$$(cat /etc/plane-ca/*.crt | cksum | tr ' ' -)
+            [ "$$(readlink certs)" != "$$state" ] || return 0
+            rm -rf "./$$state"
+            mkdir "$$state"
+            find /etc/ssl/certs -name '*.[0-9]' -exec cp -Lt "$$state" {} +
+            awk '/-BEGIN/ { file = "part-" ++count } file { print > file }' /etc/plane-ca/*.crt
+            for part in part-*; do
+              name=$$state/$$(openssl x509 -hash -noout -in "$$part") number=0
+              while [ -e "$$name.$$number" ]; do number=$$((number + 1)); done
+              mv "$$part" "$$name.$$number"
+            done
+            ln -sfn "$$state" next
+            mv -T next certs
+          }
+
+          update
+          trap exit TERM
+          while [ "$$1" = follow ]; do
+            sleep 5 &
+            wait $$!
+            update
+          done
+        - trust.sh
+        - follow
+        image: registry.example.com/openstack/nova:2026.1
+        imagePullPolicy: Always
+        resources:
+          limits:
+            memory: 128Mi
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - test
+            - -e
+            - /etc/trust/certs
+          failureThreshold: 300
+          periodSeconds: 1
+          timeoutSeconds: 10
+        volumeMounts:
+        - name: trust
+          mountPath: /etc/trust
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       nodeSelector:
         cloud.example.com/role: hypervisor
       securityContext:
@@ -247,13 +353,13 @@ spec:
           type: Directory
       - name: config-0
         configMap:
-          name: general-nova-compute-config-4e8eb80a
+          name: general-nova-compute-config-87cbc64b
           items:
           - key: nova-compute.conf
             path: nova-compute.conf
       - name: config-1
         configMap:
-          name: general-nova-compute-config-4e8eb80a
+          name: general-nova-compute-config-87cbc64b
           items:
           - key: aggregates.py
             path: aggregates.py
@@ -293,6 +399,12 @@ spec:
         hostPath:
           path: /etc/nvme
           type: DirectoryOrCreate
+      - name: rabbitmq-ca
+        secret:
+          items:
+          - key: ca.crt
+            path: ca.crt
+          secretName: cloud-trusted-ca
       - name: run-libvirt
         hostPath:
           path: /run/libvirt
@@ -314,5 +426,16 @@ spec:
       - name: run-sshd
         emptyDir:
           medium: Memory
+      - name: trust
+        emptyDir: {}
+      - name: plane-ca
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: cloud-trusted-ca
+              items:
+              - key: ca.crt
+                path: plane.crt
   updateStrategy:
     type: RollingUpdate

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-config-dc134034
+  name: cloud-nova-config-13193284
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -65,7 +65,7 @@ data:
     max_retries = -1
 
     [barbican]
-    auth_endpoint = http://cloud-keystone.openstack.svc:5000/v3
+    auth_endpoint = https://cloud-keystone-tls.openstack.svc:5000/v3
     barbican_endpoint_type = internal
     send_service_user_token = true
 
@@ -77,12 +77,12 @@ data:
     enabled = true
     expiration_time = 10
     memcache_dead_retry = 15
-    memcache_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
+    memcache_servers = 127.0.0.1:15200,127.0.0.1:15201,127.0.0.1:15202
     memcache_socket_timeout = 0.5
 
     [cinder]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     catalog_info = block-storage:cinder:internalURL
     # password comes from OS_CINDER__PASSWORD
     project_domain_name = Default
@@ -107,13 +107,13 @@ data:
 
     [keystone_authtoken]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     # cache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
     memcache_pool_dead_retry = 15
     memcache_pool_socket_timeout = 1
     # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
     memcache_security_strategy = ENCRYPT
-    memcached_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
+    memcached_servers = 127.0.0.1:15200,127.0.0.1:15201,127.0.0.1:15202
     # password comes from OS_KEYSTONE_AUTHTOKEN__PASSWORD
     project_domain_name = Default
     project_name = service-nova
@@ -127,7 +127,7 @@ data:
 
     [neutron]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     # password comes from OS_NEUTRON__PASSWORD
     project_domain_name = Default
     project_name = service-nova
@@ -144,6 +144,8 @@ data:
     [oslo_messaging_rabbit]
     rabbit_quorum_queue = true
     rabbit_transient_quorum_queue = true
+    ssl = true
+    ssl_ca_file = /etc/rabbitmq-ca/ca.crt
     use_queue_manager = true
 
     [oslo_middleware]
@@ -151,7 +153,7 @@ data:
 
     [placement]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     # password comes from OS_PLACEMENT__PASSWORD
     project_domain_name = Default
     project_name = service-nova
@@ -164,7 +166,7 @@ data:
 
     [service_user]
     auth_type = password
-    auth_url = http://cloud-keystone.openstack.svc:5000/v3
+    auth_url = https://cloud-keystone-tls.openstack.svc:5000/v3
     # password comes from OS_SERVICE_USER__PASSWORD
     project_domain_name = Default
     project_name = service-nova

@@ -57,7 +57,9 @@ spec:
               valueFrom:
                 secretKeyRef:
                   name: cloud-nova-api-db-connection
-                  key: connection
+                  key: connection-tls
+            - name: OS_CACHE__ENABLED
+              value: "false"
             - name: OS_CINDER__PASSWORD
               valueFrom:
                 secretKeyRef:
@@ -67,12 +69,12 @@ spec:
               valueFrom:
                 secretKeyRef:
                   name: cloud-nova-db-connection
-                  key: connection
+                  key: connection-tls
             - name: OS_DEFAULT__TRANSPORT_URL
               valueFrom:
                 secretKeyRef:
                   name: cloud-nova-broker-login
-                  key: transport_url
+                  key: transport_url_tls
             - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
               valueFrom:
                 secretKeyRef:
@@ -126,6 +128,12 @@ spec:
             - name: config-1
               mountPath: /opt/pod
               readOnly: true
+            - name: db-tls
+              mountPath: /etc/db-tls
+              readOnly: true
+            - name: rabbitmq-ca
+              mountPath: /etc/rabbitmq-ca
+              readOnly: true
             - name: scripts
               mountPath: /opt/forgec
               readOnly: true
@@ -143,16 +151,31 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-nova-config-dc134034
+              name: cloud-nova-config-13193284
               items:
               - key: nova.conf
                 path: nova.conf
           - name: config-1
             configMap:
-              name: cloud-nova-config-dc134034
+              name: cloud-nova-config-13193284
               items:
               - key: amqp_ready.py
                 path: amqp_ready.py
+          - name: db-tls
+            projected:
+              defaultMode: 288
+              sources:
+              - secret:
+                  name: openstack-db-ca-bundle
+                  items:
+                  - key: ca.crt
+                    path: ca.crt
+          - name: rabbitmq-ca
+            secret:
+              items:
+              - key: ca.crt
+                path: ca.crt
+              secretName: cloud-trusted-ca
           - name: scripts
             configMap:
               name: cloud-nova-scripts-8d48f0d7

@@ -46,14 +46,14 @@ spec:
             - --release=2026.1
             - --deadline=600
             - --database=OS_API_DATABASE__CONNECTION
-            - --run=python3 /opt/forgec/prune_services.py http://cloud-nova.openstack.svc:8774/v2.1 3600
+            - --run=python3 /opt/forgec/prune_services.py https://cloud-nova-tls.openstack.svc:8774/v2.1 3600
             env:
             - name: FORGEC_JOB
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
             - name: LOGIN
-              value: "{\"auth_type\":\"password\",\"auth_url\":\"http://cloud-keystone.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"service-nova\",\"user_domain_name\":\"Default\",\"username\":\"nova\"}"
+              value: "{\"auth_type\":\"password\",\"auth_url\":\"https://cloud-keystone-tls.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"service-nova\",\"user_domain_name\":\"Default\",\"username\":\"nova\"}"
             - name: LOGIN_PASSWORD
               valueFrom:
                 secretKeyRef:
@@ -63,7 +63,9 @@ spec:
               valueFrom:
                 secretKeyRef:
                   name: cloud-nova-api-db-connection
-                  key: connection
+                  key: connection-tls
+            - name: OS_CACHE__ENABLED
+              value: "false"
             - name: OS_CINDER__PASSWORD
               valueFrom:
                 secretKeyRef:
@@ -73,12 +75,12 @@ spec:
               valueFrom:
                 secretKeyRef:
                   name: cloud-nova-db-connection
-                  key: connection
+                  key: connection-tls
             - name: OS_DEFAULT__TRANSPORT_URL
               valueFrom:
                 secretKeyRef:
                   name: cloud-nova-broker-login
-                  key: transport_url
+                  key: transport_url_tls
             - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
               valueFrom:
                 secretKeyRef:
@@ -111,6 +113,12 @@ spec:
                   key: password.oslo
             - name: PYTHONUNBUFFERED
               value: "1"
+            - name: REQUESTS_CA_BUNDLE
+              value: /etc/trust/certs
+            - name: SSL_CERT_DIR
+              value: /etc/trust/certs
+            - name: NODE_EXTRA_CA_CERTS
+              value: /etc/plane-ca/plane.crt
             image: ghcr.io/c5c3/nova:2026.1
             imagePullPolicy: Always
             resources:
@@ -132,12 +140,81 @@ spec:
             - name: config-1
               mountPath: /opt/pod
               readOnly: true
+            - name: db-tls
+              mountPath: /etc/db-tls
+              readOnly: true
+            - name: rabbitmq-ca
+              mountPath: /etc/rabbitmq-ca
+              readOnly: true
             - name: scripts
               mountPath: /opt/forgec
               readOnly: true
             - name: tmp
               mountPath: /tmp
+            - name: trust
+              mountPath: /etc/trust
+              readOnly: true
+            - name: plane-ca
+              mountPath: /etc/plane-ca
+              readOnly: true
           enableServiceLinks: false
+          initContainers:
+          - name: trust
+            command:
+            - sh
+            - -c
+            - |
+              #!/bin/sh
+              # trust.sh once|follow: keep a directory of the CAs that the pod trusts: those of the image, and those of the plane.
+              # OpenSSL finds a CA there by the hash of its name, so that no connection has to load them all.
+              set -eu
+              cd /etc/trust
+
+              update() {
+                state=$$(cat /etc/plane-ca/*.crt | cksum | tr ' ' -)
+                [ "$$(readlink certs)" != "$$state" ] || return 0
+                rm -rf "./$$state"
+                mkdir "$$state"
+                find /etc/ssl/certs -name '*.[0-9]' -exec cp -Lt "$$state" {} +
+                awk '/-BEGIN/ { file = "part-" ++count } file { print > file }' /etc/plane-ca/*.crt
+                for part in part-*; do
+                  name=$$state/$$(openssl x509 -hash -noout -in "$$part") number=0
+                  while [ -e "$$name.$$number" ]; do number=$$((number + 1)); done
+                  mv "$$part" "$$name.$$number"
+                done
+                ln -sfn "$$state" next
+                mv -T next certs
+              }
+
+              update
+              trap exit TERM
+              while [ "$$1" = follow ]; do
+                sleep 5 &
+                wait $$!
+                update
+              done
+            - trust.sh
+            - once
+            image: ghcr.io/c5c3/nova:2026.1
+            imagePullPolicy: Always
+            resources:
+              limits:
+                memory: 128Mi
+              requests:
+                cpu: 10m
+                memory: 32Mi
+            securityContext:
+              allowPrivilegeEscalation: false
+              capabilities:
+                drop:
+                - ALL
+              readOnlyRootFilesystem: true
+            volumeMounts:
+            - name: trust
+              mountPath: /etc/trust
+            - name: plane-ca
+              mountPath: /etc/plane-ca
+              readOnly: true
           restartPolicy: Never
           securityContext:
             fsGroup: 42424
@@ -149,22 +226,48 @@ spec:
           volumes:
           - name: config-0
             configMap:
-              name: cloud-nova-config-dc134034
+              name: cloud-nova-config-13193284
               items:
               - key: nova.conf
                 path: nova.conf
           - name: config-1
             configMap:
-              name: cloud-nova-config-dc134034
+              name: cloud-nova-config-13193284
               items:
               - key: amqp_ready.py
                 path: amqp_ready.py
+          - name: db-tls
+            projected:
+              defaultMode: 288
+              sources:
+              - secret:
+                  name: openstack-db-ca-bundle
+                  items:
+                  - key: ca.crt
+                    path: ca.crt
+          - name: rabbitmq-ca
+            secret:
+              items:
+              - key: ca.crt
+                path: ca.crt
+              secretName: cloud-trusted-ca
           - name: scripts
             configMap:
               name: cloud-nova-scripts-8d48f0d7
               defaultMode: 365
           - name: tmp
             emptyDir: {}
+          - name: trust
+            emptyDir: {}
+          - name: plane-ca
+            projected:
+              defaultMode: 288
+              sources:
+              - secret:
+                  name: cloud-trusted-ca
+                  items:
+                  - key: ca.crt
+                    path: plane.crt
   schedule: 31 1 * * *
   successfulJobsHistoryLimit: 1
   suspend: false

@@ -29,4 +29,5 @@ spec:
       data:
         password: "{{ .password }}"
         transport_url: rabbit://cloud-nova:{{ .password | urlquery | replace "+" "%20" }}@openstack-rabbitmq.openstack.svc:5672/cloud-nova
+        transport_url_tls: rabbit://cloud-nova:{{ .password | urlquery | replace "+" "%20" }}@openstack-rabbitmq.openstack.svc:5671/cloud-nova
         username: cloud-nova

@@ -4,8 +4,12 @@ kind: Kustomization
 resources:
 - configmap-cloud-nova-api-proxy.yaml
 - configmap-cloud-nova-audit.yaml
+- configmap-cloud-nova-conductor-api-proxy.yaml
 - configmap-cloud-nova-config.yaml
+- configmap-cloud-nova-metadata-api-proxy.yaml
 - configmap-cloud-nova-metadata-config.yaml
+- configmap-cloud-nova-novncproxy-api-proxy.yaml
+- configmap-cloud-nova-scheduler-api-proxy.yaml
 - configmap-cloud-nova-scheduler-config.yaml
 - configmap-cloud-nova-scripts.yaml
 - job-cloud-nova-db-contract.yaml

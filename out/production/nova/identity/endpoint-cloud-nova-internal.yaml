@@ -18,4 +18,4 @@ spec:
     enabled: true
     interface: internal
     serviceRef: cloud-nova
-    url: http://cloud-nova.openstack.svc:8774/v2.1
+    url: https://cloud-nova-tls.openstack.svc:8774/v2.1

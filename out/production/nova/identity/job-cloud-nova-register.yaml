@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-register-18c76ded
+  name: cloud-nova-register-5fe384bd
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -24,13 +24,13 @@ spec:
         command:
         - python3
         - /opt/forgec/complete_registration.py
-        - --auth-url=http://cloud-keystone.openstack.svc:5000/v3
+        - --auth-url=https://cloud-keystone-tls.openstack.svc:5000/v3
         - --login-directory=/etc/keystone-admin
         - --admin=admin
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=internal=http://cloud-nova.openstack.svc:8774/v2.1
+        - --endpoint=internal=https://cloud-nova-tls.openstack.svc:8774/v2.1
         - --endpoint=public=https://compute.cloud.example.com/v2.1
         - --user=nova
         - --user-domain=Default

@@ -43,7 +43,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-nova-api-db-connection
-              key: connection-from-file
+              key: connection-tls-from-file
         - name: OS_CINDER__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -53,12 +53,12 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-nova-db-connection
-              key: connection-from-file
+              key: connection-tls-from-file
         - name: OS_DEFAULT__TRANSPORT_URL
           valueFrom:
             secretKeyRef:
               name: cloud-nova-broker-login
-              key: transport_url
+              key: transport_url_tls
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
           valueFrom:
             secretKeyRef:
@@ -95,6 +95,12 @@ spec:
           value: /opt/filters
         - name: ZONE_WAIT_SECONDS
           value: "180"
+        - name: REQUESTS_CA_BUNDLE
+          value: /etc/trust/certs
+        - name: SSL_CERT_DIR
+          value: /etc/trust/certs
+        - name: NODE_EXTRA_CA_CERTS
+          value: /etc/plane-ca/plane.crt
         image: ghcr.io/c5c3/nova:2026.1
         imagePullPolicy: Always
         resources:
@@ -130,17 +136,126 @@ spec:
         - name: db-password-api
           mountPath: /etc/db-password-api
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: own-config-0
           mountPath: /etc/nova/scheduler.conf.d
           readOnly: true
         - name: own-config-1
           mountPath: /opt/filters
           readOnly: true
+        - name: rabbitmq-ca
+          mountPath: /etc/rabbitmq-ca
+          readOnly: true
         - name: state
           mountPath: /var/lib/nova
         - name: tmp
           mountPath: /tmp
+        - name: trust
+          mountPath: /etc/trust
+          readOnly: true
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       enableServiceLinks: false
+      initContainers:
+      - name: trust
+        command:
+        - sh
+        - -c
+        - |
+          #!/bin/sh
+          # trust.sh once|follow: keep a directory of the CAs that the pod trusts: those of the image, and those of the plane.
+          # OpenSSL finds a CA there by the hash of its name, so that no connection has to load them all.
+          set -eu
+          cd /etc/trust
+
+          update() {
+            state=$$(cat /etc/plane-ca/*.crt | cksum | tr ' ' -)
+            [ "$$(readlink certs)" != "$$state" ] || return 0
+            rm -rf "./$$state"
+            mkdir "$$state"
+            find /etc/ssl/certs -name '*.[0-9]' -exec cp -Lt "$$state" {} +
+            awk '/-BEGIN/ { file = "part-" ++count } file { print > file }' /etc/plane-ca/*.crt
+            for part in part-*; do
+              name=$$state/$$(openssl x509 -hash -noout -in "$$part") number=0
+              while [ -e "$$name.$$number" ]; do number=$$((number + 1)); done
+              mv "$$part" "$$name.$$number"
+            done
+            ln -sfn "$$state" next
+            mv -T next certs
+          }
+
+          update
+          trap exit TERM
+          while [ "$$1" = follow ]; do
+            sleep 5 &
+            wait $$!
+            update
+          done
+        - trust.sh
+        - follow
+        image: ghcr.io/c5c3/nova:2026.1
+        imagePullPolicy: Always
+        resources:
+          limits:
+            memory: 128Mi
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - test
+            - -e
+            - /etc/trust/certs
+          failureThreshold: 300
+          periodSeconds: 1
+          timeoutSeconds: 10
+        volumeMounts:
+        - name: trust
+          mountPath: /etc/trust
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
+      - name: api-proxy
+        args:
+        - --global.checkNewVersion=false
+        - --providers.file.directory=/etc/api-proxy
+        - --entryPoints.cache0.address=127.0.0.1:15200
+        - --entryPoints.cache0.transport.lifeCycle.graceTimeOut=1s
+        - --entryPoints.cache1.address=127.0.0.1:15201
+        - --entryPoints.cache1.transport.lifeCycle.graceTimeOut=1s
+        - --entryPoints.cache2.address=127.0.0.1:15202
+        - --entryPoints.cache2.transport.lifeCycle.graceTimeOut=1s
+        command:
+        - traefik
+        image: docker.io/library/traefik:v3.7.1
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 10m
+            memory: 64Mi
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - name: api-proxy
+          mountPath: /etc/api-proxy
+          readOnly: true
       securityContext:
         fsGroup: 42424
         runAsGroup: 42424
@@ -169,13 +284,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-nova-config-dc134034
+          name: cloud-nova-config-13193284
           items:
           - key: nova.conf
             path: nova.conf
       - name: config-1
         configMap:
-          name: cloud-nova-config-dc134034
+          name: cloud-nova-config-13193284
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
@@ -193,6 +308,15 @@ spec:
           - key: my.cnf
             path: my.cnf
           secretName: cloud-nova-api-db-credentials
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: own-config-0
         configMap:
           name: cloud-nova-scheduler-config-ac625b86
@@ -205,7 +329,35 @@ spec:
           items:
           - key: joined_nodes.py
             path: joined_nodes.py
+      - name: rabbitmq-ca
+        secret:
+          items:
+          - key: ca.crt
+            path: ca.crt
+          secretName: cloud-trusted-ca
       - name: state
         emptyDir: {}
       - name: tmp
         emptyDir: {}
+      - name: api-proxy
+        projected:
+          defaultMode: 288
+          sources:
+          - configMap:
+              name: cloud-nova-scheduler-api-proxy-626a55cb
+          - secret:
+              name: cloud-trusted-ca
+              items:
+              - key: ca.crt
+                path: ca.crt
+      - name: trust
+        emptyDir: {}
+      - name: plane-ca
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: cloud-trusted-ca
+              items:
+              - key: ca.crt
+                path: plane.crt

@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-nova-novncproxy
+    - name: cloud-nova-novncproxy-tls
       port: 6080
     matches:
     - path:

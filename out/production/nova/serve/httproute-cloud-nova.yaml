@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-nova
+    - name: cloud-nova-tls
       port: 8774
     matches:
     - path:

@@ -2,6 +2,8 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- backendtlspolicy-cloud-nova-novncproxy.yaml
+- backendtlspolicy-cloud-nova.yaml
 - deployment-cloud-nova-conductor.yaml
 - deployment-cloud-nova-metadata.yaml
 - deployment-cloud-nova-novncproxy.yaml
@@ -14,6 +16,9 @@ resources:
 - poddisruptionbudget-cloud-nova-novncproxy.yaml
 - poddisruptionbudget-cloud-nova-scheduler.yaml
 - poddisruptionbudget-cloud-nova.yaml
+- service-cloud-nova-metadata-tls.yaml
 - service-cloud-nova-metadata.yaml
+- service-cloud-nova-novncproxy-tls.yaml
 - service-cloud-nova-novncproxy.yaml
+- service-cloud-nova-tls.yaml
 - service-cloud-nova.yaml

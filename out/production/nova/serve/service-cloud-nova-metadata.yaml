@@ -14,7 +14,7 @@ spec:
   ports:
   - port: 8775
     protocol: TCP
-    targetPort: 8775
+    targetPort: 15081
   selector:
     app.kubernetes.io/component: metadata
     app.kubernetes.io/instance: cloud-nova

@@ -14,7 +14,7 @@ spec:
   ports:
   - port: 6080
     protocol: TCP
-    targetPort: 6080
+    targetPort: 15081
   selector:
     app.kubernetes.io/component: novncproxy
     app.kubernetes.io/instance: cloud-nova

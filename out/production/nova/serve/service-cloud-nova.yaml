@@ -14,7 +14,7 @@ spec:
   ports:
   - port: 8774
     protocol: TCP
-    targetPort: 8774
+    targetPort: 15081
   selector:
     app.kubernetes.io/component: api
     app.kubernetes.io/instance: cloud-nova

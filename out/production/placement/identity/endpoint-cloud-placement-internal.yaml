@@ -18,4 +18,4 @@ spec:
     enabled: true
     interface: internal
     serviceRef: cloud-placement
-    url: http://cloud-placement.openstack.svc:8778
+    url: https://cloud-placement-tls.openstack.svc:8778

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-register-49bf2a73
+  name: cloud-placement-register-c8d42aa3
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -24,13 +24,13 @@ spec:
         command:
         - python3
         - /opt/forgec/complete_registration.py
-        - --auth-url=http://cloud-keystone.openstack.svc:5000/v3
+        - --auth-url=https://cloud-keystone-tls.openstack.svc:5000/v3
         - --login-directory=/etc/keystone-admin
         - --admin=admin
         - --project=admin
         - --domain=Default
         - --region=eu-1
-        - --endpoint=internal=http://cloud-placement.openstack.svc:8778
+        - --endpoint=internal=https://cloud-placement-tls.openstack.svc:8778
         - --endpoint=public=https://placement.cloud.example.com
         - --user=placement
         - --user-domain=Default

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-sync-81a8b850
+  name: cloud-placement-db-sync-69895f9e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -73,7 +73,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-placement-db-connection
-              key: connection
+              key: connection-tls
         - name: PYTHONUNBUFFERED
           value: "1"
         image: ghcr.io/c5c3/placement:2026.1
@@ -94,6 +94,9 @@ spec:
         - name: config
           mountPath: /etc/placement
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
@@ -113,7 +116,16 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-placement-config-947b4ce6
+          name: cloud-placement-config-26959788
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: scripts
         configMap:
           name: cloud-placement-scripts-c1bd2330

@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-placement
+    - name: cloud-placement-tls
       port: 8778
     matches:
     - path:

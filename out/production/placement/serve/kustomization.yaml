@@ -2,7 +2,9 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- backendtlspolicy-cloud-placement.yaml
 - deployment-cloud-placement.yaml
 - httproute-cloud-placement.yaml
 - poddisruptionbudget-cloud-placement.yaml
+- service-cloud-placement-tls.yaml
 - service-cloud-placement.yaml

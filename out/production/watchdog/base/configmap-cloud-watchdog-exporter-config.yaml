@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-watchdog-exporter-config-c186425a
+  name: cloud-watchdog-exporter-config-fabad13e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -13,5 +13,5 @@ metadata:
     app.kubernetes.io/managed-by: forgec
     app.kubernetes.io/name: watchdog
 data:
-  clouds.yaml: "{\"clouds\":{\"cloud\":{\"auth\":{\"auth_url\":\"http://cloud-keystone.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"service-watchdog\",\"user_domain_name\":\"Default\",\"username\":\"watchdog-exporter\"},\"identity_api_version\":\"3\",\"region_name\":\"eu-1\"}}}"
+  clouds.yaml: "{\"clouds\":{\"cloud\":{\"auth\":{\"auth_url\":\"https://cloud-keystone-tls.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"service-watchdog\",\"user_domain_name\":\"Default\",\"username\":\"watchdog-exporter\"},\"identity_api_version\":\"3\",\"region_name\":\"eu-1\"}}}"
 immutable: true

@@ -43,14 +43,14 @@ spec:
             - python3
             - /opt/forgec/check.py
             - eu-1
-            - "[{\"name\":\"barbican\",\"request\":{\"path\":\"/v1/secrets\"},\"type\":\"key-manager\",\"url\":\"http://cloud-barbican.openstack.svc:9311\"},{\"name\":\"cinder\",\"request\":{\"path\":\"/volumes\"},\"type\":\"block-storage\",\"url\":\"http://cloud-cinder.openstack.svc:8776/v3\"},{\"name\":\"designate\",\"request\":{\"path\":\"/v2/zones\"},\"type\":\"dns\",\"url\":\"http://cloud-designate.openstack.svc:9001\"},{\"name\":\"glance\",\"request\":{\"path\":\"/v2/images?limit=1\"},\"type\":\"image\",\"url\":\"http://cloud-glance.openstack.svc:9292\"},{\"name\":\"keystone\",\"request\":{\"path\":\"/auth/projects\"},\"type\":\"identity\",\"url\":\"http://cloud-keystone.openstack.svc:5000/v3\"},{\"name\":\"neutron\",\"request\":{\"path\":\"/v2.0/networks?fields=id\"},\"type\":\"network\",\"url\":\"http://cloud-neutron.openstack.svc:9696\"},{\"name\":\"nova\",\"request\":{\"path\":\"/servers\"},\"type\":\"compute\",\"url\":\"http://cloud-nova.openstack.svc:8774/v2.1\"},{\"name\":\"placement\",\"request\":{\"headers\":{\"OpenStack-API-Version\":\"placement 1.9\"},\"path\":\"/usages?project_id=%(project_id)s\"},\"type\":\"placement\",\"url\":\"http://cloud-placement.openstack.svc:8778\"}]"
+            - "[{\"name\":\"barbican\",\"request\":{\"path\":\"/v1/secrets\"},\"type\":\"key-manager\",\"url\":\"https://cloud-barbican-tls.openstack.svc:9311\"},{\"name\":\"cinder\",\"request\":{\"path\":\"/volumes\"},\"type\":\"block-storage\",\"url\":\"https://cloud-cinder-tls.openstack.svc:8776/v3\"},{\"name\":\"designate\",\"request\":{\"path\":\"/v2/zones\"},\"type\":\"dns\",\"url\":\"https://cloud-designate-tls.openstack.svc:9001\"},{\"name\":\"glance\",\"request\":{\"path\":\"/v2/images?limit=1\"},\"type\":\"image\",\"url\":\"https://cloud-glance-tls.openstack.svc:9292\"},{\"name\":\"keystone\",\"request\":{\"path\":\"/auth/projects\"},\"type\":\"identity\",\"url\":\"https://cloud-keystone-tls.openstack.svc:5000/v3\"},{\"name\":\"neutron\",\"request\":{\"path\":\"/v2.0/networks?fields=id\"},\"type\":\"network\",\"url\":\"https://cloud-neutron-tls.openstack.svc:9696\"},{\"name\":\"nova\",\"request\":{\"path\":\"/servers\"},\"type\":\"compute\",\"url\":\"https://cloud-nova-tls.openstack.svc:8774/v2.1\"},{\"name\":\"placement\",\"request\":{\"headers\":{\"OpenStack-API-Version\":\"placement 1.9\"},\"path\":\"/usages?project_id=%(project_id)s\"},\"type\":\"placement\",\"url\":\"https://cloud-placement-tls.openstack.svc:8778\"}]"
             env:
             - name: FORGEC_JOB
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
             - name: LOGIN
-              value: "{\"auth_type\":\"password\",\"auth_url\":\"http://cloud-keystone.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"service-watchdog\",\"user_domain_name\":\"Default\",\"username\":\"watchdog\"}"
+              value: "{\"auth_type\":\"password\",\"auth_url\":\"https://cloud-keystone-tls.openstack.svc:5000/v3\",\"project_domain_name\":\"Default\",\"project_name\":\"service-watchdog\",\"user_domain_name\":\"Default\",\"username\":\"watchdog\"}"
             - name: LOGIN_PASSWORD
               valueFrom:
                 secretKeyRef:
@@ -58,6 +58,12 @@ spec:
                   key: password
             - name: PYTHONUNBUFFERED
               value: "1"
+            - name: REQUESTS_CA_BUNDLE
+              value: /etc/trust/certs
+            - name: SSL_CERT_DIR
+              value: /etc/trust/certs
+            - name: NODE_EXTRA_CA_CERTS
+              value: /etc/plane-ca/plane.crt
             image: ghcr.io/c5c3/keystone:2026.1
             imagePullPolicy: Always
             resources:
@@ -78,7 +84,70 @@ spec:
               readOnly: true
             - name: tmp
               mountPath: /tmp
+            - name: trust
+              mountPath: /etc/trust
+              readOnly: true
+            - name: plane-ca
+              mountPath: /etc/plane-ca
+              readOnly: true
           enableServiceLinks: false
+          initContainers:
+          - name: trust
+            command:
+            - sh
+            - -c
+            - |
+              #!/bin/sh
+              # trust.sh once|follow: keep a directory of the CAs that the pod trusts: those of the image, and those of the plane.
+              # OpenSSL finds a CA there by the hash of its name, so that no connection has to load them all.
+              set -eu
+              cd /etc/trust
+
+              update() {
+                state=$$(cat /etc/plane-ca/*.crt | cksum | tr ' ' -)
+                [ "$$(readlink certs)" != "$$state" ] || return 0
+                rm -rf "./$$state"
+                mkdir "$$state"
+                find /etc/ssl/certs -name '*.[0-9]' -exec cp -Lt "$$state" {} +
+                awk '/-BEGIN/ { file = "part-" ++count } file { print > file }' /etc/plane-ca/*.crt
+                for part in part-*; do
+                  name=$$state/$$(openssl x509 -hash -noout -in "$$part") number=0
+                  while [ -e "$$name.$$number" ]; do number=$$((number + 1)); done
+                  mv "$$part" "$$name.$$number"
+                done
+                ln -sfn "$$state" next
+                mv -T next certs
+              }
+
+              update
+              trap exit TERM
+              while [ "$$1" = follow ]; do
+                sleep 5 &
+                wait $$!
+                update
+              done
+            - trust.sh
+            - once
+            image: ghcr.io/c5c3/keystone:2026.1
+            imagePullPolicy: Always
+            resources:
+              limits:
+                memory: 128Mi
+              requests:
+                cpu: 10m
+                memory: 32Mi
+            securityContext:
+              allowPrivilegeEscalation: false
+              capabilities:
+                drop:
+                - ALL
+              readOnlyRootFilesystem: true
+            volumeMounts:
+            - name: trust
+              mountPath: /etc/trust
+            - name: plane-ca
+              mountPath: /etc/plane-ca
+              readOnly: true
           restartPolicy: Never
           securityContext:
             fsGroup: 42424
@@ -94,6 +163,17 @@ spec:
               defaultMode: 365
           - name: tmp
             emptyDir: {}
+          - name: trust
+            emptyDir: {}
+          - name: plane-ca
+            projected:
+              defaultMode: 288
+              sources:
+              - secret:
+                  name: cloud-trusted-ca
+                  items:
+                  - key: ca.crt
+                    path: plane.crt
   schedule: "*/5 * * * *"
   successfulJobsHistoryLimit: 1
   suspend: false

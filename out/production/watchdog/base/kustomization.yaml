@@ -8,6 +8,8 @@ resources:
 - cronjob-cloud-watchdog-check.yaml
 - externalsecret-cloud-watchdog-credentials.yaml
 - externalsecret-cloud-watchdog-exporter-credentials.yaml
+- networkpolicy-cloud-watchdog-check.yaml
+- networkpolicy-cloud-watchdog-exporter.yaml
 - password-cloud-watchdog-credentials.yaml
 - password-cloud-watchdog-exporter-credentials.yaml
 - podmonitor-cloud-watchdog.yaml

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-us-1-placement-api-proxy-15691b5b
+  name: cloud-us-1-placement-api-proxy-1c49a521
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -15,6 +15,11 @@ metadata:
 data:
   routes.yaml: |
     http:
+      middlewares:
+        redirect:
+          redirectRegex:
+            regex: ^https?://[^/]+/(.*)
+            replacement: https://cloud-us-1-placement-tls.openstack.svc:8778/${1}
       routers:
         api:
           entryPoints:
@@ -28,9 +33,95 @@ data:
             metrics: false
           rule: HeaderRegexp(`User-Agent`, `^kube-probe/`)
           service: cloud-us-1-placement
+        redirect:
+          entryPoints:
+          - redirect
+          middlewares:
+          - redirect
+          observability:
+            metrics: false
+          rule: PathPrefix(`/`)
+          service: noop@internal
+        tls:
+          entryPoints:
+          - tls
+          observability:
+            metrics: false
+          rule: PathPrefix(`/`)
+          service: plain
+          tls: {}
       services:
         cloud-us-1-placement:
           loadBalancer:
             servers:
             - url: http://127.0.0.1:15080
+        plain:
+          loadBalancer:
+            servers:
+            - url: http://127.0.0.1:8778
+    tcp:
+      routers:
+        cache0:
+          entryPoints:
+          - cache0
+          rule: HostSNI(`*`)
+          service: cache0
+        cache1:
+          entryPoints:
+          - cache1
+          rule: HostSNI(`*`)
+          service: cache1
+        cache2:
+          entryPoints:
+          - cache2
+          rule: HostSNI(`*`)
+          service: cache2
+      serversTransports:
+        cache0:
+          dialTimeout: 2s
+          tls:
+            rootCAs:
+            - /etc/api-proxy/ca.crt
+            serverName: openstack-memcached-0.openstack.svc
+        cache1:
+          dialTimeout: 2s
+          tls:
+            rootCAs:
+            - /etc/api-proxy/ca.crt
+            serverName: openstack-memcached-1.openstack.svc
+        cache2:
+          dialTimeout: 2s
+          tls:
+            rootCAs:
+            - /etc/api-proxy/ca.crt
+            serverName: openstack-memcached-2.openstack.svc
+      services:
+        cache0:
+          loadBalancer:
+            servers:
+            - address: openstack-memcached-0.openstack.svc:11212
+              tls: true
+            serversTransport: cache0
+        cache1:
+          loadBalancer:
+            servers:
+            - address: openstack-memcached-1.openstack.svc:11212
+              tls: true
+            serversTransport: cache1
+        cache2:
+          loadBalancer:
+            servers:
+            - address: openstack-memcached-2.openstack.svc:11212
+              tls: true
+            serversTransport: cache2
+    tls:
+      options:
+        default:
+          alpnProtocols:
+          - http/1.1
+      stores:
+        default:
+          defaultCertificate:
+            certFile: /etc/api-proxy/tls.crt
+            keyFile: /etc/api-proxy/tls.key
 immutable: true

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-us-1-placement-config-67e2495b
+  name: cloud-us-1-placement-config-44d3e31f
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -28,7 +28,7 @@ data:
     memcache_pool_socket_timeout = 1
     # memcache_secret_key comes from OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
     memcache_security_strategy = ENCRYPT
-    memcached_servers = openstack-memcached-0.openstack.svc:11211,openstack-memcached-1.openstack.svc:11211,openstack-memcached-2.openstack.svc:11211
+    memcached_servers = 127.0.0.1:15200,127.0.0.1:15201,127.0.0.1:15202
     # password comes from OS_KEYSTONE_AUTHTOKEN__PASSWORD
     project_domain_name = Default
     project_name = service-placement-us-1

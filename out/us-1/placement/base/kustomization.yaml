@@ -11,6 +11,9 @@ resources:
 - externalsecret-cloud-us-1-placement-db-connection.yaml
 - externalsecret-cloud-us-1-placement-db-credentials.yaml
 - grant-cloud-us-1-placement.yaml
+- networkpolicy-cloud-us-1-placement-api.yaml
+- networkpolicy-cloud-us-1-placement-db-contract.yaml
+- networkpolicy-cloud-us-1-placement-db-sync.yaml
 - password-cloud-us-1-placement-credentials.yaml
 - password-cloud-us-1-placement-db-credentials.yaml
 - podmonitor-cloud-us-1-placement.yaml

@@ -18,3 +18,5 @@ spec:
   passwordSecretKeyRef:
     name: cloud-us-1-placement-db-credentials
     key: password.sql
+  require:
+    ssl: true

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-us-1-placement-db-sync-066b52e3
+  name: cloud-us-1-placement-db-sync-55a0c3c4
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -73,7 +73,7 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-us-1-placement-db-connection
-              key: connection
+              key: connection-tls
         - name: PYTHONUNBUFFERED
           value: "1"
         image: ghcr.io/c5c3/placement:2026.1
@@ -94,6 +94,9 @@ spec:
         - name: config
           mountPath: /etc/placement
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: scripts
           mountPath: /opt/forgec
           readOnly: true
@@ -113,7 +116,16 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-us-1-placement-config-67e2495b
+          name: cloud-us-1-placement-config-44d3e31f
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: scripts
         configMap:
           name: cloud-us-1-placement-scripts-c1bd2330

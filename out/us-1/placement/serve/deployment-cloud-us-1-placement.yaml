@@ -42,6 +42,7 @@ spec:
         - --master
         - --lazy-apps
         - --need-app
+        - --py-sys-executable=python3
         - "--add-header=Connection: close"
         - --die-on-term
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
@@ -54,6 +55,7 @@ spec:
         - --log-master
         - --log-master-bufsize=65536
         - --threaded-logger
+        - --hook-pre-app=exec:python3 -c 'import os; os.set_blocking(2, True)'
         - --log-format=%(method) %(uri) => %(status), %(rsize) bytes in %(msecs) ms
         env:
         - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
@@ -75,7 +77,13 @@ spec:
           valueFrom:
             secretKeyRef:
               name: cloud-us-1-placement-db-connection
-              key: connection-from-file
+              key: connection-tls-from-file
+        - name: REQUESTS_CA_BUNDLE
+          value: /etc/trust/certs
+        - name: SSL_CERT_DIR
+          value: /etc/trust/certs
+        - name: NODE_EXTRA_CA_CERTS
+          value: /etc/plane-ca/plane.crt
         image: ghcr.io/c5c3/placement:2026.1
         imagePullPolicy: Always
         lifecycle:
@@ -123,26 +131,114 @@ spec:
         - name: db-password
           mountPath: /etc/db-password
           readOnly: true
+        - name: db-tls
+          mountPath: /etc/db-tls
+          readOnly: true
         - name: tmp
           mountPath: /tmp
+        - name: trust
+          mountPath: /etc/trust
+          readOnly: true
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       enableServiceLinks: false
       initContainers:
+      - name: trust
+        command:
+        - sh
+        - -c
+        - |
+          #!/bin/sh
+          # trust.sh once|follow: keep a directory of the CAs that the pod trusts: those of the image, and those of the plane.
+          # OpenSSL finds a CA there by the hash of its name, so that no connection has to load them all.
+          set -eu
+          cd /etc/trust
+
+          update() {
+            state=$$(cat /etc/plane-ca/*.crt | cksum | tr ' ' -)
+            [ "$$(readlink certs)" != "$$state" ] || return 0
+            rm -rf "./$$state"
+            mkdir "$$state"
+            find /etc/ssl/certs -name '*.[0-9]' -exec cp -Lt "$$state" {} +
+            awk '/-BEGIN/ { file = "part-" ++count } file { print > file }' /etc/plane-ca/*.crt
+            for part in part-*; do
+              name=$$state/$$(openssl x509 -hash -noout -in "$$part") number=0
+              while [ -e "$$name.$$number" ]; do number=$$((number + 1)); done
+              mv "$$part" "$$name.$$number"
+            done
+            ln -sfn "$$state" next
+            mv -T next certs
+          }
+
+          update
+          trap exit TERM
+          while [ "$$1" = follow ]; do
+            sleep 5 &
+            wait $$!
+            update
+          done
+        - trust.sh
+        - follow
+        image: ghcr.io/c5c3/placement:2026.1
+        imagePullPolicy: Always
+        resources:
+          limits:
+            memory: 128Mi
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        restartPolicy: Always
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          exec:
+            command:
+            - test
+            - -e
+            - /etc/trust/certs
+          failureThreshold: 300
+          periodSeconds: 1
+          timeoutSeconds: 10
+        volumeMounts:
+        - name: trust
+          mountPath: /etc/trust
+        - name: plane-ca
+          mountPath: /etc/plane-ca
+          readOnly: true
       - name: api-proxy
         args:
+        - --global.checkNewVersion=false
+        - --providers.file.directory=/etc/api-proxy
         - --entryPoints.api.address=:8778
         - --entryPoints.api.forwardedHeaders.insecure=true
         - --entryPoints.api.http.sanitizePath=false
         - --entryPoints.api.http.encodeQuerySemicolons=true
         - --entryPoints.api.transport.respondingTimeouts.readTimeout=0
-        - --entryPoints.api.transport.keepAliveMaxRequests=1
         - --entryPoints.api.transport.lifeCycle.graceTimeOut=30s
-        - --global.checkNewVersion=false
-        - --providers.file.filename=/etc/api-proxy/routes.yaml
-        - --providers.file.watch=false
+        - --entryPoints.api.transport.keepAliveMaxRequests=1
         - --entryPoints.metrics.address=:15090
         - --metrics.prometheus.entryPoint=metrics
         - --metrics.prometheus.addEntryPointsLabels=false
         - --metrics.prometheus.buckets=0.05,0.1,0.25,0.5,1,2.5,5,10,30
+        - --entryPoints.tls.address=:15443
+        - --entryPoints.tls.forwardedHeaders.insecure=true
+        - --entryPoints.tls.http.sanitizePath=false
+        - --entryPoints.tls.http.encodeQuerySemicolons=true
+        - --entryPoints.tls.transport.respondingTimeouts.readTimeout=0
+        - --entryPoints.tls.transport.lifeCycle.graceTimeOut=30s
+        - --entryPoints.tls.transport.keepAliveMaxRequests=1
+        - --entryPoints.redirect.address=:15081
+        - --entryPoints.cache0.address=127.0.0.1:15200
+        - --entryPoints.cache0.transport.lifeCycle.graceTimeOut=1s
+        - --entryPoints.cache1.address=127.0.0.1:15201
+        - --entryPoints.cache1.transport.lifeCycle.graceTimeOut=1s
+        - --entryPoints.cache2.address=127.0.0.1:15202
+        - --entryPoints.cache2.transport.lifeCycle.graceTimeOut=1s
         command:
         - traefik
         image: docker.io/library/traefik:v3.7.1
@@ -150,6 +246,11 @@ spec:
         - name: metrics
           containerPort: 15090
           protocol: TCP
+        readinessProbe:
+          periodSeconds: 2
+          tcpSocket:
+            port: 15443
+          timeoutSeconds: 10
         resources:
           limits:
             memory: 256Mi
@@ -193,7 +294,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-us-1-placement-config-67e2495b
+          name: cloud-us-1-placement-config-44d3e31f
       - name: db-password
         secret:
           defaultMode: 288
@@ -201,8 +302,43 @@ spec:
           - key: my.cnf
             path: my.cnf
           secretName: cloud-us-1-placement-db-credentials
+      - name: db-tls
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: openstack-db-ca-bundle
+              items:
+              - key: ca.crt
+                path: ca.crt
       - name: tmp
         emptyDir: {}
       - name: api-proxy
-        configMap:
-          name: cloud-us-1-placement-api-proxy-15691b5b
+        projected:
+          defaultMode: 288
+          sources:
+          - configMap:
+              name: cloud-us-1-placement-api-proxy-1c49a521
+          - secret:
+              name: cloud-us-1-placement-tls
+              items:
+              - key: tls.crt
+                path: tls.crt
+              - key: tls.key
+                path: tls.key
+          - secret:
+              name: cloud-us-1-trusted-ca
+              items:
+              - key: ca.crt
+                path: ca.crt
+      - name: trust
+        emptyDir: {}
+      - name: plane-ca
+        projected:
+          defaultMode: 288
+          sources:
+          - secret:
+              name: cloud-us-1-trusted-ca
+              items:
+              - key: ca.crt
+                path: plane.crt

@@ -18,7 +18,7 @@ spec:
     namespace: gateways
   rules:
   - backendRefs:
-    - name: cloud-us-1-placement
+    - name: cloud-us-1-placement-tls
       port: 8778
     matches:
     - path:

@@ -2,7 +2,9 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- backendtlspolicy-cloud-us-1-placement.yaml
 - deployment-cloud-us-1-placement.yaml
 - httproute-cloud-us-1-placement.yaml
 - poddisruptionbudget-cloud-us-1-placement.yaml
+- service-cloud-us-1-placement-tls.yaml
 - service-cloud-us-1-placement.yaml

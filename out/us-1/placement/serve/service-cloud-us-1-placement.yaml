@@ -14,7 +14,7 @@ spec:
   ports:
   - port: 8778
     protocol: TCP
-    targetPort: 8778
+    targetPort: 15081
   selector:
     app.kubernetes.io/component: api
     app.kubernetes.io/instance: cloud-us-1-placement

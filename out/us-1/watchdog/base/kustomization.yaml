@@ -6,6 +6,7 @@ resources:
 - configmap-cloud-us-1-watchdog-scripts.yaml
 - cronjob-cloud-us-1-watchdog-check.yaml
 - externalsecret-cloud-us-1-watchdog-credentials.yaml
+- networkpolicy-cloud-us-1-watchdog-check.yaml
 - password-cloud-us-1-watchdog-credentials.yaml
 - prometheusrule-cloud-us-1-watchdog.yaml
 - pushsecret-cloud-us-1-watchdog-credentials.yaml

@@ -44,7 +44,6 @@ pub fn objects(plane: &Plane, database: &MariaDb) -> Vec<ObjectBuilder> {
 fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBuilder {
     let (server, settings) = (&database.server, &plane.settings.database);
     let is_galera = server.replicas > 1;
-    let issuer = KindRef { kind: "ClusterIssuer", name: &settings.cluster_issuer };
     let galera_options = if is_galera { GALERA_OPTIONS } else { "" };
     let buffer_pool =
         buffer_pool_mebibytes(server).map(|size| format!("innodb_buffer_pool_size = {size}M\n")).unwrap_or_default();
@@ -52,12 +51,7 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
         image: plane.settings.images.servers.mariadb(),
         // With this, the image brings the system tables of an older version up to date.
         env: vec![parts::text_variable("MARIADB_AUTO_UPGRADE", "1")],
-        tls: database.tls.as_ref().map(|tls| Tls {
-            enabled: true,
-            required: tls.mode != TlsMode::Prefer,
-            server_cert_issuer_ref: issuer,
-            client_cert_issuer_ref: issuer,
-        }),
+        tls: tls(plane, database),
         replicas: server.replicas,
         port: database.port,
         storage: Storage { size: &database.storage_size, storage_class_name: database.storage_class.as_deref() },
@@ -76,6 +70,21 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
         pod: pod_settings(server),
     };
     ObjectBuilder::custom(&server.name, spec)
+}
+
+/// By default, the operator gives the server certificates from a CA of its own. A running Galera cluster could not change
+/// to another CA one member at a time.
+fn tls<'a>(plane: &'a Plane, database: &MariaDb) -> Option<Tls<'a>> {
+    let encrypts_transfers = database.server.replicas > 1 && database.server.tls.mode.is_required();
+    let issuer = KindRef { kind: "ClusterIssuer", name: &plane.settings.database.cluster_issuer };
+    let written = database.tls.as_ref();
+    (written.is_some() || encrypts_transfers).then(|| Tls {
+        enabled: true,
+        required: written.map(|tls| tls.mode != TlsMode::Prefer),
+        server_cert_issuer_ref: written.map(|_| issuer),
+        client_cert_issuer_ref: written.map(|_| issuer),
+        galera_sst_enabled: encrypts_transfers.then_some(true),
+    })
 }
 
 /// The server keeps 512 MiB and 40% of its remaining memory for connections and sorting. If its memory is unknown or

@@ -2,32 +2,41 @@
 
 use k8s_openapi::api::apps::v1::{StatefulSet, StatefulSetSpec};
 use k8s_openapi::api::core::v1::{
-    Container, PodSpec, PodTemplateSpec, Probe, Service, ServicePort, ServiceSpec, TCPSocketAction,
+    ConfigMap, Container, PodSpec, PodTemplateSpec, Probe, Service, ServicePort, ServiceSpec, TCPSocketAction,
 };
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString::Int;
 
 use super::{policies, scheduling};
 use crate::compiler::generate::builder::{ObjectBuilder, labelled, named};
 use crate::compiler::generate::monitoring;
-use crate::compiler::generate::pods::parts;
+use crate::compiler::generate::pods::{parts, proxy};
 use crate::compiler::resolve::{Plane, Server};
 use crate::kubernetes::labels::{COMPONENT, INSTANCE, NAME, selector, string_map};
-use crate::platform::memcached::{self, IMAGE, PORT};
+use crate::platform::memcached::{self, IMAGE, PORT, TLS_PORT};
+use crate::platform::traefik::Proxy;
 use crate::syntax::scalar::quantity;
 
 pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
     let labels = string_map([(NAME, "memcached"), (INSTANCE, server.name.as_str()), (COMPONENT, "cache")]);
+    let mut pod = pod(plane, server);
+    let mut objects = Vec::new();
+    if server.tls.mode.is_offered() {
+        let mut proxy = Proxy::default();
+        proxy.serve_tls(TLS_PORT, PORT);
+        proxy::add_to(&mut pod, plane, &server.name, &proxy, Some(TLS_PORT));
+        let (metadata, data) = (named(&proxy::config_map_name(&server.name)), Some(proxy::files(&proxy)));
+        objects.push(ObjectBuilder::new(ConfigMap { metadata, data, ..Default::default() }));
+    }
     let spec = StatefulSetSpec {
         replicas: Some(server.replicas),
         service_name: Some(server.name.clone()),
         pod_management_policy: Some("Parallel".to_owned()),
         selector: selector(labels.clone()),
-        template: PodTemplateSpec { metadata: Some(labelled(labels.clone())), spec: Some(pod(plane, server)) },
+        template: PodTemplateSpec { metadata: Some(labelled(labels.clone())), spec: Some(pod) },
         ..Default::default()
     };
-    let mut objects =
-        vec![ObjectBuilder::new(StatefulSet { metadata: named(&server.name), spec: Some(spec), status: None })];
-    objects.extend(server.members().map(|member| member_service(&member)));
+    objects.push(ObjectBuilder::new(StatefulSet { metadata: named(&server.name), spec: Some(spec), status: None }));
+    objects.extend(server.members().map(|member| member_service(server, &member)));
     objects.extend(scheduling::disruption_budget(&format!("{}-members", server.name), server, labels.clone()));
     objects.push(policies::memcached(plane, server, labels));
     objects.extend(monitoring::servers::memcached(plane, server));
@@ -75,11 +84,16 @@ fn exporter(plane: &Plane) -> Option<Container> {
     })
 }
 
-fn member_service(member: &str) -> ObjectBuilder {
-    let port = ServicePort { port: PORT.into(), protocol: Some("TCP".to_owned()), ..Default::default() };
+fn member_service(server: &Server, member: &str) -> ObjectBuilder {
+    let port = |number: u16| ServicePort {
+        name: server.tls.mode.is_offered().then(|| if number == PORT { "plain" } else { "tls" }.to_owned()),
+        port: number.into(),
+        protocol: Some("TCP".to_owned()),
+        ..Default::default()
+    };
     let spec = ServiceSpec {
         selector: Some(string_map([("statefulset.kubernetes.io/pod-name", member)])),
-        ports: Some(vec![port]),
+        ports: Some(server.open_ports(PORT, TLS_PORT).into_iter().map(port).collect()),
         ..Default::default()
     };
     ObjectBuilder::new(Service { metadata: named(member), spec: Some(spec), status: None })

@@ -5,22 +5,21 @@
 
 use k8s_openapi::api::networking::v1::{NetworkPolicy, NetworkPolicyIngressRule, NetworkPolicyPeer, NetworkPolicySpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-use url::Url;
 
 use crate::compiler::generate::builder::{ObjectBuilder, named};
-use crate::compiler::resolve::{MariaDb, Plane, Server, Service};
+use crate::compiler::resolve::{Broker, MariaDb, Plane, Server, Service};
 use crate::kubernetes::labels::{INSTANCE, NAME, StringMap, requirement, selector, string_map};
-use crate::kubernetes::network_policy::{namespace, pods, tcp};
+use crate::kubernetes::network_policy::{namespace, namespace_in, pods, tcp};
 use crate::model::BrokerLogins;
 use crate::model::managed::SERVICE;
-use crate::platform::rabbitmq::{AMQP_PORT, MANAGEMENT_PORT, METRICS_PORT};
+use crate::platform::rabbitmq::{MANAGEMENT_PORT, METRICS_PORT};
 use crate::platform::{mariadb, memcached, rabbitmq, rabbitmq_topology};
 
 pub fn memcached(plane: &Plane, server: &Server, labels: StringMap) -> ObjectBuilder {
     let service_pods =
         LabelSelector { match_expressions: Some(vec![requirement(SERVICE, "Exists")]), match_labels: None };
     let clients = NetworkPolicyPeer { pod_selector: Some(service_pods), ..Default::default() };
-    let mut rules = vec![rule(Some(clients), &[memcached::PORT])];
+    let mut rules = vec![rule(Some(clients), &server.open_ports(memcached::PORT, memcached::TLS_PORT))];
     rules.extend(plane.settings.monitoring.as_ref().map(|_| rule(None, &[memcached::EXPORTER_PORT])));
     policy(server, "cache", labels, rules)
 }
@@ -38,8 +37,13 @@ pub fn mariadb(plane: &Plane, database: &MariaDb) -> ObjectBuilder {
 }
 
 pub fn rabbitmq(plane: &Plane, server: &Server) -> ObjectBuilder {
+    let labels = string_map([(NAME, server.name.as_str())]);
+    let ports = plane.broker.as_ref().map(Broker::ports).unwrap_or_default();
+    let with_management = [&ports[..], &[MANAGEMENT_PORT]].concat();
+    let members = pods(&server.namespace, labels.clone());
     let mut rules = vec![
-        from_namespace_and_operator(rabbitmq::OPERATOR_POD_NAME),
+        NetworkPolicyIngressRule { from: Some(vec![members, operator(rabbitmq::OPERATOR_POD_NAME)]), ports: None },
+        rule(Some(namespace(&server.namespace)), &with_management),
         rule(Some(operator(rabbitmq_topology::OPERATOR_POD_NAME)), &[MANAGEMENT_PORT]),
         rule(None, &[METRICS_PORT]),
     ];
@@ -47,13 +51,13 @@ pub fn rabbitmq(plane: &Plane, server: &Server) -> ObjectBuilder {
     let clients: Vec<_> = plane.services.iter().filter(|service| service.backing.broker.is_some()).collect();
     for client in clients.iter().filter(|client| client.namespace != server.namespace) {
         let peer = pods(&client.namespace, string_map([(SERVICE, client.name.as_str())]));
-        rules.push(rule(Some(peer), if is_moving { &[AMQP_PORT, MANAGEMENT_PORT] } else { &[AMQP_PORT] }));
+        rules.push(rule(Some(peer), if is_moving { &with_management } else { &ports }));
     }
     // A policy cannot select a pod on its node's network or in another cluster, and their addresses are not known offline.
     if clients.iter().any(|client| client.descriptor.uses_host_network() || client.cluster().is_some()) {
-        rules.push(rule(None, &[AMQP_PORT]));
+        rules.push(rule(None, &ports));
     }
-    policy(server, "broker", string_map([(NAME, server.name.as_str())]), rules)
+    policy(server, "broker", labels, rules)
 }
 
 fn policy(server: &Server, role: &str, labels: StringMap, ingress: Vec<NetworkPolicyIngressRule>) -> ObjectBuilder {
@@ -82,14 +86,5 @@ fn operator(pod_name: &str) -> NetworkPolicyPeer {
         namespace_selector: Some(LabelSelector::default()),
         pod_selector: Some(selector(string_map([(NAME, pod_name)]))),
         ip_block: None,
-    }
-}
-
-/// The namespace in an address such as `https://openbao.shared-services.svc:8200`. Any other host could be anywhere.
-fn namespace_in(address: &str) -> Option<String> {
-    let url = Url::parse(address).ok()?;
-    match url.host_str()?.split('.').collect::<Vec<_>>()[..] {
-        [_, namespace, "svc", ..] => Some(namespace.to_owned()),
-        _ => None,
     }
 }

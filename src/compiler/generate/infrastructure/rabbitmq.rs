@@ -8,11 +8,11 @@ use super::{policies, scheduling};
 use crate::compiler::generate::builder::ObjectBuilder;
 use crate::compiler::generate::monitoring;
 use crate::compiler::generate::pods::parts;
-use crate::compiler::resolve::{Plane, Server};
+use crate::compiler::resolve::{Plane, Server, tls_name};
 use crate::kubernetes::labels::{NAME, string_map};
 use crate::kubernetes::non_empty;
-use crate::platform::rabbitmq::{Overrides, Persistence, RabbitmqCluster};
-use crate::platform::rabbitmq_topology::ALLOWED_NAMESPACES;
+use crate::platform::rabbitmq::{MANAGEMENT_PORT, Overrides, Persistence, RabbitmqCluster, Tls};
+use crate::platform::rabbitmq_topology::{ALLOWED_NAMESPACES, CONNECTION_URL};
 
 pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
     let node_choice = PodSpec { tolerations: None, ..parts::placed(&server.footprint.placement) };
@@ -27,9 +27,13 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
         persistence: persistence.and_then(non_empty),
         tolerations: scheduling::tolerations(server),
         affinity: scheduling::anti_affinity(server, NAME),
+        tls: server.tls.mode.is_offered().then(|| Tls { secret_name: tls_name(&server.name) }),
         overrides: non_empty(node_choice).map(Overrides::of_pod),
     };
     let mut cluster = ObjectBuilder::custom(&server.name, cluster).kept();
+    if server.tls.mode.is_offered() {
+        cluster = cluster.annotation(CONNECTION_URL, &format!("http://{}:{MANAGEMENT_PORT}", server.host()));
+    }
     let clients = plane.services.iter().filter(|service| service.backing.broker.is_some());
     let elsewhere: BTreeSet<_> =
         clients.map(|client| &*client.namespace).filter(|name| *name != server.namespace).collect();

@@ -2,14 +2,14 @@
 
 use crate::compiler::generate::builder::ObjectBuilder;
 use crate::compiler::generate::secrets::{self, Origin};
-use crate::compiler::resolve::{Broker, Plane, Server, Service};
+use crate::compiler::resolve::{BROKER_TLS_URL, Broker, Plane, Server, Service};
 use crate::kubernetes::labels::string_map;
 use crate::kubernetes::object::Stage;
 use crate::kubernetes::references::NameRef;
 use crate::model::descriptor::GeneratedSecret;
 use crate::platform::external_secrets::TemplateMetadata;
 use crate::platform::flux;
-use crate::platform::rabbitmq::AMQP_PORT;
+use crate::platform::rabbitmq::{AMQP_PORT, AMQP_TLS_PORT};
 use crate::platform::rabbitmq_topology::{
     ClusterReference, Expiry, Permission, Policy, Rights, SECRET_LABEL, User, Vhost,
 };
@@ -28,16 +28,19 @@ pub fn objects(plane: &Plane, service: &Service, server: &Server) -> Vec<ObjectB
 
     let path = format!("openstack/{}/{}/{}/broker", service.key(), service.namespace, plane.name);
     let password = GeneratedSecret::password(url_key.secret.clone(), path);
-    let address = format!("{}.{}.svc:{AMQP_PORT}", server.name, server.namespace);
-    let url = format!("rabbit://{user}:{{{{ .password | {ENCODE} }}}}@{address}/{vhost}");
-    let templates = string_map([("username", user.as_str()), ("password", "{{ .password }}"), (&url_key.key, &url)]);
+    let url = |port| format!("rabbit://{user}:{{{{ .password | {ENCODE} }}}}@{}:{port}/{vhost}", server.host());
+    let mut templates =
+        string_map([("username", user.as_str()), ("password", "{{ .password }}"), (&url_key.key, &url(AMQP_PORT))]);
+    if server.tls.mode.is_offered() {
+        templates.insert(BROKER_TLS_URL.to_owned(), url(AMQP_TLS_PORT));
+    }
     let mut login = Origin::OpenBao { path: &password.path }.external_secret(&password.name, &["password"], templates);
     login.target.template.metadata = Some(TemplateMetadata { labels: string_map([SECRET_LABEL]) });
     let mut objects = Vec::from(secrets::seed(&password));
     objects.push(login.into());
 
-    // The webhook needs the Secret of `base`, and the pods need the user. Flux never updates these two, so that a hotfix
-    // does not depend on the webhook.
+    // The topology operator's webhook accepts a User only once its Secret exists, so these two come after `base`. Flux
+    // never updates them, because each update would call that webhook, and a hotfix would fail while it is down.
     let account = User { import_credentials_secret: NameRef { name: &password.name }, rabbitmq_cluster_reference };
     let permission = Permission { user, vhost, permissions: Rights::ALL, rabbitmq_cluster_reference };
     for object in [ObjectBuilder::custom(&name, account), ObjectBuilder::custom(&name, permission)] {

@@ -1,20 +1,23 @@
 //! The one login that all services use: that of an existing broker, or the managed broker's administrator.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::compiler::generate::builder::ObjectBuilder;
 use crate::compiler::generate::secrets::Origin;
-use crate::compiler::generate::{access, store};
-use crate::compiler::resolve::{Broker, Plane, Service};
+use crate::compiler::generate::store::{self, SecretKeys};
+use crate::compiler::resolve::{BROKER_TLS_URL, Broker, Plane, Service};
 use crate::kubernetes::labels::StringMap;
 use crate::kubernetes::object::{Object, Unit};
 use crate::platform::rabbitmq::{AMQP_PORT, AMQP_TLS_PORT, LOGIN_KEYS, login_secret};
 use crate::syntax::go_template::{self, ENCODE};
 
 pub fn transport_url(service: &Service, broker: &Broker) -> ObjectBuilder {
+    let mut templates = StringMap::new();
     let (source, keys, template) = match broker {
         Broker::Managed(server, _) => {
             let login = format!("{{{{ .username | {ENCODE} }}}}:{{{{ .password | {ENCODE} }}}}");
+            if server.tls.mode.is_offered() {
+                templates
+                    .insert(BROKER_TLS_URL.to_owned(), format!("rabbit://{login}@{}:{AMQP_TLS_PORT}/", server.host()));
+            }
             let url = format!("rabbit://{login}@{{{{ .host }}}}:{{{{ .port }}}}/");
             (login_secret(&server.name), LOGIN_KEYS.to_vec(), url)
         }
@@ -28,12 +31,13 @@ pub fn transport_url(service: &Service, broker: &Broker) -> ObjectBuilder {
     };
     let target = Broker::shared_url_key(&service.name);
     let origin = Origin::Secret { owner: &service.name, name: &source };
-    origin.external_secret(&target.secret, &keys, StringMap::from([(target.key, template)])).into()
+    templates.insert(target.key, template);
+    origin.external_secret(&target.secret, &keys, templates).into()
 }
 
 /// Copies the broker's Secrets from the plane's namespace to `namespace`, under the same names.
 pub fn copy_secrets_to(plane: &Plane, broker: &Broker, namespace: &str) -> Vec<Object> {
-    let mut keys_by_secret = BTreeMap::<_, BTreeSet<_>>::new();
+    let mut keys_by_secret = SecretKeys::new();
     match broker {
         Broker::Managed(server, _) => keys_by_secret.entry(login_secret(&server.name)).or_default().extend(LOGIN_KEYS),
         Broker::Brownfield { url, ca } => {
@@ -42,16 +46,5 @@ pub fn copy_secrets_to(plane: &Plane, broker: &Broker, namespace: &str) -> Vec<O
             }
         }
     }
-    let owner = format!("{namespace}-broker");
-    let store = store::local_name(&owner);
-    let mut copies = store::local_store(&store, plane.namespace);
-    for (name, keys) in &keys_by_secret {
-        let templates = keys.iter().map(|key| ((*key).to_owned(), go_template::print(key))).collect();
-        let origin = Origin::Secret { owner: &owner, name };
-        copies.push(origin.external_secret(name, &Vec::from_iter(keys.clone()), templates).into());
-    }
-    // The right to read is granted where the Secrets are, to an account in the other namespace.
-    let role = access::role(&store, &[store::read_secrets(keys_by_secret.into_keys())], &store, Some(namespace));
-    let role = role.into_iter().map(|object| object.build(Unit::Infra, plane.namespace));
-    copies.into_iter().map(|object| object.build(Unit::Infra, namespace)).chain(role).collect()
+    store::copy_secrets(&format!("{namespace}-broker"), &keys_by_secret, plane.namespace, namespace, &Unit::Infra)
 }

@@ -16,7 +16,7 @@ pub fn alerts(plane: &Plane, service: &Service) -> Vec<Alert> {
         let summary = "The Deployment {{ $labels.deployment }} has no pod that is ready.".to_owned();
         alerts.push(Alert::critical("OpenStackWorkloadDown", expr, summary).after("3m"));
     }
-    if workloads.iter().any(|(key, workload)| proxy::is_used(plane, key, workload)) {
+    if workloads.iter().any(|(key, workload)| proxy::counts_requests(plane, key, workload)) {
         let job = scraped_by(namespace, name);
         let rate = |more: &str| format!("sum(rate(traefik_service_requests_total{{{job}{more}}}[10m]))");
         let expr = format!("{} / {} > 0.05", rate(", code=~\"5..\""), rate(""));

@@ -82,13 +82,17 @@ impl<'a> JobDefinition<'a> {
     pub fn pod_builder(&self, plane: &Plane, service: &'a Service) -> PodBuilder<'a> {
         // A Job gets no secret that only serving needs, such as a store's keys, so that a missing one cannot hold up
         // the schema. It gets those of `extraConfig`, because nothing says which of them it needs.
-        let pod = PodBuilder::new(service, self.pod)
+        let mut pod = PodBuilder::new(service, self.pod)
             .secret_options(|option| {
                 let is_needed =
                     self.uses_database && (option.is_set_by_user || service.is_own_login(&option.value.key));
                 is_needed.then(|| option.value.key.clone())
             })
             .access(plane, &self.name(service), &self.access);
+        // A Job has no proxy through which to reach Memcached, and gains nothing from it.
+        if service.has_oslo_cache() {
+            pod.set("OS_CACHE__ENABLED", "false");
+        }
         if self.command.iter().any(|word| word.contains(scripts::DIRECTORY)) { pod.scripts() } else { pod }
     }
 

@@ -2,7 +2,8 @@
 
 use k8s_openapi::api::core::v1::{
     Capabilities, ConfigMapVolumeSource, ContainerPort, EnvVar, EnvVarSource, KeyToPath, PodSecurityContext, PodSpec,
-    ResourceRequirements, SeccompProfile, SecretKeySelector, SecretVolumeSource, SecurityContext, Toleration, Volume,
+    ProjectedVolumeSource, ResourceRequirements, SeccompProfile, SecretKeySelector, SecretProjection,
+    SecretVolumeSource, SecurityContext, Toleration, Volume, VolumeMount, VolumeProjection,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
@@ -59,6 +60,33 @@ pub fn secret(name: &str) -> Volume {
     let source =
         SecretVolumeSource { secret_name: Some(name.to_owned()), default_mode: Some(0o440), ..Default::default() };
     Volume { secret: Some(source), ..Default::default() }
+}
+
+/// A volume with the files of several sources, which only the pod's group can read.
+pub fn projected(sources: Vec<VolumeProjection>) -> Volume {
+    let source = ProjectedVolumeSource { default_mode: Some(0o440), sources: Some(sources) };
+    Volume { projected: Some(source), ..Default::default() }
+}
+
+/// One key of a Secret, as the file `path`.
+pub fn secret_file(key: &SecretKey, path: &str) -> VolumeProjection {
+    secret_files(&key.secret, &[(&key.key, path)])
+}
+
+/// The certificate and the key that a Secret holds.
+pub fn key_pair(secret: &str) -> VolumeProjection {
+    secret_files(secret, &[("tls.crt", "tls.crt"), ("tls.key", "tls.key")])
+}
+
+fn secret_files(name: &str, files: &[(&str, &str)]) -> VolumeProjection {
+    let item = |(key, path): &(&str, &str)| KeyToPath { key: (*key).to_owned(), path: (*path).to_owned(), mode: None };
+    let secret =
+        SecretProjection { name: name.to_owned(), items: Some(files.iter().map(item).collect()), optional: None };
+    VolumeProjection { secret: Some(secret), ..Default::default() }
+}
+
+pub fn read_only_mount(volume: &str, path: &str) -> VolumeMount {
+    VolumeMount { name: volume.to_owned(), mount_path: path.to_owned(), read_only: Some(true), ..Default::default() }
 }
 
 pub fn text_variable(name: &str, value: &str) -> EnvVar {

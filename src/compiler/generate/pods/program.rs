@@ -102,6 +102,8 @@ fn uwsgi(module: &str, workload: &Workload, size: &Size, serving: &Serving) -> V
         "--master",
         "--lazy-apps",
         "--need-app",
+        // Libraries start Python through `sys.executable`, which would be uWSGI itself.
+        "--py-sys-executable=python3",
         // With keep-alive, uWSGI closes the connection without notice after a 204 or a chunked upload. The proxy's next
         // request then fails.
         "--add-header=Connection: close",
@@ -120,6 +122,8 @@ fn uwsgi(module: &str, workload: &Workload, size: &Size, serving: &Serving) -> V
         // By default, uWSGI truncates a traceback after 8 KiB.
         "--log-master-bufsize=65536",
         "--threaded-logger",
+        // The workers' log socket does not block, so a burst of records would be lost or cut.
+        "--hook-pre-app=exec:python3 -c 'import os; os.set_blocking(2, True)'",
         &format!("--log-format={}", if serving.logs_json { JSON_LOG } else { TEXT_LOG }),
     ];
     common.into_iter().map(str::to_owned).chain(workload.uwsgi.iter().cloned()).collect()

@@ -1,7 +1,7 @@
 //! The Job that sets what K-ORC cannot: the region of a service's endpoints, and its users' exemption from lockout.
 
 use k8s_openapi::api::batch::v1::{Job, JobSpec};
-use k8s_openapi::api::core::v1::{ConfigMap, Container, PodSpec, PodTemplateSpec, Volume, VolumeMount};
+use k8s_openapi::api::core::v1::{ConfigMap, Container, PodSpec, PodTemplateSpec, Volume};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::Value;
 
@@ -27,7 +27,7 @@ pub fn add(plan: &mut ServicePlan, provider: &Plane) {
     else {
         return;
     };
-    let Some(command) = command(plane, identity, &plan.objects) else { return };
+    let Some(command) = command(plane, provider, identity, &plan.objects) else { return };
 
     // Another region's images and placement do not apply in the provider's cluster.
     let (owner, python_source) = if plane.is_region() {
@@ -56,7 +56,7 @@ pub fn add(plan: &mut ServicePlan, provider: &Plane) {
 
 /// The command for the endpoints and users that K-ORC creates from `objects`, if there are any. Those in a descriptor's
 /// `manifests` count too, which is why this reads JSON.
-fn command(plane: &Plane, identity: &Service, objects: &[ObjectBuilder]) -> Option<Vec<String>> {
+fn command(plane: &Plane, provider: &Plane, identity: &Service, objects: &[ObjectBuilder]) -> Option<Vec<String>> {
     let of_kind = |kind: &'static str| {
         let bodies = objects.iter().map(|object| &object.body);
         bodies.filter(move |body| body["apiVersion"] == korc::API_VERSION && body["kind"] == kind)
@@ -73,7 +73,7 @@ fn command(plane: &Plane, identity: &Service, objects: &[ObjectBuilder]) -> Opti
         return None;
     }
     let command = RegistrationCommand {
-        auth_url: identity::url_for_korc(identity),
+        auth_url: identity::url_for_korc(provider, identity, plane),
         login_directory: LOGIN_DIRECTORY,
         admin: plane.admin.user,
         project: plane.admin.project,
@@ -87,18 +87,15 @@ fn command(plane: &Plane, identity: &Service, objects: &[ObjectBuilder]) -> Opti
 }
 
 fn pod(plane: &Plane, service: &Service, python_source: &Service, config_map: &str, command: &[String]) -> PodSpec {
-    let mount = |name: &str, path: &str| VolumeMount {
-        name: name.to_owned(),
-        mount_path: path.to_owned(),
-        read_only: Some(true),
-        ..Default::default()
-    };
     let container = Container {
         name: REGISTER.to_owned(),
         image: Some(python_source.software.image.clone()),
         image_pull_policy: Some(python_source.software.pull_policy.name()),
         command: Some(parts::escape_command(command)),
-        volume_mounts: Some(vec![mount("login", LOGIN_DIRECTORY), mount("scripts", scripts::DIRECTORY)]),
+        volume_mounts: Some(vec![
+            parts::read_only_mount("login", LOGIN_DIRECTORY),
+            parts::read_only_mount("scripts", scripts::DIRECTORY),
+        ]),
         resources: Some(parts::requirements(&service.sizing.jobs.resources)),
         security_context: Some(parts::restricted()),
         ..Default::default()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::{
     ConfigMapVolumeSource, Container, EnvVar, EnvVarSource, KeyToPath, ObjectFieldSelector, PodSpec, PodTemplateSpec,
-    ProjectedVolumeSource, SecretProjection, SecretVolumeSource, Volume, VolumeMount, VolumeProjection,
+    SecretVolumeSource, Volume, VolumeMount,
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -13,13 +13,15 @@ use super::{extra_mounts, parts, repeated_secrets};
 use crate::compiler::generate::access::openbao_role;
 use crate::compiler::generate::builder::labelled;
 use crate::compiler::generate::{config, database, secrets, store};
-use crate::compiler::resolve::{self, Broker, ConfigFile, Plane, SecretOption, SecretValue, Service, Software};
+use crate::compiler::resolve::{
+    self, Broker, ConfigFile, DatabaseClientTls, Plane, SecretOption, SecretValue, Service, Software,
+};
 use crate::kubernetes::labels::{NAME, StringMap, string_map};
 use crate::kubernetes::merge::{self, Lists};
 use crate::kubernetes::non_empty;
 use crate::model::descriptor::{Access, ConfigFormat, EnvValue, Pod, PodSpecPatch, SecretKey};
 use crate::model::scripts::{self, variables};
-use crate::model::{Backup, DatabaseTls, Resources, managed};
+use crate::model::{Backup, Resources, managed};
 
 pub struct PodBuilder<'a> {
     service: &'a Service<'a>,
@@ -217,15 +219,15 @@ impl<'a> PodBuilder<'a> {
         PodTemplateSpec { metadata: Some(labelled(all_labels)), spec: Some(spec) }
     }
 
-    /// Mounts what the user provides: policy rules, and the CAs of the broker and of the public URLs.
+    /// Mounts the user's policy rules, and the CAs of the broker and of the public URLs.
     fn mount_users_files(&mut self) {
         let service = self.service;
-        if let Some(Broker::Brownfield { ca: Some(ca), .. }) = &service.backing.broker {
+        if let Some(ca) = service.backing.broker.as_ref().and_then(Broker::ca) {
             let items = Some(vec![KeyToPath { key: ca.key.clone(), path: "ca.crt".to_owned(), mode: None }]);
             let secret = Some(SecretVolumeSource { secret_name: Some(ca.secret.clone()), items, ..Default::default() });
             self.mount("rabbitmq-ca", resolve::BROKER_CA_DIRECTORY, Volume { secret, ..Default::default() });
         }
-        if let Some(secret) = service.identity_ca_secret() {
+        if let Some(secret) = service.identity_ca_secret().filter(|_| !service.encryption.is_offered()) {
             self.mount("identity-ca", resolve::IDENTITY_CA_DIRECTORY, parts::secret(&secret));
             self.set(variables::IDENTITY_CA, &format!("{}/ca.crt", resolve::IDENTITY_CA_DIRECTORY));
         }
@@ -267,18 +269,8 @@ fn patched(spec: PodSpec, patch: &PodSpecPatch) -> PodSpec {
     PodSpec::deserialize(&value).expect("the fields of a pod")
 }
 
-fn database_certificates(tls: &DatabaseTls) -> Volume {
-    let source = |name: &String, files: &[(&str, &str)]| {
-        let item =
-            |(key, path): &(&str, &str)| KeyToPath { key: (*key).to_owned(), path: (*path).to_owned(), mode: None };
-        let secret =
-            SecretProjection { name: name.clone(), items: Some(files.iter().map(item).collect()), optional: None };
-        VolumeProjection { secret: Some(secret), ..Default::default() }
-    };
-    let sources = vec![
-        source(&tls.ca_bundle_secret_ref.name, &[(tls.ca_bundle_secret_ref.key_or("ca.crt"), "ca.crt")]),
-        source(&tls.client_cert_secret_ref.name, &[("tls.crt", "tls.crt"), ("tls.key", "tls.key")]),
-    ];
-    let projected = ProjectedVolumeSource { default_mode: Some(0o440), sources: Some(sources) };
-    Volume { projected: Some(projected), ..Default::default() }
+fn database_certificates(tls: &DatabaseClientTls) -> Volume {
+    let mut sources = vec![parts::secret_file(&tls.ca, "ca.crt")];
+    sources.extend(tls.certificate.as_deref().map(parts::key_pair));
+    parts::projected(sources)
 }

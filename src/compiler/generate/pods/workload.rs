@@ -1,4 +1,4 @@
-//! A workload's Deployment or DaemonSet, with its Service, PodDisruptionBudget, autoscaler and route.
+//! A workload's Deployment or DaemonSet, with its PodDisruptionBudget and its autoscalers.
 
 use std::collections::BTreeMap;
 
@@ -6,26 +6,23 @@ use k8s_openapi::api::apps::v1::{
     DaemonSet, DaemonSetSpec, DaemonSetUpdateStrategy, Deployment, DeploymentSpec, DeploymentStrategy,
     RollingUpdateDaemonSet, RollingUpdateDeployment,
 };
-use k8s_openapi::api::core::v1::{
-    self as core, PodSpec, PodTemplateSpec, ServicePort, ServiceSpec, TopologySpreadConstraint,
-};
+use k8s_openapi::api::core::v1::{PodSpec, PodTemplateSpec, TopologySpreadConstraint};
 use k8s_openapi::api::policy::v1::{PodDisruptionBudget, PodDisruptionBudgetSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString::{self, Int};
 
 use super::template::PodBuilder;
-use super::{audit, autoscaler, parts, program, proxy};
-use crate::compiler::generate::access;
+use super::{audit, autoscaler, endpoints, parts, program, proxy};
 use crate::compiler::generate::builder::{ObjectBuilder, named};
 use crate::compiler::generate::plan::{Controller, ServicePlan};
+use crate::compiler::generate::{access, config};
 use crate::compiler::resolve::{Plane, Scale, Service, Size};
 use crate::kubernetes::labels::{COMPONENT, INSTANCE, NAME, StringMap, requirement, selector, string_map};
 use crate::kubernetes::non_empty;
 use crate::kubernetes::object::Stage;
 use crate::model::descriptor::{API, UpdateStrategy, Workload};
-use crate::model::{Gateway, Resources, Spread, managed};
-use crate::platform::gateway_api::{Backend, HttpRoute};
-use crate::platform::traefik;
+use crate::model::{Resources, Spread, managed};
+use crate::platform::traefik::{self, Proxy};
 use crate::platform::vertical_autoscaler::VerticalPodAutoscaler;
 
 struct WorkloadBuilder<'a> {
@@ -35,20 +32,23 @@ struct WorkloadBuilder<'a> {
     workload: &'a Workload,
     size: &'a Size,
     sidecars: &'a BTreeMap<String, Resources>,
+    proxy: Proxy,
 }
 
 pub fn add_all(plan: &mut ServicePlan) {
     let (plane, service) = (plan.plane, plan.service);
     for (key, workload) in &service.descriptor.workloads {
         let (sized, name) = (&service.sizing.workloads[key], service.workload_name(key));
-        let builder = WorkloadBuilder { service, key, name, workload, size: &sized.size, sidecars: &sized.sidecars };
+        let (size, sidecars, proxy) = (&sized.size, &sized.sidecars, proxy::of_workload(plane, service, key, workload));
+        let builder = WorkloadBuilder { service, key, name, workload, size, sidecars, proxy };
         plan.controllers.push(match &workload.nodes {
             Some(nodes) => builder.daemon_set(plane, &nodes.update_strategy),
             None => builder.deployment(plane),
         });
-        plan.add(builder.related_objects().into_iter().map(|object| object.stage(Stage::Serve)));
-        if proxy::is_used(plane, key, workload) {
-            plan.add(proxy::config_map(service));
+        let endpoints = endpoints::objects(plane, service, key, builder.labels());
+        plan.add(builder.related_objects().into_iter().chain(endpoints).map(|object| object.stage(Stage::Serve)));
+        if !builder.proxy.is_empty() {
+            plan.add(config::mounted_config_map(&proxy::config_map_name(&builder.name), proxy::files(&builder.proxy)));
         }
         if audit::is_used(plane, service, key, workload) {
             plan.add(audit::config_map(service));
@@ -69,7 +69,7 @@ impl WorkloadBuilder<'_> {
     /// The objects that are applied along with the pods.
     fn related_objects(&self) -> Vec<ObjectBuilder> {
         let (name, size) = (&self.name, self.size);
-        let mut objects = Vec::from_iter(self.workload.port.map(|port| self.service(port)));
+        let mut objects = Vec::new();
         if self.key == API || (self.workload.nodes.is_none() && size.scale.min_replicas() > 1) {
             objects.push(self.disruption_budget());
         }
@@ -77,7 +77,6 @@ impl WorkloadBuilder<'_> {
         if let Some(settings) = &size.vertical {
             objects.push(ObjectBuilder::custom(name, VerticalPodAutoscaler::new(name, settings)));
         }
-        objects.extend(self.service.gateway_of(self.key).map(|gateway| self.route(gateway)));
         objects
     }
 
@@ -163,13 +162,12 @@ impl WorkloadBuilder<'_> {
         if let Some(variable) = &workload.workers {
             pod.set(variable, &size.processes.to_string());
         }
-        let has_proxy = proxy::is_used(plane, self.key, workload);
         let is_audited = audit::is_used(plane, self.service, self.key, workload);
         if is_audited {
             audit::add_to(&mut pod, self.service, workload);
         }
         let serving = program::Serving {
-            address: if has_proxy { traefik::BACKEND.to_owned() } else { workload.address() },
+            address: if self.proxy.has_metrics { traefik::BACKEND.to_owned() } else { workload.address() },
             wsgi_file: is_audited.then(audit::wsgi_file),
             logs_json: plane.settings.logs.json,
         };
@@ -177,8 +175,9 @@ impl WorkloadBuilder<'_> {
         let mut template = pod.build(self.labels(), &size.footprint.resources, container, spec);
         if let Some(spec) = &mut template.spec {
             self.add_sidecars(spec);
-            if has_proxy {
-                proxy::add_to(spec, plane, self.service, workload);
+            if !self.proxy.is_empty() {
+                let probed_port = self.proxy.needs_certificate.then_some(traefik::TLS_PORT);
+                proxy::add_to(spec, plane, &self.name, &self.proxy, probed_port);
             }
         }
         template
@@ -194,14 +193,6 @@ impl WorkloadBuilder<'_> {
         }
     }
 
-    fn service(&self, port: u16) -> ObjectBuilder {
-        let port = i32::from(port);
-        let port =
-            ServicePort { port, target_port: Some(Int(port)), protocol: Some("TCP".to_owned()), ..Default::default() };
-        let spec = ServiceSpec { selector: Some(self.labels()), ports: Some(vec![port]), ..Default::default() };
-        ObjectBuilder::new(core::Service { metadata: named(&self.name), spec: Some(spec), status: None })
-    }
-
     fn disruption_budget(&self) -> ObjectBuilder {
         let not_a_job = requirement("batch.kubernetes.io/job-name", "DoesNotExist");
         let spec = PodDisruptionBudgetSpec {
@@ -211,13 +202,6 @@ impl WorkloadBuilder<'_> {
             ..Default::default()
         };
         ObjectBuilder::new(PodDisruptionBudget { metadata: named(&self.name), spec: Some(spec), status: None })
-    }
-
-    fn route(&self, gateway: &Gateway) -> ObjectBuilder {
-        let backend = Backend { name: &self.name, port: self.workload.port };
-        let route =
-            ObjectBuilder::custom(&self.name, HttpRoute::new(gateway, backend, self.workload.request_timeout()));
-        gateway.annotations.iter().fold(route, |route, (key, value)| route.annotation(key, value))
     }
 }
 

@@ -1,0 +1,111 @@
+//! The plane's CA, and the certificates of its servers.
+//!
+//! An Issuer works only in its own namespace. So one namespace of each cluster has the CA and all Certificates, and the
+//! other namespaces get copies of their Secrets.
+
+mod gateway_ca;
+
+pub use gateway_ca::config_map_name as ca_config_map;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::builder::ObjectBuilder;
+use super::store::{self, SecretKeys};
+use crate::compiler::resolve::{Broker, Plane, tls_name};
+use crate::kubernetes::object::{Object, Unit};
+use crate::kubernetes::references::KindRef;
+use crate::platform::cert_manager::{Certificate, Issuer};
+
+/// The host names of each certificate, by the name of its Secret.
+type Certificates = BTreeMap<String, Vec<String>>;
+
+pub fn objects(plane: &Plane) -> Vec<Object> {
+    if !plane.tls.mode.is_offered() {
+        return Vec::new();
+    }
+    let mut objects = Vec::new();
+    for (namespace, certificates) in certificates_by_namespace(plane) {
+        let (home, unit) = (ca_namespace(plane, namespace), Unit::infra(plane.cluster_of(namespace)));
+        let mut issued = Vec::new();
+        if namespace == home {
+            issued.extend(authority(plane));
+        } else {
+            objects.extend(copies(plane, home, namespace, &certificates, &unit));
+        }
+        for (name, hosts) in &certificates {
+            issued.push(ObjectBuilder::custom(
+                name,
+                Certificate::for_server(name, hosts, issuer(plane, &ca_name(plane))),
+            ));
+        }
+        objects.extend(issued.into_iter().map(|object| object.build(unit.clone(), home)));
+        let for_gateway = gateway_ca::objects(plane, namespace);
+        objects.extend(for_gateway.into_iter().map(|object| object.build(unit.clone(), namespace)));
+    }
+    objects
+}
+
+/// Each namespace of the plane has an entry, because clients need the CA even where there is no server.
+fn certificates_by_namespace<'a>(plane: &'a Plane) -> BTreeMap<&'a str, Certificates> {
+    let mut all = BTreeMap::from([(plane.namespace, Certificates::new())]);
+    for service in plane.services.iter().filter(|service| service.spec.is_deployed()) {
+        let certificates = all.entry(&service.namespace).or_default();
+        for key in service.descriptor.workloads.keys().filter(|key| service.http_port(key).is_some()) {
+            certificates.insert(tls_name(&service.workload_name(key)), vec![service.tls_host(key)]);
+        }
+        if let Some(cache) = service.managed_cache() {
+            certificates.insert(tls_name(&cache.name), cache.member_hosts().collect());
+        }
+    }
+    if let Some(Broker::Managed(server, _)) = &plane.broker {
+        all.entry(&server.namespace).or_default().insert(tls_name(&server.name), vec![server.host()]);
+    }
+    all
+}
+
+/// The namespace that has the CA of the cluster that `namespace` is on.
+fn ca_namespace<'a>(plane: &'a Plane, namespace: &'a str) -> &'a str {
+    let Some(cluster) = plane.cluster_of(namespace) else { return plane.namespace };
+    let there = plane.services.iter().filter(|service| service.cluster() == Some(cluster));
+    let first = there.min_by_key(|service| (!service.folder.is_identity(), &service.namespace));
+    first.map_or(namespace, |service| &service.namespace)
+}
+
+fn ca_name(plane: &Plane) -> String {
+    format!("{}-ca", plane.name)
+}
+
+fn issuer<'a>(plane: &'a Plane, own_name: &'a str) -> KindRef<'a> {
+    match &plane.settings.tls.issuer_ref {
+        Some(users) => KindRef { kind: &users.kind, name: &users.name },
+        None => KindRef { kind: "Issuer", name: own_name },
+    }
+}
+
+/// The CA and the Secret from which clients take it, unless the user provides them.
+fn authority(plane: &Plane) -> Vec<ObjectBuilder> {
+    let (name, settings) = (ca_name(plane), &plane.settings.tls);
+    let mut objects = Vec::new();
+    if settings.issuer_ref.is_none() {
+        let root = format!("{name}-self-signed");
+        objects.extend([
+            ObjectBuilder::custom(&root, Issuer::SelfSigned {}),
+            ObjectBuilder::custom(&name, Certificate::for_ca(&name, KindRef { kind: "Issuer", name: &root })),
+            ObjectBuilder::custom(&name, Issuer::Ca { secret_name: &name }),
+        ]);
+    }
+    // A node can read every Secret that its pods mount. So clients do not mount the Secret that has the CA's key, but
+    // that of a certificate which nothing accepts.
+    if settings.ca_bundle_secret_ref.is_none() {
+        let (secret, hosts) = (&plane.tls.ca.secret, [format!("{}.{}.svc", plane.tls.ca.secret, plane.namespace)]);
+        objects.push(ObjectBuilder::custom(secret, Certificate::for_server(secret, &hosts, issuer(plane, &name))));
+    }
+    objects
+}
+
+fn copies(plane: &Plane, home: &str, namespace: &str, certificates: &Certificates, unit: &Unit) -> Vec<Object> {
+    let mut secrets: SecretKeys =
+        certificates.keys().map(|name| (name.clone(), BTreeSet::from(["tls.crt", "tls.key"]))).collect();
+    secrets.entry(plane.tls.ca.secret.clone()).or_default().insert(&plane.tls.ca.key);
+    store::copy_secrets(&format!("{namespace}-tls"), &secrets, home, namespace, unit)
+}
