@@ -24,7 +24,8 @@ def write_audit_map(path: Path, package: str, service_type: str) -> None:
         audit_map.write(file)
 
 
-def load(module: str, name: str) -> Any:
+def load(reference: str) -> Any:
+    module, _, name = reference.partition(":")
     loaded = getattr(importlib.import_module(module), name or "application")
     # These imports come late, because a service may have to patch the standard library first.
     from keystonemiddleware.audit import AuditMiddleware
@@ -43,4 +44,4 @@ def load(module: str, name: str) -> Any:
     return loaded
 
 
-application = load(*os.environ["AUDITED_APPLICATION"].partition(":")[::2])
+application = load(os.environ["AUDITED_APPLICATION"])

@@ -37,13 +37,9 @@ values:
         [floating_ips, networks, security_groups, subnets, port, routers, network_ip_availabilities_total, subnets_total,
          quota_network, vpn_endpoint_groups, vpn_ike_policies, vpn_ipsec_policies, vpn_services, vpn_siteconnections]
   withAgents: "{{ agentSources | select('in', services) | list }}"
-  unusedExporters: >-
+  exporters: >-
     {{ ['baremetal', 'container-infra', 'database', 'dns', 'gnocchi', 'identity', 'image', 'load-balancer', 'object-store',
-    'orchestration', 'placement', 'sharev2'] + agentSources | items | rejectattr(0, 'in', services) | map('last') | map(attribute='exporter') | list }}
-  disabledMetrics:
-    - forEach: withAgents
-      as: key
-      flags: [{forEach: "agentSources[key].lists", splice: "['--disable-metric=' ~ key ~ '-' ~ item]"}]
+    'orchestration', 'placement', 'sharev2'] + agentSources | items | map('last') | map(attribute='exporter') | list }}
   clouds:
     clouds:
       cloud:
@@ -59,8 +55,11 @@ values:
   job: job="{{ namespace }}/{{ name }}"
 
 workloads:
-  exporter:
-    when: withAgents
+  # Each service has its own exporter, so that one which hangs does not hide the agents of the others.
+  "{{ key }}":
+    forEach: withAgents
+    as: key
+    sizing: exporter
     container: exporter
     command:
       - /bin/openstack-exporter
@@ -68,15 +67,15 @@ workloads:
       - --log.level=error
       - --disable-service-autodetect
       - --disable-slow-metrics
-      - {forEach: unusedExporters, splice: "['--disable-service.' ~ item]"}
-      - splice: disabledMetrics | map(attribute='flags') | flatten
+      - {forEach: "exporters | reject('eq', agentSources[key].exporter)", splice: "['--disable-service.' ~ item]"}
+      - {forEach: "agentSources[key].lists", splice: "['--disable-metric=' ~ key ~ '-' ~ item]"}
       - cloud
     port: 9180
     config:
       /etc/openstack/clouds.yaml: "{{ clouds | json }}"
     env: {OS_PASSWORD: {secret: "{{ name }}-exporter-credentials", key: password}}
     resources: {requests: {cpu: 10m, memory: 32Mi}, limits: {memory: 256Mi}}
-    calls: [{forEach: withAgents, service: "{{ item }}"}]
+    calls: [{service: "{{ key }}"}]
     podSpec:
       containers:
         - {name: exporter, image: "{{ spec.exporterImage }}", ports: [{containerPort: 9180, name: metrics}]}

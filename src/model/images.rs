@@ -58,7 +58,7 @@ pub struct ServerImages {
     #[schemars(extend("pattern" = REFERENCE))]
     #[schemars(extend("x-safe" = true))]
     pub secret_store_init: Option<String>,
-    /// With `monitoring`, the image of Traefik, which counts each API's requests. By default, forgec pins it.
+    /// The image of Traefik, which adds TLS and counts each API's requests. By default, forgec pins it.
     #[schemars(extend("pattern" = REFERENCE))]
     #[schemars(extend("x-safe" = true))]
     pub api_proxy: Option<String>,

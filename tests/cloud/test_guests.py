@@ -110,6 +110,10 @@ def test_the_guest_gets_its_metadata(site, cloud):
     assert json.loads(answer.splitlines()[-1])["uuid"] == show(cloud, "server", "guest")["id"]
 
 
+def test_the_guests_console_log_is_shown(cloud):
+    assert "The guest is up." in cloud.openstack("console", "log", "show", "guest")
+
+
 def test_a_volume_is_written_snapshotted_backed_up_and_restored(cluster, site, cloud):
     def attach(volume):
         cloud.openstack("server", "add", "volume", "guest", volume)

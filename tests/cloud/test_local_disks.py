@@ -5,10 +5,10 @@ Its nodes run their own libvirtd and hold the guests' disks. Cinder reaches Ceph
 
 import re
 import shutil
-import time
 
 import pytest
 
+from live.cloud import call, url
 from live.plane import NAMESPACE, Plane
 from testbed import hypervisors, images, is_true
 from testbed.layout import STATE
@@ -84,6 +84,8 @@ def test_the_plane_installs_with_its_declared_image(site, plane, cloud):
 
 def test_a_guest_boots_from_a_disk_on_its_node(cluster, site, cloud):
     cluster.wait_for(lambda: len(show(cloud, "aggregate", "zone-hall-a")["hosts"]) == 2, 90, "the nodes")
+    # A trunk carries no network with larger packets than its own.
+    cloud.openstack("network", "set", "--mtu=1400", "office")
     parent = create_port(cloud, "parent", "private")
     create_port(cloud, "office", "office", f"--fixed-ip=ip-address={ON_VLAN}")
     create_port(cloud, "child", "office", f"--fixed-ip=ip-address={ON_TRUNK}", f"--mac-address={parent['mac_address']}")
@@ -118,12 +120,13 @@ def test_a_floating_ip_forwards_one_port(site, cloud):
     cloud.openstack("floating", "ip", "create", f"--floating-ip-address={FORWARDING}", "public")
     inside = [f"--internal-ip-address={fixed['ip_address']}", "--port=parent", "--internal-protocol-port=7"]
     outside = ["--external-protocol-port=2007", "--protocol=tcp"]
-    cloud.openstack("floating", "ip", "port", "forwarding", "create", *inside, *outside, FORWARDING)
+    forwarding = ["floating", "ip", "port", "forwarding"]
+    rule = cloud.openstack(*forwarding, "create", *inside, *outside, "-f", "json", FORWARDING)
     try:
         wait_for_guest(site, FORWARDING, port=2007)
         assert site.ask(FORWARDING, "echo up") is None
     finally:
-        cloud.openstack("floating", "ip", "delete", FORWARDING)
+        cloud.openstack(*forwarding, "delete", FORWARDING, rule["id"])
         cloud.openstack("floating", "ip", "set", "--port=parent", ADDRESS)
     wait_for_guest(site)
 
@@ -160,17 +163,21 @@ def test_a_volume_of_an_rbd_block_is_attached(cluster, site, cloud):
     assert "on the volume" in site.ceph(f"rbd export plain/volume-{volume} - | grep -aom1 'on the volume'")
 
 
-def test_a_call_to_a_restarting_nova_compute_is_answered(cluster, site, plane, cloud, figure):
-    before, began = boot_id(site), time.monotonic()
-    plane.kubectl("delete", "pods", "--wait=false", "--selector=app.kubernetes.io/name=nova-compute")
-    time.sleep(2)
-    assert "The guest is up." in cloud.openstack("console", "log", "show", "guest")
-    figure("a call to a restarting nova-compute", f"{time.monotonic() - began:.0f} s")
+def test_the_calls_to_a_restarting_nova_compute_are_answered(cluster, site, plane, cloud, figure):
+    def ready_pods():
+        return {pod["metadata"]["uid"] for pod in node_pods(cluster, "nova-compute", "nova-compute") if is_true(pod)}
+
+    before, old = boot_id(site), ready_pods()
+    diagnostics = url("nova", f"/v2.1/servers/{show(cloud, 'server', 'guest')['id']}/diagnostics")
+    with cloud.under_load({"nova": [{"request": call("GET", diagnostics, cloud.token())}]}, 0.5, at_least=20) as load:
+        plane.kubectl("delete", "pods", "--selector=app.kubernetes.io/name=nova-compute")
+        cluster.wait_for(lambda: len(ready_pods() - old) == len(HYPERVISORS), 60, "the new pods")
+    figure("calls to a restarting nova-compute", load["requests"])
+    assert load["failures"] == []
     assert boot_id(site) == before
 
 
 def test_draining_its_node_copies_a_stopped_guest_through_ssh(cluster, site, plane, cloud):
-    cluster.wait_for(lambda: all(map(is_true, node_pods(cluster, "nova-compute", "nova-compute"))), 60, "the pool")
     node = host_of(cloud)
     cloud.openstack("server", "stop", "guest")
     wait_for_status(cloud, "SHUTOFF", "server", "guest")

@@ -7,8 +7,6 @@ from .layout import PKI
 from .process import run
 
 CA = PKI / "ca.crt"
-# The stories refer to these Issuers without creating them.
-ISSUERS = {"ovn-ca"}
 
 
 def create_ca(stem: Path = PKI / "ca", subject: str = "/CN=testbed-ca") -> tuple[Path, Path]:

@@ -12,7 +12,7 @@ const PUBLISH_HELP: &str = "give it a `gateway` or an https `publicEndpoint`";
 pub fn check(spec: &Spec, report: &mut Report) {
     let mut first_in_namespace = BTreeMap::new();
     for (key, service) in super::services_identity_first(spec) {
-        let at = |path: &str| spec.plane_document.at(Field::from("spec.services").property(key).join(path));
+        let at = |path: &str| spec.in_service(key, path);
         if service.cluster().is_some() {
             service_on_target_cluster(spec, key, service, report);
         }
@@ -38,7 +38,7 @@ pub fn check(spec: &Spec, report: &mut Report) {
 
 fn service_on_target_cluster(spec: &Spec, key: &str, service: &ServiceSpec, report: &mut Report) {
     let Some(folder) = spec.folders.get(key) else { return };
-    let at = |path: &str| spec.plane_document.at(Field::from("spec.services").property(key).join(path));
+    let at = |path: &str| spec.in_service(key, path);
     if service.namespace.is_none() {
         let message = "a service on another cluster needs a namespace of its own";
         report.add(Code::MissingField, at("namespace"), message, "add `namespace: {name: ...}`");
@@ -60,7 +60,7 @@ fn service_on_target_cluster(spec: &Spec, key: &str, service: &ServiceSpec, repo
 /// Services on other clusters send tokens and passwords to the identity service, so it needs a public URL with TLS.
 fn identity(spec: &Spec, report: &mut Report) {
     let Some((key, identity)) = spec.identity().filter(|(_, service)| service.is_deployed()) else { return };
-    let at = |path: &str| spec.plane_document.at(Field::from("spec.services").property(key).join(path));
+    let at = |path: &str| spec.in_service(key, path);
     let mut clusters = spec.plane.spec.services.values().map(ServiceSpec::cluster);
     if clusters.clone().any(|cluster| cluster.is_some()) {
         if !identity.is_published() && identity.cluster().is_none() {

@@ -59,7 +59,7 @@ fn region(spec: &Spec, key: &str, provider: Option<&Spec>, report: &mut Report) 
 }
 
 fn provider(spec: &Spec, key: &str, identity: &ServiceSpec, linked: &Linked, report: &mut Report) {
-    let at = |path: &str| spec.plane_document.at(Field::from("spec.services").property(key).join(path));
+    let at = |path: &str| spec.in_service(key, path);
     if !identity.is_published() || identity.public_endpoint.as_ref().is_some_and(|url| url.starts_with("http:")) {
         let message = format!("the regions send their passwords to {key}, so it must be published over https");
         report.add(Code::Region, at("publicEndpoint"), message, "give it a `gateway` or an https `publicEndpoint`");

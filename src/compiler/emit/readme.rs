@@ -46,6 +46,7 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
         "policies": policies.collect::<Vec<_>>(),
         "clusters": plane.services.iter().filter_map(|service| service.cluster()).collect::<BTreeSet<_>>(),
         "withSchemas": with_schemas.map(|service| &service.namespace).collect::<BTreeSet<_>>(),
+        "trustedCA": plane.tls.mode.is_offered().then_some(&plane.tls.ca),
         "runner": plane.settings.runner.is_some(),
         "users_secrets": users_secrets,
         "instructions": Vec::from_iter(plane.services.iter().filter_map(|service| service.descriptor.instructions.as_ref())),

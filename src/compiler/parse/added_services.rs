@@ -2,20 +2,24 @@
 
 use serde_json::json;
 
-use crate::model::descriptor::Catalog;
+use crate::model::descriptor::{ADDING_SETTINGS, Catalog};
 use crate::syntax::diagnostic::Report;
+use crate::syntax::field::Field;
 use crate::syntax::schema::Document;
 use crate::syntax::yaml::{Merge, Node};
 
 /// Adds an empty block for each such service to `plane`. A block that the user has written wins.
 pub fn declare(plane: &mut Node, environment: &Document, catalog: &Catalog, report: &mut Report) {
-    if !environment.has("spec.monitoring") || !has_accounts(plane, catalog) {
-        return;
-    }
-    let span = environment.at("spec.monitoring").span;
-    for name in catalog.services_containing("addedBy") {
-        if catalog.get(name, report).is_some_and(|folder| folder.header.added_by.is_some()) {
-            plane.merge_over(Node::from_json(json!({"spec": {"services": {name: {}}}}), &span), Merge::Override);
+    for setting in ADDING_SETTINGS {
+        let field = Field::from("spec").property(setting);
+        if !environment.has(field.clone()) || !has_accounts(plane, catalog) {
+            continue;
+        }
+        let span = environment.at(field).span;
+        for name in catalog.services_containing("addedBy") {
+            if catalog.get(name, report).is_some_and(|folder| folder.header.added_by.as_deref() == Some(setting)) {
+                plane.merge_over(Node::from_json(json!({"spec": {"services": {name: {}}}}), &span), Merge::Override);
+            }
         }
     }
 }

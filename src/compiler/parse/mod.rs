@@ -28,7 +28,7 @@ use serde_json::{Value, json};
 use crate::kubernetes::digest;
 use crate::model::descriptor::{Catalog, Folder, Standalone};
 use crate::model::{self, ControlPlane, Encryption, Environment, Release, ServiceSpec};
-use crate::syntax::diagnostic::{Code, Report};
+use crate::syntax::diagnostic::{Code, Place, Report};
 use crate::syntax::field::Field;
 use crate::syntax::schema::{self, Document, Schema};
 use crate::syntax::source::{FileOrFolder, FileReader, InputFile, Source, Span};
@@ -74,6 +74,11 @@ impl Spec<'_> {
     pub fn identity(&self) -> Option<(&str, &ServiceSpec)> {
         let (key, _) = self.folders.iter().find(|(_, folder)| folder.is_identity())?;
         Some((key, self.plane.spec.services.get(key)?))
+    }
+
+    /// The place of `path` in the block of the service `key`.
+    pub fn in_service(&self, key: &str, path: &str) -> Place {
+        self.plane_document.at(Field::from("spec.services").property(key).join(path))
     }
 
     /// The region's name, in a form that can be part of the names of objects and accounts.

@@ -7,6 +7,9 @@ use serde::Deserialize;
 
 use crate::model::Release;
 
+/// The settings of the Environment that can add a service to a plane.
+pub const ADDING_SETTINGS: [&str; 1] = ["monitoring"];
+
 /// The part of a descriptor that contains no expressions, so it can be read without a spec.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -45,7 +48,7 @@ pub struct Header {
     pub image: Option<String>,
     /// The setting of the Environment that adds this service to a plane, so that the spec need not declare it. Such a
     /// service keeps no data, and runs on the identity service's image. By default, the spec declares the service.
-    #[schemars(extend("enum" = ["monitoring"]))]
+    #[schemars(extend("enum" = ADDING_SETTINGS))]
     pub added_by: Option<String>,
     /// The kind of document that declares this service. An environment may have any number of such documents. By
     /// default, the service is declared under the ControlPlane's `spec.services`.

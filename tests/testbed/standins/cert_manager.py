@@ -67,7 +67,7 @@ class CertManagerStandIn(StandIn):
             certificate, key = (self.secret_value(obj, name, entry) for entry in ("tls.crt", "tls.key"))
         elif issuer:
             return None
-        elif reference.get("kind") == "Issuer" and reference["name"] not in pki.ISSUERS:
+        elif reference.get("kind") == "Issuer":
             raise Waiting(f"there is no Issuer {reference['name']}")
         else:
             certificate, key = pki.CA.read_bytes(), pki.CA.with_suffix(".key").read_bytes()

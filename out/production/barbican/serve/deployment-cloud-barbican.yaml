@@ -309,7 +309,7 @@ spec:
       volumes:
       - name: audit
         configMap:
-          name: cloud-barbican-audit-8921f688
+          name: cloud-barbican-audit-5790ced8
       - name: config
         configMap:
           name: cloud-barbican-config-773ababc

@@ -328,7 +328,7 @@ spec:
       volumes:
       - name: audit
         configMap:
-          name: cloud-cinder-audit-8921f688
+          name: cloud-cinder-audit-5790ced8
       - name: config-0
         configMap:
           name: cloud-cinder-config-f3eb3db5

@@ -315,7 +315,7 @@ spec:
       volumes:
       - name: audit
         configMap:
-          name: cloud-designate-audit-8921f688
+          name: cloud-designate-audit-5790ced8
       - name: config-0
         configMap:
           name: cloud-designate-config-2f86f809

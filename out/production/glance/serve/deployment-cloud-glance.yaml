@@ -318,7 +318,7 @@ spec:
       volumes:
       - name: audit
         configMap:
-          name: cloud-glance-audit-8921f688
+          name: cloud-glance-audit-5790ced8
       - name: ceph
         projected:
           defaultMode: 288

@@ -341,7 +341,7 @@ spec:
       volumes:
       - name: audit
         configMap:
-          name: cloud-neutron-audit-8921f688
+          name: cloud-neutron-audit-5790ced8
       - name: config-0
         configMap:
           name: cloud-neutron-config-5722aef1

@@ -347,7 +347,7 @@ spec:
       volumes:
       - name: audit
         configMap:
-          name: cloud-nova-audit-8921f688
+          name: cloud-nova-audit-5790ced8
       - name: config-0
         configMap:
           name: cloud-nova-config-13193284

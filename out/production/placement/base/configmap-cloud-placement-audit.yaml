@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-placement-audit-8921f688
+  name: cloud-placement-audit-5790ced8
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -40,7 +40,8 @@ data:
             audit_map.write(file)
 
 
-    def load(module: str, name: str) -> Any:
+    def load(reference: str) -> Any:
+        module, _, name = reference.partition(":")
         loaded = getattr(importlib.import_module(module), name or "application")
         # These imports come late, because a service may have to patch the standard library first.
         from keystonemiddleware.audit import AuditMiddleware
@@ -59,5 +60,5 @@ data:
         return loaded
 
 
-    application = load(*os.environ["AUDITED_APPLICATION"].partition(":")[::2])
+    application = load(os.environ["AUDITED_APPLICATION"])
 immutable: true

@@ -301,7 +301,7 @@ spec:
       volumes:
       - name: audit
         configMap:
-          name: cloud-placement-audit-8921f688
+          name: cloud-placement-audit-5790ced8
       - name: config
         configMap:
           name: cloud-placement-config-26959788

@@ -2,14 +2,18 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+- configmap-cloud-watchdog-cinder-config.yaml
 - configmap-cloud-watchdog-dashboard.yaml
-- configmap-cloud-watchdog-exporter-config.yaml
+- configmap-cloud-watchdog-neutron-config.yaml
+- configmap-cloud-watchdog-nova-config.yaml
 - configmap-cloud-watchdog-scripts.yaml
 - cronjob-cloud-watchdog-check.yaml
 - externalsecret-cloud-watchdog-credentials.yaml
 - externalsecret-cloud-watchdog-exporter-credentials.yaml
 - networkpolicy-cloud-watchdog-check.yaml
-- networkpolicy-cloud-watchdog-exporter.yaml
+- networkpolicy-cloud-watchdog-cinder.yaml
+- networkpolicy-cloud-watchdog-neutron.yaml
+- networkpolicy-cloud-watchdog-nova.yaml
 - password-cloud-watchdog-credentials.yaml
 - password-cloud-watchdog-exporter-credentials.yaml
 - podmonitor-cloud-watchdog.yaml

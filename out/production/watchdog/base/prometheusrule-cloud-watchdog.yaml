@@ -39,7 +39,7 @@ spec:
       annotations:
         runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackupgradestuck
         summary: A schema Job or the rollout of cloud-watchdog has failed.
-      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-watchdog-db-sync-........|cloud-watchdog-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-watchdog", condition="Progressing", status="false"} > 0)
+      expr: max(kube_job_failed{namespace="openstack", job_name=~"cloud-watchdog-db-sync-........|cloud-watchdog-db-contract-........", condition="true"} > 0 or kube_deployment_status_condition{namespace="openstack", deployment=~"cloud-watchdog-cinder|cloud-watchdog-neutron|cloud-watchdog-nova", condition="Progressing", status="false"} > 0)
       for: 5m
       labels:
         namespace: openstack
@@ -49,7 +49,7 @@ spec:
       annotations:
         runbook_url: https://git.example.com/cloud/blob/main/out/production/RUNBOOKS.md#openstackworkloaddown
         summary: The Deployment {{ $labels.deployment }} has no pod that is ready.
-      expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-watchdog"}) == 0
+      expr: max by (deployment) (kube_deployment_status_replicas_available{namespace="openstack", deployment=~"cloud-watchdog-cinder|cloud-watchdog-neutron|cloud-watchdog-nova"}) == 0
       for: 3m
       labels:
         namespace: openstack

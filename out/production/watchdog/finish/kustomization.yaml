@@ -2,5 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- configmap-cloud-watchdog-exporter-config.yaml
+- configmap-cloud-watchdog-cinder-config.yaml
+- configmap-cloud-watchdog-neutron-config.yaml
+- configmap-cloud-watchdog-nova-config.yaml
 - configmap-cloud-watchdog-scripts.yaml

@@ -2,5 +2,9 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- deployment-cloud-watchdog.yaml
-- service-cloud-watchdog.yaml
+- deployment-cloud-watchdog-cinder.yaml
+- deployment-cloud-watchdog-neutron.yaml
+- deployment-cloud-watchdog-nova.yaml
+- service-cloud-watchdog-cinder.yaml
+- service-cloud-watchdog-neutron.yaml
+- service-cloud-watchdog-nova.yaml

@@ -2,7 +2,7 @@
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
-  name: cloud-watchdog-exporter
+  name: cloud-watchdog-neutron
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -29,19 +29,6 @@ spec:
       podSelector:
         matchLabels:
           app.kubernetes.io/component: api
-          forgec.dev/service: cloud-cinder
-  - ports:
-    - port: 15443
-      protocol: TCP
-    - port: 15081
-      protocol: TCP
-    to:
-    - namespaceSelector:
-        matchLabels:
-          kubernetes.io/metadata.name: openstack
-      podSelector:
-        matchLabels:
-          app.kubernetes.io/component: api
           forgec.dev/service: cloud-keystone
   - ports:
     - port: 15443
@@ -56,19 +43,6 @@ spec:
         matchLabels:
           app.kubernetes.io/component: api
           forgec.dev/service: cloud-neutron
-  - ports:
-    - port: 15443
-      protocol: TCP
-    - port: 15081
-      protocol: TCP
-    to:
-    - namespaceSelector:
-        matchLabels:
-          kubernetes.io/metadata.name: openstack
-      podSelector:
-        matchLabels:
-          app.kubernetes.io/component: api
-          forgec.dev/service: cloud-nova
   ingress:
   - ports:
     - port: 9180
@@ -78,7 +52,7 @@ spec:
       protocol: TCP
   podSelector:
     matchLabels:
-      app.kubernetes.io/component: exporter
+      app.kubernetes.io/component: neutron
       forgec.dev/service: cloud-watchdog
   policyTypes:
   - Ingress

@@ -2,7 +2,7 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: cloud-watchdog
+  name: cloud-watchdog-nova
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -14,6 +14,7 @@ spec:
   replicas: 1
   selector:
     matchLabels:
+      app.kubernetes.io/component: nova
       app.kubernetes.io/instance: cloud-watchdog
       app.kubernetes.io/name: watchdog
   strategy:
@@ -24,7 +25,7 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/component: exporter
+        app.kubernetes.io/component: nova
         app.kubernetes.io/instance: cloud-watchdog
         app.kubernetes.io/name: watchdog
         forgec.dev/service: cloud-watchdog
@@ -50,24 +51,8 @@ spec:
         - --disable-service.orchestration
         - --disable-service.placement
         - --disable-service.sharev2
-        - --disable-metric=cinder-volumes
-        - --disable-metric=cinder-snapshots
-        - --disable-metric=cinder-volume_status
-        - --disable-metric=cinder-pool_capacity_free_gb
-        - --disable-metric=neutron-floating_ips
-        - --disable-metric=neutron-networks
-        - --disable-metric=neutron-security_groups
-        - --disable-metric=neutron-subnets
-        - --disable-metric=neutron-port
-        - --disable-metric=neutron-routers
-        - --disable-metric=neutron-network_ip_availabilities_total
-        - --disable-metric=neutron-subnets_total
-        - --disable-metric=neutron-quota_network
-        - --disable-metric=neutron-vpn_endpoint_groups
-        - --disable-metric=neutron-vpn_ike_policies
-        - --disable-metric=neutron-vpn_ipsec_policies
-        - --disable-metric=neutron-vpn_services
-        - --disable-metric=neutron-vpn_siteconnections
+        - --disable-service.volume
+        - --disable-service.network
         - --disable-metric=nova-flavors
         - --disable-metric=nova-availability_zones
         - --disable-metric=nova-security_groups
@@ -218,6 +203,7 @@ spec:
       topologySpreadConstraints:
       - labelSelector:
           matchLabels:
+            app.kubernetes.io/component: nova
             app.kubernetes.io/instance: cloud-watchdog
             app.kubernetes.io/name: watchdog
         maxSkew: 1
@@ -225,6 +211,7 @@ spec:
         whenUnsatisfiable: ScheduleAnyway
       - labelSelector:
           matchLabels:
+            app.kubernetes.io/component: nova
             app.kubernetes.io/instance: cloud-watchdog
             app.kubernetes.io/name: watchdog
         maxSkew: 1
@@ -233,7 +220,7 @@ spec:
       volumes:
       - name: own-config
         configMap:
-          name: cloud-watchdog-exporter-config-fabad13e
+          name: cloud-watchdog-nova-config-fabad13e
       - name: tmp
         emptyDir: {}
       - name: trust

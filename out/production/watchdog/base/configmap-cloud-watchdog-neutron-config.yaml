@@ -2,9 +2,11 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-watchdog-exporter-config-fabad13e
+  name: cloud-watchdog-neutron-config-fabad13e
   namespace: openstack
   annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    kustomize.toolkit.fluxcd.io/ssa: IfNotPresent
     kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
     app.kubernetes.io/instance: cloud-watchdog

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: Service
 metadata:
-  name: cloud-watchdog
+  name: cloud-watchdog-neutron
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -16,6 +16,6 @@ spec:
     protocol: TCP
     targetPort: 9180
   selector:
-    app.kubernetes.io/component: exporter
+    app.kubernetes.io/component: neutron
     app.kubernetes.io/instance: cloud-watchdog
     app.kubernetes.io/name: watchdog

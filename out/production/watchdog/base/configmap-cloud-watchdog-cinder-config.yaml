@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-watchdog-exporter-config-fabad13e
+  name: cloud-watchdog-cinder-config-fabad13e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
