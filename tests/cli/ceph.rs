@@ -85,11 +85,14 @@ fn keys_in_a_secret_are_read_through_each_services_own_store() {
 #[test]
 fn the_policies_let_each_client_reach_the_clusters_networks() {
     let project = Project::production();
-    project.settings("networkPolicies: {}").refused(&["service-rule"]).says("networks of the Ceph cluster");
+    let anywhere = project.render();
     let output = project.replace(CEPH, "  keys:", "  networks: [192.0.2.0/25]\n  keys:").render();
     for policy in ["cloud-glance-api", "cloud-cinder-volume-ceph", "cloud-cinder-backup"] {
         let rules = items(&output.get("NetworkPolicy", policy)["spec"]["egress"]);
         assert!(rules.iter().any(|rule| rule["to"][0]["ipBlock"]["cidr"] == "192.0.2.0/25"), "{policy}");
+        let opens_cephs_ports =
+            |output: &Output| output.get("NetworkPolicy", policy).to_string().contains("\"endPort\":7568");
+        assert!(opens_cephs_ports(&anywhere) && !opens_cephs_ports(&output), "{policy}");
     }
 }
 

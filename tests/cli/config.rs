@@ -136,7 +136,8 @@ fn notifications_the_cache_and_a_login_get_what_they_need() {
 
     let output =
         with("neutron", "cache: {enabled: true}, designate: {auth_type: password, url: 'http://dns.test'}").render();
-    assert!(output.option("neutron", "cache", "memcache_servers").unwrap().contains("openstack-memcached-0"));
+    assert!(output.option("neutron", "cache", "memcache_servers").unwrap().contains("127.0.0.1:15200"));
+    assert!(output.get("Deployment", "cloud-neutron-periodic-workers").to_string().contains("127.0.0.1:15200"));
     assert_eq!(output.option("neutron", "designate", "username").unwrap(), "neutron");
 }
 
@@ -177,7 +178,7 @@ fn config_names_the_origin_of_each_value_and_masks_secrets() {
         ("provider", "fernet # derived"),
         ("caching", "true # a patch"),
         ("password", "(hidden) # a patch"),
-        ("connection", "(from the Secret cloud-keystone-db-connection, key connection-from-file) # derived"),
+        ("connection", "(from the Secret cloud-keystone-db-connection, key connection-tls-from-file) # derived"),
     ] {
         assert_eq!(lines(&project, &["keystone", "api"], option), [format!("{option} = {line}")]);
     }

@@ -80,7 +80,7 @@ fn only_galera_is_reached_through_its_primary_and_reads_causally() {
 
 #[test]
 fn the_broker_is_open_to_any_address_only_for_pods_on_their_nodes_network() {
-    let open = json!({"ports": [{"port": 5672, "protocol": "TCP"}]});
+    let open = json!({"ports": [{"port": 5671, "protocol": "TCP"}]});
     assert!(ingress(&Project::full().render(), "openstack-rabbitmq-broker-clients").contains(&open));
 
     let output = Project::small().spec("infrastructure: {messaging: {}}").render();

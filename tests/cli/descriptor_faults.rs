@@ -14,7 +14,7 @@ fn a_port_that_an_expression_gives_is_in_the_catalog_and_in_the_url() {
     let project = with_ledger(&format!("{descriptor}values: {{base: 8000}}\n"));
     let output = project.spec("services: {ledger: {publicEndpoint: 'https://ledger.test'}}").render();
     assert!(output.get("Endpoint", "cloud-ledger-internal").to_string().contains("svc:8001"));
-    assert_eq!(output.option("ledger", "counting", "unit").unwrap(), "http://cloud-ledger.openstack.svc:8001");
+    assert_eq!(output.option("ledger", "counting", "unit").unwrap(), "https://cloud-ledger-tls.openstack.svc:8001");
 }
 
 #[test]

@@ -201,6 +201,7 @@ fn a_lock_of_an_earlier_forgec_still_vetoes_what_it_knows() {
     let lock = "{format: 1, name: cloud, namespace: openstack, release: '2026.1', \
                 services: {keystone: {release: '2026.1', stages: [base, migrate, serve, finish]}}}";
     let project = Project::small();
+    project.settings("{tls: {mode: Disabled}, networkPolicies: {enabled: false}}");
     project.write("out/test/forgec.lock", lock).spec("region: Two").run(&["check"]).exits(0);
     project.write(PLANE, SMALL.replace("cloud", "other")).commit().run(&["check"]).exits(1).says("error[frozen]");
 }

@@ -20,6 +20,7 @@ mod descriptor_faults;
 mod determinism;
 mod diagnostics;
 mod diff;
+mod encryption;
 mod expressions;
 mod extends;
 mod fleet;

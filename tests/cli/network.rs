@@ -18,13 +18,27 @@ fn selects(selector: &Value, labels: &Value) -> bool {
 }
 
 #[test]
-fn only_the_servers_have_one_unless_asked_for_and_turning_them_on_restarts_nothing() {
+fn only_the_servers_have_one_if_they_are_off_and_turning_them_on_restarts_nothing() {
     let project = Project::core();
-    let (before, after) = (project.render(), project.settings("networkPolicies: {}").render());
+    let before = project.settings("networkPolicies: {enabled: false}").render();
+    let after = project.settings("networkPolicies: null").render();
     let names: Vec<_> = before.all("NetworkPolicy").into_iter().map(name).collect();
     assert_eq!(names, ["openstack-db-database-clients", "openstack-memcached-cache-clients"]);
     assert!(after.all("NetworkPolicy").len() > 2);
     assert_eq!(before.pod_templates(), after.pod_templates());
+}
+
+#[test]
+fn by_default_anyone_reaches_the_tls_port_of_an_api_unless_its_service_says_otherwise() {
+    let output = Project::full().spec("services: {glance: {networkPolicy: {}}}").render();
+    let ingress = |policy| &output.get("NetworkPolicy", policy)["spec"]["ingress"][0];
+    assert!(ingress("cloud-nova-api")["from"].is_null());
+    assert_eq!(
+        items(&ingress("cloud-nova-api")["ports"]).iter().map(|port| &port["port"]).collect::<Vec<_>>(),
+        [15443, 15081]
+    );
+    assert!(!items(&ingress("cloud-glance-api")["from"]).is_empty());
+    assert!(ingress("cloud-nova-conductor").is_null());
 }
 
 #[test]
@@ -69,10 +83,10 @@ fn each_pod_of_the_plane_has_one_policy_and_each_call_between_services_is_admitt
 #[test]
 fn a_pod_reaches_only_what_it_has_a_login_or_an_address_for() {
     let output = fixture("placed").render();
-    assert_eq!(ports(&output, "far-keystone-api"), [53, 3306, 11211]);
-    assert_eq!(ports(&output, "far-keystone-fernet-rotate"), [53, 443, 6443, 8200, 11211]);
-    assert_eq!(ports(&output, "far-glance-api"), [53, 443, 3306, 9000, 9311, 11211]);
-    assert_eq!(ports(&output, "far-glance-db-purge"), [53, 3306, 11211]);
+    assert_eq!(ports(&output, "far-keystone-api"), [53, 3306, 11212]);
+    assert_eq!(ports(&output, "far-keystone-fernet-rotate"), [53, 443, 6443, 8200, 8443, 16443]);
+    assert_eq!(ports(&output, "far-glance-api"), [53, 443, 3306, 8443, 9000, 10443, 11212, 15081, 15443]);
+    assert_eq!(ports(&output, "far-glance-db-purge"), [53, 3306]);
     assert!(output.get("NetworkPolicy", "far-glance-db-purge")["spec"]["ingress"].is_null());
     let networks =
         |pod| ["10.8.0.0/16", "10.9.0.0/16"].map(|cidr| output.get("NetworkPolicy", pod).to_string().contains(cidr));
@@ -80,7 +94,7 @@ fn a_pod_reaches_only_what_it_has_a_login_or_an_address_for() {
         ["far-cinder-api", "far-cinder-volume-pool", "far-cinder-backup"].map(networks),
         [[false, false], [false, true], [true, true]]
     );
-    assert_eq!(ports(&fixture("federated").render(), "login-api"), [53, 443, 636, 3306, 8443, 11211]);
+    assert_eq!(ports(&fixture("federated").render(), "login-api"), [53, 443, 636, 3306, 8443, 10443, 11211]);
 }
 
 #[test]

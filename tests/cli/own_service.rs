@@ -41,7 +41,9 @@ fn a_descriptor_alone_yields_a_whole_service() {
         assert_eq!(output.get(kind, "cloud-ledger")["metadata"]["labels"]["app.kubernetes.io/name"], "ledger");
     }
     assert!(output.get("Job", "cloud-ledger-db-sync").to_string().contains("ledger-manage sync"));
-    assert!(output.get("Endpoint", "cloud-ledger-internal").to_string().contains("cloud-ledger.openstack.svc:8100"));
+    assert!(
+        output.get("Endpoint", "cloud-ledger-internal").to_string().contains("cloud-ledger-tls.openstack.svc:8100")
+    );
     assert_eq!(output.option("ledger", "counting", "unit").unwrap(), "metre");
 }
 

@@ -72,7 +72,8 @@ fn a_merge_patch_can_delete_an_item_or_an_object_and_replace_a_list() {
 fn a_merge_patch_matches_ports_by_number_and_replaces_a_list_that_has_no_key() {
     let service = |ports: &str| patched("{kind: Service, name: cloud-keystone}", &format!("spec: {{ports: {ports}}}"));
     let output = service("[{port: 5000, name: api}, {port: 5000, name: udp, protocol: UDP}]").render();
-    let expected = "[{name: udp, port: 5000, protocol: UDP}, {name: api, port: 5000, protocol: TCP, targetPort: 5000}]";
+    let expected =
+        "[{name: udp, port: 5000, protocol: UDP}, {name: api, port: 5000, protocol: TCP, targetPort: 15081}]";
     assert_eq!(output.get("Service", "cloud-keystone")["spec"]["ports"], yaml(expected));
     service("[{name: api}]").refused(&["patch"]).says("needs `port`");
 

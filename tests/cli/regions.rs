@@ -100,7 +100,13 @@ fn no_region_can_delete_the_catalog_service_that_all_share() {
 fn every_client_of_the_catalog_names_its_region_and_trusts_the_private_ca() {
     let project = with_provider(Project::production());
     change_first(&project, "services: {keystone: {caBundleSecretRef: {name: gateway-ca}}}");
-    let (region, first) = (project.render(), first(&project));
+    let with_tls = project.render();
+    assert_eq!(with_tls.option("nova", "glance", "cafile"), None);
+    let pod = with_tls.get("Deployment", "cloud-nova").to_string();
+    assert!(["REQUESTS_CA_BUNDLE", "cloud-nova-identity-ca", "cloud-trusted-ca"].iter().all(|part| pod.contains(part)));
+
+    std::fs::remove_dir_all(project.path("out")).unwrap();
+    let (region, first) = (project.settings("tls: {mode: Disabled}").render(), first(&project));
     for (service, section) in
         [("nova", "glance"), ("nova", "neutron"), ("nova", "placement"), ("neutron", "nova"), ("cinder", "nova")]
     {

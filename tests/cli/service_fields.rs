@@ -136,5 +136,4 @@ fn what_a_service_requires_never_draws_a_warning_that_it_has_no_effect() {
     let project = Project::full();
     project.spec(&format!("services: {{cinder: {{backends: [{{name: a, {rbd}}}], backupBackend: null}}}}"));
     assert!(has_no_idle_field(project.spec(&format!("services: {{cinder: {{backupBackend: {{name: b, {rbd}}}}}}}"))));
-    project.settings("networkPolicies: {}").refused(&["service-rule"; 2]).says("rbd.networks");
 }

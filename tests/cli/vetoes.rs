@@ -159,6 +159,7 @@ fn a_pin_cannot_carry_a_downgrade_or_name_an_absent_service() {
 #[test]
 fn a_hold_withholds_only_the_contract_job() {
     let project = Project::small();
+    project.settings("networkPolicies: {enabled: false}");
     let free = project.render();
     let held = project.settings("upgrade: {holdBeforeContract: true}").render();
     assert_eq!(

@@ -3,9 +3,11 @@
 import json
 import sys
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from cryptography import x509
 
 from live import stories
 from live.cloud import call, url
@@ -105,13 +107,18 @@ def test_certificates_and_the_ca_are_renewed_without_a_restart(cluster, plane, c
     def patch(kind, name, **spec):
         return {"target": {"kind": kind, "name": name}, "patch": json.dumps({"spec": spec})}
 
+    def certificate(name):
+        return x509.load_pem_x509_certificate(plane.secret(name)["tls.crt"].encode())
+
     short = {"duration": f"{LIFETIME_SECONDS}s", "renewBefore": f"{LIFETIME_SECONDS - 40}s"}
     often = patch("CronJob", f"{NAME}-gateway-ca", schedule="* * * * *")
     plane.control("patches", [patch("Certificate", f"({NAME}|{NAMESPACE})-.*", **short), often])
     before = plane.serving()
     with load(cloud) as result:
         plane.land("Shorten the certificates")
+        first = [certificate(name) for name in ("ca", "keystone-tls")]
         time.sleep(LIFETIME_SECONDS + 30)
+        assert all(expired.not_valid_after_utc < datetime.now(UTC) for expired in first)
     figure("requests while the certificates expired", result["requests"])
     assert result["failures"] == []
     assert plane.serving() == before

@@ -4,7 +4,10 @@ The story needs the real K-ORC, because its stand-in knows only Keystone's kinds
 """
 
 import json
+import sys
 import time
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -12,6 +15,7 @@ from live.cloud import url
 from live.plane import NAME, Plane, published
 from testbed import hypervisors, images, is_true, tempest
 
+from . import policies
 from .guests import (
     ADDRESS,
     READ,
@@ -47,6 +51,7 @@ def plane(cluster, site):
         return plane
     adapt_example(plane, site, SERVICES)
     site.start_server("powerdns", POWERDNS_KEY)
+    plane.set("services.nova.consoleProxy", {"gateway": published("console")["gateway"]})
     plane.set("services.octavia", {"ovn": True, **published("octavia")})
     dns = site.address("powerdns")
     server = {"address": dns, "apiURL": f"http://{dns}:8081", "apiKeySecretRef": {"name": "powerdns"}}
@@ -112,6 +117,16 @@ def test_the_guest_gets_its_metadata(site, cloud):
 
 def test_the_guests_console_log_is_shown(cloud):
     assert "The guest is up." in cloud.openstack("console", "log", "show", "guest")
+
+
+def test_the_console_proxy_reaches_the_guest_only_with_tls(cluster, cloud):
+    def handshake(*target):
+        done = cluster.run([sys.executable, "-I", Path(__file__).with_name("vnc.py"), *target])
+        return done.stdout.split()
+
+    link = urlsplit(cloud.openstack("console", "url", "show", "-f", "json", "guest")["url"])
+    assert handshake(link.hostname, "8443", parse_qs(link.query)["path"][0], cluster.ca_file) == ["None"]
+    assert handshake(HYPERVISORS[host_of(cloud)], "5900") == ["VeNCrypt"]
 
 
 def test_a_volume_is_written_snapshotted_backed_up_and_restored(cluster, site, cloud):
@@ -221,7 +236,7 @@ def test_a_changed_ceph_key_reaches_libvirt_without_a_restart(cluster, site, pla
         plane.kubectl("annotate", "externalsecrets", "--overwrite", "--selector", of_pool, f"force-sync={time.time()}")
         cluster.wait_for(lambda: key in stored_keys(), 60, "libvirt to have the key")
 
-    path, user, of_pool = "kv-v2/data/ceph/main", "nova", "forgec.dev/service=general-nova-compute"
+    path, user, of_pool = "kv-v2/data/ceph/main", "nova", "app.kubernetes.io/name=nova-compute"
     keys = cluster.vault.request("GET", path)["data"]["data"]
     pods = plane.serving()
     replace_key(site.ceph("ceph-authtool --gen-print-key").strip())
@@ -281,6 +296,10 @@ def test_tempests_smoke_tests_pass(cluster, cloud, figure):
     figure("Tempest", results.summary())
     assert results.failed == {}
     assert {test.split(".")[2] for test in results.passed} == {"compute", "network", "volume"}
+
+
+def test_the_network_policies_dropped_nothing(cluster):
+    assert policies.dropped(cluster) == set()
 
 
 def test_the_whole_plane_upgrades_while_the_guest_runs(site, plane, cloud, figure):

@@ -51,6 +51,9 @@ def add(api: Api, name: str, address: str, labels: Mapping[str, str], networks: 
         pair = f"link add {port} type veth peer name {network} netns {name}"
         _ip(pair, f"link set {port} master {network} up", namespace=OUTSIDE)
         _ip(f"link set {network} up", namespace=name)
+    # nova-compute looks for the terminal that libvirtd has opened for a guest's console.
+    (terminals := disk(name) / "dev/pts").mkdir(parents=True)
+    node.execute(["mount", "-t", "devpts", "-o", "newinstance,ptmxmode=0666", "devpts", terminals])
     taint = {"key": TOLERATION["key"], "effect": "NoSchedule"}
     hypervisor = make("v1", "Node", name, spec={"taints": [taint]})
     hypervisor["metadata"] |= {"labels": dict(labels), "annotations": {ADDRESS_ANNOTATION: address}}

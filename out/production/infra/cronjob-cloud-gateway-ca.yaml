@@ -9,9 +9,10 @@ metadata:
   labels:
     app.kubernetes.io/managed-by: forgec
 spec:
-  concurrencyPolicy: Replace
+  concurrencyPolicy: Forbid
   jobTemplate:
     spec:
+      activeDeadlineSeconds: 600
       backoffLimit: 20
       template:
         spec:
@@ -81,3 +82,4 @@ spec:
                     path: ca.crt
   schedule: 17 * * * *
   successfulJobsHistoryLimit: 1
+  timeZone: Etc/UTC

@@ -1,6 +1,6 @@
 //! The two places that External Secrets reads from: OpenBao, and the Secrets of a namespace.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
@@ -19,8 +19,12 @@ use crate::platform::external_secrets::{
 };
 use crate::syntax::go_template;
 
-/// Some keys of each Secret, by its name.
-pub type SecretKeys<'a> = BTreeMap<String, BTreeSet<&'a str>>;
+/// Some keys of a Secret, which another namespace gets under the name `target`.
+pub struct SecretCopy<'a> {
+    pub source: String,
+    pub target: String,
+    pub keys: Vec<&'a str>,
+}
 
 pub const STORE_ACCOUNT: &str = "eso-tenant-auth";
 /// OpenBao's listener demands a client certificate. The ServiceAccount's token, and not this, says who the client is.
@@ -129,18 +133,19 @@ pub fn local_store(name: &str, namespace: &str) -> Vec<ObjectBuilder> {
     objects
 }
 
-/// Copies Secrets from one namespace to another, under the same names. The store for that is named after `owner`.
-pub fn copy_secrets(owner: &str, secrets: &SecretKeys, from: &str, to: &str, unit: &Unit) -> Vec<Object> {
+/// Copies Secrets from one namespace to another. The store for that is named after `owner`.
+pub fn copy_secrets(owner: &str, secrets: &[SecretCopy], from: &str, to: &str, unit: &Unit) -> Vec<Object> {
     let store = local_name(owner);
     let mut copies = local_store(&store, from);
-    for (name, keys) in secrets {
+    for SecretCopy { source, target, keys } in secrets {
         let templates = keys.iter().map(|key| ((*key).to_owned(), go_template::print(key))).collect();
-        let copy = Origin::Secret { owner, name }.external_secret(name, &Vec::from_iter(keys.clone()), templates);
+        let copy = Origin::Secret { owner, name: source }.external_secret(target, keys, templates);
         // Running pods may still mount a copy after it has left git.
         copies.push(copy.orphaning().into());
     }
     // The right to read is granted where the Secrets are, to an account in the other namespace.
-    let role = access::role(&store, &[read_secrets(secrets.keys().cloned())], &store, Some(to));
+    let sources = secrets.iter().map(|copy| copy.source.clone());
+    let role = access::role(&store, &[read_secrets(sources)], &store, Some(to));
     let role = role.into_iter().map(|object| object.build(unit.clone(), from));
     copies.into_iter().map(|object| object.build(unit.clone(), to)).chain(role).collect()
 }

@@ -96,8 +96,11 @@ class Container:
         message.chmod(0o666)
         mounts = [(message, self.spec["terminationMessagePath"], False)]
         mounts += [(file, f"/etc/{file.name}", True) for file in self._host_files.iterdir()]
-        # A privileged container gets a few more devices in place of the node's /dev.
-        for mount in (mount for mount in self.spec.get("volumeMounts", []) if mount["mountPath"] != "/dev"):
+        for mount in self.spec.get("volumeMounts", []):
+            # Of the node's /dev, a container gets only the terminals. If it is privileged, it has a few more devices.
+            if mount["mountPath"] == "/dev":
+                mounts.append((volumes.paths[mount["name"]] / "pts", "/dev/pts", False))
+                continue
             source = (volumes.paths[mount["name"]] / mount.get("subPath", "")).resolve()
             if not source.exists():
                 source.mkdir(parents=True)

@@ -1,8 +1,10 @@
 //! The one login that all services use: that of an existing broker, or the managed broker's administrator.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::compiler::generate::builder::ObjectBuilder;
 use crate::compiler::generate::secrets::Origin;
-use crate::compiler::generate::store::{self, SecretKeys};
+use crate::compiler::generate::store::{self, SecretCopy};
 use crate::compiler::resolve::{BROKER_TLS_URL, Broker, Plane, Service};
 use crate::kubernetes::labels::StringMap;
 use crate::kubernetes::object::{Object, Unit};
@@ -37,7 +39,7 @@ pub fn transport_url(service: &Service, broker: &Broker) -> ObjectBuilder {
 
 /// Copies the broker's Secrets from the plane's namespace to `namespace`, under the same names.
 pub fn copy_secrets_to(plane: &Plane, broker: &Broker, namespace: &str) -> Vec<Object> {
-    let mut keys_by_secret = SecretKeys::new();
+    let mut keys_by_secret = BTreeMap::<_, BTreeSet<_>>::new();
     match broker {
         Broker::Managed(server, _) => keys_by_secret.entry(login_secret(&server.name)).or_default().extend(LOGIN_KEYS),
         Broker::Brownfield { url, ca } => {
@@ -46,5 +48,8 @@ pub fn copy_secrets_to(plane: &Plane, broker: &Broker, namespace: &str) -> Vec<O
             }
         }
     }
-    store::copy_secrets(&format!("{namespace}-broker"), &keys_by_secret, plane.namespace, namespace, &Unit::Infra)
+    let copy =
+        |(name, keys): (String, _)| SecretCopy { source: name.clone(), target: name, keys: Vec::from_iter(keys) };
+    let copies: Vec<_> = keys_by_secret.into_iter().map(copy).collect();
+    store::copy_secrets(&format!("{namespace}-broker"), &copies, plane.namespace, namespace, &Unit::Infra)
 }

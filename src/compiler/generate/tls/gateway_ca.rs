@@ -32,9 +32,13 @@ pub fn objects(plane: &Plane, namespace: &str) -> Vec<ObjectBuilder> {
     };
     let hourly = CronJobSpec {
         schedule: "17 * * * *".to_owned(),
-        concurrency_policy: Some("Replace".to_owned()),
+        time_zone: Some("Etc/UTC".to_owned()),
+        concurrency_policy: Some("Forbid".to_owned()),
         successful_jobs_history_limit: Some(1),
-        job_template: JobTemplateSpec { metadata: None, spec: Some(job.clone()) },
+        job_template: JobTemplateSpec {
+            metadata: None,
+            spec: Some(JobSpec { active_deadline_seconds: Some(600), ..job.clone() }),
+        },
         ..Default::default()
     };
     let rule = AccessRule::core("configmaps", &["patch"], Some(vec![name.clone()]));

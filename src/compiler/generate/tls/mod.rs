@@ -7,10 +7,10 @@ mod gateway_ca;
 
 pub use gateway_ca::config_map_name as ca_config_map;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::builder::ObjectBuilder;
-use super::store::{self, SecretKeys};
+use super::store::{self, SecretCopy};
 use crate::compiler::resolve::{Broker, Plane, tls_name};
 use crate::kubernetes::object::{Object, Unit};
 use crate::kubernetes::references::KindRef;
@@ -33,10 +33,8 @@ pub fn objects(plane: &Plane) -> Vec<Object> {
             objects.extend(copies(plane, home, namespace, &certificates, &unit));
         }
         for (name, hosts) in &certificates {
-            issued.push(ObjectBuilder::custom(
-                name,
-                Certificate::for_server(name, hosts, issuer(plane, &ca_name(plane))),
-            ));
+            let (name, own_ca) = (issued_name(name, namespace, home), ca_name(plane));
+            issued.push(ObjectBuilder::custom(&name, Certificate::for_server(&name, hosts, issuer(plane, &own_ca))));
         }
         objects.extend(issued.into_iter().map(|object| object.build(unit.clone(), home)));
         let for_gateway = gateway_ca::objects(plane, namespace);
@@ -69,6 +67,11 @@ fn ca_namespace<'a>(plane: &'a Plane, namespace: &'a str) -> &'a str {
     let there = plane.services.iter().filter(|service| service.cluster() == Some(cluster));
     let first = there.min_by_key(|service| (!service.folder.is_identity(), &service.namespace));
     first.map_or(namespace, |service| &service.namespace)
+}
+
+/// Servers in different namespaces may have the same name.
+fn issued_name(name: &str, namespace: &str, home: &str) -> String {
+    if namespace == home { name.to_owned() } else { format!("{name}.{namespace}") }
 }
 
 fn ca_name(plane: &Plane) -> String {
@@ -104,8 +107,13 @@ fn authority(plane: &Plane) -> Vec<ObjectBuilder> {
 }
 
 fn copies(plane: &Plane, home: &str, namespace: &str, certificates: &Certificates, unit: &Unit) -> Vec<Object> {
-    let mut secrets: SecretKeys =
-        certificates.keys().map(|name| (name.clone(), BTreeSet::from(["tls.crt", "tls.key"]))).collect();
-    secrets.entry(plane.tls.ca.secret.clone()).or_default().insert(&plane.tls.ca.key);
+    let copy = |name: &String| SecretCopy {
+        source: issued_name(name, namespace, home),
+        target: name.clone(),
+        keys: vec!["tls.crt", "tls.key"],
+    };
+    let ca = &plane.tls.ca;
+    let mut secrets: Vec<_> = certificates.keys().map(copy).collect();
+    secrets.push(SecretCopy { source: ca.secret.clone(), target: ca.secret.clone(), keys: vec![&ca.key] });
     store::copy_secrets(&format!("{namespace}-tls"), &secrets, home, namespace, unit)
 }

@@ -1,0 +1,114 @@
+//! TLS inside a plane, and the move to it.
+
+use serde_json::json;
+
+use crate::support::{Output, Project, items, name, pod_template, text};
+
+fn with_mode<'a>(project: &'a Project, mode: &str) -> &'a Project {
+    project.settings(&format!("tls: {{mode: {mode}}}"))
+}
+
+fn diff_says(project: &Project, words: &str) {
+    let plan = project.run(&["diff"]).exits(0).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(plan.contains(words), "{plan}");
+}
+
+fn sidecars<'a>(output: &'a Output, kind: &str, workload: &str) -> Vec<&'a str> {
+    let pod = &pod_template(output.get(kind, workload))["spec"];
+    items(&pod["initContainers"]).iter().map(|container| text(&container["name"])).collect()
+}
+
+#[test]
+fn by_default_no_config_and_no_catalog_row_has_a_plain_url_of_the_plane() {
+    let output = Project::full().render();
+    for (path, content) in output.files.iter().filter(|(path, _)| !path.contains("/rabbitmqcluster-")) {
+        let plain = content.split("http://").skip(1).filter_map(|rest| rest.split([':', '/']).next());
+        assert_eq!(plain.filter(|host| host.ends_with(".svc")).collect::<Vec<_>>(), [""; 0], "{path}");
+    }
+    assert_eq!(output.option("nova", "oslo_messaging_rabbit", "ssl").as_deref(), Some("true"));
+    let logins = output.all("User").into_iter().filter(|user| user["spec"].get("mariaDbRef").is_some());
+    assert_eq!(logins.map(|user| &user["spec"]["require"]["ssl"]).collect::<Vec<_>>(), [true; 8]);
+    assert_eq!(output.get("MariaDB", "openstack-db")["spec"]["tls"]["galeraSSTEnabled"], true);
+}
+
+#[test]
+fn a_route_leads_to_a_service_whose_certificate_the_gateway_can_check() {
+    let output = Project::full().render();
+    for route in output.all("HTTPRoute") {
+        let backend = text(&route["spec"]["rules"][0]["backendRefs"][0]["name"]);
+        let policy = &output.get("BackendTLSPolicy", name(route))["spec"];
+        assert_eq!(policy["targetRefs"][0]["name"], backend);
+        assert_eq!(output.get("Certificate", backend)["spec"]["dnsNames"], json!([policy["validation"]["hostname"]]));
+        output.get("ConfigMap", text(&policy["validation"]["caCertificateRefs"][0]["name"]));
+    }
+    assert!(output.has("HTTPRoute"));
+}
+
+#[test]
+fn only_the_pods_that_need_a_sidecar_get_it_and_none_mounts_the_key_of_the_ca() {
+    let output = Project::full().render();
+    assert_eq!(sidecars(&output, "Deployment", "cloud-keystone"), ["api-proxy"]);
+    assert_eq!(sidecars(&output, "Deployment", "cloud-nova-conductor"), ["trust", "api-proxy"]);
+    assert_eq!(sidecars(&output, "Deployment", "cloud-cinder-scheduler"), ["trust"]);
+    assert_eq!(sidecars(&output, "DaemonSet", "general-nova-compute"), ["trust"]);
+    assert_eq!(sidecars(&output, "Job", "cloud-glance-db-sync"), [""; 0]);
+    assert!(!output.pod_templates().values().any(|pod| pod.to_string().contains("\"cloud-ca\"")));
+}
+
+#[test]
+fn a_service_in_another_namespace_gets_copies_of_its_own_certificate_only() {
+    let output = Project::full().spec("services: {cinder: {namespace: {name: storage}}}").render();
+    assert_eq!(output.get("Certificate", "cloud-cinder-tls.storage")["metadata"]["namespace"], "openstack");
+    let readable = &output.get("Role", "storage-tls-given-secrets")["rules"][0]["resourceNames"];
+    assert!(
+        items(readable).contains(&json!("cloud-cinder-tls.storage"))
+            && items(readable).contains(&json!("cloud-trusted-ca"))
+    );
+    assert!(!items(readable).contains(&json!("cloud-ca")) && !items(readable).contains(&json!("cloud-nova-tls")));
+}
+
+#[test]
+fn the_users_issuer_takes_the_place_of_the_planes_ca_and_a_change_of_it_must_be_confirmed() {
+    let project = Project::small();
+    project.render();
+    project
+        .commit()
+        .settings("tls: {issuerRef: {kind: ClusterIssuer, name: company}, caBundleSecretRef: {name: roots}}");
+    project.refused(&["unconfirmed"]).says("both CAs");
+
+    let output = project.settings("confirmChanges: [tls.issuerRef]").render();
+    assert!(!output.has("Issuer"));
+    assert_eq!(output.get("Certificate", "cloud-keystone-tls")["spec"]["issuerRef"]["name"], "company");
+    assert!(output.files["README.md"].contains("`roots`"));
+}
+
+#[test]
+fn a_running_plane_moves_one_step_at_a_time_and_diff_names_the_next() {
+    let project = Project::full();
+    with_mode(&project, "Disabled").render();
+    with_mode(project.commit(), "null").refused(&["step-skipped"]).says("`Offered`, then `Used`, then `Required`");
+
+    diff_says(with_mode(&project, "Offered"), "go on with the TLS mode `Used`");
+    let offered = project.render();
+    assert!(text(&offered.get("Endpoint", "cloud-nova-internal")["spec"]["resource"]["url"]).starts_with("http:"));
+
+    diff_says(with_mode(project.commit(), "Used"), "go on with the TLS mode `Required`");
+    let used = project.render();
+    diff_says(with_mode(project.commit(), "null"), "migrate_galera_sst_ssl.sh");
+    assert_eq!(project.render().pod_templates(), used.pod_templates());
+
+    with_mode(project.commit(), "Disabled").refused(&["step-skipped"]).says("`Used`, then `Offered`, then `Disabled`");
+}
+
+#[test]
+fn a_plane_of_the_first_release_gets_neither_default_unasked() {
+    let project = Project::small();
+    let lock = &project.render().files["forgec.lock"];
+    let old: String =
+        lock.split_inclusive('\n').filter(|line| !line.contains("tls.") && !line.contains("networkPolicies")).collect();
+    let refusal = project.write("out/test/forgec.lock", old).refused(&["step-skipped", "step-skipped"]);
+    refusal.says("`tls: {mode: Disabled}`").says("`networkPolicies: {enabled: false}`");
+
+    let output = project.settings("{tls: {mode: Disabled}, networkPolicies: {enabled: false}}").render();
+    assert!(!output.has("Issuer") && sidecars(&output, "Deployment", "cloud-keystone").is_empty());
+}
