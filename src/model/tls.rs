@@ -9,7 +9,8 @@ use super::SecretRef;
 #[serde(default, rename_all = "camelCase")]
 pub struct InternalTls {
     /// With `Offered`, the servers also listen with TLS. With `Used`, the clients switch to it. With `Required`, the
-    /// servers take nothing else. A running plane moves by one value in each commit. The default is `Required`, but
+    /// servers take nothing else. `Full` also covers the traffic between the members of a server, and gives the database
+    /// a certificate that lasts. A running plane moves by one value in each commit. The default is `Full`, but
     /// `Disabled` for a standalone document.
     #[schemars(extend("x-safe" = true))]
     pub mode: Option<Encryption>,
@@ -33,17 +34,18 @@ pub struct Issuer {
     pub name: String,
 }
 
-/// The steps from plain text to TLS, in order. Pods at two neighbouring steps work together.
+/// The steps from plain text to TLS, in order. The services' pods at two neighbouring steps work together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
 pub enum Encryption {
     Disabled,
     Offered,
     Used,
     Required,
+    Full,
 }
 
 impl Encryption {
-    pub const ALL: [Self; 4] = [Self::Disabled, Self::Offered, Self::Used, Self::Required];
+    pub const ALL: [Self; 5] = [Self::Disabled, Self::Offered, Self::Used, Self::Required, Self::Full];
 
     /// Whether the servers listen with TLS, and the clients trust their CA.
     pub fn is_offered(self) -> bool {
@@ -56,6 +58,6 @@ impl Encryption {
     }
 
     pub fn is_required(self) -> bool {
-        self == Self::Required
+        self >= Self::Required
     }
 }

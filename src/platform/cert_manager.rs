@@ -74,6 +74,16 @@ impl<'a> Certificate<'a> {
         }
     }
 
+    /// The members of a database are each other's clients, and restart for each renewal. So this lasts 15 years.
+    pub fn for_database(secret_name: &'a str, hosts: &'a [String], issuer_ref: KindRef<'a>) -> Self {
+        Self {
+            common_name: Some("mariadb"),
+            usages: &["digital signature", "server auth", "client auth"],
+            duration: Some("131400h"),
+            ..Self::for_server(secret_name, hosts, issuer_ref)
+        }
+    }
+
     /// The CA lasts 20 years. It keeps its key when it is renewed, so its old and new certificates trust the same
     /// servers.
     pub fn for_ca(name: &'a str, issuer_ref: KindRef<'a>) -> Self {

@@ -151,17 +151,31 @@ pub struct PodSettings<'a> {
     pub priority_class_name: Option<String>,
 }
 
-#[derive(Serialize)]
+/// Without issuers or Secrets, the operator makes a CA for the server. It restarts the members whenever a certificate
+/// changes, and it renews those that it manages every 60 days.
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Tls<'a> {
     pub enabled: bool,
     pub required: Option<bool>,
-    /// Without issuers, the operator makes a CA for the server.
     pub server_cert_issuer_ref: Option<KindRef<'a>>,
     pub client_cert_issuer_ref: Option<KindRef<'a>>,
+    #[serde(rename = "serverCASecretRef")]
+    pub server_ca_secret_ref: Option<NameRef<'a>>,
+    pub server_cert_secret_ref: Option<NameRef<'a>>,
+    #[serde(rename = "clientCASecretRef")]
+    pub client_ca_secret_ref: Option<NameRef<'a>>,
+    pub client_cert_secret_ref: Option<NameRef<'a>>,
     /// Encrypts the copy of all data that a joining member receives. The members' other traffic is always encrypted.
     #[serde(rename = "galeraSSTEnabled")]
     pub galera_sst_enabled: Option<bool>,
+}
+
+/// The names by which the operator, the members and the clients reach a server.
+pub fn host_names(server: &str, namespace: &str) -> Vec<String> {
+    let services = [server.to_owned(), format!("{server}-primary"), format!("*.{server}-internal")];
+    let names_of = |service: &String| [".svc", ".svc.cluster.local"].map(|end| format!("{service}.{namespace}{end}"));
+    services.iter().flat_map(names_of).chain(["localhost".to_owned()]).collect()
 }
 
 /// The Secret in which the operator publishes the CAs of a server, as `ca.crt`.

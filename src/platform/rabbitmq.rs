@@ -56,7 +56,8 @@ pub struct RabbitmqCluster<'a> {
     pub persistence: Option<Persistence<'a>>,
     pub tolerations: Option<&'a [Toleration]>,
     pub affinity: Option<Affinity>,
-    pub tls: Option<Tls>,
+    pub tls: Option<Tls<'a>>,
+    pub rabbitmq: Option<Settings>,
     #[serde(rename = "override")]
     pub overrides: Option<Overrides>,
 }
@@ -65,8 +66,38 @@ custom_spec!(RabbitmqCluster<'_>, "rabbitmq.com/v1beta1", "RabbitmqCluster");
 /// RabbitMQ reads a renewed certificate without a restart.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Tls {
-    pub secret_name: String,
+pub struct Tls<'a> {
+    pub secret_name: &'a str,
+    /// Only with this does the operator mount a CA. Clients still need no certificate.
+    pub ca_secret_name: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Settings {
+    env_config: String,
+}
+
+impl Settings {
+    /// The nodes and the command-line tools connect to each other with TLS. Erlang's cookie says who the client is.
+    pub fn with_tls_between_nodes() -> Self {
+        let options = [
+            "server_certfile /etc/rabbitmq-tls/tls.crt",
+            "server_keyfile /etc/rabbitmq-tls/tls.key",
+            "client_cacertfile /etc/rabbitmq-tls/ca.crt",
+            "client_verify verify_peer",
+        ];
+        // RabbitMQ does not start if one flag has several options.
+        let arguments = format!("-proto_dist inet_tls -ssl_dist_opt {}", options.join(" -ssl_dist_opt "));
+        Self {
+            env_config: format!("SERVER_ADDITIONAL_ERL_ARGS=\"{arguments}\"\nRABBITMQ_CTL_ERL_ARGS=\"{arguments}\"\n"),
+        }
+    }
+}
+
+/// The host name in each node's name.
+pub fn node_hosts(broker: &str, namespace: &str, replicas: i32) -> impl Iterator<Item = String> {
+    (0..replicas).map(move |number| format!("{broker}-server-{number}.{broker}-nodes.{namespace}"))
 }
 
 #[derive(Default, PartialEq, Serialize)]

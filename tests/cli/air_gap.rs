@@ -10,7 +10,12 @@ fn every_image_comes_from_the_mirror_and_is_listed() {
     let keystone = format!("c5c3/keystone:2026.1@sha256:{}", "1".repeat(64));
     let services =
         ["c5c3/barbican:2026.1", "c5c3/cinder:2026.1", "c5c3/glance:2026.1", "c5c3/horizon:2026.1", &keystone];
-    let servers = ["library/mariadb:11.4.5", "library/memcached:1.6", "library/rabbitmq:4.1-management"];
+    let servers = [
+        "library/mariadb:11.4.5",
+        "library/memcached:1.6",
+        "library/rabbitmq:4.1-management",
+        "library/traefik:v3.7.1",
+    ];
     assert_eq!(listed, [&services[..], &servers, &["mariadb-operator/mariadb-operator:0.38.1"]].concat());
 }
 

@@ -123,7 +123,7 @@ fn images_takes_all_environments_or_the_named_one() {
         project.run(&["images", "other"]).exits(0).stdout,
         format!("{servers}ghcr.io/c5c3/keystone:2026.2\n{agent}")
     );
-    assert_eq!(project.run(&["images"]).exits(0).stdout.lines().count(), 5);
+    assert_eq!(project.run(&["images"]).exits(0).stdout.lines().count(), 6);
     assert_eq!(project.release("never").run(&["images"]).exits(1).stdout, "");
 }
 

@@ -39,7 +39,7 @@ fn every_endpoint_and_user_that_korc_creates_is_completed_by_a_job() {
 fn every_service_names_its_type_and_encrypts_its_cached_tokens_on_the_same_servers() {
     let output = Project::full().render();
     let members = [0, 1, 2].map(|number| format!("openstack-memcached-{number}"));
-    let servers = members.clone().map(|member| format!("{member}.openstack.svc:11211")).join(",");
+    let servers = "127.0.0.1:15200,127.0.0.1:15201,127.0.0.1:15202";
 
     for (service, service_type) in WITH_ACCOUNT {
         let option = |name| output.option(service, "keystone_authtoken", name).unwrap();

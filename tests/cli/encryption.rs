@@ -86,7 +86,7 @@ fn the_users_issuer_takes_the_place_of_the_planes_ca_and_a_change_of_it_must_be_
 fn a_running_plane_moves_one_step_at_a_time_and_diff_names_the_next() {
     let project = Project::full();
     with_mode(&project, "Disabled").render();
-    with_mode(project.commit(), "null").refused(&["step-skipped"]).says("`Offered`, then `Used`, then `Required`");
+    with_mode(project.commit(), "Required").refused(&["step-skipped"]).says("`Offered`, then `Used`, then `Required`");
 
     diff_says(with_mode(&project, "Offered"), "go on with the TLS mode `Used`");
     let offered = project.render();
@@ -94,10 +94,16 @@ fn a_running_plane_moves_one_step_at_a_time_and_diff_names_the_next() {
 
     diff_says(with_mode(project.commit(), "Used"), "go on with the TLS mode `Required`");
     let used = project.render();
-    diff_says(with_mode(project.commit(), "null"), "migrate_galera_sst_ssl.sh");
-    assert_eq!(project.render().pod_templates(), used.pod_templates());
+    diff_says(with_mode(project.commit(), "Required"), "plain Services only redirect");
+    let required = project.render();
+    assert_eq!(required.pod_templates(), used.pod_templates());
+    assert_eq!(required.get("MariaDB", "openstack-db"), used.get("MariaDB", "openstack-db"));
 
-    with_mode(project.commit(), "Disabled").refused(&["step-skipped"]).says("`Used`, then `Offered`, then `Disabled`");
+    with_mode(project.commit(), "null").refused(&["unconfirmed"]).says("the database and the broker restart");
+    diff_says(project.settings("confirmChanges: [tls.full]"), "do not accept each other");
+    project.settings("confirmChanges: null");
+
+    with_mode(&project, "Disabled").refused(&["step-skipped"]).says("`Used`, then `Offered`, then `Disabled`");
 }
 
 #[test]

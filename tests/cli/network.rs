@@ -85,7 +85,7 @@ fn a_pod_reaches_only_what_it_has_a_login_or_an_address_for() {
     let output = fixture("placed").render();
     assert_eq!(ports(&output, "far-keystone-api"), [53, 3306, 11212]);
     assert_eq!(ports(&output, "far-keystone-fernet-rotate"), [53, 443, 6443, 8200, 8443, 16443]);
-    assert_eq!(ports(&output, "far-glance-api"), [53, 443, 3306, 8443, 9000, 10443, 11212, 15081, 15443]);
+    assert_eq!(ports(&output, "far-glance-api"), [53, 443, 3306, 8443, 9000, 9311, 10443, 11212]);
     assert_eq!(ports(&output, "far-glance-db-purge"), [53, 3306]);
     assert!(output.get("NetworkPolicy", "far-glance-db-purge")["spec"]["ingress"].is_null());
     let networks =

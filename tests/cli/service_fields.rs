@@ -19,7 +19,7 @@ fn glances_fields_reach_its_config_its_pod_and_keystone() {
     }
     assert!(output.file("far-glance", "glance-api-paste.ini").contains("context cache rootapp"));
     let pod = &pod_template(output.get("Deployment", "far-glance"))["spec"];
-    assert_eq!(pod["initContainers"][0]["name"], "cache-maintenance");
+    assert_eq!(pod["initContainers"][1]["name"], "cache-maintenance");
     assert_eq!(pod["volumes"].to_string().matches(r#""sizeLimit":"50Gi""#).count(), 2);
     assert!(output.get("Job", "far-keystone-register-limits").to_string().contains(r#"image_size_total\":102400"#));
 }

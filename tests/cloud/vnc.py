@@ -1,4 +1,4 @@
-"""vnc.py HOST PORT [PATH CA]: print the kinds of security that a VNC server offers. With a path, go through a WebSocket.
+"""vnc.py HOST PORT [PATH CA]: print the kinds of security that a VNC server offers. With a path, use a WebSocket.
 
 Nova's proxy answers only once it has logged in to the guest's own server.
 """

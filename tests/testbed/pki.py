@@ -17,9 +17,11 @@ def create_key(path: Path) -> None:
     run(["openssl", "ecparam", "-name", "prime256v1", "-genkey", "-noout", "-out", path])
 
 
-def issue(stem: Path, subject: str, names: Sequence[str] = (), usages: Sequence[str] = ()) -> tuple[Path, Path]:
+def issue(
+    stem: Path, subject: str, names: Sequence[str] = (), usages: Sequence[str] = (), ca: Path = CA
+) -> tuple[Path, Path]:
     """Write and return STEM.crt and STEM.key. Names are `DNS:…` or `IP:…`; usages are OpenSSL's extended ones."""
-    options = ["-CA", str(CA), "-CAkey", str(PKI / "ca.key"), "-addext", "basicConstraints=CA:FALSE"]
+    options = ["-CA", str(ca), "-CAkey", str(ca.with_suffix(".key")), "-addext", "basicConstraints=CA:FALSE"]
     for extension, values in (("subjectAltName", names), ("extendedKeyUsage", usages)):
         if values:
             options += ["-addext", f"{extension}={','.join(values)}"]

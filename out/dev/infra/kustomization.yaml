@@ -6,6 +6,7 @@ resources:
 - certificate-dev-keystone-tls.yaml
 - certificate-dev-trusted-ca.yaml
 - certificate-eso-tenant-client-tls.yaml
+- certificate-openstack-db-tls.yaml
 - certificate-openstack-memcached-tls.yaml
 - configmap-openstack-memcached-api-proxy.yaml
 - externalsecret-openstack-db-root.yaml

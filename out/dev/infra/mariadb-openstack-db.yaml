@@ -49,3 +49,13 @@ spec:
       - ALL
   storage:
     size: 512Mi
+  tls:
+    clientCASecretRef:
+      name: openstack-db-tls
+    clientCertSecretRef:
+      name: openstack-db-tls
+    enabled: true
+    serverCASecretRef:
+      name: openstack-db-tls
+    serverCertSecretRef:
+      name: openstack-db-tls

@@ -8,6 +8,7 @@ resources:
 - certificate-cloud-placement-tls.yaml
 - certificate-cloud-trusted-ca.yaml
 - certificate-eso-tenant-client-tls.yaml
+- certificate-openstack-db-tls.yaml
 - certificate-openstack-memcached-tls.yaml
 - configmap-cloud-gateway-ca.yaml
 - configmap-openstack-memcached-api-proxy.yaml

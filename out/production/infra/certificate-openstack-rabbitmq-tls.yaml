@@ -11,6 +11,9 @@ metadata:
 spec:
   dnsNames:
   - openstack-rabbitmq.openstack.svc
+  - openstack-rabbitmq-server-0.openstack-rabbitmq-nodes.openstack
+  - openstack-rabbitmq-server-1.openstack-rabbitmq-nodes.openstack
+  - openstack-rabbitmq-server-2.openstack-rabbitmq-nodes.openstack
   issuerRef:
     kind: Issuer
     name: cloud-ca

@@ -16,6 +16,7 @@ resources:
 - certificate-cloud-placement-tls.yaml
 - certificate-cloud-trusted-ca.yaml
 - certificate-eso-tenant-client-tls.yaml
+- certificate-openstack-db-tls.yaml
 - certificate-openstack-memcached-tls.yaml
 - certificate-openstack-rabbitmq-tls.yaml
 - configmap-cloud-gateway-ca.yaml

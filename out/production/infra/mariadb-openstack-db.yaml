@@ -114,5 +114,13 @@ spec:
     size: 100Gi
     storageClassName: fast-local
   tls:
+    clientCASecretRef:
+      name: openstack-db-tls
+    clientCertSecretRef:
+      name: openstack-db-tls
     enabled: true
     galeraSSTEnabled: true
+    serverCASecretRef:
+      name: openstack-db-tls
+    serverCertSecretRef:
+      name: openstack-db-tls

@@ -6,6 +6,7 @@ resources:
 - certificate-cloud-us-1-placement-tls.yaml
 - certificate-cloud-us-1-trusted-ca.yaml
 - certificate-eso-tenant-client-tls.yaml
+- certificate-openstack-db-tls.yaml
 - certificate-openstack-memcached-tls.yaml
 - configmap-cloud-us-1-gateway-ca.yaml
 - configmap-openstack-memcached-api-proxy.yaml

@@ -98,5 +98,13 @@ spec:
   storage:
     size: 100Gi
   tls:
+    clientCASecretRef:
+      name: openstack-db-tls
+    clientCertSecretRef:
+      name: openstack-db-tls
     enabled: true
     galeraSSTEnabled: true
+    serverCASecretRef:
+      name: openstack-db-tls
+    serverCertSecretRef:
+      name: openstack-db-tls

@@ -185,7 +185,7 @@ impl Server {
         match self.tls.mode {
             Encryption::Disabled => vec![plain],
             Encryption::Offered | Encryption::Used => vec![plain, with_tls],
-            Encryption::Required => vec![with_tls],
+            Encryption::Required | Encryption::Full => vec![with_tls],
         }
     }
 
@@ -202,6 +202,13 @@ impl Server {
     /// The addresses at which a pod's proxy takes connections for the members, and passes them on with TLS.
     pub fn tunnel_addresses(&self) -> impl Iterator<Item = String> {
         (0..self.replicas).map(|number| format!("127.0.0.1:{}", i32::from(traefik::FIRST_TUNNEL_PORT) + number))
+    }
+}
+
+impl MariaDb {
+    /// Whether the plane's CA signs the server's certificate, and not the operator or the issuer of a `tls` block.
+    pub fn has_planes_certificate(&self) -> bool {
+        self.server.tls.mode == Encryption::Full && self.tls.is_none() && !self.exists
     }
 }
 

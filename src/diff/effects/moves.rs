@@ -3,21 +3,12 @@
 use crate::compiler::history::{broker_logins_in, encryption_in};
 use crate::diff::Sides;
 use crate::diff::effect::{Effect, Kind, Subject};
-use crate::kubernetes::object::Object;
 use crate::model::{BrokerLogins, Encryption};
 
 pub fn effects(sides: &Sides) -> Vec<Effect> {
     let (Some(old), Some(new)) = (sides.old.lock(), sides.new.lock()) else { return Vec::new() };
     let mut steps = Vec::new();
     steps.extend(tls_step(encryption_in(&old), encryption_in(&new)));
-    let encrypts_transfers = |server: &Object| server.body["spec"]["tls"]["galeraSSTEnabled"] == true;
-    let is_running_without = sides.old.of_kind("MariaDB").any(|server| !encrypts_transfers(server));
-    if is_running_without && sides.new.of_kind("MariaDB").any(encrypts_transfers) {
-        steps.push(
-            "Before the merge, run mariadb-operator's `hack/migrate_galera_sst_ssl.sh` for each Galera cluster. Its \
-             members then restart in turn, and encrypt their state transfers",
-        );
-    }
     if (broker_logins_in(&old), broker_logins_in(&new)) == (Some(BrokerLogins::Shared), Some(BrokerLogins::Moving)) {
         steps.push(
             "Each service moves to its own broker login, while a bridge carries its messages. After the merge, once \
@@ -40,6 +31,10 @@ fn tls_step(from: Encryption, to: Encryption) -> Option<&'static str> {
         (Encryption::Used, Encryption::Required) => {
             "Before the merge, point your own clients of the APIs' Services, the broker and Memcached at their TLS \
              ports. The others close, and the APIs' plain Services only redirect"
+        }
+        (Encryption::Required, Encryption::Full) | (Encryption::Full, Encryption::Required) => {
+            "The database and the broker restart, and their old and new members do not accept each other. After the \
+             merge, follow forgec's docs/encryption.md for each server that has several"
         }
         _ if to < from => {
             "This takes one step back from TLS. After the merge, wait until every pod is new before the next one"

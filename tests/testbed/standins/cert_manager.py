@@ -87,7 +87,9 @@ def _sign(spec: Object, key: Key, signer: Signer | None, now: datetime, lifetime
         issuer_name, subject, key.public_key(), x509.random_serial_number(), now, now + lifetime
     )
     builder = builder.add_extension(x509.BasicConstraints(spec.get("isCA", False), None), critical=True)
+    builder = builder.add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(issuer_key.public_key()), False)
     if spec.get("isCA"):
+        builder = builder.add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), False)
         unused = ("content_commitment", "key_encipherment", "data_encipherment", "key_agreement", "crl_sign")
         flags = dict.fromkeys((*unused, "encipher_only", "decipher_only"), False)
         builder = builder.add_extension(

@@ -89,14 +89,18 @@ class MariaDBStandIn(MariaDBClient):
         selector, name, namespace = sql.root_selector(obj), obj["metadata"]["name"], obj["metadata"]["namespace"]
         if selector.get("generate") and not self.api.find("Secret", selector["name"], namespace):
             self.api.apply(secret(selector["name"], namespace, {selector["key"]: secrets.token_hex(16).encode()}))
+        if not mariadb_pods.has_tls(obj):
+            return
         # The test CA signs the server's certificate, whichever issuer the object names.
-        if mariadb_pods.has_tls(obj) and not self.api.find("Secret", f"{name}-server-cert", namespace):
+        if not self.api.find("Secret", f"{name}-server-cert", namespace):
             hosts = [f"DNS:{name}{suffix}.{namespace}.svc" for suffix in ("", "-primary")]
             with tempfile.TemporaryDirectory() as folder:
                 certificate, key = pki.issue(Path(folder, "tls"), "/CN=mariadb", hosts, ["serverAuth", "clientAuth"])
                 data = {"tls.crt": certificate.read_bytes(), "tls.key": key.read_bytes(), "ca.crt": pki.CA.read_bytes()}
             self.api.apply(owned(secret(f"{name}-server-cert", namespace, data), obj))
-            self.api.apply(owned(secret(f"{name}-ca-bundle", namespace, {"ca.crt": data["ca.crt"]}), obj))
+        if self.api.find("Secret", mariadb_pods.certificate(obj), namespace):
+            bundle = pki.CA.read_bytes() + self.secret_value(obj, mariadb_pods.certificate(obj), "ca.crt")
+            self.ensure(owned(secret(f"{name}-ca-bundle", namespace, {"ca.crt": bundle}), obj), obj)
 
 
 def _volume(obj: Object, member: int) -> Object:

@@ -58,6 +58,12 @@ def has_tls(server: Object) -> bool:
     return bool(server["spec"].get("tls", {"enabled": True}).get("enabled"))
 
 
+def certificate(server: Object) -> str:
+    """The Secret with the server's certificate and its CA."""
+    given = server["spec"].get("tls", {}).get("serverCertSecretRef")
+    return str(given["name"] if given else f"{server['metadata']['name']}-server-cert")
+
+
 def config(server: Object) -> Object:
     spec = server["spec"]
     text = spec.get("myCnf", "")
@@ -113,7 +119,7 @@ def stateful_set(server: Object) -> Object:
             "securityContext": spec.get("podSecurityContext", DEFAULT_SECURITY),
             "volumes": [
                 {"name": "config", "configMap": {"name": f"{name}-config"}},
-                {"name": "pki", "secret": {"secretName": f"{name}-server-cert", "optional": not has_tls(server)}},
+                {"name": "pki", "secret": {"secretName": certificate(server), "optional": not has_tls(server)}},
             ],
         },
     }

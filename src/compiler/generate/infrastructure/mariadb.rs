@@ -8,13 +8,13 @@ use super::{policies, scheduling};
 use crate::compiler::generate::builder::{ObjectBuilder, named};
 use crate::compiler::generate::pods::parts;
 use crate::compiler::generate::{monitoring, secrets};
-use crate::compiler::resolve::{MariaDb, Plane, Server};
+use crate::compiler::resolve::{MariaDb, Plane, Server, tls_name};
 use crate::kubernetes::labels::INSTANCE;
 use crate::kubernetes::non_empty;
 use crate::kubernetes::object::Lifecycle;
-use crate::kubernetes::references::{KeyRef, KindRef};
-use crate::model::TlsMode;
+use crate::kubernetes::references::{KeyRef, KindRef, NameRef};
 use crate::model::descriptor::{GeneratedSecret, SecretKey};
+use crate::model::{Encryption, TlsMode};
 use crate::platform::mariadb::{
     self, Agent, DisruptionBudget, Exporter, Galera, GaleraConfig, Metrics, PodSettings, Recovery, Storage, Tls,
 };
@@ -44,6 +44,7 @@ pub fn objects(plane: &Plane, database: &MariaDb) -> Vec<ObjectBuilder> {
 fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBuilder {
     let (server, settings) = (&database.server, &plane.settings.database);
     let is_galera = server.replicas > 1;
+    let certificate = tls_name(&server.name);
     let galera_options = if is_galera { GALERA_OPTIONS } else { "" };
     let buffer_pool =
         buffer_pool_mebibytes(server).map(|size| format!("innodb_buffer_pool_size = {size}M\n")).unwrap_or_default();
@@ -51,7 +52,7 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
         image: plane.settings.images.servers.mariadb(),
         // With this, the image brings the system tables of an older version up to date.
         env: vec![parts::text_variable("MARIADB_AUTO_UPGRADE", "1")],
-        tls: tls(plane, database),
+        tls: tls(plane, database, &certificate),
         replicas: server.replicas,
         port: database.port,
         storage: Storage { size: &database.storage_size, storage_class_name: database.storage_class.as_deref() },
@@ -72,18 +73,26 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
     ObjectBuilder::custom(&server.name, spec)
 }
 
-/// By default, the operator gives the server certificates from a CA of its own. A running Galera cluster could not change
-/// to another CA one member at a time.
-fn tls<'a>(plane: &'a Plane, database: &MariaDb) -> Option<Tls<'a>> {
-    let encrypts_transfers = database.server.replicas > 1 && database.server.tls.mode.is_required();
-    let issuer = KindRef { kind: "ClusterIssuer", name: &plane.settings.database.cluster_issuer };
-    let written = database.tls.as_ref();
-    (written.is_some() || encrypts_transfers).then(|| Tls {
+/// `certificate` is the Secret that the plane's CA has issued for the server, if it has.
+fn tls<'a>(plane: &'a Plane, database: &MariaDb, certificate: &'a str) -> Option<Tls<'a>> {
+    let is_full = database.server.tls.mode == Encryption::Full;
+    let common = Tls {
         enabled: true,
-        required: written.map(|tls| tls.mode != TlsMode::Prefer),
-        server_cert_issuer_ref: written.map(|_| issuer),
-        client_cert_issuer_ref: written.map(|_| issuer),
-        galera_sst_enabled: encrypts_transfers.then_some(true),
+        galera_sst_enabled: (is_full && database.server.replicas > 1).then_some(true),
+        ..Tls::default()
+    };
+    if let Some(written) = &database.tls {
+        let issuer = Some(KindRef { kind: "ClusterIssuer", name: &plane.settings.database.cluster_issuer });
+        let required = Some(written.mode != TlsMode::Prefer);
+        return Some(Tls { required, server_cert_issuer_ref: issuer, client_cert_issuer_ref: issuer, ..common });
+    }
+    let secret = Some(NameRef { name: certificate });
+    database.has_planes_certificate().then_some(Tls {
+        server_ca_secret_ref: secret,
+        server_cert_secret_ref: secret,
+        client_ca_secret_ref: secret,
+        client_cert_secret_ref: secret,
+        ..common
     })
 }
 

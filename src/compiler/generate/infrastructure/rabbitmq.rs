@@ -11,7 +11,8 @@ use crate::compiler::generate::pods::parts;
 use crate::compiler::resolve::{Plane, Server, tls_name};
 use crate::kubernetes::labels::{NAME, string_map};
 use crate::kubernetes::non_empty;
-use crate::platform::rabbitmq::{MANAGEMENT_PORT, Overrides, Persistence, RabbitmqCluster, Tls};
+use crate::model::Encryption;
+use crate::platform::rabbitmq::{MANAGEMENT_PORT, Overrides, Persistence, RabbitmqCluster, Settings, Tls};
 use crate::platform::rabbitmq_topology::{ALLOWED_NAMESPACES, CONNECTION_URL};
 
 pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
@@ -20,6 +21,7 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
         storage: messaging.storage_size.as_deref(),
         storage_class_name: messaging.storage_class_name.as_deref(),
     });
+    let (secret_name, is_full) = (&*tls_name(&server.name), server.tls.mode == Encryption::Full);
     let cluster = RabbitmqCluster {
         replicas: server.replicas,
         resources: scheduling::resources(server),
@@ -27,7 +29,12 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
         persistence: persistence.and_then(non_empty),
         tolerations: scheduling::tolerations(server),
         affinity: scheduling::anti_affinity(server, NAME),
-        tls: server.tls.mode.is_offered().then(|| Tls { secret_name: tls_name(&server.name) }),
+        tls: server
+            .tls
+            .mode
+            .is_offered()
+            .then_some(Tls { secret_name, ca_secret_name: is_full.then_some(secret_name) }),
+        rabbitmq: is_full.then(Settings::with_tls_between_nodes),
         overrides: non_empty(node_choice).map(Overrides::of_pod),
     };
     let mut cluster = ObjectBuilder::custom(&server.name, cluster).kept();

@@ -15,9 +15,16 @@ use crate::compiler::resolve::{Broker, Plane, tls_name};
 use crate::kubernetes::object::{Object, Unit};
 use crate::kubernetes::references::KindRef;
 use crate::platform::cert_manager::{Certificate, Issuer};
+use crate::platform::{mariadb, rabbitmq};
 
-/// The host names of each certificate, by the name of its Secret.
-type Certificates = BTreeMap<String, Vec<String>>;
+/// Who gets a certificate.
+struct Holder {
+    hosts: Vec<String>,
+    is_database: bool,
+}
+
+/// The holder of each certificate, by the name of its Secret.
+type Certificates = BTreeMap<String, Holder>;
 
 pub fn objects(plane: &Plane) -> Vec<Object> {
     if !plane.tls.mode.is_offered() {
@@ -32,9 +39,10 @@ pub fn objects(plane: &Plane) -> Vec<Object> {
         } else {
             objects.extend(copies(plane, home, namespace, &certificates, &unit));
         }
-        for (name, hosts) in &certificates {
+        for (name, Holder { hosts, is_database }) in &certificates {
             let (name, own_ca) = (issued_name(name, namespace, home), ca_name(plane));
-            issued.push(ObjectBuilder::custom(&name, Certificate::for_server(&name, hosts, issuer(plane, &own_ca))));
+            let certificate = if *is_database { Certificate::for_database } else { Certificate::for_server };
+            issued.push(ObjectBuilder::custom(&name, certificate(&name, hosts, issuer(plane, &own_ca))));
         }
         objects.extend(issued.into_iter().map(|object| object.build(unit.clone(), home)));
         let for_gateway = gateway_ca::objects(plane, namespace);
@@ -46,17 +54,24 @@ pub fn objects(plane: &Plane) -> Vec<Object> {
 /// Each namespace of the plane has an entry, because clients need the CA even where there is no server.
 fn certificates_by_namespace<'a>(plane: &'a Plane) -> BTreeMap<&'a str, Certificates> {
     let mut all = BTreeMap::from([(plane.namespace, Certificates::new())]);
+    let server = |hosts| Holder { hosts, is_database: false };
     for service in plane.services.iter().filter(|service| service.spec.is_deployed()) {
         let certificates = all.entry(&service.namespace).or_default();
         for key in service.descriptor.workloads.keys().filter(|key| service.http_port(key).is_some()) {
-            certificates.insert(tls_name(&service.workload_name(key)), vec![service.tls_host(key)]);
+            certificates.insert(tls_name(&service.workload_name(key)), server(vec![service.tls_host(key)]));
         }
         if let Some(cache) = service.managed_cache() {
-            certificates.insert(tls_name(&cache.name), cache.member_hosts().collect());
+            certificates.insert(tls_name(&cache.name), server(cache.member_hosts().collect()));
+        }
+        if let Some(database) = service.managed_database().filter(|database| database.has_planes_certificate()) {
+            let hosts = mariadb::host_names(&database.server.name, &database.server.namespace);
+            certificates.insert(tls_name(&database.server.name), Holder { hosts, is_database: true });
         }
     }
-    if let Some(Broker::Managed(server, _)) = &plane.broker {
-        all.entry(&server.namespace).or_default().insert(tls_name(&server.name), vec![server.host()]);
+    if let Some(Broker::Managed(broker, _)) = &plane.broker {
+        let nodes = rabbitmq::node_hosts(&broker.name, &broker.namespace, broker.replicas);
+        let hosts = [broker.host()].into_iter().chain(nodes).collect();
+        all.entry(&broker.namespace).or_default().insert(tls_name(&broker.name), server(hosts));
     }
     all
 }
@@ -110,7 +125,7 @@ fn copies(plane: &Plane, home: &str, namespace: &str, certificates: &Certificate
     let copy = |name: &String| SecretCopy {
         source: issued_name(name, namespace, home),
         target: name.clone(),
-        keys: vec!["tls.crt", "tls.key"],
+        keys: vec!["ca.crt", "tls.crt", "tls.key"],
     };
     let ca = &plane.tls.ca;
     let mut secrets: Vec<_> = certificates.keys().map(copy).collect();
