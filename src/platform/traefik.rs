@@ -74,6 +74,12 @@ impl Proxy {
         let http = &mut self.routes["http"];
         http["routers"]["tls"] = uncounted_router("tls", "plain");
         http["routers"]["tls"]["tls"] = json!({});
+        // Traefik, also as a Gateway, calls the scheme of a WebSocket `wss`. Programs expect that of the page's URL.
+        let mut websocket = http["routers"]["tls"].clone();
+        websocket["rule"] = "Header(`X-Forwarded-Proto`, `wss`)".into();
+        websocket["middlewares"] = json!(["https"]);
+        http["routers"]["websocket"] = websocket;
+        http["middlewares"]["https"]["headers"]["customRequestHeaders"]["X-Forwarded-Proto"] = "https".into();
         http["services"]["plain"] = json!({"loadBalancer": {"servers": [{"url": format!("http://127.0.0.1:{port}")}]}});
         http["routers"]["redirect"] = uncounted_router("redirect", "noop@internal");
         http["routers"]["redirect"]["middlewares"] = json!(["redirect"]);

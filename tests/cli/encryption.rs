@@ -51,7 +51,9 @@ fn only_the_pods_that_need_a_sidecar_get_it_and_none_mounts_the_key_of_the_ca() 
     assert_eq!(sidecars(&output, "Deployment", "cloud-nova-conductor"), ["trust", "api-proxy"]);
     assert_eq!(sidecars(&output, "Deployment", "cloud-cinder-scheduler"), ["trust"]);
     assert_eq!(sidecars(&output, "DaemonSet", "general-nova-compute"), ["trust"]);
-    assert_eq!(sidecars(&output, "Job", "cloud-glance-db-sync"), [""; 0]);
+    assert_eq!(sidecars(&output, "Job", "cloud-nova-db-sync"), ["trust"]);
+    assert!(output.get("NetworkPolicy", "cloud-nova-db-sync").to_string().contains("cloud-placement"));
+    assert_eq!(sidecars(&output, "Job", "cloud-keystone-db-sync"), [""; 0]);
     assert!(!output.pod_templates().values().any(|pod| pod.to_string().contains("\"cloud-ca\"")));
 }
 

@@ -3,7 +3,7 @@
 use super::plan::PlannedPod;
 use super::pods::archive::{LOAD, SAVE};
 use super::pods::broker_bridge::BRIDGE;
-use super::pods::schema_jobs::SYNC;
+use super::pods::schema_jobs::{CONTRACT, SYNC};
 use crate::compiler::resolve::{Broker, Cache, DatabaseServer, Plane, Server, Service};
 use crate::model::descriptor::Call;
 use crate::model::scripts::variables::{BUCKET_URL, OPENBAO_ADDRESS};
@@ -81,13 +81,18 @@ fn called_services<'a>(
     service: &'a Service,
     component: &str,
 ) -> impl Iterator<Item = &'a Service<'a>> + use<'a> {
-    let calls = declared_calls(service, component);
-    let is_workload = service.descriptor.workloads.contains_key(component);
+    let mut calls = declared_calls(service, component);
+    // The schema Jobs run the service's own commands, and an upgrade check calls what the service calls.
+    let runs_the_service =
+        service.descriptor.workloads.contains_key(component) || [SYNC, CONTRACT].contains(&component);
+    if runs_the_service {
+        calls.extend(&service.descriptor.calls);
+    }
     plane.services.iter().filter(move |other| {
         let logs_in_there = other.folder.is_identity() && !service.accounts.is_empty();
         let is_required = service.folder.header.requires.iter().any(|key| key == other.key());
         let is_declared = calls.iter().any(|call| matches!(call, Call::Service(key) if key == other.key()));
-        is_declared || (is_workload && (logs_in_there || is_required))
+        is_declared || (runs_the_service && (logs_in_there || is_required))
     })
 }
 

@@ -90,6 +90,13 @@ pub fn all<'a>(
     outlines
 }
 
+/// The identity service of another environment, which reports its problems itself.
+pub fn of_identity<'a>(spec: &'a Spec) -> Option<Outline<'a>> {
+    let declared = spec.declarations().find(|declared| declared.folder.is_identity())?;
+    let api_port = declared.folder.written_api_port();
+    Some(Outline::new(spec, declared, None, api_port, &mut Report::default()))
+}
+
 impl<'a> Outline<'a> {
     fn new(
         spec: &Spec,

@@ -1,13 +1,10 @@
 //! An identity service that several regions share.
 
-use std::collections::BTreeMap;
-
-use super::outline::{self, Api, Outline, Urls};
+use super::outline::{self, Api, Urls};
 use super::{Plane, Service};
 use crate::compiler::parse::Spec;
 use crate::kubernetes::digest;
 use crate::model::Release;
-use crate::syntax::diagnostic::Report;
 
 /// The directory in which the CA of a shared identity service is mounted, as `ca.crt`.
 pub const IDENTITY_CA_DIRECTORY: &str = "/etc/identity-ca";
@@ -46,17 +43,12 @@ impl SharedIdentity {
 
 /// How another plane reaches the identity service of `provider`.
 pub fn api_of(provider: &Spec) -> Option<Api> {
-    let public = identity_of(provider)?.api.url.public;
+    let public = outline::of_identity(provider)?.api.url.public;
     Some(Api { port: None, url: Urls { internal: public.clone(), public } })
 }
 
 pub fn identity_release(provider: &Spec) -> Option<Release> {
-    Some(identity_of(provider)?.software.release)
-}
-
-fn identity_of<'a>(provider: &'a Spec) -> Option<Outline<'a>> {
-    let outlines = outline::all(provider, None, &BTreeMap::new(), &mut Report::default());
-    outlines.into_iter().find(|outline| outline.folder.is_identity())
+    Some(outline::of_identity(provider)?.software.release)
 }
 
 impl<'a> Region<'a> {

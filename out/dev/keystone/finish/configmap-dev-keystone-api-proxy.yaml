@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: dev-keystone-api-proxy-4ea8c893
+  name: dev-keystone-api-proxy-ac666109
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -14,6 +14,10 @@ data:
   routes.yaml: |
     http:
       middlewares:
+        https:
+          headers:
+            customRequestHeaders:
+              X-Forwarded-Proto: https
         redirect:
           redirectRegex:
             regex: ^https?://[^/]+/(.*)
@@ -34,6 +38,16 @@ data:
           observability:
             metrics: false
           rule: PathPrefix(`/`)
+          service: plain
+          tls: {}
+        websocket:
+          entryPoints:
+          - tls
+          middlewares:
+          - https
+          observability:
+            metrics: false
+          rule: Header(`X-Forwarded-Proto`, `wss`)
           service: plain
           tls: {}
       services:

@@ -235,7 +235,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: dev-keystone-api-proxy-4ea8c893
+              name: dev-keystone-api-proxy-ac666109
           - secret:
               name: dev-keystone-tls
               items:

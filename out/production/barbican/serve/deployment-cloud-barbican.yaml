@@ -342,7 +342,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-barbican-api-proxy-9d320ede
+              name: cloud-barbican-api-proxy-48ccc50f
           - secret:
               name: cloud-barbican-tls
               items:

@@ -374,7 +374,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-cinder-api-proxy-75ad2bc6
+              name: cloud-cinder-api-proxy-1a184f20
           - secret:
               name: cloud-cinder-tls
               items:

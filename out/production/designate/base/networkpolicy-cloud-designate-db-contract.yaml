@@ -46,6 +46,19 @@ spec:
       protocol: TCP
     - port: 16443
       protocol: TCP
+  - ports:
+    - port: 15443
+      protocol: TCP
+    - port: 15081
+      protocol: TCP
+    to:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: openstack
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/component: api
+          forgec.dev/service: cloud-keystone
   podSelector:
     matchLabels:
       app.kubernetes.io/component: db-contract

@@ -359,7 +359,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-designate-api-proxy-18fe4fb9
+              name: cloud-designate-api-proxy-4ca2c06c
           - secret:
               name: cloud-designate-tls
               items:

@@ -360,7 +360,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-glance-api-proxy-8cb8e76c
+              name: cloud-glance-api-proxy-9f194165
           - secret:
               name: cloud-glance-tls
               items:

@@ -284,7 +284,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-horizon-api-proxy-5e6a9373
+              name: cloud-horizon-api-proxy-d028d9c9
           - secret:
               name: cloud-horizon-tls
               items:

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-keystone-api-proxy-9b010f21
+  name: cloud-keystone-api-proxy-e0db2c23
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -16,6 +16,10 @@ data:
   routes.yaml: |
     http:
       middlewares:
+        https:
+          headers:
+            customRequestHeaders:
+              X-Forwarded-Proto: https
         redirect:
           redirectRegex:
             regex: ^https?://[^/]+/(.*)
@@ -48,6 +52,16 @@ data:
           observability:
             metrics: false
           rule: PathPrefix(`/`)
+          service: plain
+          tls: {}
+        websocket:
+          entryPoints:
+          - tls
+          middlewares:
+          - https
+          observability:
+            metrics: false
+          rule: Header(`X-Forwarded-Proto`, `wss`)
           service: plain
           tls: {}
       services:

@@ -254,7 +254,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-keystone-api-proxy-9b010f21
+              name: cloud-keystone-api-proxy-e0db2c23
           - secret:
               name: cloud-keystone-tls
               items:

@@ -391,7 +391,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-neutron-api-proxy-d4bd96ba
+              name: cloud-neutron-api-proxy-db2fc026
           - secret:
               name: cloud-neutron-tls
               items:

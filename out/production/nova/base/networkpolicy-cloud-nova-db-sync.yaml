@@ -46,6 +46,84 @@ spec:
       protocol: TCP
     - port: 16443
       protocol: TCP
+  - ports:
+    - port: 15443
+      protocol: TCP
+    - port: 15081
+      protocol: TCP
+    to:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: openstack
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/component: api
+          forgec.dev/service: cloud-barbican
+  - ports:
+    - port: 15443
+      protocol: TCP
+    - port: 15081
+      protocol: TCP
+    to:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: openstack
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/component: api
+          forgec.dev/service: cloud-cinder
+  - ports:
+    - port: 15443
+      protocol: TCP
+    - port: 15081
+      protocol: TCP
+    to:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: openstack
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/component: api
+          forgec.dev/service: cloud-glance
+  - ports:
+    - port: 15443
+      protocol: TCP
+    - port: 15081
+      protocol: TCP
+    to:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: openstack
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/component: api
+          forgec.dev/service: cloud-keystone
+  - ports:
+    - port: 15443
+      protocol: TCP
+    - port: 15081
+      protocol: TCP
+    to:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: openstack
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/component: api
+          forgec.dev/service: cloud-neutron
+  - ports:
+    - port: 15443
+      protocol: TCP
+    - port: 15081
+      protocol: TCP
+    to:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: openstack
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/component: api
+          forgec.dev/service: cloud-placement
   podSelector:
     matchLabels:
       app.kubernetes.io/component: db-sync

@@ -384,7 +384,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-nova-metadata-api-proxy-a634ec1c
+              name: cloud-nova-metadata-api-proxy-452e291f
           - secret:
               name: cloud-nova-metadata-tls
               items:

@@ -350,7 +350,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-nova-novncproxy-api-proxy-0e09047b
+              name: cloud-nova-novncproxy-api-proxy-93d22487
           - secret:
               name: cloud-nova-novncproxy-tls
               items:

@@ -398,7 +398,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-nova-api-proxy-ae4450f2
+              name: cloud-nova-api-proxy-f006b541
           - secret:
               name: cloud-nova-tls
               items:

@@ -328,7 +328,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-placement-api-proxy-8e896b2d
+              name: cloud-placement-api-proxy-aa13e2d0
           - secret:
               name: cloud-placement-tls
               items:

@@ -36,6 +36,13 @@ spec:
       protocol: TCP
     - port: 16443
       protocol: TCP
+  - ports:
+    - port: 443
+      protocol: TCP
+    - port: 8443
+      protocol: TCP
+    - port: 10443
+      protocol: TCP
   podSelector:
     matchLabels:
       app.kubernetes.io/component: db-contract

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-us-1-placement-api-proxy-1c49a521
+  name: cloud-us-1-placement-api-proxy-b41392ca
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -14,6 +14,10 @@ data:
   routes.yaml: |
     http:
       middlewares:
+        https:
+          headers:
+            customRequestHeaders:
+              X-Forwarded-Proto: https
         redirect:
           redirectRegex:
             regex: ^https?://[^/]+/(.*)
@@ -46,6 +50,16 @@ data:
           observability:
             metrics: false
           rule: PathPrefix(`/`)
+          service: plain
+          tls: {}
+        websocket:
+          entryPoints:
+          - tls
+          middlewares:
+          - https
+          observability:
+            metrics: false
+          rule: Header(`X-Forwarded-Proto`, `wss`)
           service: plain
           tls: {}
       services:

@@ -318,7 +318,7 @@ spec:
           defaultMode: 288
           sources:
           - configMap:
-              name: cloud-us-1-placement-api-proxy-1c49a521
+              name: cloud-us-1-placement-api-proxy-b41392ca
           - secret:
               name: cloud-us-1-placement-tls
               items:
