@@ -64,7 +64,8 @@ fn for_each_plan<T: Send>(
 ) -> Result<Option<Vec<T>>> {
     let chosen = selection.choose(project, None)?;
     let plan_environment = |name: &str, compiled: Compiled| {
-        let plan = project.output(name)?.plan(compiled.files(), &write)?;
+        let (files, output) = rayon::join(|| compiled.files(), || project.output(name));
+        let plan = output?.plan(files, &write)?;
         Ok((use_plan(name, plan), compiled.former_name))
     };
     let Some(results) = session::compile_all(project, &chosen, plan_environment)? else { return Ok(None) };

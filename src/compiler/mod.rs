@@ -98,8 +98,7 @@ fn run_steps<'a>(
     options::check(spec, &plane, report);
     let is_complete = !report.has_errors();
 
-    let mut objects = generate::objects(&plane);
-    let facts = history::facts(spec, linked, &plane);
+    let (mut objects, facts) = rayon::join(|| generate::objects(&plane), || history::facts(spec, linked, &plane));
     let lock = Lock::new(spec, &plane, &objects, &facts);
     let is_valid = validate::objects(spec, &plane, &objects, report);
     if is_valid && !spec.environment.spec.patches.is_empty() {

@@ -24,11 +24,10 @@ impl Project {
             return Ok(History::outside_git(present, self.locks_on_disk()?));
         }
         let reference = reference.unwrap_or("HEAD");
-        let (locks, hidden) = rayon::join(
-            || self.committed_locks(reference),
-            || self.refuse_ignored_locks(&present).and_then(|()| self.hidden_by_sparse_checkout(&present)),
-        );
+        let (locks, hidden) =
+            rayon::join(|| self.committed_locks(reference), || self.hidden_by_sparse_checkout(&present));
         let locks = locks?;
+        self.refuse_ignored_locks(present.iter().filter(|name| !locks.contains_key(*name)))?;
         present.extend(hidden?);
         Ok(History::new(present, locks))
     }
@@ -111,8 +110,12 @@ impl Project {
         Ok(())
     }
 
-    fn refuse_ignored_locks(&self, environments: &[String]) -> Result<()> {
-        let locks: Vec<_> = environments.iter().map(|name| lock_path(name)).collect();
+    /// `environments` are those without a committed lock, because git ignores no file that it tracks.
+    fn refuse_ignored_locks<'a>(&self, environments: impl Iterator<Item = &'a String>) -> Result<()> {
+        let locks: Vec<_> = environments.map(|name| lock_path(name)).collect();
+        if locks.is_empty() {
+            return Ok(());
+        }
         let arguments: Vec<_> = ["check-ignore", "--"].into_iter().chain(locks.iter().map(String::as_str)).collect();
         if let Some(ignored) = git::output_if_success(&self.root, &arguments)? {
             let lock = ignored.lines().next().unwrap_or_default();

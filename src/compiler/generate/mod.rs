@@ -50,10 +50,10 @@ pub fn objects(plane: &Plane) -> Vec<Object> {
     objects.extend(runner_objects);
     objects.extend(service_objects);
     objects.extend(regions::objects(plane));
-    for object in &mut objects {
+    objects.par_iter_mut().for_each(|object| {
         store::redirect_to_users_store(plane, object);
         images::apply_settings(&plane.settings.images, object);
-    }
+    });
     objects.extend(flux::kustomizations(plane, &objects));
     objects
 }

@@ -42,12 +42,14 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
         if !seen.insert(object.identity()) {
             report_duplicate(spec, plane, object, report);
         }
-        // A descriptor may assume a valid spec, so its objects are checked only if there was no earlier error.
-        if errors_before == 0
-            && let Some(service) = owner(object)
-        {
-            check_fields(service, object, report);
-        }
+    }
+    // A descriptor may assume a valid spec, so its objects are checked only if there was no earlier error.
+    if errors_before == 0 {
+        report.in_parallel(objects, |object, report| {
+            if let Some(service) = owner(object) {
+                check_fields(service, object, report);
+            }
+        });
     }
     report.error_count() == errors_before
 }
