@@ -175,7 +175,8 @@ pub struct Tls<'a> {
 pub fn host_names(server: &str, namespace: &str) -> Vec<String> {
     let services = [server.to_owned(), format!("{server}-primary"), format!("*.{server}-internal")];
     let names_of = |service: &String| [".svc", ".svc.cluster.local"].map(|end| format!("{service}.{namespace}{end}"));
-    services.iter().flat_map(names_of).chain(["localhost".to_owned()]).collect()
+    // The operator has a joining member expect the last name of the member that sends it the data.
+    services.iter().flat_map(names_of).chain(["localhost".to_owned(), format!("{server}-client")]).collect()
 }
 
 /// The Secret in which the operator publishes the CAs of a server, as `ca.crt`.

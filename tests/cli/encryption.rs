@@ -29,6 +29,10 @@ fn by_default_no_config_and_no_catalog_row_has_a_plain_url_of_the_plane() {
     let logins = output.all("User").into_iter().filter(|user| user["spec"].get("mariaDbRef").is_some());
     assert_eq!(logins.map(|user| &user["spec"]["require"]["ssl"]).collect::<Vec<_>>(), [true; 8]);
     assert_eq!(output.get("MariaDB", "openstack-db")["spec"]["tls"]["galeraSSTEnabled"], true);
+    assert!(
+        items(&output.get("Certificate", "openstack-db-tls")["spec"]["dnsNames"])
+            .contains(&json!("openstack-db-client"))
+    );
 }
 
 #[test]

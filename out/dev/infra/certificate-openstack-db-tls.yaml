@@ -18,6 +18,7 @@ spec:
   - "*.openstack-db-internal.openstack-dev.svc"
   - "*.openstack-db-internal.openstack-dev.svc.cluster.local"
   - localhost
+  - openstack-db-client
   duration: 131400h
   issuerRef:
     kind: Issuer
