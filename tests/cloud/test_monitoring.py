@@ -102,9 +102,9 @@ def test_a_request_is_found_in_the_log_by_its_id_and_its_token_is_not(cloud):
     assert any("identity.authenticate" in record["name"] for record in records("keystone"))
 
 
-def test_the_network_policies_dropped_nothing(cluster, figure):
-    figure("egress rules that this story did not use", len(policies.unused_egress(cluster)))
+def test_the_network_policies_dropped_nothing_and_each_unused_rule_has_a_reason(cluster):
     assert policies.dropped(cluster) == set()
+    assert policies.without_a_reason(policies.unused_egress(cluster)) == set()
 
 
 def test_lost_members_and_a_lost_agent_raise_their_alerts(cluster, plane, prometheus):

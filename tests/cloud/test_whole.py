@@ -13,7 +13,7 @@ from live.plane import NAME, NAMESPACE
 from live.scripts import scripts
 from testbed import is_true, tempest
 
-from . import pods
+from . import pods, policies
 from .production import SERVICES, production
 from .users import User, browse
 
@@ -145,6 +145,10 @@ def test_the_whole_plane_upgrades_under_load_without_a_failed_request(cloud, mem
 
     assert_the_days_work_is_there(member, tmp_path)
     member.openstack("server", "create", "--flavor=small", "--image=kept", "--network=kept", "--wait", "later")
+
+
+def test_the_network_policies_dropped_nothing(cluster):
+    assert policies.dropped(cluster) == set()
 
 
 def test_horizon_shows_every_panel_after_the_upgrade(cluster, cloud):
