@@ -9,13 +9,13 @@ from testbed.pods.policies import RECORD
 WITH_FAKE_POOL = {"ingress": [{"podSelector": {"matchLabels": {"app.kubernetes.io/name": "nova-compute"}}}]}
 # Why a rule may go unused, by a pattern of `<policy> to <peer>`.
 REASONS = {
-    r".* to cloud-\w+": "A service calls another only for some requests, some upgrade checks, or options of the user's.",
+    r".* to cloud-\w+": "A service calls another only for some requests, upgrade checks or options.",
     r".*-(db-sync|db-contract|register-limits) to openstack-rabbitmq": "A management command may send notifications.",
     r"cloud-(cinder|neutron|nova|octavia)-.* to openstack-rabbitmq": "These connect only once they have a message.",
     r"cloud-nova-(conductor|metadata|scheduler) to openstack-memcached": "These cache only what concerns servers.",
     r"cloud-(heat-api|octavia-worker) to openstack-db": "These connect only when a request needs the database.",
     r".* to a namespace": "This rule covers a Service whose pods have another port than its URL.",
-    r"cloud-barbican-api to 8200|cloud-glance-api to (443|8333)": "These are used when a secret or an image is stored.",
+    r"cloud-barbican-api to 8200|cloud-glance-api to (443|8333)": "These are used to store a secret or an image.",
     r"cloud-neutron-periodic-workers to 6641": "Some of the periodic tasks read OVN's databases.",
     r"cloud-octavia-.* to 9443": "This is the port of an amphora.",
 }

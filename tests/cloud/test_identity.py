@@ -110,11 +110,12 @@ def test_logins_work_while_the_cache_hangs_and_it_brings_nothing_back_afterwards
 def test_a_stranger_reaches_the_api_and_none_of_the_backing_servers(cluster, plane):
     (own, _) = plane.pods("keystone")
     stranger = pods.start_stranger(cluster, own["spec"]["containers"][0]["image"])
-    servers = {"openstack-memcached-0": 11211, "openstack-db-primary": 3306, "openstack-rabbitmq": 5672}
+    servers = {"openstack-memcached-0": 11212, "openstack-db-primary": 3306, "openstack-rabbitmq": 5671}
 
-    assert pods.reaches(cluster, stranger, "cloud-keystone", 5000)
+    assert pods.reaches(cluster, stranger, "cloud-keystone-tls", 5000)
     for service, port in servers.items():
-        assert pods.reaches(cluster, own, service, port), service
+        # This Keystone sends no notifications, so its own policy keeps it from the broker.
+        assert pods.reaches(cluster, own, service, port) == (service != "openstack-rabbitmq"), service
         assert not pods.reaches(cluster, stranger, service, port), service
 
 

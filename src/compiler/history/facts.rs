@@ -40,7 +40,9 @@ pub fn facts(spec: &Spec, linked: &Linked, plane: &Plane) -> Vec<Fact> {
     let mut facts = plane_facts(spec, plane);
     facts.extend(environment_facts(spec));
     facts.extend(broker::fact(spec, plane));
-    facts.extend(protection::facts(spec));
+    if spec.runs_a_service() {
+        facts.extend(protection::facts(spec));
+    }
     facts.extend(regions::facts(spec, linked));
     // A plane with an external identity service has no servers.
     facts.retain(|fact| !(is_external && fact.key.starts_with("infrastructure.")));

@@ -26,6 +26,8 @@ def ledger_plane(cluster, driver):
         cluster.import_image(custom_image(f"{REPOSITORY}:{tag}", files=files))
     shutil.copytree(HERE / "service", cluster.repo / "services/ledger", dirs_exist_ok=True)
     plane = Plane(cluster, {"ledger": {"image": {"repository": REPOSITORY, "tag": "2026.1"}}}, {"backup": BACKUP})
+    # The stories call the service directly.
+    plane.control("tls.mode", "Disabled")
     if driver == "runner":
         plane.use_runner()
     return plane
