@@ -14,6 +14,14 @@ rules:
     when: services.nova is undefined and not spec.novaMetadata[item]
     error: without Nova in the plane, `{{ item }}` has no default
     help: set it, or add `nova` under the ControlPlane's `spec.services`
+  - field: novaMetadata.protocol
+    when: tls.used and not nova.host and nova.protocol == 'https'
+    warning: this has no effect, since the agent reaches the plane's own Nova with TLS anyway
+    help: remove it, or set `host`
+  - field: novaMetadata.caBundleSecretRef
+    when: tls.used and not nova.host and nova.caBundleSecretRef
+    error: the plane's own Nova has a certificate from the plane's CA
+    help: remove this, or set `host`
 
 values:
   chassis: "{{ documents['OVNChassis/' ~ spec.chassisRef.name].spec }}"
