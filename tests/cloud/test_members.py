@@ -2,7 +2,6 @@
 
 import pytest
 
-from live import stories
 from live.plane import NAMESPACE
 from testbed import is_true, operators
 
@@ -29,7 +28,8 @@ def plane(cluster):
 
 
 def test_the_members_change_their_ca_and_keep_their_data(cluster, plane, cloud, figure):
-    stories.install(plane, figure, "keystone")
+    plane.install()
+    plane.wait_ready()
     credential = cloud.store_credential("kept")
     old = {member["metadata"]["uid"] for member in cluster.items("Pod", NAMESPACE, MEMBERS)}
     for member in cluster.items("Pod", NAMESPACE, MEMBERS):
