@@ -16,7 +16,8 @@ from urllib.parse import unquote, urlsplit
 url = urlsplit(os.environ["URL"])
 for vhost in sys.argv[1:]:
     try:
-        amqp.Connection(f"{url.hostname}:{url.port}", url.username, unquote(url.password), virtual_host=vhost).connect()
+        login = (f"{url.hostname}:{url.port}", url.username, unquote(url.password))
+        amqp.Connection(*login, virtual_host=vhost, ssl={"ca_certs": "/etc/rabbitmq-ca/ca.crt"}).connect()
         print("opened", vhost)
     except amqp.NotAllowed:
         print("refused", vhost)
@@ -77,7 +78,7 @@ def test_the_move_fails_no_call_and_loses_no_message(cluster, plane, cloud, figu
 
 
 def test_a_hypervisors_login_opens_only_novas_virtual_host(cluster, plane):
-    login = cluster.secret("fake-nova-compute-broker-login", NAMESPACE)["transport_url"]
+    login = cluster.secret("fake-nova-compute-broker-login", NAMESPACE)["transport_url_tls"]
     hosts = ["/", f"{NAME}-cinder", f"{NAME}-nova"]
     output = pods.run_like(plane, f"{NAME}-nova-conductor", ["python3", "-c", OPEN, *hosts], URL=login)
     assert output.split() == ["refused", "/", "refused", hosts[1], "opened", hosts[2]]
