@@ -20,8 +20,8 @@ rules:
     help: remove it, or set `host`
   - field: novaMetadata.caBundleSecretRef
     when: tls.used and not nova.host and nova.caBundleSecretRef
-    error: the plane's own Nova has a certificate from the plane's CA
-    help: remove this, or set `host`
+    warning: this has no effect, since the plane's own Nova has a certificate from the plane's CA
+    help: remove it, or set `host`
 
 values:
   chassis: "{{ documents['OVNChassis/' ~ spec.chassisRef.name].spec }}"
@@ -36,7 +36,7 @@ config:
       nova_metadata_host: "{{ nova.host or services.nova.exports.metadataHost }}"
       nova_metadata_port: "{{ nova.port }}"
       nova_metadata_protocol: "{{ 'https' if tls.used and not nova.host else nova.protocol }}"
-      auth_ca_cert: "{{ '/etc/nova-metadata-ca/ca.crt' if nova.caBundleSecretRef else none }}"
+      auth_ca_cert: "{{ '/etc/nova-metadata-ca/ca.crt' if nova.caBundleSecretRef and (nova.host or not tls.used) else none }}"
       metadata_proxy_shared_secret: >-
         {{ {'secret': nova.sharedSecretRef.name, 'key': nova.sharedSecretRef.key or 'shared_secret'}
         if nova.sharedSecretRef else services.nova.exports.metadataSecret }}
