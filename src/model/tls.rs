@@ -60,4 +60,9 @@ impl Encryption {
     pub fn is_required(self) -> bool {
         self >= Self::Required
     }
+
+    /// Whether the members of the database and of the broker use TLS among themselves.
+    pub fn is_full(self) -> bool {
+        self == Self::Full
+    }
 }

@@ -8,6 +8,8 @@ from live.conftest import cloud, figure, pytest_terminal_summary, stored, the_pl
 from live.plane import RECOMMENDED_FLAGS
 from testbed import Cluster
 
+from .premises import Site
+
 __all__ = ["cloud", "figure", "pytest_terminal_summary", "stored", "the_plan_was_true"]
 
 
@@ -19,3 +21,8 @@ def cluster():
     else:
         with Cluster(RECOMMENDED_FLAGS, kubelet=False) as started:
             yield started
+
+
+@pytest.fixture(scope="module")
+def site(cluster):
+    return Site(cluster)

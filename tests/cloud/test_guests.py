@@ -30,17 +30,12 @@ from .guests import (
     wait_for_guest,
     wait_for_status,
 )
-from .premises import HYPERVISORS, POWERDNS_KEY, Site
+from .premises import HYPERVISORS, POWERDNS_KEY
 
 SERVICES = ["keystone", "placement", "glance", "neutron", "nova", "cinder", "designate"]
 # A test machine has gone down while all of these upgraded at once.
 WAVES = [["keystone", "placement"], ["glance", "cinder"], ["designate", "octavia"], ["neutron"], ["nova"]]
 TRANSFER_ADDRESS = "10.97.0.53"
-
-
-@pytest.fixture(scope="module")
-def site(cluster):
-    return Site(cluster)
 
 
 @pytest.fixture(scope="module")

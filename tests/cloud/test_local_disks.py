@@ -28,15 +28,10 @@ from .guests import (
     wait_for_guest,
     wait_for_status,
 )
-from .premises import HYPERVISORS, WEB_PORT, Site
+from .premises import HYPERVISORS, WEB_PORT
 
 SECRET_UUID = "0b7c1d52-3a4e-4f60-9c21-5d8e7f6a1b34"
 ON_VLAN, ON_TRUNK, FORWARDING = "203.0.113.20", "203.0.113.21", "198.51.100.21"
-
-
-@pytest.fixture(scope="module")
-def site(cluster):
-    return Site(cluster)
 
 
 @pytest.fixture(scope="module")

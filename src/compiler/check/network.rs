@@ -30,9 +30,11 @@ pub fn check(spec: &Spec, report: &mut Report) {
 
     let admits_addresses = all.iter().flat_map(|(.., rules)| &rules.ingress).any(|peer| peer.ip_block.is_some());
     let node_service = spec.documents.iter().find(|own| own.folder.follows().is_some());
-    let mut closed_apis = all.iter().skip(if settings.enabled && !settings.open_apis { 0 } else { 1 });
+    // The first entry is the Environment's block. A service's own block always closes that service's API.
+    let closes_all_apis = settings.enabled && !settings.open_apis;
+    let closing_block = if closes_all_apis { all.first() } else { all.get(1) };
     if !admits_addresses
-        && let Some((document, field, _)) = closed_apis.next()
+        && let Some((document, field, _)) = closing_block
         && let Some(service) = node_service
     {
         let message = format!("{} calls the APIs from its nodes' addresses, which no rule admits", service.folder.name);

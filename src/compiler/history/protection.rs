@@ -23,7 +23,7 @@ pub fn facts(spec: &Spec) -> [Fact; 3] {
     };
     let why = "the database and the broker restart, and a server with several members needs your help for that, as \
                docs/encryption.md describes";
-    let is_full = json!(spec.encryption() == Encryption::Full);
+    let is_full = json!(spec.encryption().is_full());
     let members =
         Fact { key: "tls.full".to_owned(), rule: Rule::Guarded, why: why.to_owned(), ..recorded(TLS_MODE, is_full) };
     [

@@ -208,7 +208,7 @@ impl Server {
 impl MariaDb {
     /// Whether the plane's CA signs the server's certificate, and not the operator or the issuer of a `tls` block.
     pub fn has_planes_certificate(&self) -> bool {
-        self.server.tls.mode == Encryption::Full && self.tls.is_none() && !self.exists
+        self.server.tls.mode.is_full() && self.tls.is_none() && !self.exists
     }
 }
 

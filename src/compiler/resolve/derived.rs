@@ -19,9 +19,9 @@ const DEAD_RETRY_SECONDS: u32 = 15;
 pub fn options(context: &Context, service: &Outline, descriptor: &Descriptor) -> Value {
     let mut options =
         json!({"DEFAULT": {"use_stderr": true, "use_json": context.spec.environment.spec.logs.json.then_some(true)}});
+    let database_tls = DatabaseClientTls::new(context.spec, &service.key);
     for schema in &descriptor.databases {
-        let tls = DatabaseClientTls::new(context.spec, &service.key);
-        let connection = connection_key(&service.name, schema, tls.as_ref());
+        let connection = connection_key(&service.name, schema, database_tls.as_ref());
         options[&schema.section] = json!({"connection": connection, "connection_recycle_time": 600, "max_retries": -1});
     }
     if let Some(identity) = context.identity.filter(|_| descriptor.account.is_some()) {

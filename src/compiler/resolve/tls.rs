@@ -37,7 +37,7 @@ pub fn tls_name(workload: &str) -> String {
 }
 
 impl DatabaseClientTls {
-    /// The database's own `tls` block wins. Without one, clients trust the CA that the operator has made for the server.
+    /// The database's own `tls` block wins. Without one, clients trust the CAs that the operator publishes for the server.
     pub fn new(spec: &Spec, key: &str) -> Option<Self> {
         let database = spec.database(key).0;
         if let Some(written) = database.active_tls() {

@@ -13,8 +13,8 @@ use crate::kubernetes::labels::INSTANCE;
 use crate::kubernetes::non_empty;
 use crate::kubernetes::object::Lifecycle;
 use crate::kubernetes::references::{KeyRef, KindRef, NameRef};
+use crate::model::TlsMode;
 use crate::model::descriptor::{GeneratedSecret, SecretKey};
-use crate::model::{Encryption, TlsMode};
 use crate::platform::mariadb::{
     self, Agent, DisruptionBudget, Exporter, Galera, GaleraConfig, Metrics, PodSettings, Recovery, Storage, Tls,
 };
@@ -75,7 +75,7 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
 
 /// `certificate` is the Secret that the plane's CA has issued for the server, if it has.
 fn tls<'a>(plane: &'a Plane, database: &MariaDb, certificate: &'a str) -> Option<Tls<'a>> {
-    let is_full = database.server.tls.mode == Encryption::Full;
+    let is_full = database.server.tls.mode.is_full();
     let common = Tls {
         enabled: true,
         galera_sst_enabled: (is_full && database.server.replicas > 1).then_some(true),

@@ -11,7 +11,6 @@ use crate::compiler::generate::pods::parts;
 use crate::compiler::resolve::{Plane, Server, tls_name};
 use crate::kubernetes::labels::{NAME, string_map};
 use crate::kubernetes::non_empty;
-use crate::model::Encryption;
 use crate::platform::rabbitmq::{MANAGEMENT_PORT, Overrides, Persistence, RabbitmqCluster, Settings, Tls};
 use crate::platform::rabbitmq_topology::{ALLOWED_NAMESPACES, CONNECTION_URL};
 
@@ -21,7 +20,7 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
         storage: messaging.storage_size.as_deref(),
         storage_class_name: messaging.storage_class_name.as_deref(),
     });
-    let (secret_name, is_full) = (&*tls_name(&server.name), server.tls.mode == Encryption::Full);
+    let (secret_name, is_full) = (&*tls_name(&server.name), server.tls.mode.is_full());
     let cluster = RabbitmqCluster {
         replicas: server.replicas,
         resources: scheduling::resources(server),

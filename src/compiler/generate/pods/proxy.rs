@@ -19,7 +19,7 @@ pub const NAME: &str = "api-proxy";
 /// The proxy that a workload needs. It is empty if the workload needs none.
 pub fn of_workload(plane: &Plane, service: &Service, key: &str, workload: &Workload) -> Proxy {
     let mut proxy = Proxy::default();
-    // Any other program may serve WebSockets, whose first answer must not close the connection.
+    // A program that uWSGI does not serve may use WebSockets, whose connections must stay open.
     let requests = Requests { grace_seconds: workload.grace_seconds(), closes_connections: workload.wsgi.is_some() };
     if counts_requests(plane, key, workload) {
         proxy.count_requests(&service.name, &workload.address(), requests);

@@ -1,6 +1,6 @@
 //! Makes the pods that call an API trust the plane's CA, as well as the CAs of their image.
 //!
-//! Variables name the CAs, and not the options of each client. So every library in every service gets them.
+//! The CAs are set through environment variables, so that no client library needs an option of its own.
 
 use k8s_openapi::api::core::v1::{Container, ExecAction, PodSpec, Probe, Volume, VolumeMount};
 
@@ -66,9 +66,10 @@ fn add_to(pod: &mut PodSpec, plane: &Plane, service: &Service, keeps_running: bo
 
 /// In a pod that keeps running, the container does too, so that the pod follows a change of CA.
 fn container(plane: &Plane, service: &Service, keeps_running: bool) -> Container {
-    // The script needs OpenSSL, which an image of OpenStack has.
-    let is_openstack = service.folder.follows().is_some();
-    let software = &plane.python_image_source(service).filter(|_| !is_openstack).unwrap_or(service).software;
+    // The script needs OpenSSL, which every image of OpenStack has. A follower, such as a compute pool, runs such an image.
+    let is_follower = service.folder.follows().is_some();
+    let image_source = if is_follower { service } else { plane.python_image_source(service).unwrap_or(service) };
+    let software = &image_source.software;
     let command = ["sh", "-c", include_str!("trust.sh"), "trust.sh", if keeps_running { "follow" } else { "once" }];
     let has_written = ExecAction { command: Some(["test", "-e", CERTIFICATES].map(str::to_owned).into()) };
     let started = Probe {

@@ -113,7 +113,7 @@ fn authority(plane: &Plane) -> Vec<ObjectBuilder> {
         ]);
     }
     // A node can read every Secret that its pods mount. So clients do not mount the Secret that has the CA's key, but
-    // that of a certificate which nothing accepts.
+    // the Secret of a spare certificate, whose host name leads nowhere.
     if settings.ca_bundle_secret_ref.is_none() {
         let (secret, hosts) = (&plane.tls.ca.secret, [format!("{}.{}.svc", plane.tls.ca.secret, plane.namespace)]);
         objects.push(ObjectBuilder::custom(secret, Certificate::for_server(secret, &hosts, issuer(plane, &name))));
