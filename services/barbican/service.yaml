@@ -96,6 +96,8 @@ workloads:
         path: /etc/barbican-secret-store-ca
         secret: {secretName: "{{ caSecret }}", items: [{key: ca.crt, path: ca.crt}]}
 
+jobsRead: []
+
 schema:
   beforeRollout:
     - run: [barbican-manage, db, upgrade]

@@ -268,6 +268,9 @@ workloads:
         path: /etc/ceph
         projected: {defaultMode: 0440, sources: [{forEach: "declared | rejectattr('nfs')", secret: {name: "{{ name }}-{{ item.workload }}-ceph"}}]}
 
+# The first migrations store the default quotas, and the upgrade check reads the others.
+jobsRead: [DEFAULT/quota_*, DEFAULT/backup_driver, DEFAULT/periodic_interval]
+
 schema:
   beforeRollout:
     - run: [{splice: manage}, sync]

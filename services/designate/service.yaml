@@ -82,6 +82,9 @@ workloads:
   worker: {extends: daemon, command: [designate-worker], replicas: 2, calls: "{{ toPowerDNS }}"}
   mdns: {command: [designate-mdns], port: 5354, replicas: 2}
 
+# A migration stores the default TTL, and `update-pool` calls the central service.
+jobsRead: [DEFAULT/default_ttl, DEFAULT/control_exchange, DEFAULT/rpc_*, oslo_messaging_*, "service:central/*"]
+
 schema:
   beforeRollout:
     - run: [designate-manage, database, sync]

@@ -279,6 +279,8 @@ workloads:
           - "{{ spec.imageCache.maintenanceInterval | seconds | string }}"
         resources: {requests: {cpu: 25m, memory: 256Mi}, limits: {memory: 256Mi}}
 
+jobsRead: []
+
 schema:
   beforeRollout:
     - run: [glance-manage, db, sync]

@@ -77,6 +77,8 @@ workloads:
     # An engine needs time to finish the resources that it has started.
     grace: 600
 
+jobsRead: []
+
 schema:
   beforeRollout:
     - run: [heat-manage, db_sync]

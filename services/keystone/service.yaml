@@ -236,6 +236,28 @@ workloads:
         mounts: [proxy-config, tmp]
         resources: {requests: {cpu: 25m, memory: 64Mi}, limits: {memory: 256Mi}}
 
+jobsRead:
+  # The setup checks the keys, and retires identity providers.
+  - credential/*
+  - fernet_*
+  - "{{ backendsFile }}"
+  # The bootstrap and the limits go through Keystone's own managers, which also send notifications.
+  - DEFAULT/control_exchange
+  - DEFAULT/default_publisher_id
+  - DEFAULT/notification_*
+  - DEFAULT/strict_password_check
+  - DEFAULT/transport_url
+  - assignment/*
+  - catalog/*
+  - domain_config/*
+  - identity*
+  - ldap/*
+  - oslo_messaging_*
+  - resource/*
+  - role/*
+  - security_compliance/*
+  - unified_limit/*
+
 schema:
   beforeRollout:
     - run: "{{ dbSync }}"

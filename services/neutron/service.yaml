@@ -242,6 +242,8 @@ workloads:
     env: "{{ ovnEnv }}"
     mounts: "{{ ovnMounts }}"
 
+jobsRead: []
+
 schema:
   beforeRollout:
     - run: [neutron-db-manage, "{{ conf }}", upgrade, heads]

@@ -76,7 +76,6 @@ rules:
 values:
   real: "{{ spec.driver == 'libvirt' }}"
   nova: "{{ services.nova.exports }}"
-  isNova33: "{{ release == '2026.1' }}"
   disks: "{{ documents['Ceph/' ~ spec.libvirt.ceph.name].exports.disks if spec.libvirt.ceph else none }}"
   # libvirt needs the key for the instances' own disks, and those for the volumes that they may attach.
   cephClients:
@@ -111,6 +110,8 @@ config:
     extends: nova.clients
     DEFAULT:
       state_path: /var/lib/nova
+      # A stopping nova-compute waits ten minutes for an idle moment, and Nova needs three more.
+      graceful_shutdown_timeout: 780
       compute_driver: "{{ 'libvirt.LibvirtDriver' if real else 'fake.FakeDriverWithoutFakeNodes' }}"
       vif_plugging_is_fatal: "{{ none if real else false }}"
       vif_plugging_timeout: "{{ none if real else 0 }}"
@@ -139,7 +140,7 @@ config:
     oslo_concurrency: {lock_path: /var/lib/nova/tmp}
     vnc: "{{ nova.vnc }}"
   /opt/pod/prepare_node.py: "{{ script('prepare_node.py') }}"
-  /opt/pod/nova_compute.py: "{{ script('nova_compute.py') if isNova33 else none }}"
+  /opt/pod/nova_compute.py: "{{ script('nova_compute.py') }}"
   /opt/pod/wait_for_chassis.py: "{{ script('wait_for_chassis.py') if real else none }}"
   /opt/pod/ceph_secrets.py: "{{ script('ceph_secrets.py') if cephClients else none }}"
   /opt/pod/ssh.sh: "{{ script('ssh.sh') if spec.coldMigration else none }}"
@@ -186,11 +187,11 @@ workloads:
       - {when: cephClients, splice: "['python3', '/opt/pod/ceph_secrets.py']"}
       - {when: spec.coldMigration, splice: "['bash', '/opt/pod/ssh.sh', 'client']"}
     command:
-      - splice: "['python3', '/opt/pod/nova_compute.py'] if isNova33 else ['nova-compute']"
+      - splice: "['python3', '/opt/pod/nova_compute.py']"
       - --config-dir=/etc/nova/compute.conf.d
     # The probe looks for a broker connection. On the host network, it would also see those of other programs.
     started: "{{ none if real else ['python3', '/opt/pod/amqp_ready.py'] }}"
-    grace: 200
+    grace: 800
     nodes: {nodeSelector: "{{ spec.nodeSelector }}", tolerations: "{{ spec.tolerations }}", updateStrategy: "{{ spec.updateStrategy }}"}
     memoryPerProcess: 752
     resources: "{{ spec.resources }}"
@@ -252,6 +253,8 @@ workloads:
             - {name: LOGIN_PASSWORD, valueFrom: {secretKeyRef: {name: "{{ nova.apiLogin.LOGIN_PASSWORD.secret }}", key: password}}}
           resources: {requests: {cpu: 5m, memory: 64Mi}, limits: {memory: 128Mi}}
           volumeMounts: ["{{ scripts }}"]
+
+jobsRead: []
 
 jobs:
   drain:

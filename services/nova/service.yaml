@@ -230,6 +230,22 @@ workloads:
       extends: state
       vnc: {when: encryptsConsoles, path: /etc/nova-vnc, secret: {secretName: "{{ name }}-vnc-client", defaultMode: 0440}}
 
+jobsRead:
+  # A cell's mapping is checked against the broker's URL.
+  - DEFAULT/transport_url
+  # The data migrations fill in these defaults.
+  - DEFAULT/default_availability_zone
+  - DEFAULT/initial_*
+  - DEFAULT/cpu_allocation_ratio
+  - DEFAULT/disk_allocation_ratio
+  - DEFAULT/ram_allocation_ratio
+  # The upgrade check reads the others.
+  - cinder/auth_type
+  - placement/*
+  - service_user/*
+  - upgrade_levels/*
+  - workarounds/disable_compute_service_check_for_ffu
+
 schema:
   beforeRollout:
     - run: [{splice: manage}, api_db, sync]

@@ -144,6 +144,9 @@ workloads:
     env: {OS_HEALTH_MANAGER__HEALTH_UPDATE_THREADS: "1", OS_HEALTH_MANAGER__STATS_UPDATE_THREADS: "1"}
     memoryPerProcess: 704
 
+# The upgrade check reads these.
+jobsRead: [api_settings/enabled_provider_drivers, task_flow/*]
+
 schema:
   beforeRollout:
     - run: [octavia-db-manage, upgrade, head]

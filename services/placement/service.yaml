@@ -18,6 +18,7 @@ protected:
 copiedTo: {database/*: placement_database}
 workloads:
   api: {wsgi: "placement.wsgi.api:application", port: 8778, health: /}
+jobsRead: []
 schema:
   beforeRollout:
     - run: [placement-manage, db, sync]

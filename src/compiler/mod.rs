@@ -23,6 +23,8 @@ mod name;
 
 pub mod handover;
 
+mod fingerprint;
+
 pub mod history;
 
 pub mod emit;
@@ -110,6 +112,7 @@ fn run_steps<'a>(
     validate::images(spec, &objects, report);
     name::add_hashes(&mut objects);
     handover::embed_jobs(spec, &mut objects, report);
+    fingerprint::add_to_stages(&mut objects, |kustomization| generate::stage_of(&plane, kustomization));
     validate::limits(spec, &objects, report);
     history::check(spec, &plane, previous_lock, &lock, &facts, report);
     history.check_regions(spec, linked, &plane, previous_lock, report);

@@ -13,6 +13,7 @@ use crate::compiler::history::{LOCK_FILE, Lock};
 use crate::compiler::{Compiled, handover};
 use crate::kubernetes::object::{Lifecycle, Object, Stage, Unit, text};
 use crate::model::managed;
+use crate::platform::flux;
 use crate::syntax::yaml;
 
 #[derive(Default)]
@@ -36,7 +37,7 @@ impl Snapshot {
     pub fn of(compiled: Compiled) -> Self {
         let (files, paths) = (compiled.files(), emit::paths(&compiled.plane, &compiled.objects));
         let objects = paths.into_iter().zip(compiled.objects);
-        Self::indexed(files, objects.flat_map(|(path, object)| with_embedded_jobs(path, object)).collect())
+        Self::indexed(files, objects.flat_map(|(path, object)| as_compared(path, object)).collect())
     }
 
     /// Parses rendered files into objects. A file that is the same in `other` is not parsed again.
@@ -46,7 +47,7 @@ impl Snapshot {
             let unchanged = other.by_path.get(path).filter(|_| other.files.get(path) == Some(content));
             let objects = match unchanged.filter(|object| object.kind() != managed::KIND) {
                 Some(object) => Some(vec![(path.clone(), Arc::clone(object))]),
-                None => parse(content, unit).map(|object| with_embedded_jobs(path.clone(), object)),
+                None => parse(content, unit).map(|object| as_compared(path.clone(), object)),
             };
             Some(objects.map_or_else(|| Either::Right(path.clone()), Either::Left))
         };
@@ -95,8 +96,11 @@ impl Snapshot {
 }
 
 /// The runner runs the Jobs inside a ManagedService in place of Flux. So each of them is treated as if it had a file of
-/// its own.
-fn with_embedded_jobs(path: String, mut object: Object) -> Vec<(String, Arc<Object>)> {
+/// its own. The fingerprints of the stages are left out, because they only repeat the other changes.
+fn as_compared(path: String, mut object: Object) -> Vec<(String, Arc<Object>)> {
+    if let (Unit::Flux, Some(spec)) = (&object.unit, object.body.get_mut("spec")) {
+        flux::remove_fingerprints(spec);
+    }
     let file = |job: Object| (format!("{}/job-{}.yaml", job.unit.path(), job.stem), Arc::new(job));
     handover::extract_jobs(&mut object).into_iter().map(file).chain([(path, Arc::new(object))]).collect()
 }

@@ -1,6 +1,7 @@
 //! Flux's kustomize-controller, which applies the output.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::{Operator, custom_spec};
 use crate::kubernetes::object::{Lifecycle, Object, text};
@@ -11,6 +12,10 @@ pub const OPERATOR: Operator = Operator::new("kustomize.toolkit.fluxcd.io", "Flu
 
 /// A `readyExpr` that holds once the dependency has been applied successfully, at any revision.
 const WAS_EVER_READY: &str = "has(dep.status.lastAppliedRevision)";
+/// A `readyExpr` that holds once the dependency has succeeded with the spec that it has now. Flux advances
+/// `observedGeneration` on success, but also for a Kustomization that is suspended or stalled.
+const HAS_APPLIED_ITS_SPEC: &str = "dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) \
+    && !dep.status.conditions.exists(c, c.type == 'Stalled')";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -77,6 +82,49 @@ impl Dependency {
 
     pub fn the_first_time(name: String) -> Self {
         Self { name, ready_expr: Some(WAS_EVER_READY) }
+    }
+
+    /// [`wait_for_fingerprint`] completes this dependency.
+    pub fn on_contents(name: String) -> Self {
+        Self { name, ready_expr: Some(HAS_APPLIED_ITS_SPEC) }
+    }
+}
+
+pub fn waits_for_contents(dependency: &Value) -> bool {
+    text(&dependency["readyExpr"]).ends_with(HAS_APPLIED_ITS_SPEC)
+}
+
+/// Makes an entry of `dependsOn` wait for a stage with this fingerprint. Without one, it waits on every commit.
+pub fn wait_for_fingerprint(dependency: &mut Value, fingerprint: Option<&str>) {
+    if let Some(fingerprint) = fingerprint {
+        dependency["readyExpr"] = format!("dep.spec.path.endsWith('.{fingerprint}') && {HAS_APPLIED_ITS_SPEC}").into();
+    } else if let Some(fields) = dependency.as_object_mut() {
+        fields.remove("readyExpr");
+    }
+}
+
+pub fn with_fingerprint(path: &str, fingerprint: &str) -> String {
+    format!("{path}.{fingerprint}")
+}
+
+/// The folder that holds the objects of the stage with this path.
+pub fn without_fingerprint(path: &str) -> &str {
+    let is_hash = |suffix: &str| suffix.len() == 8 && suffix.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match path.rsplit_once('.') {
+        Some((folder, suffix)) if is_hash(suffix) => folder,
+        _ => path,
+    }
+}
+
+/// Takes the fingerprints out of a Kustomization's spec.
+pub fn remove_fingerprints(spec: &mut Value) {
+    if let Some(Value::String(path)) = spec.get_mut("path") {
+        path.truncate(without_fingerprint(path).len());
+    }
+    for dependency in spec.get_mut("dependsOn").and_then(Value::as_array_mut).into_iter().flatten() {
+        if waits_for_contents(dependency) {
+            dependency["readyExpr"] = HAS_APPLIED_ITS_SPEC.into();
+        }
     }
 }
 

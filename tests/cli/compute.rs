@@ -73,7 +73,7 @@ fn compute_nodes_roll_after_nova_and_before_its_contract() {
     let output = Project::full().render();
     let waits_for = |stage: &str, other: &str| {
         let edges = &output.get("Kustomization", &format!("openstack-{stage}"))["spec"]["dependsOn"];
-        items(edges).contains(&serde_json::json!({"name": format!("openstack-{other}")}))
+        items(edges).iter().any(|edge| edge["name"] == format!("openstack-{other}"))
     };
     assert!(waits_for("nova-compute-general-serve", "nova-serve"));
     assert!(waits_for("nova-finish", "nova-compute-general-serve"));

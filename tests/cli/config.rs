@@ -68,7 +68,8 @@ fn what_only_the_control_plane_reads_leaves_the_nodes_alone() {
     let options =
         "filter_scheduler: {host_subset_size: 3}, database: {slave_connection: {secretKeyRef: {name: a, key: b}}}";
     let changed = with("nova", options).render().changed(&Project::full().render());
-    assert!(!changed.is_empty() && !changed.iter().any(|path| path.starts_with(POOL)), "{changed:?}");
+    let is_pools_manifest = |path: &String| path.starts_with(POOL) && !path.ends_with("/kustomization.yaml");
+    assert!(!changed.is_empty() && !changed.iter().any(is_pools_manifest), "{changed:?}");
     let run = with("nova", "DEFAULT: {my_ip: 192.0.2.1}").render().run;
     run.says(&format!("`my_ip` does not reach {POOL}"));
 }

@@ -6,15 +6,35 @@ use serde_json::{Value, json};
 
 use crate::support::{BACKUP, Output, PLANE, Project, full_services, items, name, text, yaml};
 
-/// By stage: the stages that it waits for, and whether it does so on each commit or only the first time.
-fn graph(output: &Output) -> BTreeMap<&str, BTreeMap<&str, bool>> {
-    fn edges(stage: &Value) -> BTreeMap<&str, bool> {
-        items(&stage["spec"]["dependsOn"])
-            .iter()
-            .map(|edge| (text(&edge["name"]), edge["readyExpr"].is_null()))
-            .collect()
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Waits {
+    TheFirstTime,
+    ForContents,
+    OnEveryCommit,
+}
+
+/// By stage: the stages that it waits for, and how.
+fn graph(output: &Output) -> BTreeMap<&str, BTreeMap<&str, Waits>> {
+    fn edge(dependency: &Value) -> (&str, Waits) {
+        let waits = match dependency["readyExpr"].as_str() {
+            Some(expression) if expression.contains("dep.spec.path") => Waits::ForContents,
+            Some(_) => Waits::TheFirstTime,
+            None => Waits::OnEveryCommit,
+        };
+        (text(&dependency["name"]), waits)
     }
+    let edges = |stage| items(&Value::pointer(stage, "/spec").unwrap()["dependsOn"]).iter().map(edge).collect();
     output.all("Kustomization").into_iter().map(|stage| (name(stage), edges(stage))).collect()
+}
+
+/// The stages whose old path no longer exists, so that Flux cannot apply them before it has their new Kustomization.
+fn held_back(before: &Output, after: &Output) -> Vec<String> {
+    let is_gone = |stage: &&Value| {
+        let folder = text(&stage["spec"]["path"]).trim_start_matches("./out/test/");
+        !after.files.contains_key(&format!("{folder}/kustomization.yaml"))
+    };
+    let stages = before.all("Kustomization").into_iter().filter(is_gone);
+    stages.map(|stage| name(stage).trim_start_matches("openstack-").to_owned()).collect()
 }
 
 #[test]
@@ -38,16 +58,54 @@ fn a_release_bump_or_a_hold_changes_no_edge() {
 }
 
 #[test]
-fn only_the_edges_that_order_an_upgrade_hold_on_each_commit() {
+fn no_stage_up_to_the_rollout_waits_on_every_commit() {
+    use Waits::{ForContents, OnEveryCommit, TheFirstTime};
     let output = Project::full().settings(BACKUP).render();
     let graph = graph(&output);
     let edges = |stage: &str| Vec::from_iter(graph[format!("openstack-glance-{stage}").as_str()].clone());
-    assert_eq!(edges("base"), [("openstack-infra", false)]);
-    assert_eq!(edges("backup"), [("openstack-glance-base", false)]);
-    assert_eq!(edges("migrate"), [("openstack-glance-backup", true), ("openstack-glance-base", false)]);
-    assert_eq!(edges("serve"), [("openstack-glance-migrate", true)]);
-    assert_eq!(edges("finish"), [("openstack-glance-serve", true)]);
-    assert_eq!(edges("identity"), [("openstack-glance-base", false), ("openstack-keystone-serve", true)]);
+    assert_eq!(edges("base"), [("openstack-infra", TheFirstTime)]);
+    assert_eq!(edges("backup"), [("openstack-glance-base", TheFirstTime)]);
+    assert_eq!(edges("migrate"), [("openstack-glance-backup", ForContents), ("openstack-glance-base", TheFirstTime)]);
+    assert_eq!(edges("serve"), [("openstack-glance-migrate", ForContents)]);
+    assert_eq!(edges("finish"), [("openstack-glance-serve", OnEveryCommit)]);
+    let for_identity = [("openstack-glance-base", TheFirstTime), ("openstack-keystone-serve", OnEveryCommit)];
+    assert_eq!(edges("identity"), for_identity);
+}
+
+#[test]
+fn new_work_holds_back_each_stage_after_it_and_a_scale_holds_back_none() {
+    let project = Project::full();
+    let before = project.settings(BACKUP).render();
+    assert_eq!(held_back(&before, &project.spec("sizing: {nova: {api: {replicas: 5}}}").render()), [""; 0]);
+    let rerun = project.settings("upgrade: {services: {nova: {rerun: 1}}}").render();
+    let stages = ["nova-backup", "nova-compute-general-serve", "nova-migrate", "nova-serve"];
+    assert_eq!(held_back(&before, &rerun), stages);
+}
+
+#[test]
+fn a_stage_waits_for_the_path_that_its_dependency_has_in_the_same_commit() {
+    let output = Project::full().settings(BACKUP).render();
+    let dependencies = output.all("Kustomization").into_iter().flat_map(|stage| items(&stage["spec"]["dependsOn"]));
+    let mut count = 0;
+    for dependency in dependencies {
+        let Some((_, rest)) = dependency["readyExpr"].as_str().unwrap_or_default().split_once("endsWith('") else {
+            continue;
+        };
+        let path = text(&output.get("Kustomization", text(&dependency["name"]))["spec"]["path"]);
+        assert!(path.ends_with(rest.split_once('\'').unwrap().0), "{dependency}");
+        count += 1;
+    }
+    assert!(count > full_services().len());
+}
+
+#[test]
+fn a_stage_whose_path_is_patched_is_ordered_on_every_commit() {
+    for patched in ["migrate", "serve"] {
+        let target = format!("{{kind: Kustomization, name: openstack-keystone-{patched}}}");
+        let patches = format!("patches: [{{target: {target}, patch: 'spec: {{path: ./mine}}'}}]");
+        let output = Project::small().settings(&patches).render();
+        assert_eq!(graph(&output)["openstack-keystone-serve"]["openstack-keystone-migrate"], Waits::OnEveryCommit);
+    }
 }
 
 #[test]
@@ -56,7 +114,7 @@ fn a_sick_service_blocks_no_stage_of_another_but_its_identity() {
     for service in full_services() {
         let own = format!("openstack-{service}-");
         for (stage, edges) in graph(&output).iter().filter(|(stage, _)| stage.starts_with(&own)) {
-            let blocked = edges.iter().any(|(far, each_commit)| *each_commit && !far.starts_with(&own));
+            let blocked = edges.iter().any(|(far, waits)| *waits != Waits::TheFirstTime && !far.starts_with(&own));
             assert_eq!(blocked, stage.ends_with("-identity"), "{stage}");
         }
     }
@@ -67,9 +125,13 @@ fn every_object_is_listed_in_a_folder_that_one_stage_applies() {
     let output = Project::full().settings("flux: {path: clouds/eu}").render();
     let paths = output.all("Kustomization").into_iter().map(|stage| text(&stage["spec"]["path"]));
     let mut listed = Vec::new();
-    for folder in paths.map(|path| path.strip_prefix("./clouds/eu/out/test/").unwrap()).chain(["flux"]) {
-        let list = yaml(&output.files[&format!("{folder}/kustomization.yaml")]);
-        listed.extend(items(&list["resources"]).iter().map(|file| format!("{folder}/{}", text(file))));
+    let resources = |folder: &str| yaml(&output.files[&format!("{folder}/kustomization.yaml")])["resources"].take();
+    for mut folder in paths.map(|path| path.strip_prefix("./clouds/eu/out/test/").unwrap()).chain(["flux"]) {
+        if let Some((stage_folder, _fingerprint)) = folder.split_once('.') {
+            assert_eq!(resources(folder), json!([format!("../{}", stage_folder.rsplit_once('/').unwrap().1)]));
+            folder = stage_folder;
+        }
+        listed.extend(items(&resources(folder)).iter().map(|file| format!("{folder}/{}", text(file))));
     }
     listed.sort();
     assert_eq!(listed, output.objects.into_keys().collect::<Vec<_>>());

@@ -20,13 +20,37 @@ fn any_change_to_a_jobs_template_changes_its_name() {
         "region: north",
         "imagePullPolicy: Never",
         "services: {keystone: {image: {repository: k, tag: patched}}}",
-        "services: {keystone: {extraConfig: {DEFAULT: {debug: 'true'}}}}",
+        "services: {keystone: {extraConfig: {identity: {password_hash_rounds: 13}}}}",
         "sizing: {keystone: {jobs: {resources: {requests: {cpu: '1'}}}}}",
     ] {
         let after = Project::small().spec(change).render();
         assert_ne!(pod_template(sync_job(&before)), pod_template(sync_job(&after)), "{change}");
         assert_ne!(name(sync_job(&before)), name(sync_job(&after)), "{change}");
     }
+}
+
+#[test]
+fn a_new_log_level_or_policy_runs_no_job() {
+    let before = Project::production().render();
+    let change = "{globalExtraConfig: {DEFAULT: {debug: true}}, globalPolicyOverrides: {rules: {mine: 'role:admin'}}}";
+    let after = Project::production().spec(change).render();
+    assert_ne!(before.all("Deployment"), after.all("Deployment"));
+    assert_eq!(before.all("Job"), after.all("Job"));
+    assert_eq!(before.all("Kustomization"), after.all("Kustomization"));
+}
+
+#[test]
+fn a_job_also_gets_what_its_options_refer_to_and_the_options_of_plugins() {
+    let options = "{DEFAULT: {host: north, my_ip: 192.0.2.1}, mine: {speed: 3}, cinder: {timeout: 7},
+        placement: {region_name: $host, auth_section: elsewhere}, elsewhere: {username: me}}";
+    let project = Project::full();
+    project.settings("uncheckedOptions: [mine/*]").spec(&format!("services: {{nova: {{extraConfig: {options}}}}}"));
+    let output = project.render();
+    let config = text(&output.get("ConfigMap", "cloud-nova-job-options")["data"]["nova.conf"]);
+    for line in ["host = north", "speed = 3", "username = me"] {
+        assert!(config.contains(line), "{line} is not in {config}");
+    }
+    assert!(!config.contains("my_ip") && !config.contains("timeout = 7"), "{config}");
 }
 
 #[test]

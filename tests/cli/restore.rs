@@ -33,7 +33,7 @@ fn a_named_dump_restores_only_its_service_and_a_second_attempt_is_another_restor
     let project = Project::core();
     let before = project.settings(BACKUP).render();
     let first = project.settings("restore: {services: {glance: {dump: any/backup.sql}}}").render();
-    assert!(before.changed(&first).iter().all(|path| path.starts_with("glance/") || path == "forgec.lock"));
+    assert!(before.changed(&first).iter().all(|path| path.contains("glance") || path == "forgec.lock"));
 
     let second = project.settings("restore: {attempt: 2}").render();
     assert_ne!(command(&first, "cloud-glance-db-sync"), command(&second, "cloud-glance-db-sync"));

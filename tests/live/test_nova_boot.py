@@ -3,7 +3,11 @@
 A machine went down while all three were being upgraded, so the others start on the new release and only Nova moves.
 """
 
+import time
+
 import pytest
+
+from testbed import is_true
 
 from . import nova_neighbours, stories
 from .cloud import url
@@ -45,6 +49,28 @@ def test_a_server_boots_on_a_pool_that_was_added_later(cluster, plane, cloud, st
     stored["server"] = url("nova", f"/v2.1/servers/{server['id']}")
 
 
+def assert_a_busy_node_answers_until_it_is_idle(cluster, plane, cloud, server):
+    def pods():
+        return cluster.items("Pod", NAMESPACE, "app.kubernetes.io/name=nova-compute")
+
+    (old,) = [pod["metadata"]["name"] for pod in pods()]
+    # The fake driver's operations end at once, so the state of the instance stands in for a long one.
+    cluster.sql("UPDATE nova.instances SET task_state = 'image_uploading' WHERE deleted = 0")
+    plane.kubectl("delete", "pod", old, "--wait=false")
+    token = cloud.token()
+    for _ in range(5):
+        time.sleep(2)
+        assert cloud.json("GET", f"{server}/diagnostics", token)
+    assert old in [pod["metadata"]["name"] for pod in pods()]
+
+    cluster.sql("UPDATE nova.instances SET task_state = NULL")
+    cluster.wait_for(lambda: [is_true(pod) for pod in pods() if pod["metadata"]["name"] != old] == [True], 90, "a new pod")
+
+
+def test_a_busy_nova_compute_that_is_told_to_stop_goes_on_answering(cluster, plane, cloud, stored):
+    assert_a_busy_node_answers_until_it_is_idle(cluster, plane, cloud, stored["server"])
+
+
 def test_an_upgrade_under_load_moves_the_pool_and_keeps_the_server_active(cluster, plane, cloud, stored, figure):
     plane.control("upgrade.services.nova.pin", None)
     stories.upgrade_under_load(cloud, figure, ["nova"], pause=0.3)
@@ -53,6 +79,7 @@ def test_an_upgrade_under_load_moves_the_pool_and_keeps_the_server_active(cluste
     assert cloud.json("GET", stored["server"], cloud.token())["server"]["status"] == "ACTIVE"
     later = stories.boot(cloud, "later")
     assert later["status"] == "ACTIVE", later
+    assert_a_busy_node_answers_until_it_is_idle(cluster, plane, cloud, stored["server"])
 
 
 def test_a_custom_trait_is_set_by_hand(cloud):

@@ -47,17 +47,14 @@ def test_scaling_restarts_nothing_and_the_budget_follows(cluster, plane, figure)
         return spec.get("minAvailable"), spec.get("maxUnavailable")
 
     pods = plane.serving()
-    figure("scale applied, recommended flags", scale(plane, 3))
+    figure("scale applied", scale(plane, 3))
     plane.wait_ready()
-    figure("scale ready, recommended flags", plane.elapsed)
+    figure("scale ready", plane.elapsed)
     grown = plane.serving()
     assert (len(plane.serving("placement")), budget()) == (3, (1, None))
     assert pods.items() < grown.items()
 
-    cluster.restart_flux()
-    plane.reconcile()
-    figure("scale applied, Flux's defaults", scale(plane, 1))
-    cluster.restart_flux(RECOMMENDED_FLAGS)
+    scale(plane, 1)
     plane.wait_ready(["placement-serve"])
     assert (len(plane.serving("placement")), budget()) == (1, (None, 1))
     assert plane.serving().items() < grown.items()
@@ -82,22 +79,40 @@ def test_turning_backups_on_restarts_nothing(plane):
     assert plane.serving() == pods
 
 
-def test_a_scale_lands_while_unrelated_commits_keep_arriving(cluster, plane, figure):
-    def has_landed():
-        return plane.get("Deployment", "placement")["spec"]["replicas"] == 2
-
-    plane.set("sizing.placement.api.replicas", 2)
-    plane.commit("Scale to 2")
-    # The first comes while the scale is still on its way through the stages.
-    time.sleep(3)
-    for number in range(10):
-        cluster.commit(f"Unrelated change {number}")
+def land_among_unrelated_commits(plane, message, has_landed):
+    """Commit every 5 s until the change is applied, and return how long that took."""
+    plane.commit(message)
+    for number in range(12):
         with suppress(TimeoutError):
-            cluster.wait_for(has_landed, 20, "the scale")
-            break
-    assert has_landed()
-    figure(f"scale applied, recommended flags, backups on, {number + 1} commits after it", plane.elapsed)
+            # The first comes while the change is still on its way.
+            plane.cluster.wait_for(has_landed, 5 if number else 1, message, interval=0.2)
+            return plane.elapsed
+        plane.cluster.commit(f"Unrelated change {number}")
+    raise AssertionError(f"`{message}` did not land")
+
+
+def test_on_fluxs_default_flags_a_scale_and_a_log_level_land_among_unrelated_commits(cluster, plane, figure):
+    def spec():
+        return plane.get("Deployment", "placement")["spec"]
+
+    def jobs():
+        return {job["metadata"]["uid"] for job in cluster.items("Job", NAMESPACE, "app.kubernetes.io/managed-by=forgec")}
+
+    cluster.restart_flux()
     plane.wait_ready()
+    before, old_template = jobs(), spec()["template"]
+    cluster.commit("Unrelated change")
+    plane.set("sizing.placement.api.replicas", 2)
+    figure("scale, default flags", land_among_unrelated_commits(plane, "Scale", lambda: spec()["replicas"] == 2))
+    plane.wait_ready(["placement-serve"])
+
+    cluster.commit("Unrelated change")
+    plane.set("services.placement.extraConfig.DEFAULT.debug", True)
+    elapsed = land_among_unrelated_commits(plane, "Log more", lambda: spec()["template"] != old_template)
+    figure("log level, default flags", elapsed)
+    cluster.restart_flux(RECOMMENDED_FLAGS)
+    plane.wait_ready()
+    assert jobs() == before
 
 
 def test_an_upgrade_under_load_fails_no_request(cloud, stored, figure):

@@ -52,7 +52,8 @@ def load(stream: str) -> list[dict]:
 
 
 def manifests_in(folder: Path) -> list[Path]:
-    return [file for file in sorted(folder.glob("*.yaml")) if file.name != "kustomization.yaml"]
+    """The suffix of a folder is a fingerprint. Such a folder only refers to the one without it."""
+    return [file for file in sorted(folder.with_suffix("").glob("*.yaml")) if file.name != "kustomization.yaml"]
 
 
 def objects_in(folder: Path) -> list[dict]:

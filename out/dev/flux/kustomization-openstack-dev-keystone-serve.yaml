@@ -12,8 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-dev-keystone-migrate
+    readyExpr: dep.spec.path.endsWith('.cd4ce918') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/dev/keystone/serve
+  path: ./out/dev/keystone/serve.59b1a62a
   prune: true
   retryInterval: 15s
   sourceRef:

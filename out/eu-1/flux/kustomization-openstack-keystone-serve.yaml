@@ -12,8 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-keystone-migrate
+    readyExpr: dep.spec.path.endsWith('.80baced2') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/eu-1/keystone/serve
+  path: ./out/eu-1/keystone/serve.0fd781fa
   prune: true
   retryInterval: 15s
   sourceRef:

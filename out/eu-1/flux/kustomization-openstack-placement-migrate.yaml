@@ -14,7 +14,7 @@ spec:
   - name: openstack-placement-base
     readyExpr: has(dep.status.lastAppliedRevision)
   interval: 10m
-  path: ./out/eu-1/placement/migrate
+  path: ./out/eu-1/placement/migrate.17702f7a
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -14,8 +14,9 @@ spec:
   - name: openstack-barbican-base
     readyExpr: has(dep.status.lastAppliedRevision)
   - name: openstack-barbican-backup
+    readyExpr: dep.spec.path.endsWith('.55f09a0f') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/barbican/migrate
+  path: ./out/production/barbican/migrate.eb7877a4
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -14,6 +14,7 @@ spec:
   - name: openstack-cinder-base
     readyExpr: has(dep.status.lastAppliedRevision)
   - name: openstack-cinder-backup
+    readyExpr: dep.spec.path.endsWith('.78fbe640') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   healthCheckExprs:
   - apiVersion: rabbitmq.com/v1beta1
     kind: Permission
@@ -22,7 +23,7 @@ spec:
     kind: User
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
-  path: ./out/production/cinder/migrate
+  path: ./out/production/cinder/migrate.2d9e9b6a
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -12,8 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-cinder-migrate
+    readyExpr: dep.spec.path.endsWith('.2d9e9b6a') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/cinder/serve
+  path: ./out/production/cinder/serve.ab012d7e
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -19,7 +19,7 @@ spec:
     current: status.conditions.exists(c, c.type == 'Complete' && c.status == 'True' && c.reason == 'JobComplete')
     failed: status.conditions.exists(c, c.type == 'Complete' && c.status == 'True' && c.reason == 'JobFailed')
   interval: 10m
-  path: ./out/production/designate/backup
+  path: ./out/production/designate/backup.e04290eb
   prune: true
   retryInterval: 15s
   sourceRef:

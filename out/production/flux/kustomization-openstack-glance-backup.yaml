@@ -19,7 +19,7 @@ spec:
     current: status.conditions.exists(c, c.type == 'Complete' && c.status == 'True' && c.reason == 'JobComplete')
     failed: status.conditions.exists(c, c.type == 'Complete' && c.status == 'True' && c.reason == 'JobFailed')
   interval: 10m
-  path: ./out/production/glance/backup
+  path: ./out/production/glance/backup.426176ab
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -14,8 +14,9 @@ spec:
   - name: openstack-glance-base
     readyExpr: has(dep.status.lastAppliedRevision)
   - name: openstack-glance-backup
+    readyExpr: dep.spec.path.endsWith('.426176ab') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/glance/migrate
+  path: ./out/production/glance/migrate.dd3a2be8
   prune: true
   retryInterval: 15s
   sourceRef:

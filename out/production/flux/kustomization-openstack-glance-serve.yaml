@@ -12,8 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-glance-migrate
+    readyExpr: dep.spec.path.endsWith('.dd3a2be8') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/glance/serve
+  path: ./out/production/glance/serve.339259a1
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -14,8 +14,9 @@ spec:
   - name: openstack-keystone-base
     readyExpr: has(dep.status.lastAppliedRevision)
   - name: openstack-keystone-backup
+    readyExpr: dep.spec.path.endsWith('.c7d740f0') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/keystone/migrate
+  path: ./out/production/keystone/migrate.a5085747
   prune: true
   retryInterval: 15s
   sourceRef:

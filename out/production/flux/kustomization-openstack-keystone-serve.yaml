@@ -12,8 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-keystone-migrate
+    readyExpr: dep.spec.path.endsWith('.a5085747') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/keystone/serve
+  path: ./out/production/keystone/serve.65f630e1
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -19,7 +19,7 @@ spec:
     current: status.conditions.exists(c, c.type == 'Complete' && c.status == 'True' && c.reason == 'JobComplete')
     failed: status.conditions.exists(c, c.type == 'Complete' && c.status == 'True' && c.reason == 'JobFailed')
   interval: 10m
-  path: ./out/production/neutron/backup
+  path: ./out/production/neutron/backup.0701eaf1
   prune: true
   retryInterval: 15s
   sourceRef:

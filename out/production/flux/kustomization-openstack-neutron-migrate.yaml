@@ -14,6 +14,7 @@ spec:
   - name: openstack-neutron-base
     readyExpr: has(dep.status.lastAppliedRevision)
   - name: openstack-neutron-backup
+    readyExpr: dep.spec.path.endsWith('.0701eaf1') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   healthCheckExprs:
   - apiVersion: rabbitmq.com/v1beta1
     kind: Permission
@@ -22,7 +23,7 @@ spec:
     kind: User
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
-  path: ./out/production/neutron/migrate
+  path: ./out/production/neutron/migrate.20a80b52
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -21,7 +21,7 @@ spec:
     kind: User
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
-  path: ./out/production/nova-compute-general/migrate
+  path: ./out/production/nova-compute-general/migrate.a6608088
   prune: true
   retryInterval: 15s
   sourceRef:

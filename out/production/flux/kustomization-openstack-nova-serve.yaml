@@ -12,8 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-nova-migrate
+    readyExpr: dep.spec.path.endsWith('.ab3a7be8') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/nova/serve
+  path: ./out/production/nova/serve.7ef9503b
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -12,8 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-placement-migrate
+    readyExpr: dep.spec.path.endsWith('.4bd7c516') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/us-1/placement/serve
+  path: ./out/us-1/placement/serve.c8fb3cc9
   prune: true
   retryInterval: 15s
   sourceRef:

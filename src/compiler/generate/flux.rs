@@ -1,7 +1,7 @@
 //! The Flux Kustomizations, which put a service's stages in order.
 //!
 //! An ordinary `dependsOn` applies to every commit. It blocks hotfixes while its dependency is unhealthy, and it adds a
-//! wait. So only the dependencies that order an upgrade are ordinary, and the others apply to the first install only.
+//! wait. So the stages up to a rollout wait only for each other's contents, and most others for the first install.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,7 +16,7 @@ use crate::model::managed;
 use crate::platform::Operator;
 use crate::platform::flux::{Dependency, HealthCheck, HealthExpression, KubeConfig, Kustomization};
 
-/// The stages that an upgrade passes through. Each waits for the one before it on every commit.
+/// The stages that an upgrade passes through. Each waits for the one before it.
 const UPGRADE_ORDER: [Stage; 5] = [Stage::Backup, Stage::Migrate, Stage::Serve, Stage::Contract, Stage::Finish];
 
 /// What one Kustomization waits for.
@@ -50,11 +50,10 @@ pub fn kustomizations(plane: &Plane, objects: &[Object]) -> Vec<Object> {
 
 fn kustomization(plane: &Plane, unit: &Unit, contents: &Contents, dependencies: Vec<Dependency>) -> Object {
     let settings = &plane.settings.flux;
-    let root = settings.path.as_ref().map_or_else(|| ".".to_owned(), |path| format!("./{path}"));
     let health: Vec<_> =
         contents.kinds.iter().filter_map(|(api_version, kind)| health(unit, api_version, kind)).collect();
     let spec = Kustomization {
-        path: format!("{root}/out/{}/{}", plane.environment, unit.path()),
+        path: path(plane, unit),
         source_ref: &settings.source_ref,
         depends_on: (!dependencies.is_empty()).then_some(dependencies),
         kube_config: cluster(plane, unit).map(|name| KubeConfig { secret_ref: KeyRef { name, key: "kubeconfig" } }),
@@ -70,6 +69,19 @@ fn kustomization(plane: &Plane, unit: &Unit, contents: &Contents, dependencies: 
     };
     let object = ObjectBuilder::custom(&name(plane, unit), spec).label("forgec.dev/plane", plane.namespace);
     object.build(Unit::Flux, &settings.namespace)
+}
+
+fn path(plane: &Plane, unit: &Unit) -> String {
+    let root = plane.settings.flux.path.as_ref().map_or_else(|| ".".to_owned(), |path| format!("./{path}"));
+    format!("{root}/out/{}/{}", plane.environment, unit.path())
+}
+
+/// The stage of a service that this Kustomization applies, unless a patch has changed its path.
+pub fn stage_of(plane: &Plane, kustomization: &Object) -> Option<Unit> {
+    let written = kustomization.body["spec"]["path"].as_str().filter(|_| kustomization.unit == Unit::Flux)?;
+    let service = written.rsplit('/').nth(1)?;
+    let mut units = UPGRADE_ORDER.into_iter().map(|stage| Unit::Service(service.to_owned(), stage));
+    units.find(|unit| path(plane, unit) == written)
 }
 
 /// The environment's name is left out, because renaming a Kustomization deletes what it holds.
@@ -115,10 +127,15 @@ fn dependencies(plane: &Plane, unit: &Unit, exists: &impl Fn(&Unit) -> bool) -> 
         Stage::Finish => plane.followers_of(service).map(|follower| follower.key()).collect(),
         _ => Vec::new(),
     };
-    let every_commit = previous.into_iter().chain(other_services.into_iter().map(serve_stage_of).filter(exists));
+    let awaited = previous.into_iter().chain(other_services.into_iter().map(serve_stage_of).filter(exists));
+    // `finish` prunes the old config, so it needs the rollout of this very commit. K-ORC needs an API that is up now.
+    let wait = match stage {
+        Stage::Migrate | Stage::Serve => Dependency::on_contents,
+        _ => Dependency::on_every_commit,
+    };
 
     let first_time = first_time.map(|unit| Dependency::the_first_time(name(plane, &unit)));
-    first_time.into_iter().chain(every_commit.map(|unit| Dependency::on_every_commit(name(plane, &unit)))).collect()
+    first_time.into_iter().chain(awaited.map(|unit| wait(name(plane, &unit)))).collect()
 }
 
 fn health<'a>(unit: &Unit, api_version: &'a str, kind: &'a str) -> Option<HealthExpression<'a>> {

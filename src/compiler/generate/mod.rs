@@ -27,6 +27,7 @@ mod tls;
 
 pub use access::{OPENBAO_PATHS, openbao_shared_name, role_prefix, shared_prefix};
 pub use config::{config_name, workload_config_name};
+pub use flux::stage_of;
 pub use lease::logins as leased_logins;
 pub use pods::workload::container_name;
 pub use store::STORE_ACCOUNT;
@@ -80,6 +81,7 @@ fn plan_service<'a>(plane: &'a Plane<'a>, service: &'a Service<'a>) -> ServicePl
 
     // These depend on what is above.
     pods::trust::add(&mut plan);
+    plan.add(config::for_jobs(&plan));
     plan.add(config::scripts(&plan));
     plan.add(network::policies(&plan));
     plan.add(monitoring::of_service(&plan));

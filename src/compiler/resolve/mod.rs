@@ -23,7 +23,7 @@ pub use backing::{
 };
 pub use config::{
     ConfigFile, Content, ExtraOption, ExtraValue, KnownOptions, Layer, Lookup, OptionName, PolicyRule, REPLACE, SECRET,
-    SECRETS, SecretOption, SecretValue, Sections, Setting, SettingValue, is_merged, policy_directory,
+    SECRETS, SecretOption, SecretValue, Sections, Setting, SettingValue, is_merged, policy_directory, references,
 };
 pub use logins::{Account, FROM_FILE};
 pub use mounts::{Mount, MountSource};

@@ -149,8 +149,10 @@ pub fn section_name(written: &str) -> String {
 
 /// Whether `name` matches `pattern`, ignoring case. A `*` at the end of `pattern` matches any text.
 pub fn matches(pattern: &str, name: &str) -> bool {
-    let (pattern, name) = (pattern.to_lowercase(), name.to_lowercase());
-    pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start))
+    match pattern.strip_suffix('*') {
+        Some(start) => name.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start)),
+        None => name.eq_ignore_ascii_case(pattern),
+    }
 }
 
 fn file_error(file: &InputFile, message: String, help: &str) -> Diagnostic {

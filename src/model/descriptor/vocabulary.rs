@@ -90,6 +90,11 @@ pub struct Descriptor {
     pub workloads: BTreeMap<String, Workload>,
     /// The commands that install and upgrade the database schemas. By default, the service has no schema Job.
     pub schema: Option<SchemaPlan>,
+    /// What the schema Jobs and the `jobs` read of the config: options as `section/option`, where a `*` at the end
+    /// matches any text, and other files by their paths. They get only these, the options of the databases and those of
+    /// plugins, so that no other change runs them again. By default, they get the whole config.
+    #[serde(rename = "jobsRead")]
+    pub jobs_read: Option<Vec<String>>,
     /// The recurring tasks of the service, or the reason why it needs none.
     pub maintenance: Maintenance,
     /// How to back up and restore the data that the service keeps outside the database. This happens along with the

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-04f19232
+  name: dev-keystone-db-contract-d7e992ea
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -101,7 +101,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-3265e089
+          name: dev-keystone-job-options-332fda0b
       - name: db-tls
         projected:
           defaultMode: 288

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-sync-833beef2
+  name: dev-keystone-db-sync-df4bd8d8
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -138,7 +138,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: dev-keystone-config-3265e089
+          name: dev-keystone-job-options-332fda0b
       - name: credential-keys
         emptyDir:
           medium: Memory

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-7f7c208c
+  name: cloud-keystone-db-contract-2bfb2175
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -101,7 +101,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-d87c72f3
+          name: cloud-keystone-job-options-332fda0b
       - name: db-tls
         projected:
           defaultMode: 288

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-8f4da50a
+  name: cloud-keystone-db-sync-4e19382e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -141,7 +141,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-d87c72f3
+          name: cloud-keystone-job-options-332fda0b
       - name: credential-keys
         emptyDir:
           medium: Memory

@@ -4,5 +4,6 @@ kind: Kustomization
 resources:
 - configmap-cloud-placement-api-proxy.yaml
 - configmap-cloud-placement-config.yaml
+- configmap-cloud-placement-job-options.yaml
 - configmap-cloud-placement-scripts.yaml
 - job-cloud-placement-db-contract.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-sync-8a03bb86
+  name: cloud-placement-db-sync-a834f433
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -54,21 +54,6 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-placement-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-placement-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-placement-credentials
-              key: password.oslo
         - name: OS_PLACEMENT_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -185,7 +170,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-placement-config-2ae227b2
+          name: cloud-placement-job-options-73a4a8b6
       - name: db-tls
         projected:
           defaultMode: 288

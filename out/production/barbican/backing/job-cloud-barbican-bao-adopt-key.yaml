@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-bao-adopt-key-99a080d3
+  name: cloud-barbican-bao-adopt-key-5b20f38a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -83,7 +83,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-773ababc
+          name: cloud-barbican-job-options-ae4bd656
       - name: scripts
         configMap:
           name: cloud-barbican-scripts-b8c497b2

@@ -88,9 +88,6 @@ spec:
             volumeMounts:
             - name: archive
               mountPath: /var/lib/archive
-            - name: config
-              mountPath: /etc/barbican
-              readOnly: true
             - name: scripts
               mountPath: /opt/forgec
               readOnly: true

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-contract-511c8703
+  name: cloud-barbican-db-contract-1071d9a5
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -55,21 +55,6 @@ spec:
             secretKeyRef:
               name: cloud-barbican-db-connection
               key: connection-tls
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-barbican-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-barbican-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-barbican-credentials
-              key: password.oslo
         - name: PYTHONUNBUFFERED
           value: "1"
         - name: REQUESTS_CA_BUNDLE
@@ -181,7 +166,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-773ababc
+          name: cloud-barbican-job-options-ae4bd656
       - name: db-tls
         projected:
           defaultMode: 288

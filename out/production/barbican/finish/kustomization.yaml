@@ -5,5 +5,6 @@ resources:
 - configmap-cloud-barbican-api-proxy.yaml
 - configmap-cloud-barbican-audit.yaml
 - configmap-cloud-barbican-config.yaml
+- configmap-cloud-barbican-job-options.yaml
 - configmap-cloud-barbican-scripts.yaml
 - job-cloud-barbican-db-contract.yaml

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-sync-f964e397
+  name: cloud-barbican-db-sync-3b65f032
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -62,21 +62,6 @@ spec:
             secretKeyRef:
               name: cloud-barbican-db-connection
               key: connection-tls
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-barbican-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-barbican-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-barbican-credentials
-              key: password.oslo
         - name: PYTHONUNBUFFERED
           value: "1"
         - name: REQUESTS_CA_BUNDLE
@@ -188,7 +173,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-barbican-config-773ababc
+          name: cloud-barbican-job-options-ae4bd656
       - name: db-tls
         projected:
           defaultMode: 288

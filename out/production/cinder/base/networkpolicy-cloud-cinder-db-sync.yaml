@@ -28,16 +28,6 @@ spec:
         matchLabels:
           app.kubernetes.io/instance: openstack-db
   - ports:
-    - port: 5671
-      protocol: TCP
-    to:
-    - namespaceSelector:
-        matchLabels:
-          kubernetes.io/metadata.name: openstack
-      podSelector:
-        matchLabels:
-          app.kubernetes.io/name: openstack-rabbitmq
-  - ports:
     - port: 443
       protocol: TCP
     - port: 6443

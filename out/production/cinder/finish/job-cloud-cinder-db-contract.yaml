@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-7ad4f687
+  name: cloud-cinder-db-contract-816c128a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -60,36 +60,6 @@ spec:
             secretKeyRef:
               name: cloud-cinder-db-connection
               key: connection-tls
-        - name: OS_DEFAULT__TRANSPORT_URL
-          valueFrom:
-            secretKeyRef:
-              name: cloud-cinder-broker-login
-              key: transport_url_tls
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-cinder-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-cinder-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-cinder-credentials
-              key: password.oslo
-        - name: OS_NOVA__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-cinder-credentials
-              key: password.oslo
-        - name: OS_SERVICE_USER__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-cinder-credentials
-              key: password.oslo
         - name: PYTHONUNBUFFERED
           value: "1"
         - name: REQUESTS_CA_BUNDLE
@@ -113,11 +83,8 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
         volumeMounts:
-        - name: config-0
+        - name: config
           mountPath: /etc/cinder/cinder.conf.d
-          readOnly: true
-        - name: config-1
-          mountPath: /opt/pod
           readOnly: true
         - name: db-tls
           mountPath: /etc/db-tls
@@ -205,20 +172,9 @@ spec:
       serviceAccountName: cloud-cinder-db-contract
       terminationGracePeriodSeconds: 3600
       volumes:
-      - name: config-0
+      - name: config
         configMap:
-          name: cloud-cinder-config-f3eb3db5
-          items:
-          - key: cinder.conf
-            path: cinder.conf
-      - name: config-1
-        configMap:
-          name: cloud-cinder-config-f3eb3db5
-          items:
-          - key: amqp_ready.py
-            path: amqp_ready.py
-          - key: internal_tenant.py
-            path: internal_tenant.py
+          name: cloud-cinder-job-options-c894ee5a
       - name: db-tls
         projected:
           defaultMode: 288

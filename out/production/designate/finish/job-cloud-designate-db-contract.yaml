@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-db-contract-437b5144
+  name: cloud-designate-db-contract-ef443956
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -50,26 +50,6 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
-        - name: OS_DEFAULT__TRANSPORT_URL
-          valueFrom:
-            secretKeyRef:
-              name: cloud-designate-broker-login
-              key: transport_url_tls
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-designate-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-designate-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-designate-credentials
-              key: password.oslo
         - name: OS_STORAGE:SQLALCHEMY__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -98,11 +78,8 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
         volumeMounts:
-        - name: config-0
+        - name: config
           mountPath: /etc/designate
-          readOnly: true
-        - name: config-1
-          mountPath: /opt/pod
           readOnly: true
         - name: db-tls
           mountPath: /etc/db-tls
@@ -190,20 +167,9 @@ spec:
       serviceAccountName: cloud-designate-db-contract
       terminationGracePeriodSeconds: 3600
       volumes:
-      - name: config-0
+      - name: config
         configMap:
-          name: cloud-designate-config-2f86f809
-          items:
-          - key: api-paste.ini
-            path: api-paste.ini
-          - key: designate.conf
-            path: designate.conf
-      - name: config-1
-        configMap:
-          name: cloud-designate-config-2f86f809
-          items:
-          - key: amqp_ready.py
-            path: amqp_ready.py
+          name: cloud-designate-job-options-562276cf
       - name: db-tls
         projected:
           defaultMode: 288

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-update-pool-e6eeed37
+  name: cloud-designate-update-pool-2f18717a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -72,11 +72,8 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
         volumeMounts:
-        - name: config-0
+        - name: config
           mountPath: /etc/designate
-          readOnly: true
-        - name: config-1
-          mountPath: /opt/pod
           readOnly: true
         - name: rabbitmq-ca
           mountPath: /etc/rabbitmq-ca
@@ -96,20 +93,9 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       volumes:
-      - name: config-0
+      - name: config
         configMap:
-          name: cloud-designate-config-2f86f809
-          items:
-          - key: api-paste.ini
-            path: api-paste.ini
-          - key: designate.conf
-            path: designate.conf
-      - name: config-1
-        configMap:
-          name: cloud-designate-config-2f86f809
-          items:
-          - key: amqp_ready.py
-            path: amqp_ready.py
+          name: cloud-designate-job-options-562276cf
       - name: rabbitmq-ca
         secret:
           items:

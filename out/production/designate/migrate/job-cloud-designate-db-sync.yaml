@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-db-sync-f1019528
+  name: cloud-designate-db-sync-a010e4fd
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -51,26 +51,6 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
-        - name: OS_DEFAULT__TRANSPORT_URL
-          valueFrom:
-            secretKeyRef:
-              name: cloud-designate-broker-login
-              key: transport_url_tls
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-designate-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-designate-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-designate-credentials
-              key: password.oslo
         - name: OS_STORAGE:SQLALCHEMY__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -99,11 +79,8 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
         volumeMounts:
-        - name: config-0
+        - name: config
           mountPath: /etc/designate
-          readOnly: true
-        - name: config-1
-          mountPath: /opt/pod
           readOnly: true
         - name: db-tls
           mountPath: /etc/db-tls
@@ -191,20 +168,9 @@ spec:
       serviceAccountName: cloud-designate-db-sync
       terminationGracePeriodSeconds: 3600
       volumes:
-      - name: config-0
+      - name: config
         configMap:
-          name: cloud-designate-config-2f86f809
-          items:
-          - key: api-paste.ini
-            path: api-paste.ini
-          - key: designate.conf
-            path: designate.conf
-      - name: config-1
-        configMap:
-          name: cloud-designate-config-2f86f809
-          items:
-          - key: amqp_ready.py
-            path: amqp_ready.py
+          name: cloud-designate-job-options-562276cf
       - name: db-tls
         projected:
           defaultMode: 288

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-bd074c52
+  name: cloud-glance-db-contract-21719d42
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -56,21 +56,6 @@ spec:
             secretKeyRef:
               name: cloud-glance-db-connection
               key: connection-tls
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-glance-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-glance-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-glance-credentials
-              key: password.oslo
         - name: PYTHONUNBUFFERED
           value: "1"
         - name: REQUESTS_CA_BUNDLE
@@ -182,7 +167,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-0c421067
+          name: cloud-glance-job-options-9811fc9e
       - name: db-tls
         projected:
           defaultMode: 288

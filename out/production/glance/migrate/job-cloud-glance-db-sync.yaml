@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-sync-af727e50
+  name: cloud-glance-db-sync-fa998436
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -59,21 +59,6 @@ spec:
             secretKeyRef:
               name: cloud-glance-db-connection
               key: connection-tls
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-glance-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-glance-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-glance-credentials
-              key: password.oslo
         - name: PYTHONUNBUFFERED
           value: "1"
         - name: REQUESTS_CA_BUNDLE
@@ -185,7 +170,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-glance-config-0c421067
+          name: cloud-glance-job-options-9811fc9e
       - name: db-tls
         projected:
           defaultMode: 288

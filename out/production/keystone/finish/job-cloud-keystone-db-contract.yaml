@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-contract-117e379b
+  name: cloud-keystone-db-contract-1e65f7b4
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -101,7 +101,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-17290d2a
+          name: cloud-keystone-job-options-fc21e8bd
       - name: db-tls
         projected:
           defaultMode: 288

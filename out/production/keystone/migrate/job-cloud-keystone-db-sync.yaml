@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-ec2bede1
+  name: cloud-keystone-db-sync-a8ea3c36
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -138,7 +138,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-keystone-config-17290d2a
+          name: cloud-keystone-job-options-fc21e8bd
       - name: credential-keys
         emptyDir:
           medium: Memory

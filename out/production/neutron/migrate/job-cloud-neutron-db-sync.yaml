@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-5ce098d3
+  name: cloud-neutron-db-sync-9630d7af
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -57,36 +57,6 @@ spec:
             secretKeyRef:
               name: cloud-neutron-db-connection
               key: connection-tls
-        - name: OS_DEFAULT__TRANSPORT_URL
-          valueFrom:
-            secretKeyRef:
-              name: cloud-neutron-broker-login
-              key: transport_url_tls
-        - name: OS_DESIGNATE__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-neutron-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-neutron-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-neutron-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-neutron-credentials
-              key: password.oslo
-        - name: OS_NOVA__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-neutron-nova-credentials
-              key: password.oslo
         - name: PYTHONUNBUFFERED
           value: "1"
         - name: REQUESTS_CA_BUNDLE
@@ -110,11 +80,8 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
         volumeMounts:
-        - name: config-0
+        - name: config
           mountPath: /etc/neutron
-          readOnly: true
-        - name: config-1
-          mountPath: /opt/pod
           readOnly: true
         - name: db-tls
           mountPath: /etc/db-tls
@@ -202,20 +169,9 @@ spec:
       serviceAccountName: cloud-neutron-db-sync
       terminationGracePeriodSeconds: 3600
       volumes:
-      - name: config-0
+      - name: config
         configMap:
-          name: cloud-neutron-config-5722aef1
-          items:
-          - key: neutron.conf
-            path: neutron.conf
-          - key: uwsgi.ini
-            path: uwsgi.ini
-      - name: config-1
-        configMap:
-          name: cloud-neutron-config-5722aef1
-          items:
-          - key: resolve_ovn.py
-            path: resolve_ovn.py
+          name: cloud-neutron-job-options-fbbcc778
       - name: db-tls
         projected:
           defaultMode: 288

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-networks-186a7163
+  name: cloud-neutron-networks-bb7f268f
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -76,11 +76,8 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
         volumeMounts:
-        - name: config-0
+        - name: config
           mountPath: /etc/neutron
-          readOnly: true
-        - name: config-1
-          mountPath: /opt/pod
           readOnly: true
         - name: rabbitmq-ca
           mountPath: /etc/rabbitmq-ca
@@ -163,20 +160,9 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       volumes:
-      - name: config-0
+      - name: config
         configMap:
-          name: cloud-neutron-config-5722aef1
-          items:
-          - key: neutron.conf
-            path: neutron.conf
-          - key: uwsgi.ini
-            path: uwsgi.ini
-      - name: config-1
-        configMap:
-          name: cloud-neutron-config-5722aef1
-          items:
-          - key: resolve_ovn.py
-            path: resolve_ovn.py
+          name: cloud-neutron-job-options-fbbcc778
       - name: rabbitmq-ca
         secret:
           items:

@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: general-nova-compute-config-87cbc64b
+  name: general-nova-compute-config-daafab5e
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -125,6 +125,7 @@ data:
   nova-compute.conf: |
     [DEFAULT]
     compute_driver = libvirt.LibvirtDriver
+    graceful_shutdown_timeout = 780
     state_path = /var/lib/nova
     # transport_url comes from OS_DEFAULT__TRANSPORT_URL
     use_json = true
@@ -231,9 +232,10 @@ data:
     enabled = true
     novncproxy_base_url = https://console.cloud.example.com/vnc_lite.html
   nova_compute.py: |
-    """Run Nova 33's nova-compute, and let it stop as soon as its operations have ended, as Nova 34 does.
+    """Run nova-compute, and let it take calls until a moment at which it can stop quickly.
 
-    By itself, Nova 33 always sleeps for `manager_shutdown_timeout`. It takes no calls meanwhile, so requests time out.
+    By itself, Nova stops taking calls first, and then waits for its running operations. A call that arrives meanwhile times
+    out after a minute.
     """
 
     import sys
@@ -243,31 +245,55 @@ data:
     from nova.cmd import compute
 
     # isort: split
-    from nova import context, objects, service
+    import oslo_messaging
+    from nova import context, objects, service, version
     from nova.compute import manager
 
     RUNNING_MIGRATIONS = ["accepted", "queued", "preparing", "running", "pre-migrating", "migrating", "post-migrating"]
+    # What Nova needs for its own shutdown, beyond `manager_shutdown_timeout`.
+    CLEANUP_SECONDS = 20
 
 
-    class ComputeManager(manager.ComputeManager):  # type: ignore[misc]
-        def graceful_shutdown(self, *_: object) -> None:
-            deadline = time.monotonic() + compute.CONF.manager_shutdown_timeout
+    def has_operations(host: str) -> bool:
+        admin = context.get_admin_context()
+        instances = objects.InstanceList.get_by_host(admin, host, expected_attrs=[])
+        # An instance that is migrating to this node still has its old host.
+        migrations = objects.MigrationList.get_by_filters(admin, {"host": host, "status": RUNNING_MIGRATIONS})
+        return any(instance.task_state for instance in instances) or len(migrations) > 0
+
+
+    def wait_until_idle(host: str, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        try:
+            while time.monotonic() < deadline and has_operations(host):
+                time.sleep(2)
+        except oslo_messaging.MessagingException as error:
+            print(f"Stopping at once, because the conductor did not list this node's operations: {error}", file=sys.stderr)
+
+
+    class Service(service.Service):  # type: ignore[misc]
+        def stop(self) -> None:
+            options = compute.CONF
+            reserved = options.manager_shutdown_timeout + CLEANUP_SECONDS
+            wait_until_idle(self.host, options.graceful_shutdown_timeout - reserved)
+            super().stop()
+
+
+    class Nova33Manager(manager.ComputeManager):  # type: ignore[misc]
+        """Nova 33 always sleeps for `manager_shutdown_timeout`. This waits only for operations, as Nova 34 does."""
+
+        def graceful_shutdown(self) -> None:
             # A build that has just begun needs a moment to record its host.
             time.sleep(2)
-            while time.monotonic() < deadline and self._has_operations():
-                time.sleep(2)
+            wait_until_idle(self.host, compute.CONF.manager_shutdown_timeout)
             self.cleanup_host()
-
-        def _has_operations(self) -> bool:
-            admin = context.get_admin_context()
-            instances = objects.InstanceList.get_by_host(admin, self.host, expected_attrs=[])
-            # An instance that is migrating to this node still has its old host.
-            migrations = objects.MigrationList.get_by_filters(admin, {"host": self.host, "status": RUNNING_MIGRATIONS})
-            return any(instance.task_state for instance in instances) or len(migrations) > 0
 
 
     if __name__ == "__main__":
-        service.SERVICE_MANAGERS["nova-compute"] = "__main__.ComputeManager"
+        # Nova's `main` calls `service.Service.create`, which is bound to our class from here on.
+        service.Service.create = Service.create
+        if version.version_string().startswith("33."):
+            service.SERVICE_MANAGERS["nova-compute"] = "__main__.Nova33Manager"
         sys.argv[0] = "nova-compute"
         compute.main()
   openstack_api.py: |

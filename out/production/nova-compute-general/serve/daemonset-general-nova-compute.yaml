@@ -337,7 +337,7 @@ spec:
         runAsUser: 42424
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 200
+      terminationGracePeriodSeconds: 800
       volumes:
       - name: ceph
         projected:
@@ -353,13 +353,13 @@ spec:
           type: Directory
       - name: config-0
         configMap:
-          name: general-nova-compute-config-87cbc64b
+          name: general-nova-compute-config-daafab5e
           items:
           - key: nova-compute.conf
             path: nova-compute.conf
       - name: config-1
         configMap:
-          name: general-nova-compute-config-87cbc64b
+          name: general-nova-compute-config-daafab5e
           items:
           - key: aggregates.py
             path: aggregates.py

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-contract-9ee78717
+  name: cloud-nova-db-contract-402d0c3c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -66,11 +66,6 @@ spec:
               key: connection-tls
         - name: OS_CACHE__ENABLED
           value: "false"
-        - name: OS_CINDER__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-nova-credentials
-              key: password.oslo
         - name: OS_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -81,26 +76,6 @@ spec:
             secretKeyRef:
               name: cloud-nova-broker-login
               key: transport_url_tls
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-nova-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-nova-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-nova-credentials
-              key: password.oslo
-        - name: OS_NEUTRON__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-nova-credentials
-              key: password.oslo
         - name: OS_PLACEMENT__PASSWORD
           valueFrom:
             secretKeyRef:
@@ -134,11 +109,8 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
         volumeMounts:
-        - name: config-0
+        - name: config
           mountPath: /etc/nova/nova.conf.d
-          readOnly: true
-        - name: config-1
-          mountPath: /opt/pod
           readOnly: true
         - name: db-tls
           mountPath: /etc/db-tls
@@ -226,18 +198,9 @@ spec:
       serviceAccountName: cloud-nova-db-contract
       terminationGracePeriodSeconds: 3600
       volumes:
-      - name: config-0
+      - name: config
         configMap:
-          name: cloud-nova-config-13193284
-          items:
-          - key: nova.conf
-            path: nova.conf
-      - name: config-1
-        configMap:
-          name: cloud-nova-config-13193284
-          items:
-          - key: amqp_ready.py
-            path: amqp_ready.py
+          name: cloud-nova-job-options-e8b8bb0c
       - name: db-tls
         projected:
           defaultMode: 288

@@ -87,9 +87,6 @@ spec:
             volumeMounts:
             - name: archive
               mountPath: /var/lib/archive
-            - name: config
-              mountPath: /opt/pod
-              readOnly: true
             - name: scripts
               mountPath: /opt/forgec
               readOnly: true

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-contract-0275f87d
+  name: cloud-placement-db-contract-0a95db1a
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -50,21 +50,6 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-placement-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-placement-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-placement-credentials
-              key: password.oslo
         - name: OS_PLACEMENT_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -181,7 +166,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-placement-config-26959788
+          name: cloud-placement-job-options-ef20334c
       - name: db-tls
         projected:
           defaultMode: 288

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-us-1-placement-db-sync-83d773b1
+  name: cloud-us-1-placement-db-sync-fa113ec0
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -54,21 +54,6 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
-        - name: OS_KEYSTONE_AUTHTOKEN__CACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-us-1-placement-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__MEMCACHE_SECRET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: cloud-us-1-placement-credentials
-              key: password.oslo
-        - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
-          valueFrom:
-            secretKeyRef:
-              name: cloud-us-1-placement-credentials
-              key: password.oslo
         - name: OS_PLACEMENT_DATABASE__CONNECTION
           valueFrom:
             secretKeyRef:
@@ -185,7 +170,7 @@ spec:
       volumes:
       - name: config
         configMap:
-          name: cloud-us-1-placement-config-44d3e31f
+          name: cloud-us-1-placement-job-options-73a4a8b6
       - name: db-tls
         projected:
           defaultMode: 288

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use k8s_openapi::api::core::v1::ConfigMap;
 
 use super::builder::{ObjectBuilder, named};
-use super::plan::{PlannedPod, ServicePlan};
+use super::plan::{Controller, PlannedPod, ServicePlan};
 use crate::compiler::resolve::{ConfigFile, Content, SecretValue, Sections, Service, Setting, SettingValue};
 use crate::kubernetes::non_empty;
 use crate::kubernetes::object::Lifecycle;
@@ -18,9 +18,18 @@ use crate::model::scripts::DIRECTORY;
 pub fn config_maps(service: &Service) -> Vec<ObjectBuilder> {
     let own = service.config.by_workload.iter().map(|(key, files)| (workload_config_name(service, key), files));
     let all = [(config_name(service), &service.config.shared)].into_iter().chain(own);
-    let texts =
-        |files: &Vec<ConfigFile>| files.iter().map(|file| (file.name().to_owned(), text(service, file))).collect();
-    all.filter_map(|(name, files)| mounted_config_map(&name, texts(files))).collect()
+    all.filter_map(|(name, files)| config_map(service, &name, files)).collect()
+}
+
+/// The ConfigMap with the part of the config that the Jobs read, if the plan has such a Job.
+pub fn for_jobs(plan: &ServicePlan) -> Option<ObjectBuilder> {
+    let has_job = plan.controllers.iter().any(|controller| matches!(controller, Controller::Job(..)));
+    let files = plan.service.config.for_jobs.as_ref().filter(|_| has_job)?;
+    config_map(plan.service, &job_config_name(plan.service), files)
+}
+
+fn config_map(service: &Service, name: &str, files: &[ConfigFile]) -> Option<ObjectBuilder> {
+    mounted_config_map(name, files.iter().map(|file| (file.name().to_owned(), text(service, file))).collect())
 }
 
 /// A ConfigMap with the scripts that the service's pods run, and with the scripts that those import.
@@ -50,6 +59,10 @@ pub fn config_name(service: &Service) -> String {
 
 pub fn workload_config_name(service: &Service, workload: &str) -> String {
     format!("{}-{workload}-config", service.name)
+}
+
+pub fn job_config_name(service: &Service) -> String {
+    format!("{}-job-options", service.name)
 }
 
 pub fn scripts_name(service: &Service) -> String {

@@ -28,6 +28,7 @@ pub fn add_all(plan: &mut ServicePlan) {
         return;
     };
     let save = JobDefinition::new(SAVE, archive.save.clone(), DEADLINE, &archive.pod);
+    let save = JobDefinition { is_scheduled: true, ..save };
     let mut job = save.spec(service, with_archive_file(save.pod_builder(plane, service)));
     let upload = ArchiveCommand { action: "upload", argument: backup.retention_days.to_string() };
     let pod = add_transfer(&mut job, transfer_pod(plane, service, python_source, &upload));
@@ -60,7 +61,8 @@ fn with_archive_file(mut pod: PodBuilder) -> PodBuilder {
 /// A pod that has only the container which talks to the bucket.
 fn transfer_pod(plane: &Plane, service: &Service, python_source: &Service, command: &ArchiveCommand) -> PodSpec {
     let plain_pod = Pod::default();
-    let pod = with_archive_file(PodBuilder::new(service, &plain_pod).scripts().bucket(plane)).image_of(python_source);
+    let pod = with_archive_file(PodBuilder::without_config(service, &plain_pod).scripts().bucket(plane))
+        .image_of(python_source);
     let container = Container { name: command.action.to_owned(), command: Some(command.words()), ..Default::default() };
     pod.build(StringMap::new(), &service.sizing.jobs.resources, container, PodSpec::default()).spec.unwrap_or_default()
 }

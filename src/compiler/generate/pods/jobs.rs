@@ -26,6 +26,8 @@ pub struct JobDefinition<'a> {
     pub pod: &'a Pod,
     pub access: Access,
     pub uses_database: bool,
+    /// Whether a CronJob runs it.
+    pub is_scheduled: bool,
 }
 
 pub fn add_all(plan: &mut ServicePlan) {
@@ -33,7 +35,8 @@ pub fn add_all(plan: &mut ServicePlan) {
     for (key, task) in &service.descriptor.maintenance.tasks {
         let uses_database = task.database.unwrap_or(true) && service.descriptor.schema.is_some();
         let command = task_command(service, task, uses_database);
-        let job = JobDefinition { uses_database, ..JobDefinition::new(key, command, task.deadline, &task.pod) };
+        let job = JobDefinition::new(key, command, task.deadline, &task.pod);
+        let job = JobDefinition { uses_database, is_scheduled: true, ..job };
         job.add_cron_job(plan, &task.schedule, task.suspend, job.spec(service, job.pod_builder(plane, service)));
     }
     for (key, described) in &service.descriptor.jobs {
@@ -72,7 +75,7 @@ pub fn databases(service: &Service) -> Vec<String> {
 
 impl<'a> JobDefinition<'a> {
     pub fn new(key: &'a str, command: Vec<String>, deadline: u32, pod: &'a Pod) -> Self {
-        Self { key, command, deadline, pod, access: pod.access.clone(), uses_database: false }
+        Self { key, command, deadline, pod, access: pod.access.clone(), uses_database: false, is_scheduled: false }
     }
 
     fn name(&self, service: &Service) -> String {
@@ -80,9 +83,10 @@ impl<'a> JobDefinition<'a> {
     }
 
     pub fn pod_builder(&self, plane: &Plane, service: &'a Service) -> PodBuilder<'a> {
+        let builder = if self.is_scheduled { PodBuilder::new } else { PodBuilder::for_job };
         // A Job gets no secret that only serving needs, such as a store's keys, so that a missing one cannot hold up
         // the schema. It gets those of `extraConfig`, because nothing says which of them it needs.
-        let mut pod = PodBuilder::new(service, self.pod)
+        let mut pod = builder(service, self.pod)
             .secret_options(|option| {
                 let is_needed =
                     self.uses_database && (option.is_set_by_user || service.is_own_login(&option.value.key));

@@ -42,6 +42,23 @@ pub struct PodBuilder<'a> {
 
 impl<'a> PodBuilder<'a> {
     pub fn new(service: &'a Service<'a>, pod_descriptor: &'a Pod) -> Self {
+        let mut pod = Self::without_config(service, pod_descriptor);
+        if let Some(name) = &service.config.policy_config_map {
+            // With the key named, the pod does not start if the key is missing. Otherwise oslo.policy would fall back
+            // to its defaults.
+            let source = parts::config_map(name, &["policy.yaml"]);
+            pod.mount("policy", &resolve::policy_directory(service.key()), source);
+        }
+        pod.config("config", &config::config_name(service), &service.config.shared)
+    }
+
+    /// The pod of a Job that runs once. It gets only what it reads, because any change to it runs the Job again.
+    pub fn for_job(service: &'a Service<'a>, pod_descriptor: &'a Pod) -> Self {
+        let Some(files) = &service.config.for_jobs else { return Self::new(service, pod_descriptor) };
+        Self::without_config(service, pod_descriptor).config("config", &config::job_config_name(service), files)
+    }
+
+    pub fn without_config(service: &'a Service<'a>, pod_descriptor: &'a Pod) -> Self {
         let mut pod = Self {
             service,
             software: &service.software,
@@ -55,8 +72,7 @@ impl<'a> PodBuilder<'a> {
             grace_seconds: None,
         };
         pod.mount("tmp", "/tmp", parts::empty_dir());
-        pod = pod.config("config", &config::config_name(service), &service.config.shared);
-        pod.mount_users_files();
+        pod.mount_users_cas();
         for (name, mount) in &pod_descriptor.mounts {
             pod.mount(name, &mount.path, mount.source.0.clone());
         }
@@ -219,8 +235,8 @@ impl<'a> PodBuilder<'a> {
         PodTemplateSpec { metadata: Some(labelled(all_labels)), spec: Some(spec) }
     }
 
-    /// Mounts the user's policy rules, and the CAs of the broker and of the public URLs.
-    fn mount_users_files(&mut self) {
+    /// Mounts the CAs of the broker and of the public URLs.
+    fn mount_users_cas(&mut self) {
         let service = self.service;
         if let Some(ca) = service.backing.broker.as_ref().and_then(Broker::ca) {
             let items = Some(vec![KeyToPath { key: ca.key.clone(), path: "ca.crt".to_owned(), mode: None }]);
@@ -230,12 +246,6 @@ impl<'a> PodBuilder<'a> {
         if let Some(secret) = service.identity_ca_secret().filter(|_| !service.encryption.is_offered()) {
             self.mount("identity-ca", resolve::IDENTITY_CA_DIRECTORY, parts::secret(&secret));
             self.set(variables::IDENTITY_CA, &format!("{}/ca.crt", resolve::IDENTITY_CA_DIRECTORY));
-        }
-        if let Some(name) = &service.config.policy_config_map {
-            // With the key named, the pod does not start if the key is missing. Otherwise oslo.policy would fall back
-            // to its defaults.
-            let source = parts::config_map(name, &["policy.yaml"]);
-            self.mount("policy", &resolve::policy_directory(service.key()), source);
         }
     }
 

@@ -21,7 +21,7 @@ pub struct ConfigFile {
     pub content: Content,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Content {
     Options(ConfigFormat, Sections),
     Text(String),

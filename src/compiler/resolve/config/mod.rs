@@ -5,11 +5,13 @@
 mod catalog;
 mod extra;
 mod file;
+mod for_jobs;
 mod needs;
 mod oslo;
 mod policy;
 mod python;
 mod python_values;
+pub mod references;
 
 pub use catalog::{KnownOptions, Lookup};
 pub use extra::{ExtraOption, ExtraValue, Layer};
@@ -30,6 +32,8 @@ pub struct Config<'a> {
     pub shared: Vec<ConfigFile>,
     /// The additional files of each workload.
     pub by_workload: BTreeMap<String, Vec<ConfigFile>>,
+    /// What a Job that runs once gets in place of `shared`, if the descriptor says what its Jobs read.
+    pub for_jobs: Option<Vec<ConfigFile>>,
     /// The user's oslo.config options, without those that are refused.
     pub extra: Vec<ExtraOption>,
     /// The user's policy rules.
@@ -50,6 +54,7 @@ impl<'a> Config<'a> {
             by_workload: workloads
                 .map(|(name, workload)| (name.clone(), file::from_descriptor(&workload.config)))
                 .collect(),
+            for_jobs: None,
             extra: Vec::new(),
             policy_rules: Vec::new(),
             policy_config_map: None,
@@ -60,6 +65,7 @@ impl<'a> Config<'a> {
         } else {
             python::apply(&mut config.shared, service, descriptor, report);
         }
+        config.for_jobs = for_jobs::files(&config, descriptor);
         config
     }
 
