@@ -6,6 +6,7 @@ FROM ${BUILDER} AS build
 WORKDIR /source
 COPY Cargo.toml Cargo.lock README.md ./
 COPY services services
+COPY environments/production environments/production
 COPY src src
 RUN cargo install --locked --path . --features runner --bin upgrade-runner --root /built
 

@@ -22,6 +22,8 @@ mod onboard;
 
 mod project;
 
+mod cluster;
+
 mod cli;
 
 #[cfg(feature = "runner")]

@@ -20,7 +20,7 @@ Examples:
 
 Exit status:
   0  Success
-  1  The input or the change is refused, or --check found drift
+  1  The input or the change is refused, --check found drift, or the cluster failed a check or a wait
   2  Wrong usage, or an I/O error
   3  diff --exit-code found changes"
 )]
@@ -35,11 +35,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Create a project that is ready to render, with a workflow for pull requests
-    #[command(after_help = "Example:\n  forgec init cloud && forgec -C cloud render")]
-    Init {
-        /// Where to write it [default: the current folder]
-        dir: Option<PathBuf>,
-    },
+    Init(super::init::Arguments),
     /// Compile environments/<ENV>/ into out/<ENV>/
     #[command(after_help = "\
 Examples:
@@ -74,7 +70,12 @@ Examples:
         #[command(flatten)]
         selection: Selection,
     },
-    /// Describe a field, or a diagnostic's code
+    /// Check that the cluster has what an environment needs, and say how to fix what it lacks
+    #[command(after_help = "Example:\n  forgec doctor production --context eu-1")]
+    Doctor(super::asking::Arguments),
+    /// Show how far the cluster has come with an environment, and why a stage is stuck
+    Status(super::status::Arguments),
+    /// Describe a field, a diagnostic's code, or a reason that the cluster reports
     Explain(super::explain::Arguments),
     /// Print JSON Schema for editors
     Schema(super::schema::Arguments),
@@ -83,8 +84,8 @@ Examples:
         subcommand,
         after_help = "\
 Examples:
-  forgec service new designate      Write services/designate/, with questions to answer
-  forgec service check designate    Say what is done, and what is not"
+  forgec service new manila      Write services/manila/, with questions to answer
+  forgec service check manila    Say what is done, and what is not"
     )]
     Service(super::service::Command),
     /// Print shell completions

@@ -1,16 +1,18 @@
 //! The `forgec` command line.
 //!
-//! This module holds the arguments, one file for each command, and the exit statuses. `selection` and `session` hold
+//! This module holds the arguments, one file for each command, and the exit statuses. `selection`, `session` and `asking` hold
 //! what several commands share. Results go to standard output, and everything else goes to standard error.
 //!
 //! It may not know how a spec becomes manifests, or how files are read, written and found in git. A command only
-//! connects `project` with the compiler, `diff`, `reference` or `onboard`, and prints the result.
+//! connects `project` with the compiler, `diff`, `reference`, `onboard` or `cluster`, and prints the result.
 
 mod args;
+mod asking;
 mod check;
 mod completions;
 mod config;
 mod diff;
+mod doctor;
 mod explain;
 mod images;
 mod init;
@@ -19,6 +21,7 @@ mod schema;
 mod selection;
 mod service;
 mod session;
+mod status;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -57,7 +60,7 @@ pub fn run() -> ExitCode {
 
 fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
     match command {
-        Command::Init { dir } => init::run(&directory.join(dir.unwrap_or_default())),
+        Command::Init(arguments) => init::run(directory, &arguments),
         Command::Render { file: Some(file), .. } => render::file(directory, &file),
         Command::Render { selection, check: true, .. } => render::check(&Project::find(directory)?, &selection),
         Command::Render { selection, .. } => render::write(&Project::find(directory)?, &selection),
@@ -65,6 +68,8 @@ fn dispatch(directory: &Path, command: Command) -> Result<Outcome> {
         Command::Diff(options) => diff::run(&Project::find(directory)?, &options),
         Command::Config(arguments) => config::run(directory, &arguments),
         Command::Images { selection } => images::run(&Project::find(directory)?, &selection),
+        Command::Doctor(arguments) => doctor::run(&Project::find(directory)?, &arguments),
+        Command::Status(arguments) => status::run(&Project::find(directory)?, &arguments),
         Command::Explain(arguments) => explain::run(directory, &arguments),
         Command::Schema(arguments) => schema::run(directory, &arguments),
         Command::Service(command) => service::run(directory, &command),

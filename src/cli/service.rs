@@ -1,5 +1,6 @@
 //! `forgec service` and its subcommands, which help to add a service.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
@@ -12,6 +13,7 @@ use crate::onboard::{self, Candidate};
 use crate::project::{self, Project};
 use crate::reference;
 use crate::syntax::diagnostic::{self, Report};
+use crate::syntax::source::InputFile;
 
 /// The descriptors that `new` writes point editors at this JSON Schema.
 const SCHEMA: &str = "services/service.schema.json";
@@ -21,8 +23,8 @@ pub enum Command {
     /// List the built-in services and the project's own
     #[command(after_help = "Example:\n  forgec service list")]
     List,
-    /// Write services/<NAME>/, with a descriptor that asks what the service needs
-    #[command(after_help = "Example:\n  forgec service new designate")]
+    /// Write services/<NAME>/, with a descriptor that asks what the service needs. For a built-in service, copy its folder
+    #[command(after_help = "Example:\n  forgec service new manila")]
     New {
         /// The service's name, which will be its key under spec.services
         name: String,
@@ -116,8 +118,11 @@ fn list(catalog: &Catalog) -> Result<Outcome> {
 
 fn new(project: &Project, name: &str) -> Result<Outcome> {
     descriptor::check_name(name).map_err(|(message, help)| anyhow!("{message}; {help}"))?;
-    let replaces = project.catalog()?.is_built_in(name);
-    let mut files = onboard::starter_files(name);
+    let built_in = Catalog::new(BTreeMap::new());
+    let replaces = built_in.is_built_in(name);
+    let copy = |file: &InputFile| (file.path.clone(), String::from_utf8_lossy(&file.bytes).into_owned());
+    let mut files =
+        if replaces { built_in.files(name).iter().map(copy).collect() } else { onboard::starter_files(name) };
     if !project.has(SCHEMA) {
         files.push((SCHEMA.to_owned(), format!("{}\n", reference::descriptor::schema())));
     }
@@ -126,9 +131,10 @@ fn new(project: &Project, name: &str) -> Result<Outcome> {
         note(&format!("wrote {path}"));
     }
     if replaces {
-        note(&format!("In this project, the folder replaces the built-in {name}."));
+        note(&format!("This is a copy of the built-in {name}, and replaces it in this project."));
+    } else {
+        note(&format!("Next: answer the questions in service.yaml, and run `forgec service check {name}`."));
     }
-    note(&format!("Next: answer the questions in service.yaml, and run `forgec service check {name}`."));
     Ok(Outcome::Success)
 }
 

@@ -12,7 +12,7 @@ use crate::compiler::emit::{self, Tree};
 use crate::compiler::history::{LOCK_FILE, Lock};
 use crate::compiler::{Compiled, handover};
 use crate::kubernetes::object::{Lifecycle, Object, Stage, Unit, text};
-use crate::model::managed;
+use crate::model::{Part, managed};
 use crate::platform::flux;
 use crate::syntax::yaml;
 
@@ -112,6 +112,7 @@ fn unit_of_file(path: &str) -> Option<Unit> {
         ["infra", _] => Some(Unit::Infra),
         [folder, _] if folder.starts_with("infra-") => Some(Unit::infra(folder.strip_prefix("infra-"))),
         ["flux", _] => Some(Unit::Flux),
+        ["platform", part, _] if Part::named(part).is_some() => Some(Unit::Platform((*part).to_owned())),
         [service, stage, _] => {
             // Another version of forgec may have stages that this one lacks.
             let stage = serde_json::from_value((*stage).into()).unwrap_or(Stage::Base);

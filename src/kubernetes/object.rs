@@ -19,6 +19,8 @@ pub struct Object {
 /// A folder of the output, which one Flux Kustomization applies.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unit {
+    /// The part of the platform with this name.
+    Platform(String),
     /// The infrastructure that all services of the plane depend on.
     Infra,
     /// The infrastructure on the target cluster with this name.
@@ -147,6 +149,7 @@ impl Unit {
     /// The folder below `out/<env>/`.
     pub fn path(&self) -> String {
         match self {
+            Self::Platform(part) => format!("platform/{part}"),
             Self::Infra => "infra".to_owned(),
             Self::RemoteInfra(cluster) => format!("infra-{cluster}"),
             Self::Service(service, stage) => [service, "/", stage.name()].concat(),

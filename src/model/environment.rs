@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Image, Images, InternalTls, Logs, Monitoring, NameRef, NetworkPolicies, Restore, TargetCluster};
+use super::{Image, Images, InternalTls, Logs, Monitoring, NameRef, NetworkPolicies, Platform, Restore, TargetCluster};
 use crate::model::Release;
 
 /// The settings of a deployment that CobaltCore's ControlPlane has no fields for, such as Flux, OpenBao and backups.
@@ -57,6 +57,10 @@ pub struct EnvironmentSpec {
     pub unchecked_options: Vec<String>,
     /// Tells Flux where to find the rendered manifests.
     pub flux: Flux,
+    /// Also renders what the plane runs on: the operators that it needs, its issuers, its Gateway and a first OpenBao.
+    /// Write `{}` to get all of these. By default, you install them yourself.
+    #[schemars(extend("x-safe" = true))]
+    pub platform: Option<Platform>,
     /// The OpenBao server that stores the plane's passwords and keys.
     pub open_bao: OpenBao,
     /// Settings of the MariaDB that forgec manages.

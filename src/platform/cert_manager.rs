@@ -11,7 +11,7 @@ const API_VERSION: &str = "cert-manager.io/v1";
 pub const OPERATOR: Operator = Operator {
     common_kinds: Some((API_VERSION, &["Certificate", "ClusterIssuer", "Issuer"])),
     health: |_, _| Some(Health::when_ready()),
-    ..Operator::new("cert-manager.io", "cert-manager", "1.21")
+    ..Operator::new("cert-manager.io")
 };
 
 #[derive(Serialize)]
@@ -23,11 +23,16 @@ pub enum Issuer<'a> {
 custom_spec!(Issuer<'_>, API_VERSION, "Issuer");
 
 #[derive(Serialize)]
+pub struct ClusterIssuer<'a>(pub Issuer<'a>);
+custom_spec!(ClusterIssuer<'_>, API_VERSION, "ClusterIssuer");
+
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Certificate<'a> {
     pub secret_name: &'a str,
     pub common_name: Option<&'a str>,
     pub dns_names: Option<&'a [String]>,
+    pub ip_addresses: Option<&'a [&'a str]>,
     #[serde(rename = "isCA")]
     pub is_ca: Option<bool>,
     pub usages: &'a [&'a str],
@@ -51,6 +56,7 @@ impl<'a> Certificate<'a> {
             secret_name,
             common_name: None,
             dns_names: None,
+            ip_addresses: None,
             is_ca: None,
             usages,
             duration: None,
@@ -74,10 +80,14 @@ impl<'a> Certificate<'a> {
         }
     }
 
-    /// The members of a database are each other's clients, and restart for each renewal. So this lasts 15 years.
     pub fn for_database(secret_name: &'a str, hosts: &'a [String], issuer_ref: KindRef<'a>) -> Self {
+        Self::for_members(secret_name, "mariadb", hosts, issuer_ref)
+    }
+
+    /// For servers that are each other's clients, and that must restart for each renewal. So this lasts 15 years.
+    pub fn for_members(secret_name: &'a str, name: &'a str, hosts: &'a [String], issuer_ref: KindRef<'a>) -> Self {
         Self {
-            common_name: Some("mariadb"),
+            common_name: Some(name),
             usages: &["digital signature", "server auth", "client auth"],
             duration: Some("131400h"),
             ..Self::for_server(secret_name, hosts, issuer_ref)

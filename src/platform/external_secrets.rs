@@ -16,7 +16,7 @@ const GENERATOR_API_VERSION: &str = "generators.external-secrets.io/v1alpha1";
 pub const OPERATOR: Operator = Operator {
     common_kinds: Some((API_VERSION, &["ClusterSecretStore", "ExternalSecret", "SecretStore"])),
     health,
-    ..Operator::new("external-secrets.io", "External Secrets Operator", "0.16.2 or later")
+    ..Operator::new("external-secrets.io")
 };
 
 /// Where an ExternalSecret and a PushSecret name their store.

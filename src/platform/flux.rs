@@ -8,7 +8,14 @@ use crate::kubernetes::object::{Lifecycle, Object, text};
 use crate::kubernetes::references::KeyRef;
 use crate::model::SourceRef;
 
-pub const OPERATOR: Operator = Operator::new("kustomize.toolkit.fluxcd.io", "Flux", "2.7 or later");
+pub const OPERATOR: Operator = Operator::new("kustomize.toolkit.fluxcd.io");
+
+pub const KUSTOMIZATIONS: &str = "kustomizations.kustomize.toolkit.fluxcd.io";
+/// Flux gives each object that it applies these labels, which name its Kustomization.
+pub const OWNER_NAME: &str = "kustomize.toolkit.fluxcd.io/name";
+pub const OWNER_NAMESPACE: &str = "kustomize.toolkit.fluxcd.io/namespace";
+/// On each stage, this label holds the namespace of its plane.
+pub const PLANE_LABEL: &str = "forgec.dev/plane";
 
 /// A `readyExpr` that holds once the dependency has been applied successfully, at any revision.
 const WAS_EVER_READY: &str = "has(dep.status.lastAppliedRevision)";

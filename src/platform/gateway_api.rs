@@ -1,15 +1,19 @@
 //! The Gateway API, through which clients reach the services.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::{Operator, custom_spec};
+use crate::kubernetes::references::NameRef;
 use crate::model::{Gateway, ParentRef};
 
 const API_VERSION: &str = "gateway.networking.k8s.io/v1";
 
 pub const OPERATOR: Operator = Operator {
     common_kinds: Some((API_VERSION, &["BackendTLSPolicy", "Gateway", "HTTPRoute"])),
-    ..Operator::new("gateway.networking.k8s.io", "a Gateway API controller", "Gateway API 1.4 or later")
+    ..Operator::new("gateway.networking.k8s.io")
 };
 
 #[derive(Serialize)]
@@ -60,6 +64,52 @@ impl<'a> HttpRoute<'a> {
             timeouts: Timeouts { request: request_timeout },
         };
         Self { parent_refs: [&gateway.parent_ref], hostnames: [&gateway.hostname], rules: [rule] }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GatewaySpec<'a> {
+    pub gateway_class_name: &'a str,
+    pub listeners: Vec<Listener<'a>>,
+}
+custom_spec!(GatewaySpec<'_>, API_VERSION, "Gateway");
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Listener<'a> {
+    name: &'a str,
+    hostname: Option<&'a str>,
+    protocol: &'static str,
+    port: u16,
+    tls: ListenerTls<'a>,
+    allowed_routes: Value,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ListenerTls<'a> {
+    certificate_refs: [NameRef<'a>; 1],
+}
+
+impl<'a> Listener<'a> {
+    /// It takes routes only from `namespaces`.
+    pub fn https(
+        name: &'a str,
+        hostname: Option<&'a str>,
+        port: u16,
+        secret: &'a str,
+        namespaces: BTreeSet<&str>,
+    ) -> Self {
+        let by_name = json!({"key": "kubernetes.io/metadata.name", "operator": "In", "values": namespaces});
+        Self {
+            name,
+            hostname,
+            protocol: "HTTPS",
+            port,
+            tls: ListenerTls { certificate_refs: [NameRef { name: secret }] },
+            allowed_routes: json!({"namespaces": {"from": "Selector", "selector": {"matchExpressions": [by_name]}}}),
+        }
     }
 }
 

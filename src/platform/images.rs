@@ -1,7 +1,7 @@
 //! Where objects name their images.
 
 use super::Kind;
-use crate::kubernetes::object::{Object, items, pod_template_pointer};
+use crate::kubernetes::object::{Object, items, pod_template_pointer, text};
 use crate::model::managed;
 
 /// A field in which an operator's object names an image.
@@ -12,6 +12,9 @@ pub struct ImageField {
     /// The operator pulls the image only if the object has this block.
     pub only_with: Option<&'static str>,
 }
+
+/// An annotation that lists the images of what an object installs, such as those of a HelmRelease's chart.
+pub const INSTALLED_IMAGES: &str = "forgec.dev/images";
 
 /// The pods of the Jobs inside a ManagedService.
 const EMBEDDED_PODS: [&str; 2] =
@@ -36,7 +39,8 @@ pub fn pointers(object: &Object) -> Vec<String> {
 }
 
 pub fn references(object: &Object) -> impl Iterator<Item = &str> {
-    pointers(object).into_iter().filter_map(|pointer| object.body.pointer(&pointer)?.as_str())
+    let installed = text(&object.body["metadata"]["annotations"][INSTALLED_IMAGES]).split_whitespace();
+    pointers(object).into_iter().filter_map(|pointer| object.body.pointer(&pointer)?.as_str()).chain(installed)
 }
 
 /// The JSON pointer of the block that takes `imagePullSecrets`.

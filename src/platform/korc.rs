@@ -81,7 +81,7 @@ pub const OPERATOR: Operator = Operator {
         },
     ],
     health,
-    ..Operator::new("openstack.k-orc.cloud", "K-ORC", "3.0-pre1")
+    ..Operator::new("openstack.k-orc.cloud")
 };
 
 fn health(_: &str, _: Option<Stage>) -> Option<Health> {

@@ -82,7 +82,7 @@ pub const OPERATOR: Operator = Operator {
         Kind { immutable_fields: &["spec.mariaDbRef", "spec.name", "spec.host"], ..Kind::named("User") },
     ],
     health,
-    ..Operator::new("k8s.mariadb.com", "mariadb-operator", "26.6")
+    ..Operator::new("k8s.mariadb.com")
 };
 
 fn health(kind: &str, stage: Option<Stage>) -> Option<Health> {

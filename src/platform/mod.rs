@@ -1,11 +1,14 @@
 //! The programs that a plane runs on, one file each: the types that we write for it, how to tell that its objects are
-//! healthy, the version that we test against, and what it refuses.
+//! healthy, and what it refuses. `components` has their versions.
 //!
 //! This layer does not know which objects a plane needs. The compiler decides that.
 
 pub mod cert_manager;
+pub mod charts;
+pub mod components;
 pub mod external_secrets;
 pub mod flux;
+pub mod flux_installs;
 pub mod gateway_api;
 pub mod images;
 pub mod kinds;
@@ -25,7 +28,6 @@ use crate::kubernetes::object::{Object, Stage};
 use flux::Health;
 use images::ImageField;
 
-/// The operators, in the order in which a user should install them.
 pub const OPERATORS: [&Operator; 10] = [
     &flux::OPERATOR,
     &external_secrets::OPERATOR,
@@ -48,9 +50,6 @@ pub trait CustomSpec: Serialize {
 /// A controller that the user installs, and that serves one API group.
 pub struct Operator {
     pub group: &'static str,
-    pub name: &'static str,
-    /// The version whose schemas the output is tested against.
-    pub version: &'static str,
     /// The kinds about which there is something to know.
     pub kinds: &'static [Kind],
     /// An API version, and those of its kinds that users often write themselves.
@@ -81,8 +80,8 @@ pub struct ServerNaming {
 
 impl Operator {
     /// An operator about whose kinds there is nothing more to know.
-    const fn new(group: &'static str, name: &'static str, version: &'static str) -> Self {
-        Self { group, name, version, kinds: &[], common_kinds: None, health: |_, _| None }
+    const fn new(group: &'static str) -> Self {
+        Self { group, kinds: &[], common_kinds: None, health: |_, _| None }
     }
 
     pub fn of_group(group: &str) -> Option<&'static Self> {

@@ -20,11 +20,7 @@ pub const OPERATOR: Operator = Operator {
         ..Kind::named("OpenBaoCluster")
     }],
     health: |kind, _| (kind == "OpenBaoCluster").then(|| Health::when(condition_is_true("Available"))),
-    ..Operator::new(
-        "openbao.org",
-        "openbao-operator (dc-tec)",
-        "0.4, with the value `tenancy.namespacePodSecurityLabels.mode=external`",
-    )
+    ..Operator::new("openbao.org")
 };
 
 /// What a policy allows on one path. None of them allows deletion.

@@ -13,7 +13,7 @@ pub const METRICS_PORT_NAME: &str = "metrics";
 
 pub const OPERATOR: Operator = Operator {
     common_kinds: Some((API_VERSION, &["PodMonitor", "PrometheusRule", "ServiceMonitor"])),
-    ..Operator::new("monitoring.coreos.com", "Prometheus operator, with kube-state-metrics", "0.81")
+    ..Operator::new("monitoring.coreos.com")
 };
 
 #[derive(Serialize)]

@@ -32,7 +32,7 @@ pub const OPERATOR: Operator = Operator {
         ..Kind::named("RabbitmqCluster")
     }],
     health,
-    ..Operator::new("rabbitmq.com", "RabbitMQ cluster-operator and messaging-topology-operator", "2.22 and 1.20")
+    ..Operator::new("rabbitmq.com")
 };
 
 fn health(kind: &str, _: Option<Stage>) -> Option<Health> {

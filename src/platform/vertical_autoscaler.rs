@@ -8,7 +8,7 @@ use crate::kubernetes::non_empty;
 use crate::kubernetes::references::ObjectRef;
 use crate::model::VerticalAutoscaling;
 
-pub const OPERATOR: Operator = Operator::new("autoscaling.k8s.io", "Vertical Pod Autoscaler", "1.4 or later");
+pub const OPERATOR: Operator = Operator::new("autoscaling.k8s.io");
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

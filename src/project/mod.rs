@@ -9,6 +9,7 @@
 
 mod base;
 mod blobs;
+mod descendants;
 mod git;
 mod locks;
 mod lone_file;
@@ -18,10 +19,11 @@ mod revision;
 mod scaffold;
 mod staging;
 
+pub use descendants::Descendants;
 pub use lone_file::LoneFile;
 pub use output::Plan;
 pub use revision::Revision;
-pub use scaffold::scaffold;
+pub use scaffold::{Shape, scaffold};
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -93,6 +95,10 @@ impl Project {
             Ok((name, files))
         };
         Ok(Catalog::new(names.into_iter().map(folder).collect::<Result<_>>()?))
+    }
+
+    pub fn output_folder(&self, environment: &str) -> PathBuf {
+        self.root.join("out").join(environment)
     }
 
     fn files(&self, folder: &str, extensions: &[&str]) -> Result<Vec<InputFile>> {

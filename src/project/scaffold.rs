@@ -11,22 +11,61 @@ use super::{Project, git};
 /// A project in a subfolder of its repository needs `path` in its Environment. That line then replaces this comment.
 const PATH_PLACEHOLDER: &str = "# path: clouds";
 
-const FILES: [(&str, &str); 4] = [
-    ("environments/dev/controlplane.yaml", include_str!("scaffold/controlplane.yaml")),
-    ("environments/dev/environment.yaml", include_str!("scaffold/environment.yaml")),
+const SCHEMA: &str = "forgec.schema.json";
+
+const COMMON_FILES: [(&str, &str); 2] = [
     (".github/workflows/forgec.yaml", include_str!("scaffold/workflow.yaml")),
     ("out/.gitattributes", include_str!("scaffold/gitattributes")),
 ];
 
+/// The first environment of a new project.
+pub struct Shape {
+    pub environment: &'static str,
+    files: &'static [(&'static str, &'static str)],
+}
+
+impl Shape {
+    pub const LAB: Self = Self {
+        environment: "dev",
+        files: &[
+            ("controlplane.yaml", include_str!("scaffold/lab/controlplane.yaml")),
+            ("environment.yaml", include_str!("scaffold/lab/environment.yaml")),
+            ("nodes.yaml", include_str!("scaffold/lab/nodes.yaml")),
+            ("resources.yaml", include_str!("scaffold/lab/resources.yaml")),
+        ],
+    };
+
+    /// This is the repository's own example, which the tests run with real guests.
+    pub const PRODUCTION: Self = Self {
+        environment: "production",
+        files: &[
+            ("ceph.yaml", include_str!("../../environments/production/ceph.yaml")),
+            ("controlplane.yaml", include_str!("../../environments/production/controlplane.yaml")),
+            ("environment.yaml", include_str!("scaffold/production/environment.yaml")),
+            ("nodes.yaml", include_str!("../../environments/production/nodes.yaml")),
+            ("resources.yaml", include_str!("../../environments/production/resources.yaml")),
+        ],
+    };
+}
+
 /// Writes a project into `folder`, and returns the paths of its files.
-pub fn scaffold(folder: &Path, schema: &str) -> Result<Vec<&'static str>> {
+pub fn scaffold(folder: &Path, shape: &Shape, schema: &str) -> Result<Vec<String>> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let subfolder = git::folder_in_repository(&folder.canonicalize()?).filter(|path| !path.is_empty());
     let path = subfolder.map_or_else(|| PATH_PLACEHOLDER.to_owned(), |path| format!("path: {}", json!(path)));
-    let files = FILES.map(|(file, text)| (file, text.replace(PATH_PLACEHOLDER, &path)));
-    let files = [&files[..], &[("forgec.schema.json", schema.to_owned())]].concat();
+    let for_editors = format!("# yaml-language-server: $schema=../../{SCHEMA}\n");
+    let mut files = Vec::new();
+    for (name, text) in shape.files {
+        // The schema does not describe K-ORC's kinds.
+        let header = if *name == "resources.yaml" { "" } else { &for_editors };
+        let text = format!("{header}{}", text.replace(PATH_PLACEHOLDER, &path));
+        files.push((format!("environments/{}/{name}", shape.environment), text));
+    }
+    files.extend(
+        COMMON_FILES.into_iter().chain([(SCHEMA, schema)]).map(|(path, text)| (path.to_owned(), text.to_owned())),
+    );
     create(folder, &files, "choose another folder")?;
-    Ok(files.iter().map(|(path, _)| *path).collect())
+    Ok(files.into_iter().map(|(path, _)| path).collect())
 }
 
 impl Project {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::reasons::{REASONS, Reason};
 use super::words;
 use crate::compiler::parse::DocumentSchema;
 use crate::syntax::diagnostic::{self, Code};
@@ -11,7 +12,8 @@ pub fn index(kinds: &[DocumentSchema]) -> String {
     let row = |name: &str, text: &str| format!("  {name:<26}{text}\n");
     let kinds: String = kinds.iter().map(|kind| row(&kind.kind, &words::description(&kind.json))).collect();
     let codes: String = Code::ALL.iter().map(|code| row(code.name(), code.summary())).collect();
-    format!("Kinds:\n{kinds}\nCodes:\n{codes}")
+    let reasons: String = REASONS.iter().map(|reason| row(reason.name, reason.meaning)).collect();
+    format!("Kinds:\n{kinds}\nCodes:\n{codes}\nReasons that the cluster reports:\n{reasons}")
 }
 
 pub fn code(topic: &str) -> Option<String> {
@@ -20,6 +22,12 @@ pub fn code(topic: &str) -> Option<String> {
     let code = Code::ALL.iter().find(|code| code.name() == name.unwrap_or(topic))?;
     let text = format!("{}[{}]: {}\n\n{}", code.severity().name(), code.name(), code.summary(), code.advice());
     Some(format!("{}\n", text.trim_end()))
+}
+
+pub fn reason(topic: &str) -> Option<String> {
+    // It may have been copied from a log, with its colon.
+    let Reason { name, meaning, next_step } = Reason::named(topic.trim_end_matches(':'))?;
+    Some(format!("{name}: {meaning}\n\n{next_step}\n"))
 }
 
 /// The field of every kind that has it. The kind, `spec` and `spec.services` may be left out of `topic`.
@@ -51,6 +59,7 @@ pub fn field(kinds: &[DocumentSchema], topic: &str) -> Result<String, String> {
             let topics = blocks.flat_map(words::fields).map(|(name, ..)| name);
             let topics =
                 topics.chain(kinds.iter().map(|kind| &*kind.kind)).chain(Code::ALL.iter().map(|code| code.name()));
+            let topics = topics.chain(REASONS.iter().map(|reason| reason.name));
             let near = diagnostic::nearest(names.first().unwrap_or(&topic), topics);
             let help = near
                 .map_or("`forgec explain` lists the kinds and codes".into(), |name| format!("did you mean `{name}`?"));

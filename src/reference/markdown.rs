@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::reasons::{REASONS, Reason};
 use super::words;
 use crate::compiler::parse::DocumentSchema;
 use crate::syntax::diagnostic::Code;
@@ -15,6 +16,7 @@ pub fn index(kinds: &[DocumentSchema]) -> String {
             cell(&words::description(&document.json))
         )
     };
+    let reason_row = |reason: &Reason| format!("| `{}` | {} | {} |\n", reason.name, reason.meaning, reason.next_step);
     let section = |code: &Code| {
         let text =
             format!("\n### `{}` ({})\n\n{}\n\n{}", code.name(), code.severity().name(), code.summary(), code.advice());
@@ -22,10 +24,13 @@ pub fn index(kinds: &[DocumentSchema]) -> String {
     };
     format!(
         "{}# Reference\n\n## Documents\n\n| Kind | What it is |\n|---|---|\n{}\n[service.yaml](service.md) lists the fields of a service's descriptor.\n\n## Diagnostics\n\n\
-         A code's name is stable, so scripts may match on it. An error refuses the change, and a warning does not.\n{}",
+         A code's name is stable, so scripts may match on it. An error refuses the change, and a warning does not.\n{}\n\
+         ## Reasons\n\nA Job that fails in the cluster reports one of these, and `forgec status` shows it.\n\n\
+         | Reason | Meaning | What to do |\n|---|---|---|\n{}",
         notice(""),
         kinds.iter().map(row).collect::<String>(),
         Code::ALL.iter().map(section).collect::<String>(),
+        REASONS.iter().map(reason_row).collect::<String>(),
     )
 }
 

@@ -6,4 +6,5 @@ pub mod descriptor;
 pub mod editor;
 pub mod explain;
 pub mod markdown;
+pub mod reasons;
 pub mod words;

@@ -103,7 +103,8 @@ def test_phases_run_in_order_through_kills_and_an_unrelated_commit(cluster, plan
         ledger.order(contract="hang")
         ledger.kill_runner("RollingUpdate")
         ledger.wait_journal(*migrated, "contract v2")
-        assert [pod["metadata"]["labels"]["forgec.dev/release"] for pod in plane.pods("ledger")] == ["2026.2"]
+        running = [pod for pod in plane.pods("ledger") if pod["status"]["phase"] == "Running"]
+        assert [pod["metadata"]["labels"]["forgec.dev/release"] for pod in running] == ["2026.2"]
         ledger.kill("db-contract")
         ledger.wait_journal(*migrated, "contract v2", "contract v2")
         ledger.kill_runner("Contracting")

@@ -5,6 +5,7 @@ mod external;
 mod infrastructure;
 mod location;
 mod network;
+mod platform;
 mod regions;
 mod runner;
 mod service;
@@ -21,6 +22,7 @@ pub fn check(inputs: &Inputs, spec: &Spec, linked: &Linked, report: &mut Report)
     fields_without_effect(spec, report);
     external::check(spec, report);
     regions::check(spec, linked, report);
+    platform::check(spec, linked, report);
     infrastructure::check(spec, report);
     location::check(spec, report);
     tenants::check(spec, report);

@@ -1,11 +1,12 @@
 //! Turns the objects into the files of `out/<env>/`.
 
 mod manifest;
-mod needs;
 mod openbao;
 mod readme;
 
-pub use needs::{Needs, operators};
+pub use crate::compiler::generate::Needs;
+
+pub use readme::required_objects;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -18,7 +19,8 @@ use serde_json::{Value, json};
 use crate::compiler::resolve::Plane;
 use crate::kubernetes::digest;
 use crate::kubernetes::object::{Object, Unit, text};
-use crate::model::RUNBOOKS;
+use crate::model::{Part, RUNBOOKS};
+use crate::platform::components::OPENBAO_NAMESPACE;
 use crate::platform::{self, flux};
 use crate::syntax::scalar::name::is_label;
 use crate::syntax::{shell, yaml};
@@ -36,11 +38,20 @@ pub fn files(plane: &Plane, objects: &[Object]) -> Tree {
     let manifests = || -> Tree {
         folders(plane, objects).par_iter().flat_map(|(folder, manifests)| folder_files(folder, manifests)).collect()
     };
-    let (mut files, (openbao, readme)) =
-        rayon::join(manifests, || (openbao::files(plane, objects), readme::text(plane, objects)));
+    let (mut files, others) = rayon::join(manifests, || other_files(plane, objects));
     files.extend(stage_paths(plane, objects).into_iter().filter_map(fingerprint_file));
-    files.extend(openbao);
-    files.insert("README.md".to_owned(), readme);
+    files.extend(others);
+    files
+}
+
+/// The files that Flux does not apply.
+fn other_files(plane: &Plane, objects: &[Object]) -> Tree {
+    let needs = Needs::of(objects.iter());
+    let mut files = openbao::files(plane, objects);
+    if needs.is_supplied(Part::Openbao) {
+        files.insert("openbao/setup.sh".to_owned(), fill("setup.sh", &json!({"namespace": OPENBAO_NAMESPACE})));
+    }
+    files.insert("README.md".to_owned(), readme::text(plane, objects, &needs));
     if plane.settings.monitoring.is_some() {
         files.insert(RUNBOOKS.to_owned(), format!("<!-- {MARKER} -->\n\n{}", include_str!("RUNBOOKS.md")));
     }
@@ -151,6 +162,7 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
     engine.add_filter("sh", shell::quote);
     engine.add_filter("quoted", shell::single_quoted);
     engine.add_template("apply.sh", include_str!("apply.sh.jinja")).expect("a valid template");
+    engine.add_template("setup.sh", include_str!("setup.sh.jinja")).expect("a valid template");
     engine.add_template("README.md", include_str!("README.md.jinja")).expect("a valid template");
     engine
 });

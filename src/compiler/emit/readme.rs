@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::needs::{self, Needs};
+use super::Needs;
 use crate::compiler::resolve::{ConfigFile, Plane, Service};
 use crate::kubernetes::object::{Object, Unit, items};
+use crate::model::Part;
+use crate::platform::components::{COMPONENTS, FLUX_FLAGS, OLDEST_FLUX, OLDEST_KUBERNETES};
 
-pub fn text(plane: &Plane, objects: &[Object]) -> String {
+pub fn text(plane: &Plane, objects: &[Object], needs: &Needs) -> String {
     let of_kind = |kind| objects.iter().filter(move |object| object.kind() == kind);
-    let Needs { secrets, others } = Needs::of(objects.iter());
-    let users_secrets: Vec<_> = secrets
-        .into_iter()
+    let users_secrets: Vec<_> = needs
+        .secrets
+        .iter()
         .map(|((namespace, name), keys)| json!({"namespace": namespace, "name": name, "keys": keys}))
         .collect();
     let seeds = of_kind("PushSecret").filter(|object| object.body["spec"]["updatePolicy"] != "Replace");
@@ -27,27 +29,28 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
     let services = plane.services.iter().filter(|service| service.api.port.is_some()).map(
         |service| json!({"key": service.key(), "release": service.software.release, "url": service.api.url.public}),
     );
-    let needed = required_objects(plane, objects, others).into_iter().map(|(kind, namespace, name)| {
+    let needed = required_objects(plane, objects, needs).into_iter().map(|(kind, namespace, name)| {
         json!({"kind": kind, "name": name, "path": format!("{namespace}/{name}").trim_start_matches('/')})
     });
     let policies = plane.services.iter().filter_map(|service| service.config.policy_config_map.as_ref());
-    let with_schemas = plane.services.iter().filter(|service| service.descriptor.schema.is_some());
     let flux = &plane.settings.flux;
     let root = flux.path.as_ref().map(|path| format!("{path}/")).unwrap_or_default();
     let names = json!({
+        "environment": plane.environment,
         "name": plane.name,
         "namespace": plane.namespace,
         "folder": format!("{root}out/{}", plane.environment),
         "flux": {"namespace": flux.namespace, "source": flux.source_ref},
         "bao": plane.settings.open_bao,
         "services": services.collect::<Vec<_>>(),
-        "operators": needs::operators(objects.iter()),
+        "oldest": {"kubernetes": OLDEST_KUBERNETES, "flux": OLDEST_FLUX},
+        "fluxFlags": FLUX_FLAGS,
+        "toInstall": needs.to_install().map(|component| [component.title, component.oldest]).collect::<Vec<_>>(),
+        "platform": platform(plane, needs),
         "needed": needed.collect::<Vec<_>>(),
         "policies": policies.collect::<Vec<_>>(),
         "clusters": plane.services.iter().filter_map(|service| service.cluster()).collect::<BTreeSet<_>>(),
-        "withSchemas": with_schemas.map(|service| &service.namespace).collect::<BTreeSet<_>>(),
         "trustedCA": plane.tls.mode.is_offered().then_some(&plane.tls.ca),
-        "runner": plane.settings.runner.is_some(),
         "users_secrets": users_secrets,
         "instructions": Vec::from_iter(plane.services.iter().filter_map(|service| service.descriptor.instructions.as_ref())),
         "generated": generated,
@@ -62,19 +65,35 @@ pub fn text(plane: &Plane, objects: &[Object]) -> String {
     super::fill("README.md", &names)
 }
 
-/// The kind, namespace and name of each object that the cluster must already have. This adds to the `referenced` ones.
-fn required_objects<'a>(
+fn platform(plane: &Plane, needs: &Needs) -> Option<Value> {
+    let platform = plane.platform.as_ref()?;
+    let installed = COMPONENTS.iter().filter(|component| needs.is_supplied(component.part));
+    let supplied = needs.supplied_objects();
+    let gateways = supplied.iter().filter(|(kind, ..)| *kind == "Gateway");
+    Some(json!({
+        "owner": platform.owner,
+        "components": installed.map(|component| [component.part.name().to_owned(), component.pinned()]).collect::<Vec<_>>(),
+        "hasOpenBao": needs.is_supplied(Part::Openbao),
+        "gateways": gateways.map(|(_, namespace, name)| [namespace, name]).collect::<Vec<_>>(),
+        "hasOwnCA": platform.settings.gateway_issuer.is_none(),
+    }))
+}
+
+/// The kind, namespace and name of each object that the cluster must already have.
+pub fn required_objects<'a>(
     plane: &'a Plane,
     objects: &'a [Object],
-    referenced: BTreeSet<(&'a str, &'a str, &'a str)>,
+    needs: &Needs<'a>,
 ) -> BTreeSet<(&'a str, &'a str, &'a str)> {
-    let mut required = referenced;
+    let mut required = needs.others.clone();
     for mariadb in plane.services.iter().filter_map(Service::managed_database).filter(|mariadb| mariadb.exists) {
         required.insert(("MariaDB", mariadb.server.namespace.as_str(), mariadb.server.name.as_str()));
     }
     let rendered_namespaces: BTreeSet<_> =
         objects.iter().filter(|object| object.kind() == "Namespace").map(Object::name).collect();
-    for namespace in objects.iter().filter(|object| object.unit != Unit::Flux).map(Object::namespace) {
+    for namespace in
+        objects.iter().filter(|object| !matches!(object.unit, Unit::Flux | Unit::Platform(_))).map(Object::namespace)
+    {
         if !namespace.is_empty() && !rendered_namespaces.contains(namespace) {
             required.insert(("Namespace", "", namespace));
         }

@@ -6,15 +6,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::builder::ObjectBuilder;
+use super::needs::SUPPLY_ANNOTATION;
+use super::platform::Supply;
 use super::runner;
 use crate::compiler::resolve::Plane;
 use crate::kubernetes::digest;
 use crate::kubernetes::kinds::group_of;
 use crate::kubernetes::object::{Object, Stage, Unit};
 use crate::kubernetes::references::KeyRef;
-use crate::model::managed;
-use crate::platform::Operator;
-use crate::platform::flux::{Dependency, HealthCheck, HealthExpression, KubeConfig, Kustomization};
+use crate::model::{Part, managed};
+use crate::platform::flux::{Dependency, HealthCheck, HealthExpression, KubeConfig, Kustomization, PLANE_LABEL};
+use crate::platform::{Operator, components};
 
 /// The stages that an upgrade passes through. Each waits for the one before it.
 const UPGRADE_ORDER: [Stage; 5] = [Stage::Backup, Stage::Migrate, Stage::Serve, Stage::Contract, Stage::Finish];
@@ -28,7 +30,7 @@ struct Contents<'a> {
     awaited: Option<&'a Object>,
 }
 
-pub fn kustomizations(plane: &Plane, objects: &[Object]) -> Vec<Object> {
+pub fn kustomizations(plane: &Plane, objects: &[Object], supply: &Supply) -> Vec<Object> {
     let mut units = BTreeMap::<Unit, Contents>::new();
     for object in objects {
         let kind = (object.api_version(), object.kind());
@@ -42,10 +44,24 @@ pub fn kustomizations(plane: &Plane, objects: &[Object]) -> Vec<Object> {
         }
     }
     let exists = |unit: &Unit| units.contains_key(unit);
-    units
-        .iter()
-        .map(|(unit, contents)| kustomization(plane, unit, contents, dependencies(plane, unit, &exists)))
-        .collect()
+    let build = |(unit, contents): (&Unit, &Contents)| {
+        let parts: Vec<_> = match unit {
+            Unit::Infra => supply.awaited().collect(),
+            Unit::Platform(name) => {
+                let before = Part::named(name).map_or(&[][..], components::parts_before).iter().copied();
+                before.filter(|part| exists(&Unit::Platform(part.name().to_owned()))).collect()
+            }
+            _ => Vec::new(),
+        };
+        let mut awaited = dependencies(plane, unit, &exists);
+        awaited.extend(parts.into_iter().map(|part| Dependency::the_first_time(part.stage_name())));
+        let mut object = kustomization(plane, unit, contents, awaited);
+        if *unit == Unit::Infra && !supply.parts.is_empty() {
+            object.annotate(SUPPLY_ANNOTATION, &supply.annotation());
+        }
+        object
+    };
+    units.iter().map(build).collect()
 }
 
 fn kustomization(plane: &Plane, unit: &Unit, contents: &Contents, dependencies: Vec<Dependency>) -> Object {
@@ -67,7 +83,7 @@ fn kustomization(plane: &Plane, unit: &Unit, contents: &Contents, dependencies: 
         // A wait occupies one of Flux's few workers. After a timeout the work goes on, and a retry finds it done.
         timeout: if unit.stage() == Some(Stage::Serve) { "3m" } else { "1m" },
     };
-    let object = ObjectBuilder::custom(&name(plane, unit), spec).label("forgec.dev/plane", plane.namespace);
+    let object = ObjectBuilder::custom(&name(plane, unit), spec).label(PLANE_LABEL, plane.namespace);
     object.build(Unit::Flux, &settings.namespace)
 }
 
@@ -86,6 +102,11 @@ pub fn stage_of(plane: &Plane, kustomization: &Object) -> Option<Unit> {
 
 /// The environment's name is left out, because renaming a Kustomization deletes what it holds.
 fn name(plane: &Plane, unit: &Unit) -> String {
+    if let Unit::Platform(part) = unit
+        && let Some(part) = Part::named(part)
+    {
+        return part.stage_name();
+    }
     digest::fit(&format!("{}-{}", plane.namespace, unit.path().replace('/', "-")), 63)
 }
 
@@ -93,7 +114,7 @@ fn name(plane: &Plane, unit: &Unit) -> String {
 fn cluster<'a>(plane: &'a Plane, unit: &'a Unit) -> Option<&'a str> {
     match unit {
         Unit::RemoteInfra(cluster) => Some(cluster),
-        Unit::Infra | Unit::Flux | Unit::Service(_, Stage::Identity | Stage::Resources) => None,
+        Unit::Platform(_) | Unit::Infra | Unit::Flux | Unit::Service(_, Stage::Identity | Stage::Resources) => None,
         Unit::Service(key, _) => plane.cluster_of(&plane.service(key)?.namespace),
     }
 }

@@ -16,8 +16,10 @@ mod infrastructure;
 mod lease;
 mod messaging;
 mod monitoring;
+mod needs;
 mod network;
 mod plan;
+mod platform;
 mod pods;
 mod regions;
 mod runner;
@@ -29,6 +31,7 @@ pub use access::{OPENBAO_PATHS, openbao_shared_name, role_prefix, shared_prefix}
 pub use config::{config_name, workload_config_name};
 pub use flux::stage_of;
 pub use lease::logins as leased_logins;
+pub use needs::Needs;
 pub use pods::workload::container_name;
 pub use store::STORE_ACCOUNT;
 
@@ -38,8 +41,25 @@ use crate::compiler::resolve::{Plane, Service};
 use crate::kubernetes::object::{Object, Stage};
 use builder::ObjectBuilder;
 use plan::ServicePlan;
+use platform::Supply;
 
 pub fn objects(plane: &Plane) -> Vec<Object> {
+    let (mut objects, mut supply) = (of_plane(plane), Supply::default());
+    if let Some(shared) = &plane.platform {
+        supply = Supply::of(plane, &objects, shared.settings);
+        if shared.owner.is_none() {
+            let mut for_all = supply.clone();
+            for guest in &shared.guests {
+                for_all.add(Supply::of(guest, &of_plane(guest), shared.settings));
+            }
+            objects.extend(platform::objects(plane, shared.settings, &for_all));
+        }
+    }
+    objects.extend(flux::kustomizations(plane, &objects, &supply));
+    objects
+}
+
+fn of_plane(plane: &Plane) -> Vec<Object> {
     let plans: Vec<_> = plane.services.par_iter().map(|service| plan_service(plane, service)).collect();
     let runner_objects = runner::objects(plane, &plans);
     let mut service_objects: Vec<_> = plans.into_par_iter().flat_map_iter(ServicePlan::into_objects).collect();
@@ -55,7 +75,6 @@ pub fn objects(plane: &Plane) -> Vec<Object> {
         store::redirect_to_users_store(plane, object);
         images::apply_settings(&plane.settings.images, object);
     });
-    objects.extend(flux::kustomizations(plane, &objects));
     objects
 }
 

@@ -19,9 +19,11 @@ use crate::compiler::resolve::{Broker, DatabaseServer, Plane, Server, Service};
 use crate::kubernetes::labels::{COMPONENT, INSTANCE, NAME, selector, string_map};
 use crate::kubernetes::network_policy::{namespace, namespace_in, network, pods, port, tcp};
 use crate::kubernetes::non_empty;
+use crate::model::Part;
 use crate::model::descriptor::API;
 use crate::model::managed::SERVICE;
 use crate::model::{Condition, Egress, NetworkRules, Peer, Port, Selector};
+use crate::platform::components::GATEWAY_NAMESPACE;
 use crate::platform::rabbitmq::MANAGEMENT_PORT;
 use crate::platform::{korc, memcached};
 
@@ -87,7 +89,9 @@ fn api_ingress(
 fn callers(plane: &Plane, service: &Service, component: &str) -> Vec<NetworkPolicyPeer> {
     let mut peers = Vec::new();
     if let Some(gateway) = service.gateway_of(component) {
-        peers.push(namespace(gateway.parent_ref.namespace.as_ref().unwrap_or(&service.namespace)));
+        let is_platforms = plane.platform.as_ref().is_some_and(|platform| platform.settings.has(Part::Traefik));
+        let of_gateway = gateway.parent_ref.namespace.as_ref().unwrap_or(&service.namespace);
+        peers.push(namespace(if is_platforms && service.cluster().is_none() { GATEWAY_NAMESPACE } else { of_gateway }));
     }
     if component != API {
         return peers;

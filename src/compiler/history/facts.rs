@@ -148,6 +148,14 @@ fn environment_facts(spec: &Spec) -> Vec<Fact> {
     add(Rule::Warns, "openBao.address", json!(settings.open_bao.address.trim_end_matches('/')), why);
     let why = "clients refuse the new certificates, unless `caBundleSecretRef` already holds both CAs";
     add(Rule::Guarded, "tls.issuerRef", json!(settings.tls.issuer_ref), why);
+    if let Some(platform) = settings.platform.as_ref().filter(|platform| platform.shared_from.is_none()) {
+        add(
+            Rule::Grows,
+            "platform.openBaoReplicas",
+            json!(platform.open_bao_replicas),
+            "OpenBao would lose its quorum",
+        );
+    }
     let servers = &settings.images.servers;
     add(Rule::Version, "images.servers.messaging", json!(servers.messaging), OLDER_SERVER);
     add(Rule::Version, "images.servers.secretStore", json!(servers.secret_store), OLDER_SERVER);

@@ -64,6 +64,14 @@ pub fn uses(spec: &Spec, plane: &Plane) -> BTreeMap<String, Use> {
             );
         }
     }
+    if plane.platform.as_ref().is_some_and(|platform| platform.owner.is_none()) {
+        let cluster = plane.settings.cluster.as_deref().unwrap_or(plane.environment);
+        let help = "only one can render it; name the other in its `platform.sharedWith`, and give that one `platform.sharedFrom`";
+        uses.insert(
+            format!("the platform of the cluster `{cluster}`"),
+            Use { place: settings.at("spec.platform"), help },
+        );
+    }
     uses
 }
 

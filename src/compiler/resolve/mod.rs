@@ -43,7 +43,7 @@ use crate::compiler::parse::{self, Linked, Spec};
 use crate::kubernetes::digest;
 use crate::model::descriptor::{API, GeneratedSecret, SecretKey};
 use crate::model::{
-    ADMIN_SECRET, BackupBucket, CloudCredentialsRef, EnvironmentSpec, Messaging, OpenBao, Placement, PullPolicy,
+    self, ADMIN_SECRET, BackupBucket, CloudCredentialsRef, EnvironmentSpec, Messaging, OpenBao, Placement, PullPolicy,
     Release, StoreRef,
 };
 use crate::syntax::diagnostic::{Code, Report};
@@ -78,8 +78,18 @@ pub struct Plane<'a> {
     pub manifests: Vec<UserManifest>,
     /// The other planes that use this plane's identity service.
     pub regions: Vec<Region<'a>>,
+    pub platform: Option<Platform<'a>>,
     /// The exports of each service, by its key.
     exports: BTreeMap<String, Value>,
+}
+
+/// The platform that a plane runs on, if forgec renders it.
+pub struct Platform<'a> {
+    pub settings: &'a model::Platform,
+    /// The environment that renders it, unless that is this one.
+    pub owner: Option<&'a str>,
+    /// The other planes that it is rendered for.
+    pub guests: Vec<Plane<'a>>,
 }
 
 pub struct Admin<'a> {
@@ -101,13 +111,27 @@ pub fn resolve<'a>(spec: &'a Spec, linked: &'a Linked, report: &mut Report) -> P
         let mut problems = Report::default();
         let plane = resolve_plane(region, Some(spec), &[], &mut problems);
         if problems.has_errors() {
-            parse::report_errors_in(&region.name, place, report);
+            parse::report_errors_in(&region.name, Code::Region, place, report);
         } else {
             regions.push(Region::new(spec, region, plane));
         }
     }
     let plane = resolve_plane(spec, linked.provider.as_ref(), &regions, report);
-    Plane { regions, ..plane }
+    Plane { regions, platform: platform(spec, linked, report), ..plane }
+}
+
+fn platform<'a>(spec: &'a Spec, linked: &'a Linked, report: &mut Report) -> Option<Platform<'a>> {
+    let owner = linked.platform_owner.as_ref();
+    let settings = owner.unwrap_or(spec).environment.spec.platform.as_ref()?;
+    let mut guests = Vec::new();
+    for guest in &linked.platform_guests {
+        let mut problems = Report::default();
+        guests.push(resolve(&guest.spec, &guest.linked, &mut problems));
+        if problems.has_errors() {
+            parse::report_errors_in(&guest.spec.name, Code::Platform, &guest.place, report);
+        }
+    }
+    Some(Platform { settings, owner: owner.map(|owner| owner.name.as_str()), guests })
 }
 
 fn resolve_plane<'a>(spec: &'a Spec, provider: Option<&Spec>, regions: &[Region], report: &mut Report) -> Plane<'a> {
@@ -188,6 +212,7 @@ fn resolve_with_ports<'a>(
         services,
         manifests: Vec::new(),
         regions: Vec::new(),
+        platform: None,
         exports,
     };
     plane.manifests = manifests::all(spec, &plane, report);

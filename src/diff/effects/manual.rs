@@ -8,12 +8,14 @@ use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::words::{code, listed};
 use crate::diff::{Sides, Snapshot};
 use crate::kubernetes::object::{Object, text};
+use crate::platform::components::COMPONENTS;
 use crate::platform::korc;
 
 pub fn effects(sides: &Sides) -> Vec<Effect> {
     let step = |reason| Effect::new(Kind::Manual, Subject::environment(sides.name), reason);
-    let mut effects: Vec<_> = operators(sides).into_iter().chain(images(sides)).map(step).collect();
     let (old, new) = (Needs::of(sides.old.objects()), Needs::of(sides.new.objects()));
+    let mut effects: Vec<_> = components(&old, &new).into_iter().chain(images(sides)).map(step).collect();
+    effects.extend(new_parts(sides, &old, &new).map(step));
     effects.extend(secrets(&old, &new));
     effects.extend(references(&old, &new));
     effects.extend(moved_secrets(sides).into_iter().map(step));
@@ -21,10 +23,23 @@ pub fn effects(sides: &Sides) -> Vec<Effect> {
     effects
 }
 
-fn operators(sides: &Sides) -> Vec<String> {
-    let known = emit::operators(sides.old.objects());
-    let new = emit::operators(sides.new.objects()).into_iter().filter(|operator| !known.contains(operator));
-    new.map(|(name, version)| format!("Before the merge, install {name}: {version}")).collect()
+fn components(old: &Needs, new: &Needs) -> Vec<String> {
+    let added = new.to_install().filter(|component| old.components.iter().all(|known| known.part != component.part));
+    added
+        .map(|component| format!("Before the merge, install {}: {} or later", component.title, component.oldest))
+        .collect()
+}
+
+fn new_parts(sides: &Sides, old: &Needs, new: &Needs) -> Option<String> {
+    let added = COMPONENTS
+        .iter()
+        .map(|component| component.part)
+        .filter(|part| new.is_supplied(*part) && !old.is_supplied(*part));
+    let parts = listed(added.map(|part| code(part.name())), COMPONENTS.len());
+    let doctor = code(&format!("forgec doctor {}", sides.name));
+    (!parts.is_empty()).then(|| {
+        format!("Before the merge, run {doctor}. The platform installs {parts}, and must leave out what the cluster already has")
+    })
 }
 
 fn images(sides: &Sides) -> Option<String> {
@@ -102,6 +117,13 @@ fn openbao(sides: &Sides) -> Vec<String> {
             .collect();
         if files.is_empty() {
             return None;
+        }
+        // With the platform's OpenBao, `setup.sh` logs in and runs the script.
+        let setup = format!("{folder}setup.sh");
+        if sides.new.files.contains_key(&setup) {
+            let when =
+                if sides.old.files.contains_key(&setup) && files.into_iter().any(grants) { "Before" } else { "After" };
+            return Some(format!("{when} the merge, run {}", code(&format!("out/{}/{setup} KEYS", sides.name))));
         }
         let run = format!("run {} as an OpenBao administrator", code(&format!("out/{}/{script}", sides.name)));
         Some(if files.into_iter().any(grants) {

@@ -64,6 +64,10 @@ codes! {
     /// Each must name the other, in `sharedWith` and `sharedFrom`. They need different regions, the same OpenBao,
     /// and public URLs for their services. docs/fleets.md describes how to add and retire a region.
     Region = Error "region",
+    /// Two environments that share a platform do not fit together.
+    /// Each must name the other, in `platform.sharedWith` and `platform.sharedFrom`. They need the same `cluster`, the
+    /// same Flux namespace, and the same issuer for an OpenBao that both use.
+    Platform = Error "platform",
     /// A change would reach the environments that share an identity service in the wrong order.
     /// The identity service is upgraded first and rolled back last. Split the change as the help line says, and
     /// let each part land before you merge the next.
@@ -201,8 +205,9 @@ codes! {
     /// To abort an upgrade before its point of no return, or to restore a database dump, name both releases in
     /// `spec.upgrade.rollback` in the Environment. That allows this one downgrade and no other.
     Downgrade = Error "downgrade",
-    /// The change skips a release, but OpenStack must be upgraded one release at a time.
-    /// Merge a change to the next release, and wait until that upgrade has finished. Then continue with the
+    /// The change skips a release, but forgec upgrades one release at a time.
+    /// This is forgec's limit: OpenStack itself can skip a release between two SLURP releases, such as 2026.1 and
+    /// 2027.1. Merge a change to the next release, and wait until that upgrade has finished. Then continue with the
     /// release after it.
     SkippedRelease = Error "skipped-release",
     /// The change modifies a setting that stored data depends on.

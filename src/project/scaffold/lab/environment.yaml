@@ -1,4 +1,3 @@
-# yaml-language-server: $schema=../../forgec.schema.json
 # Settings that the ControlPlane has no place for. Each has a default.
 apiVersion: forgec.dev/v1alpha1
 kind: Environment
@@ -7,5 +6,6 @@ spec:
     namespace: flux-system
     sourceRef: {kind: GitRepository, name: flux-system}
     # path: clouds    # this project's folder in its repository, unless that is the top
-  openBao:
-    address: https://openbao.shared-services.svc:8200
+  platform:
+    leaveOut: [] # the parts that the cluster already has, such as cert-manager
+    openBaoReplicas: 1

@@ -5,20 +5,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use crate::compiler::resolve::LOCAL_STORE_SUFFIX;
-use crate::kubernetes::object::{self, Object, items, text};
+use crate::kubernetes::object::{self, Object, Unit, items, text};
+use crate::model::Part;
+use crate::platform::components::Component;
 use crate::platform::external_secrets::reads;
-use crate::platform::{OPERATORS, mariadb, rabbitmq};
+use crate::platform::{mariadb, rabbitmq};
 
-/// The name and version of each operator that the objects need.
-pub fn operators<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<(&'static str, &'static str)> {
-    let groups: BTreeSet<_> = objects.map(|object| object.group_version().0).collect();
-    let needed = OPERATORS.into_iter().filter(|operator| groups.contains(operator.group));
-    needed.map(|operator| (operator.name, operator.version)).collect()
-}
+/// On the Kustomization of `infra`, this lists what the plane takes from a platform: the names of the parts, and other
+/// objects as `KIND/NAMESPACE/NAME`. So the objects alone tell what the user need not prepare.
+pub const SUPPLY_ANNOTATION: &str = "forgec.dev/from-platform";
 
 /// The objects that the rendered objects refer to, but that are not rendered themselves.
 #[derive(Default)]
 pub struct Needs<'a> {
+    /// The programs that the cluster must run, also those that the platform installs.
+    pub components: Vec<&'static Component>,
+    /// What the platform supplies, in the words of its annotation.
+    supplied: BTreeSet<&'a str>,
     /// The keys of each Secret that someone has to create, by its namespace and name.
     pub secrets: BTreeMap<(&'a str, &'a str), BTreeSet<&'a str>>,
     /// Other objects, such as Gateways and issuers, by kind, namespace and name.
@@ -27,9 +30,14 @@ pub struct Needs<'a> {
 
 impl<'a> Needs<'a> {
     pub fn of(objects: impl Iterator<Item = &'a Object> + Clone) -> Self {
-        let mut needs = Self::default();
+        let supplied = objects
+            .clone()
+            .flat_map(|object| text(&object.body["metadata"]["annotations"][SUPPLY_ANNOTATION]).split_whitespace());
+        let mut needs = Self { supplied: supplied.collect(), ..Self::default() };
+        needs.components = Component::needed_by(objects.clone().filter(|object| object.unit != Unit::Flux));
         let stores: Vec<_> = objects.clone().filter(|object| object.kind() == "SecretStore").collect();
-        for object in objects.clone() {
+        // A chart's values name objects in another namespace than that of its HelmRelease.
+        for object in objects.clone().filter(|object| object.kind() != "HelmRelease") {
             let namespace = object.namespace();
             object::walk(&object.body["spec"], &mut |key, value| needs.add(namespace, key, value));
             for read in reads(&object.body).filter(|read| read.store.ends_with(LOCAL_STORE_SUFFIX)) {
@@ -46,7 +54,28 @@ impl<'a> Needs<'a> {
                 needs.secrets.retain(|secret, _| *secret != (namespace, made.as_str()));
             }
         }
+        for supplied in needs.supplied_objects() {
+            needs.others.remove(&supplied);
+        }
         needs
+    }
+
+    pub fn is_supplied(&self, part: Part) -> bool {
+        self.supplied.contains(part.name())
+    }
+
+    /// The components that the user must install.
+    pub fn to_install(&self) -> impl Iterator<Item = &'static Component> {
+        self.components.iter().copied().filter(|component| !self.is_supplied(component.part))
+    }
+
+    /// The objects that the platform supplies, by kind, namespace and name.
+    pub fn supplied_objects(&self) -> Vec<(&'a str, &'a str, &'a str)> {
+        let split = |word: &&'a str| {
+            let (kind, rest) = word.split_once('/')?;
+            rest.split_once('/').map(|(namespace, name)| (kind, namespace, name))
+        };
+        self.supplied.iter().filter_map(split).collect()
     }
 
     /// Records the object that the field `key` refers to. `namespace` is the namespace of the object that has the

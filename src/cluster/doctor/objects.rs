@@ -1,0 +1,142 @@
+//! Checks what the plane's objects refer to: issuers, Gateways, StorageClasses, Secrets and the labels of nodes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::{Doctor, Finding, Outcome, finding, gateway};
+use crate::cluster::{condition, has_labels, is_true, name};
+use crate::compiler::emit::required_objects;
+use crate::kubernetes::object::{self, text};
+
+const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
+
+pub fn check(doctor: &Doctor) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let users = required_objects(doctor.plane, doctor.objects, &doctor.needs).into_iter().map(|object| (object, false));
+    let supplied = doctor.needs.supplied_objects().into_iter().map(|object| (object, true));
+    for ((kind, namespace, name), is_supplied) in users.chain(supplied) {
+        let subject = format!("{kind} {}", format!("{namespace}/{name}").trim_start_matches('/'));
+        findings.push(finding(subject, check_object(doctor, kind, namespace, name, is_supplied)));
+    }
+    if needs_default_class(doctor) {
+        findings.push(finding("the default StorageClass", default_class(doctor)));
+    }
+    for ((namespace, name), keys) in &doctor.needs.secrets {
+        findings.push(finding(format!("Secret {namespace}/{name}"), check_secret(doctor, namespace, name, keys)));
+    }
+    for (labels, (selector, user)) in node_selectors(doctor) {
+        findings.push(finding(format!("nodes with {labels}"), check_nodes(doctor, selector, &labels, &user)));
+    }
+    findings
+}
+
+fn check_object(doctor: &Doctor, kind: &str, namespace: &str, name: &str, is_supplied: bool) -> Result<Outcome> {
+    // Other projects have kinds with these names too.
+    let resource = match kind {
+        "Secret" => return check_secret(doctor, namespace, name, &BTreeSet::new()),
+        "Gateway" => "gateways.gateway.networking.k8s.io",
+        "ClusterIssuer" => "clusterissuers.cert-manager.io",
+        "Issuer" => "issuers.cert-manager.io",
+        other => other,
+    };
+    let Some(found) = doctor.kubectl.object(resource, namespace, name)? else {
+        return Ok(if is_supplied {
+            Outcome::Pending
+        } else {
+            Outcome::failed("it does not exist", "create it, or correct its name in the spec")
+        });
+    };
+    if kind == "Gateway" {
+        return Ok(gateway::check(doctor, &found, is_supplied));
+    }
+    let ready = condition(&found, "Ready");
+    if (kind.ends_with("Issuer") || ready.is_object()) && !is_true(&found, "Ready") {
+        let scope = if namespace.is_empty() { String::new() } else { format!(" -n {namespace}") };
+        let why = ready["message"].as_str().unwrap_or("its controller has not seen it");
+        return Ok(Outcome::failed(
+            format!("it is not ready: {why}"),
+            format!("see `kubectl{scope} describe {resource} {name}`"),
+        ));
+    }
+    Ok(Outcome::Ok("it exists".to_owned()))
+}
+
+/// Whether an object asks for a volume, and names no class for it.
+fn needs_default_class(doctor: &Doctor) -> bool {
+    let names_no_class = |spec: &Value| {
+        let mut has_class = false;
+        object::walk(spec, &mut |key, _| has_class |= key == "storageClassName");
+        !has_class
+    };
+    doctor.objects.iter().any(|object| {
+        let spec = &object.body["spec"];
+        let has_volume =
+            matches!(object.kind(), "PersistentVolumeClaim" | "MariaDB" | "RabbitmqCluster" | "OpenBaoCluster")
+                || spec.get("volumeClaimTemplates").is_some()
+                || spec["values"]["server"]["ha"].is_object();
+        has_volume && names_no_class(spec)
+    })
+}
+
+fn default_class(doctor: &Doctor) -> Result<Outcome> {
+    let classes = doctor.kubectl.list("storageclasses", "", "")?;
+    Ok(match classes.iter().find(|class| class["metadata"]["annotations"][DEFAULT_CLASS] == "true") {
+        Some(class) => Outcome::Ok(name(class).to_owned()),
+        None => Outcome::failed(
+            "there is none",
+            format!("run `kubectl annotate storageclass NAME --overwrite {DEFAULT_CLASS}=true`"),
+        ),
+    })
+}
+
+fn check_secret(doctor: &Doctor, namespace: &str, name: &str, keys: &BTreeSet<&str>) -> Result<Outcome> {
+    let Some(found) = doctor.kubectl.secret_keys(namespace, name)? else {
+        let files: String = keys.iter().map(|key| format!(" --from-file={key}=FILE")).collect();
+        let fix = if keys.is_empty() {
+            "create it".to_owned()
+        } else {
+            format!("run `kubectl -n {namespace} create secret generic {name}{files}`")
+        };
+        return Ok(Outcome::failed("it does not exist", fix));
+    };
+    let missing: Vec<_> = keys.iter().copied().filter(|key| !found.contains(*key)).collect();
+    if missing.is_empty() {
+        return Ok(Outcome::Ok("it has its keys".to_owned()));
+    }
+    let present = Vec::from_iter(found).join(", ");
+    Ok(Outcome::failed(
+        format!("it lacks {}", missing.join(", ")),
+        format!("add that, or correct the spelling. Its keys are: {present}"),
+    ))
+}
+
+/// Each node selector as `key=value,…`, with the first object that has it.
+fn node_selectors<'a>(doctor: &Doctor<'a>) -> BTreeMap<String, (&'a Value, String)> {
+    let mut selectors = BTreeMap::new();
+    for object in doctor.objects {
+        object::walk(&object.body["spec"], &mut |key, selector| {
+            if let Some(labels) = selector.as_object().filter(|labels| key == "nodeSelector" && !labels.is_empty()) {
+                let words: Vec<_> = labels.iter().map(|(key, value)| format!("{key}={}", text(value))).collect();
+                selectors.entry(words.join(",")).or_insert_with(|| (selector, object.to_string()));
+            }
+        });
+    }
+    selectors
+}
+
+fn check_nodes(doctor: &Doctor, selector: &Value, labels: &str, user: &str) -> Result<Outcome> {
+    let nodes = doctor.kubectl.list("nodes", "", labels)?;
+    Ok(match nodes.iter().filter(|node| has_labels(node, selector) && is_true(node, "Ready")).count() {
+        0 if nodes.is_empty() => Outcome::failed(
+            format!("there is none for {user}"),
+            format!("run `kubectl label node NODE {}`", labels.replace(',', " ")),
+        ),
+        0 => Outcome::failed(
+            format!("none of them is ready for {user}"),
+            format!("see `kubectl describe nodes -l {labels}`"),
+        ),
+        ready => Outcome::Ok(format!("{ready} of {} ready", nodes.len())),
+    })
+}
