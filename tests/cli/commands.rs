@@ -137,6 +137,15 @@ fn a_new_project_renders_without_a_warning() {
 }
 
 #[test]
+fn a_project_of_the_production_shape_has_three_of_everything_and_a_platform() {
+    let folder = Project::empty();
+    folder.run(&["init", "--shape", "production"]).exits(0).says("environments/production/");
+    folder.run(&["render"]).exits(0);
+    assert!(folder.read("out/production/infra/mariadb-openstack-db.yaml").contains("replicas: 3"));
+    assert!(folder.read("out/production/platform/openbao/helmrelease-platform-openbao.yaml").contains("replicas: 3"));
+}
+
+#[test]
 fn init_writes_nothing_if_one_of_its_files_exists() {
     let folder = Project::empty();
     folder.write("environments/dev/environment.yaml", "mine").run(&["init"]).exits(2).says("exists already");

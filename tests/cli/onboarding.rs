@@ -120,6 +120,16 @@ fn every_suggestion_of_a_new_service_renders_once_it_is_uncommented() {
 }
 
 #[test]
+fn new_copies_a_built_in_service_which_then_renders_as_before() {
+    let project = Project::core();
+    let before = project.render();
+    project.run(&["service", "new", "glance"]).exits(0).says("a copy of the built-in glance");
+    assert_eq!(project.render().changed(&before), [""; 0]);
+    project.replace("services/glance/service.yaml", "flavor: keystone", "flavor: mine");
+    assert_eq!(project.render().option("glance", "paste_deploy", "flavor").unwrap(), "mine");
+}
+
+#[test]
 fn new_refuses_a_bad_name_and_overwrites_nothing() {
     let project = onboarded();
     let before = project.files("services");

@@ -72,8 +72,11 @@ class Plane:
         for name, data in self.given.items():
             self.give(name, **data)
         self.commit("Install")
-        readme = (self.cluster.repo / "out/test/README.md").read_text()
-        self.cluster.apply(readme.split("```yaml\n")[1].split("```")[0])
+        self.cluster.apply(self.entry_point())
+
+    def entry_point(self) -> str:
+        """The Kustomization that the generated README shows."""
+        return (self.cluster.repo / "out/test/README.md").read_text().split("```yaml\n")[1].split("```")[0]
 
     def give(self, name: str, /, **data: str) -> None:
         """Create a Secret, as a user does."""
@@ -119,12 +122,7 @@ class Plane:
         if past_the_veto:
             (self.cluster.repo / "out/test/forgec.lock").unlink()
             self.cluster.commit("Forget the lock")
-        metadata = {"name": NAME, "namespace": NAMESPACE, "annotations": self.annotations}
-        plane = {"apiVersion": "c5c3.io/v1alpha1", "kind": "ControlPlane", "metadata": metadata, "spec": self.spec}
-        environment = {"apiVersion": "forgec.dev/v1alpha1", "kind": "Environment", "spec": self.settings}
-        self._name_own_images()
-        self.folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / "plane.yaml").write_text(yaml.safe_dump_all([plane, environment, *self.documents]))
+        self.write()
         self.forgec("render")
         for image in self.forgec("images").split():
             self.cluster.load_reference(image)
@@ -136,6 +134,14 @@ class Plane:
         plan = Plan(self.cluster, self.forgec("diff", "--format=json")) if settled else None
         self.revision, self.committed_at = self.cluster.commit(message), time.monotonic()
         return plan
+
+    def write(self) -> None:
+        metadata = {"name": NAME, "namespace": NAMESPACE, "annotations": self.annotations}
+        plane = {"apiVersion": "c5c3.io/v1alpha1", "kind": "ControlPlane", "metadata": metadata, "spec": self.spec}
+        environment = {"apiVersion": "forgec.dev/v1alpha1", "kind": "Environment", "spec": self.settings}
+        self._name_own_images()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / "plane.yaml").write_text(yaml.safe_dump_all([plane, environment, *self.documents]))
 
     def _name_own_images(self) -> None:
         """A user names the images that nobody publishes, and changes their tags along with the release."""
@@ -222,7 +228,7 @@ class Plane:
         }
 
     def statuses(self) -> dict[str, tuple[str, ...]]:
-        """Each schema's phase, installed release, target and reason, as the documented command shows them."""
+        """Each schema's phase, installed release, target and reason, from the ConfigMaps that the Jobs write."""
         columns = f"custom-columns={STATUS_COLUMNS}"
         text = self.kubectl("get", "configmaps", "-l", "app.kubernetes.io/component=release", "-o", columns)
         rows = [line.split() for line in text.splitlines()[1:]]

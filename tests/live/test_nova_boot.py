@@ -64,7 +64,9 @@ def assert_a_busy_node_answers_until_it_is_idle(cluster, plane, cloud, server):
     assert old in [pod["metadata"]["name"] for pod in pods()]
 
     cluster.sql("UPDATE nova.instances SET task_state = NULL")
-    cluster.wait_for(lambda: [is_true(pod) for pod in pods() if pod["metadata"]["name"] != old] == [True], 90, "a new pod")
+    cluster.wait_for(
+        lambda: [is_true(pod) for pod in pods() if pod["metadata"]["name"] != old] == [True], 90, "a new pod"
+    )
 
 
 def test_a_busy_nova_compute_that_is_told_to_stop_goes_on_answering(cluster, plane, cloud, stored):

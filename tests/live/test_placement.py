@@ -96,7 +96,9 @@ def test_on_fluxs_default_flags_a_scale_and_a_log_level_land_among_unrelated_com
         return plane.get("Deployment", "placement")["spec"]
 
     def jobs():
-        return {job["metadata"]["uid"] for job in cluster.items("Job", NAMESPACE, "app.kubernetes.io/managed-by=forgec")}
+        return {
+            job["metadata"]["uid"] for job in cluster.items("Job", NAMESPACE, "app.kubernetes.io/managed-by=forgec")
+        }
 
     cluster.restart_flux()
     plane.wait_ready()

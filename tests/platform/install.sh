@@ -21,6 +21,11 @@ if [ ! -x "$cache/bin/promtool" ]; then
   install -D "$work/usr/bin/promtool" "$cache/bin/promtool"
 fi
 
+if [ ! -x "$cache/bin/helm" ]; then
+  micromamba create -q -y -p "$cache/helm" -c conda-forge kubernetes-helm
+  install -D "$cache/helm/bin/helm" "$cache/bin/helm"
+fi
+
 if [ ! -x "$cache/bin/actionlint" ]; then
   micromamba create -q -y -p "$cache/actionlint" -c conda-forge actionlint
   install -D "$cache/actionlint/bin/actionlint" "$cache/bin/actionlint"

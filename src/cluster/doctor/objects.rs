@@ -9,6 +9,7 @@ use super::{Doctor, Finding, Outcome, finding, gateway};
 use crate::cluster::{condition, has_labels, is_true, name};
 use crate::compiler::emit::required_objects;
 use crate::kubernetes::object::{self, text};
+use crate::model::Part;
 
 const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
 
@@ -70,14 +71,14 @@ fn needs_default_class(doctor: &Doctor) -> bool {
         object::walk(spec, &mut |key, _| has_class |= key == "storageClassName");
         !has_class
     };
-    doctor.objects.iter().any(|object| {
-        let spec = &object.body["spec"];
-        let has_volume =
-            matches!(object.kind(), "PersistentVolumeClaim" | "MariaDB" | "RabbitmqCluster" | "OpenBaoCluster")
-                || spec.get("volumeClaimTemplates").is_some()
-                || spec["values"]["server"]["ha"].is_object();
-        has_volume && names_no_class(spec)
-    })
+    doctor.needs.is_supplied(Part::Openbao)
+        || doctor.objects.iter().any(|object| {
+            let spec = &object.body["spec"];
+            let has_volume =
+                matches!(object.kind(), "PersistentVolumeClaim" | "MariaDB" | "RabbitmqCluster" | "OpenBaoCluster")
+                    || spec.get("volumeClaimTemplates").is_some();
+            has_volume && names_no_class(spec)
+        })
 }
 
 fn default_class(doctor: &Doctor) -> Result<Outcome> {
@@ -97,7 +98,9 @@ fn check_secret(doctor: &Doctor, namespace: &str, name: &str, keys: &BTreeSet<&s
         let fix = if keys.is_empty() {
             "create it".to_owned()
         } else {
-            format!("run `kubectl -n {namespace} create secret generic {name}{files}`")
+            format!(
+                "create its namespace if need be, and run `kubectl -n {namespace} create secret generic {name}{files}`"
+            )
         };
         return Ok(Outcome::failed("it does not exist", fix));
     };

@@ -1,30 +1,35 @@
-//! Turns an object into the text of its file.
+//! Turns an object into the text of its files.
+
+use serde_json::{Map, Value};
 
 use crate::kubernetes::object::{Lifecycle, Object};
+use crate::platform::flux;
+use crate::syntax::yaml;
 
-pub struct Manifest<'a> {
-    object: &'a Object,
-    is_early_copy: bool,
+/// The folders that list the object. A mounted ConfigMap has two: its last stage owns it, and its first stage creates
+/// it and never prunes it.
+pub fn folders(object: &Object) -> Vec<String> {
+    let first_stage = (object.lifecycle == Lifecycle::Mounted).then(|| object.unit.path());
+    [object.last_unit().path()].into_iter().chain(first_stage).collect()
 }
 
-impl<'a> Manifest<'a> {
-    /// A mounted ConfigMap has two manifests. The first stage creates the ConfigMap and never prunes it. The last stage
-    /// owns it.
-    pub fn all_of(object: &'a Object) -> impl Iterator<Item = Self> {
-        let early_copy = (object.lifecycle == Lifecycle::Mounted).then_some(Self { object, is_early_copy: true });
-        [Self { object, is_early_copy: false }].into_iter().chain(early_copy)
-    }
+/// The object's manifest for each of those folders.
+pub fn texts(object: &Object) -> Vec<String> {
+    let (Lifecycle::Mounted, Value::Object(fields)) = (object.lifecycle, &object.body) else {
+        return vec![super::yaml_file(&object.body)];
+    };
+    // The two manifests differ only in their metadata.
+    let is_header = |(key, _): &(String, Value)| ["apiVersion", "kind", "metadata"].contains(&key.as_str());
+    let (header, content): (Map<_, _>, Map<_, _>) = fields.clone().into_iter().partition(is_header);
+    let content = if content.is_empty() { String::new() } else { yaml::write(&content.into()) };
 
-    pub fn folder(&self) -> String {
-        if self.is_early_copy { self.object.unit.path() } else { self.object.last_unit().path() }
-    }
-
-    pub fn text(&self) -> String {
-        if !self.is_early_copy {
-            return super::yaml_file(&self.object.body);
-        }
-        let mut copy = Object { lifecycle: Lifecycle::Placeholder, ..self.object.clone() };
-        crate::platform::flux::annotate(&mut copy);
-        super::yaml_file(&copy.body)
-    }
+    let mut header = Object {
+        body: header.into(),
+        unit: object.unit.clone(),
+        lifecycle: Lifecycle::Placeholder,
+        stem: String::new(),
+    };
+    let owned = super::yaml_file(&header.body) + &content;
+    flux::annotate(&mut header);
+    vec![owned, super::yaml_file(&header.body) + &content]
 }

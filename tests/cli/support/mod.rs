@@ -4,7 +4,7 @@ mod output;
 mod run;
 
 pub use output::{Output, items, name, pod_template, text};
-pub use run::{Run, forgec, run_in};
+pub use run::{Run, forgec, isolated, run_in};
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -46,7 +46,12 @@ class Ledger:
         self.cluster.s3.create_bucket("backups")
         self.plane.install()
         self.plane.wait_ready()
-        self.cluster.sql(f"""CREATE DATABASE control; GRANT ALL ON control.* TO '{NAME}-ledger';
+        self.prepare(self.cluster)
+
+    @staticmethod
+    def prepare(cluster):
+        """Create the tables through which a test gives orders to the Jobs."""
+        cluster.sql(f"""CREATE DATABASE control; GRANT ALL ON control.* TO '{NAME}-ledger';
             CREATE TABLE control.journal (id SERIAL, event TEXT);
             CREATE TABLE control.orders (command TEXT, action TEXT)""")
 

@@ -58,6 +58,10 @@ def has_tls(server: Object) -> bool:
     return bool(server["spec"].get("tls", {"enabled": True}).get("enabled"))
 
 
+def encrypts_transfers(server: Object) -> bool:
+    return bool(server["spec"].get("tls", {}).get("galeraSSTEnabled"))
+
+
 def certificate(server: Object) -> str:
     """The Secret with the server's certificate and its CA."""
     given = server["spec"].get("tls", {}).get("serverCertSecretRef")
@@ -73,7 +77,7 @@ def config(server: Object) -> Object:
     if has_tls(server):
         text += TLS.format(required=int(bool(spec.get("tls", {}).get("required"))))
         text += GALERA_TLS if sql.is_galera(server) else ""
-        text += TRANSFER_TLS if spec.get("tls", {}).get("galeraSSTEnabled") else ""
+        text += TRANSFER_TLS if encrypts_transfers(server) else ""
     return _make(server, "v1", "ConfigMap", "-config", data={"my.cnf": text})
 
 
@@ -101,6 +105,12 @@ def stateful_set(server: Object) -> Object:
         "env": [
             {"name": "MARIADB_ROOT_PASSWORD", "valueFrom": {"secretKeyRef": password}},
             {"name": "POD_IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}},
+            # This is the name that the sender of a state transfer expects in the receiver's certificate.
+            *(
+                [{"name": "WSREP_SST_OPT_REMOTE_AUTH", "value": f"{name}-client:"}]
+                if encrypts_transfers(server)
+                else []
+            ),
             *spec.get("env", []),
         ],
         "readinessProbe": {"exec": {"command": ["bash", "-c", IS_READY]}, "periodSeconds": 3, "timeoutSeconds": 5},
