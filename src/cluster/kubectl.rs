@@ -25,16 +25,18 @@ impl Kubectl {
     pub fn list(&self, kinds: &str, namespace: &str, selector: &str) -> Result<Vec<Value>> {
         let scope =
             if namespace.is_empty() { "--all-namespaces".to_owned() } else { format!("--namespace={namespace}") };
-        let list = self.get(&[kinds, &scope, &format!("--selector={selector}"), "--output=json"])?;
-        if list.is_empty() {
-            return Ok(Vec::new());
-        }
-        Ok(serde_json::from_value(serde_json::from_str::<Value>(&list)?["items"].take())?)
+        self.items(&[kinds, &scope, &format!("--selector={selector}")])
     }
 
     pub fn object(&self, kind: &str, namespace: &str, name: &str) -> Result<Option<Value>> {
         let object = self.get(&[kind, &format!("--namespace={namespace}"), "--output=json", "--", name])?;
         Ok(if object.is_empty() { None } else { Some(serde_json::from_str(&object)?) })
+    }
+
+    /// The events of the type `Warning` about the object with this UID.
+    pub fn warnings(&self, namespace: &str, uid: &str) -> Result<Vec<Value>> {
+        let about = format!("--field-selector=type=Warning,involvedObject.uid={uid}");
+        self.items(&["events", &format!("--namespace={namespace}"), &about, "--sort-by=.lastTimestamp"])
     }
 
     /// The keys of a Secret. Its values never leave `kubectl`.
@@ -48,6 +50,14 @@ impl Kubectl {
     pub fn log(&self, namespace: &str, pod: &str, container: &str, previous: bool) -> Result<String> {
         let (namespace, previous) = (format!("--namespace={namespace}"), format!("--previous={previous}"));
         self.run(&["logs", &namespace, &previous, "--tail=15", "--limit-bytes=16384", "--", pod, container])
+    }
+
+    fn items(&self, arguments: &[&str]) -> Result<Vec<Value>> {
+        let list = self.get(&[arguments, &["--output=json"]].concat())?;
+        if list.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(serde_json::from_value(serde_json::from_str::<Value>(&list)?["items"].take())?)
     }
 
     fn get(&self, arguments: &[&str]) -> Result<String> {

@@ -30,8 +30,6 @@ impl Shape {
         files: &[
             ("controlplane.yaml", include_str!("scaffold/lab/controlplane.yaml")),
             ("environment.yaml", include_str!("scaffold/lab/environment.yaml")),
-            ("nodes.yaml", include_str!("scaffold/lab/nodes.yaml")),
-            ("resources.yaml", include_str!("scaffold/lab/resources.yaml")),
         ],
     };
 
@@ -56,9 +54,7 @@ pub fn scaffold(folder: &Path, shape: &Shape, schema: &str) -> Result<Vec<String
     let for_editors = format!("# yaml-language-server: $schema=../../{SCHEMA}\n");
     let mut files = Vec::new();
     for (name, text) in shape.files {
-        // The schema does not describe K-ORC's kinds.
-        let header = if *name == "resources.yaml" { "" } else { &for_editors };
-        let text = format!("{header}{}", text.replace(PATH_PLACEHOLDER, &path));
+        let text = format!("{for_editors}{}", text.replace(PATH_PLACEHOLDER, &path));
         files.push((format!("environments/{}/{name}", shape.environment), text));
     }
     files.extend(

@@ -14,7 +14,9 @@ from planes import SPECS, load, render
 from programs import forgec, run
 
 DIGEST = "sha256:" + "ab" * 32
-IMAGE = re.compile(r"[a-z0-9.-]+\.[a-z]+(?::[0-9]+)?/[a-z0-9/._-]+:[\w.-]+(?:@sha256:\w+)?")
+IMAGE = re.compile(r"[a-z0-9.-]+\.[a-z]+(?::[0-9]+)?/[a-z0-9/._-]+(?::[\w.-]+(?:@sha256:\w+)?|@sha256:\w+)")
+# The Prometheus operator has a default for a sidecar that the platform does not use.
+UNUSED = "quay.io/thanos/"
 CHARTS = (
     "cert-manager external-secrets mariadb-operator openbao openbao-operator prometheus traefik vertical-pod-autoscaler"
 )
@@ -62,10 +64,15 @@ def templated(release, chart, folder):
     return load(run("kustomize", "build", folder).stdout)
 
 
+def without_needless_tag(image):
+    return re.sub(r":[\w.-]+@", "@", image)
+
+
 def assert_pulls_only_listed_images(objects, installed_by):
     others = [item for item in objects if item["kind"] not in ("CustomResourceDefinition", "ConfigMap")]
-    found = set(IMAGE.findall(yaml.safe_dump(others, width=1000)))
-    assert found == set(installed_by["metadata"]["annotations"]["forgec.dev/images"].split())
+    found = [image for image in IMAGE.findall(yaml.safe_dump(others, width=1000)) if not image.startswith(UNUSED)]
+    listed = installed_by["metadata"]["annotations"]["forgec.dev/images"].split()
+    assert set(map(without_needless_tag, found)) == set(map(without_needless_tag, listed))
     accounts = [item for item in objects if item["kind"] == "ServiceAccount"]
     assert all(account["imagePullSecrets"] == [{"name": "mirror"}] for account in accounts)
 

@@ -128,8 +128,7 @@ fn the_files_of_a_new_project_point_editors_at_a_schema_that_tells_right_from_wr
     assert!(schema == project.run(&["schema"]).exits(0).stdout);
     let validator = jsonschema::options().should_validate_formats(true).build(&schema.parse().unwrap()).unwrap();
 
-    let mut own = project.files("environments/dev");
-    own.remove("resources.yaml").unwrap();
+    let own = project.files("environments/dev");
     assert!(own.values().all(|text| text.starts_with("# yaml-language-server: $schema=../../forgec.schema.json\n")));
     let examples = ["controlplane", "environment", "nodes"];
     let examples = examples.map(|name| repository_file(&format!("environments/production/{name}.yaml")));

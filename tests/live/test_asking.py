@@ -172,6 +172,15 @@ def test_status_shows_a_pod_that_cannot_be_placed(plane):
     assert ask(plane, "status", "--wait", "--timeout=3m").returncode == 0
 
 
+def test_status_shows_a_secret_that_a_pod_cannot_mount(plane):
+    mount = {"path": "/etc/extra", "volume": {"secret": {"secretName": "absent"}}, "workloads": ["api"]}
+    plane.set("services.ledger.extraMounts", [mount])
+    plane.commit("Mount a Secret")
+    assert '"absent" not found' in cause_of(plane, "ledger/serve", "FailedMount")["message"]
+    plane.give("absent", key="value")
+    assert ask(plane, "status", "--wait", "--timeout=3m").returncode == 0
+
+
 def test_status_shows_the_log_of_a_failing_job(plane):
     Ledger.prepare(plane.cluster)
     ledger = Ledger(plane)

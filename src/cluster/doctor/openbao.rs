@@ -73,9 +73,9 @@ fn check_roles(output: &Path, fix: String) -> Result<Outcome> {
             let more = if changes.len() > 3 { format!(", and {} more", changes.len() - 3) } else { String::new() };
             Outcome::Failed(format!("the script would {}{more}", changes[..changes.len().min(3)].join(", ")), fix)
         }
-        _ => Outcome::failed(
+        _ => Outcome::Unknown(
             format!("they cannot be read: {}", lines(&result.stderr)),
-            "run `forgec render`, unseal OpenBao, and log in as its administrator",
+            "run `forgec render`, unseal OpenBao, and log in as its administrator. For Vault, set BAO=vault".to_owned(),
         ),
     })
 }

@@ -6,13 +6,13 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::cluster::{Kubectl, condition, has_labels, is_true, label, name, namespace};
+use super::pods;
+use crate::cluster::{Kubectl, condition, is_true, label, name, namespace};
 use crate::compiler::resolve::Plane;
 use crate::kubernetes::object::{items, text};
 use crate::model::managed;
 use crate::platform::flux::OWNER_NAME;
 use crate::reference::reasons::Reason;
-use crate::syntax::diagnostic::secret;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,7 +30,7 @@ pub struct Cause {
 }
 
 impl Cause {
-    fn new(object: &Value, reason: &str, message: &str, next_step: &str) -> Self {
+    pub(super) fn new(object: &Value, reason: &str, message: &str, next_step: &str) -> Self {
         let path = format!("{}/{}", namespace(object), name(object));
         Self {
             object: format!("{} {}", text(&object["kind"]), path.trim_start_matches('/')),
@@ -42,7 +42,7 @@ impl Cause {
         }
     }
 
-    fn of_condition(object: &Value, condition: &Value, next_step: &str) -> Self {
+    pub(super) fn of_condition(object: &Value, condition: &Value, next_step: &str) -> Self {
         Self::new(object, text(&condition["reason"]), text(&condition["message"]), next_step)
     }
 }
@@ -75,7 +75,7 @@ pub fn find(kubectl: &Kubectl, plane: &Plane, stage: &Value) -> Result<Option<Ca
     for object in &objects {
         causes.extend(match text(&object["kind"]) {
             "Job" => of_job(kubectl, object, &doctor)?,
-            "Deployment" | "StatefulSet" | "DaemonSet" => of_pods(kubectl, object, &doctor)?,
+            "Deployment" | "StatefulSet" | "DaemonSet" => pods::cause(kubectl, object, &doctor)?,
             managed::KIND => of_managed_service(kubectl, object, &doctor)?,
             // A new object is not ready for a while, so it is blamed only once Flux has given up on it.
             _ => of_resource(object, &doctor).filter(|_| has_failed || is_retrying(stage)),
@@ -137,7 +137,7 @@ fn of_job(kubectl: &Kubectl, job: &Value, doctor: &str) -> Result<Option<Cause>>
         return Ok(None);
     }
     let is_final = is_true(job, "Failed");
-    let cause = match of_pods(kubectl, job, doctor)? {
+    let cause = match pods::cause(kubectl, job, doctor)? {
         Some(cause) => Some(Cause { object: Cause::new(job, "", "", "").object, ..cause }),
         None if is_final => {
             let failed = condition(job, "Failed");
@@ -158,81 +158,6 @@ fn of_managed_service(kubectl: &Kubectl, service: &Value, doctor: &str) -> Resul
     // The runner repeats a Job that failed, unless the guard has refused it.
     let is_final = condition(job, "Failed")["reason"] == "PodFailurePolicy";
     Ok(of_job(kubectl, job, doctor)?.map(|cause| Cause { is_final, ..cause }))
-}
-
-/// What is wrong with the newest pod of `owner` with which anything is wrong.
-fn of_pods(kubectl: &Kubectl, owner: &Value, doctor: &str) -> Result<Option<Cause>> {
-    let mut pods = kubectl.list("pods", namespace(owner), "")?;
-    pods.retain(|pod| {
-        has_labels(pod, &owner["spec"]["selector"]["matchLabels"]) && pod["metadata"]["deletionTimestamp"].is_null()
-    });
-    pods.sort_by(|a, b| text(&b["metadata"]["creationTimestamp"]).cmp(text(&a["metadata"]["creationTimestamp"])));
-    let refused = condition(owner, "ReplicaFailure");
-    let is_refused = refused["status"] == "True";
-    let cause = pods.iter().find_map(|pod| of_pod(kubectl, pod, doctor));
-    Ok(cause.or_else(|| {
-        is_refused.then(|| Cause::of_condition(owner, refused, "Remove what refuses the pods, such as a quota."))
-    }))
-}
-
-fn of_pod(kubectl: &Kubectl, pod: &Value, doctor: &str) -> Option<Cause> {
-    let scheduled = condition(pod, "PodScheduled");
-    if scheduled["status"] == "False" {
-        return Some(Cause::of_condition(
-            pod,
-            scheduled,
-            &format!("Add nodes, or lower the requests under `sizing`. {doctor}"),
-        ));
-    }
-    let status = &pod["status"];
-    let mut containers = items(&status["initContainerStatuses"]).iter().chain(items(&status["containerStatuses"]));
-    containers.find_map(|container| of_container(kubectl, pod, container, doctor))
-}
-
-fn of_container(kubectl: &Kubectl, pod: &Value, container: &Value, doctor: &str) -> Option<Cause> {
-    let (waiting, ended) = (&container["state"]["waiting"], &container["state"]["terminated"]);
-    match text(&waiting["reason"]) {
-        "ErrImagePull" | "ImagePullBackOff" | "ErrImageNeverPull" | "InvalidImageName" => {
-            return Some(Cause::of_condition(
-                pod,
-                waiting,
-                "Correct the image, or copy it to the mirror. `forgec images` lists them.",
-            ));
-        }
-        "CreateContainerConfigError" => return Some(Cause::of_condition(pod, waiting, doctor)),
-        _ => {}
-    }
-    let is_running_again = container["state"]["running"].is_object();
-    let ending = if ended.is_object() { ended } else { &container["lastState"]["terminated"] };
-    if container["ready"] == true || ending["exitCode"].as_i64().is_none_or(|status| status == 0) {
-        return None;
-    }
-    // A script says why it failed in the container's termination message.
-    let said = text(&ending["message"]).lines().rev().find_map(|line| {
-        let (reason, message) = line.split_once(": ")?;
-        Some((Reason::named(reason)?, message))
-    });
-    let mut cause = match said {
-        Some((reason, message)) => Cause::new(pod, reason.name, message, reason.next_step),
-        None if ending["reason"] == "OOMKilled" => {
-            Cause::new(pod, "OOMKilled", "it ran out of memory", "Raise its memory under `sizing`.")
-        }
-        None => {
-            let message =
-                format!("the container {} exited with status {}", text(&container["name"]), ending["exitCode"]);
-            Cause::new(
-                pod,
-                "ContainerFailed",
-                &message,
-                "Fix what its log names. If the last commit caused this, revert it.",
-            )
-        }
-    };
-    cause.log = match kubectl.log(namespace(pod), name(pod), text(&container["name"]), is_running_again) {
-        Ok(log) => log.lines().map(|line| secret::mask_value("", line)).collect(),
-        Err(error) => vec![format!("The log cannot be read. {error:#}")],
-    };
-    Some(cause)
 }
 
 fn of_resource(object: &Value, doctor: &str) -> Option<Cause> {

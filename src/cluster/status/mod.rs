@@ -1,6 +1,7 @@
 //! Finds out how far a cluster has come with a plane, and why a stage is stuck.
 
 mod cause;
+mod pods;
 mod print;
 mod service;
 mod stage;

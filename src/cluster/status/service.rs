@@ -66,7 +66,9 @@ fn complete(mut row: ServiceStatus, service: &Service, objects: &[Value]) -> Ser
     if let Some(record) = of_kind("ConfigMap").next().map(|status| &status["data"]) {
         (row.release, row.target, row.phase) =
             (filled(&record["installed"]), filled(&record["target"]), filled(&record["phase"]));
-    } else if service.descriptor.schema.is_none() && !service.folder.header.releases.is_empty() {
+    } else if service.descriptor.schema.is_none()
+        && (service.folder.follows().is_some() || !service.folder.header.releases.is_empty())
+    {
         row.release = Some(service.software.release.to_string());
     }
     let mut pods = Pods { ready: 0, wanted: 0 };
