@@ -33,11 +33,17 @@ impl Project {
     }
 
     fn committed_locks(&self, reference: &str) -> Result<Locks> {
-        let (base, incoming) = rayon::join(|| self.base(reference), || self.commit("MERGE_HEAD"));
-        match (base?, incoming?) {
-            (None, _) => Ok(Locks::new()),
-            (Some(head), Some(incoming)) if reference == "HEAD" => self.merged_locks(&head, &self.base_at(incoming)?),
-            (Some(base), _) => self.locks_at(&base),
+        if reference != "HEAD" {
+            return self.base(reference)?.map_or_else(|| Ok(Locks::new()), |base| self.locks_at(&base));
+        }
+        // The parents of the next commit: none before the first commit, and two during a merge.
+        let parents = ["rev-list", "--no-walk=unsorted", "--ignore-missing", "HEAD", "MERGE_HEAD", "--"];
+        let parents = git::output(&self.root, &parents)?;
+        let bases = parents.lines().map(|commit| self.base_at(commit.to_owned())).collect::<Result<Vec<_>>>()?;
+        match bases.as_slice() {
+            [] => Ok(Locks::new()),
+            [head] => self.locks_at(head),
+            [head, incoming, ..] => self.merged_locks(head, incoming),
         }
     }
 
