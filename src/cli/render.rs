@@ -65,8 +65,9 @@ fn for_each_plan<T: Send>(
     let chosen = selection.choose(project, None)?;
     let plan_environment = |name: &str, compiled: Compiled| {
         let (files, output) = rayon::join(|| compiled.files(), || project.output(name));
-        let plan = output?.plan(files, &write)?;
-        Ok((use_plan(name, plan), compiled.former_name))
+        let (output, former_name) = (output?, compiled.former_name.clone());
+        let (plan, ()) = rayon::join(|| output.plan(files, &write), || drop(compiled));
+        Ok((use_plan(name, plan?), former_name))
     };
     let Some(results) = session::compile_all(project, &chosen, plan_environment)? else { return Ok(None) };
     let (mut results, former_names): (Vec<_>, Vec<_>) = results.into_iter().unzip();

@@ -6,6 +6,7 @@ use clap::Args;
 use super::note;
 use crate::compiler::history::History;
 use crate::compiler::parse;
+use crate::model::descriptor::Catalog;
 use crate::project::Project;
 use crate::syntax::scalar::version;
 
@@ -19,10 +20,12 @@ pub struct Selection {
     skip_pinned: bool,
 }
 
-/// The environments that a selection matches in a project, and the history that they are checked against.
+/// The environments that a selection matches in a project, the services that they can use, and the history that
+/// they are checked against.
 pub struct Chosen {
     pub environments: Vec<String>,
     pub includes_removed: bool,
+    pub catalog: Catalog,
     pub history: History,
 }
 
@@ -34,8 +37,9 @@ impl Selection {
     /// The history comes from the merge base with `base`. Without `base`, it is the project's default history.
     pub fn choose(&self, project: &Project, base: Option<&str>) -> Result<Chosen> {
         let environments = project.environments(&self.named(project)?)?;
-        let history = project.history(base)?;
-        Ok(Chosen { includes_removed: self.includes_removed(&environments, &history), environments, history })
+        let (history, catalog) = rayon::join(|| project.history(base), || project.catalog());
+        let (history, catalog) = (history?, catalog?);
+        Ok(Chosen { includes_removed: self.includes_removed(&environments, &history), environments, catalog, history })
     }
 
     /// Returns the names of the selected environments. An empty list means all of them.

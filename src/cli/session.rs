@@ -35,12 +35,11 @@ pub fn compile_all<T: Send>(
 /// An I/O error in one environment does not stop the others. It is returned together with their diagnostics.
 pub fn examine_all<T: Send>(
     project: &Project,
-    Chosen { environments, includes_removed, history }: &Chosen,
+    Chosen { environments, includes_removed, catalog, history }: &Chosen,
     use_result: impl Fn(&str, Compiled) -> Result<T> + Sync,
 ) -> Result<(Result<Vec<T>>, Report)> {
-    let catalog = project.catalog()?;
     let compile_one =
-        |name: &str| Ok(compile(&project.inputs(name)?, history, &catalog, |compiled| use_result(name, compiled)));
+        |name: &str| Ok(compile(&project.inputs(name)?, history, catalog, |compiled| use_result(name, compiled)));
     let (mut results, mut summaries, mut report) = (Vec::new(), Vec::new(), Report::default());
     for compilation in in_parallel(environments, compile_one) {
         match compilation {

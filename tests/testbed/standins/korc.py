@@ -21,7 +21,7 @@ class KorcStandIn(StandIn):
     def __init__(self, api: Api) -> None:
         super().__init__(api)
         self._objects: list[Object] = []
-        self._clients: dict[tuple[bytes, str], KeystoneClient] = {}
+        self._clients: dict[tuple[bytes, str, str], KeystoneClient] = {}
         self._guarded: set[tuple[str, str]] = set()  # credential Secrets that carry the finalizer
         self._due: dict[tuple[str, int], float] = {}  # by uid and generation, which a deletion raises too
 
@@ -135,13 +135,14 @@ class KorcStandIn(StandIn):
             if not is_deleted(found := self.api.get("Secret", *credentials)):
                 self.set_finalizer(found, SECRET_FINALIZER, True)
             self._guarded.add(credentials)
-        if (clouds, cloud) not in self._clients:
+        # The stand-in outlives a cluster that a story loses, and the new plane has another CA.
+        ca = self.api.secret(*credentials).get("cacert", b"").decode()
+        if (clouds, cloud, ca) not in self._clients:
             known = yaml.safe_load(clouds)["clouds"]
             if cloud not in known:
                 raise Waiting(f"clouds.yaml has no cloud {cloud}")
-            ca = self.api.secret(*credentials).get("cacert", b"").decode()
-            self._clients[clouds, cloud] = KeystoneClient(known[cloud], ca or None)
-        return self._clients[clouds, cloud]
+            self._clients[clouds, cloud, ca] = KeystoneClient(known[cloud], ca or None)
+        return self._clients[clouds, cloud, ca]
 
 
 def _is_managed(obj: Object) -> bool:
