@@ -62,6 +62,7 @@ def test_one_commit_keeps_the_data_and_the_tokens_and_gives_the_endpoints_a_regi
     cluster.run(["bash", "-ec", docs.block("../CHANGELOG.md", "annotate memcached")])
     plane.program = FORGEC
     plane.control("patches", None)
+    plane.set("infrastructure.messaging.logins", "Shared")
     plane.settings |= {"tls": {"mode": "Disabled"}, "networkPolicies": {"enabled": False}}
     plan = plane.commit("Render with the new forgec", predict=True)
     plane.wait_ready(seconds=1200)
