@@ -57,6 +57,7 @@ fn case(code: &str) -> Case {
             change(with("  infrastructure: {messaging: {logins: Shared}}"), with("  infrastructure: {messaging: {}}"))
         }
         "region" => new(START.replace("extraConfig:", "sharedFrom: elsewhere")),
+        "platform" => new(with(&format!("{SETTINGS}  platform: {{sharedFrom: elsewhere}}"))),
         "region-order" => {
             let published = "      publicEndpoint: https://identity.test";
             let region = at("2026.2", "  region: second").replace(
