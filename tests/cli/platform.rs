@@ -71,6 +71,11 @@ fn the_platform_never_stands_in_for_a_server_or_an_issuer_of_the_users() {
 }
 
 #[test]
+fn a_setting_for_a_part_that_is_not_rendered_gets_a_warning() {
+    Project::small().settings("platform: {gatewayIssuer: public}").render().run.says("the platform has no `gateway`");
+}
+
+#[test]
 fn removing_the_platform_deletes_none_of_its_objects() {
     let project = Project::full();
     let output = project.settings("platform: {}").render();

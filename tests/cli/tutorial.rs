@@ -1,4 +1,4 @@
-//! The tutorial's commands that need no cluster. `tests/cloud/test_tutorial.py` runs the others.
+//! The tutorial's commands that need no cluster.
 
 use std::path::Path;
 use std::process::Command;

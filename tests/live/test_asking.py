@@ -168,7 +168,6 @@ def test_status_shows_a_pod_that_cannot_be_placed(plane):
     assert "Insufficient cpu" in cause_of(plane, "ledger/serve", "Unschedulable")["message"]
     plane.set("sizing.ledger", None)
     plane.commit("Ask for less")
-    plane.cluster.restart_flux(["--requeue-dependency=5s"])
     assert ask(plane, "status", "--wait", "--timeout=3m").returncode == 0
 
 

@@ -128,7 +128,7 @@ def test_each_login_gets_the_paths_that_it_uses_and_nothing_more(vault, plane):
         name.partition(".")[2] for name in policies
     }
     assert logins or not plane.objects("Deployment")
-    home = plane.objects("Kustomization")[0]["metadata"]["labels"]["forgec.dev/plane"]
+    home = plane.objects("Kustomization")[-1]["metadata"]["labels"]["forgec.dev/plane"]
     everything = {path for paths in logins.values() for path in paths}
     for login, paths in logins.items():
         token, namespace = vault.token_of(login), login[2]

@@ -4,6 +4,7 @@ mod identity;
 mod images;
 mod limits;
 mod name_lengths;
+mod platform;
 mod pods;
 mod servers;
 
@@ -29,6 +30,7 @@ pub fn objects(spec: &Spec, plane: &Plane, objects: &[Object], report: &mut Repo
     servers::check(spec, plane, objects, report);
     if !report.has_errors() {
         identity::check(spec, plane, objects, report);
+        platform::check(spec, objects, report);
     }
     for object in objects {
         let is_user_manifest = plane.manifests.iter().any(|manifest| manifest.object.identity() == object.identity());
