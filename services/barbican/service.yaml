@@ -23,7 +23,7 @@ rules:
   - field: secretStore.dedicated
     when: spec.secretStore.dedicated is not none
     warning: a dedicated OpenBao has one replica, and its unseal key sits in a Secret beside it
-    help: use `secretStore.external` in production, or see that the Environment has a `backup`
+    help: with `secretStore.external`, the secrets are in a server of your own. Otherwise rely on the Environment's `backup`
   - field: secretStore.dedicated
     when: spec.secretStore.dedicated is not none and (plane.placement.nodeSelector or plane.placement.tolerations)
     warning: openbao-operator takes no `nodeSelector` or `tolerations`, so its pod runs on any node without a taint

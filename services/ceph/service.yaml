@@ -103,9 +103,12 @@ instructions: |
 
   ```sh
   {% if spec.keys.openBaoRef -%}
-  bao kv put -mount={{ openBao.kvMount }} {{ spec.keys.openBaoRef.path }}
-  {%- for client in clients %} \
-    {{ client.user }}=@<(ceph auth get-key client.{{ client.user }}){% endfor %}
+  bao kv put -mount={{ openBao.kvMount }} {{ spec.keys.openBaoRef.path }} - << EOF
+  {
+  {%- for client in clients %}
+    "{{ client.user }}": "$(ceph auth get-key client.{{ client.user }})"{{ '' if loop.last else ',' }}{% endfor %}
+  }
+  EOF
   {% else -%}
   kubectl -n {{ namespace }} create secret generic {{ spec.keys.secretRef.name }}
   {%- for client in clients %} \

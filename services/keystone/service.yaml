@@ -294,6 +294,7 @@ schema:
 maintenance:
   tasks:
     fernet-rotate:
+      purpose: rotation
       schedule: "{{ fernetSchedule }}"
       suspend: "{{ spec.fernet.suspend }}"
       deadline: 900
@@ -308,6 +309,7 @@ maintenance:
           - {when: runner, resource: secrets, verbs: [get], names: ["{{ name }}-fernet-keys"]}
         openBao: ["{{ backups }}/fernet-keys"]
     credential-rotate:
+      purpose: rotation
       schedule: "{{ spec.credentialKeys.rotationSchedule or rotation }}"
       suspend: "{{ spec.credentialKeys.suspend }}"
       deadline: 3600
@@ -320,6 +322,7 @@ maintenance:
           - {when: runner, resource: secrets, verbs: [get], names: ["{{ name }}-credential-keys"]}
         openBao: ["{{ backups }}/credential-keys", "{{ backups }}/credential-key/*"]
     admin-rotate:
+      purpose: rotation
       when: spec.passwordRotation.enabled
       schedule: "{{ spec.passwordRotation.schedule }}"
       suspend: "{{ spec.passwordRotation.suspend }}"

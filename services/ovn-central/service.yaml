@@ -82,6 +82,7 @@ workloads:
 maintenance:
   tasks:
     backup:
+      purpose: backup
       schedule: "{{ spec.backup.schedule }}"
       suspend: "{{ spec.backup.suspend }}"
       deadline: 1800

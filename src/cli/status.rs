@@ -101,7 +101,7 @@ fn judge(
         } else {
             pending += 1;
             // A failure counts only once Flux has reported it for this commit. Until then, it may be of the one before.
-            if stage.state == State::Failed && stage.is_reported && includes(wanted, stage.attempted.as_ref())? {
+            if stage.state == State::Failed && includes(wanted, stage.failed_commit.as_ref())? {
                 failed = Some(stage);
             }
             match &stage.cause {

@@ -1,14 +1,16 @@
 //! Asks a cluster about a plane. This is the work behind `forgec doctor` and `forgec status`.
 //!
-//! This module only reads, and only through the user's `kubectl`. It may not know the command line, and it prints
-//! nothing.
+//! This module only reads. It asks the cluster through the user's `kubectl`, and OpenBao through the plane's own
+//! script. It may not know the command line, and it prints nothing.
 
 pub mod doctor;
 mod kubectl;
 pub mod status;
 
+use anyhow::Result;
 use serde_json::Value;
 
+use crate::compiler::resolve::Plane;
 use crate::kubernetes::object::{items, text};
 pub use kubectl::Kubectl;
 
@@ -18,6 +20,12 @@ fn name(object: &Value) -> &str {
 
 fn namespace(object: &Value) -> &str {
     text(&object["metadata"]["namespace"])
+}
+
+/// `Kind namespace/name`
+fn full_name(object: &Value) -> String {
+    let path = format!("{}/{}", namespace(object), name(object));
+    format!("{} {}", text(&object["kind"]), path.trim_start_matches('/'))
 }
 
 fn label<'a>(object: &'a Value, key: &str) -> &'a str {
@@ -33,7 +41,10 @@ fn is_true(object: &Value, kind: &str) -> bool {
     condition(object, kind)["status"] == "True"
 }
 
-/// Whether the object has each of the labels in the map `selector`.
-fn has_labels(object: &Value, selector: &Value) -> bool {
-    selector.as_object().into_iter().flatten().all(|(key, value)| object["metadata"]["labels"][key] == *value)
+/// The object from which Flux reads the plane's output, such as a GitRepository.
+fn flux_source(kubectl: &Kubectl, plane: &Plane) -> Result<Option<Value>> {
+    let flux = &plane.settings.flux;
+    let source = &flux.source_ref;
+    let namespace = source.namespace.as_ref().unwrap_or(&flux.namespace);
+    kubectl.object(&format!("{}.source.toolkit.fluxcd.io", source.kind), namespace, &source.name)
 }

@@ -45,7 +45,7 @@ impl<'a> Graph<'a> {
     /// The fingerprint of each stage that waits for another's contents, or whose contents are waited for.
     fn fingerprints(&self) -> BTreeMap<String, String> {
         let mut fingerprints = BTreeMap::new();
-        for name in self.stages.keys().filter(|name| !self.awaited_by(name).is_empty()) {
+        for name in self.stages.keys().filter(|name| !self.stages_it_waits_for(name).is_empty()) {
             self.add(name, &mut fingerprints);
         }
         fingerprints
@@ -58,21 +58,21 @@ impl<'a> Graph<'a> {
         // A patch can make stages wait for each other, and this entry ends such a cycle.
         fingerprints.insert(name.to_owned(), String::new());
         let mut contents = self.work_of(&self.stages[name].0);
-        for earlier in self.awaited_by(name) {
+        for earlier in self.stages_it_waits_for(name) {
             self.add(earlier, fingerprints);
             contents += &fingerprints[earlier];
         }
         fingerprints.insert(name.to_owned(), digest::short(&contents));
     }
 
-    fn awaited_by(&self, name: &str) -> Vec<&'a str> {
+    fn stages_it_waits_for(&self, name: &str) -> Vec<&'a str> {
         let dependencies = items(&self.stages[name].1.body["spec"]["dependsOn"]).iter();
         let names = dependencies.filter(|entry| flux::waits_for_contents(entry)).map(|entry| text(&entry["name"]));
         names.filter(|name| self.stages.contains_key(name)).collect()
     }
 
-    /// Later stages wait for all objects of a stage. Of a rollout, they wait only for the images: no stage depends on
-    /// another service's number of pods, or on its config.
+    /// The text that a stage's fingerprint hashes: all of its objects, or only the images for `serve`. So a change of
+    /// replicas or of config makes no stage wait.
     fn work_of(&self, unit: &Unit) -> String {
         let objects = self.objects.iter().filter(|object| object.unit == *unit);
         if unit.stage() == Some(Stage::Serve) {

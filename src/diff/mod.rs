@@ -21,7 +21,7 @@ mod words;
 pub use print::{json, markdown, text};
 pub use resume::resumes;
 pub use snapshot::Snapshot;
-pub use words::count;
+pub use words::{count, listed};
 
 use crate::syntax::diagnostic::Diagnostic;
 use change::Change;

@@ -11,6 +11,7 @@ use serde_json::Value;
 use crate::compiler::emit::{self, Tree};
 use crate::compiler::history::{LOCK_FILE, Lock};
 use crate::compiler::{Compiled, handover};
+use crate::kubernetes::digest;
 use crate::kubernetes::object::{Lifecycle, Object, Stage, Unit, text};
 use crate::model::{Part, managed};
 use crate::platform::flux;
@@ -132,10 +133,9 @@ fn is_base_stage_copy(path: &str, files: &Tree) -> bool {
 fn parse(content: &str, unit: Unit) -> Option<Object> {
     let body: Value = yaml::from_generated(content).ok()?;
     let name = body["metadata"]["name"].as_str().filter(|_| body["kind"].is_string())?;
-    let is_hash = |suffix: &str| suffix.len() == 8 && suffix.bytes().all(|byte| byte.is_ascii_hexdigit());
     let may_be_hashed = matches!(text(&body["kind"]), "ConfigMap" | "Job" | "Backup");
     let stem = match name.rsplit_once('-') {
-        Some((stem, suffix)) if may_be_hashed && is_hash(suffix) => stem,
+        Some((stem, suffix)) if may_be_hashed && digest::is_short(suffix) => stem,
         _ => name,
     };
     Some(Object { stem: stem.to_owned(), body, unit, lifecycle: Lifecycle::Ordinary })

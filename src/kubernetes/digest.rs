@@ -7,6 +7,11 @@ pub fn short(text: &str) -> String {
     hex(&Sha256::digest(text)[..4])
 }
 
+/// Whether `text` has the form that [`short`] returns.
+pub fn is_short(text: &str) -> bool {
+    text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 pub fn hex(bytes: &[u8]) -> String {
     bytes
         .iter()

@@ -15,7 +15,7 @@ pub struct Platform {
     #[schemars(extend("x-grows" = "OpenBao would lose its quorum"))]
     pub open_bao_replicas: u8,
     /// A ClusterIssuer of yours that issues the Gateway's certificate. By default, the platform has a CA for it, which
-    /// the cloud's users must trust.
+    /// the cloud's users must trust. An ACME issuer must use DNS-01, because the Gateway has no port 80.
     #[schemars(extend("format" = "dns-subdomain"))]
     #[schemars(extend("x-safe" = true))]
     pub gateway_issuer: Option<String>,
@@ -69,6 +69,8 @@ impl Platform {
 }
 
 impl Part {
+    pub const STAGE_PREFIX: &str = "platform-";
+
     pub fn named(name: &str) -> Option<Self> {
         serde_json::from_value(name.into()).ok()
     }
@@ -94,6 +96,6 @@ impl Part {
 
     /// The name of the Flux Kustomization that applies the part. It is the same for every plane of the cluster.
     pub fn stage_name(self) -> String {
-        format!("platform-{}", self.name())
+        format!("{}{}", Self::STAGE_PREFIX, self.name())
     }
 }

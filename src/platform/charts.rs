@@ -158,6 +158,10 @@ pub fn openbao(images: &[Image], settings: &Platform) -> Value {
             "ha": {
                 "enabled": true,
                 "replicas": settings.open_bao_replicas,
+                // The default is the pod's IP address, which the certificate does not have.
+                "apiAddr": "https://$(BAO_K8S_POD_NAME).openbao-internal:8200",
+                // With one member, the budget would block every drain of its node.
+                "disruptionBudget": {"enabled": settings.open_bao_replicas > 1},
                 "raft": {"enabled": true, "setNodeId": true, "config": openbao_config()},
             },
             // A sealed member gets no requests, and a standby passes its requests on.
@@ -191,8 +195,10 @@ fn openbao_config() -> String {
         )
     };
     let joins: String = openbao_members().map(join).collect();
+    // A standby's data can be stale. If a secret seemed absent there, External Secrets would store a new one.
     format!(
-        r#"listener "tcp" {{
+        r#"disable_standby_reads = true
+listener "tcp" {{
   address = "[::]:8200"
   cluster_address = "[::]:8201"
   tls_cert_file = "/openbao/tls/tls.crt"

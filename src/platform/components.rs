@@ -3,7 +3,7 @@
 //! The rendered platform, the generated README and `forgec doctor` all read it.
 
 use super::charts::{self, Values};
-use super::{korc, mariadb, traefik};
+use super::{korc, mariadb};
 use crate::kubernetes::object::Object;
 use crate::model::Part;
 
@@ -21,7 +21,7 @@ pub struct Component {
     /// The oldest version that the output works with.
     pub oldest: &'static str,
     /// Whether a plane needs the component for this object.
-    pub serves: fn(&Object) -> bool,
+    pub is_needed_for: fn(&Object) -> bool,
     /// The parts that must be ready before it is installed.
     pub after: &'static [Part],
     pub namespace: &'static str,
@@ -53,7 +53,7 @@ pub static COMPONENTS: [Component; 12] = [
         part: Part::CertManager,
         title: "cert-manager",
         oldest: "1.21",
-        serves: |object| group(object) == "cert-manager.io",
+        is_needed_for: |object| group(object) == "cert-manager.io",
         after: &[],
         namespace: CERT_MANAGER_NAMESPACE,
         source: Source::Chart {
@@ -73,7 +73,7 @@ pub static COMPONENTS: [Component; 12] = [
         part: Part::ExternalSecrets,
         title: "External Secrets Operator",
         oldest: "0.16.2",
-        serves: |object| group(object).ends_with("external-secrets.io"),
+        is_needed_for: |object| group(object).ends_with("external-secrets.io"),
         after: &[],
         namespace: "external-secrets",
         source: Source::Chart {
@@ -88,7 +88,7 @@ pub static COMPONENTS: [Component; 12] = [
         part: Part::MariadbOperator,
         title: "mariadb-operator",
         oldest: "26.6",
-        serves: |object| group(object) == "k8s.mariadb.com",
+        is_needed_for: |object| group(object) == "k8s.mariadb.com",
         after: &[Part::CertManager],
         namespace: "mariadb-system",
         source: Source::Chart {
@@ -103,7 +103,7 @@ pub static COMPONENTS: [Component; 12] = [
         part: Part::RabbitmqOperator,
         title: "RabbitMQ's cluster-operator",
         oldest: "2.22",
-        serves: |object| object.kind() == "RabbitmqCluster",
+        is_needed_for: |object| object.kind() == "RabbitmqCluster",
         after: &[Part::CertManager],
         namespace: "rabbitmq-system",
         source: Source::Git {
@@ -118,7 +118,7 @@ pub static COMPONENTS: [Component; 12] = [
         part: Part::RabbitmqTopologyOperator,
         title: "RabbitMQ's messaging-topology-operator",
         oldest: "1.20",
-        serves: |object| group(object) == "rabbitmq.com" && object.kind() != "RabbitmqCluster",
+        is_needed_for: |object| group(object) == "rabbitmq.com" && object.kind() != "RabbitmqCluster",
         after: &[Part::CertManager, Part::RabbitmqOperator],
         namespace: "rabbitmq-system",
         source: Source::Git {
@@ -133,7 +133,7 @@ pub static COMPONENTS: [Component; 12] = [
         part: Part::KOrc,
         title: "K-ORC",
         oldest: "3.0-pre1",
-        serves: |object| korc::OPERATOR.owns(object),
+        is_needed_for: |object| korc::OPERATOR.owns(object),
         after: &[],
         namespace: korc::NAMESPACE,
         source: Source::Git {
@@ -148,7 +148,7 @@ pub static COMPONENTS: [Component; 12] = [
         part: Part::OpenbaoOperator,
         title: "dc-tec's openbao-operator, with `tenancy.namespacePodSecurityLabels.mode=external`",
         oldest: "0.4",
-        serves: |object| group(object) == "openbao.org",
+        is_needed_for: |object| group(object) == "openbao.org",
         after: &[Part::CertManager],
         namespace: "openbao-operator-system",
         source: Source::Chart {
@@ -163,7 +163,7 @@ pub static COMPONENTS: [Component; 12] = [
         part: Part::VerticalPodAutoscaler,
         title: "Vertical Pod Autoscaler",
         oldest: "1.4",
-        serves: |object| group(object) == "autoscaling.k8s.io",
+        is_needed_for: |object| group(object) == "autoscaling.k8s.io",
         after: &[Part::CertManager],
         namespace: "vertical-pod-autoscaler",
         source: Source::Chart {
@@ -182,7 +182,7 @@ pub static COMPONENTS: [Component; 12] = [
         part: Part::Prometheus,
         title: "Prometheus operator, with kube-state-metrics",
         oldest: "0.81",
-        serves: |object| group(object) == "monitoring.coreos.com",
+        is_needed_for: |object| group(object) == "monitoring.coreos.com",
         after: &[],
         namespace: "monitoring",
         source: Source::Chart {
@@ -203,7 +203,7 @@ pub static COMPONENTS: [Component; 12] = [
         part: Part::GatewayApi,
         title: "the Gateway API, with a controller for it",
         oldest: "1.4",
-        serves: |object| group(object) == "gateway.networking.k8s.io",
+        is_needed_for: |object| group(object) == "gateway.networking.k8s.io",
         after: &[],
         namespace: "",
         source: Source::Git {
@@ -219,7 +219,7 @@ pub static COMPONENTS: [Component; 12] = [
         title: "Traefik",
         oldest: "3.7",
         // Any controller can serve a Gateway of the user's own.
-        serves: |_| false,
+        is_needed_for: |_| false,
         after: &[Part::GatewayApi],
         namespace: GATEWAY_NAMESPACE,
         source: Source::Chart {
@@ -228,13 +228,13 @@ pub static COMPONENTS: [Component; 12] = [
             version: "41.3.0",
             values: charts::traefik,
         },
-        images: &[traefik::IMAGE],
+        images: &["docker.io/library/traefik:v3.7.11"],
     },
     Component {
         part: Part::Openbao,
         title: "OpenBao",
         oldest: "2.0",
-        serves: |object| object.kind() == "SecretStore" && object.body["spec"]["provider"]["vault"].is_object(),
+        is_needed_for: |object| object.kind() == "SecretStore" && object.body["spec"]["provider"]["vault"].is_object(),
         after: &[Part::CertManager, Part::Issuers],
         namespace: OPENBAO_NAMESPACE,
         source: Source::Chart {
@@ -261,7 +261,12 @@ impl Component {
 
     /// The components that these objects need.
     pub fn needed_by<'a>(objects: impl Iterator<Item = &'a Object> + Clone) -> Vec<&'static Self> {
-        COMPONENTS.iter().filter(|component| objects.clone().any(component.serves)).collect()
+        COMPONENTS.iter().filter(|component| objects.clone().any(component.is_needed_for)).collect()
+    }
+
+    /// The flag, in lower case, that tells the component from other uses of its image, such as the proxy in an API's pod.
+    pub fn identifying_flag(&self) -> Option<&'static str> {
+        (self.part == Part::Traefik).then_some("--providers.kubernetesgateway")
     }
 
     /// The version that the platform installs.

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Operator, custom_spec};
+use crate::kubernetes::digest;
 use crate::kubernetes::object::{Lifecycle, Object, text};
 use crate::kubernetes::references::KeyRef;
 use crate::model::SourceRef;
@@ -116,9 +117,8 @@ pub fn with_fingerprint(path: &str, fingerprint: &str) -> String {
 
 /// The folder that holds the objects of the stage with this path.
 pub fn without_fingerprint(path: &str) -> &str {
-    let is_hash = |suffix: &str| suffix.len() == 8 && suffix.bytes().all(|byte| byte.is_ascii_hexdigit());
     match path.rsplit_once('.') {
-        Some((folder, suffix)) if is_hash(suffix) => folder,
+        Some((folder, suffix)) if digest::is_short(suffix) => folder,
         _ => path,
     }
 }

@@ -93,7 +93,7 @@ struct ListenerTls<'a> {
 }
 
 impl<'a> Listener<'a> {
-    /// It takes routes only from `namespaces`.
+    /// A listener that ends TLS with the certificate in `secret`, and takes routes only from `namespaces`.
     pub fn https(
         name: &'a str,
         hostname: Option<&'a str>,

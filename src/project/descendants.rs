@@ -16,11 +16,8 @@ pub struct Descendants<'a> {
 
 impl Project {
     pub fn descendants(&self, reference: &str) -> Result<Descendants<'_>> {
-        let commit = git::output_if_success(
-            &self.root,
-            &["rev-parse", "--verify", "--end-of-options", &format!("{reference}^{{commit}}")],
-        )?;
-        let commit = commit.with_context(|| format!("`{reference}` is no commit of this repository"))?;
+        let commit =
+            self.commit(reference)?.with_context(|| format!("`{reference}` is no commit of this repository"))?;
         Ok(Descendants { root: &self.root, commit, known: BTreeMap::new() })
     }
 }

@@ -82,7 +82,7 @@ fn bounds(schema: &Value) -> Vec<String> {
     let form = schema["format"].as_str().and_then(schema::format_hint);
     let phrases = [
         schema["enum"].as_array().map(|values| format!("One of {}.", list(values))),
-        range("minimum", "maximum", ""),
+        range("minimum", "maximum", "").filter(|_| schema.get("enum").is_none()),
         range("minLength", "maxLength", " characters"),
         range("minItems", "maxItems", " items"),
         range("minProperties", "maxProperties", " entries"),

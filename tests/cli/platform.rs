@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::support::{Output, Project, SMALL, items, name, text, yaml};
+use crate::support::{Output, Project, SETTINGS, SMALL, items, name, text, yaml};
 
 const ON_GATEWAY: &str =
     "services: {keystone: {gateway: {parentRef: {name: public, namespace: gateways}, hostname: id.test}}}";
@@ -76,6 +76,49 @@ fn a_setting_for_a_part_that_is_not_rendered_gets_a_warning() {
 }
 
 #[test]
+fn a_block_whose_fields_are_commented_out_gets_a_warning() {
+    let project = Project::small();
+    let settings = "apiVersion: forgec.dev/v1alpha1\nkind: Environment\nspec:\n  platform:\n    # leaveOut: []\n";
+    project.write(SETTINGS, settings).render().run.says("`platform` has no value, so it is off");
+    assert!(!project.write(SETTINGS, settings.replace("platform:", "platform: null")).render().run.warns("no-effect"));
+}
+
+#[test]
+fn a_number_that_is_not_allowed_gets_those_that_are() {
+    Project::small().settings("platform: {openBaoReplicas: 2}").run(&["check"]).exits(1).says("use one of `1`, `3`");
+}
+
+#[test]
+fn listeners_that_would_take_the_same_requests_are_refused() {
+    let route = |host: &str, listener: &str| {
+        format!("{{gateway: {{parentRef: {{name: public, sectionName: {listener}}}, hostname: {host}.test}}}}")
+    };
+    let project = Project::small();
+    project.settings("platform: {}");
+    project.spec(&format!("services: {{keystone: {}, horizon: {}}}", route("id", "a"), route("web", "b"))).render();
+    project.spec(&format!("services: {{horizon: {}}}", route("id", "b")));
+    project.run(&["check"]).exits(1).says("the listeners `a` and `b`");
+}
+
+#[test]
+fn without_its_traefik_the_gateway_needs_a_class() {
+    let project = Project::small();
+    let mut needs_class = ["[]", "[traefik]"].into_iter().map(|parts| {
+        let output = project.spec(ON_GATEWAY).settings(&format!("platform: {{leaveOut: {parts}}}")).render();
+        output.files["README.md"].contains("the GatewayClass `traefik`, whose controller takes listeners on port 8443")
+    });
+    assert_eq!((needs_class.next(), needs_class.next()), (Some(false), Some(true)));
+}
+
+#[test]
+fn more_members_of_openbao_must_be_unsealed() {
+    let project = Project::small();
+    project.settings("platform: {openBaoReplicas: 1}").render();
+    let diff = project.commit().settings("platform: {openBaoReplicas: 3}").run(&["diff"]).exits(0).stdout;
+    assert!(diff.contains("After the merge, run `out/test/openbao/setup.sh KEYS`"), "{diff}");
+}
+
+#[test]
 fn removing_the_platform_deletes_none_of_its_objects() {
     let project = Project::full();
     let output = project.settings("platform: {}").render();
@@ -137,6 +180,7 @@ fn one_platform_serves_the_planes_of_a_cluster() {
     assert!(awaited(&guest, "guest-infra").contains(&"platform-rabbitmq-operator"));
     assert!(awaited(&guest, "guest-infra").iter().all(|stage| stages.contains(stage)));
     assert!(!guest.files["README.md"].contains("- the Gateway"));
+    assert!(guest.files["README.md"].contains("out/guest/openbao/setup.sh ~/test-openbao.keys"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ WITH_FAKE_POOL = {"ingress": [{"podSelector": {"matchLabels": {"app.kubernetes.i
 # Why a rule may go unused, by a pattern of `<policy> to <peer>`.
 REASONS = {
     r".* to cloud-\w+": "A service calls another only for some requests, upgrade checks or options.",
-    r".*-(db-sync|db-contract|register-limits) to openstack-rabbitmq": "A management command may send notifications.",
+    r".*-(db-sync|db-contract|register-limits|trust-flush) to openstack-rabbitmq": "These may send notifications.",
     r"cloud-(cinder|neutron|nova|octavia)-.* to openstack-rabbitmq": "These connect only once they have a message.",
     r"cloud-nova-(conductor|metadata|scheduler) to openstack-memcached": "These cache only what concerns servers.",
     r"cloud-(heat-api|octavia-worker) to openstack-db": "These connect only when a request needs the database.",

@@ -1,5 +1,6 @@
 """What a site has before it has a cloud: a Ceph cluster, a PowerDNS server, two hypervisors and their networks."""
 
+import json
 import os
 import re
 import signal
@@ -95,8 +96,8 @@ class Site:
         """Run its commands for Ceph. The test bed's Ceph has no `bao`, so this stores the keys that they name."""
         create, store = re.findall(r"```sh\n(.*?)```", readme.split("### Ceph")[1], re.DOTALL)[:2]
         self.ceph(create)
-        keys = {entry: self.ceph(command) for entry, command in re.findall(r"(\S+)=@<\((.*)\)", store)}
         path = re.search(r"-mount=(\S+) (\S+)", store)
+        keys = json.loads(self.ceph(f"bao() {{ cat; }}\n{store}"))
         self.cluster.vault.request("POST", f"{path[1]}/data/{path[2]}", {"data": keys})
 
     def attach_interfaces(self, switch):

@@ -1,4 +1,4 @@
-"""A Standard plane that the last release installed moves to this commit's output, in one commit."""
+"""A Standard plane that the last release installed moves to this commit's output, and then to TLS."""
 
 import json
 import random
@@ -8,12 +8,16 @@ import pytest
 from live import docs
 from live.cloud import call, url
 from live.plane import FORGEC, NAMESPACE
+from live.scripts import scripts
 from testbed import extras
 from testbed.layout import CACHE
 
+from . import policies
 from .production import production
 from .users import User, keystone
 
+# Each request to Heat is a call through the broker.
+SERVICES = ["keystone", "glance", "placement", "heat"]
 IMAGE = random.Random(1).randbytes(1 << 20)
 COLLATIONS = """
 SELECT table_schema, table_name, table_collation FROM information_schema.tables
@@ -23,7 +27,7 @@ WHERE table_schema IN ('keystone', 'glance') AND table_name NOT LIKE 'forgec%'
 
 @pytest.fixture(scope="module")
 def plane(cluster):
-    return production(cluster, ["keystone", "glance", "placement"])
+    return production(cluster, SERVICES)
 
 
 def regions(cloud):
@@ -82,6 +86,21 @@ def test_one_commit_keeps_the_data_and_the_tokens_and_gives_the_endpoints_a_regi
     # The old token works, and its project still has its limit of one image.
     create = call("POST", url("glance", "/v2/images"), stored["token"], {"name": "limited"})
     assert [cloud.send(create)["status"] for _ in range(2)] == [201, 413]
+
+
+def test_the_documented_commits_bring_logins_tls_and_policies_and_fail_no_request(cluster, plane, cloud, figure):
+    with cloud.under_load(scripts(cloud, SERVICES), pause=0.5, at_least=300) as load:
+        for logins in ("Moving", None):
+            plane.set("infrastructure.messaging.logins", logins)
+            plane.land(f"Move to the logins {logins or 'PerService'}", seconds=500)
+        for mode in ("Offered", "Used", "Required"):
+            plane.settings |= {"tls": {"mode": mode}, "networkPolicies": {"openAPIs": True}}
+            plane.land(f"Move to {mode}", seconds=500)
+    figure("requests on the way to TLS", load["requests"])
+    assert load["failures"] == []
+    internal = cluster.sql("SELECT url FROM keystone.endpoint WHERE interface = 'internal'")
+    assert {address.partition(":")[0] for (address,) in internal} == {"https"}
+    assert policies.dropped(cluster) == set()
 
 
 def test_the_moved_plane_upgrades_and_restores_a_dump_of_the_last_release(plane, cloud, stored):

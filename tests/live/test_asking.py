@@ -12,6 +12,11 @@ from .plane import FLUX, FORGEC, NAME, NAMESPACE, published
 POOL = {"example.com/pool": "control"}
 
 
+@pytest.fixture(scope="module", params=["flux", "runner"])
+def driver(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
 def plane(cluster, driver):
     plane = ledger_plane(cluster, driver)
@@ -48,12 +53,12 @@ def cause_of(plane, folder, reason):
     return plane.cluster.wait_for(found, 150, f"{reason} in {folder}", interval=2)
 
 
-def stand_in(name, image, arguments=()):
+def stand_in(name, image, arguments=(), namespace=FLUX):
     """The test bed runs its controllers outside the cluster. This is their Deployment, without a pod."""
     pod = {"containers": [{"name": "manager", "image": image, "args": list(arguments)}]}
     template = {"metadata": {"labels": {"app": name}}, "spec": pod}
     spec = {"replicas": 0, "selector": {"matchLabels": {"app": name}}, "template": template}
-    return make("apps/v1", "Deployment", name, FLUX, spec=spec)
+    return make("apps/v1", "Deployment", name, namespace, spec=spec)
 
 
 def test_before_the_first_merge_doctor_names_what_is_missing_and_its_fixes_work(cluster, plane):
@@ -78,12 +83,7 @@ def test_before_the_first_merge_doctor_names_what_is_missing_and_its_fixes_work(
         command = failed[subject].split("`")[1].replace(placeholder, value)
         cluster.run(["sh", "-c", command], {**cluster.vault.env, "BAO": "vault"})
     cluster.apply(make("storage.k8s.io/v1", "StorageClass", "fast", provisioner="example.com/any"))
-    issuer = make("cert-manager.io/v1", "ClusterIssuer", "openbao-ca-issuer", spec={"ca": {"secretName": "ca"}})
-    cluster.apply(issuer)
-    ready = {"status": {"conditions": [{"type": "Ready", "status": "True"}]}}
-    cluster.kubectl(
-        "patch", "clusterissuer/openbao-ca-issuer", "--subresource=status", "--type=merge", "-p", json.dumps(ready)
-    )
+    cluster.add_cluster_issuer("openbao-ca-issuer")
     assert doctor(plane) == {}
 
 
@@ -109,13 +109,28 @@ def test_doctor_finds_a_gateway_that_takes_no_route(plane):
     plane.write()
 
 
+def test_doctor_finds_a_listener_whose_selector_lacks_the_namespace(cluster, plane):
+    def allow(namespaces):
+        patch = [{"op": "replace", "path": "/spec/listeners/0/allowedRoutes/namespaces", "value": namespaces}]
+        cluster.kubectl(
+            "-n", "openstack-gateway", "patch", "gateway/openstack-gw", "--type=json", "-p", json.dumps(patch)
+        )
+
+    allow({"from": "Selector", "selector": {"matchLabels": {"routes": "allowed"}}})
+    assert "no routes from the namespace openstack" in doctor(plane)["Gateway openstack-gateway/openstack-gw"]
+    cluster.kubectl("label", "namespace", NAMESPACE, "routes=allowed")
+    assert doctor(plane) == {}
+    allow({"from": "All"})
+
+
 def test_doctor_finds_old_programs_slow_flags_and_a_missing_kind(cluster, plane):
     deployments = [
         stand_in("kustomize-controller", "ghcr.io/fluxcd/kustomize-controller:v1.6.1", ["--concurrent=8"]),
         stand_in("mariadb-operator", "mirror.test/mariadb-operator/mariadb-operator:0.38.1"),
         stand_in("cert-manager", "quay.io/jetstack/cert-manager-controller:v1.21.1"),
     ]
-    cluster.apply(*deployments)
+    for_ingresses = stand_in("traefik", "traefik:v3.7.1", ["--providers.kubernetesingress"], namespace="traefik")
+    cluster.apply(*deployments, make("v1", "Namespace", "traefik"), for_ingresses)
     crd = cluster.kubectl("get", "crd", "httproutes.gateway.networking.k8s.io", "-o", "json")
     cluster.kubectl("delete", "crd", "httproutes.gateway.networking.k8s.io")
     found = doctor(plane, ("failed", "warning"))
@@ -132,6 +147,12 @@ def test_doctor_finds_old_programs_slow_flags_and_a_missing_kind(cluster, plane)
     failed = doctor(plane)
     assert "add `cert-manager` to" in failed["cert-manager"]
     assert "add `gateway` to" in failed["Gateway openstack-gateway/openstack-gw"]
+    assert "add `gateway-api` to" in failed["gateway-api"]
+    assert "as Deployment traefik/traefik" in failed["traefik"]
+    assert "each of its 3 members needs a node" in failed["openbao"]
+    plane.control("platform.leaveOut", ["cert-manager"])
+    plane.write()
+    assert "ClusterIssuers from kube-system" in doctor(plane)["cert-manager"]
     plane.control("platform", None)
     plane.write()
     cluster.kubectl("-n", FLUX, "delete", "deployments", "--all")

@@ -4,6 +4,8 @@ A script stands in for kubectl. It runs each command on this machine, with the v
 """
 
 import re
+import shlex
+import shutil
 import stat
 from contextlib import ExitStack
 from functools import partial
@@ -13,6 +15,7 @@ import pytest
 from programs import free_ports, listens, run, server
 from testbed import pki
 from testbed.layout import tool
+from testbed.process import wait_for
 
 KUBECTL = """#!/bin/sh
 case $2 in
@@ -21,7 +24,7 @@ case $2 in
 esac
 . "$(dirname "$0")/$4.env"
 shift 5
-exec "$@"
+exec env -u BAO_TOKEN "$@"
 """
 
 
@@ -63,9 +66,23 @@ class Members:
         ready = partial(listens, self.ports[index])
         self.running[index].enter_context(server(home, "vault", "server", "-config=config.hcl", ready=ready))
 
+    def stop(self, index, *, lose_volume=False):
+        self.running[index].close()
+        if lose_volume:
+            shutil.rmtree(self.folder / str(index))
+
+    def wait_for_voters(self):
+        """A member gets its vote only some seconds after it has joined."""
+        peers = partial(self.shell, "setup.sh $KEYS bao operator raft list-peers")
+        wait_for(lambda: peers().stdout.count("true") == 3, 60, "three voters", interval=2)
+
     def setup(self, *arguments, status=0):
-        env = {"PATH": f"{self.folder}:/usr/bin:/bin"}
-        return run(self.plane.out / "openbao/setup.sh", *arguments, env=env, status=status)
+        return self.shell(shlex.join(["setup.sh", *map(str, arguments)]), status)
+
+    def shell(self, command, status=0):
+        """A token of another server is in the environment, as after a login there."""
+        env = {"PATH": f"{self.folder}:{self.plane.out}/openbao:/usr/bin:/bin", "BAO_TOKEN": "of another server"}
+        return run("sh", "-c", command, env=env | {"KEYS": str(self.keys)}, status=status)
 
 
 @pytest.fixture(scope="module")
@@ -106,6 +123,43 @@ def test_one_command_initialises_unseals_and_applies(members):
 def test_the_same_command_unseals_a_member_that_has_restarted(members):
     # The file has come back from a password manager on Windows.
     members.keys.write_bytes(members.keys.read_bytes().replace(b"\n", b"\r\n"))
-    members.running[0].close()
+    members.stop(0)
     members.start(0)
     assert members.setup(members.keys).stdout == "Unsealed openbao-0.\nOpenBao is up to date.\n"
+
+
+def test_a_member_that_is_down_keeps_no_other_sealed(members):
+    members.wait_for_voters()
+    for index in (0, 1):
+        members.stop(index)
+    members.start(1)
+    done = members.setup(members.keys, status=2)
+    assert "Unsealed openbao-1." in done.stdout and "openbao-0 is not up" in done.stderr
+
+
+def test_a_member_that_lost_its_volume_is_unsealed_after_the_others(members):
+    for index in range(3):
+        members.stop(index, lose_volume=index == 0)
+    for index in range(3):
+        members.start(index)
+    assert re.findall(r"Unsealed openbao-(.)", members.setup(members.keys).stdout) == ["1", "2", "0"]
+
+
+def test_a_snapshot_brings_the_secrets_back_into_empty_members(members, tmp_path):
+    snapshot, read = tmp_path / "snapshot", "setup.sh $KEYS bao kv get -mount=kv-v2 -field=key kept"
+    members.shell("printf 'a $ecret' | setup.sh $KEYS bao kv put -mount=kv-v2 kept key=-")
+    members.shell(f"setup.sh $KEYS bao operator raft snapshot save /dev/stdout > {snapshot}")
+    assert "would replace its data" in members.setup(members.keys, "--restore", snapshot, status=2).stderr
+
+    for index in range(3):
+        members.stop(index, lose_volume=True)
+    for index in range(3):
+        members.start(index)
+    assert "--restore" in members.setup(members.keys, status=2).stderr
+    assert "sealed or down" in members.shell(read, status=2).stderr
+    (tmp_path / "cut").write_bytes(snapshot.read_bytes()[:1000])
+    members.setup(members.keys, "--restore", tmp_path / "cut", status=2)
+    assert "A restore has not finished" in members.setup(members.keys, status=2).stderr
+
+    assert "OpenBao is up to date." in members.setup(members.keys, "--restore", snapshot).stdout
+    assert members.shell(read).stdout == "a $ecret"

@@ -16,7 +16,7 @@ from typing import Any, Self
 from . import crds, evidence, flux, gateway, images, node, operators, pki, process, s3, sql, vault
 from .api import Api, Object, is_true
 from .layout import CACHE, LOGS, NODE_IP, NODE_NAME, PYTHON, SHARED_NAMESPACE, STATE, tool
-from .objects import expose, make
+from .objects import expose, make, secret
 from .pods import enter, store
 from .pods.network import namespace_of
 
@@ -146,6 +146,13 @@ class Cluster:
                 self.kubectl("apply", "--server-side", "--force-conflicts", "-f", "-", stdin=f"---\n{manifest}")
             else:
                 self.api.apply(manifest)
+
+    def add_cluster_issuer(self, name: str) -> None:
+        """Create a ClusterIssuer that signs with the test CA, as the owner of a cluster would have one."""
+        pair = {"tls.crt": pki.CA.read_bytes(), "tls.key": pki.CA.with_suffix(".key").read_bytes()}
+        issuer = make("cert-manager.io/v1", "ClusterIssuer", name, spec={"ca": {"secretName": name}})
+        self.apply(make("v1", "Namespace", "cert-manager"), secret(name, "cert-manager", pair), issuer)
+        self.wait_for(lambda: is_true(self.get("ClusterIssuer.cert-manager.io", name)), 30, f"the issuer {name}")
 
     def commit(self, message: str) -> str:
         """Commit everything in `repo`, and return the commit's hash."""

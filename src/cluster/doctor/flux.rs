@@ -5,15 +5,15 @@ use serde_json::Value;
 
 use super::programs::{check_running, find_program, is_older, missing_kinds};
 use super::{Doctor, Finding, Outcome, finding};
-use crate::cluster::{condition, is_true, name, namespace};
+use crate::cluster::{condition, flux_source, is_true, name, namespace};
 use crate::kubernetes::object::{items, text};
 use crate::platform::components::{FLUX_FLAGS, OLDEST_FLUX, OLDEST_KUSTOMIZE_CONTROLLER};
 
 pub fn check(doctor: &Doctor) -> Vec<Finding> {
     let source = &doctor.plane.settings.flux.source_ref;
-    let mut findings = match doctor.kubectl.list("deployments.apps", "", "") {
+    let mut findings = match doctor.deployments() {
         Ok(deployments) => {
-            let controller = find_program(&deployments, "kustomize-controller");
+            let controller = find_program(deployments, "kustomize-controller", None);
             let mut findings = vec![finding("Flux", version(doctor, controller))];
             findings.extend(controller.map(|(deployment, _)| finding("Flux's flags", Ok(flags(deployment)))));
             findings
@@ -68,14 +68,8 @@ fn flags(deployment: &Value) -> Outcome {
 }
 
 fn check_source(doctor: &Doctor) -> Result<Outcome> {
-    let flux = &doctor.plane.settings.flux;
-    let (source, namespace) = (&flux.source_ref, flux.source_ref.namespace.as_ref().unwrap_or(&flux.namespace));
-    let kind = format!("{}.source.toolkit.fluxcd.io", source.kind);
-    Ok(match doctor.kubectl.object(&kind, namespace, &source.name)? {
-        None => Outcome::failed(
-            format!("it is not in the namespace {namespace}"),
-            "create it, or correct the Environment's `flux.sourceRef`",
-        ),
+    Ok(match flux_source(doctor.kubectl, doctor.plane)? {
+        None => Outcome::failed("it does not exist", "create it, or correct the Environment's `flux.sourceRef`"),
         Some(found) if is_true(&found, "Ready") => {
             Outcome::Ok(text(&found["status"]["artifact"]["revision"]).to_owned())
         }

@@ -9,14 +9,15 @@ mod programs;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
+use serde_json::Value;
 
 use super::Kubectl;
 use crate::compiler::Compiled;
 use crate::compiler::emit::Needs;
 use crate::compiler::resolve::Plane;
-use crate::kubernetes::object::{Object, Unit};
+use crate::kubernetes::object::Object;
 
 #[derive(Serialize)]
 pub struct Finding {
@@ -47,17 +48,23 @@ struct Doctor<'a> {
     /// The objects for the plane's own cluster.
     objects: &'a [Object],
     needs: Needs<'a>,
+    /// Those of all namespaces. The user may lack the right to list them.
+    deployments: Result<Vec<Value>>,
+}
+
+impl Doctor<'_> {
+    fn deployments(&self) -> Result<&[Value]> {
+        self.deployments.as_deref().map_err(|error| anyhow!("{error:#}"))
+    }
 }
 
 /// `output` is the plane's folder in `out/`.
 pub fn examine(kubectl: &Kubectl, compiled: &Compiled, output: &Path) -> Result<Vec<Finding>> {
     let version = kubectl.raw("/version")?.context("the server does not tell its version")?;
     let plane = &compiled.plane;
-    let is_here = |object: &&Object| {
-        !matches!(object.unit, Unit::RemoteInfra(_)) && plane.cluster_of(object.namespace()).is_none()
-    };
-    let objects: Vec<_> = compiled.objects.iter().filter(is_here).cloned().collect();
-    let doctor = Doctor { kubectl, plane, objects: &objects, needs: Needs::of(objects.iter()) };
+    let objects: Vec<_> = compiled.objects.iter().filter(|object| plane.is_in_own_cluster(object)).cloned().collect();
+    let deployments = kubectl.list("deployments.apps", "", "");
+    let doctor = Doctor { kubectl, plane, objects: &objects, needs: Needs::of(objects.iter()), deployments };
 
     let mut findings = vec![programs::kubernetes(&version)];
     findings.extend(flux::check(&doctor));

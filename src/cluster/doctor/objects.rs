@@ -6,9 +6,10 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Doctor, Finding, Outcome, finding, gateway};
-use crate::cluster::{condition, has_labels, is_true, name};
+use crate::cluster::{condition, is_true, name};
 use crate::compiler::emit::required_objects;
-use crate::kubernetes::object::{self, text};
+use crate::kubernetes::labels::selector_text;
+use crate::kubernetes::object;
 use crate::model::Part;
 
 const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
@@ -27,8 +28,8 @@ pub fn check(doctor: &Doctor) -> Vec<Finding> {
     for ((namespace, name), keys) in &doctor.needs.secrets {
         findings.push(finding(format!("Secret {namespace}/{name}"), check_secret(doctor, namespace, name, keys)));
     }
-    for (labels, (selector, user)) in node_selectors(doctor) {
-        findings.push(finding(format!("nodes with {labels}"), check_nodes(doctor, selector, &labels, &user)));
+    for (labels, user) in node_selectors(doctor) {
+        findings.push(finding(format!("nodes with {labels}"), check_nodes(doctor, &labels, &user)));
     }
     findings
 }
@@ -50,7 +51,7 @@ fn check_object(doctor: &Doctor, kind: &str, namespace: &str, name: &str, is_sup
         });
     };
     if kind == "Gateway" {
-        return Ok(gateway::check(doctor, &found, is_supplied));
+        return gateway::check(doctor, &found, is_supplied);
     }
     let ready = condition(&found, "Ready");
     if (kind.ends_with("Issuer") || ready.is_object()) && !is_true(&found, "Ready") {
@@ -116,22 +117,21 @@ fn check_secret(doctor: &Doctor, namespace: &str, name: &str, keys: &BTreeSet<&s
 }
 
 /// Each node selector as `key=value,…`, with the first object that has it.
-fn node_selectors<'a>(doctor: &Doctor<'a>) -> BTreeMap<String, (&'a Value, String)> {
+fn node_selectors(doctor: &Doctor) -> BTreeMap<String, String> {
     let mut selectors = BTreeMap::new();
     for object in doctor.objects {
-        object::walk(&object.body["spec"], &mut |key, selector| {
-            if let Some(labels) = selector.as_object().filter(|labels| key == "nodeSelector" && !labels.is_empty()) {
-                let words: Vec<_> = labels.iter().map(|(key, value)| format!("{key}={}", text(value))).collect();
-                selectors.entry(words.join(",")).or_insert_with(|| (selector, object.to_string()));
+        object::walk(&object.body["spec"], &mut |key, labels| {
+            if key == "nodeSelector" && labels.as_object().is_some_and(|labels| !labels.is_empty()) {
+                selectors.entry(selector_text(labels)).or_insert_with(|| object.to_string());
             }
         });
     }
     selectors
 }
 
-fn check_nodes(doctor: &Doctor, selector: &Value, labels: &str, user: &str) -> Result<Outcome> {
+fn check_nodes(doctor: &Doctor, labels: &str, user: &str) -> Result<Outcome> {
     let nodes = doctor.kubectl.list("nodes", "", labels)?;
-    Ok(match nodes.iter().filter(|node| has_labels(node, selector) && is_true(node, "Ready")).count() {
+    Ok(match nodes.iter().filter(|node| is_true(node, "Ready")).count() {
         0 if nodes.is_empty() => Outcome::failed(
             format!("there is none for {user}"),
             format!("run `kubectl label node NODE {}`", labels.replace(',', " ")),

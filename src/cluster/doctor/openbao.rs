@@ -6,10 +6,12 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 
 use super::{Doctor, Finding, Outcome, finding};
 use crate::cluster::{condition, is_true};
-use crate::kubernetes::object::{Object, text};
+use crate::diff::listed;
+use crate::kubernetes::object::{Object, items, text};
 use crate::model::Part;
 use crate::platform::components::{Component, OPENBAO_NAMESPACE};
 
@@ -21,7 +23,8 @@ pub fn check(doctor: &Doctor, output: &Path) -> Vec<Finding> {
     if is_supplied {
         findings.push(finding("openbao", check_members(doctor, &fix)));
     }
-    let is_store = |object: &&Object| Component::of(Part::Openbao).is_some_and(|openbao| (openbao.serves)(object));
+    let is_store =
+        |object: &&Object| Component::of(Part::Openbao).is_some_and(|openbao| (openbao.is_needed_for)(object));
     for store in doctor.objects.iter().filter(is_store) {
         let login = check_login(doctor, store, &fix).transpose();
         findings.extend(login.map(|outcome| finding(format!("OpenBao's login for {}", store.namespace()), outcome)));
@@ -31,6 +34,14 @@ pub fn check(doctor: &Doctor, output: &Path) -> Vec<Finding> {
 }
 
 fn check_members(doctor: &Doctor, fix: &str) -> Result<Outcome> {
+    let wanted = doctor.plane.platform.as_ref().map_or(0, |platform| platform.settings.open_bao_replicas.into());
+    let nodes = doctor.kubectl.list("nodes", "", "")?.iter().filter(|node| takes_any_pod(node)).count();
+    if nodes < wanted {
+        let message =
+            format!("each of its {wanted} members needs a node of its own without a taint, and there are {nodes}");
+        let fix = "add nodes, or write `openBaoReplicas: 1` in the Environment's `platform` before the first merge";
+        return Ok(Outcome::failed(message, fix));
+    }
     let Some(members) = doctor.kubectl.object("statefulsets.apps", OPENBAO_NAMESPACE, "openbao")? else {
         return Ok(Outcome::Pending);
     };
@@ -42,6 +53,14 @@ fn check_members(doctor: &Doctor, fix: &str) -> Result<Outcome> {
         [&members["status"]["readyReplicas"], &members["spec"]["replicas"]].map(|count| count.as_u64().unwrap_or(0));
     let message = format!("{ready} of {all} members are unsealed");
     Ok(if ready == all { Outcome::Ok(message) } else { Outcome::failed(message, fix) })
+}
+
+/// Kubernetes' own taints are left aside, because they pass, as when a node is cordoned.
+fn takes_any_pod(node: &Value) -> bool {
+    let keeps_pods_off = |taint: &Value| {
+        taint["effect"] != "PreferNoSchedule" && !text(&taint["key"]).starts_with("node.kubernetes.io/")
+    };
+    !items(&node["spec"]["taints"]).iter().any(keeps_pods_off)
 }
 
 /// External Secrets reports whether it can log in. Returns `None` before the first merge.
@@ -65,16 +84,15 @@ fn check_roles(output: &Path, fix: String) -> Result<Outcome> {
     let mut script = Command::new("sh");
     script.arg(output.join("openbao/apply.sh")).arg("--check").stdin(Stdio::null());
     let result = script.output().context("cannot run openbao/apply.sh")?;
-    let lines = |bytes: &[u8]| String::from_utf8_lossy(bytes).split_whitespace().collect::<Vec<_>>().join(" ");
+    let on_one_line = |bytes: &[u8]| String::from_utf8_lossy(bytes).split_whitespace().collect::<Vec<_>>().join(" ");
     Ok(match result.status.code() {
         Some(0) => Outcome::Ok("they are up to date".to_owned()),
         Some(1) => {
-            let changes: Vec<_> = String::from_utf8_lossy(&result.stdout).lines().map(str::to_owned).collect();
-            let more = if changes.len() > 3 { format!(", and {} more", changes.len() - 3) } else { String::new() };
-            Outcome::Failed(format!("the script would {}{more}", changes[..changes.len().min(3)].join(", ")), fix)
+            let changes = listed(String::from_utf8_lossy(&result.stdout).lines().map(str::to_owned), 3);
+            Outcome::Failed(format!("the script would {changes}"), fix)
         }
         _ => Outcome::Unknown(
-            format!("they cannot be read: {}", lines(&result.stderr)),
+            format!("they cannot be read: {}", on_one_line(&result.stderr)),
             "run `forgec render`, unseal OpenBao, and log in as its administrator. For Vault, set BAO=vault".to_owned(),
         ),
     })

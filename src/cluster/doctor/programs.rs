@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Doctor, Finding, Outcome, finding};
-use crate::cluster::{is_true, name, namespace};
+use crate::cluster::{full_name, is_true, label, name, namespace};
 use crate::kubernetes::kinds::is_built_in;
 use crate::kubernetes::object::{Object, Unit, items, text};
 use crate::model::Part;
 use crate::platform::charts::Image;
-use crate::platform::components::{COMPONENTS, Component, OLDEST_KUBERNETES};
+use crate::platform::components::{CERT_MANAGER_NAMESPACE, COMPONENTS, Component, OLDEST_KUBERNETES};
 
 pub fn kubernetes(version: &Value) -> Finding {
     let running = text(&version["gitVersion"]);
@@ -24,32 +24,35 @@ pub fn kubernetes(version: &Value) -> Finding {
 }
 
 pub fn check(doctor: &Doctor) -> Vec<Finding> {
-    let deployments = doctor.kubectl.list("deployments.apps", "", "");
     let is_needed = |component: &&Component| {
         let is_used = doctor.needs.components.iter().any(|needed| needed.part == component.part);
         // OpenBao is no operator, and may run anywhere.
         component.part != Part::Openbao && (is_used || doctor.needs.is_supplied(component.part))
     };
-    let examine = |component| {
-        let deployments = deployments.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
-        check_component(doctor, component, deployments)
-    };
-    COMPONENTS.iter().filter(is_needed).map(|component| finding(component.part.name(), examine(component))).collect()
+    let examine = |component: &Component| finding(component.part.name(), check_component(doctor, component));
+    COMPONENTS.iter().filter(is_needed).map(examine).collect()
 }
 
-fn check_component(doctor: &Doctor, component: &Component, deployments: &[Value]) -> Result<Outcome> {
+fn check_component(doctor: &Doctor, component: &Component) -> Result<Outcome> {
+    let deployments = doctor.deployments()?;
     let (part, oldest) = (component.part.name(), component.oldest);
     let is_supplied = doctor.needs.is_supplied(component.part);
-    let served = doctor.objects.iter().filter(|object| object.unit != Unit::Flux && (component.serves)(object));
-    let missing = missing_kinds(doctor, served)?;
-    let found = component.images.first().and_then(|image| find_program(deployments, image));
-    if let Some((deployment, _)) = found.filter(|(deployment, _)| is_supplied && !is_from_platform(deployment)) {
-        let message = format!(
-            "it runs already, as {}/{}, and the platform would install it again",
-            namespace(deployment),
-            name(deployment)
-        );
+    let served = doctor.objects.iter().filter(|object| object.unit != Unit::Flux && (component.is_needed_for)(object));
+    let mut missing = missing_kinds(doctor, served)?;
+    if component.part == Part::GatewayApi && doctor.needs.is_supplied(Part::Traefik) {
+        // Without this kind, Traefik serves no Gateway at all.
+        missing.extend(unserved(doctor, "gateway.networking.k8s.io/v1", BTreeSet::from(["TLSRoute"]))?);
+    }
+    let found =
+        component.images.first().and_then(|image| find_program(deployments, image, component.identifying_flag()));
+    if is_supplied && let Some(existing) = installed_by_others(doctor, component, found)? {
+        let message = format!("it is there already, as {existing}, and the platform would install it again");
+        // The platform's Gateway fits only the platform's Traefik.
+        let part = if component.part == Part::Traefik { Part::Gateway.name() } else { part };
         return Ok(Outcome::failed(message, format!("add `{part}` to the Environment's `platform.leaveOut`")));
+    }
+    if let Some(failure) = found.and_then(|(deployment, _)| cannot_read_issuers(doctor, component, deployment)) {
+        return Ok(failure);
     }
     if is_supplied && found.is_none() && (!missing.is_empty() || !component.images.is_empty()) {
         return Ok(Outcome::Pending);
@@ -69,6 +72,44 @@ fn check_component(doctor: &Doctor, component: &Component, deployments: &[Value]
     })
 }
 
+/// The name of an object that the platform would replace or compete with. `running` is the component's Deployment.
+fn installed_by_others(
+    doctor: &Doctor,
+    component: &Component,
+    running: Option<(&Value, &str)>,
+) -> Result<Option<String>> {
+    let mut candidates = Vec::from_iter(running.map(|(deployment, _)| deployment.clone()));
+    match component.part {
+        // Helm would take over a release of the same name, also one that serves only Ingresses.
+        Part::Traefik => {
+            candidates.extend(doctor.kubectl.object("deployments.apps", component.namespace, "traefik")?)
+        }
+        Part::GatewayApi => {
+            candidates.extend(doctor.kubectl.object("crds", "", "gateways.gateway.networking.k8s.io")?)
+        }
+        _ => {}
+    }
+    Ok(candidates.iter().find(|object| !is_from_platform(object)).map(full_name))
+}
+
+/// cert-manager reads the Secrets of all ClusterIssuers from one namespace. Its chart makes that its own.
+fn cannot_read_issuers(doctor: &Doctor, component: &Component, deployment: &Value) -> Option<Outcome> {
+    let containers = items(&deployment["spec"]["template"]["spec"]["containers"]);
+    let mut arguments = containers.iter().flat_map(|container| items(&container["args"])).map(text);
+    let reads_from = match arguments.find_map(|word| word.strip_prefix("--cluster-resource-namespace=")) {
+        Some("$(POD_NAMESPACE)") => namespace(deployment),
+        Some(named) => named,
+        None => "kube-system",
+    };
+    let is_needed = component.part == Part::CertManager && doctor.needs.is_supplied(Part::Issuers);
+    (is_needed && reads_from != CERT_MANAGER_NAMESPACE).then(|| {
+        Outcome::failed(
+            format!("it reads the CAs of ClusterIssuers from {reads_from}, but the platform's are in {CERT_MANAGER_NAMESPACE}"),
+            "add `issuers` to the Environment's `platform.leaveOut`, and create the issuers yourself",
+        )
+    })
+}
+
 pub fn check_running(deployment: &Value, tag: &str) -> Outcome {
     if is_true(deployment, "Available") && deployment["status"]["readyReplicas"].as_u64() > Some(0) {
         return Outcome::Ok(tag.to_owned());
@@ -85,31 +126,34 @@ pub fn missing_kinds<'a>(doctor: &Doctor, objects: impl Iterator<Item = &'a Obje
     }
     let mut missing = Vec::new();
     for (api_version, kinds) in wanted {
-        let served = doctor.kubectl.raw(&format!("/apis/{api_version}"))?.unwrap_or_default();
-        let is_missing = |kind: &&str| items(&served["resources"]).iter().all(|resource| resource["kind"] != *kind);
-        missing.extend(kinds.into_iter().filter(is_missing).map(|kind| format!("{kind} in {api_version}")));
+        missing.extend(unserved(doctor, api_version, kinds)?);
     }
     Ok(missing)
 }
 
-/// The Deployment that runs this image from any registry, and the tag that it runs.
-pub fn find_program<'a>(deployments: &'a [Value], image: &str) -> Option<(&'a Value, &'a str)> {
-    let program = |image: Image<'_>| image.name.rsplit('/').next().map(str::to_owned);
-    let wanted = program(Image::parse(image));
+fn unserved(doctor: &Doctor, api_version: &str, kinds: BTreeSet<&str>) -> Result<Vec<String>> {
+    let served = doctor.kubectl.raw(&format!("/apis/{api_version}"))?.unwrap_or_default();
+    let is_missing = |kind: &&str| items(&served["resources"]).iter().all(|resource| resource["kind"] != *kind);
+    Ok(kinds.into_iter().filter(is_missing).map(|kind| format!("{kind} in {api_version}")).collect())
+}
+
+/// The Deployment that runs this image from any registry, with `flag` if there is one. Also the tag that it runs.
+pub fn find_program<'a>(deployments: &'a [Value], image: &str, flag: Option<&str>) -> Option<(&'a Value, &'a str)> {
+    let program = |image: &str| Image::parse(image).name.rsplit('/').next().map(str::to_owned);
+    let runs_it = |container: &&Value| {
+        let has = |flag| items(&container["args"]).iter().any(|word| text(word).to_lowercase().starts_with(flag));
+        program(text(&container["image"])) == program(image) && flag.is_none_or(has)
+    };
     deployments.iter().find_map(|deployment| {
-        let containers = items(&deployment["spec"]["template"]["spec"]["containers"]).iter();
-        let found = containers
-            .map(|container| Image::parse(text(&container["image"])))
-            .find(|image| program(*image) == wanted)?;
-        Some((deployment, found.tag))
+        let container = items(&deployment["spec"]["template"]["spec"]["containers"]).iter().find(runs_it)?;
+        Some((deployment, Image::parse(text(&container["image"])).tag))
     })
 }
 
 /// Flux labels what it installs with the name of the HelmRelease or the Kustomization.
 pub fn is_from_platform(object: &Value) -> bool {
-    let owners =
-        ["helm", "kustomize"].map(|tool| crate::cluster::label(object, &format!("{tool}.toolkit.fluxcd.io/name")));
-    owners.iter().any(|owner| owner.starts_with("platform-"))
+    let owner = |tool| label(object, &format!("{tool}.toolkit.fluxcd.io/name"));
+    ["helm", "kustomize"].into_iter().any(|tool| owner(tool).starts_with(Part::STAGE_PREFIX))
 }
 
 /// A tag that is no version, such as that of a commit, is not older than any.
@@ -123,7 +167,21 @@ pub fn is_older(tag: &str, oldest: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::is_older;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_traefik_counts_only_if_it_serves_gateways() {
+        let traefik = |tag: &str, flag: &str| {
+            let container = json!({"image": format!("mirror.test/traefik:{tag}"), "args": [flag]});
+            json!({"spec": {"template": {"spec": {"containers": [container]}}}})
+        };
+        let all = [traefik("sidecar", "--configFile=/etc/proxy"), traefik("gateway", "--providers.kubernetesGateway")];
+        let component = Component::of(Part::Traefik).unwrap();
+        let found = find_program(&all, component.images[0], component.identifying_flag());
+        assert_eq!(found.map(|(_, tag)| tag), Some("gateway"));
+    }
 
     #[test]
     fn versions_are_compared_by_their_numbers() {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::pods;
-use crate::cluster::{Kubectl, condition, is_true, label, name, namespace};
+use crate::cluster::{Kubectl, condition, full_name, is_true, label, name, namespace};
 use crate::compiler::resolve::Plane;
 use crate::kubernetes::object::{items, text};
 use crate::model::managed;
@@ -31,9 +31,8 @@ pub struct Cause {
 
 impl Cause {
     pub(super) fn new(object: &Value, reason: &str, message: &str, next_step: &str) -> Self {
-        let path = format!("{}/{}", namespace(object), name(object));
         Self {
-            object: format!("{} {}", text(&object["kind"]), path.trim_start_matches('/')),
+            object: full_name(object),
             reason: reason.to_owned(),
             message: message.to_owned(),
             log: Vec::new(),
@@ -138,7 +137,7 @@ fn of_job(kubectl: &Kubectl, job: &Value, doctor: &str) -> Result<Option<Cause>>
     }
     let is_final = is_true(job, "Failed");
     let cause = match pods::cause(kubectl, job, doctor)? {
-        Some(cause) => Some(Cause { object: Cause::new(job, "", "", "").object, ..cause }),
+        Some(cause) => Some(Cause { object: full_name(job), ..cause }),
         None if is_final => {
             let failed = condition(job, "Failed");
             let known = Reason::named(text(&failed["reason"])).map(|reason| reason.next_step);

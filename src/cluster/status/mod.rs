@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Kubectl, label, name};
+use super::{Kubectl, flux_source, label, name};
 use crate::compiler::resolve::Plane;
 use crate::kubernetes::object::text as text_of;
 use crate::platform::flux::{KUSTOMIZATIONS, OWNER_NAME, OWNER_NAMESPACE, PLANE_LABEL};
@@ -39,7 +39,9 @@ pub fn read(kubectl: &Kubectl, plane: &Plane) -> Result<Status> {
         |stage: &&Value| own.iter().any(|own| stage::dependencies(own).any(|awaited| awaited == name(stage)));
     let others = all.iter().filter(|stage| label(stage, PLANE_LABEL) != plane.namespace).filter(is_awaited);
     let found: Vec<_> = own.iter().copied().chain(others).collect();
-    let stages = found.par_iter().map(|stage| Stage::read(kubectl, plane, stage, &all)).collect::<Result<Vec<_>>>()?;
+    let source = flux_source(kubectl, plane)?.unwrap_or_default();
+    let read_stage = |stage: &Value| Stage::read(kubectl, plane, stage, &all, &source);
+    let stages = found.into_par_iter().map(read_stage).collect::<Result<Vec<_>>>()?;
 
     let entry = match own.first() {
         Some(stage) if !label(stage, OWNER_NAME).is_empty() => {
@@ -52,7 +54,7 @@ pub fn read(kubectl: &Kubectl, plane: &Plane) -> Result<Status> {
     };
     Ok(Status {
         environment: plane.environment.to_owned(),
-        entry: entry.map(|entry| Stage::read(kubectl, plane, &entry, &all)).transpose()?,
+        entry: entry.as_ref().map(read_stage).transpose()?,
         services: service::read_all(kubectl, plane, &stages)?,
         stages,
     })

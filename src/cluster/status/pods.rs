@@ -4,16 +4,17 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::cause::Cause;
-use crate::cluster::{Kubectl, condition, has_labels, name, namespace};
+use crate::cluster::{Kubectl, condition, name, namespace};
+use crate::kubernetes::labels;
 use crate::kubernetes::object::{items, text};
 use crate::reference::reasons::Reason;
 use crate::syntax::diagnostic::secret;
 
 /// The fault of the newest pod of `owner` that has one. `doctor` is the advice to run that command.
 pub fn cause(kubectl: &Kubectl, owner: &Value, doctor: &str) -> Result<Option<Cause>> {
-    let mut pods = kubectl.list("pods", namespace(owner), "")?;
-    let selector = &owner["spec"]["selector"]["matchLabels"];
-    pods.retain(|pod| has_labels(pod, selector) && pod["metadata"]["deletionTimestamp"].is_null());
+    let selector = labels::selector_text(&owner["spec"]["selector"]["matchLabels"]);
+    let mut pods = kubectl.list("pods", namespace(owner), &selector)?;
+    pods.retain(|pod| pod["metadata"]["deletionTimestamp"].is_null());
     pods.sort_by(|a, b| text(&a["metadata"]["creationTimestamp"]).cmp(text(&b["metadata"]["creationTimestamp"])));
     for pod in pods.iter().rev() {
         if let Some(cause) = of_pod(kubectl, pod, doctor)? {

@@ -11,6 +11,7 @@ use crate::cluster::{Kubectl, condition, is_true, label, name};
 use crate::compiler::resolve::{Plane, Service};
 use crate::kubernetes::labels::{INSTANCE, MANAGED_BY};
 use crate::kubernetes::object::text;
+use crate::model::descriptor::{Archive, Purpose};
 
 const KINDS: &str = "deployments.apps,statefulsets.apps,daemonsets.apps,cronjobs.batch";
 
@@ -84,8 +85,10 @@ fn complete(mut row: ServiceStatus, service: &Service, objects: &[Value]) -> Ser
     row.pods = Some(pods);
 
     let last_success = |cron_job: &Value| filled(&cron_job["status"]["lastSuccessfulTime"]);
-    let last_run_of =
-        |task| of_kind("CronJob").filter(move |cron_job| name(cron_job).ends_with(task)).filter_map(last_success);
+    let last_runs = |purpose| {
+        let names = cron_jobs_for(service, purpose);
+        of_kind("CronJob").filter(move |cron_job| names.contains(name(cron_job))).filter_map(last_success)
+    };
     let last_dump = |backup: &Value| {
         if backup["spec"]["schedule"].is_object() {
             return objects
@@ -98,8 +101,16 @@ fn complete(mut row: ServiceStatus, service: &Service, objects: &[Value]) -> Ser
             .filter(|_| is_true(backup, "Complete") && complete["reason"] == "JobComplete")
     };
     // These times are all in UTC and in one form, so the latest is the greatest.
-    row.last_backup =
-        of_kind("Backup").filter_map(last_dump).chain(last_run_of("-archive")).chain(last_run_of("-backup")).max();
-    row.last_rotation = last_run_of("-rotate").max();
+    row.last_backup = of_kind("Backup").filter_map(last_dump).chain(last_runs(Purpose::Backup)).max();
+    row.last_rotation = last_runs(Purpose::Rotation).max();
     row
+}
+
+fn cron_jobs_for(service: &Service, purpose: Purpose) -> BTreeSet<String> {
+    let tasks = service.descriptor.maintenance.tasks.iter().filter(|(_, task)| task.purpose == Some(purpose));
+    let mut keys: Vec<_> = tasks.map(|(key, _)| key.as_str()).collect();
+    if purpose == Purpose::Backup && service.descriptor.archive.is_some() {
+        keys.push(Archive::CRON_JOB);
+    }
+    keys.into_iter().map(|key| format!("{}-{key}", service.name)).collect()
 }

@@ -19,12 +19,9 @@ pub struct Stage {
     pub state: State,
     /// The last commit that it has applied, and with which it became healthy.
     pub commit: Option<String>,
-    /// The last commit that it has begun to apply. Flux records none for an OCI source.
+    /// The commit with which its last attempt failed. This is `None` while a new attempt is under way.
     #[serde(skip)]
-    pub attempted: Option<String>,
-    /// Whether Flux's last word on it is a failure, and no new attempt is under way.
-    #[serde(skip)]
-    pub is_reported: bool,
+    pub failed_commit: Option<String>,
     /// What Flux says of it.
     pub message: String,
     pub cause: Option<Cause>,
@@ -45,8 +42,8 @@ pub enum State {
 }
 
 impl Stage {
-    /// `all` are the Kustomizations of its namespace.
-    pub fn read(kubectl: &Kubectl, plane: &Plane, stage: &Value, all: &[Value]) -> Result<Self> {
+    /// `all` are the Kustomizations of its namespace, and `source` is the Flux source that it reads.
+    pub fn read(kubectl: &Kubectl, plane: &Plane, stage: &Value, all: &[Value], source: &Value) -> Result<Self> {
         let (ready, status) = (condition(stage, "Ready"), &stage["status"]);
         let is_current = status["observedGeneration"] == stage["metadata"]["generation"];
         let (state, cause) = if stage["spec"]["suspend"] == true {
@@ -73,8 +70,7 @@ impl Stage {
             state,
             commit: commit_in(&status["lastAppliedOriginRevision"])
                 .or_else(|| commit_in(&status["lastAppliedRevision"])),
-            attempted: commit_in(&status["lastAttemptedRevision"]),
-            is_reported: ready["status"] == "False",
+            failed_commit: attempted_commit(status, source).filter(|_| ready["status"] == "False"),
             message: text(&ready["message"]).to_owned(),
             cause,
         })
@@ -85,8 +81,32 @@ pub fn dependencies(stage: &Value) -> impl Iterator<Item = &str> {
     items(&stage["spec"]["dependsOn"]).iter().map(|dependency| text(&dependency["name"]))
 }
 
-/// Flux writes a commit as `main@sha1:HASH`.
+/// The revision of an OCI source is a digest. Only the source tells which commit that was built from.
+fn attempted_commit(status: &Value, source: &Value) -> Option<String> {
+    let (attempted, artifact) = (&status["lastAttemptedRevision"], &source["status"]["artifact"]);
+    let origin = &artifact["metadata"]["org.opencontainers.image.revision"];
+    commit_in(if artifact["revision"] == *attempted && origin.is_string() { origin } else { attempted })
+}
+
+/// Flux writes a commit as `main@sha1:HASH`. A revision with `sha256` is the digest of an artifact.
 fn commit_in(revision: &Value) -> Option<String> {
     let (_, hash) = text(revision).rsplit_once("sha1:")?;
     hash.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| hash.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_oci_source_tells_the_commit_of_its_present_artifact_only() {
+        let origin = json!({"org.opencontainers.image.revision": "main@sha1:c0ffee"});
+        let source = json!({"status": {"artifact": {"revision": "latest@sha256:0123", "metadata": origin}}});
+        let attempted = |revision: &str| attempted_commit(&json!({"lastAttemptedRevision": revision}), &source);
+        assert_eq!(attempted("latest@sha256:0123").as_deref(), Some("c0ffee"));
+        assert_eq!(attempted("latest@sha256:4567"), None);
+        assert_eq!(attempted("main@sha1:beef").as_deref(), Some("beef"));
+    }
 }

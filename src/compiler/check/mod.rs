@@ -20,6 +20,7 @@ use crate::syntax::yaml::Node;
 
 pub fn check(inputs: &Inputs, spec: &Spec, linked: &Linked, report: &mut Report) {
     fields_without_effect(spec, report);
+    blank_blocks(spec, report);
     external::check(spec, report);
     regions::check(spec, linked, report);
     platform::check(spec, linked, report);
@@ -49,6 +50,18 @@ fn services_identity_first<'a>(spec: &'a Spec) -> Vec<(&'a str, &'a ServiceSpec)
     let mut services: Vec<_> = spec.plane.spec.services.iter().map(|(key, service)| (key.as_str(), service)).collect();
     services.sort_by_key(|(key, _)| spec.identity().is_none_or(|(identity, _)| identity != *key));
     services
+}
+
+/// These blocks of the Environment turn something on. A block whose fields are all commented out does not.
+fn blank_blocks(spec: &Spec, report: &mut Report) {
+    let document = &spec.environment_document;
+    for name in ["backup", "monitoring", "platform", "runner"] {
+        let field = Field::from("spec").property(name);
+        if document.root().find(&field).is_some_and(Node::is_blank) {
+            let help = "to turn it on, write its fields or `{}`. To leave it off, remove this line";
+            report.add(Code::NoEffect, document.at(field), format!("`{name}` has no value, so it is off"), help);
+        }
+    }
 }
 
 /// Warns about fields that are valid but have no effect.

@@ -22,31 +22,31 @@ pub fn check(spec: &Spec, linked: &Linked, report: &mut Report) {
     if let Some(owner) = &linked.platform_owner {
         check_pair(owner, spec, &document.at(block.property("sharedFrom")), report);
     }
-    for guest in &linked.platform_guests {
-        check_pair(spec, &guest.spec, &guest.place, report);
+    for sharer in &linked.platform_sharers {
+        check_pair(spec, &sharer.spec, &sharer.place, report);
     }
 }
 
-fn check_pair(owner: &Spec, guest: &Spec, place: &Place, report: &mut Report) {
-    let (ours, theirs) = (&owner.environment.spec, &guest.environment.spec);
-    let (owner, guest) = (&owner.name, &guest.name);
+fn check_pair(owner: &Spec, sharer: &Spec, place: &Place, report: &mut Report) {
+    let (ours, theirs) = (&owner.environment.spec, &sharer.environment.spec);
+    let (owner, sharer) = (&owner.name, &sharer.name);
     let mut refuse = |message: String, help: String| report.add(Code::Platform, place.clone(), message, help);
-    if !ours.platform.as_ref().is_some_and(|own| own.shared_from.is_none() && own.shared_with.contains(guest)) {
-        let help = format!("in the Environment of `{owner}`, write `platform: {{sharedWith: [{guest}]}}`");
-        refuse(format!("`{owner}` does not render a platform for `{guest}`"), help);
+    if !ours.platform.as_ref().is_some_and(|own| own.shared_from.is_none() && own.shared_with.contains(sharer)) {
+        let help = format!("in the Environment of `{owner}`, write `platform: {{sharedWith: [{sharer}]}}`");
+        refuse(format!("`{owner}` does not render a platform for `{sharer}`"), help);
     }
     if theirs.platform.as_ref().and_then(|platform| platform.shared_from.as_ref()) != Some(owner) {
-        let help = format!("in the Environment of `{guest}`, write `platform: {{sharedFrom: {owner}}}`");
-        refuse(format!("`{guest}` does not use the platform of `{owner}`"), help);
+        let help = format!("in the Environment of `{sharer}`, write `platform: {{sharedFrom: {owner}}}`");
+        refuse(format!("`{sharer}` does not use the platform of `{owner}`"), help);
     }
     let use_one_openbao = ours.open_bao.address == theirs.open_bao.address;
     for (field, differs) in [
-        ("cluster", ours.cluster.as_ref().unwrap_or(owner) != theirs.cluster.as_ref().unwrap_or(guest)),
+        ("cluster", ours.cluster.as_ref().unwrap_or(owner) != theirs.cluster.as_ref().unwrap_or(sharer)),
         ("flux.namespace", ours.flux.namespace != theirs.flux.namespace),
         ("openBao.issuerRef", use_one_openbao && ours.open_bao.issuer_ref.name != theirs.open_bao.issuer_ref.name),
     ] {
         if differs {
-            let message = format!("`{owner}` and `{guest}` share a platform, but differ in `spec.{field}`");
+            let message = format!("`{owner}` and `{sharer}` share a platform, but differ in `spec.{field}`");
             refuse(message, "give both the same value".to_owned());
         }
     }

@@ -6,8 +6,10 @@ use serde_json::{Value, json};
 
 use super::Needs;
 use crate::compiler::resolve::{ConfigFile, Plane, Service};
+use crate::kubernetes::labels::selector_text;
 use crate::kubernetes::object::{Object, Unit, items};
 use crate::model::Part;
+use crate::platform::charts::GATEWAY_PORT;
 use crate::platform::components::{COMPONENTS, FLUX_FLAGS, OLDEST_FLUX, OLDEST_KUBERNETES};
 
 pub fn text(plane: &Plane, objects: &[Object], needs: &Needs) -> String {
@@ -33,6 +35,8 @@ pub fn text(plane: &Plane, objects: &[Object], needs: &Needs) -> String {
         json!({"kind": kind, "name": name, "path": format!("{namespace}/{name}").trim_start_matches('/')})
     });
     let policies = plane.services.iter().filter_map(|service| service.config.policy_config_map.as_ref());
+    let node_labels =
+        of_kind("DaemonSet").map(|set| selector_text(&set.body["spec"]["template"]["spec"]["nodeSelector"]));
     let flux = &plane.settings.flux;
     let root = flux.path.as_ref().map(|path| format!("{path}/")).unwrap_or_default();
     let names = json!({
@@ -48,6 +52,7 @@ pub fn text(plane: &Plane, objects: &[Object], needs: &Needs) -> String {
         "toInstall": needs.to_install().map(|component| [component.title, component.oldest]).collect::<Vec<_>>(),
         "platform": platform(plane, needs),
         "needed": needed.collect::<Vec<_>>(),
+        "nodeLabels": node_labels.filter(|labels| !labels.is_empty()).collect::<BTreeSet<_>>(),
         "policies": policies.collect::<Vec<_>>(),
         "clusters": plane.services.iter().filter_map(|service| service.cluster()).collect::<BTreeSet<_>>(),
         "trustedCA": plane.tls.mode.is_offered().then_some(&plane.tls.ca),
@@ -75,6 +80,7 @@ fn platform(plane: &Plane, needs: &Needs) -> Option<Value> {
         "components": installed.map(|component| [component.part.name().to_owned(), component.pinned()]).collect::<Vec<_>>(),
         "hasOpenBao": needs.is_supplied(Part::Openbao),
         "gateways": gateways.map(|(_, namespace, name)| [namespace, name]).collect::<Vec<_>>(),
+        "gatewayPort": GATEWAY_PORT,
         "hasOwnCA": platform.settings.gateway_issuer.is_none(),
     }))
 }

@@ -49,8 +49,8 @@ pub fn objects(plane: &Plane) -> Vec<Object> {
         supply = Supply::of(plane, &objects, shared.settings);
         if shared.owner.is_none() {
             let mut for_all = supply.clone();
-            for guest in &shared.guests {
-                for_all.add(Supply::of(guest, &of_plane(guest), shared.settings));
+            for sharer in &shared.sharers {
+                for_all.add(Supply::of(sharer, &of_plane(sharer), shared.settings));
             }
             objects.extend(platform::objects(plane, shared.settings, &for_all));
         }

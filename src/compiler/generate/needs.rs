@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::compiler::resolve::LOCAL_STORE_SUFFIX;
 use crate::kubernetes::object::{self, Object, Unit, items, text};
 use crate::model::Part;
+use crate::platform::charts::GATEWAY_CLASS;
 use crate::platform::components::Component;
 use crate::platform::external_secrets::reads;
 use crate::platform::{mariadb, rabbitmq};
@@ -57,6 +58,9 @@ impl<'a> Needs<'a> {
         for supplied in needs.supplied_objects() {
             needs.others.remove(&supplied);
         }
+        if needs.is_supplied(Part::Traefik) {
+            needs.others.remove(&("GatewayClass", "", GATEWAY_CLASS));
+        }
         needs
     }
 
@@ -94,6 +98,7 @@ impl<'a> Needs<'a> {
                 let kind = value["kind"].as_str().unwrap_or("Issuer");
                 add_other(kind, if kind == "ClusterIssuer" { "" } else { namespace }, &value["name"]);
             }
+            "gatewayClassName" => add_other("GatewayClass", "", value),
             "priorityClassName" if !text(value).starts_with("system-") => add_other("PriorityClass", "", value),
             "storageClassName" => add_other("StorageClass", "", value),
             "secretStoreRef" if value["kind"] == "ClusterSecretStore" => {

@@ -14,11 +14,11 @@ pub struct Linked<'a> {
     pub regions: Vec<(Spec<'a>, Place)>,
     /// The environment that renders the platform.
     pub platform_owner: Option<Spec<'a>>,
-    pub platform_guests: Vec<Guest<'a>>,
+    pub platform_sharers: Vec<Sharer<'a>>,
 }
 
 /// An environment that uses this one's platform.
-pub struct Guest<'a> {
+pub struct Sharer<'a> {
     pub spec: Spec<'a>,
     /// The environments with which it shares an identity service.
     pub linked: Linked<'a>,
@@ -37,16 +37,16 @@ pub fn linked<'a>(inputs: &Inputs, spec: &Spec, catalog: &'a Catalog, report: &m
     }
     for (index, name) in platform.shared_with.iter().enumerate() {
         let place = spec.environment_document.at(field.join("sharedWith").entry(index));
-        if let Some(guest) = read(inputs, name, catalog, (Code::Platform, &place), report) {
-            let guests_inputs = Inputs {
+        if let Some(sharer) = read(inputs, name, catalog, (Code::Platform, &place), report) {
+            let its_inputs = Inputs {
                 name: Some(name),
                 files: Vec::new(),
                 location: inputs.location.clone(),
                 path_in_repository: None,
                 ..*inputs
             };
-            let guests_links = by_identity(&guests_inputs, &guest, catalog, &mut Report::default());
-            linked.platform_guests.push(Guest { spec: guest, linked: guests_links, place });
+            let its_links = by_identity(&its_inputs, &sharer, catalog, &mut Report::default());
+            linked.platform_sharers.push(Sharer { spec: sharer, linked: its_links, place });
         }
     }
     linked

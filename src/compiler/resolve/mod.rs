@@ -41,6 +41,7 @@ use serde_json::Value;
 
 use crate::compiler::parse::{self, Linked, Spec};
 use crate::kubernetes::digest;
+use crate::kubernetes::object::{Object, Unit};
 use crate::model::descriptor::{API, GeneratedSecret, SecretKey};
 use crate::model::{
     self, ADMIN_SECRET, BackupBucket, CloudCredentialsRef, EnvironmentSpec, Messaging, OpenBao, Placement, PullPolicy,
@@ -89,7 +90,7 @@ pub struct Platform<'a> {
     /// The environment that renders it, unless that is this one.
     pub owner: Option<&'a str>,
     /// The other planes that it is rendered for.
-    pub guests: Vec<Plane<'a>>,
+    pub sharers: Vec<Plane<'a>>,
 }
 
 pub struct Admin<'a> {
@@ -123,15 +124,15 @@ pub fn resolve<'a>(spec: &'a Spec, linked: &'a Linked, report: &mut Report) -> P
 fn platform<'a>(spec: &'a Spec, linked: &'a Linked, report: &mut Report) -> Option<Platform<'a>> {
     let owner = linked.platform_owner.as_ref();
     let settings = owner.unwrap_or(spec).environment.spec.platform.as_ref()?;
-    let mut guests = Vec::new();
-    for guest in &linked.platform_guests {
+    let mut sharers = Vec::new();
+    for sharer in &linked.platform_sharers {
         let mut problems = Report::default();
-        guests.push(resolve(&guest.spec, &guest.linked, &mut problems));
+        sharers.push(resolve(&sharer.spec, &sharer.linked, &mut problems));
         if problems.has_errors() {
-            parse::report_errors_in(&guest.spec.name, Code::Platform, &guest.place, report);
+            parse::report_errors_in(&sharer.spec.name, Code::Platform, &sharer.place, report);
         }
     }
-    Some(Platform { settings, owner: owner.map(|owner| owner.name.as_str()), guests })
+    Some(Platform { settings, owner: owner.map(|owner| owner.name.as_str()), sharers })
 }
 
 fn resolve_plane<'a>(spec: &'a Spec, provider: Option<&Spec>, regions: &[Region], report: &mut Report) -> Plane<'a> {
@@ -253,6 +254,11 @@ impl<'a> Plane<'a> {
     /// The target cluster that `namespace` is on. Each namespace of the plane is on exactly one cluster.
     pub fn cluster_of(&self, namespace: &str) -> Option<&'a str> {
         self.services.iter().filter(|service| service.namespace == namespace).find_map(|service| service.cluster())
+    }
+
+    /// Whether Flux applies the object to the plane's own cluster, and not to a target cluster.
+    pub fn is_in_own_cluster(&self, object: &Object) -> bool {
+        !matches!(object.unit, Unit::RemoteInfra(_)) && self.cluster_of(object.namespace()).is_none()
     }
 
     /// The bucket folder for the dumps of the services in `namespace`. The path includes the region, because regions

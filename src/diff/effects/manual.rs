@@ -8,6 +8,7 @@ use crate::diff::effect::{Effect, Kind, Subject};
 use crate::diff::words::{code, listed};
 use crate::diff::{Sides, Snapshot};
 use crate::kubernetes::object::{Object, text};
+use crate::model::Part;
 use crate::platform::components::COMPONENTS;
 use crate::platform::korc;
 
@@ -19,6 +20,7 @@ pub fn effects(sides: &Sides) -> Vec<Effect> {
     effects.extend(secrets(&old, &new));
     effects.extend(references(&old, &new));
     effects.extend(moved_secrets(sides).into_iter().map(step));
+    effects.extend(openbao_members(sides).map(step));
     effects.extend(openbao(sides).into_iter().chain(flux(sides)).chain(unreadable(sides)).map(step));
     effects
 }
@@ -101,6 +103,20 @@ fn secret_locations(snapshot: &Snapshot) -> BTreeMap<(&str, &str), String> {
         }
     };
     snapshot.of_kind("PushSecret").map(|push| ((push.namespace(), push.name()), location(push))).collect()
+}
+
+/// The pods of the platform's OpenBao are never restarted for a change, and each new pod is sealed.
+fn openbao_members(sides: &Sides) -> Option<String> {
+    let values = |snapshot: &Snapshot| {
+        let release = snapshot.of_kind("HelmRelease").find(|release| release.name() == Part::Openbao.stage_name())?;
+        Some(release.body["spec"]["values"].clone())
+    };
+    let setup = code(&format!("out/{}/openbao/setup.sh KEYS", sides.name));
+    (values(sides.old)? != values(sides.new)?).then(|| {
+        format!(
+            "After the merge, run {setup}. Then delete OpenBao's old pods one at a time, and run it again after each"
+        )
+    })
 }
 
 /// Each cluster has one script, which both grants and revokes access. If it only revokes, it can wait until after the

@@ -42,7 +42,7 @@ pub fn recreated(sides: &Sides, pair: &Pair) -> Option<Effect> {
     }
     let moves = sides.old.owner(old)?.identity() != sides.new.owner(new)?.identity();
     let is_adopted_before_pruning = match (old.last_unit(), new.last_unit()) {
-        // Only these stages wait for each other on every commit.
+        // Only among these stages does the later one wait until the earlier one has applied the moved object.
         (Unit::Service(from, later), Unit::Service(to, earlier)) => {
             from == to && Stage::Backup <= earlier && earlier < later && later <= Stage::Finish
         }

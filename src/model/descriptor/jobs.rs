@@ -66,6 +66,11 @@ pub struct Archive {
     pub pod: Pod,
 }
 
+impl Archive {
+    /// The CronJob that runs `save` has this name after the service's.
+    pub const CRON_JOB: &str = "archive";
+}
+
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Setup {
@@ -115,11 +120,21 @@ pub struct Task {
     /// Whether the task uses the database. If it does, it skips its run during an install or an upgrade. The default is
     /// `true`.
     pub database: Option<bool>,
+    /// Makes `forgec status` show the task's last success as the service's last backup or rotation. By default, it is
+    /// neither.
+    pub purpose: Option<Purpose>,
     /// The commands to run, in order.
     #[schemars(length(min = 1))]
     pub steps: Vec<Step>,
     #[serde(flatten)]
     pub pod: Pod,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    Backup,
+    Rotation,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -129,7 +129,7 @@ impl Report {
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let is_near = |distance: usize, name: &str| distance <= name.len().div_ceil(3);
+    let is_near = |distance: usize, name: &str| !word.is_empty() && distance <= name.len().div_ceil(3);
     let length = word.chars().count();
     let of_similar_length = candidates.into_iter().filter(|name| is_near(length.abs_diff(name.chars().count()), name));
     let distances = of_similar_length.map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));

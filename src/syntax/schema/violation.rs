@@ -27,11 +27,11 @@ pub fn describe(error: &ValidationError, root: &Value, document: &Document) -> D
             (format!("expected {expected}, found {}", kind_of(found)), help.to_owned())
         }
         Violation::Enum { options } => {
-            let options = options.as_array().into_iter().flatten().filter_map(Value::as_str);
-            (
-                format!("{found} is not an allowed value"),
-                diagnostic::suggest(found.as_str().unwrap_or_default(), options),
-            )
+            let spelling = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            let options = options.as_array().into_iter().flatten().filter(|option| !option.is_null());
+            let options: Vec<_> = options.map(spelling).collect();
+            let help = diagnostic::suggest(found.as_str().unwrap_or_default(), options.iter().map(String::as_str));
+            (format!("{found} is not an allowed value"), help)
         }
         Violation::Minimum { limit } => (format!("{found} is too small"), format!("use at least {limit}")),
         Violation::Maximum { limit } => (format!("{found} is too large"), format!("use at most {limit}")),

@@ -27,7 +27,7 @@ impl Node {
                     let value = &mut entries[index].value;
                     if !value.is_null() || merge == Merge::Append {
                         value.merge_over(base_entry.value, merge);
-                    } else if matches!(value.span.text(), "null" | "Null" | "NULL" | "~") {
+                    } else if !value.is_blank() {
                         entries.remove(index);
                     } else {
                         entries[index] = base_entry;

@@ -62,6 +62,11 @@ impl Node {
         matches!(self.kind, Kind::Null)
     }
 
+    /// Whether nothing follows the node's key, not even the word `null`.
+    pub fn is_blank(&self) -> bool {
+        self.is_null() && !matches!(self.span.text(), "null" | "Null" | "NULL" | "~")
+    }
+
     /// The text of a scalar, as it was written.
     pub fn text(&self) -> Option<&str> {
         match &self.kind {

@@ -86,7 +86,7 @@ def pod_security(user: int) -> Object:
 
 
 def key_of(obj: Object) -> str:
-    return f"{obj['metadata']['namespace']}/{obj['metadata']['name']}"
+    return f"{obj['metadata'].get('namespace', '')}/{obj['metadata']['name']}"
 
 
 def host_of(obj: Object) -> str:

@@ -1,4 +1,4 @@
-"""Stand-in for cert-manager. It follows self-signed and CA Issuers, and the test CA signs for any other issuer.
+"""Stand-in for cert-manager. It follows self-signed and CA issuers. The test CA signs for an absent ClusterIssuer.
 
 It renews as cert-manager does, but accepts a duration of less than an hour.
 """
@@ -17,6 +17,8 @@ from ..objects import secret
 from .base import StandIn, Waiting, is_deleted, seconds_of, state
 
 USAGES = {"client auth": ExtendedKeyUsageOID.CLIENT_AUTH, "server auth": ExtendedKeyUsageOID.SERVER_AUTH}
+# The Secrets of ClusterIssuers are in this namespace.
+OWN_NAMESPACE = "cert-manager"
 PEM = serialization.Encoding.PEM
 Key = ec.EllipticCurvePrivateKey
 Signer = tuple[x509.Certificate, Key]
@@ -25,7 +27,8 @@ Signer = tuple[x509.Certificate, Key]
 class CertManagerStandIn(StandIn):
     def poll(self) -> None:
         self.each(self.api.items("Certificate.cert-manager.io", cached=True), self._reconcile)
-        self.each(self.api.items("Issuer.cert-manager.io", cached=True), self._accept_issuer)
+        for kind in ("Issuer", "ClusterIssuer"):
+            self.each(self.api.items(f"{kind}.cert-manager.io", cached=True), self._accept_issuer)
 
     def _accept_issuer(self, obj: Object) -> None:
         if not is_deleted(obj):
@@ -61,13 +64,16 @@ class CertManagerStandIn(StandIn):
     def _signer(self, obj: Object) -> Signer | None:
         """None means that the certificate signs itself."""
         reference = obj["spec"]["issuerRef"]
-        issuer = self.api.find("Issuer.cert-manager.io", reference["name"], obj["metadata"]["namespace"])
+        kind = reference.get("kind", "Issuer")
+        namespace = obj["metadata"]["namespace"] if kind == "Issuer" else None
+        issuer = self.api.find(f"{kind}.cert-manager.io", reference["name"], namespace)
         if issuer and "ca" in issuer["spec"]:
+            holder = {"metadata": {"namespace": namespace or OWN_NAMESPACE}}
             name = issuer["spec"]["ca"]["secretName"]
-            certificate, key = (self.secret_value(obj, name, entry) for entry in ("tls.crt", "tls.key"))
+            certificate, key = (self.secret_value(holder, name, entry) for entry in ("tls.crt", "tls.key"))
         elif issuer:
             return None
-        elif reference.get("kind") == "Issuer":
+        elif kind == "Issuer":
             raise Waiting(f"there is no Issuer {reference['name']}")
         else:
             certificate, key = pki.CA.read_bytes(), pki.CA.with_suffix(".key").read_bytes()

@@ -102,7 +102,7 @@ fn on_crds(annotations: Value) -> Patch {
     patch("apiextensions.k8s.io/v1", "CustomResourceDefinition", json!({"metadata": {"annotations": annotations}}))
 }
 
-/// A merge patch for every object of a kind. kustomize demands a name in it, and ignores that.
+/// A merge patch for every object of a kind. kustomize requires a name in the patch, but selects by `target`.
 fn patch(api_version: &str, kind: &'static str, mut fields: Value) -> Patch {
     json_patch::merge(&mut fields, &json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "any"}}));
     Patch { target: Target { kind }, patch: yaml::write(&fields) }

@@ -35,7 +35,7 @@ pub fn objects(names: &BTreeSet<String>) -> Vec<Object> {
     objects
 }
 
-/// OpenBao reads its certificate only when it starts, and it is sealed after each start. So it gets a lasting one.
+/// A new certificate would need a restart, which seals OpenBao. So this one lasts for many years.
 pub fn for_openbao(settings: &OpenBao) -> [Object; 2] {
     let service = format!("openbao.{OPENBAO_NAMESPACE}.svc");
     let hosts: Vec<_> = [service].into_iter().chain(openbao_members()).collect();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::gateways::DEFAULT_ISSUER;
 use crate::compiler::generate::needs::Needs;
 use crate::compiler::resolve::Plane;
-use crate::kubernetes::object::{Object, Unit, items, text};
+use crate::kubernetes::object::{Object, items, text};
 use crate::model::{OpenBao, Part, Platform};
 use crate::platform::components::{Component, parts_before};
 
@@ -31,10 +31,7 @@ pub struct Route {
 impl Supply {
     /// A platform covers only the plane's own cluster, and no target cluster.
     pub fn of(plane: &Plane, objects: &[Object], settings: &Platform) -> Self {
-        let is_here = |object: &&Object| {
-            !matches!(object.unit, Unit::RemoteInfra(_)) && plane.cluster_of(object.namespace()).is_none()
-        };
-        let objects = objects.iter().filter(is_here);
+        let objects = objects.iter().filter(|object| plane.is_in_own_cluster(object));
         let needs = Needs::of(objects.clone());
         let mut supply = Self::default();
         supply.parts.extend(Component::needed_by(objects.clone()).into_iter().map(|component| component.part));
@@ -84,13 +81,14 @@ impl Supply {
 
     fn add_issuers(&mut self, plane: &Plane, needs: &Needs, settings: &Platform) {
         // A new CA cannot stand in for an issuer that others trust already.
-        let mut users_own = Vec::from_iter(plane.settings.tls.issuer_ref.as_ref().map(|issuer| issuer.name.as_str()));
+        let mut left_to_user =
+            Vec::from_iter(plane.settings.tls.issuer_ref.as_ref().map(|issuer| issuer.name.as_str()));
         if !self.parts.contains(&Part::Openbao) || !settings.has(Part::Openbao) {
-            users_own.push(&plane.settings.open_bao.issuer_ref.name);
+            left_to_user.push(&plane.settings.open_bao.issuer_ref.name);
         }
-        users_own.extend(settings.gateway_issuer.as_deref());
+        left_to_user.extend(settings.gateway_issuer.as_deref());
         let needed =
-            needs.others.iter().filter(|(kind, _, name)| *kind == "ClusterIssuer" && !users_own.contains(name));
+            needs.others.iter().filter(|(kind, _, name)| *kind == "ClusterIssuer" && !left_to_user.contains(name));
         self.issuers.extend(needed.map(|(.., name)| (*name).to_owned()));
         self.parts.insert(Part::Issuers);
     }

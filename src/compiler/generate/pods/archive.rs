@@ -11,11 +11,11 @@ use super::template::PodBuilder;
 use crate::compiler::generate::plan::ServicePlan;
 use crate::compiler::resolve::{Plane, Service};
 use crate::kubernetes::labels::StringMap;
-use crate::model::descriptor::Pod;
+use crate::model::descriptor::{Archive, Pod};
 use crate::model::scripts::{ArchiveCommand, variables};
 
 /// The components of the two kinds of pod.
-pub const SAVE: &str = "archive";
+pub const SAVE: &str = Archive::CRON_JOB;
 pub const LOAD: &str = "restore";
 pub const DEADLINE: u32 = 3600;
 const DIRECTORY: &str = "/var/lib/archive";

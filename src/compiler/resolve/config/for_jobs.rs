@@ -8,7 +8,7 @@ use super::{Config, references};
 use crate::model::descriptor::option_lists::matches;
 use crate::model::descriptor::{ConfigFormat, Descriptor};
 
-/// What every program reads that has a database: where it logs, where it takes locks, and where its config comes from.
+/// Every service's Jobs read these options: those of the database, the log, the locks and further sources of config.
 const READ_BY_ALL: [&str; 6] = [
     "DEFAULT/config_source",
     "DEFAULT/state_path",
