@@ -3,12 +3,14 @@
 A script stands in for kubectl. It runs each command on this machine, with the variables of the pod that it names.
 """
 
+import os
 import re
 import shlex
 import shutil
 import stat
 from contextlib import ExitStack
 from functools import partial
+from threading import Thread
 
 import pytest
 
@@ -21,6 +23,7 @@ KUBECTL = """#!/bin/sh
 case $2 in
   wait) exit 0 ;;
   get) printf 3; exit 0 ;;
+  delete) cd "$(dirname "$0")"; echo "$4" > deleted; exec cat replaced ;;
 esac
 . "$(dirname "$0")/$4.env"
 shift 5
@@ -41,6 +44,8 @@ class Members:
         for name, script in {"kubectl": KUBECTL, "bao": bao}.items():
             (folder / name).write_text(script)
             (folder / name).chmod(0o755)
+        for pipe in ("deleted", "replaced"):
+            os.mkfifo(folder / pipe)
         (folder / "reviewer.jwt").write_text("e30.e30.e30")
 
     def start(self, index):
@@ -54,6 +59,9 @@ class Members:
         )
         config = config.replace("/openbao/data", f"{home}/data").replace("/openbao/tls", f"{self.folder}/tls")
         config += f'api_addr = "https://{address}"\ncluster_addr = "https://{cluster_address}"\ndisable_mlock = true\n'
+        # The chart sets the ID through a variable. The multiplier shortens the elections.
+        raft = 'storage "raft" {\n'
+        config = config.replace(raft, f'{raft}node_id = "openbao-{index}"\nperformance_multiplier = 1\n')
         (home / "config.hcl").write_text(config)
 
         given = values["extraEnvironmentVars"].items()
@@ -70,6 +78,14 @@ class Members:
         self.running[index].close()
         if lose_volume:
             shutil.rmtree(self.folder / str(index))
+
+    def replace_deleted(self, count):
+        """Do what the StatefulSet does for the next pods that are deleted."""
+        for _ in range(count):
+            index = int((self.folder / "deleted").read_text().removeprefix("openbao-"))
+            self.stop(index)
+            self.start(index)
+            (self.folder / "replaced").write_text("")
 
     def wait_for_voters(self):
         """A member gets its vote only some seconds after it has joined."""
@@ -161,5 +177,6 @@ def test_a_snapshot_brings_the_secrets_back_into_empty_members(members, tmp_path
     members.setup(members.keys, "--restore", tmp_path / "cut", status=2)
     assert "A restore has not finished" in members.setup(members.keys, status=2).stderr
 
+    Thread(target=members.replace_deleted, args=[2], daemon=True).start()
     assert "OpenBao is up to date." in members.setup(members.keys, "--restore", snapshot).stdout
     assert members.shell(read).stdout == "a $ecret"
