@@ -8,7 +8,7 @@ use crate::support::{Output, Project, SETTINGS, SMALL, items, name, text, yaml};
 
 const ON_GATEWAY: &str =
     "services: {keystone: {gateway: {parentRef: {name: public, namespace: gateways}, hostname: id.test}}}";
-const GUEST: &str = "environments/guest/plane.yaml";
+const OTHER: &str = "environments/other/plane.yaml";
 
 fn parts(output: &Output) -> BTreeSet<&str> {
     output.files.keys().filter_map(|path| path.strip_prefix("platform/")?.split('/').next()).collect()
@@ -18,19 +18,19 @@ fn awaited<'a>(output: &'a Output, stage: &str) -> Vec<&'a str> {
     items(&output.get("Kustomization", stage)["spec"]["dependsOn"]).iter().map(|other| text(&other["name"])).collect()
 }
 
-/// Adds the environment `guest`, with a broker and a route, to the cluster of `test`.
-fn with_guest<'a>(project: &'a Project, platform: &str) -> &'a Project {
+/// Adds the environment `other`, with a broker and a route, to the cluster of `test`.
+fn with_other<'a>(project: &'a Project, platform: &str) -> &'a Project {
     let mut plane = yaml(SMALL);
     let spec = json!({
         "infrastructure": {"messaging": {}},
         "services": {"heat": {"image": {"repository": "registry.test/heat", "tag": "2026.1"}}},
     });
-    json_patch::merge(&mut plane, &json!({"metadata": {"namespace": "guest"}, "spec": spec}));
-    json_patch::merge(&mut plane["spec"], &yaml(&ON_GATEWAY.replace("id.test", "guest.test")));
+    json_patch::merge(&mut plane, &json!({"metadata": {"namespace": "other"}, "spec": spec}));
+    json_patch::merge(&mut plane["spec"], &yaml(&ON_GATEWAY.replace("id.test", "other.test")));
     let settings = format!(
         "{{apiVersion: forgec.dev/v1alpha1, kind: Environment, spec: {{cluster: test, platform: {platform}}}}}"
     );
-    project.write(GUEST, format!("{plane}\n---\n{settings}\n"))
+    project.write(OTHER, format!("{plane}\n---\n{settings}\n"))
 }
 
 #[test]
@@ -103,11 +103,11 @@ fn listeners_that_would_take_the_same_requests_are_refused() {
 #[test]
 fn without_its_traefik_the_gateway_needs_a_class() {
     let project = Project::small();
-    let mut needs_class = ["[]", "[traefik]"].into_iter().map(|parts| {
+    let needs_class = ["[]", "[traefik]"].map(|parts| {
         let output = project.spec(ON_GATEWAY).settings(&format!("platform: {{leaveOut: {parts}}}")).render();
         output.files["README.md"].contains("the GatewayClass `traefik`, whose controller takes listeners on port 8443")
     });
-    assert_eq!((needs_class.next(), needs_class.next()), (Some(false), Some(true)));
+    assert_eq!(needs_class, [false, true]);
 }
 
 #[test]
@@ -168,29 +168,29 @@ fn closed_apis_admit_the_pods_of_the_platforms_gateway() {
 #[test]
 fn one_platform_serves_the_planes_of_a_cluster() {
     let project = Project::small();
-    project.spec(ON_GATEWAY).settings("platform: {sharedWith: [guest]}");
-    let output = with_guest(&project, "{sharedFrom: test}").render();
+    project.spec(ON_GATEWAY).settings("platform: {sharedWith: [other]}");
+    let output = with_other(&project, "{sharedFrom: test}").render();
     assert!(parts(&output).contains("rabbitmq-operator"));
     assert!(!awaited(&output, "openstack-infra").contains(&"platform-rabbitmq-operator"));
-    assert_eq!(output.get("Certificate", "public-certificate")["spec"]["dnsNames"], json!(["guest.test", "id.test"]));
+    assert_eq!(output.get("Certificate", "public-certificate")["spec"]["dnsNames"], json!(["id.test", "other.test"]));
 
-    let guest = Output::new(project.run(&["render"]).exits(0), project.files("out/guest"));
-    assert!(parts(&guest).is_empty() && guest.files.contains_key("openbao/setup.sh"));
+    let other = Output::new(project.run(&["render"]).exits(0), project.files("out/other"));
+    assert!(parts(&other).is_empty() && other.files.contains_key("openbao/setup.sh"));
     let stages: Vec<_> = output.all("Kustomization").into_iter().map(name).collect();
-    assert!(awaited(&guest, "guest-infra").contains(&"platform-rabbitmq-operator"));
-    assert!(awaited(&guest, "guest-infra").iter().all(|stage| stages.contains(stage)));
-    assert!(!guest.files["README.md"].contains("- the Gateway"));
-    assert!(guest.files["README.md"].contains("out/guest/openbao/setup.sh ~/test-openbao.keys"));
+    assert!(awaited(&other, "other-infra").contains(&"platform-rabbitmq-operator"));
+    assert!(awaited(&other, "other-infra").iter().all(|stage| stages.contains(stage)));
+    assert!(!other.files["README.md"].contains("- the Gateway"));
+    assert!(other.files["README.md"].contains("out/other/openbao/setup.sh ~/test-openbao.keys"));
 }
 
 #[test]
 fn two_platforms_in_one_cluster_are_refused() {
     let project = Project::small();
     project.settings("platform: {}");
-    with_guest(&project, "{}").run(&["check"]).exits(1).says("both use the platform of the cluster `test`");
-    with_guest(&project, "{sharedFrom: test}").run(&["check"]).exits(1).says("platform: {sharedWith: [guest]}");
-    project.settings("{cluster: other, platform: {sharedWith: [guest]}}");
+    with_other(&project, "{}").run(&["check"]).exits(1).says("both use the platform of the cluster `test`");
+    with_other(&project, "{sharedFrom: test}").run(&["check"]).exits(1).says("platform: {sharedWith: [other]}");
+    project.settings("{cluster: elsewhere, platform: {sharedWith: [other]}}");
     project.run(&["check"]).exits(1).says("differ in `spec.cluster`");
-    project.settings("platform: {sharedWith: [gast]}");
-    project.run(&["check"]).exits(1).says("no other environment `gast`");
+    project.settings("platform: {sharedWith: [otter]}");
+    project.run(&["check"]).exits(1).says("no other environment `otter`");
 }

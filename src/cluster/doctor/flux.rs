@@ -3,10 +3,10 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::programs::{check_running, find_program, is_older, missing_kinds};
+use super::programs::{arguments, check_running, find_program, is_older, missing_kinds};
 use super::{Doctor, Finding, Outcome, finding};
 use crate::cluster::{condition, flux_source, is_true, name, namespace};
-use crate::kubernetes::object::{items, text};
+use crate::kubernetes::object::text;
 use crate::platform::components::{FLUX_FLAGS, OLDEST_FLUX, OLDEST_KUSTOMIZE_CONTROLLER};
 
 pub fn check(doctor: &Doctor) -> Vec<Finding> {
@@ -44,8 +44,7 @@ fn version(doctor: &Doctor, controller: Option<(&Value, &str)>) -> Result<Outcom
 }
 
 fn flags(deployment: &Value) -> Outcome {
-    let containers = items(&deployment["spec"]["template"]["spec"]["containers"]);
-    let arguments: Vec<_> = containers.iter().flat_map(|container| items(&container["args"])).map(text).collect();
+    let arguments: Vec<_> = arguments(deployment).collect();
     let has_gate = |gate: &str| arguments.iter().any(|argument| argument.contains(gate));
     let place = format!("the Deployment {}/{}", namespace(deployment), name(deployment));
     if has_gate("AdditiveCELDependencyCheck=true") {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::programs::is_from_platform;
+use super::platform::is_from_platform;
 use super::{Doctor, Outcome};
 use crate::cluster::{condition, is_true, name, namespace};
 use crate::kubernetes::labels;

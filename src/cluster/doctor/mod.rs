@@ -4,6 +4,7 @@ mod flux;
 mod gateway;
 mod objects;
 mod openbao;
+mod platform;
 mod programs;
 
 use std::collections::BTreeSet;

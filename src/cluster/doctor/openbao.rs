@@ -45,7 +45,7 @@ fn check_members(doctor: &Doctor, fix: &str) -> Result<Outcome> {
     let Some(members) = doctor.kubectl.object("statefulsets.apps", OPENBAO_NAMESPACE, "openbao")? else {
         return Ok(Outcome::Pending);
     };
-    if !super::programs::is_from_platform(&members) {
+    if !super::platform::is_from_platform(&members) {
         let fix = "add `openbao` to the Environment's `platform.leaveOut`";
         return Ok(Outcome::failed("it runs already, and the platform would install it again", fix));
     }

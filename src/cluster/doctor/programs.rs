@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{Doctor, Finding, Outcome, finding};
-use crate::cluster::{full_name, is_true, label, name, namespace};
+use super::{Doctor, Finding, Outcome, finding, platform};
+use crate::cluster::{is_true, name, namespace};
 use crate::kubernetes::kinds::is_built_in;
 use crate::kubernetes::object::{Object, Unit, items, text};
 use crate::model::Part;
 use crate::platform::charts::Image;
-use crate::platform::components::{CERT_MANAGER_NAMESPACE, COMPONENTS, Component, OLDEST_KUBERNETES};
+use crate::platform::components::{COMPONENTS, Component, OLDEST_KUBERNETES};
 
 pub fn kubernetes(version: &Value) -> Finding {
     let running = text(&version["gitVersion"]);
@@ -35,8 +35,7 @@ pub fn check(doctor: &Doctor) -> Vec<Finding> {
 
 fn check_component(doctor: &Doctor, component: &Component) -> Result<Outcome> {
     let deployments = doctor.deployments()?;
-    let (part, oldest) = (component.part.name(), component.oldest);
-    let is_supplied = doctor.needs.is_supplied(component.part);
+    let (oldest, is_supplied) = (component.oldest, doctor.needs.is_supplied(component.part));
     let served = doctor.objects.iter().filter(|object| object.unit != Unit::Flux && (component.is_needed_for)(object));
     let mut missing = missing_kinds(doctor, served)?;
     if component.part == Part::GatewayApi && doctor.needs.is_supplied(Part::Traefik) {
@@ -45,13 +44,7 @@ fn check_component(doctor: &Doctor, component: &Component) -> Result<Outcome> {
     }
     let found =
         component.images.first().and_then(|image| find_program(deployments, image, component.identifying_flag()));
-    if is_supplied && let Some(existing) = installed_by_others(doctor, component, found)? {
-        let message = format!("it is there already, as {existing}, and the platform would install it again");
-        // The platform's Gateway fits only the platform's Traefik.
-        let part = if component.part == Part::Traefik { Part::Gateway.name() } else { part };
-        return Ok(Outcome::failed(message, format!("add `{part}` to the Environment's `platform.leaveOut`")));
-    }
-    if let Some(failure) = found.and_then(|(deployment, _)| cannot_read_issuers(doctor, component, deployment)) {
+    if let Some(failure) = platform::conflict(doctor, component, found.map(|(deployment, _)| deployment))? {
         return Ok(failure);
     }
     if is_supplied && found.is_none() && (!missing.is_empty() || !component.images.is_empty()) {
@@ -69,44 +62,6 @@ fn check_component(doctor: &Doctor, component: &Component) -> Result<Outcome> {
             "the cluster serves its kinds, but no Deployment runs its image".to_owned(),
             format!("see that it runs, and is {oldest} or later"),
         ),
-    })
-}
-
-/// The name of an object that the platform would replace or compete with. `running` is the component's Deployment.
-fn installed_by_others(
-    doctor: &Doctor,
-    component: &Component,
-    running: Option<(&Value, &str)>,
-) -> Result<Option<String>> {
-    let mut candidates = Vec::from_iter(running.map(|(deployment, _)| deployment.clone()));
-    match component.part {
-        // Helm would take over a release of the same name, also one that serves only Ingresses.
-        Part::Traefik => {
-            candidates.extend(doctor.kubectl.object("deployments.apps", component.namespace, "traefik")?)
-        }
-        Part::GatewayApi => {
-            candidates.extend(doctor.kubectl.object("crds", "", "gateways.gateway.networking.k8s.io")?)
-        }
-        _ => {}
-    }
-    Ok(candidates.iter().find(|object| !is_from_platform(object)).map(full_name))
-}
-
-/// cert-manager reads the Secrets of all ClusterIssuers from one namespace. Its chart makes that its own.
-fn cannot_read_issuers(doctor: &Doctor, component: &Component, deployment: &Value) -> Option<Outcome> {
-    let containers = items(&deployment["spec"]["template"]["spec"]["containers"]);
-    let mut arguments = containers.iter().flat_map(|container| items(&container["args"])).map(text);
-    let reads_from = match arguments.find_map(|word| word.strip_prefix("--cluster-resource-namespace=")) {
-        Some("$(POD_NAMESPACE)") => namespace(deployment),
-        Some(named) => named,
-        None => "kube-system",
-    };
-    let is_needed = component.part == Part::CertManager && doctor.needs.is_supplied(Part::Issuers);
-    (is_needed && reads_from != CERT_MANAGER_NAMESPACE).then(|| {
-        Outcome::failed(
-            format!("it reads the CAs of ClusterIssuers from {reads_from}, but the platform's are in {CERT_MANAGER_NAMESPACE}"),
-            "add `issuers` to the Environment's `platform.leaveOut`, and create the issuers yourself",
-        )
     })
 }
 
@@ -139,21 +94,24 @@ fn unserved(doctor: &Doctor, api_version: &str, kinds: BTreeSet<&str>) -> Result
 
 /// The Deployment that runs this image from any registry, with `flag` if there is one. Also the tag that it runs.
 pub fn find_program<'a>(deployments: &'a [Value], image: &str, flag: Option<&str>) -> Option<(&'a Value, &'a str)> {
-    let program = |image: &str| Image::parse(image).name.rsplit('/').next().map(str::to_owned);
-    let runs_it = |container: &&Value| {
-        let has = |flag| items(&container["args"]).iter().any(|word| text(word).to_lowercase().starts_with(flag));
-        program(text(&container["image"])) == program(image) && flag.is_none_or(has)
+    let program = |image: Image<'_>| image.name.rsplit('/').next().map(str::to_owned);
+    let wanted = program(Image::parse(image));
+    let has_flag = |deployment: &&Value| {
+        flag.is_none_or(|flag| arguments(deployment).any(|word| word.to_lowercase().starts_with(flag)))
     };
-    deployments.iter().find_map(|deployment| {
-        let container = items(&deployment["spec"]["template"]["spec"]["containers"]).iter().find(runs_it)?;
-        Some((deployment, Image::parse(text(&container["image"])).tag))
+    deployments.iter().filter(has_flag).find_map(|deployment| {
+        let mut images = containers(deployment).map(|container| Image::parse(text(&container["image"])));
+        Some((deployment, images.find(|image| program(*image) == wanted)?.tag))
     })
 }
 
-/// Flux labels what it installs with the name of the HelmRelease or the Kustomization.
-pub fn is_from_platform(object: &Value) -> bool {
-    let owner = |tool| label(object, &format!("{tool}.toolkit.fluxcd.io/name"));
-    ["helm", "kustomize"].into_iter().any(|tool| owner(tool).starts_with(Part::STAGE_PREFIX))
+/// The arguments of all of a Deployment's containers.
+pub fn arguments(deployment: &Value) -> impl Iterator<Item = &str> {
+    containers(deployment).flat_map(|container| items(&container["args"])).map(text)
+}
+
+fn containers(deployment: &Value) -> impl Iterator<Item = &Value> {
+    items(&deployment["spec"]["template"]["spec"]["containers"]).iter()
 }
 
 /// A tag that is no version, such as that of a commit, is not older than any.
