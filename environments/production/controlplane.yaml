@@ -89,6 +89,7 @@ spec:
       gateway:
         parentRef: *gateway
         hostname: dns.cloud.example.com
+      # Nobody publishes this image. Build it with `forgec service containerfile designate`.
       image: {repository: registry.example.com/openstack/designate, tag: "2026.1"}
       nameServers: [ns1.example.com]
       powerDNS:

@@ -33,6 +33,7 @@ metadata: {name: general}
 spec:
   novaRef: {name: cloud-nova}
   nodeSelector: {cloud.example.com/role: hypervisor}
+  # The published image has no SSH server for resizes. Build this one with `forgec service containerfile nova`.
   image: {repository: registry.example.com/openstack/nova, tag: "2026.1"}
   availabilityZone: hall-a
   coldMigration: true
@@ -45,4 +46,5 @@ kind: Libvirt
 metadata: {name: general}
 spec:
   poolRef: {name: general}
+  # Nobody publishes this image. Build it with `forgec service containerfile libvirt`.
   image: {repository: registry.example.com/openstack/libvirt, tag: "9.0"}

@@ -280,5 +280,13 @@ manifests:
           creationPolicy: Orphan
           template: {data: {extends: item.files, "{{ item.secretUUID }}.secret": "{% raw %}{{ .key | trim }}{% endraw %}"}}
 
+instructions: |
+  {% if real -%}
+  ### The hypervisors of `{{ documentName }}`
+
+  Unless a `Libvirt` document runs libvirtd for this pool, each of its nodes must run libvirtd itself.
+  {%- if (spec.libvirt.virtType or 'kvm') == 'kvm' %} Each node needs KVM.{% endif %}
+  {%- endif %}
+
 maintenance:
   none: Nova's own tasks cover what compute nodes write.

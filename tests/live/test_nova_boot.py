@@ -75,13 +75,14 @@ def test_a_busy_nova_compute_that_is_told_to_stop_goes_on_answering(cluster, pla
 
 def test_an_upgrade_under_load_moves_the_pool_and_keeps_the_server_active(cluster, plane, cloud, stored, figure):
     plane.control("upgrade.services.nova.pin", None)
-    stories.upgrade_under_load(cloud, figure, ["nova"], pause=0.3)
+    stories.upgrade_under_load(cloud, figure, ["nova"], pause=0.15)
 
     assert releases_of_the_pool(cluster) == ["2026.2"]
     assert cloud.json("GET", stored["server"], cloud.token())["server"]["status"] == "ACTIVE"
     later = stories.boot(cloud, "later")
     assert later["status"] == "ACTIVE", later
-    assert_a_busy_node_answers_until_it_is_idle(cluster, plane, cloud, stored["server"])
+    # The fake driver has forgotten the servers of the pods before this one.
+    assert_a_busy_node_answers_until_it_is_idle(cluster, plane, cloud, url("nova", f"/v2.1/servers/{later['id']}"))
 
 
 def test_a_custom_trait_is_set_by_hand(cloud):

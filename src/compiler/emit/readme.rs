@@ -35,6 +35,7 @@ pub fn text(plane: &Plane, objects: &[Object], needs: &Needs) -> String {
         json!({"kind": kind, "name": name, "path": format!("{namespace}/{name}").trim_start_matches('/')})
     });
     let policies = plane.services.iter().filter_map(|service| service.config.policy_config_map.as_ref());
+    let instructions = plane.services.iter().filter_map(|service| service.descriptor.instructions.as_ref());
     let node_labels =
         of_kind("DaemonSet").map(|set| selector_text(&set.body["spec"]["template"]["spec"]["nodeSelector"]));
     let flux = &plane.settings.flux;
@@ -57,7 +58,7 @@ pub fn text(plane: &Plane, objects: &[Object], needs: &Needs) -> String {
         "clusters": plane.services.iter().filter_map(|service| service.cluster()).collect::<BTreeSet<_>>(),
         "trustedCA": plane.tls.mode.is_offered().then_some(&plane.tls.ca),
         "users_secrets": users_secrets,
-        "instructions": Vec::from_iter(plane.services.iter().filter_map(|service| service.descriptor.instructions.as_ref())),
+        "instructions": instructions.filter(|text| !text.trim().is_empty()).collect::<Vec<_>>(),
         "generated": generated,
         "inOpenBao": in_open_bao,
         "sharedFrom": plane.identity().and_then(|identity| identity.spec.shared_from.as_ref()),
