@@ -170,9 +170,8 @@ config:
       glance_api_servers: "{{ services.glance.url.internal if services.glance is defined else none }}"
       glance_ca_certificates_file: "{{ client.cafile }}"
       # A scheduler and a backend that start together can miss each other's first message. The scheduler must then hold
-      # requests until the next report, or it fails them. Without a random delay, that report comes after 60 s.
+      # requests until the next report. Without a random delay, that report comes after 60 s.
       periodic_fuzzy_delay: 0
-      scheduler_driver_init_wait_time: 90
     service_user: {extends: login, send_service_user_token: true}
     nova: {extends: login, interface: internal}
     coordination: {backend_url: "file:///var/lib/cinder/coordination"}
@@ -214,8 +213,13 @@ workloads:
     mounts: {state: "{{ state }}"}
   scheduler:
     extends: daemon
-    command: [cinder-scheduler, "{{ conf }}"]
+    command: [cinder-scheduler, "{{ conf }}", "{{ own }}"]
     replicas: 2
+    config:
+      # A backend has no pod while its old one is replaced. The scheduler fails new volumes once it counts the backend as
+      # down, which by default is after one minute. Until then they wait. The API still shows the backend as down after a minute.
+      /etc/cinder/own.conf.d/scheduler.conf:
+        DEFAULT: {service_down_time: 300, scheduler_driver_init_wait_time: 300}
     env: {OS_DEFAULT__HOST: "{{ name }}-scheduler"}
     mounts: {state: "{{ state }}"}
   volume-{{ backend.name }}:

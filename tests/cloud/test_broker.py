@@ -1,5 +1,7 @@
 """A plane whose services share the broker's administrator moves to one login for each, by the documented commits."""
 
+import time
+
 import pytest
 
 from live import stories
@@ -75,6 +77,26 @@ def test_the_move_fails_no_call_and_loses_no_message(cluster, plane, cloud, figu
     figure("volumes", cluster.sql(states))
     assert [status for status, _ in cluster.sql(states)] == ["available"]
     boot(cloud, "after")
+
+
+def test_a_volume_waits_for_a_backend_that_is_away_for_over_a_minute(cluster, plane, cloud):
+    def backend_is_shown_down():
+        rows = cloud.openstack("volume", "service", "list", "--service=cinder-volume", "-f", "json")
+        return [row["State"] for row in rows] == ["down"]
+
+    def state():
+        return cluster.sql("SELECT status FROM cinder.volumes WHERE display_name = 'patient'")[0][0]
+
+    plane.kubectl("scale", "deployment", f"{NAME}-cinder-volume-filer", "--replicas=0")
+    # A new scheduler has not heard from the backend at all.
+    plane.kubectl("delete", "pod", *(pod["metadata"]["name"] for pod in plane.pods("cinder", "scheduler")))
+    cluster.wait_for(backend_is_shown_down, 120, "the backend to be down", interval=5)
+    cloud.openstack("volume", "create", "--size=1", "patient")
+    time.sleep(10)
+    assert state() == "creating"
+    plane.kubectl("scale", "deployment", f"{NAME}-cinder-volume-filer", "--replicas=1")
+    cluster.wait_for(lambda: state() != "creating", 120, "the volume")
+    assert state() == "available"
 
 
 def test_a_hypervisors_login_opens_only_novas_virtual_host(cluster, plane):

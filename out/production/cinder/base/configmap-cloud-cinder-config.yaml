@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-cinder-config-f3eb3db5
+  name: cloud-cinder-config-29e0a3b5
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -58,7 +58,6 @@ data:
     image_conversion_dir = /var/lib/cinder/conversion
     periodic_fuzzy_delay = 0
     resource_query_filters_file = /var/lib/openstack/etc/cinder/resource_filters.json
-    scheduler_driver_init_wait_time = 90
     state_path = /var/lib/cinder
     # transport_url comes from OS_DEFAULT__TRANSPORT_URL
     use_json = true

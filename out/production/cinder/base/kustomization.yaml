@@ -9,6 +9,7 @@ resources:
 - configmap-cloud-cinder-config.yaml
 - configmap-cloud-cinder-job-options.yaml
 - configmap-cloud-cinder-release.yaml
+- configmap-cloud-cinder-scheduler-config.yaml
 - configmap-cloud-cinder-scripts.yaml
 - configmap-cloud-cinder-volume-ceph-config.yaml
 - cronjob-cloud-cinder-db-purge.yaml

@@ -7,6 +7,7 @@ resources:
 - configmap-cloud-cinder-backup-config.yaml
 - configmap-cloud-cinder-config.yaml
 - configmap-cloud-cinder-job-options.yaml
+- configmap-cloud-cinder-scheduler-config.yaml
 - configmap-cloud-cinder-scripts.yaml
 - configmap-cloud-cinder-volume-ceph-config.yaml
 - job-cloud-cinder-db-contract.yaml

@@ -37,6 +37,7 @@ spec:
         command:
         - cinder-scheduler
         - --config-dir=/etc/cinder/cinder.conf.d
+        - --config-dir=/etc/cinder/own.conf.d
         env:
         - name: OS_DATABASE__CONNECTION
           valueFrom:
@@ -115,6 +116,9 @@ spec:
           readOnly: true
         - name: db-tls
           mountPath: /etc/db-tls
+          readOnly: true
+        - name: own-config
+          mountPath: /etc/cinder/own.conf.d
           readOnly: true
         - name: rabbitmq-ca
           mountPath: /etc/rabbitmq-ca
@@ -226,13 +230,13 @@ spec:
       volumes:
       - name: config-0
         configMap:
-          name: cloud-cinder-config-f3eb3db5
+          name: cloud-cinder-config-29e0a3b5
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-f3eb3db5
+          name: cloud-cinder-config-29e0a3b5
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
@@ -254,6 +258,9 @@ spec:
               items:
               - key: ca.crt
                 path: ca.crt
+      - name: own-config
+        configMap:
+          name: cloud-cinder-scheduler-config-415f8c00
       - name: rabbitmq-ca
         secret:
           items:

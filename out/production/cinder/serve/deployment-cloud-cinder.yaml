@@ -331,13 +331,13 @@ spec:
           name: cloud-cinder-audit-5790ced8
       - name: config-0
         configMap:
-          name: cloud-cinder-config-f3eb3db5
+          name: cloud-cinder-config-29e0a3b5
           items:
           - key: cinder.conf
             path: cinder.conf
       - name: config-1
         configMap:
-          name: cloud-cinder-config-f3eb3db5
+          name: cloud-cinder-config-29e0a3b5
           items:
           - key: amqp_ready.py
             path: amqp_ready.py
