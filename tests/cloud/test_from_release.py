@@ -4,18 +4,21 @@ import json
 import random
 
 import pytest
+import yaml
 
-from live import docs
+from live import docs, members
 from live.cloud import call, url
 from live.plane import FORGEC, NAMESPACE
 from live.scripts import scripts
 from testbed import extras
 from testbed.layout import CACHE
+from testbed.pods import kubectl
 
 from . import policies
 from .production import production
 from .users import User, keystone
 
+CHANGELOG = "../CHANGELOG.md"
 # Each request to Heat is a call through the broker.
 SERVICES = ["keystone", "glance", "placement", "heat"]
 IMAGE = random.Random(1).randbytes(1 << 20)
@@ -28,6 +31,10 @@ WHERE table_schema IN ('keystone', 'glance') AND table_name NOT LIKE 'forgec%'
 @pytest.fixture(scope="module")
 def plane(cluster):
     return production(cluster, SERVICES)
+
+
+def load(cloud):
+    return cloud.under_load(scripts(cloud, SERVICES), pause=0.5, at_least=200)
 
 
 def regions(cloud):
@@ -60,21 +67,37 @@ def test_the_last_release_installs_a_plane_whose_endpoints_lack_a_region(cluster
     stored["endpoints"] = set(cluster.sql("SELECT id, url FROM keystone.endpoint"))
 
 
-def test_one_commit_keeps_the_data_and_the_tokens_and_gives_the_endpoints_a_region(
-    cluster, plane, cloud, stored, figure, tmp_path
-):
-    cluster.run(["bash", "-ec", docs.block("../CHANGELOG.md", "annotate memcached")])
+def test_the_commit_to_todays_output_fails_no_request(cluster, plane, cloud, figure):
+    docs.run(cluster, CHANGELOG, "annotate memcached")
     plane.program = FORGEC
-    plane.control("patches", None)
+    plane.control("patches", yaml.safe_load(docs.block(CHANGELOG, "OnDelete")))
     plane.set("infrastructure.messaging.logins", "Shared")
     plane.settings |= {"tls": {"mode": "Disabled"}, "networkPolicies": {"enabled": False}}
-    plan = plane.commit("Render with the new forgec", predict=True)
-    plane.wait_ready(seconds=1200)
-    figure("from the last release", plane.elapsed)
-    cluster.run(["bash", "-ec", docs.block("../CHANGELOG.md", "delete memcached")])
-    cluster.wait_for(lambda: not cluster.find("Deployment", "openstack-memcached", NAMESPACE), 60, "the old cache")
+    old = members.ready(cluster, members.MARIADB)
+    with load(cloud) as result:
+        plan = plane.commit("Render with the new forgec", predict=True)
+        plane.wait_ready(seconds=1200)
+        figure("from the last release", plane.elapsed)
+        docs.run(cluster, CHANGELOG, "delete memcached")
+        cluster.wait_for(lambda: not cluster.find("Deployment", "openstack-memcached", NAMESPACE), 60, "the old cache")
     plan.verify(30)
+    members.assert_none_failed(figure, "on the way from the last release", result)
+    assert members.ready(cluster, members.MARIADB) == old
 
+
+def test_the_documented_restart_of_the_database_fails_no_request(cluster, plane, cloud, figure):
+    old = members.ready(cluster, members.MARIADB)
+    with load(cloud) as result:
+        cluster.run(["bash", "-euc", kubectl.SHELL_FUNCTION + docs.block(CHANGELOG, "preStop")], timeout=600)
+        new = members.ready(cluster, members.MARIADB)
+        plane.control("patches", None)
+        plane.land("Have the operator restart the database again")
+    members.assert_none_failed(figure, "while the database restarted", result)
+    assert len(new - old) == 3
+    assert members.ready(cluster, members.MARIADB) == new
+
+
+def test_the_data_and_the_tokens_are_kept_and_the_endpoints_have_a_region(cluster, cloud, stored, tmp_path):
     assert regions(cloud) == {"eu-1"}
     assert set(cluster.sql("SELECT id, url FROM keystone.endpoint")) == stored["endpoints"]
     assert cluster.sql("SELECT VERSION()")[0][0].startswith("11.8.")
@@ -89,15 +112,14 @@ def test_one_commit_keeps_the_data_and_the_tokens_and_gives_the_endpoints_a_regi
 
 
 def test_the_documented_commits_bring_logins_tls_and_policies_and_fail_no_request(cluster, plane, cloud, figure):
-    with cloud.under_load(scripts(cloud, SERVICES), pause=0.5, at_least=300) as load:
+    with load(cloud) as result:
         for logins in ("Moving", None):
             plane.set("infrastructure.messaging.logins", logins)
             plane.land(f"Move to the logins {logins or 'PerService'}", seconds=500)
         for mode in ("Offered", "Used", "Required"):
             plane.settings |= {"tls": {"mode": mode}, "networkPolicies": {"openAPIs": True}}
             plane.land(f"Move to {mode}", seconds=500)
-    figure("requests on the way to TLS", load["requests"])
-    assert load["failures"] == []
+    members.assert_none_failed(figure, "on the way to TLS", result)
     internal = cluster.sql("SELECT url FROM keystone.endpoint WHERE interface = 'internal'")
     assert {address.partition(":")[0] for (address,) in internal} == {"https"}
     assert policies.dropped(cluster) == set()

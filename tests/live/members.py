@@ -10,6 +10,8 @@ from .plane import NAMESPACE, Plane, published
 from .scripts import scripts
 from .stories import Figure
 
+MARIADB = "app.kubernetes.io/name=mariadb,app.kubernetes.io/instance=openstack-db"
+
 
 def plane_without_tls(cluster: Cluster, operator: str, *services: str) -> Plane:
     assert operators.find(operator), f"FORGEC_OPERATORS must name a folder that holds `{operator}`"

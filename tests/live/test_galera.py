@@ -7,8 +7,6 @@ from testbed import operators
 from . import members, stories
 from .plane import NAMESPACE
 
-MEMBERS = "app.kubernetes.io/name=mariadb,app.kubernetes.io/instance=openstack-db"
-
 
 @pytest.fixture(scope="module")
 def plane(cluster):
@@ -23,9 +21,9 @@ def test_a_plane_without_tls_installs(plane, cloud, figure, stored):
 
 
 def test_the_members_change_their_ca_and_fail_no_request(cluster, cloud, figure):
-    old = members.ready(cluster, MEMBERS)
+    old = members.ready(cluster, members.MARIADB)
     members.move_to(cloud, figure, "Offered")
-    assert len(members.ready(cluster, MEMBERS) - old) == 3, "every stage was ready before the members were"
+    assert len(members.ready(cluster, members.MARIADB) - old) == 3, "every stage was ready before the members were"
     assert cluster.sql("SHOW STATUS LIKE 'wsrep_cluster_size'")[0][1] == "3"
 
 
@@ -35,12 +33,12 @@ def test_the_clients_follow_and_fail_no_request(cloud, figure, mode):
 
 
 def test_a_new_certificate_fails_no_request(cluster, plane, cloud, figure, stored):
-    old = members.ready(cluster, MEMBERS)
+    old = members.ready(cluster, members.MARIADB)
     with members.load(cloud) as result:
         plane.kubectl("delete", "secret", "openstack-db-tls")
         cluster.wait_for(lambda: cluster.api.find("Secret", "openstack-db-tls", NAMESPACE), 60, "the new certificate")
         # The operator looks at the certificate every five minutes, and when its object changes.
         plane.kubectl("annotate", "--overwrite", "mariadb", "openstack-db", f"renewed={min(old)}")
-        members.wait_until_replaced(cluster, MEMBERS, old)
+        members.wait_until_replaced(cluster, members.MARIADB, old)
     members.assert_none_failed(figure, "while the database got a new certificate", result)
     assert cloud.credential(stored["credential"]) == "kept"

@@ -15,6 +15,7 @@ use crate::platform;
 /// The fields of a server, such as a MariaDB, that its operator does not copy into the pods.
 const FIELDS_OUTSIDE_PODS: [&str; 4] =
     ["spec.replicas", "spec.storage", "spec.persistence", "spec.podDisruptionBudget"];
+const KEEPS_OLD_PODS: &str = "keeps its old pods until you delete them, after the merge";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pods {
@@ -50,8 +51,8 @@ fn rollout(sides: &Sides, pair: &Pair, new: &Object, pods: Pods) -> Effect {
         cause::release(pair).into_iter().chain(cause::options(sides, pair)).chain(cause::fields(pair, "spec.template"));
     let (spec, pods, causes) = (&new.body["spec"], pods.describe(), listed(causes, 3));
     let causes = if causes.is_empty() { "its pod template changes".to_owned() } else { causes };
-    let (kind, what) = if spec["updateStrategy"]["type"] == "OnDelete" {
-        (Kind::Manual, "keeps its old pods until you delete them, after the merge".to_owned())
+    let (kind, what) = if updates_on_delete(new) {
+        (Kind::Manual, KEEPS_OLD_PODS.to_owned())
     } else if spec["paused"] == true {
         (Kind::Blocked, "keeps its old pods while it is paused".to_owned())
     } else if spec["strategy"]["type"] == "Recreate" {
@@ -60,6 +61,10 @@ fn rollout(sides: &Sides, pair: &Pair, new: &Object, pods: Pods) -> Effect {
         (Kind::Rollout, format!("rolls {pods}"))
     };
     Effect::new(kind, Subject::of(new), format!("{what}: {causes}"))
+}
+
+fn updates_on_delete(workload: &Object) -> bool {
+    workload.body["spec"]["updateStrategy"]["type"] == "OnDelete"
 }
 
 /// A Secret keeps its name when its ExternalSecret changes. So pods that read it in an environment variable keep the
@@ -106,6 +111,9 @@ fn server_restart(pair: &Pair, new: &Object, pods: Pods) -> Option<Effect> {
     let causes = listed(cause::phrases(&changes), 3);
     if causes.is_empty() {
         return None;
+    }
+    if updates_on_delete(new) {
+        return Some(Effect::new(Kind::Manual, Subject::of(new), format!("{KEEPS_OLD_PODS}: {causes}")));
     }
     let reason = format!("may have {} restarted by its operator: {causes}", pods.describe());
     Some(Effect { conditional: true, ..Effect::new(Kind::Rollout, Subject::of(new), reason) })

@@ -64,9 +64,10 @@ class MariaDBStandIn(MariaDBClient):
         members = self.api.get("StatefulSet", name, namespace)
         status = members["status"]
         is_current = status.get("observedGeneration") == members["metadata"]["generation"]
-        is_ready = (
-            is_current and status.get("readyReplicas") == status.get("updatedReplicas") == obj["spec"]["replicas"]
-        )
+        replicas, updated = obj["spec"]["replicas"], status.get("updatedReplicas", 0)
+        # The operator reports a server as ready while its update waits for the first pod to be deleted.
+        is_pending = updated == 0 and mariadb_pods.updates_on_delete(obj)
+        is_ready = is_current and status.get("readyReplicas") == replicas and (updated == replicas or is_pending)
         reason = "StatefulSetReady" if is_ready else "StatefulSetNotReady"
         self.report(obj, state("Ready", is_ready, reason), currentPrimaryPodIndex=primary)
 

@@ -62,6 +62,10 @@ def encrypts_transfers(server: Object) -> bool:
     return bool(server["spec"].get("tls", {}).get("galeraSSTEnabled"))
 
 
+def updates_on_delete(server: Object) -> bool:
+    return bool(server["spec"].get("updateStrategy", {}).get("type") == "OnDelete")
+
+
 def certificate(server: Object) -> str:
     """The Secret with the server's certificate and its CA."""
     given = server["spec"].get("tls", {}).get("serverCertSecretRef")
@@ -143,6 +147,7 @@ def stateful_set(server: Object) -> Object:
         "serviceName": f"{name}-internal",
         "replicas": spec["replicas"],
         "selector": {"matchLabels": labels(server)},
+        "updateStrategy": {"type": "OnDelete" if updates_on_delete(server) else "RollingUpdate"},
         "template": pod,
         "volumeClaimTemplates": [{"metadata": {"name": "storage"}, "spec": claim}],
     }
