@@ -104,6 +104,7 @@ fn health(kind: &str, stage: Option<Stage>) -> Option<Health> {
 #[serde(rename_all = "camelCase")]
 pub struct MariaDb<'a> {
     pub image: &'a str,
+    pub command: Option<Vec<String>>,
     pub env: Vec<EnvVar>,
     pub tls: Option<Tls<'a>>,
     pub replicas: i32,
@@ -217,6 +218,7 @@ pub struct Storage<'a> {
 pub struct Galera<'a> {
     pub enabled: bool,
     pub replica_threads: u32,
+    pub provider_options: StringMap,
     pub agent: Agent<'a>,
     pub init_container: Agent<'a>,
     pub recovery: Recovery<'a>,

@@ -28,7 +28,6 @@ fn by_default_no_config_and_no_catalog_row_has_a_plain_url_of_the_plane() {
     assert_eq!(output.option("nova", "oslo_messaging_rabbit", "ssl").as_deref(), Some("true"));
     let logins = output.all("User").into_iter().filter(|user| user["spec"].get("mariaDbRef").is_some());
     assert_eq!(logins.map(|user| &user["spec"]["require"]["ssl"]).collect::<Vec<_>>(), [true; 8]);
-    assert_eq!(output.get("MariaDB", "openstack-db")["spec"]["tls"]["galeraSSTEnabled"], true);
     assert!(
         items(&output.get("Certificate", "openstack-db-tls")["spec"]["dnsNames"])
             .contains(&json!("openstack-db-client"))
@@ -121,6 +120,24 @@ fn the_job_that_restarts_a_brokers_nodes_runs_at_the_first_step_and_may_touch_on
 
     let pods = [0, 1, 2].map(|number| format!("openstack-rabbitmq-server-{number}"));
     assert_eq!(offered.get("Role", "openstack-rabbitmq-switch")["rules"][1]["resourceNames"], json!(pods));
+}
+
+#[test]
+fn galeras_members_encrypt_in_every_mode_and_a_job_waits_for_their_new_certificate() {
+    let project = Project::full();
+    let disabled = with_mode(&project, "Disabled").render();
+    let offered = with_mode(project.commit(), "Offered").render();
+    let spec = |output: &Output| output.get("MariaDB", "openstack-db")["spec"].clone();
+    assert_eq!(spec(&disabled)["tls"], json!({"enabled": true, "galeraSSTEnabled": true}));
+    assert_eq!(spec(&disabled)["galera"]["providerOptions"], json!({"socket.dynamic": "false"}));
+    assert_eq!(spec(&disabled)["myCnf"], spec(&offered)["myCnf"]);
+
+    assert!(!disabled.all("Job").iter().any(|job| name(job).starts_with("openstack-db-tls-check")));
+    let pod = &pod_template(offered.get("Job", "openstack-db-tls-check"))["spec"];
+    let hosts = [0, 1, 2].map(|number| json!(format!("openstack-db-{number}.openstack-db-internal.openstack.svc")));
+    assert!(items(&pod["containers"][0]["command"]).ends_with(&hosts), "{pod}");
+    let ca = json!({"name": "openstack-db-tls", "items": [{"key": "ca.crt", "path": "ca.crt"}]});
+    assert_eq!(pod["volumes"][0]["projected"]["sources"], json!([{"secret": ca}]));
 }
 
 #[test]

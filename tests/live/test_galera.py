@@ -20,11 +20,18 @@ def test_a_plane_without_tls_installs(plane, cloud, figure, stored):
     stored["credential"] = cloud.store_credential("kept")
 
 
+def assert_all_joined_at_the_first_try(cluster):
+    pods = cluster.items("Pod", NAMESPACE, members.MARIADB)
+    assert {container["restartCount"] for pod in pods for container in pod["status"]["containerStatuses"]} == {0}
+    assert cluster.sql("SHOW STATUS LIKE 'wsrep_cluster_size'")[0][1] == "3"
+
+
 def test_the_members_change_their_ca_and_fail_no_request(cluster, cloud, figure):
     old = members.ready(cluster, members.MARIADB)
     members.move_to(cloud, figure, "Offered")
     assert len(members.ready(cluster, members.MARIADB) - old) == 3, "every stage was ready before the members were"
-    assert cluster.sql("SHOW STATUS LIKE 'wsrep_cluster_size'")[0][1] == "3"
+    assert_all_joined_at_the_first_try(cluster)
+    assert "socket.dynamic = false" in cluster.sql("SELECT @@wsrep_provider_options")[0][0]
 
 
 @pytest.mark.parametrize("mode", ["Used", "Required"])
@@ -42,3 +49,14 @@ def test_a_new_certificate_fails_no_request(cluster, plane, cloud, figure, store
         members.wait_until_replaced(cluster, members.MARIADB, old)
     members.assert_none_failed(figure, "while the database got a new certificate", result)
     assert cloud.credential(stored["credential"]) == "kept"
+
+
+def test_the_way_back_fails_no_request(cluster, plane, cloud, figure):
+    old = members.ready(cluster, members.MARIADB)
+    with members.load(cloud) as result:
+        for mode in ("Used", "Offered", "Disabled"):
+            plane.control("tls.mode", mode)
+            plane.land(f"Move back to {mode}", seconds=900)
+        members.wait_until_replaced(cluster, members.MARIADB, old)
+    members.assert_none_failed(figure, "on the way back", result)
+    assert_all_joined_at_the_first_try(cluster)

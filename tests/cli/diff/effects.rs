@@ -104,6 +104,15 @@ fn stateful_sets_roll_or_are_blocked_and_on_delete_is_left_to_a_person() {
 }
 
 #[test]
+fn a_server_that_updates_on_delete_is_left_to_a_person() {
+    let project = Project::small();
+    project.land().settings("database: {maxConnections: 9000}");
+    project.patch("MariaDB", "openstack-db", "[{op: replace, path: /spec/updateStrategy/type, value: OnDelete}]");
+    assert_has(&project.effects("manual"), &["MariaDB/openstack/openstack-db keeps its old pods", "9000"]);
+    assert_eq!(project.effects("rollout"), [""; 0]);
+}
+
+#[test]
 fn what_a_patch_tells_flux_changes_the_prediction() {
     let project = Project::small();
     let policy = |annotation: &str| {

@@ -132,11 +132,6 @@ class Container:
     def _probe(self, process: "subprocess.Popen[bytes]") -> None:
         """Run the startup probe until it succeeds, and then the other two, for as long as this process lives."""
         began = time.monotonic()
-        if hook := self.spec.get("lifecycle", {}).get("postStart"):
-            while process.poll() is None and not self._runs_its_command():
-                time.sleep(0.1)
-            if not self._succeeds(hook, 60):
-                self.kill()
         probes = {name: self.spec.get(f"{name}Probe", {}) for name in ("startup", "readiness", "liveness")}
         due = {name: began + probe.get("initialDelaySeconds", 0) for name, probe in probes.items() if probe}
         failures = dict.fromkeys(due, 0)
@@ -196,13 +191,6 @@ class Container:
         if not children:
             raise ProcessLookupError(f"the container {self.spec['name']} has no process")
         return int(children[0])
-
-    def _runs_its_command(self) -> bool:
-        """Until then, the launcher is still putting the container's files in place."""
-        try:
-            return str(LAUNCHER) not in Path(f"/proc/{self._pid()}/cmdline").read_text()
-        except OSError:
-            return False
 
     def _signal(self, number: signal.Signals) -> None:
         if self.is_running:

@@ -40,9 +40,9 @@ tkey=/etc/pki/client.key
 # A member founds the cluster only if no other answers. The operator's recovery from a total loss is left out.
 START_MEMBER = """
 founder=--wsrep-new-cluster
-for peer; do timeout 2 bash -c ": < /dev/tcp/$peer/4567" 2> /dev/null && founder=; done
+for peer in $PEERS; do timeout 2 bash -c ": < /dev/tcp/$peer/4567" 2> /dev/null && founder=; done
 login=--wsrep-sst-auth=root:$MARIADB_ROOT_PASSWORD
-exec docker-entrypoint.sh mariadbd $founder --wsrep-node-address="$POD_IP" "$login"
+exec "$@" $founder --wsrep-node-address="$POD_IP" "$login"
 """
 IS_READY = """
 mariadb -N -u root -p"$MARIADB_ROOT_PASSWORD" -e "SHOW STATUS LIKE 'wsrep_local_state_comment'" > /tmp/state &&
@@ -102,13 +102,15 @@ def services(server: Object, primary: int) -> list[Object]:
 def stateful_set(server: Object) -> Object:
     name, spec = server["metadata"]["name"], server["spec"]
     password = {key: sql.root_selector(server)[key] for key in ("name", "key")}
+    command = spec.get("command", ["docker-entrypoint.sh", "mariadbd"])
     container = {
         "name": "mariadb",
         "image": spec.get("image", extras.DEFAULT_MARIADB),
-        "command": ["bash", "-c", START_MEMBER, "bash", *_peers(server)] if sql.is_galera(server) else None,
+        "command": ["bash", "-c", START_MEMBER, "bash", *command] if sql.is_galera(server) else None,
         "env": [
             {"name": "MARIADB_ROOT_PASSWORD", "valueFrom": {"secretKeyRef": password}},
             {"name": "POD_IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}},
+            {"name": "PEERS", "value": " ".join(_peers(server))},
             # This is the name that the sender of a state transfer expects in the receiver's certificate.
             *(
                 [{"name": "WSREP_SST_OPT_REMOTE_AUTH", "value": f"{name}-client:"}]

@@ -1,23 +1,18 @@
 //! The managed MariaDB, and its root password.
 
-use k8s_openapi::api::batch::v1::{Job, JobSpec};
-use k8s_openapi::api::core::v1::{
-    self as core, Container, ExecAction, LifecycleHandler, PodSecurityContext, PodSpec, PodTemplateSpec, Probe,
-    SecurityContext,
-};
+use k8s_openapi::api::core::v1::{ExecAction, Lifecycle, LifecycleHandler, PodSecurityContext, Probe, SecurityContext};
 use serde_json::json;
 
-use super::{policies, scheduling};
-use crate::compiler::generate::builder::{ObjectBuilder, named};
+use super::{mariadb_checks, policies, scheduling};
+use crate::compiler::generate::builder::ObjectBuilder;
 use crate::compiler::generate::pods::parts;
 use crate::compiler::generate::{monitoring, secrets};
 use crate::compiler::resolve::{MariaDb, Plane, Server, tls_name};
-use crate::kubernetes::labels::INSTANCE;
+use crate::kubernetes::labels::{INSTANCE, string_map};
 use crate::kubernetes::non_empty;
-use crate::kubernetes::object::Lifecycle;
 use crate::kubernetes::references::{KeyRef, KindRef, NameRef};
 use crate::model::TlsMode;
-use crate::model::descriptor::{GeneratedSecret, SecretKey};
+use crate::model::descriptor::GeneratedSecret;
 use crate::platform::mariadb::{
     self, Agent, DisruptionBudget, Exporter, Galera, GaleraConfig, Metrics, PodSettings, Recovery, Restarts, Storage,
     Tls, UpdateStrategy,
@@ -36,10 +31,7 @@ loose-character_set_collations = utf8mb3=utf8mb3_general_ci,utf8mb4=utf8mb4_gene
 const GALERA_OPTIONS: &str = "\
 # After a change of primary, a read waits for the writes that the old one took.
 wsrep_sync_wait = 1
-";
-/// The operator writes the same, but only when a pod starts. The kubelet also gives this copy to the running members, which
-/// could otherwise not send their data to the first new one.
-const TRANSFER_TLS_OPTIONS: &str = "\
+# The operator writes this section only when a pod starts. The members that run without it read this copy.
 [sst]
 encrypt = 3
 tca = /etc/pki/ca.crt
@@ -51,7 +43,7 @@ pub fn objects(plane: &Plane, database: &MariaDb) -> Vec<ObjectBuilder> {
     let root = root_password(&database.server);
     let kept = [root_secret(&root), server(plane, database, &root), policies::mariadb(plane, database)];
     let kept = secrets::seed(&root).into_iter().chain(kept).map(ObjectBuilder::kept);
-    kept.chain([root_check(plane, database, &root)]).chain(monitoring::servers::mariadb(plane, database)).collect()
+    kept.chain(mariadb_checks::jobs(plane, database)).chain(monitoring::servers::mariadb(plane, database)).collect()
 }
 
 fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBuilder {
@@ -59,11 +51,11 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
     let is_galera = server.replicas > 1;
     let certificate = tls_name(&server.name);
     let galera_options = if is_galera { GALERA_OPTIONS } else { "" };
-    let transfer_options = if encrypts_transfers(server) { TRANSFER_TLS_OPTIONS } else { "" };
     let buffer_pool =
         buffer_pool_mebibytes(server).map(|size| format!("innodb_buffer_pool_size = {size}M\n")).unwrap_or_default();
     let spec = mariadb::MariaDb {
         image: plane.settings.images.servers.mariadb(),
+        command: is_galera.then(|| start_member(database)),
         // With this, the image brings the system tables of an older version up to date.
         env: vec![parts::text_variable("MARIADB_AUTO_UPGRADE", "1")],
         tls: tls(plane, database, &certificate),
@@ -72,7 +64,7 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
         storage: Storage { size: &database.storage_size, storage_class_name: database.storage_class.as_deref() },
         root_password_secret_key_ref: KeyRef { name: &root.name, key: &root.key },
         my_cnf: format!(
-            "[mariadb]\nmax_connections = {}\n{buffer_pool}{OPTIONS}{galera_options}{transfer_options}",
+            "[mariadb]\nmax_connections = {}\n{buffer_pool}{OPTIONS}{galera_options}",
             settings.max_connections
         ),
         galera: is_galera.then(|| galera(plane, database)),
@@ -83,27 +75,28 @@ fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBu
         pod_disruption_budget: is_galera
             .then(|| DisruptionBudget { max_unavailable: server.max_unavailable.unwrap_or(server.replicas) }),
         pod: pod_settings(server),
-        restarts: restarts(database),
+        restarts: restarts(),
     };
     ObjectBuilder::custom(&server.name, spec)
 }
 
+fn start_member(database: &MariaDb) -> Vec<String> {
+    let (port, members) = (database.port.to_string(), member_hosts(&database.server).join(" "));
+    parts::escape_command(&["bash", "-c", include_str!("start_member.sh"), "start_member.sh", &port, &members])
+}
+
+pub(super) fn member_hosts(server: &Server) -> Vec<String> {
+    server.members().map(|member| format!("{member}.{}-internal.{}.svc", server.name, server.namespace)).collect()
+}
+
 /// Clients wait while the server restarts, so these settings keep a restart short.
-fn restarts(MariaDb { server, port, .. }: &MariaDb) -> Restarts {
-    let hook = |script: &str, arguments: Vec<String>| {
-        let command = ["bash", "-c", script, "hook"].map(str::to_owned).into_iter().chain(arguments).collect();
-        LifecycleHandler { exec: Some(ExecAction { command: Some(command) }), ..Default::default() }
-    };
-    let members = server.members().map(|member| format!("{member}.{}-internal.{}.svc", server.name, server.namespace));
-    let after_start = hook(include_str!("after_start.sh"), [port.to_string()].into_iter().chain(members).collect());
+fn restarts() -> Restarts {
+    let command = ["bash", "-c", include_str!("before_stop.sh")].map(str::to_owned).to_vec();
+    let before_stop = LifecycleHandler { exec: Some(ExecAction { command: Some(command) }), ..Default::default() };
     let early = Probe { initial_delay_seconds: Some(3), ..Default::default() };
     Restarts {
         update_strategy: UpdateStrategy::RollingUpdate,
-        lifecycle: core::Lifecycle {
-            post_start: (server.replicas > 1).then_some(after_start),
-            pre_stop: Some(hook(include_str!("before_stop.sh"), Vec::new())),
-            ..Default::default()
-        },
+        lifecycle: Lifecycle { pre_stop: Some(before_stop), ..Default::default() },
         termination_grace_period_seconds: 120,
         // The operator's probe would end a start after 50 s, although a joining member may have to copy all the data.
         startup_probe: Probe { period_seconds: Some(2), failure_threshold: Some(1800), ..early.clone() },
@@ -111,21 +104,21 @@ fn restarts(MariaDb { server, port, .. }: &MariaDb) -> Restarts {
     }
 }
 
-fn encrypts_transfers(server: &Server) -> bool {
-    server.replicas > 1 && server.tls.mode.is_offered()
-}
-
 /// `certificate` is the Secret that the plane's CA has issued for the server, if it has.
 fn tls<'a>(plane: &'a Plane, database: &MariaDb, certificate: &'a str) -> Option<Tls<'a>> {
-    let galera_sst_enabled = encrypts_transfers(&database.server).then_some(true);
-    let common = Tls { enabled: true, galera_sst_enabled, ..Tls::default() };
+    let is_galera = database.server.replicas > 1;
+    // Members that differ in this setting cannot send each other their data, so it does not depend on the plane's mode.
+    let common = Tls { enabled: true, galera_sst_enabled: is_galera.then_some(true), ..Tls::default() };
     if let Some(written) = &database.tls {
         let issuer = Some(KindRef { kind: "ClusterIssuer", name: &plane.settings.database.cluster_issuer });
         let required = Some(written.mode != TlsMode::Prefer);
         return Some(Tls { required, server_cert_issuer_ref: issuer, client_cert_issuer_ref: issuer, ..common });
     }
+    if !database.has_planes_certificate() {
+        return is_galera.then_some(common);
+    }
     let secret = Some(NameRef { name: certificate });
-    database.has_planes_certificate().then_some(Tls {
+    Some(Tls {
         server_ca_secret_ref: secret,
         server_cert_secret_ref: secret,
         client_ca_secret_ref: secret,
@@ -149,6 +142,8 @@ fn galera<'a>(plane: &'a Plane, database: &MariaDb) -> Galera<'a> {
     Galera {
         enabled: true,
         replica_threads: database.applier_threads,
+        // By default the members fall back to plain text, and admit a member that has no certificate.
+        provider_options: string_map([("socket.dynamic", "false")]),
         init_container: agent.clone(),
         agent,
         config: database.storage_class.as_deref().map(GaleraConfig::in_class),
@@ -176,7 +171,7 @@ pub fn pod_settings(server: &Server) -> PodSettings<'_> {
     }
 }
 
-fn pod_security() -> PodSecurityContext {
+pub(super) fn pod_security() -> PodSecurityContext {
     let user = Some(mariadb::USER_ID);
     PodSecurityContext { fs_group: user, run_as_user: user, run_as_group: user, ..parts::unprivileged() }
 }
@@ -200,32 +195,4 @@ fn root_secret(root: &GeneratedSecret) -> ObjectBuilder {
     let mut secret = secrets::external_secret(root);
     secret.target.template.data.insert(root.key.clone(), template);
     secret.into()
-}
-
-/// A server whose volumes hold data never gets ready with a new root password. This Job reports that, and no stage that
-/// generates a key starts before it has passed.
-fn root_check(plane: &Plane, MariaDb { server, port, .. }: &MariaDb, root: &GeneratedSecret) -> ObjectBuilder {
-    let host = format!("{}-internal.{}.svc", server.name, server.namespace);
-    let command = ["bash", "-c", include_str!("root_check.sh"), "root_check.sh", &host, &port.to_string(), &root.path];
-    let container = Container {
-        name: "check".to_owned(),
-        image: Some(plane.settings.images.servers.mariadb().to_owned()),
-        command: Some(parts::escape_command(&command)),
-        env: Some(vec![parts::secret_variable("MYSQL_PWD", &SecretKey::new(&root.name, &root.key))]),
-        resources: Some(parts::small_requirements()),
-        security_context: Some(parts::restricted()),
-        ..Default::default()
-    };
-    let pod = PodSpec {
-        containers: vec![container],
-        // Each restart reads the Secret again.
-        restart_policy: Some("OnFailure".to_owned()),
-        termination_grace_period_seconds: Some(1),
-        security_context: Some(pod_security()),
-        ..parts::isolated(&server.footprint.placement)
-    };
-    let template = PodTemplateSpec { metadata: None, spec: Some(pod) };
-    let spec = JobSpec { backoff_limit: Some(1_000_000), template, ..Default::default() };
-    let job = Job { metadata: named(&format!("{}-root-check", server.name)), spec: Some(spec), status: None };
-    ObjectBuilder::new(job).lifecycle(Lifecycle::Immutable)
 }
