@@ -74,7 +74,7 @@ pub struct ServerImages {
 
 impl ServerImages {
     pub fn mariadb(&self) -> &str {
-        self.database.as_deref().unwrap_or("docker.io/library/mariadb:11.8.8")
+        self.database.as_deref().unwrap_or("docker.io/library/mariadb:11.8.10")
     }
 }
 

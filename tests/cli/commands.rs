@@ -118,7 +118,7 @@ fn images_takes_all_environments_or_the_named_one() {
     let project = two_environments();
     let agent = "ghcr.io/mariadb-operator/mariadb-operator:26.6.0\n";
     let servers =
-        "docker.io/library/mariadb:11.8.8\ndocker.io/library/memcached:1.6.39\ndocker.io/library/traefik:v3.7.1\n";
+        "docker.io/library/mariadb:11.8.10\ndocker.io/library/memcached:1.6.39\ndocker.io/library/traefik:v3.7.1\n";
     assert_eq!(
         project.run(&["images", "other"]).exits(0).stdout,
         format!("{servers}ghcr.io/c5c3/keystone:2026.2\n{agent}")

@@ -74,7 +74,7 @@ fn only_galera_is_reached_through_its_primary_and_reads_causally() {
         assert!(secret.contains(&format!("@{host}.openstack.svc:3306/")), "{secret}");
         let server = &output.get("MariaDB", "openstack-db")["spec"];
         assert_eq!(text(&server["myCnf"]).contains("wsrep_sync_wait = 1"), is_causal);
-        assert_eq!(server["image"], "docker.io/library/mariadb:11.8.8");
+        assert_eq!(server["image"], "docker.io/library/mariadb:11.8.10");
     }
 }
 

@@ -141,6 +141,18 @@ fn galeras_members_encrypt_in_every_mode_and_a_job_waits_for_their_new_certifica
 }
 
 #[test]
+fn on_the_way_back_a_job_lets_each_login_connect_without_tls() {
+    let project = Project::small();
+    let used = with_mode(project.spec("services: {placement: {}}"), "Used").render();
+    assert!(!used.all("Job").iter().any(|job| name(job).contains("plain-logins")));
+
+    let offered = with_mode(project.commit(), "Offered").render();
+    let pod = &pod_template(offered.get("Job", "openstack-db-plain-logins"))["spec"];
+    let statement = "ALTER USER IF EXISTS 'cloud-keystone'@'%', 'cloud-placement'@'%' REQUIRE NONE";
+    assert_eq!(items(&pod["containers"][0]["command"]).last(), Some(&json!(statement)));
+}
+
+#[test]
 fn a_plane_of_the_first_release_gets_neither_default_unasked() {
     let project = Project::small();
     let lock = &project.render().files["forgec.lock"];

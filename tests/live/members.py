@@ -43,3 +43,11 @@ def move_to(cloud: Cloud, figure: Figure, mode: str) -> None:
         cloud.plane.control("tls.mode", mode)
         figure(f"to {mode}", cloud.plane.land(f"Move to {mode}", seconds=900))
     assert_none_failed(figure, f"on the way to {mode}", result)
+
+
+def move_back(plane: Plane) -> None:
+    for mode in ("Used", "Offered"):
+        plane.control("tls.mode", mode)
+        plane.land(f"Move back to {mode}")
+    plane.control("tls", {"mode": "Disabled"})
+    plane.land("Move back to Disabled", seconds=900)

@@ -4,7 +4,7 @@ import pytest
 
 from testbed import operators
 
-from . import members, stories
+from . import issuer, members, stories
 from .plane import NAMESPACE
 
 
@@ -51,12 +51,22 @@ def test_a_new_certificate_fails_no_request(cluster, plane, cloud, figure, store
     assert cloud.credential(stored["credential"]) == "kept"
 
 
+def test_the_change_to_an_intermediate_ca_fails_no_request(cluster, plane, cloud, figure):
+    old = members.ready(cluster, members.MARIADB)
+    with members.load(cloud) as result:
+        issuer.change(plane)
+        plane.kubectl("annotate", "--overwrite", "mariadb", "openstack-db", f"renewed={min(old)}")
+        members.wait_until_replaced(cluster, members.MARIADB, old)
+    members.assert_none_failed(figure, "while the issuer changed", result)
+    assert issuer.has_signed(plane, "openstack-db-tls")
+    assert issuer.has_signed(plane, "cloud-keystone-tls")
+    assert_all_joined_at_the_first_try(cluster)
+
+
 def test_the_way_back_fails_no_request(cluster, plane, cloud, figure):
     old = members.ready(cluster, members.MARIADB)
     with members.load(cloud) as result:
-        for mode in ("Used", "Offered", "Disabled"):
-            plane.control("tls.mode", mode)
-            plane.land(f"Move back to {mode}", seconds=900)
+        members.move_back(plane)
         members.wait_until_replaced(cluster, members.MARIADB, old)
     members.assert_none_failed(figure, "on the way back", result)
     assert_all_joined_at_the_first_try(cluster)

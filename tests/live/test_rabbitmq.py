@@ -7,7 +7,7 @@ import pytest
 
 from testbed import operators
 
-from . import members, stories
+from . import issuer, members, stories
 from .cloud import call
 from .plane import NAMESPACE
 
@@ -59,6 +59,23 @@ def test_the_nodes_turn_tls_on_and_fail_no_request(cluster, plane, cloud, figure
 @pytest.mark.parametrize("mode", ["Used", "Required"])
 def test_the_clients_follow_and_fail_no_request(cloud, figure, mode):
     members.move_to(cloud, figure, mode)
+
+
+def test_a_node_joins_again_after_the_change_to_an_intermediate_ca(cluster, plane, cloud, figure):
+    with members.load(cloud) as result:
+        issuer.change(plane)
+        plane.kubectl("delete", "pod", "openstack-rabbitmq-server-0")
+        cluster.wait_for(lambda: len(members.ready(cluster, NODES)) == 3, 400, "the node to join again")
+    members.assert_none_failed(figure, "while the issuer changed", result)
+    assert issuer.has_signed(plane, "openstack-rabbitmq-tls")
+    assert link_protocols(plane) == "[tls,tls]"
+
+
+def test_the_way_back_fails_no_request(plane, cloud, figure):
+    with members.load(cloud) as result:
+        members.move_back(plane)
+    members.assert_none_failed(figure, "on the way back", result)
+    assert link_protocols(plane) == "[tcp,tcp]"
 
 
 def test_a_message_from_before_the_move_is_still_there(cloud):

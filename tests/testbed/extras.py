@@ -31,4 +31,4 @@ GALERA_LIBRARY = "/usr/lib/galera/libgalera_smm.so"
 DEFAULT_MARIADB = "docker.io/library/mariadb:10.11.0"
 DEFAULT_MEMCACHED = "docker.io/library/memcached:1.6"
 # One image of each recipe, so that they can be built before a cluster is up.
-SERVERS = (DEFAULT_MARIADB, "docker.io/library/mariadb:11.8.8", DEFAULT_MEMCACHED)
+SERVERS = (DEFAULT_MARIADB, "docker.io/library/mariadb:11.8.10", DEFAULT_MEMCACHED)

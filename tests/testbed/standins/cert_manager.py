@@ -5,6 +5,7 @@ It renews as cert-manager does, but accepts a duration of less than an hour.
 
 import ipaddress
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -21,7 +22,11 @@ USAGES = {"client auth": ExtendedKeyUsageOID.CLIENT_AUTH, "server auth": Extende
 OWN_NAMESPACE = "cert-manager"
 PEM = serialization.Encoding.PEM
 Key = ec.EllipticCurvePrivateKey
-Signer = tuple[x509.Certificate, Key]
+
+
+class Signer(NamedTuple):
+    chain: list[x509.Certificate]  # from its own certificate up to the root
+    key: Key
 
 
 class CertManagerStandIn(StandIn):
@@ -49,12 +54,13 @@ class CertManagerStandIn(StandIn):
             key = _load_key(self.secret_value(obj, spec["secretName"], "tls.key"))
         lifetime = timedelta(seconds=seconds_of(spec.get("duration", "2160h")))
         certificate = _sign(spec, key, signer, now, lifetime)
+        *below_root, root = [certificate, *(signer.chain if signer else [])]
         data = {
-            "tls.crt": certificate.public_bytes(PEM),
+            "tls.crt": b"".join(link.public_bytes(PEM) for link in below_root or [root]),
             "tls.key": key.private_bytes(
                 PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
             ),
-            "ca.crt": (signer[0] if signer else certificate).public_bytes(PEM),
+            "ca.crt": root.public_bytes(PEM),
         }
         self.api.apply(secret(spec["secretName"], namespace, data, "kubernetes.io/tls"))  # it outlives the Certificate
         margin = timedelta(seconds=seconds_of(spec["renewBefore"])) if "renewBefore" in spec else lifetime / 3
@@ -70,14 +76,17 @@ class CertManagerStandIn(StandIn):
         if issuer and "ca" in issuer["spec"]:
             holder = {"metadata": {"namespace": namespace or OWN_NAMESPACE}}
             name = issuer["spec"]["ca"]["secretName"]
-            certificate, key = (self.secret_value(holder, name, entry) for entry in ("tls.crt", "tls.key"))
+            chain, key = (self.secret_value(holder, name, entry) for entry in ("tls.crt", "tls.key"))
+            last = x509.load_pem_x509_certificates(chain)[-1]
+            if last.issuer != last.subject:
+                chain += self.secret_value(holder, name, "ca.crt")
         elif issuer:
             return None
         elif kind == "Issuer":
             raise Waiting(f"there is no Issuer {reference['name']}")
         else:
-            certificate, key = pki.CA.read_bytes(), pki.CA.with_suffix(".key").read_bytes()
-        return x509.load_pem_x509_certificate(certificate), _load_key(key)
+            chain, key = pki.CA.read_bytes(), pki.CA.with_suffix(".key").read_bytes()
+        return Signer(x509.load_pem_x509_certificates(chain), _load_key(key))
 
 
 def _load_key(text: bytes) -> Key:
@@ -88,7 +97,7 @@ def _load_key(text: bytes) -> Key:
 
 def _sign(spec: Object, key: Key, signer: Signer | None, now: datetime, lifetime: timedelta) -> x509.Certificate:
     subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, spec["commonName"])] if "commonName" in spec else [])
-    issuer_name, issuer_key = (signer[0].subject, signer[1]) if signer else (subject, key)
+    issuer_name, issuer_key = (signer.chain[0].subject, signer.key) if signer else (subject, key)
     builder = x509.CertificateBuilder(
         issuer_name, subject, key.public_key(), x509.random_serial_number(), now, now + lifetime
     )

@@ -3,7 +3,7 @@
 use k8s_openapi::api::core::v1::{ExecAction, Lifecycle, LifecycleHandler, PodSecurityContext, Probe, SecurityContext};
 use serde_json::json;
 
-use super::{mariadb_checks, policies, scheduling};
+use super::{mariadb_jobs, policies, scheduling};
 use crate::compiler::generate::builder::ObjectBuilder;
 use crate::compiler::generate::pods::parts;
 use crate::compiler::generate::{monitoring, secrets};
@@ -43,7 +43,7 @@ pub fn objects(plane: &Plane, database: &MariaDb) -> Vec<ObjectBuilder> {
     let root = root_password(&database.server);
     let kept = [root_secret(&root), server(plane, database, &root), policies::mariadb(plane, database)];
     let kept = secrets::seed(&root).into_iter().chain(kept).map(ObjectBuilder::kept);
-    kept.chain(mariadb_checks::jobs(plane, database)).chain(monitoring::servers::mariadb(plane, database)).collect()
+    kept.chain(mariadb_jobs::jobs(plane, database)).chain(monitoring::servers::mariadb(plane, database)).collect()
 }
 
 fn server(plane: &Plane, database: &MariaDb, root: &GeneratedSecret) -> ObjectBuilder {

@@ -1,7 +1,7 @@
 //! What the services of a plane share: namespaces, secret stores, and the managed servers.
 
 mod mariadb;
-mod mariadb_checks;
+mod mariadb_jobs;
 mod memcached;
 mod node_switch;
 mod policies;

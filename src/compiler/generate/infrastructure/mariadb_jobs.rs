@@ -1,4 +1,4 @@
-//! The Jobs that keep a stage from getting ready while its MariaDB cannot serve the plane.
+//! The Jobs that check a MariaDB, and that do what its operator leaves undone.
 
 use k8s_openapi::api::batch::v1::{Job, JobSpec};
 use k8s_openapi::api::core::v1::{Container, PodSpec, PodTemplateSpec, Volume};
@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::{Container, PodSpec, PodTemplateSpec, Volume};
 use super::mariadb::{member_hosts, pod_security, root_password};
 use crate::compiler::generate::builder::{ObjectBuilder, named};
 use crate::compiler::generate::pods::parts;
-use crate::compiler::resolve::{MariaDb, Plane, tls_name};
+use crate::compiler::resolve::{MariaDb, Plane, Server, tls_name};
 use crate::kubernetes::object::Lifecycle;
 use crate::model::descriptor::SecretKey;
 
@@ -16,6 +16,7 @@ pub fn jobs(plane: &Plane, database: &MariaDb) -> Vec<ObjectBuilder> {
     let mut jobs = vec![root_check(plane, database)];
     if database.has_planes_certificate() {
         jobs.push(tls_check(plane, database));
+        jobs.extend(plain_logins(plane, database));
     }
     jobs
 }
@@ -23,9 +24,8 @@ pub fn jobs(plane: &Plane, database: &MariaDb) -> Vec<ObjectBuilder> {
 /// A server whose volumes hold data never gets ready with a new root password. This Job reports that, and no stage that
 /// generates a key starts before it has passed.
 fn root_check(plane: &Plane, database: &MariaDb) -> ObjectBuilder {
-    let (server, port) = (&database.server, database.port.to_string());
-    let host = format!("{}-internal.{}.svc", server.name, server.namespace);
-    let path = root_password(server).path;
+    let (host, port) = (any_member(&database.server), database.port.to_string());
+    let path = root_password(&database.server).path;
     let command = ["bash", "-c", include_str!("root_check.sh"), "root_check.sh", &host, &port, &path];
     job(plane, database, "root-check", &command, None)
 }
@@ -39,6 +39,32 @@ fn tls_check(plane: &Plane, database: &MariaDb) -> ObjectBuilder {
     command.extend(members.iter().map(String::as_str));
     let ca = SecretKey::new(&tls_name(&database.server.name), "ca.crt");
     job(plane, database, "tls-check", &command, Some(&ca))
+}
+
+/// The operator can make a login require TLS, but it never lifts that requirement. This Job lifts it on the way back
+/// from the mode `Required`, before the services stop using TLS.
+fn plain_logins(plane: &Plane, database: &MariaDb) -> Option<ObjectBuilder> {
+    let server = &database.server;
+    let mut accounts = Vec::new();
+    for service in plane.services.iter().filter(|service| service.namespace == server.namespace) {
+        let is_client = service.managed_database().is_some_and(|its| its.server.name == server.name);
+        if is_client && service.database_tls().is_none() {
+            let logins = service.descriptor.databases.iter().map(|schema| schema.login_name(&service.name));
+            accounts.extend(logins.map(|login| format!("'{login}'@'%'")));
+        }
+    }
+    if accounts.is_empty() {
+        return None;
+    }
+    let (host, port) = (any_member(server), database.port.to_string());
+    let statement = format!("ALTER USER IF EXISTS {} REQUIRE NONE", accounts.join(", "));
+    let command = ["bash", "-c", include_str!("plain_logins.sh"), "plain_logins.sh", &host, &port, &statement];
+    Some(job(plane, database, "plain-logins", &command, None))
+}
+
+/// This name leads to the members even while they are not ready.
+fn any_member(server: &Server) -> String {
+    format!("{}-internal.{}.svc", server.name, server.namespace)
 }
 
 /// A Job that runs `command` with root's password until it succeeds.
