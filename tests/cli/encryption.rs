@@ -88,6 +88,16 @@ fn the_users_issuer_takes_the_place_of_the_planes_ca_and_a_change_of_it_must_be_
 }
 
 #[test]
+fn an_issuer_that_comes_or_goes_with_tls_needs_no_confirmation() {
+    let project = Project::small();
+    with_mode(&project, "Disabled").render();
+    let offered = project.commit().settings("tls: {mode: Offered, issuerRef: {kind: Issuer, name: company}}").render();
+    assert_eq!(offered.get("Certificate", "cloud-keystone-tls")["spec"]["issuerRef"]["name"], "company");
+    let disabled = project.commit().settings("tls: {mode: Disabled, issuerRef: null}").render();
+    assert!(!disabled.files["forgec.lock"].contains("tls.issuerRef"));
+}
+
+#[test]
 fn a_running_plane_moves_one_step_at_a_time_and_diff_names_the_next() {
     let project = Project::full();
     with_mode(&project, "Disabled").render();

@@ -146,8 +146,10 @@ fn environment_facts(spec: &Spec) -> Vec<Fact> {
     add(Rule::Guarded, "openBao.kvMount", json!(settings.open_bao.kv_mount), why);
     let why = "unless this is the same server, copy the plane's passwords and keys to it first";
     add(Rule::Warns, "openBao.address", json!(settings.open_bao.address.trim_end_matches('/')), why);
-    let why = "clients refuse the new certificates, unless `caBundleSecretRef` already holds both CAs";
-    add(Rule::Guarded, "tls.issuerRef", json!(settings.tls.issuer_ref), why);
+    if spec.encryption().is_offered() {
+        let why = "clients refuse the new certificates, unless `caBundleSecretRef` already holds both CAs";
+        add(Rule::Guarded, "tls.issuerRef", json!(settings.tls.issuer_ref), why);
+    }
     if let Some(platform) = settings.platform.as_ref().filter(|platform| platform.shared_from.is_none()) {
         add(
             Rule::Grows,
