@@ -9,7 +9,7 @@ from testbed import Cluster
 from .cloud import Cloud
 from .plane import RECOMMENDED_FLAGS
 
-pytest.register_assert_rewrite("live.stories")
+pytest.register_assert_rewrite("live.members", "live.stories")
 
 FIGURES = []
 
