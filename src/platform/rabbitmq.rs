@@ -70,19 +70,20 @@ custom_spec!(RabbitmqCluster<'_>, "rabbitmq.com/v1beta1", "RabbitmqCluster");
 #[serde(rename_all = "camelCase")]
 pub struct Tls<'a> {
     pub secret_name: &'a str,
-    /// Only with this does the operator mount a CA. Clients still need no certificate.
+    /// Only with this does the operator mount a CA. It then also has the broker ask each client for a certificate.
     pub ca_secret_name: &'a str,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
+    additional_config: &'static str,
     env_config: String,
 }
 
 impl Settings {
     /// The nodes and the command-line tools connect to each other with TLS. Erlang's cookie says who the client is.
-    pub fn with_tls_between_nodes() -> Self {
+    pub fn with_tls() -> Self {
         let options = [
             "server_certfile /etc/rabbitmq-tls/tls.crt",
             "server_keyfile /etc/rabbitmq-tls/tls.key",
@@ -92,6 +93,8 @@ impl Settings {
         // RabbitMQ does not start if one flag has several options.
         let arguments = format!("-proto_dist inet_tls -ssl_dist_opt {}", options.join(" -ssl_dist_opt "));
         Self {
+            // Clients log in with a password. Since Erlang 26, a server that asks for a certificate insists on one.
+            additional_config: "ssl_options.fail_if_no_peer_cert = false\n",
             env_config: format!("SERVER_ADDITIONAL_ERL_ARGS=\"{arguments}\"\nRABBITMQ_CTL_ERL_ARGS=\"{arguments}\"\n"),
         }
     }

@@ -26,6 +26,8 @@ fn by_default_no_config_and_no_catalog_row_has_a_plain_url_of_the_plane() {
         assert_eq!(plain.filter(|host| host.ends_with(".svc")).collect::<Vec<_>>(), [""; 0], "{path}");
     }
     assert_eq!(output.option("nova", "oslo_messaging_rabbit", "ssl").as_deref(), Some("true"));
+    let broker = &output.get("RabbitmqCluster", "openstack-rabbitmq")["spec"]["rabbitmq"];
+    assert_eq!(broker["additionalConfig"], "ssl_options.fail_if_no_peer_cert = false\n");
     let logins = output.all("User").into_iter().filter(|user| user["spec"].get("mariaDbRef").is_some());
     assert_eq!(logins.map(|user| &user["spec"]["require"]["ssl"]).collect::<Vec<_>>(), [true; 8]);
     assert!(

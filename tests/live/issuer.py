@@ -19,7 +19,7 @@ def change(plane: Plane) -> None:
 
     plane.control("tls.issuerRef", {"kind": "Issuer", "name": NAME})
     plane.control("confirmChanges", ["tls.issuerRef"])
-    plane.land("Change the issuer", seconds=900)
+    plane.land("Change the issuer")
     plane.control("confirmChanges", None)
 
 

@@ -41,7 +41,7 @@ def assert_none_failed(figure: Figure, what: str, result: Mapping[str, Any]) -> 
 def move_to(cloud: Cloud, figure: Figure, mode: str) -> None:
     with load(cloud) as result:
         cloud.plane.control("tls.mode", mode)
-        figure(f"to {mode}", cloud.plane.land(f"Move to {mode}", seconds=900))
+        figure(f"to {mode}", cloud.plane.land(f"Move to {mode}"))
     assert_none_failed(figure, f"on the way to {mode}", result)
 
 
@@ -50,4 +50,4 @@ def move_back(plane: Plane) -> None:
         plane.control("tls.mode", mode)
         plane.land(f"Move back to {mode}")
     plane.control("tls", {"mode": "Disabled"})
-    plane.land("Move back to Disabled", seconds=900)
+    plane.land("Move back to Disabled")

@@ -33,7 +33,7 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
         tolerations: scheduling::tolerations(server),
         affinity: scheduling::anti_affinity(server, NAME),
         tls: has_tls.then_some(Tls { secret_name, ca_secret_name: secret_name }),
-        rabbitmq: has_tls.then(Settings::with_tls_between_nodes),
+        rabbitmq: has_tls.then(Settings::with_tls),
         // The operator's delay of 30 s protects the peer discovery of RabbitMQ before 4.1, and clients would wait through
         // it. A change of this value restarts the nodes, so it comes with TLS, which restarts them anyway.
         delay_start_seconds: has_tls.then_some(0),
