@@ -136,6 +136,8 @@ fn transfers_get_time_to_end_and_every_route_has_a_timeout() {
         let pod = &pod_template(output.get("Deployment", &format!("cloud-{workload}")))["spec"];
         assert_eq!(pod["terminationGracePeriodSeconds"], 1800, "{workload}");
     }
+    // A request may wait a minute for the database or the broker.
+    assert_eq!(pod_template(output.get("Deployment", "cloud-keystone"))["spec"]["terminationGracePeriodSeconds"], 90);
     for route in output.all("HTTPRoute") {
         let expected = match name(route) {
             "cloud-glance" | "cloud-horizon" => "4h",

@@ -48,7 +48,8 @@ pub struct Workload {
     /// How long a request may take, at the Gateway and in uWSGI. `0s` turns the timeout off at the Gateway, and means
     /// one day in uWSGI. The default is `5m`.
     pub request_timeout: Option<String>,
-    /// The number of seconds that the program gets to shut down. The default is 30.
+    /// The number of seconds that the program gets to shut down. With `wsgi` the default is 90, because a request may
+    /// be waiting for a database or a broker that restarts. Otherwise it is 30.
     pub grace: Option<u32>,
     /// Config files that only this workload gets, by path. They need directories of their own. By default, there are
     /// none.
@@ -92,7 +93,7 @@ pub struct Workload {
 
 impl Workload {
     pub fn grace_seconds(&self) -> u32 {
-        self.grace.unwrap_or(30)
+        self.grace.unwrap_or(if self.wsgi.is_some() { 90 } else { 30 })
     }
 
     /// The address at which requests for uWSGI arrive.

@@ -57,6 +57,7 @@ if __name__ == "__main__":
         call("PATCH", f"pods/{node}", {"metadata": {"labels": {"skipPreStopChecks": "true"}}})
     if nodes:
         time.sleep(5)  # The kubelet writes the label into a file of the pod.
+    # A node that has missed the label holds its clients' calls until it is killed. Confirmed messages are on its disk.
     for node in nodes:
-        call("DELETE", f"pods/{node}", {"gracePeriodSeconds": 60})
+        call("DELETE", f"pods/{node}", {"gracePeriodSeconds": 10})
         print(f"Deleted {node}")
