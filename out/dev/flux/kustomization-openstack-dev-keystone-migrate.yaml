@@ -14,7 +14,7 @@ spec:
   - name: openstack-dev-keystone-base
     readyExpr: has(dep.status.lastAppliedRevision)
   interval: 10m
-  path: ./out/dev/keystone/migrate.2f547f7a
+  path: ./out/dev/keystone/migrate.f6352401
   prune: true
   retryInterval: 15s
   sourceRef:

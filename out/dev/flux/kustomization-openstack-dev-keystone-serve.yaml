@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-dev-keystone-migrate
-    readyExpr: dep.spec.path.endsWith('.2f547f7a') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.f6352401') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/dev/keystone/serve.0aa90ef9
+  path: ./out/dev/keystone/serve.9c2bc9a2
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: openstack-db-root-check-89ed4613
+  name: openstack-db-root-check-3b16e51f
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -40,7 +40,7 @@ spec:
             secretKeyRef:
               name: openstack-db-root
               key: password
-        image: docker.io/library/mariadb:11.8.8
+        image: docker.io/library/mariadb:11.8.10
         resources:
           limits:
             memory: 128Mi

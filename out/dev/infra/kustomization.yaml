@@ -13,6 +13,7 @@ resources:
 - issuer-dev-ca-self-signed.yaml
 - issuer-dev-ca.yaml
 - job-openstack-db-root-check.yaml
+- job-openstack-db-tls-check.yaml
 - mariadb-openstack-db.yaml
 - namespace-openstack-dev.yaml
 - networkpolicy-openstack-db-database-clients.yaml

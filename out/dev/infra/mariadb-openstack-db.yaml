@@ -13,7 +13,7 @@ spec:
   env:
   - name: MARIADB_AUTO_UPGRADE
     value: "1"
-  image: docker.io/library/mariadb:11.8.8
+  image: docker.io/library/mariadb:11.8.10
   lifecycle:
     preStop:
       exec:
@@ -32,7 +32,6 @@ spec:
               JOIN information_schema.processlist ON id = trx_mysql_thread_id WHERE user != 'system user'")
             if [[ $open == 0 ]]; then break; fi
           done
-        - hook
   myCnf: |
     [mariadb]
     max_connections = 2000

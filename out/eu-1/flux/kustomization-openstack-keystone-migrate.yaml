@@ -14,7 +14,7 @@ spec:
   - name: openstack-keystone-base
     readyExpr: has(dep.status.lastAppliedRevision)
   interval: 10m
-  path: ./out/eu-1/keystone/migrate.2ee5b2d2
+  path: ./out/eu-1/keystone/migrate.856cc31e
   prune: true
   retryInterval: 15s
   sourceRef:

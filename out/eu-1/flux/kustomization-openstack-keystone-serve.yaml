@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-keystone-migrate
-    readyExpr: dep.spec.path.endsWith('.2ee5b2d2') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.856cc31e') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/eu-1/keystone/serve.faaf1349
+  path: ./out/eu-1/keystone/serve.aae94002
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -14,7 +14,7 @@ spec:
   - name: openstack-placement-base
     readyExpr: has(dep.status.lastAppliedRevision)
   interval: 10m
-  path: ./out/eu-1/placement/migrate.4ece0f18
+  path: ./out/eu-1/placement/migrate.ed97e084
   prune: true
   retryInterval: 15s
   sourceRef:

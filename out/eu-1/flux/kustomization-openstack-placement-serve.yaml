@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-placement-migrate
-    readyExpr: dep.spec.path.endsWith('.4ece0f18') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.ed97e084') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/eu-1/placement/serve.10fcebb5
+  path: ./out/eu-1/placement/serve.320575da
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -18,6 +18,7 @@ resources:
 - issuer-cloud-ca.yaml
 - job-cloud-gateway-ca.yaml
 - job-openstack-db-root-check.yaml
+- job-openstack-db-tls-check.yaml
 - mariadb-openstack-db.yaml
 - namespace-openstack.yaml
 - networkpolicy-openstack-db-database-clients.yaml

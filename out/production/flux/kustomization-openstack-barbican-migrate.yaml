@@ -16,7 +16,7 @@ spec:
   - name: openstack-barbican-backup
     readyExpr: dep.spec.path.endsWith('.55f09a0f') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/barbican/migrate.111edc96
+  path: ./out/production/barbican/migrate.080877ee
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-barbican-migrate
-    readyExpr: dep.spec.path.endsWith('.111edc96') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.080877ee') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/barbican/serve.d0c52c1e
+  path: ./out/production/barbican/serve.6505bc61
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -23,7 +23,7 @@ spec:
     kind: User
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
-  path: ./out/production/cinder/migrate.019fa221
+  path: ./out/production/cinder/migrate.dca1a285
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-cinder-migrate
-    readyExpr: dep.spec.path.endsWith('.019fa221') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.dca1a285') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/cinder/serve.ed8af4fd
+  path: ./out/production/cinder/serve.1dce3a89
   prune: true
   retryInterval: 15s
   sourceRef:

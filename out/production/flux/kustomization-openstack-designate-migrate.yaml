@@ -23,7 +23,7 @@ spec:
     kind: User
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
-  path: ./out/production/designate/migrate.5bd9a876
+  path: ./out/production/designate/migrate.ab96760b
   prune: true
   retryInterval: 15s
   sourceRef:

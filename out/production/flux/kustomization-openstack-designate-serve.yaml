@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-designate-migrate
-    readyExpr: dep.spec.path.endsWith('.5bd9a876') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.ab96760b') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/designate/serve.ae817cc9
+  path: ./out/production/designate/serve.918aca8b
   prune: true
   retryInterval: 15s
   sourceRef:

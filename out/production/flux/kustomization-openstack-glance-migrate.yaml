@@ -16,7 +16,7 @@ spec:
   - name: openstack-glance-backup
     readyExpr: dep.spec.path.endsWith('.426176ab') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/glance/migrate.38c4b763
+  path: ./out/production/glance/migrate.6b787f5b
   prune: true
   retryInterval: 15s
   sourceRef:

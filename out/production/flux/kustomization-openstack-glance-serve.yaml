@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-glance-migrate
-    readyExpr: dep.spec.path.endsWith('.38c4b763') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.6b787f5b') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/glance/serve.99015f11
+  path: ./out/production/glance/serve.1594c1eb
   prune: true
   retryInterval: 15s
   sourceRef:

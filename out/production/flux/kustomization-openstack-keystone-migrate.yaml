@@ -16,7 +16,7 @@ spec:
   - name: openstack-keystone-backup
     readyExpr: dep.spec.path.endsWith('.c7d740f0') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/keystone/migrate.71795edf
+  path: ./out/production/keystone/migrate.b8c24be9
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-keystone-migrate
-    readyExpr: dep.spec.path.endsWith('.71795edf') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.b8c24be9') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/keystone/serve.3a102192
+  path: ./out/production/keystone/serve.11e438b5
   prune: true
   retryInterval: 15s
   sourceRef:

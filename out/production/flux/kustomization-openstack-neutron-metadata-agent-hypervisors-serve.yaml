@@ -14,9 +14,9 @@ spec:
   - name: openstack-neutron-metadata-agent-hypervisors-base
     readyExpr: has(dep.status.lastAppliedRevision)
   - name: openstack-neutron-serve
-    readyExpr: dep.spec.path.endsWith('.bd1cf56c') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.edd30ac1') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/neutron-metadata-agent-hypervisors/serve.ecf27730
+  path: ./out/production/neutron-metadata-agent-hypervisors/serve.0b9a622a
   prune: true
   retryInterval: 15s
   sourceRef:

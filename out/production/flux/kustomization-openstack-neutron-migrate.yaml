@@ -23,7 +23,7 @@ spec:
     kind: User
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
-  path: ./out/production/neutron/migrate.f8679989
+  path: ./out/production/neutron/migrate.47ee6c11
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-neutron-migrate
-    readyExpr: dep.spec.path.endsWith('.f8679989') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.47ee6c11') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/neutron/serve.bd1cf56c
+  path: ./out/production/neutron/serve.edd30ac1
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -14,9 +14,9 @@ spec:
   - name: openstack-nova-compute-general-migrate
     readyExpr: dep.spec.path.endsWith('.a6608088') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   - name: openstack-nova-serve
-    readyExpr: dep.spec.path.endsWith('.37090fb2') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.f45d77b7') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/nova-compute-general/serve.7d3e17d1
+  path: ./out/production/nova-compute-general/serve.25e0e1ff
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -23,7 +23,7 @@ spec:
     kind: User
     current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   interval: 10m
-  path: ./out/production/nova/migrate.24a30533
+  path: ./out/production/nova/migrate.49d1c978
   prune: true
   retryInterval: 15s
   sourceRef:

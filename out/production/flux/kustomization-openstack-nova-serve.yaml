@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-nova-migrate
-    readyExpr: dep.spec.path.endsWith('.24a30533') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.49d1c978') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/nova/serve.37090fb2
+  path: ./out/production/nova/serve.f45d77b7
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -16,7 +16,7 @@ spec:
   - name: openstack-placement-backup
     readyExpr: dep.spec.path.endsWith('.270d413d') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/placement/migrate.a1817e1f
+  path: ./out/production/placement/migrate.82c4524f
   prune: true
   retryInterval: 15s
   sourceRef:

@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-placement-migrate
-    readyExpr: dep.spec.path.endsWith('.a1817e1f') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.82c4524f') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/production/placement/serve.6091edd8
+  path: ./out/production/placement/serve.f2d29414
   prune: true
   retryInterval: 15s
   sourceRef:

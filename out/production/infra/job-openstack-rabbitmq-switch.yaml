@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: openstack-rabbitmq-switch-3b27f7f0
+  name: openstack-rabbitmq-switch-4107d484
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -81,8 +81,9 @@ spec:
                   call("PATCH", f"pods/{node}", {"metadata": {"labels": {"skipPreStopChecks": "true"}}})
               if nodes:
                   time.sleep(5)  # The kubelet writes the label into a file of the pod.
+              # A node that has missed the label holds its clients' calls until it is killed. Confirmed messages are on its disk.
               for node in nodes:
-                  call("DELETE", f"pods/{node}", {"gracePeriodSeconds": 60})
+                  call("DELETE", f"pods/{node}", {"gracePeriodSeconds": 10})
                   print(f"Deleted {node}")
         - openstack-rabbitmq
         - forgec.dev/node-protocol

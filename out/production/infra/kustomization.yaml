@@ -27,6 +27,7 @@ resources:
 - issuer-cloud-ca.yaml
 - job-cloud-gateway-ca.yaml
 - job-openstack-db-root-check.yaml
+- job-openstack-db-tls-check.yaml
 - job-openstack-rabbitmq-switch.yaml
 - mariadb-openstack-db.yaml
 - namespace-openstack.yaml

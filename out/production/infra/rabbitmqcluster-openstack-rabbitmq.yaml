@@ -31,6 +31,8 @@ spec:
   persistence:
     storageClassName: fast-local
   rabbitmq:
+    additionalConfig: |
+      ssl_options.fail_if_no_peer_cert = false
     envConfig: |
       SERVER_ADDITIONAL_ERL_ARGS="-proto_dist inet_tls -ssl_dist_opt server_certfile /etc/rabbitmq-tls/tls.crt -ssl_dist_opt server_keyfile /etc/rabbitmq-tls/tls.key -ssl_dist_opt client_cacertfile /etc/rabbitmq-tls/ca.crt -ssl_dist_opt client_verify verify_peer"
       RABBITMQ_CTL_ERL_ARGS="-proto_dist inet_tls -ssl_dist_opt server_certfile /etc/rabbitmq-tls/tls.crt -ssl_dist_opt server_keyfile /etc/rabbitmq-tls/tls.key -ssl_dist_opt client_cacertfile /etc/rabbitmq-tls/ca.crt -ssl_dist_opt client_verify verify_peer"

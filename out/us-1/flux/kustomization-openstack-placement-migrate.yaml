@@ -14,7 +14,7 @@ spec:
   - name: openstack-placement-base
     readyExpr: has(dep.status.lastAppliedRevision)
   interval: 10m
-  path: ./out/us-1/placement/migrate.ed7097d7
+  path: ./out/us-1/placement/migrate.79c56ee4
   prune: true
   retryInterval: 15s
   sourceRef:

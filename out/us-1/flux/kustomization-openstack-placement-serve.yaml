@@ -12,9 +12,9 @@ metadata:
 spec:
   dependsOn:
   - name: openstack-placement-migrate
-    readyExpr: dep.spec.path.endsWith('.ed7097d7') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
+    readyExpr: dep.spec.path.endsWith('.79c56ee4') && dep.status.observedGeneration == dep.metadata.generation && !has(dep.spec.suspend) && !dep.status.conditions.exists(c, c.type == 'Stalled')
   interval: 10m
-  path: ./out/us-1/placement/serve.205bc544
+  path: ./out/us-1/placement/serve.eb77c9cf
   prune: true
   retryInterval: 15s
   sourceRef:

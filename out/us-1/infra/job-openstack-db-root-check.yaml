@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: openstack-db-root-check-3e2da2a8
+  name: openstack-db-root-check-333eff13
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -40,7 +40,7 @@ spec:
             secretKeyRef:
               name: openstack-db-root
               key: password
-        image: docker.io/library/mariadb:11.8.8
+        image: docker.io/library/mariadb:11.8.10
         resources:
           limits:
             memory: 128Mi

@@ -16,6 +16,7 @@ resources:
 - issuer-cloud-us-1-ca.yaml
 - job-cloud-us-1-gateway-ca.yaml
 - job-openstack-db-root-check.yaml
+- job-openstack-db-tls-check.yaml
 - mariadb-openstack-db.yaml
 - namespace-openstack.yaml
 - networkpolicy-openstack-db-database-clients.yaml

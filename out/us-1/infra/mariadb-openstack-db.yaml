@@ -19,6 +19,36 @@ spec:
               app.kubernetes.io/instance: openstack-db
           topologyKey: kubernetes.io/hostname
         weight: 100
+  command:
+  - bash
+  - -c
+  - |
+    #!/bin/bash
+    # start_member.sh PORT 'MEMBER...' [OPTION...]: start a member of a Galera cluster, once the running ones accept its certificate.
+    # After a change of CA, the kubelet takes up to two minutes to update their files, and they read those only when they are told to.
+    # A member that tried to join earlier would crash, and would then have to copy all the data.
+    port=$$1
+    members=$$2
+    shift 2
+    trap exit TERM
+
+    ask() {
+      MYSQL_PWD=$$MARIADB_ROOT_PASSWORD timeout 10 mariadb -P "$$port" -u root --connect-timeout=2 \
+        --ssl-ca=/etc/pki/ca.crt --ssl-verify-server-cert "$$@" &> /dev/null
+    }
+
+    for member in $$members; do
+      for _ in {1..60}; do
+        if ! ask -h "$$member" -e 'FLUSH LOCAL SSL'; then break; fi
+        if ask -h "$$member" --ssl-cert=/etc/pki/client.crt --ssl-key=/etc/pki/client.key -e 'DO 1'; then break; fi
+        echo "Waiting until $$member accepts this member's certificate."
+        sleep 3
+      done
+    done
+    exec docker-entrypoint.sh mariadbd "$$@"
+  - start_member.sh
+  - "3306"
+  - openstack-db-0.openstack-db-internal.openstack.svc openstack-db-1.openstack-db-internal.openstack.svc openstack-db-2.openstack-db-internal.openstack.svc
   env:
   - name: MARIADB_AUTO_UPGRADE
     value: "1"
@@ -38,38 +68,14 @@ spec:
         capabilities:
           drop:
           - ALL
+    providerOptions:
+      socket.dynamic: "false"
     recovery:
       clusterHealthyTimeout: 2m0s
       enabled: true
     replicaThreads: 4
-  image: docker.io/library/mariadb:11.8.8
+  image: docker.io/library/mariadb:11.8.10
   lifecycle:
-    postStart:
-      exec:
-        command:
-        - bash
-        - -c
-        - |
-          #!/bin/bash
-          # after_start.sh PORT MEMBER...: have the other members of a Galera cluster read their CAs again, until this one is up.
-          # After a change of CA they would refuse it. The kubelet updates their files within two minutes, but they do not notice.
-          export MYSQL_PWD=$MARIADB_ROOT_PASSWORD
-          port=$1
-          shift
-          {
-            until mariadb -u root -e 'DO 1'; do
-              for member; do
-                mariadb -h "$member" -P "$port" -u root --connect-timeout=2 --ssl-ca=/etc/pki/ca.crt --ssl-verify-server-cert \
-                  -e 'FLUSH LOCAL SSL'
-              done
-              sleep 3
-            done
-          } &> /dev/null &
-        - hook
-        - "3306"
-        - openstack-db-0.openstack-db-internal.openstack.svc
-        - openstack-db-1.openstack-db-internal.openstack.svc
-        - openstack-db-2.openstack-db-internal.openstack.svc
     preStop:
       exec:
         command:
@@ -87,7 +93,6 @@ spec:
               JOIN information_schema.processlist ON id = trx_mysql_thread_id WHERE user != 'system user'")
             if [[ $open == 0 ]]; then break; fi
           done
-        - hook
   metrics:
     enabled: true
     exporter:
@@ -121,6 +126,7 @@ spec:
     loose-character_set_collations = utf8mb3=utf8mb3_general_ci,utf8mb4=utf8mb4_general_ci
     # After a change of primary, a read waits for the writes that the old one took.
     wsrep_sync_wait = 1
+    # The operator writes this section only when a pod starts. The members that run without it read this copy.
     [sst]
     encrypt = 3
     tca = /etc/pki/ca.crt

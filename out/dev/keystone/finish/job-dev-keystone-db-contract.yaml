@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: dev-keystone-db-contract-9c672914
+  name: dev-keystone-db-contract-78c956ed
   namespace: openstack-dev
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -124,7 +124,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: dev-keystone-database-plugin-2cab056a
+          name: dev-keystone-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

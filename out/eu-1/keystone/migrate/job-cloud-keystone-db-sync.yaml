@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-keystone-db-sync-32258a29
+  name: cloud-keystone-db-sync-e0d711d9
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -174,7 +174,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-keystone-database-plugin-2cab056a
+          name: cloud-keystone-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-placement-db-contract-7dfbb6f8
+  name: cloud-placement-db-contract-4059be48
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -189,7 +189,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-placement-database-plugin-2cab056a
+          name: cloud-placement-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

@@ -48,8 +48,8 @@ spec:
         - --hook-master-start=unix_signal:15 gracefully_kill_them_all
         - --shutdown-sockets
         - --http-timeout=300
-        - --reload-mercy=30
-        - --worker-reload-mercy=30
+        - --reload-mercy=90
+        - --worker-reload-mercy=90
         - --max-fd=65536
         - --buffer-size=65535
         - --log-master
@@ -224,7 +224,7 @@ spec:
         - --entryPoints.api.http.sanitizePath=false
         - --entryPoints.api.http.encodeQuerySemicolons=true
         - --entryPoints.api.transport.respondingTimeouts.readTimeout=0
-        - --entryPoints.api.transport.lifeCycle.graceTimeOut=30s
+        - --entryPoints.api.transport.lifeCycle.graceTimeOut=90s
         - --entryPoints.api.transport.keepAliveMaxRequests=1
         - --entryPoints.metrics.address=:15090
         - --metrics.prometheus.entryPoint=metrics
@@ -235,7 +235,7 @@ spec:
         - --entryPoints.tls.http.sanitizePath=false
         - --entryPoints.tls.http.encodeQuerySemicolons=true
         - --entryPoints.tls.transport.respondingTimeouts.readTimeout=0
-        - --entryPoints.tls.transport.lifeCycle.graceTimeOut=30s
+        - --entryPoints.tls.transport.lifeCycle.graceTimeOut=90s
         - --entryPoints.tls.transport.keepAliveMaxRequests=1
         - --entryPoints.redirect.address=:15081
         - --entryPoints.cache0.address=127.0.0.1:15200
@@ -280,7 +280,7 @@ spec:
         runAsUser: 42424
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 30
+      terminationGracePeriodSeconds: 90
       topologySpreadConstraints:
       - labelSelector:
           matchLabels:
@@ -338,7 +338,7 @@ spec:
                 path: ca.crt
       - name: database-plugin
         configMap:
-          name: cloud-placement-database-plugin-2cab056a
+          name: cloud-placement-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

@@ -135,7 +135,7 @@ spec:
             emptyDir: {}
           - name: database-plugin
             configMap:
-              name: cloud-barbican-database-plugin-2cab056a
+              name: cloud-barbican-database-plugin-f30e2b02
               items:
               - key: METADATA
                 path: wait_for_database-1.dist-info/METADATA

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-barbican-db-sync-25a37cef
+  name: cloud-barbican-db-sync-68fadaee
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -196,7 +196,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-barbican-database-plugin-2cab056a
+          name: cloud-barbican-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-contract-becfbaa4
+  name: cloud-cinder-db-contract-a953747b
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -203,7 +203,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-cinder-database-plugin-2cab056a
+          name: cloud-cinder-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-cinder-db-sync-be20458b
+  name: cloud-cinder-db-sync-acbe576c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -202,7 +202,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-cinder-database-plugin-2cab056a
+          name: cloud-cinder-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

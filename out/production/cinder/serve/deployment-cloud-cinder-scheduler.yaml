@@ -278,7 +278,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-cinder-database-plugin-2cab056a
+          name: cloud-cinder-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

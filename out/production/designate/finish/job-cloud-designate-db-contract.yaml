@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-db-contract-b7c2f94c
+  name: cloud-designate-db-contract-cc5f3b3c
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -198,7 +198,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-designate-database-plugin-2cab056a
+          name: cloud-designate-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-designate-db-sync-724e81a8
+  name: cloud-designate-db-sync-53b9720f
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -199,7 +199,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-designate-database-plugin-2cab056a
+          name: cloud-designate-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

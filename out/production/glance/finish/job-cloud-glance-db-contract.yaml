@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-contract-dcc6f9f7
+  name: cloud-glance-db-contract-5110b7dd
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -190,7 +190,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-glance-database-plugin-2cab056a
+          name: cloud-glance-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

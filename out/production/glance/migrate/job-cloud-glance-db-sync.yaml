@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-glance-db-sync-77b5c31a
+  name: cloud-glance-db-sync-638de287
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -193,7 +193,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-glance-database-plugin-2cab056a
+          name: cloud-glance-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

@@ -380,7 +380,7 @@ spec:
                 path: ca.crt
       - name: database-plugin
         configMap:
-          name: cloud-glance-database-plugin-2cab056a
+          name: cloud-glance-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

@@ -129,7 +129,7 @@ spec:
             emptyDir: {}
           - name: database-plugin
             configMap:
-              name: cloud-keystone-database-plugin-2cab056a
+              name: cloud-keystone-database-plugin-f30e2b02
               items:
               - key: METADATA
                 path: wait_for_database-1.dist-info/METADATA

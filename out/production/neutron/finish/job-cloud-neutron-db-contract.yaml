@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-contract-c7460b62
+  name: cloud-neutron-db-contract-029e8b74
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -199,7 +199,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-neutron-database-plugin-2cab056a
+          name: cloud-neutron-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

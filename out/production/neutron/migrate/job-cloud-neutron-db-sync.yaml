@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-neutron-db-sync-edb5916f
+  name: cloud-neutron-db-sync-e9ab50da
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -200,7 +200,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-neutron-database-plugin-2cab056a
+          name: cloud-neutron-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

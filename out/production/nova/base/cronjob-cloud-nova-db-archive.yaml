@@ -189,7 +189,7 @@ spec:
             emptyDir: {}
           - name: database-plugin
             configMap:
-              name: cloud-nova-database-plugin-2cab056a
+              name: cloud-nova-database-plugin-f30e2b02
               items:
               - key: METADATA
                 path: wait_for_database-1.dist-info/METADATA

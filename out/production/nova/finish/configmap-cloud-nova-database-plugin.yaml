@@ -2,7 +2,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-nova-database-plugin-2cab056a
+  name: cloud-nova-database-plugin-f30e2b02
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -36,8 +36,9 @@ data:
     PAUSE_SECONDS = 0.5
     # The server's preStop hook sets this value.
     IS_STOPPING = "SELECT @@global.init_connect = 'SET @stopping = 1'"
-    # The errors of a server that is away: not in its cluster, shutting down, unreachable, gone, and lost in the handshake.
-    AWAY = {1047, 1053, 2003, 2006, 2013}
+    # The errors of a server that is away: not in its cluster, shutting down, closing its connections, unreachable, gone,
+    # and lost in the handshake.
+    AWAY = {1047, 1053, 1927, 2003, 2006, 2013}
 
 
     class WaitForDatabase(CreateEnginePlugin):  # type: ignore[misc]
@@ -55,13 +56,16 @@ data:
             while True:
                 try:
                     connection = dialect.connect(*arguments, **options)
-                    if _is_serving(connection) or self._has_waited_too_long():
-                        self._away_since = None
-                        return connection
-                    connection.close()
                 except dialect.loaded_dbapi.OperationalError as error:
                     if error.args[0] not in AWAY or self._has_waited_too_long():
                         raise
+                else:
+                    if _is_serving(connection):
+                        self._away_since = None
+                        return connection
+                    if self._has_waited_too_long():
+                        return connection
+                    connection.close()
                 time.sleep(PAUSE_SECONDS)
 
         def _has_waited_too_long(self) -> bool:
@@ -70,7 +74,11 @@ data:
 
 
     def _is_serving(connection: Any) -> bool:
-        with connection.cursor() as cursor:
-            cursor.execute(IS_STOPPING)
-            return not cursor.fetchone()[0]
+        try:
+            with connection.cursor() as cursor:
+                cursor.execute(IS_STOPPING)
+                return not cursor.fetchone()[0]
+        except connection.Error:
+            # A Galera member that is leaving its cluster answers with one of several errors, even with a lock timeout.
+            return False
 immutable: true

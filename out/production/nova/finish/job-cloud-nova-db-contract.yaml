@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-contract-f9393c0a
+  name: cloud-nova-db-contract-883e9230
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -229,7 +229,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-nova-database-plugin-2cab056a
+          name: cloud-nova-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-nova-db-sync-b8b1c3c6
+  name: cloud-nova-db-sync-e3cbc5f8
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -230,7 +230,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-nova-database-plugin-2cab056a
+          name: cloud-nova-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA

@@ -2,7 +2,7 @@
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: cloud-us-1-placement-db-contract-1dd45482
+  name: cloud-us-1-placement-db-contract-9c9b7bbd
   namespace: openstack
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -189,7 +189,7 @@ spec:
         emptyDir: {}
       - name: database-plugin
         configMap:
-          name: cloud-us-1-placement-database-plugin-2cab056a
+          name: cloud-us-1-placement-database-plugin-f30e2b02
           items:
           - key: METADATA
             path: wait_for_database-1.dist-info/METADATA
