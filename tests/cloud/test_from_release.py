@@ -12,7 +12,6 @@ from live.plane import FORGEC, NAMESPACE
 from live.scripts import scripts
 from testbed import extras
 from testbed.layout import CACHE
-from testbed.pods import kubectl
 
 from . import policies
 from .production import production
@@ -88,7 +87,7 @@ def test_the_commit_to_todays_output_fails_no_request(cluster, plane, cloud, fig
 def test_the_documented_restart_of_the_database_fails_no_request(cluster, plane, cloud, figure):
     old = members.ready(cluster, members.MARIADB)
     with load(cloud) as result:
-        cluster.run(["bash", "-euc", kubectl.SHELL_FUNCTION + docs.block(CHANGELOG, "preStop")], timeout=600)
+        cluster.run(["bash", "-euc", docs.block(CHANGELOG, "preStop")], timeout=600)
         new = members.ready(cluster, members.MARIADB)
         plane.control("patches", None)
         plane.land("Have the operator restart the database again")

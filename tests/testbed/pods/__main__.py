@@ -10,6 +10,7 @@ from ..api import Api, Object
 from ..layout import NODE_NAME
 from ..net import INSIDE
 from ..objects import make
+from . import exec_server
 from .host import node_address
 from .mirror import Mirror
 from .network import Network
@@ -58,8 +59,11 @@ def main() -> None:
             pods.pop(uid).delete(0)
         elif uid in pods and "deletionTimestamp" in obj["metadata"]:
             pods[uid].delete(obj["metadata"].get("deletionGracePeriodSeconds", 0))
+        elif uid in pods:
+            pods[uid].set_labels(obj["metadata"].get("labels", {}))
 
     Mirror("Pod", on_change)
+    threading.Thread(target=exec_server.serve, daemon=True).start()
     keep_nodes_ready(api)
 
 

@@ -32,6 +32,10 @@ class Pod:
         self._reported: Object = {}
         self._transitions: dict[tuple[str, bool], str] = {}
 
+    def set_labels(self, labels: dict[str, str]) -> None:
+        """A volume of the downward API shows them at its next update."""
+        self._obj["metadata"] = self._obj["metadata"] | {"labels": labels}
+
     def delete(self, grace_seconds: int) -> None:
         self._deadline = self._deadline or time.monotonic() + grace_seconds
         self._deleted.set()

@@ -15,6 +15,7 @@ from .host import Place
 from .mirror import Mirror
 
 NFS_DRIVER = "nfs.csi.k8s.io"
+FILLED_KINDS = ("secret", "configMap", "downwardAPI", "projected")
 # By path: the content and the mode.
 Files = dict[str, tuple[bytes, int]]
 
@@ -62,7 +63,7 @@ class Volumes:
             (kind,) = volume.keys() - {"name"}
             if name not in self.paths:
                 self.paths[name] = self._make(name, kind, volume[kind])
-            if kind in ("secret", "configMap", "projected"):
+            if kind in FILLED_KINDS:
                 self._write(name, self._files(kind, volume[kind]))
 
     def _make(self, name: str, kind: str, source: Object) -> Path:
@@ -75,7 +76,7 @@ class Volumes:
         elif kind == "csi" and source["driver"] == NFS_DRIVER:
             # A folder stands in for the export.
             folder = VOLUMES / "nfs" / quote("{server}:{share}".format_map(source["volumeAttributes"]), safe="")
-        elif kind in ("emptyDir", "secret", "configMap", "projected"):
+        elif kind in ("emptyDir", *FILLED_KINDS):
             folder = self._folder / name
         else:
             raise NotImplementedError(f"the pod runner has no {kind} volumes")

@@ -5,11 +5,10 @@ from base64 import b64encode
 
 import pytest
 
+from live import issuer, members, stories
+from live.cloud import call
+from live.plane import NAMESPACE
 from testbed import operators
-
-from . import issuer, members, stories
-from .cloud import call
-from .plane import NAMESPACE
 
 NODES = "app.kubernetes.io/name=openstack-rabbitmq"
 LINKS = "[Protocol || Node <- nodes(), {ok, {_, _, _, Protocol, _}} <- [net_kernel:node_info(Node, address)]]."
