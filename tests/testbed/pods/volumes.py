@@ -15,6 +15,7 @@ from .host import Place
 from .mirror import Mirror
 
 NFS_DRIVER = "nfs.csi.k8s.io"
+# The volumes whose files come from the API server.
 FILLED_KINDS = ("secret", "configMap", "downwardAPI", "projected")
 # By path: the content and the mode.
 Files = dict[str, tuple[bytes, int]]
