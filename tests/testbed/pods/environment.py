@@ -14,8 +14,8 @@ API_SERVER = {"KUBERNETES_SERVICE_HOST": "10.96.0.1", "KUBERNETES_SERVICE_PORT":
 def variables(container: Object, image: Image, pod: Object, place: Place, sources: Sources) -> dict[str, str]:
     if "envFrom" in container:
         raise NotImplementedError("the pod runner has no envFrom")
-    values = dict(entry.split("=", 1) for entry in image.config.get("Env", []))
-    values |= API_SERVER | {"HOSTNAME": hostname(pod), "HOME": "/"}
+    values = API_SERVER | {"HOSTNAME": hostname(pod), "HOME": "/"}
+    values |= dict(entry.split("=", 1) for entry in image.config.get("Env", []))
     for entry in container.get("env", []):
         if "valueFrom" not in entry:
             values[entry["name"]] = _expand(entry.get("value", ""), values)
