@@ -52,7 +52,9 @@ class Volumes:
     def __init__(self, pod: Object, place: Place, folder: Path, sources: Sources) -> None:
         self._pod, self._place, self._folder, self._sources = pod, place, folder, sources
         self._namespace = pod["metadata"]["namespace"]
-        self._group = pod["spec"].get("securityContext", {}).get("fsGroup", 0)
+        security = pod["spec"].get("securityContext", {})
+        self._group = security.get("fsGroup", 0)
+        self._added_mode = 0o440 if "fsGroup" in security else 0
         self._written: dict[str, Files] = {}
         self._token = ""
         self.paths: dict[str, Path] = {}
@@ -130,7 +132,7 @@ class Volumes:
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(content)
             os.chown(target, 0, self._group)
-            target.chmod(mode | (0o440 if self._group else 0))
+            target.chmod(mode | self._added_mode)
         (root / "..data_tmp").symlink_to(version)
         (root / "..data_tmp").rename(root / "..data")
         entries = {Path(path).parts[0] for path in files}
