@@ -18,6 +18,8 @@ pub const METRICS_PORT_NAME: &str = "prometheus";
 pub const DEFAULT_STORAGE_SIZE: &str = "10Gi";
 /// The name label of the operator's pods.
 pub const OPERATOR_POD_NAME: &str = "rabbitmq-cluster-operator";
+/// The container in which a node runs.
+pub const CONTAINER: &str = "rabbitmq";
 /// The keys of the Secret that [`login_secret`] names.
 pub const LOGIN_KEYS: [&str; 4] = ["username", "password", "host", "port"];
 
@@ -70,31 +72,26 @@ custom_spec!(RabbitmqCluster<'_>, "rabbitmq.com/v1beta1", "RabbitmqCluster");
 #[serde(rename_all = "camelCase")]
 pub struct Tls<'a> {
     pub secret_name: &'a str,
-    /// Only with this does the operator mount a CA. It then also has the broker ask each client for a certificate.
-    pub ca_secret_name: &'a str,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
-    additional_config: &'static str,
     env_config: String,
 }
 
 impl Settings {
     /// The nodes and the command-line tools connect to each other with TLS. Erlang's cookie says who the client is.
-    pub fn with_tls() -> Self {
+    pub fn with_tls(ca_file: &str) -> Self {
         let options = [
             "server_certfile /etc/rabbitmq-tls/tls.crt",
             "server_keyfile /etc/rabbitmq-tls/tls.key",
-            "client_cacertfile /etc/rabbitmq-tls/ca.crt",
+            &format!("client_cacertfile {ca_file}"),
             "client_verify verify_peer",
         ];
         // RabbitMQ does not start if one flag has several options.
         let arguments = format!("-proto_dist inet_tls -ssl_dist_opt {}", options.join(" -ssl_dist_opt "));
         Self {
-            // Clients log in with a password. Since Erlang 26, a server that asks for a certificate insists on one.
-            additional_config: "ssl_options.fail_if_no_peer_cert = false\n",
             env_config: format!("SERVER_ADDITIONAL_ERL_ARGS=\"{arguments}\"\nRABBITMQ_CTL_ERL_ARGS=\"{arguments}\"\n"),
         }
     }

@@ -36,11 +36,12 @@ def test_the_nodes_join_each_other_through_tls(tmp_path):
     objects = {(item["kind"], item["metadata"]["name"]): item["spec"] for item in render(documents) if "spec" in item}
     broker = objects["RabbitmqCluster", "openstack-rabbitmq"]
     hosts = objects["Certificate", broker["tls"]["secretName"]]["dnsNames"]
-    assert broker["tls"]["caSecretName"] == broker["tls"]["secretName"]
+    (container,) = broker["override"]["statefulSet"]["spec"]["template"]["spec"]["containers"]
+    ca_folder = container["volumeMounts"][0]["mountPath"].lstrip("/")
 
-    for folder in ("etc/rabbitmq-tls", "work"):
+    for folder in ("etc/rabbitmq-tls", ca_folder, "work"):
         (tmp_path / folder).mkdir(parents=True)
-    ca, _ = pki.create_ca(tmp_path / "etc/rabbitmq-tls/ca")
+    ca, _ = pki.create_ca(tmp_path / ca_folder / "ca")
     pki.issue(tmp_path / "etc/rabbitmq-tls/tls", "/", [f"DNS:{host}" for host in hosts], ["serverAuth"], ca=ca)
     (tmp_path / "etc/hosts").write_text(f"127.0.0.1 localhost {' '.join(hosts)}\n")
     (tmp_path / "env.conf").write_text(broker["rabbitmq"]["envConfig"])

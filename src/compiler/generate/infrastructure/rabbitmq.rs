@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::api::core::v1::{PodSpec, PodTemplateSpec};
+use k8s_openapi::api::core::v1::{Container, PodSpec, PodTemplateSpec, Volume};
 
 use super::{node_switch, policies, scheduling};
 use crate::compiler::generate::builder::{ObjectBuilder, labelled};
@@ -11,11 +11,12 @@ use crate::compiler::generate::pods::parts;
 use crate::compiler::resolve::{Plane, Server, tls_name};
 use crate::kubernetes::labels::{NAME, string_map};
 use crate::kubernetes::non_empty;
-use crate::platform::rabbitmq::{MANAGEMENT_PORT, Overrides, Persistence, RabbitmqCluster, Settings, Tls};
+use crate::platform::rabbitmq::{CONTAINER, MANAGEMENT_PORT, Overrides, Persistence, RabbitmqCluster, Settings, Tls};
 use crate::platform::rabbitmq_topology::{ALLOWED_NAMESPACES, CONNECTION_URL};
 
+const CA_DIRECTORY: &str = "/etc/rabbitmq-ca";
+
 pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
-    let node_choice = PodSpec { tolerations: None, ..parts::placed(&server.footprint.placement) };
     let persistence = plane.messaging.map(|messaging| Persistence {
         storage: messaging.storage_size.as_deref(),
         storage_class_name: messaging.storage_class_name.as_deref(),
@@ -23,7 +24,7 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
     let (secret_name, has_tls) = (&*tls_name(&server.name), server.tls.mode.is_offered());
     let pod = PodTemplateSpec {
         metadata: non_empty(node_switch::node_labels(server)).map(labelled),
-        spec: non_empty(node_choice),
+        spec: non_empty(pod_overrides(server)),
     };
     let cluster = RabbitmqCluster {
         replicas: server.replicas,
@@ -32,8 +33,8 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
         persistence: persistence.and_then(non_empty),
         tolerations: scheduling::tolerations(server),
         affinity: scheduling::anti_affinity(server, NAME),
-        tls: has_tls.then_some(Tls { secret_name, ca_secret_name: secret_name }),
-        rabbitmq: has_tls.then(Settings::with_tls),
+        tls: has_tls.then_some(Tls { secret_name }),
+        rabbitmq: has_tls.then(|| Settings::with_tls(&format!("{CA_DIRECTORY}/ca.crt"))),
         // The operator's delay of 30 s protects the peer discovery of RabbitMQ before 4.1, and clients would wait through
         // it. A change of this value restarts the nodes, so it comes with TLS, which restarts them anyway.
         delay_start_seconds: has_tls.then_some(0),
@@ -54,4 +55,18 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
     objects.extend(node_switch::objects(plane, server));
     objects.extend(monitoring::servers::rabbitmq(plane, server));
     objects
+}
+
+fn pod_overrides(server: &Server) -> PodSpec {
+    let mut pod = PodSpec { tolerations: None, ..parts::placed(&server.footprint.placement) };
+    // The nodes trust the same CAs as the clients, because they do not all read a new certificate at the same moment.
+    // The operator's `caSecretName` takes only the key `ca.crt`, and makes the broker ask clients for a certificate.
+    if server.tls.mode.is_offered() {
+        let ca = parts::projected(vec![parts::secret_file(&server.tls.ca, "ca.crt")]);
+        let volume = Volume { name: "trusted-ca".to_owned(), ..ca };
+        let volume_mounts = Some(vec![parts::read_only_mount(&volume.name, CA_DIRECTORY)]);
+        pod.containers = vec![Container { name: CONTAINER.to_owned(), volume_mounts, ..Default::default() }];
+        pod.volumes = Some(vec![volume]);
+    }
+    pod
 }
