@@ -26,8 +26,6 @@ fn by_default_no_config_and_no_catalog_row_has_a_plain_url_of_the_plane() {
         assert_eq!(plain.filter(|host| host.ends_with(".svc")).collect::<Vec<_>>(), [""; 0], "{path}");
     }
     assert_eq!(output.option("nova", "oslo_messaging_rabbit", "ssl").as_deref(), Some("true"));
-    let broker = &output.get("RabbitmqCluster", "openstack-rabbitmq")["spec"]["rabbitmq"];
-    assert_eq!(broker["additionalConfig"], "ssl_options.fail_if_no_peer_cert = false\n");
     let logins = output.all("User").into_iter().filter(|user| user["spec"].get("mariaDbRef").is_some());
     assert_eq!(logins.map(|user| &user["spec"]["require"]["ssl"]).collect::<Vec<_>>(), [true; 8]);
     assert!(
@@ -87,6 +85,20 @@ fn the_users_issuer_takes_the_place_of_the_planes_ca_and_a_change_of_it_must_be_
     assert!(!output.has("Issuer"));
     assert_eq!(output.get("Certificate", "cloud-keystone-tls")["spec"]["issuerRef"]["name"], "company");
     assert!(output.files["README.md"].contains("`roots`"));
+}
+
+#[test]
+fn the_brokers_nodes_trust_every_ca_of_the_bundle_and_ask_no_client_for_a_certificate() {
+    let output = Project::full().settings("tls: {caBundleSecretRef: {name: roots, key: all.pem}}").render();
+    let broker = &output.get("RabbitmqCluster", "openstack-rabbitmq")["spec"];
+    let pod = &broker["override"]["statefulSet"]["spec"]["template"]["spec"];
+    assert_eq!(
+        pod["volumes"][0]["projected"]["sources"],
+        json!([{"secret": {"name": "roots", "items": [{"key": "all.pem", "path": "ca.crt"}]}}])
+    );
+    let folder = text(&pod["containers"][0]["volumeMounts"][0]["mountPath"]);
+    assert!(text(&broker["rabbitmq"]["envConfig"]).contains(&format!("client_cacertfile {folder}/ca.crt")));
+    assert_eq!(broker["tls"], json!({"secretName": "openstack-rabbitmq-tls"}));
 }
 
 #[test]
