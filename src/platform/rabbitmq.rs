@@ -50,6 +50,9 @@ pub fn login_secret(broker: &str) -> String {
 }
 
 /// The broker's volumes belong to this object, so deleting it destroys the queues.
+///
+/// `tls`, `rabbitmq` and `override` always have content. The operator writes those blocks too, so Flux cannot remove
+/// them, and the API server refuses a server-side apply that takes the last field out of such a block.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RabbitmqCluster<'a> {
@@ -59,11 +62,11 @@ pub struct RabbitmqCluster<'a> {
     pub persistence: Option<Persistence<'a>>,
     pub tolerations: Option<&'a [Toleration]>,
     pub affinity: Option<Affinity>,
-    pub tls: Option<Tls<'a>>,
-    pub rabbitmq: Option<Settings>,
+    pub tls: Tls<'a>,
+    pub rabbitmq: Settings,
     pub delay_start_seconds: Option<u32>,
     #[serde(rename = "override")]
-    pub overrides: Option<Overrides>,
+    pub overrides: Overrides,
 }
 custom_spec!(RabbitmqCluster<'_>, "rabbitmq.com/v1beta1", "RabbitmqCluster");
 
@@ -71,10 +74,11 @@ custom_spec!(RabbitmqCluster<'_>, "rabbitmq.com/v1beta1", "RabbitmqCluster");
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Tls<'a> {
+    /// An empty name turns TLS off.
     pub secret_name: &'a str,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
     env_config: String,

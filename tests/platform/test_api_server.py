@@ -4,9 +4,10 @@ import json
 import re
 
 import pytest
+import yaml
 
 import api_server
-from planes import SPECS, load, manifests_in
+from planes import S3_AND_NFS, SPECS, completed, load, manifests_in, render
 from programs import run
 
 
@@ -87,3 +88,39 @@ def test_awkward_text_comes_back_through_kubectl_as_it_was_written(api, rendered
     annotations = applied("serve", "HTTPRoute", "on-keystone")["metadata"]["annotations"]
     assert {key: annotations.get(key) for key in written} == written
     assert applied("base", "ConfigMap", "on-keystone-release")["data"] == patch["data"]
+
+
+def broker(root, settings, placement):
+    (plane,) = load((S3_AND_NFS / "controlplane.yaml").read_text())
+    plane["spec"]["sizing"] = {"messaging": placement}
+    environment = {"apiVersion": "forgec.dev/v1alpha1", "kind": "Environment", "metadata": {"name": "broker"}}
+    root.mkdir()
+    file = root / "broker.yaml"
+    file.write_text(yaml.safe_dump_all([plane, environment | {"spec": settings}]))
+    file.write_text(completed(file))
+    return render(root, "broker", [file]).objects("RabbitmqCluster")[0]
+
+
+def write_as_the_operator_does(api, item):
+    """The operator writes the whole object from its Go types, which print these blocks even if they are empty."""
+    metadata = item["metadata"]
+    path = f"/apis/{item['apiVersion']}/namespaces/{metadata['namespace']}/rabbitmqclusters/{metadata['name']}"
+    stored = api.request("GET", path).json()
+    for block in ("tls", "rabbitmq", "override"):
+        stored["spec"][block] = {key: value for key, value in stored["spec"].get(block, {}).items() if value}
+    template = stored["spec"]["override"].get("statefulSet", {}).get("spec", {}).get("template", {})
+    for container in template.get("spec", {}).get("containers", []):
+        container["resources"] = {}
+    api.request("PUT", path, params={"fieldManager": "operator"}, json=stored).raise_for_status()
+
+
+def test_a_broker_can_lose_its_tls_and_its_placement_after_the_operator_has_written_it(api, tmp_path):
+    plain = broker(tmp_path / "plain", {"tls": {"mode": "Disabled"}}, {})
+    placed = broker(tmp_path / "placed", {"tls": {"mode": "Disabled"}}, {"nodeSelector": {"role": "broker"}})
+    encrypted = broker(tmp_path / "encrypted", {}, {})
+    api.create_namespace(plain["metadata"]["namespace"])
+    for item in (plain, placed, plain, encrypted, plain):
+        response = api.apply(json.dumps(item), dry_run=False)
+        assert response.ok, response.text
+        write_as_the_operator_does(api, item)
+    assert "openstack-rabbitmq-tls" not in json.dumps(response.json()["spec"])

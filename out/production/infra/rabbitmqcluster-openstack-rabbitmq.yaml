@@ -28,15 +28,29 @@ spec:
           metadata:
             labels:
               forgec.dev/node-protocol: tls
+          spec:
+            containers:
+            - name: rabbitmq
+              volumeMounts:
+              - name: trusted-ca
+                mountPath: /etc/rabbitmq-ca
+                readOnly: true
+            volumes:
+            - name: trusted-ca
+              projected:
+                defaultMode: 288
+                sources:
+                - secret:
+                    name: cloud-trusted-ca
+                    items:
+                    - key: ca.crt
+                      path: ca.crt
   persistence:
     storageClassName: fast-local
   rabbitmq:
-    additionalConfig: |
-      ssl_options.fail_if_no_peer_cert = false
     envConfig: |
-      SERVER_ADDITIONAL_ERL_ARGS="-proto_dist inet_tls -ssl_dist_opt server_certfile /etc/rabbitmq-tls/tls.crt -ssl_dist_opt server_keyfile /etc/rabbitmq-tls/tls.key -ssl_dist_opt client_cacertfile /etc/rabbitmq-tls/ca.crt -ssl_dist_opt client_verify verify_peer"
-      RABBITMQ_CTL_ERL_ARGS="-proto_dist inet_tls -ssl_dist_opt server_certfile /etc/rabbitmq-tls/tls.crt -ssl_dist_opt server_keyfile /etc/rabbitmq-tls/tls.key -ssl_dist_opt client_cacertfile /etc/rabbitmq-tls/ca.crt -ssl_dist_opt client_verify verify_peer"
+      SERVER_ADDITIONAL_ERL_ARGS="-proto_dist inet_tls -ssl_dist_opt server_certfile /etc/rabbitmq-tls/tls.crt -ssl_dist_opt server_keyfile /etc/rabbitmq-tls/tls.key -ssl_dist_opt client_cacertfile /etc/rabbitmq-ca/ca.crt -ssl_dist_opt client_verify verify_peer"
+      RABBITMQ_CTL_ERL_ARGS="-proto_dist inet_tls -ssl_dist_opt server_certfile /etc/rabbitmq-tls/tls.crt -ssl_dist_opt server_keyfile /etc/rabbitmq-tls/tls.key -ssl_dist_opt client_cacertfile /etc/rabbitmq-ca/ca.crt -ssl_dist_opt client_verify verify_peer"
   replicas: 3
   tls:
-    caSecretName: openstack-rabbitmq-tls
     secretName: openstack-rabbitmq-tls

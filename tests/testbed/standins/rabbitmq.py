@@ -25,7 +25,7 @@ class RabbitmqStandIn(StandIn):
         self.each(self._servers.retain(self.api.items("RabbitmqCluster", cached=True)), self._reconcile)
 
     def _reconcile(self, obj: Object) -> None:
-        uid, has_tls = obj["metadata"]["uid"], "tls" in obj["spec"]
+        uid, has_tls = obj["metadata"]["uid"], bool(obj["spec"].get("tls", {}).get("secretName"))
         folder = VOLUMES / "rabbitmq" / uid  # the queues go with the object
         if has_tls and not self._write_certificate(obj, folder):
             return

@@ -24,7 +24,7 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
     let (secret_name, has_tls) = (&*tls_name(&server.name), server.tls.mode.is_offered());
     let pod = PodTemplateSpec {
         metadata: non_empty(node_switch::node_labels(server)).map(labelled),
-        spec: non_empty(pod_overrides(server)),
+        spec: Some(pod_overrides(server)),
     };
     let cluster = RabbitmqCluster {
         replicas: server.replicas,
@@ -33,12 +33,12 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
         persistence: persistence.and_then(non_empty),
         tolerations: scheduling::tolerations(server),
         affinity: scheduling::anti_affinity(server, NAME),
-        tls: has_tls.then_some(Tls { secret_name }),
-        rabbitmq: has_tls.then(|| Settings::with_tls(&format!("{CA_DIRECTORY}/ca.crt"))),
+        tls: Tls { secret_name: if has_tls { secret_name } else { "" } },
+        rabbitmq: if has_tls { Settings::with_tls(&format!("{CA_DIRECTORY}/ca.crt")) } else { Settings::default() },
         // The operator's delay of 30 s protects the peer discovery of RabbitMQ before 4.1, and clients would wait through
         // it. A change of this value restarts the nodes, so it comes with TLS, which restarts them anyway.
         delay_start_seconds: has_tls.then_some(0),
-        overrides: non_empty(pod).map(Overrides::of_pod),
+        overrides: Overrides::of_pod(pod),
     };
     let mut cluster = ObjectBuilder::custom(&server.name, cluster).kept();
     if has_tls {
@@ -59,14 +59,14 @@ pub fn objects(plane: &Plane, server: &Server) -> Vec<ObjectBuilder> {
 
 fn pod_overrides(server: &Server) -> PodSpec {
     let mut pod = PodSpec { tolerations: None, ..parts::placed(&server.footprint.placement) };
+    let mut container = Container { name: CONTAINER.to_owned(), ..Default::default() };
     // The nodes trust the same CAs as the clients, because they do not all read a new certificate at the same moment.
     // The operator's `caSecretName` takes only the key `ca.crt`, and makes the broker ask clients for a certificate.
     if server.tls.mode.is_offered() {
         let ca = parts::projected(vec![parts::secret_file(&server.tls.ca, "ca.crt")]);
         let volume = Volume { name: "trusted-ca".to_owned(), ..ca };
-        let volume_mounts = Some(vec![parts::read_only_mount(&volume.name, CA_DIRECTORY)]);
-        pod.containers = vec![Container { name: CONTAINER.to_owned(), volume_mounts, ..Default::default() }];
+        container.volume_mounts = Some(vec![parts::read_only_mount(&volume.name, CA_DIRECTORY)]);
         pod.volumes = Some(vec![volume]);
     }
-    pod
+    PodSpec { containers: vec![container], ..pod }
 }
