@@ -131,6 +131,12 @@ fn a_running_plane_moves_one_step_at_a_time_and_diff_names_the_next() {
     }
 
     with_mode(project.commit(), "Disabled").refused(&["step-skipped"]).says("`Used`, then `Offered`, then `Disabled`");
+    for mode in ["Used", "Offered"] {
+        diff_says(with_mode(&project, mode), "one step back");
+        project.render();
+        project.commit();
+    }
+    diff_says(with_mode(&project, "Disabled"), "restart the services");
 }
 
 #[test]

@@ -5,6 +5,7 @@ from typing import Any
 
 from testbed import Cluster, is_true, operators
 
+from . import docs
 from .cloud import Cloud
 from .plane import NAMESPACE, Plane, published
 from .scripts import scripts
@@ -49,5 +50,6 @@ def move_back(plane: Plane) -> None:
     for mode in ("Used", "Offered"):
         plane.control("tls.mode", mode)
         plane.land(f"Move back to {mode}")
+    plane.cluster.run(["bash", "-euc", docs.block("encryption.md", "rollout restart")], timeout=400)
     plane.control("tls", {"mode": "Disabled"})
     plane.land("Move back to Disabled")

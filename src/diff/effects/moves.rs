@@ -32,6 +32,10 @@ fn tls_step(from: Encryption, to: Encryption) -> Option<&'static str> {
             "Before the merge, point your own clients of the APIs' Services, the broker and Memcached at their TLS \
              ports. The others close, and the APIs' plain Services only redirect"
         }
+        (Encryption::Offered, Encryption::Disabled) => {
+            "The ports with TLS close. Before the merge, restart the services if they have not restarted since the \
+             catalog went back to plain URLs, because they keep the URLs that they have read"
+        }
         _ if to < from => {
             "This takes one step back from TLS. After the merge, wait until every pod is new before the next one"
         }
