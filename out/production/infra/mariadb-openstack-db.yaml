@@ -136,8 +136,9 @@ spec:
     # After a change of primary, a read waits for the writes that the old one took.
     wsrep_sync_wait = 1
     # The operator writes this section only when a pod starts. The members that run without it read this copy.
+    # They do not know which name a joining member's certificate has, so with mode 4 they check only its CA.
     [sst]
-    encrypt = 3
+    encrypt = 4
     tca = /etc/pki/ca.crt
     tcert = /etc/pki/client.crt
     tkey = /etc/pki/client.key
