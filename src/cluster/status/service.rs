@@ -112,5 +112,5 @@ fn cron_jobs_for(service: &Service, purpose: Purpose) -> BTreeSet<String> {
     if purpose == Purpose::Backup && service.descriptor.archive.is_some() {
         keys.push(Archive::CRON_JOB);
     }
-    keys.into_iter().map(|key| format!("{}-{key}", service.name)).collect()
+    keys.into_iter().map(|key| service.job_name(key)).collect()
 }

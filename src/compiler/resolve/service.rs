@@ -123,6 +123,11 @@ impl<'a> Service<'a> {
         }
     }
 
+    /// The name of a CronJob. A Job's name has a hash after it.
+    pub fn job_name(&self, job: &str) -> String {
+        format!("{}-{job}", self.name)
+    }
+
     /// The route of the API comes from the spec. The routes of other workloads come from the descriptor.
     pub fn gateway_of(&self, workload: &str) -> Option<&Gateway> {
         if workload == API {

@@ -26,7 +26,7 @@ struct Watched<'a> {
 
 pub fn alerts(plane: &Plane, service: &Service) -> Vec<Alert> {
     let cron_job = |class, key, schedule, deadline| {
-        let name = format!("{}-{key}", service.name);
+        let name = service.job_name(key);
         Watched { class, key, pattern: name.clone(), name, schedule, deadline }
     };
     let (mut alerts, mut watched) = (Vec::new(), Vec::new());
@@ -99,8 +99,7 @@ fn upgrade_stuck(plane: &Plane, service: &Service) -> Alert {
         // The runner deletes a failed Job to try again.
         format!("forgec_service_failing{{namespace=\"{namespace}\", service=\"{}\"}} > 0", service.name)
     } else {
-        let jobs =
-            [SYNC, CONTRACT].map(|key| digest::suffixed(&format!("{}-{key}", service.name), ANY_HASH, 63)).join("|");
+        let jobs = [SYNC, CONTRACT].map(|key| digest::suffixed(&service.job_name(key), ANY_HASH, 63)).join("|");
         format!("kube_job_failed{{namespace=\"{namespace}\", job_name=~\"{jobs}\", condition=\"true\"}} > 0")
     };
     let names: Vec<_> = service.descriptor.workloads.keys().map(|key| service.workload_name(key)).collect();

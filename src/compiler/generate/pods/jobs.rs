@@ -79,7 +79,7 @@ impl<'a> JobDefinition<'a> {
     }
 
     fn name(&self, service: &Service) -> String {
-        format!("{}-{}", service.name, self.key)
+        service.job_name(self.key)
     }
 
     pub fn pod_builder(&self, plane: &Plane, service: &'a Service) -> PodBuilder<'a> {
