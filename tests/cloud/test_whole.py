@@ -199,7 +199,7 @@ def test_the_loss_of_a_galera_member_fails_no_request(cluster, cloud, figure):
 def test_after_the_loss_of_galeras_primary_every_api_recovers_and_nothing_is_lost(
     cluster, cloud, member, figure, tmp_path
 ):
-    """Requests do fail until the operator has moved the Service."""
+    """The requests that are using the primary when it dies may fail."""
     lose_under_load(cloud, pods.galera_member(cluster, primary=True), figure)
 
     with cloud.under_load(scripts(cloud, SERVICES), pause=0.5, at_least=200) as load:
