@@ -81,7 +81,9 @@ def config(server: Object) -> Object:
     if has_tls(server):
         text += TLS.format(required=int(bool(spec.get("tls", {}).get("required"))))
         text += GALERA_TLS if sql.is_galera(server) else ""
-        text += TRANSFER_TLS if encrypts_transfers(server) else ""
+    if encrypts_transfers(server):
+        # The server reads the operator's file for Galera first, so `myCnf` wins.
+        text = TRANSFER_TLS + text
     return _make(server, "v1", "ConfigMap", "-config", data={"my.cnf": text})
 
 
