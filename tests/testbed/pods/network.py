@@ -41,9 +41,10 @@ class Network:
         return address
 
     def detach(self, address: str) -> None:
-        self._firewall.remove(address)
         with self._lock:
             run(["ip", "-batch", "-"], stdin=f"link delete {_name(address)}\nnetns delete {_name(address)}")
+            # The link goes first, or the pod's last packets would count as dropped.
+            self._firewall.remove(address)
             self._free.append(address)
 
 
